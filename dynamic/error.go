@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/opaque"
 )
 
 // The kinds of [Error], for [errors.Is].
@@ -108,14 +109,7 @@ func failed(op string, err error) error {
 	if _, ok := errors.AsType[*Error](err); ok {
 		return err
 	}
-	out := &Error{Op: op, Offset: -1, Err: err}
-	if e, ok := errors.AsType[*fault.Error](err); ok {
-		out.Offset, out.Line, out.Column = e.Offset, e.Line, e.Column
-		if e.Path != "." {
-			out.Path = e.Path
-		}
-	}
-	return out
+	return (*Error)(opaque.NewError(op, err))
 }
 
 func errNil(what string) error {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/reflected"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -17,16 +18,16 @@ import (
 
 // Message is an immutable message. It is not a proto.Message, which would
 // promise that it can be changed; [Message.Proto] and [Type.From] convert.
-type Message tree.SealedMessage
+type Message opaque.Message
 
 func messageOf(v tree.Value) *Message {
 	v.Freeze()
 	v.Keep()
 	v.Field = v.Table().Self
-	return (*Message)(tree.SealMessage(v))
+	return (*Message)(opaque.NewMessage(v))
 }
 
-func (m *Message) value() *tree.Value { return (*tree.SealedMessage)(m).Open() }
+func (m *Message) value() *tree.Value { return (*opaque.Message)(m).Open() }
 
 func (m *Message) current() (tree.Value, error) {
 	if v := m.value(); v != nil {

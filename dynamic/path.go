@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -15,7 +16,7 @@ import (
 // Path is a path that was checked against one [Type]. A path given as a string
 // is compiled once and remembered, so a Path is needed only for placeholders,
 // or to find a mistake early.
-type Path path.Program
+type Path opaque.Path
 
 // Path compiles a path. Each ? in it stands for the next of args, as an index,
 // a key or a side of a comparison. An argument is a number, a bool, a string or
@@ -37,7 +38,7 @@ func (p *Path) String() string {
 }
 
 // Filter is a condition on a whole message of one [Type].
-type Filter path.Filter
+type Filter opaque.Filter
 
 // Filter compiles a condition, such as `op_type == "Conv" && has(name)`. It has
 // the syntax of a filter in a path, without the brackets, and takes args as

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -74,7 +75,7 @@ func selectMatches(r Reader, field any) iter.Seq2[Match, error] {
 		if err == nil {
 			err = p.Select(&v, func(match *path.Match) bool {
 				match.Value.Freeze()
-				return yield(Match{Value(tree.SealValue(match.Value)), match.Place}, nil)
+				return yield(Match{Value(opaque.NewValue(match.Value)), match.Place}, nil)
 			})
 		}
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/reflected"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -17,7 +18,7 @@ import (
 //
 // Its Find methods let it serve as the Resolver of protojson, prototext and
 // package proto, for the messages that [Message.Proto] returns.
-type Resolver wire.Schema
+type Resolver opaque.Resolver
 
 // NewResolver returns the types of the files and of all that they import. The
 // well-known types resolve as well. Nil files are skipped.

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/parse"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -16,7 +17,7 @@ import (
 // Type is a message type, compiled once for all its uses. A [Resolver] has one
 // *Type for each type, so pointers can be compared. A type of the same name
 // from another load is another type.
-type Type wire.Handle
+type Type opaque.Type
 
 func typeOf(t *wire.Table) *Type { return (*Type)(&t.Handle) }
 

@@ -5,20 +5,21 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Value is an immutable value read from a message: a scalar, a message, a list
 // or a map. [As] gives it as a Go type, and a builder takes it as it is.
-type Value tree.SealedValue
+type Value opaque.Value
 
 func valueOf(v tree.Value) Value {
 	v.Freeze()
-	return Value(tree.SealValue(v))
+	return Value(opaque.NewValue(v))
 }
 
-func (v *Value) open() *tree.Value { return (*tree.SealedValue)(v).Open() }
+func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Open() }
 
 // Descriptor returns the field that the value is of. For a map's key or value
 // that is the field of the entry. It is nil for a message that no field holds,

@@ -1,21 +1,21 @@
 package inspect
 
 import (
-	"errors"
-
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// open returns the tree behind m, or nil for a nil or zero message.
-func open(m *dynamic.Message) *tree.Value { return (*tree.SealedMessage)(m).Open() }
+// This file converts between the types of package dynamic and the machinery.
 
-// failed gives an error from the machinery the form that package dynamic uses.
-func failed(op string, err error) *dynamic.Error {
-	out := &dynamic.Error{Op: op, Offset: -1, Err: err}
-	if e, ok := errors.AsType[*fault.Error](err); ok {
-		out.Path, out.Offset, out.Column = e.Path, e.Offset, e.Column
-	}
-	return out
-}
+// open returns the tree behind m, or nil for a nil or zero message.
+func open(m *dynamic.Message) *tree.Value { return (*opaque.Message)(m).Open() }
+
+func valueOf(v tree.Value) dynamic.Value { return dynamic.Value(opaque.NewValue(v)) }
+
+func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(&t.Handle) }
+
+func schemaOf(r *dynamic.Resolver) *wire.Schema { return (*opaque.Resolver)(r) }
+
+func failed(op string, err error) *dynamic.Error { return (*dynamic.Error)(opaque.NewError(op, err)) }

@@ -85,7 +85,7 @@ func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
 	if err := rules.Compare(before, after, func(c *diff.Change) bool {
 		changes = append(changes, Change{
 			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
-			Old: dynamic.Value(tree.SealValue(c.Old)), New: dynamic.Value(tree.SealValue(c.New)), found: c,
+			Old: valueOf(c.Old), New: valueOf(c.New), found: c,
 		})
 		return true
 	}); err != nil {

@@ -3,7 +3,6 @@ package inspect
 import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/guess"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Fit is how well a type explains some data.
@@ -28,11 +27,11 @@ func Guess(types *dynamic.Resolver, messages ...[]byte) []Fit {
 	if types == nil {
 		return nil
 	}
-	ranked := guess.NewSample(messages...).Rank((*wire.Schema)(types))
+	ranked := guess.NewSample(messages...).Rank(schemaOf(types))
 	var fits []Fit
 	for i, fit := range ranked {
 		fits = append(fits, Fit{
-			Type: (*dynamic.Type)(&fit.Table.Handle), Rank: fit.Rank, Share: fit.Share,
+			Type: typeOf(fit.Table), Rank: fit.Rank, Share: fit.Share,
 			Clear: i == 0 && guess.Winner(ranked) != nil, Evidence: fit.Evidence(),
 		})
 	}

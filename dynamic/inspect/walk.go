@@ -39,7 +39,7 @@ func (p *Place) Value() dynamic.Value {
 	if p == nil {
 		return dynamic.Value{}
 	}
-	return dynamic.Value(tree.SealValue(p.value))
+	return valueOf(p.value)
 }
 
 // Path returns the path to the place. It is "." for the message itself.

@@ -21,19 +21,18 @@ type target struct {
 	trail tree.Trail
 	// value is what the place holds, and after conversion what it will hold.
 	value tree.Value
-	set   bool
 	// matched is set if the place counts as a match, and acts if writing to it
 	// changes anything.
 	matched, acts bool
 }
 
 // target adds the current place.
-func (r *runner) target(v *tree.Value, set, matched, acts bool) {
+func (r *runner) target(v *tree.Value, matched, acts bool) {
 	if len(r.targets) == cap(r.targets) {
 		// Doubling copies less than append's own steps would.
 		r.targets = slices.Grow(r.targets, len(r.targets))
 	}
-	r.targets = append(r.targets, target{r.trail(), *v, set, matched, acts})
+	r.targets = append(r.targets, target{r.trail(), *v, matched, acts})
 }
 
 // plan is the places that one write goes to.
@@ -56,24 +55,19 @@ func (p *Program) plan(a *tree.Anchor, m mode) (plan, error) {
 	return plan{p, a, r.targets, r.shadowed}, err
 }
 
-// convert gives each target its new value, and then tells the hook of them all.
+// convert gives each target its new value. The write can then no longer fail.
 func (w *plan) convert(convert func(t *target) (tree.Value, error)) error {
-	var old []target
-	if w.program.hooks != nil && w.program.hooks.Written != nil {
-		old = slices.Clone(w.targets)
-	}
+	matched := false
 	for i := range w.targets {
 		t := &w.targets[i]
 		value, err := convert(t)
 		if err != nil {
 			return fault.Under(err, t.trail.String())
 		}
-		t.value = value
+		t.value, matched = value, matched || t.matched
 	}
-	for i := range old {
-		if t := &old[i]; t.matched {
-			w.program.hooks.Written(&t.trail, t.value, present(&t.value, t.set))
-		}
+	if hooks := w.program.hooks; matched && hooks != nil && hooks.Written != nil {
+		hooks.Written()
 	}
 	return nil
 }

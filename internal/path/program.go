@@ -28,9 +28,8 @@ type Program struct {
 // Hooks let the command watch a path at work. Any may be nil. What they are
 // given is good only during the call.
 type Hooks struct {
-	// Written is called for each place that a write matches, before the write,
-	// with the value that the place has and whether that is set.
-	Written func(at *tree.Trail, old tree.Value, set bool)
+	// Written is called once for a write that matches any place.
+	Written func()
 	// Unknown is called when .. passes a message that has unknown fields.
 	Unknown func(at *tree.Trail)
 	// Unopened is called when a read through .. passes an Any of unknown type.

@@ -178,7 +178,7 @@ func (r *runner) match(v *tree.Value, set bool) error {
 			return errStop
 		}
 	case r.yield == nil:
-		r.target(v, set, true, true)
+		r.target(v, true, true)
 	default:
 		if r.found = (Match{Value: *v, set: set}); r.places {
 			r.found.Place.trail = r.link(len(r.frames))
@@ -200,7 +200,7 @@ func (r *runner) field(s *step, v *tree.Value) (err error) {
 		// An unset field may still have old copies, which clearing removes.
 		acts := set && !f.Repeated || v.Mentions(f)
 		if acts || !absent {
-			r.target(&value, set, !absent, acts)
+			r.target(&value, !absent, acts)
 		}
 	case !absent || r.writing && last:
 		err = r.run(s.next, value, set)

@@ -172,28 +172,3 @@ func (v *Value) number(i int) Value {
 	}
 	return Value{Field: v.Field, Bits: bits, Depth: v.Depth}
 }
-
-// SealedMessage hides a message behind no exported fields. Package dynamic
-// defines its Message as this, so that the other packages of the module can
-// reach the Value by a conversion, and nobody else can.
-type SealedMessage struct{ message Value }
-
-// SealedValue is SealedMessage for any value.
-type SealedValue struct{ value Value }
-
-// SealMessage hides a frozen message.
-func SealMessage(v Value) *SealedMessage { return &SealedMessage{v} }
-
-// Open returns the message, or nil for a nil or zero SealedMessage.
-func (s *SealedMessage) Open() *Value {
-	if s == nil || s.message.Field == nil {
-		return nil
-	}
-	return &s.message
-}
-
-// SealValue hides a frozen value.
-func SealValue(v Value) SealedValue { return SealedValue{v} }
-
-// Open returns the value, whose Field is nil for a zero SealedValue.
-func (s *SealedValue) Open() *Value { return &s.value }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/escape"
@@ -76,7 +77,7 @@ func withoutIndexes(at string) string { return indexes.ReplaceAllString(at, "") 
 // required fields that it lacks may lie in the rest, and are not reported.
 func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 	var r Report
-	v := (*tree.SealedMessage)(message).Open()
+	v := bridge.Tree(message)
 	if whole {
 		for missing := range v.MissingRequired {
 			r.missing(rec, v.Table(), missing)

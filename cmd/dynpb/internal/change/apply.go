@@ -6,7 +6,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // Apply makes the edit in b, and reports whether it matched any place.
@@ -14,7 +13,7 @@ func (s *Step) Apply(b *dynamic.Builder, warn func(query.Warning)) (matched bool
 	if s.Verb == Merge {
 		return true, b.MergeFrom(s.value).Err()
 	}
-	p := s.path.Watch(warn, func(*tree.Trail, tree.Value, bool) { matched = true })
+	p := s.path.Watch(warn, func() { matched = true })
 	switch s.Verb {
 	case Clear:
 		b.ClearField(p)

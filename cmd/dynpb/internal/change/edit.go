@@ -2,6 +2,7 @@
 package change
 
 import (
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/coerce"
@@ -55,7 +56,7 @@ func (e Edit) Compile(typ *dynamic.Type, files Files, parsing parse.Options) (s 
 		return s, err
 	case Set, SetFile, Add:
 		if expr, literal, err = path.Split(e.Arg); err != nil {
-			return nil, query.Public(err)
+			return nil, bridge.Error(err)
 		}
 	}
 	if s.path, err = query.Compile(typ, expr, parsing.Hex); err != nil || e.Verb == Clear {
@@ -64,7 +65,7 @@ func (e Edit) Compile(typ *dynamic.Type, files Files, parsing parse.Options) (s 
 	f, whole := s.path.Result()
 	switch {
 	case e.Verb == SetFile && f != nil && !whole && f.Message != nil:
-		s.value, err = files.Message(literal, (*dynamic.Type)(&f.Message.Handle))
+		s.value, err = files.Message(literal, bridge.Type(f.Message))
 	case e.Verb == SetFile:
 		var content []byte
 		content, err = files.Bytes(literal)

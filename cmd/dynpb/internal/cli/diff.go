@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
 	"github.com/dynpb/dynpb/internal/fault"
@@ -98,13 +98,13 @@ func (c *diffCommand) run(nameA, nameB string) (err error) {
 }
 
 func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
-	rules := diff.NewRules(tableOf(typ))
+	rules := diff.NewRules(bridge.Table(typ))
 	if err := rules.Tolerate(c.tolerance); err != nil {
 		return nil, usageError(c.reading.cmd, "--tolerance: %w", err)
 	}
 	for _, expr := range c.ignores {
 		if err := rules.Ignore(expr); err != nil {
-			return nil, pathError("--ignore ", expr, query.Public(err))
+			return nil, pathError("--ignore ", expr, bridge.Error(err))
 		}
 	}
 	for _, pair := range c.keys {
@@ -116,7 +116,7 @@ func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
 			if e, ok := errors.AsType[*fault.Error](err); ok && e.Column > 0 && e.Path != list {
 				e.Column += len([]rune(list + "="))
 			}
-			return nil, pathError("--key ", pair, query.Public(err))
+			return nil, pathError("--key ", pair, bridge.Error(err))
 		}
 	}
 	return rules, nil
@@ -159,21 +159,21 @@ func (c *diffCommand) records(x, y item) (err error) {
 	c.titled = false
 	switch {
 	case y.Record == nil:
-		return c.print(x, y, &diff.Change{Kind: diff.Removed, OldPath: ".", Old: *treeOf(x.message)})
+		return c.print(x, y, &diff.Change{Kind: diff.Removed, OldPath: ".", Old: *bridge.Tree(x.message)})
 	case x.Record == nil:
-		return c.print(x, y, &diff.Change{Kind: diff.Added, NewPath: ".", New: *treeOf(y.message)})
+		return c.print(x, y, &diff.Change{Kind: diff.Added, NewPath: ".", New: *bridge.Tree(y.message)})
 	case x.message.Type().String() != y.message.Type().String():
 		c.reading.con.WarnOncef("%v has the type %v, and %v has %v", x.Record, x.message.Type(), y.Record, y.message.Type())
-		return c.print(x, y, &diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *treeOf(x.message), New: *treeOf(y.message)})
+		return c.print(x, y, &diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *bridge.Tree(x.message), New: *bridge.Tree(y.message)})
 	case x.message.Type() != y.message.Type():
 		// Two text files may each name a schema of their own.
-		if y.message, err = x.message.Type().Decode(dynamic.Binary, treeOf(y.message).Bytes(), c.reading.options(false)...); err != nil {
+		if y.message, err = x.message.Type().Decode(dynamic.Binary, bridge.Tree(y.message).Bytes(), c.reading.options(false)...); err != nil {
 			return y.Fail(err)
 		}
 	}
 	if c.reading.discardUnknown {
 		for _, it := range []*item{&x, &y} {
-			if it.message, err = it.message.Type().Decode(dynamic.Binary, treeOf(it.message).Bytes(), c.reading.options(true)...); err != nil {
+			if it.message, err = it.message.Type().Decode(dynamic.Binary, bridge.Tree(it.message).Bytes(), c.reading.options(true)...); err != nil {
 				return it.Fail(err)
 			}
 		}
@@ -182,11 +182,11 @@ func (c *diffCommand) records(x, y item) (err error) {
 	if err != nil {
 		return err
 	}
-	if failed := rules.Compare(treeOf(x.message), treeOf(y.message), func(change *diff.Change) bool {
+	if failed := rules.Compare(bridge.Tree(x.message), bridge.Tree(y.message), func(change *diff.Change) bool {
 		err = c.print(x, y, change)
 		return err == nil && !c.quiet
 	}); failed != nil {
-		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, explained(query.Public(failed)))
+		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, explained(bridge.Error(failed)))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/dynamic"
@@ -92,7 +93,7 @@ func (c *duCommand) run(files []string) error {
 }
 
 func (c *duCommand) add(f *feed, it item, named bool) {
-	v := treeOf(it.message)
+	v := bridge.Tree(it.message)
 	c.total.Add(v.Table(), v.Bytes(), v.Depth)
 	c.mixed, c.typ = c.mixed || c.typ != nil && c.typ != it.message.Type(), it.message.Type()
 	if f.Format == dynamic.Binary && !it.Compressed {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
 	"github.com/dynpb/dynpb/internal/view"
@@ -139,7 +139,7 @@ func (c *editCommand) visit(f *feed, it item, sink *pipeline.Sink) error {
 		sink.InOrder(func() { c.editing.note(made) })
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
 		message, changed = made.message, changed || slices.Contains(made.matched, true) || f.Format == dynamic.Text ||
-			f.Format == dynamic.Binary && !bytes.Equal(treeOf(made.message).Bytes(), it.Data)
+			f.Format == dynamic.Binary && !bytes.Equal(bridge.Tree(made.message).Bytes(), it.Data)
 		f.warnIncomplete(it.Record, message, sink)
 		if c.dryRun {
 			return listChanges(sink, it, message, !f.single)
@@ -173,7 +173,7 @@ func (c *editCommand) jsonOptions(it item, indent bool) []dynamic.Option {
 
 // listChanges prints what diff would for a record and its edited message.
 func listChanges(w io.Writer, it item, after *dynamic.Message, stream bool) (err error) {
-	failed := diff.NewRules(tableOf(after.Type())).Compare(treeOf(it.message), treeOf(after), func(change *diff.Change) bool {
+	failed := diff.NewRules(bridge.Table(after.Type())).Compare(bridge.Tree(it.message), bridge.Tree(after), func(change *diff.Change) bool {
 		if stream {
 			fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false
@@ -181,5 +181,5 @@ func listChanges(w io.Writer, it item, after *dynamic.Message, stream bool) (err
 		_, err = fmt.Fprintln(w, change.Line(view.Options{}))
 		return err == nil
 	})
-	return cmp.Or(query.Public(failed), err)
+	return cmp.Or(bridge.Error(failed), err)
 }

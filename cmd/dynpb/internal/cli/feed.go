@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
@@ -145,10 +146,10 @@ func (f *feed) filter(it item, damage error) (item, error) {
 	}
 	filter, err := f.reading.filters.get(it.message.Type())
 	if err == nil {
-		it.selected, err = filter.Match(it.message)
+		it.selected, err = filter.Match(bridge.Tree(it.message))
 	}
 	if err != nil {
-		return item{}, placed(it.Record, err)
+		return item{}, placed(it.Record, bridge.Error(err))
 	}
 	return it, damage
 }
@@ -175,7 +176,7 @@ func (f *feed) decode(rec *input.Record, err error) (item, error) {
 		return item{}, err
 	}
 	if it.salvaged = true; typ != nil {
-		sound := wire.Salvage(tableOf(typ), rec.Data, wire.Depth{Limit: int16(f.reading.maxDepth)})
+		sound := wire.Salvage(bridge.Table(typ), rec.Data, wire.Depth{Limit: int16(f.reading.maxDepth)})
 		if it.message, typeErr = typ.Decode(dynamic.Binary, sound, f.options...); typeErr != nil || len(sound) == 0 {
 			return item{}, err
 		}
@@ -230,7 +231,7 @@ func (f *feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 }
 
 func (f *feed) warnIncomplete(rec *input.Record, message *dynamic.Message, sink *pipeline.Sink) {
-	if !tableOf(message.Type()).HasRequired {
+	if !bridge.Table(message.Type()).HasRequired {
 		return
 	}
 	if missing := message.MissingRequired(); len(missing) > 0 {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/guess"
@@ -28,7 +29,7 @@ func (f *feed) sample() (messages [][]byte) {
 // rank returns the schema's types that fit the first records, best first. If
 // not even one record can be read, it fails for that reason.
 func (f *feed) rank() ([]guess.Fit, error) {
-	schema, messages := (*wire.Schema)(f.schema.Resolver), f.sample()
+	schema, messages := bridge.Schema(f.schema.Resolver), f.sample()
 	if len(messages) == 0 {
 		if rec, err := f.Next(); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			// Only guess can spare the record, and do with a part of it.
@@ -54,12 +55,12 @@ func (f *feed) rankDocuments(schema *wire.Schema) ([]guess.Fit, error) {
 		failed   *input.Record
 	)
 	fits := guess.RankDocuments(schema, f.sample(), func(t *wire.Table, i int) ([]byte, bool) {
-		m, err := typeOfTable(t).Decode(f.Format, records[i].Data, f.options...)
+		m, err := bridge.Type(t).Decode(f.Format, records[i].Data, f.options...)
 		if err == nil {
-			return treeOf(m).Bytes(), true
+			return bridge.Tree(m).Bytes(), true
 		}
 		if e := records[i].Fail(err); furthest == nil || cmp.Or(e.Line-furthest.Line, e.Column-furthest.Column) > 0 {
-			furthest, closest, failed = e, typeOfTable(t), records[i]
+			furthest, closest, failed = e, bridge.Type(t), records[i]
 		}
 		return nil, false
 	})
@@ -68,8 +69,6 @@ func (f *feed) rankDocuments(schema *wire.Schema) ([]guess.Fit, error) {
 	}
 	return nil, fmt.Errorf("%w\n  No type fits, and none gets further than %v.", f.advise(failed, closest, furthest), closest) //nolint:staticcheck,revive // advice is a sentence
 }
-
-func typeOfTable(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(&t.Handle) }
 
 // typeByGuess uses the best type if it clearly wins, and says so.
 func (f *feed) typeByGuess() error {
@@ -85,7 +84,7 @@ func (f *feed) typeByGuess() error {
 	}
 	if best := guess.Winner(fits); best != nil {
 		// A run of files of one type gives one note.
-		if f.typ = typeOfTable(best.Table); f.typ != r.guessed {
+		if f.typ = bridge.Type(best.Table); f.typ != r.guessed {
 			r.con.Notef("%s: reading it as %v, which fits best", f.Name, f.typ)
 		}
 		r.guessed = f.typ
@@ -130,13 +129,13 @@ func (f *feed) checkFit() {
 		return
 	}
 	sample := guess.NewSample(f.sample()...)
-	fit := sample.Judge(tableOf(f.typ))
+	fit := sample.Judge(bridge.Table(f.typ))
 	if fit.Share >= 0.5 && !fit.Clashes || !sample.IsProtobuf() {
 		return
 	}
 	// A file that is newer than its schema fits badly too, but no other type
 	// fits it better. Damage is left to the decoder, which knows its place.
-	fits := sample.Rank((*wire.Schema)(f.schema.Resolver))
+	fits := sample.Rank(bridge.Schema(f.schema.Resolver))
 	var better []string
 	for _, other := range fits {
 		if other.Rank == 1 && other.Fits() && !other.Clashes && other.Share >= fit.Share && other.Table != fit.Table {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
@@ -152,7 +153,7 @@ func (c *getCommand) compile(typ *dynamic.Type) (*query.Path, error) {
 	case f.Message == nil:
 		return nil, fmt.Errorf("%s is of type %s, which has no fields for --column\n  The column . is the match itself", c.expr, f.TypeName())
 	default:
-		err = c.columnPaths.prepare(typeOfTable(f.Message))
+		err = c.columnPaths.prepare(bridge.Type(f.Message))
 	}
 	return p, err
 }

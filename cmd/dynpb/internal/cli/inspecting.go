@@ -13,7 +13,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/raw"
-	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/view"
 )
 
@@ -29,8 +28,6 @@ func (f *feed) orUntyped() (err error) {
 	f.typ, err = dynamic.NewResolver().Type(raw.TypeName)
 	return err
 }
-
-func treeOf(m *dynamic.Message) *tree.Value { return (*tree.SealedMessage)(m).Open() }
 
 // columns returns the width of the terminal, or 0 if the output goes elsewhere.
 func columns(con *console.Console) int {

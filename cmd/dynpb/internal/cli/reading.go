@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -15,6 +16,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/suggest"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -45,7 +47,7 @@ type reading struct {
 	// called as soon as the type is known, even if there proves to be no record.
 	prepare func(*dynamic.Type) error
 
-	filters  perType[*dynamic.Filter]
+	filters  perType[*path.Filter]
 	schemas  map[string]*load.Schema // by the files that a text header names
 	selected atomic.Int64            // records that --where and --limit have let through
 	damage   errorList               // what --salvage has gone past
@@ -54,9 +56,9 @@ type reading struct {
 // register adds the flags for the schema and the input to cmd.
 func (r *reading) register(con *console.Console, cmd *cobra.Command) {
 	r.registerSchema(con, cmd)
-	r.filters.make = func(typ *dynamic.Type) (*dynamic.Filter, error) {
-		filter, err := query.CompileFilter(typ, r.where, r.hex)
-		return filter, pathError("--where ", r.where, err)
+	r.filters.make = func(typ *dynamic.Type) (*path.Filter, error) {
+		filter, err := r.dialect().CompileFilter(bridge.Table(typ), r.where, nil)
+		return filter, pathError("--where ", r.where, bridge.Error(err))
 	}
 	flags := cmd.Flags()
 	r.input.Format.Register(cmd, "from", form.Formats, "the input's format, if its name does not say")
@@ -105,6 +107,9 @@ func (r *reading) options(discard bool) []dynamic.Option {
 	}
 	return options
 }
+
+// dialect returns what the flags change about the meaning of paths.
+func (r *reading) dialect() path.Dialect { return path.Dialect{Hex: r.hex} }
 
 // files calls use with a feed of each named file in turn, or of standard input.
 // With --salvage it goes on after damage, which outcome then reports.
@@ -228,7 +233,7 @@ func checkHexNames(resolver *dynamic.Resolver, names []string) error {
 		var known []string
 		found := false
 		for typ := range resolver.Types() {
-			for _, f := range tableOf(typ).Fields {
+			for _, f := range bridge.Table(typ).Fields {
 				if f.Element().Class == wire.Bytes {
 					known, found = append(known, string(f.Desc.Name())), found || f.IsOneOf([]string{name})
 				}
@@ -240,8 +245,6 @@ func checkHexNames(resolver *dynamic.Resolver, names []string) error {
 	}
 	return nil
 }
-
-func tableOf(typ *dynamic.Type) *wire.Table { return (*wire.Handle)(typ).Table() }
 
 // warner returns a function that prints the first warning of each kind in the
 // whole run, when the record's turn comes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/internal/human"
@@ -80,7 +81,7 @@ func (c *showCommand) file(f *feed) error {
 			return nil
 		}
 		c.heading(sink, f, it)
-		report, err := view.Write(sink, treeOf(it.message), c.options)
+		report, err := view.Write(sink, bridge.Tree(it.message), c.options)
 		if report.Lines == 0 {
 			c.remark(sink, "(empty)")
 		}

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -26,7 +27,7 @@ type HexIDs []protoreflect.FieldDescriptor
 func FindHexIDs(typ *dynamic.Type, asHex []string) HexIDs {
 	var ids HexIDs
 	seen := map[*wire.Table]bool{}
-	for queue := []*wire.Table{(*wire.Handle)(typ).Table()}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*wire.Table{bridge.Table(typ)}; len(queue) > 0; queue = queue[1:] {
 		if seen[queue[0]] {
 			continue
 		}

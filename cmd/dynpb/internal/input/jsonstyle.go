@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -28,7 +29,7 @@ func (r *Record) Style(typ *dynamic.Type) Style {
 		value any
 	)
 	if r.Source.Format == dynamic.JSON && json.Unmarshal(r.Data, &value) == nil {
-		style.message((*wire.Handle)(typ).Table(), value)
+		style.message(bridge.Table(typ), value)
 	}
 	return style
 }

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -48,10 +49,10 @@ func (p *Path) Present(values []dynamic.Value, message *dynamic.Message, warn fu
 
 // isPresent is for a path to one place, which has just been read without error.
 func (p *Path) isPresent(message *dynamic.Message, match *dynamic.Match) bool {
-	if set, _ := message.HasField((*dynamic.Path)(p.lenient)); set {
+	if set, _ := message.HasField(bridge.Path(p.lenient)); set {
 		return true
 	}
-	f := open(&match.Value).Field
+	f := bridge.Value(&match.Value).Field
 	parent, nested := strings.CutSuffix(match.Path(), "."+f.Name)
 	if f.Presence || !nested {
 		return !f.Presence
@@ -69,7 +70,7 @@ func (p *Printer) Cell(row *output.Row, c *Column, values []dynamic.Value, warn 
 	if len(values) != 1 {
 		return p.array(row, values, warn)
 	}
-	v := open(&values[0])
+	v := bridge.Value(&values[0])
 	text, wasString, err := p.bare(v, warn)
 	// NaN and -Infinity are strings to JSON, but no text of the user's.
 	if kind := v.Field.Kind; !wasString || kind == protoreflect.FloatKind || kind == protoreflect.DoubleKind {
@@ -88,7 +89,7 @@ func (p *Printer) array(row *output.Row, values []dynamic.Value, warn func(Warni
 	separator := byte('[')
 	for i := range values {
 		text.WriteByte(separator)
-		if err := p.json(&text, open(&values[i]), warn); err != nil {
+		if err := p.json(&text, bridge.Value(&values[i]), warn); err != nil {
 			return err
 		}
 		separator = ','

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/print"
@@ -20,11 +21,9 @@ type Printer struct {
 	Raw bool
 }
 
-func open(v *dynamic.Value) *tree.Value { return (*tree.SealedValue)(v).Open() }
-
 // Print writes a value of any size. It leaves out unknown fields, with a warning.
 func (p *Printer) Print(w io.Writer, value dynamic.Value, warn func(Warning)) error {
-	v := open(&value)
+	v := bridge.Value(&value)
 	if !p.Raw || !mayBeQuoted(v) {
 		return p.json(w, v, warn)
 	}
@@ -66,7 +65,7 @@ func (p *Printer) json(w io.Writer, v *tree.Value, warn func(Warning)) error {
 		if err == nil {
 			_, err = w.Write(text)
 		}
-		return Public(err)
+		return bridge.Error(err)
 	}
 	out := &resumable{w: w}
 	_, err := print.JSON(out, v, p.Options)
@@ -76,19 +75,11 @@ func (p *Printer) json(w io.Writer, v *tree.Value, warn func(Warning)) error {
 		options.DiscardUnknown, out.at = true, 0
 		_, err = print.JSON(out, v, options)
 	}
-	return Public(err)
+	return bridge.Error(err)
 }
 
 // streamFrom is the size from which a string is not worth holding as JSON.
 const streamFrom = 64 << 10
-
-// Public gives an error of the machinery the form that package dynamic would.
-func Public(err error) error {
-	if f, ok := errors.AsType[*fault.Error](err); ok {
-		return &dynamic.Error{Path: f.Path, Offset: f.Offset, Line: f.Line, Column: f.Column, Err: f}
-	}
-	return err
-}
 
 // resumable passes on each byte once, though at may be set back to the start.
 type resumable struct {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -27,17 +28,11 @@ type Path struct {
 // Compile checks a path against the type. Its filters compare the bytes fields
 // that asHex names with hex.
 func Compile(typ *dynamic.Type, expr string, asHex []string) (*Path, error) {
-	p, err := path.Dialect{Hex: asHex}.Compile((*wire.Handle)(typ).Table(), expr, nil)
+	p, err := path.Dialect{Hex: asHex}.Compile(bridge.Table(typ), expr, nil)
 	if err != nil {
-		return nil, Public(err)
+		return nil, bridge.Error(err)
 	}
 	return &Path{strict: p, lenient: p.With(path.Hooks{Lenient: true}), searches: strings.Contains(expr, "..")}, nil
-}
-
-// CompileFilter is Compile for a condition on a whole message.
-func CompileFilter(typ *dynamic.Type, expr string, asHex []string) (*dynamic.Filter, error) {
-	f, err := path.Dialect{Hex: asHex}.CompileFilter((*wire.Handle)(typ).Table(), expr, nil)
-	return (*dynamic.Filter)(f), Public(err)
 }
 
 // Result returns the type of what p matches, or nil if that varies, and whether
@@ -45,13 +40,17 @@ func CompileFilter(typ *dynamic.Type, expr string, asHex []string) (*dynamic.Fil
 func (p *Path) Result() (f *wire.Field, whole bool) { return p.strict.Result() }
 
 // Watch returns p for one use, in which warn hears once of each kind of thing
-// that ".." cannot see into. written may be nil.
-func (p *Path) Watch(warn func(Warning), written func(at *tree.Trail, old tree.Value, set bool)) *dynamic.Path {
+// that ".." cannot see into. written, unless nil, is called if a write matches.
+func (p *Path) Watch(warn func(Warning), written func()) *dynamic.Path {
+	return bridge.Path(p.watch(warn, written))
+}
+
+func (p *Path) watch(warn func(Warning), written func()) *path.Program {
 	if !p.searches && written == nil {
-		return (*dynamic.Path)(p.lenient)
+		return p.lenient
 	}
 	var unknown, unopened, keyed bool
-	return (*dynamic.Path)(p.strict.With(path.Hooks{
+	return p.strict.With(path.Hooks{
 		Lenient: true,
 		Written: written,
 		Unknown: func(at *tree.Trail) {
@@ -72,17 +71,17 @@ func (p *Path) Watch(warn func(Warning), written func(at *tree.Trail, old tree.V
 			}
 			keyed = true
 		},
-	}))
+	})
 }
 
 // Count returns the number of matches before any error. It is quicker than a
 // Select, which keeps the way to each.
 func (p *Path) Count(message *dynamic.Message, warn func(Warning)) (n int64, _ error) {
-	err := (*path.Program)(p.Watch(warn, nil)).Values((*tree.SealedMessage)(message).Open(), func(*path.Match) bool {
+	err := p.watch(warn, nil).Values(bridge.Tree(message), func(*path.Match) bool {
 		n++
 		return true
 	})
-	return n, Public(err)
+	return n, bridge.Error(err)
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.
@@ -90,7 +89,7 @@ func (p *Path) WhyNot(from dynamic.Reader) error {
 	if p.strict.Many() {
 		return nil
 	}
-	if _, err := dynamic.Get[dynamic.Value](from, (*dynamic.Path)(p.strict)); errors.Is(err, dynamic.ErrNotFound) {
+	if _, err := dynamic.Get[dynamic.Value](from, bridge.Path(p.strict)); errors.Is(err, dynamic.ErrNotFound) {
 		return err
 	}
 	return nil

@@ -1,0 +1,65 @@
+// Package opaque gives the public types of package dynamic their content. Each is
+// defined as the type of the same name here, which has no exported fields. The
+// module's other packages can therefore reach the machinery by a conversion, and
+// users cannot. Those conversions stand in dynamic, in inspect/bridge.go and in the
+// command's package bridge, and nowhere else.
+package opaque
+
+import (
+	"errors"
+
+	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// These types of the machinery export no field as they are.
+type (
+	Resolver = wire.Schema
+	Type     = wire.Handle
+	Path     = path.Program
+	Filter   = path.Filter
+)
+
+// Message hides a frozen message.
+type Message struct{ message tree.Value }
+
+// NewMessage hides v.
+func NewMessage(v tree.Value) *Message { return &Message{v} }
+
+// Open returns the message, or nil for a nil or zero Message.
+func (m *Message) Open() *tree.Value {
+	if m == nil || m.message.Field == nil {
+		return nil
+	}
+	return &m.message
+}
+
+// Value hides a frozen value.
+type Value struct{ value tree.Value }
+
+// NewValue hides v.
+func NewValue(v tree.Value) Value { return Value{v} }
+
+// Open returns the value, whose Field is nil for a zero Value.
+func (v *Value) Open() *tree.Value { return &v.value }
+
+// Error has the fields of dynamic.Error, which documents them.
+type Error struct {
+	Op, Path             string
+	Offset, Line, Column int
+	Err                  error
+}
+
+// NewError returns an error of the machinery, or of a writer, with its place.
+func NewError(op string, err error) *Error {
+	out := &Error{Op: op, Offset: -1, Err: err}
+	if e, ok := errors.AsType[*fault.Error](err); ok {
+		out.Offset, out.Line, out.Column = e.Offset, e.Line, e.Column
+		if e.Path != "." {
+			out.Path = e.Path
+		}
+	}
+	return out
+}
