@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -29,7 +30,7 @@ func Get[T any](from Reader, field any) (T, error) {
 	if err != nil {
 		return out, from.failed("Get", err)
 	}
-	if t := reflect.TypeFor[T](); p.Many() && t.Kind() == reflect.Slice && !isByteSlice(t) {
+	if t := reflect.TypeFor[T](); p.Many() && t.Kind() == reflect.Slice && !argument.IsBytes(t) {
 		all := reflect.MakeSlice(t, 0, 0)
 		for match, err := range selectMatches(from, field) {
 			if e, ok := errors.AsType[*Error](err); ok {
@@ -121,10 +122,6 @@ func as[T any](v *tree.Value) (out T, err error) {
 	return slow, nil
 }
 
-func isByteSlice(t reflect.Type) bool {
-	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
-}
-
 func cannot(to reflect.Value, v *tree.Value) error {
 	return fault.New(ErrValue, "a value of type %s cannot be read as %v", v.TypeName(), to.Type())
 }
@@ -151,7 +148,7 @@ func assign(to reflect.Value, v *tree.Value) error {
 		to.SetBool(v.Bits != 0)
 	case f.Class >= wire.String && to.Kind() == reflect.String:
 		to.SetString(alias.String(v.Bytes()))
-	case f.Class >= wire.String && isByteSlice(to.Type()):
+	case f.Class >= wire.String && argument.IsBytes(to.Type()):
 		to.SetBytes(bytes.Clone(v.Bytes()))
 	case f.Enum != nil && to.Kind() == reflect.String:
 		name := f.Enum.Name(v.Bits)

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/reflected"
@@ -25,7 +25,7 @@ type Resolver opaque.Resolver
 //
 // Two files may define the same name. Only asking for that name is an error.
 func NewResolver(files ...protoreflect.FileDescriptor) *Resolver {
-	files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return coerce.IsNil(file) })
+	files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return argument.IsNil(file) })
 	return (*Resolver)(wire.NewSchema(files))
 }
 
@@ -51,7 +51,7 @@ func (r *Resolver) Type(name string) (*Type, error) {
 // TypeOf returns the type that a descriptor of this load describes, such as the
 // message type of a field.
 func (r *Resolver) TypeOf(desc protoreflect.MessageDescriptor) (*Type, error) {
-	if coerce.IsNil(desc) {
+	if argument.IsNil(desc) {
 		return nil, failed("TypeOf", errNil("descriptor"))
 	}
 	t := r.schema().Of(desc)

@@ -17,6 +17,9 @@ type Error struct {
 
 // Error returns "file:line:column: cause", and the excerpt on further lines.
 func (e *Error) Error() string {
+	if e == nil {
+		return "no error"
+	}
 	text := fmt.Sprintf("%s: %v", e.File, e.Err)
 	if e.Line > 0 {
 		text = fmt.Sprintf("%s:%d:%d: %v", e.File, e.Line, e.Column, e.Err)
@@ -28,7 +31,12 @@ func (e *Error) Error() string {
 }
 
 // Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.Err
+}
 
 // cloneErrors lets a caller have errors without sharing them with a Set.
 func cloneErrors(list []*Error) []*Error {

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/raw"
 	"github.com/dynpb/dynpb/internal/view"
@@ -19,7 +19,7 @@ import (
 //
 // The layout may change between releases, and no parser reads it back.
 func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
-	if coerce.IsNil(w) || open(m) == nil {
+	if argument.IsNil(w) || open(m) == nil {
 		return failed("Show", fault.New(dynamic.ErrValue, "the Message or the Writer is nil"))
 	}
 	full := slices.ContainsFunc(options, func(o Option) bool { return o.full })

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/fault"
 )
 
 const (
@@ -50,11 +53,11 @@ func NewReader(src io.Reader, framing Framing) *Reader {
 // fails its checksum, the error comes with a record that has a Frame and no
 // Data, and reading may go on. After any other error, Next returns it again.
 func (r *Reader) Next() (Record, error) {
+	if r == nil || argument.IsNil(r.src) {
+		return Record{}, &Error{Number: 1, Err: errors.New("the reader is nil")}
+	}
 	if r.err != nil {
 		return Record{}, r.err
-	}
-	if r.src == nil {
-		r.srcErr = errors.New("the reader is nil")
 	}
 	if !r.fill(1) && r.srcErr == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		r.err = io.EOF
@@ -126,7 +129,7 @@ func (r *Reader) header(n int) ([]byte, error) {
 // take makes rec of a header, a message of the claimed size and a trailer.
 func (r *Reader) take(rec *Record, header int, claimed uint64, trailer int) error {
 	if claimed > uint64(r.limit()) {
-		return causef(ErrLimit, "the record claims %d bytes, over the size limit of %d", claimed, r.limit())
+		return fault.New(ErrLimit, "the record claims %d bytes, over the size limit of %d", claimed, r.limit())
 	}
 	end := header + int(claimed)
 	size := end + trailer
@@ -144,5 +147,5 @@ func (r *Reader) short(atEOF string) error {
 	if r.srcErr != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return r.srcErr
 	}
-	return &cause{io.ErrUnexpectedEOF, atEOF}
+	return fault.Truncated("%s", atEOF)
 }

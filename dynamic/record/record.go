@@ -7,9 +7,10 @@
 package record
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/dynpb/dynpb/internal/fault"
 )
 
 // Framing is a way to mark where each message ends.
@@ -68,39 +69,39 @@ type Record struct {
 	Frame []byte
 }
 
+// The kinds of [Error]. They are those of package dynamic, so one test with
+// [errors.Is] serves for a frame and for the message in it.
 var (
-	// ErrCorrupt means that a frame breaks its format's rules or fails its checksum.
-	ErrCorrupt = errors.New("corrupt frame")
-	// ErrLimit means that a record is larger than allowed.
-	ErrLimit = errors.New("over the size limit")
+	// ErrMalformed is a frame that breaks its format's rules or fails its checksum.
+	// If the input ends inside it, the error is also [io.ErrUnexpectedEOF].
+	ErrMalformed = fault.ErrMalformed
+	// ErrLimit is a record that is larger than allowed.
+	ErrLimit = fault.ErrLimit
 )
 
-// Error is a failure to read or write a record. It wraps ErrCorrupt, ErrLimit,
-// io.ErrUnexpectedEOF for input that ends inside a record, or the error of the
-// underlying reader or writer.
+// Error is a failure to read or write a record.
 type Error struct {
-	Number int64 // of the record, from 1
-	Offset int64 // of the start of its frame
-	Err    error
+	// Number counts the records from 1.
+	Number int64
+	// Offset is where the record's frame starts.
+	Offset int64
+	// Err is the cause: one of this package's kinds under [errors.Is], a wrong
+	// argument, or the error of the underlying reader or writer.
+	Err error
 }
 
 // Error gives the record, the byte offset and the cause.
 func (e *Error) Error() string {
+	if e == nil {
+		return "no error"
+	}
 	return fmt.Sprintf("record %d, byte %d: %v", e.Number, e.Offset, e.Err)
 }
 
-// Unwrap returns e.Err.
-func (e *Error) Unwrap() error { return e.Err }
-
-// cause is a sentinel in words that fit the case.
-type cause struct {
-	sentinel error
-	text     string
-}
-
-func (c *cause) Error() string { return c.text }
-func (c *cause) Unwrap() error { return c.sentinel }
-
-func causef(sentinel error, format string, args ...any) error {
-	return &cause{sentinel, fmt.Sprintf(format, args...)}
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.Err
 }

@@ -149,21 +149,21 @@ func TestBadFrames(t *testing.T) {
 		want    error
 		text    string
 	}{
-		{record.Delimited, "ffffffffffffffffffff01", record.ErrCorrupt, "overflows"},
+		{record.Delimited, "ffffffffffffffffffff01", record.ErrMalformed, "overflows"},
 		{record.Delimited, "ffffffffffffffffff01", record.ErrLimit, "claims 18446744073709551615 bytes"},
 		{record.Delimited, "8180808001", record.ErrLimit, "limit of 268435456"},
-		{record.GRPC, "02 00000000", record.ErrCorrupt, "0x02"},
-		{record.GRPC, "80 00000000", record.ErrCorrupt, "gRPC-Web"},
+		{record.GRPC, "02 00000000", record.ErrMalformed, "0x02"},
+		{record.GRPC, "80 00000000", record.ErrMalformed, "gRPC-Web"},
 		{record.GRPC, "00 ffffffff", record.ErrLimit, "claims 4294967295"},
-		{record.GRPC, "01 00000002 100c", record.ErrCorrupt, "not with gzip"},
-		{record.GRPC, "01 0000000b 1f8b08000000000000ff 01", record.ErrCorrupt, "damaged"},
-		{record.Confluent, "0a", record.ErrCorrupt, "zero byte"},
+		{record.GRPC, "01 00000002 100c", record.ErrMalformed, "not with gzip"},
+		{record.GRPC, "01 0000000b 1f8b08000000000000ff 01", record.ErrMalformed, "damaged"},
+		{record.Confluent, "0a", record.ErrMalformed, "zero byte"},
 		{record.Confluent, "00 000000", io.ErrUnexpectedEOF, "header"},
 		{record.Confluent, "00 00000029", io.ErrUnexpectedEOF, "header"},
 		{record.Confluent, "00 00000029 04 02", io.ErrUnexpectedEOF, "header"},
-		{record.Confluent, "00 00000029 7b", record.ErrCorrupt, "Avro or JSON"},
-		{record.Confluent, "00 00000029 feffffff0f", record.ErrCorrupt, "indexes"},
-		{record.Confluent, "00 00000029 02 01", record.ErrCorrupt, "indexes"},
+		{record.Confluent, "00 00000029 7b", record.ErrMalformed, "Avro or JSON"},
+		{record.Confluent, "00 00000029 feffffff0f", record.ErrMalformed, "indexes"},
+		{record.Confluent, "00 00000029 02 01", record.ErrMalformed, "indexes"},
 	} {
 		_, err := record.NewReader(bytes.NewReader(unhex(t, c.frame)), c.framing).Next()
 		if !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.text) {
@@ -180,7 +180,7 @@ func TestEveryBitOfATFRecordIsChecked(t *testing.T) {
 		damaged[bit/8] ^= 1 << (bit % 8)
 		r := record.NewReader(bytes.NewReader(damaged), record.TFRecord)
 		first, err := r.Next()
-		if !errors.Is(err, record.ErrCorrupt) || first.Data != nil {
+		if !errors.Is(err, record.ErrMalformed) || first.Data != nil {
 			t.Fatalf("bit %d: %q, %v", bit, first.Data, err)
 		}
 		// Only a sound header tells where the next record starts.

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"math/bits"
 	"sync"
+
+	"github.com/dynpb/dynpb/internal/fault"
 )
 
 // A TFRecord is a length, its checksum, the data and its checksum, with the
@@ -29,13 +31,13 @@ func (r *Reader) readTFRecord(rec *Record) error {
 		return err
 	}
 	if !IsTFRecord(header) {
-		return causef(ErrCorrupt, "the record's length fails its checksum")
+		return fault.New(ErrMalformed, "the record's length fails its checksum")
 	}
 	if err := r.take(rec, tfHeader, binary.LittleEndian.Uint64(header), tfChecksum); err != nil {
 		return err
 	}
 	if maskedCRC(rec.Data) != binary.LittleEndian.Uint32(rec.Frame[tfHeader+len(rec.Data):]) {
-		return causef(ErrCorrupt, "the record's data fails its checksum")
+		return fault.New(ErrMalformed, "the record's data fails its checksum")
 	}
 	return nil
 }

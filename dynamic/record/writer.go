@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/fault"
 )
 
 // Writer writes records. It holds nothing back, so it needs no flushing. It is
@@ -26,6 +29,9 @@ func NewWriter(dst io.Writer, framing Framing) *Writer {
 // Its errors are *Error. A Confluent record needs Indexes, and a second one is
 // refused, since nothing would mark the end of the first.
 func (w *Writer) Write(rec Record) error {
+	if w == nil || argument.IsNil(w.dst) {
+		return &Error{Number: 1, Err: errors.New("the writer is nil")}
+	}
 	frame, err := w.append(w.frame[:0], &rec)
 	if err == nil {
 		_, err = w.dst.Write(frame)
@@ -41,10 +47,8 @@ func (w *Writer) Write(rec Record) error {
 
 func (w *Writer) append(frame []byte, rec *Record) ([]byte, error) {
 	switch {
-	case w.dst == nil:
-		return nil, errors.New("the writer is nil")
 	case int64(len(rec.Data)) > math.MaxInt32:
-		return nil, causef(ErrLimit, "%d bytes are over the size limit of a message, %d", len(rec.Data), math.MaxInt32)
+		return nil, fault.New(ErrLimit, "%d bytes are over the size limit of a message, %d", len(rec.Data), math.MaxInt32)
 	case w.framing == Delimited:
 		return appendDelimited(frame, rec.Data), nil
 	case w.framing == TFRecord:

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/reflected"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -43,7 +44,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 	case time.Duration:
 		return timeOf(t, wire.Duration, int64(x/time.Second), int64(x%time.Second), value)
 	case proto.Message:
-		if IsNil(x) || !x.ProtoReflect().IsValid() {
+		if argument.IsNil(x) || !x.ProtoReflect().IsValid() {
 			return nil, expected(t.Name(), nil)
 		}
 		m := x.ProtoReflect()

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -137,7 +138,7 @@ func (c *collector) several(value any, adding bool) (bool, error) {
 		}
 	}
 	switch x := reflect.ValueOf(value); {
-	case isBytes(x) && f.Class >= wire.Bool:
+	case argument.IsBytes(reflect.TypeOf(value)) && f.Class >= wire.Bool:
 		return false, nil
 	case x.Kind() == reflect.Slice || x.Kind() == reflect.Array:
 		for i := range x.Len() {

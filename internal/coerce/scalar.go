@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -59,11 +60,11 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	case time.Duration:
 		return tree.Value{}, mismatch(f, value)
 	case protoreflect.EnumValueDescriptor:
-		if !IsNil(x) && x.Parent() != nil {
+		if !argument.IsNil(x) && x.Parent() != nil {
 			return enum(f, x.Parent().FullName(), uint64(x.Number()))
 		}
 	case protoreflect.Enum:
-		if !IsNil(x) {
+		if !argument.IsNil(x) {
 			return enum(f, x.Descriptor().FullName(), uint64(x.Number()))
 		}
 	}
@@ -78,7 +79,7 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 		return boolean(x.Bool()), nil
 	case x.Kind() == reflect.String:
 		return text(f, x.String(), value)
-	case isBytes(x) && f.Enum == nil:
+	case argument.IsBytes(reflect.TypeOf(value)) && f.Enum == nil:
 		if err := wire.CheckSize(int64(x.Len())); err != nil {
 			return tree.Value{}, err
 		}
@@ -114,16 +115,6 @@ func ownScalar(f *wire.Field, v *tree.Value) (tree.Value, error) {
 		return text(f, alias.String(v.Bytes()), v)
 	}
 	return tree.Value{}, mismatch(f, v)
-}
-
-func isBytes(x reflect.Value) bool {
-	return x.Kind() == reflect.Slice && x.Type().Elem().Kind() == reflect.Uint8
-}
-
-// IsNil reports whether a value is nil or a nil pointer.
-func IsNil(value any) bool {
-	x := reflect.ValueOf(value)
-	return !x.IsValid() || x.Kind() == reflect.Pointer && x.IsNil()
 }
 
 func boolean(b bool) tree.Value {
@@ -217,7 +208,7 @@ func expected(want string, given any) error {
 	case *tree.Value:
 		got = x.TypeName()
 	default:
-		if got = fmt.Sprintf("%T", given); IsNil(given) {
+		if got = fmt.Sprintf("%T", given); argument.IsNil(given) {
 			got = "nil. ClearField unsets a field"
 		}
 	}

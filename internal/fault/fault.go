@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// The kinds of error. Package dynamic exports and documents them.
+// The kinds of error. Package dynamic exports and documents them, and package
+// record shares two.
 var (
 	ErrPath       = errors.New("invalid path")
 	ErrName       = errors.New("no such name")
@@ -43,6 +44,13 @@ type Error struct {
 // New returns an error of the given kind that has no place yet.
 func New(kind error, format string, args ...any) *Error {
 	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Offset: -1}
+}
+
+// Truncated returns the error for input that ends too soon.
+func Truncated(format string, args ...any) *Error {
+	e := New(ErrMalformed, format, args...)
+	e.Cut = true
+	return e
 }
 
 // Lifted records the option that would lift e, and returns e.

@@ -25,8 +25,7 @@ func (d *document) explain(cause error) error {
 	case strings.HasPrefix(text, "exceeded max"):
 		return d.tooDeep()
 	case text == "unexpected EOF" || strings.TrimSpace(text) == "unexpected token":
-		err.Text, err.Cut = "the document ends too soon", true
-		return d.place(err, len(d.src))
+		return d.place(fault.Truncated("the document ends too soon"), len(d.src))
 	case parts[1] == "":
 		return err
 	}

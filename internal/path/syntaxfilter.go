@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -232,7 +233,7 @@ func (p *parser) placeholder() (*literal, *fault.Error) {
 		l = boolLiteral(arg.Bool())
 	case arg.Kind() == reflect.String:
 		l = &literal{scalar: scalar{class: wire.String, text: arg.String()}}
-	case arg.Kind() == reflect.Slice && arg.Type().Elem().Kind() == reflect.Uint8:
+	case argument.IsBytes(reflect.TypeOf(p.args[0])):
 		l = &literal{scalar: scalar{class: wire.String, text: string(arg.Bytes())}}
 	default:
 		return nil, errorAt(p.text, p.at, fault.New(fault.ErrValue, "a ? placeholder takes a number, a bool, a string or bytes, not %T", p.args[0]))

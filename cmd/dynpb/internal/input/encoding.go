@@ -2,22 +2,13 @@ package input
 
 import (
 	"bufio"
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/fault"
 )
-
-// syntaxError is a fault in base64 or hex.
-type syntaxError struct {
-	line, column int
-	cause
-}
 
 // decoding reads base64 or hex as people paste it. The standard decoders take
 // one alphabet, no spaces, and give no line or column.
@@ -46,7 +37,7 @@ func (d *decoding) Read(p []byte) (n int, _ error) {
 		d.column++
 		switch {
 		case err == io.EOF && d.count >= d.width(): //nolint:errorlint // io.EOF is never wrapped
-			d.fail(io.ErrUnexpectedEOF, "the %s ends in the middle of a byte", d.encoding)
+			d.stop(fault.Truncated("the %s ends in the middle of a byte", d.encoding))
 		case err != nil:
 			d.err = err
 		case r == '\n':
@@ -90,15 +81,15 @@ func (d *decoding) base64(r rune) {
 	}
 	switch {
 	case digit >= 0 && d.padded && !d.pieces:
-		d.fail(nil, "a second base64 value starts here, and would merge with the first")
+		d.fail("a second base64 value starts here, and would merge with the first")
 	case digit >= 0:
 		d.push(digit)
 	case r == '=' && d.count == 6:
-		d.fail(nil, "the base64 is padded in the middle of a byte")
+		d.fail("the base64 is padded in the middle of a byte")
 	case r == '=':
 		d.count, d.padded = 0, true
 	case !unicode.IsSpace(r):
-		d.fail(nil, "%q is not base64", r)
+		d.fail("%q is not base64", r)
 	}
 }
 
@@ -110,72 +101,24 @@ func (d *decoding) hex(r rune) {
 		d.count, d.run = 0, 0
 	case r == '\\' && d.count == 0: // \x
 		if next, _, err := d.src.ReadRune(); err != nil || next != 'x' {
-			d.fail(nil, "%q is not hex", r)
+			d.fail("%q is not hex", r)
 		}
 		d.column++
 	case !unicode.IsSpace(r) && !strings.ContainsRune(",:-", r):
-		d.fail(nil, "%q is not hex", r)
+		d.fail("%q is not hex", r)
 	case d.count != 0:
-		d.fail(nil, "a byte of hex needs two digits")
+		d.fail("a byte of hex needs two digits")
 	case r == ':' && min(d.run, d.column-1) > 2:
-		d.fail(nil, "this looks like the offset in a hex dump; xxd -r turns a dump back into bytes")
+		d.fail("this looks like the offset in a hex dump; xxd -r turns a dump back into bytes")
 	default:
 		d.run = 0
 	}
 }
 
-func (d *decoding) fail(kind error, format string, args ...any) {
-	d.err = &syntaxError{d.line, d.column, cause{kind, fmt.Sprintf(format, args...)}}
+func (d *decoding) fail(format string, args ...any) {
+	d.stop(fault.New(fault.ErrMalformed, format, args...))
 }
 
-// lines reads one encoded Confluent value a line.
-type lines struct {
-	source *Source
-	text   *bufio.Scanner
-	line   int
-	number int64
-}
-
-func newLines(s *Source, text io.Reader) *lines {
-	const spelling = 6 // characters a byte at most: "0x0a, "
-	scanner := bufio.NewScanner(text)
-	scanner.Buffer(nil, int(min(spelling*int64(s.limit())+bufferSize, int64(form.Largest))))
-	return &lines{source: s, text: scanner}
-}
-
-func (l *lines) next() (*Record, error) {
-	for l.text.Scan() {
-		// A scanner hands over the broken line that ends in a failed read.
-		if l.text.Err() != nil {
-			break
-		}
-		if l.line++; len(bytes.TrimSpace(l.text.Bytes())) > 0 {
-			return l.decode(l.text.Bytes())
-		}
-	}
-	switch err := l.text.Err(); {
-	case err == nil:
-		return nil, io.EOF
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, l.source.failAt(l.source.tooLarge(), l.number+1, l.line+1, 0)
-	default:
-		return nil, l.source.failAt(err, l.number+1, l.line+1, 0)
-	}
-}
-
-func (l *lines) decode(line []byte) (*Record, error) {
-	l.number++
-	value := &decoding{encoding: l.source.Encoding, src: bytes.NewReader(line), idle: func() bool { return false }, line: l.line}
-	frames := record.NewReader(value, record.Confluent)
-	frames.MaxSize = int(l.source.limit())
-	frame, err := frames.Next()
-	if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
-		err = errors.New("the line holds no value")
-	}
-	frame.Number = l.number
-	rec := &Record{Record: frame, Source: l.source, Line: l.line}
-	if err != nil {
-		return rec, l.source.failAt(err, l.number, l.line, 0)
-	}
-	return rec, nil
+func (d *decoding) stop(err *fault.Error) {
+	err.Line, err.Column, d.err = d.line, d.column, err
 }

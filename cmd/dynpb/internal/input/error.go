@@ -62,21 +62,12 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// cause is a kind of error in words that fit the case.
-type cause struct {
-	kind error
-	text string
-}
-
-func (c *cause) Error() string { return c.text }
-func (c *cause) Unwrap() error { return c.kind }
-
 func (s *Source) tooLarge() error {
 	what := "the message"
 	if s.Compression != "" {
 		what = "after decompression, the message"
 	}
-	return &cause{record.ErrLimit, fmt.Sprintf("%s is over the size limit of %v", what, s.limit())}
+	return fault.New(fault.ErrLimit, "%s is over the size limit of %v", what, s.limit())
 }
 
 // fail gives its place to an error from below the messages. It passes nil and io.EOF.
@@ -95,8 +86,8 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 	if s.HoldsOne() {
 		e.Record = 0
 	}
-	if syntax, ok := errors.AsType[*syntaxError](err); ok {
-		e.Line, e.Column, e.Offset = syntax.line, syntax.column, -1
+	if inText, ok := errors.AsType[*fault.Error](err); ok && inText.Line > 0 {
+		e.Line, e.Column, e.Offset = inText.Line, inText.Column, -1
 	}
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		e.Err, e.Damage = file.Err, s.raw != nil
@@ -185,7 +176,7 @@ var remedies = map[string]string{
 // the cause of err without its place.
 func Explain(err *dynamic.Error) (advice string, why error) {
 	if f, ok := errors.AsType[*fault.Error](err); ok {
-		return remedies[f.Option], &cause{f, f.Text}
+		return remedies[f.Option], new(*f).Lifted("")
 	}
 	return "", err.Err
 }
