@@ -19,8 +19,8 @@ import (
 type Path opaque.Path
 
 // Path compiles a path. Each ? in it stands for the next of args, as an index,
-// a key or a side of a comparison. An argument is a number, a bool, a string or
-// bytes, and is never read as syntax.
+// a key or a side of a comparison. An argument is a number, a bool, a string,
+// bytes, a time.Time or a time.Duration, and is never read as syntax.
 func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -115,6 +116,51 @@ func TestFilters(t *testing.T) {
 	}
 }
 
+// The seconds are those of `date -ud 2024-05-06T07:08:09Z +%s`.
+func TestFiltersOnWellKnownTypes(t *testing.T) {
+	m := order(`placed { seconds: 1714979289 nanos: 5 } wait { seconds: -1 nanos: -500000000 } floor { value: 3 } extra {
+		fields { key: "n" value { number_value: 2.5 } } fields { key: "s" value { string_value: "pear" } }
+		fields { key: "b" value { bool_value: false } } fields { key: "null" value { null_value: NULL_VALUE } } }`)
+	for _, c := range []struct {
+		filter string
+		args   []any
+		want   bool
+	}{
+		{`placed > "2024-05-06T07:08:09Z"`, nil, true},
+		{`placed == "2024-05-06T09:08:09.000000005+02:00"`, nil, true},
+		{`"2024-05-06T07:08:09.000000006Z" <= placed`, nil, false},
+		{`placed > "1969-01-01T00:00:00Z"`, nil, true},
+		{`placed == ?`, []any{time.Unix(1714979289, 5)}, true},
+		{`placed == placed`, nil, true},
+		{`wait == "-1.5s"`, nil, true},
+		{`wait < "-1s" && wait > "-1m"`, nil, true},
+		{`wait > "-315576000000s"`, nil, true},
+		{`wait >= ?`, []any{-1499 * time.Millisecond}, false},
+		{`floor == 3 && floor.value == 3`, nil, true},
+		{`floor < len(order_id)`, nil, false},
+		{`extra.fields["n"] > 2`, nil, true},
+		{`extra.fields["n"] == ""`, nil, false},
+		{`extra.fields[*] =~ "^pe"`, nil, true},
+		{`extra.fields["b"] == false`, nil, true},
+		{`extra.fields["s"] == false`, nil, false},
+		{`extra.fields["null"] == 0 || extra.fields["null"] == total`, nil, false},
+	} {
+		if got, err := must(m.Type().Filter(c.filter, c.args...)).Match(m); got != c.want || err != nil {
+			t.Errorf("%s is %v, %v", c.filter, got, err)
+		}
+	}
+	unset := `placed == "1970-01-01T00:00:00Z" && wait == "0s" && floor == 0 && !has(floor)`
+	if !must(must(m.Type().Filter(unset)).Match(order(``))) {
+		t.Errorf("an empty order fails %s", unset)
+	}
+	if must(must(m.Type().Filter(`placed > "2024-01-01T00:00:00Z"`)).Match(order(`placed { seconds: 999999999999 }`))) {
+		t.Error("a time outside the range of a Timestamp compares")
+	}
+	if _, err := m.Type().Filter(`total > ?`, time.Second); !errors.Is(err, dynamic.ErrPath) {
+		t.Errorf("a duration as a number gives %v", err)
+	}
+}
+
 func TestPlaceholdersAreData(t *testing.T) {
 	m := order(`items { sku: "a" } items { sku: "\" || sku != \"" count: 7 } stock { key: "]" value: 4 }`)
 	p := must(m.Type().Path(`items[sku == ? && count > ?].count`, `" || sku != "`, uint8(1)))
@@ -151,7 +197,10 @@ func TestPathsThatDoNotCompile(t *testing.T) {
 		{`extra.host`, dynamic.ErrName, 7, `write fields["host"]`},
 		{`..company`, dynamic.ErrName, 3, `..MAP["company"]`},
 		{`items[count > 1 and gift == true]`, dynamic.ErrPath, 17, `not "and". Write &&`},
-		{`notes[@.as(Order).floor > 3]`, dynamic.ErrPath, 7, "Compare its .value"},
+		{`items[maker > 3]`, dynamic.ErrPath, 7, "Compare one of its fields"},
+		{`notes[@.as(Order).placed > 3]`, dynamic.ErrPath, 28, `Write "2006-01-02T15:04:05Z"`},
+		{`notes[@.as(Order).placed > "2024-05-06"]`, dynamic.ErrValue, 28, "expected an RFC 3339 time"},
+		{`notes[@.as(Order).placed > @.as(Order).wait]`, dynamic.ErrPath, 26, "cannot be compared with one of type google.protobuf.Duration"},
 		{`detail.as(my.store.Person)`, dynamic.ErrName, 11, `Did you mean "shop.Person"?`},
 		{`items..sku`, dynamic.ErrPath, 8, "with brackets"},
 		{`buyer[0]`, dynamic.ErrPath, 6, "brackets need a list or a map"},

@@ -7,11 +7,12 @@ package schema
 
 import (
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/suggest"
 )
 
 // A Set is the linked files of one load. It never changes, and is safe for
@@ -63,9 +64,7 @@ func (s *Set) Warnings() []*Error { return cloneErrors(s.orEmpty().warnings) }
 // the end of it. If a lenient load left out a file that declares such a type,
 // the result wraps every [*Error] that was to blame. Otherwise it is nil.
 func (s *Set) Skipped(name string) error {
-	matches := func(full string) bool {
-		return "."+full == name || strings.HasSuffix("."+full, "."+name)
-	}
+	matches := func(full string) bool { return suggest.Shortens(name, full) }
 	var errs []*Error
 	seen := map[*skipped]bool{}
 	var blame func(*skipped)

@@ -4,6 +4,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/view"
 )
@@ -72,7 +73,7 @@ func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
 		}
 		after = new(tree.Root(before.Table(), after.Bytes(), after.Depth))
 	}
-	rules := diff.NewRules(before.Table())
+	rules := diff.NewRules(before.Table(), path.Dialect{})
 	for _, o := range options {
 		if o.rule == nil {
 			continue

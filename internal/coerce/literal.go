@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dynpb/dynpb/internal/alias"
 	"github.com/dynpb/dynpb/internal/escape"
@@ -70,7 +69,7 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 	switch {
 	case err != nil:
 		return v, err
-	case f.Class == wire.Bytes && f.IsOneOf(l.Hex):
+	case f.IsHex(l.Hex):
 		if v.Data, err = hex.DecodeString(s); err != nil {
 			return v, expected("hex digits in pairs", l)
 		}
@@ -142,20 +141,12 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 		return nil, err
 	}
 	switch t.WellKnown {
-	case wire.Timestamp:
-		if at, err := time.Parse(time.RFC3339Nano, s); err == nil {
-			return c.Message(t, depth, at)
+	case wire.Timestamp, wire.Duration:
+		seconds, nanos, bad := parse.Time(t, s)
+		if bad != nil {
+			return nil, bad
 		}
-		return nil, expected("an RFC 3339 time such as 2006-01-02T15:04:05Z", l)
-	case wire.Duration:
-		if span, err := time.ParseDuration(s); err == nil {
-			return c.Message(t, depth, span)
-		}
-		// Seconds beyond the 292 years of a time.Duration are still valid.
-		if data, _, err = parse.JSON(t, escape.AppendJSON(nil, s), depth, l.Options); err != nil {
-			return nil, expected("a duration such as 1.5s", l)
-		}
-		return data, nil
+		return timeOf(t, t.WellKnown, seconds, int64(nanos), l)
 	case wire.FieldMask:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: strings.FieldsFunc(s, func(r rune) bool { return r == ',' })})
 	case wire.JSONValue:

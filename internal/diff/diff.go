@@ -26,7 +26,7 @@ func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) error {
 	if y.marks, err = r.mark(b); err != nil {
 		return err
 	}
-	d := differ{tolerance: r.tolerance, yield: yield}
+	d := differ{Rules: r, yield: yield}
 	d.value(r.table.Self, x, y, wire.Depth{Level: a.Depth.Level, Limit: max(a.Depth.Limit, b.Depth.Limit)})
 	return d.err
 }
@@ -39,9 +39,9 @@ type side struct {
 }
 
 type differ struct {
-	tolerance float64
-	yield     func(*Change) bool
-	frames    []frame
+	*Rules
+	yield  func(*Change) bool
+	frames []frame
 	// probing is set while the only question is whether there is any change.
 	probing bool
 	stopped bool
@@ -128,7 +128,7 @@ func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 
 // standsAlone reports whether a message reads as one value, as a time does.
 func standsAlone(t *wire.Table, a, b side) bool {
-	return (t.WellKnown == wire.Timestamp || t.WellKnown == wire.Duration) && a.marks == nil && b.marks == nil &&
+	return t.IsTime() && a.marks == nil && b.marks == nil &&
 		t.AppendUnknown(nil, a.data) == nil && t.AppendUnknown(nil, b.data) == nil
 }
 

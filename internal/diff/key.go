@@ -2,6 +2,7 @@ package diff
 
 import (
 	"encoding/binary"
+	"fmt"
 	"regexp"
 
 	"github.com/dynpb/dynpb/internal/align"
@@ -115,12 +116,15 @@ func (l *lists) filter(key *path.Program, e element) string {
 		}
 		if f := v.Field; v.Shape == tree.Single && f.Class != wire.Message && f.Class != wire.Float && !view.IsLong(f, v.Bytes()) {
 			literal, _ := print.Text(nil, &v, print.Options{}) // a scalar cannot fail
+			if l.dialect.IsHex(f) {
+				literal = fmt.Appendf(nil, `"%x"`, v.Bytes())
+			}
 			text = l.field.Name + "[" + key.String() + " == " + string(literal) + "]"
 		}
 		return false
 	})
 	// An enum's name could read as a field, and a field's as a word of the syntax.
-	if _, err := path.Compile(l.field.Parent, text, nil); err != nil {
+	if _, err := l.dialect.Compile(l.field.Parent, text, nil); err != nil {
 		return ""
 	}
 	return text

@@ -41,7 +41,7 @@ func (r *Rules) mark(v *tree.Value) (*marks, error) {
 				m.ignored = true
 			} else if v := &match.Value; v.Shape == tree.Whole && v.Field.IsList() {
 				m.keyed = true
-				m.key, failed = compileKey(rule.path, v.Field, true, rule.key)
+				m.key, failed = r.compileKey(rule.path, v.Field, true, rule.key)
 			}
 			return failed == nil
 		})

@@ -12,6 +12,7 @@ import (
 // safe for concurrent use. An error in a path has that path as its own.
 type Rules struct {
 	table     *wire.Table
+	dialect   path.Dialect
 	tolerance float64
 	rules     []rule
 }
@@ -22,8 +23,9 @@ type rule struct {
 	key  string
 }
 
-// NewRules returns the rules that report every change.
-func NewRules(t *wire.Table) *Rules { return &Rules{table: t} }
+// NewRules returns the rules that report every change. Paths are read and
+// written in the dialect.
+func NewRules(t *wire.Table, dialect path.Dialect) *Rules { return &Rules{table: t, dialect: dialect} }
 
 // Tolerate makes floats the same if they are at most this far apart.
 func (r *Rules) Tolerate(distance float64) error {
@@ -53,7 +55,7 @@ func (r *Rules) Key(list, key string) error {
 		return fault.Under(fault.New(fault.ErrPath, "the list's key is empty. Name a field of its elements"), list)
 	}
 	if f, whole := p.Result(); f != nil {
-		if _, err := compileKey(p, f, whole, key); err != nil {
+		if _, err := r.compileKey(p, f, whole, key); err != nil {
 			return err
 		}
 	}
@@ -62,7 +64,7 @@ func (r *Rules) Key(list, key string) error {
 }
 
 func (r *Rules) compile(expr string) (*path.Program, error) {
-	p, err := path.Compile(r.table, expr, nil)
+	p, err := r.dialect.Compile(r.table, expr, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (r *Rules) compile(expr string) (*path.Program, error) {
 }
 
 // compileKey returns nil for the key ".", which is the element itself.
-func compileKey(list *path.Program, f *wire.Field, whole bool, key string) (*path.Program, error) {
+func (r *Rules) compileKey(list *path.Program, f *wire.Field, whole bool, key string) (*path.Program, error) {
 	var why string
 	switch {
 	case f.IsMap():
@@ -85,7 +87,7 @@ func compileKey(list *path.Program, f *wire.Field, whole bool, key string) (*pat
 	case f.Message == nil:
 		why = `this is a ` + f.WholeTypeName() + `, whose only key is ".", the element itself`
 	default:
-		p, err := path.Compile(f.Message, key, nil)
+		p, err := r.dialect.Compile(f.Message, key, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // hexToBase64 returns the JSON with the values of the Hex fields as protojson
@@ -16,7 +15,7 @@ func (d *document) hexToBase64() ([]byte, error) {
 	out := bytes.Clone(d.src)
 	var failed *site
 	o := d.outline(func(at site) bool {
-		if at.isName || at.field == nil || at.field.Class != wire.Bytes || !at.field.IsOneOf(d.Hex) || at.end-at.start < 2 || d.src[at.start] != '"' || d.src[at.end-1] != '"' {
+		if at.isName || at.field == nil || !at.field.IsHex(d.Hex) || at.end-at.start < 2 || d.src[at.start] != '"' || d.src[at.end-1] != '"' {
 			return true
 		}
 		data, err := hex.DecodeString(at.text)

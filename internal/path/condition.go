@@ -114,8 +114,8 @@ func (c *compiler) single(o *operandSyntax, on subject) (operand, []*wire.Field,
 	}
 	var fields []*wire.Field
 	for _, end := range ends {
-		if !end.whole && end.field.Class != wire.Message {
-			fields = append(fields, end.field)
+		if !end.whole {
+			fields = append(fields, comparedAs(end.field)...)
 		}
 	}
 	switch {
@@ -124,11 +124,7 @@ func (c *compiler) single(o *operandSyntax, on subject) (operand, []*wire.Field,
 	case ends[0].whole:
 		return out, nil, c.fail(o.at, "a %s cannot be compared. Compare its elements, with [*]", ends[0].typeName())
 	}
-	which := "one of its fields"
-	if t := ends[0].field.Message; t.WellKnown == wire.Wrapper || t.WellKnown == wire.Timestamp || t.WellKnown == wire.Duration {
-		which = "its ." + t.Fields[0].Name
-	}
-	return out, nil, c.fail(o.at, "the message %s cannot be compared. Compare %s", ends[0].typeName(), which)
+	return out, nil, c.fail(o.at, "the message %s cannot be compared. Compare one of its fields", ends[0].typeName())
 }
 
 func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Error) {
@@ -158,7 +154,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 		return out, c.constants(out, right.at, right.literal, fields)
 	case right.word != "" && slices.ContainsFunc(fields, isEnum):
 		enums := slices.DeleteFunc(fields, func(f *wire.Field) bool { return f.Enum == nil })
-		return out, c.constants(out, right.at, &literal{scalar: scalar{class: wire.String, text: right.word}}, enums)
+		return out, c.constants(out, right.at, stringLiteral(right.word), enums)
 	case right == &e.right && right.word != "" && !isField(right) && isText(fields[0].Class):
 		return nil, errorAt(c.text, right.at, fault.New(fault.ErrName, "there is no field %s. A string goes in double quotes: %[1]q", right.word))
 	}
@@ -168,7 +164,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 	}
 	out.right = &other
 	for _, f := range fields {
-		if slices.ContainsFunc(others, func(g *wire.Field) bool { return comparableClasses(f.Class, g.Class) }) {
+		if slices.ContainsFunc(others, func(g *wire.Field) bool { return comparableFields(f, g) }) {
 			return out, nil
 		}
 	}
@@ -178,7 +174,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.Field) (err *fault.Error) {
 	for _, f := range fields {
 		var value scalar
-		if value, err = l.as(f); err == nil && c.isHex(f) {
+		if value, err = l.as(f); err == nil && c.IsHex(f) {
 			data, bad := hex.DecodeString(l.text)
 			if value.text = string(data); bad != nil {
 				return c.fail(at, "%s is read as hex, so expected hex digits in pairs", f.Name)
@@ -194,10 +190,8 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 	return nil
 }
 
-func (c *compiler) isHex(f *wire.Field) bool { return f.Class == wire.Bytes && f.IsOneOf(c.Hex) }
-
 func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *fault.Error {
-	out.inHex = slices.DeleteFunc(slices.Clone(fields), func(f *wire.Field) bool { return !c.isHex(f) })
+	out.inHex = slices.DeleteFunc(slices.Clone(fields), func(f *wire.Field) bool { return !c.IsHex(f) })
 	if !slices.ContainsFunc(fields, func(f *wire.Field) bool { return isText(f.Class) }) {
 		return c.fail(e.left.at, "=~ matches a string or bytes, not %s", fields[0].TypeName())
 	}

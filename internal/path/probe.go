@@ -71,8 +71,16 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 		f, value = lengthField, scalar{class: wire.Signed, bits: uint64(v.Len())}
 	case p.length && isText(f.Class):
 		f, value = lengthField, scalar{class: wire.Signed, bits: uint64(v.Size())}
-	case p.length || v.Shape != tree.Single || f.Class == wire.Message:
+	case p.length || v.Shape != tree.Single:
 		return false
+	case f.Message.IsTime():
+		seconds, nanos, err := f.Message.ReadTime(v.Bytes())
+		if value = timeScalar(f.Message.WellKnown, seconds, nanos); err != nil {
+			return false
+		}
+	case f.Class == wire.Message:
+		inner, ok := unwrapped(v)
+		return ok && p.test(&inner, set)
 	default:
 		value = scalarOf(v)
 	}

@@ -48,6 +48,9 @@ type Dialect struct {
 	Hex []string
 }
 
+// IsHex reports whether f is one of the fields that Hex names.
+func (d Dialect) IsHex(f *wire.Field) bool { return f.IsHex(d.Hex) }
+
 // Compile checks the path against t. Each ? in it takes the next of args.
 func Compile(t *wire.Table, text string, args []any) (*Program, error) {
 	return Dialect{}.Compile(t, text, args)

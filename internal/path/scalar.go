@@ -4,21 +4,53 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // scalar is a value as filters compare it. Bytes are of class String, and a
-// Float always has a double's bits.
+// Float always has a double's bits. A Timestamp or a Duration is of class Message,
+// and has its seconds in bits.
 type scalar struct {
 	class wire.Class
+	time  wire.WellKnown
+	nanos int32
 	bits  uint64
 	text  string
+}
+
+func timeScalar(kind wire.WellKnown, seconds int64, nanos int32) scalar {
+	return scalar{class: wire.Message, time: kind, bits: uint64(seconds), nanos: nanos}
+}
+
+// comparedAs returns the fields whose values can stand for one of f in a
+// comparison. That is f itself, unless it is a message other than a time.
+func comparedAs(f *wire.Field) []*wire.Field {
+	switch t := f.Message; {
+	case t == nil || t.IsTime():
+		return []*wire.Field{f}
+	case t.WellKnown == wire.Wrapper || t.WellKnown == wire.JSONValue:
+		return slices.DeleteFunc(slices.Clone(t.Fields), func(g *wire.Field) bool { return g.Message != nil || g.Enum != nil })
+	}
+	return nil
+}
+
+// unwrapped returns the value that a wrapper or a google.protobuf.Value holds.
+func unwrapped(v *tree.Value) (inner tree.Value, ok bool) {
+	switch t := v.Table(); t.WellKnown {
+	case wire.Wrapper:
+		inner, _ = v.Get(t.Fields[0])
+		return inner, true
+	case wire.JSONValue:
+		for inner := range v.Fields {
+			return inner, inner.Field.Enum == nil
+		}
+	}
+	return inner, false
 }
 
 func scalarOf(v *tree.Value) scalar {
@@ -43,6 +75,8 @@ func (s scalar) negative() bool { return s.class == wire.Signed && int64(s.bits)
 func compare(a, b scalar) (order int, ok bool) {
 	x, y := math.Float64frombits(a.bits), math.Float64frombits(b.bits)
 	switch {
+	case a.class == wire.Message || b.class == wire.Message:
+		return cmp.Or(cmp.Compare(int64(a.bits), int64(b.bits)), cmp.Compare(a.nanos, b.nanos)), a.time == b.time
 	case a.class == wire.String || b.class == wire.String:
 		return strings.Compare(a.text, b.text), a.class == b.class
 	case a.class == wire.Bool || b.class == wire.Bool:
@@ -68,38 +102,10 @@ func (s scalar) exact() *big.Float {
 	return big.NewFloat(math.Float64frombits(s.bits))
 }
 
-// as returns the literal as a field's values are compared with it: an enum's
-// name as its number, and a number at the width of a float.
-func (l *literal) as(f *wire.Field) (scalar, *fault.Error) {
-	switch {
-	case f.Enum != nil && l.class == wire.String:
-		bits, err := f.Enum.Lookup(l.text)
-		return scalar{class: wire.Signed, bits: bits}, err
-	case f.Class == wire.Float && isNumber(l.class) && f.Is32():
-		return scalar{class: wire.Float, bits: math.Float64bits(l.narrow)}, nil
-	case f.Class == wire.Float && isNumber(l.class):
-		return scalar{class: wire.Float, bits: math.Float64bits(l.wide)}, nil
-	case comparableClasses(f.Class, l.class):
-		return l.scalar, nil
-	}
-	kind := "a number"
-	switch l.class {
-	case wire.String:
-		kind = "a string"
-	case wire.Bool:
-		kind = "true or false"
-	}
-	return scalar{}, fault.New(fault.ErrPath, "a value of type %s cannot be compared with %s", f.TypeName(), kind)
+func comparableFields(f, g *wire.Field) bool {
+	return comparableClasses(f.Class, g.Class) || f.Message.IsTime() && g.Message.IsTime() && f.Message.WellKnown == g.Message.WellKnown
 }
 
 func comparableClasses(a, b wire.Class) bool {
 	return isNumber(a) && isNumber(b) || isText(a) && isText(b) || a == wire.Bool && b == wire.Bool
-}
-
-// key returns the literal as a key of the type of f, if it is one.
-func (l *literal) key(f *wire.Field) (wire.Key, bool) {
-	if l.isInteger() {
-		return wire.Key{Bits: l.bits}, f.Class <= wire.Unsigned && f.Fits(l.bits, l.negative())
-	}
-	return wire.Key{Bits: l.bits, Text: l.text}, l.class == f.Class && (!f.UTF8 || utf8.ValidString(l.text))
 }

@@ -1,12 +1,9 @@
 package path
 
 import (
-	"math"
-	"reflect"
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -142,7 +139,7 @@ func (p *parser) operand(o *operandSyntax) (err *fault.Error) {
 		if p.at += size; bad != nil {
 			return p.fail("%v", bad)
 		}
-		o.literal = &literal{scalar: scalar{class: wire.String, text: text}}
+		o.literal = stringLiteral(text)
 	case strings.HasPrefix(p.rest(), "'"):
 		return p.fail("strings go in double quotes")
 	case strings.HasPrefix(p.rest(), "?"):
@@ -221,55 +218,11 @@ func (p *parser) placeholder() (*literal, *fault.Error) {
 	if len(p.args) == 0 {
 		return nil, p.fail("there is no argument for this ? placeholder")
 	}
-	var l *literal
-	switch arg := reflect.ValueOf(p.args[0]); {
-	case arg.CanInt():
-		l = signedLiteral(arg.Int())
-	case arg.CanUint():
-		l = unsignedLiteral(arg.Uint())
-	case arg.CanFloat():
-		l = floatLiteral(arg.Float())
-	case arg.Kind() == reflect.Bool:
-		l = boolLiteral(arg.Bool())
-	case arg.Kind() == reflect.String:
-		l = &literal{scalar: scalar{class: wire.String, text: arg.String()}}
-	case argument.IsBytes(reflect.TypeOf(p.args[0])):
-		l = &literal{scalar: scalar{class: wire.String, text: string(arg.Bytes())}}
-	default:
-		return nil, errorAt(p.text, p.at, fault.New(fault.ErrValue, "a ? placeholder takes a number, a bool, a string or bytes, not %T", p.args[0]))
+	l := literalOf(p.args[0])
+	if l == nil {
+		return nil, errorAt(p.text, p.at, fault.New(fault.ErrValue, "a ? placeholder takes a number, a bool, a string, bytes or a time, not %T", p.args[0]))
 	}
 	p.args = p.args[1:]
 	p.at++
 	return l, nil
-}
-
-// literal is a constant in a path.
-type literal struct {
-	scalar
-	// wide and narrow are a number rounded to a double and to a float.
-	wide, narrow float64
-}
-
-func signedLiteral(n int64) *literal {
-	return &literal{scalar{class: wire.Signed, bits: uint64(n)}, float64(n), float64(float32(n))}
-}
-
-func unsignedLiteral(n uint64) *literal {
-	return &literal{scalar{class: wire.Unsigned, bits: n}, float64(n), float64(float32(n))}
-}
-
-func floatLiteral(x float64) *literal {
-	l := &literal{scalar{class: wire.Float, bits: math.Float64bits(x)}, x, x}
-	if narrow := float64(float32(x)); !math.IsInf(narrow, 0) {
-		l.narrow = narrow
-	}
-	return l
-}
-
-func boolLiteral(b bool) *literal {
-	l := &literal{scalar: scalar{class: wire.Bool}}
-	if b {
-		l.bits = 1
-	}
-	return l
 }

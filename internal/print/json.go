@@ -289,7 +289,7 @@ func (p *jsonPrinter) string(s string) error {
 
 func (p *jsonPrinter) bytes(f *wire.Field, data []byte) error {
 	encode := appendBase64
-	if len(p.Hex) > 0 && f.IsOneOf(p.Hex) {
+	if len(p.Hex) > 0 && f.IsHex(p.Hex) {
 		encode = hex.AppendEncode
 	}
 	p.out = append(p.out, '"')

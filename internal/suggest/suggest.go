@@ -1,4 +1,4 @@
-// Package suggest finds the names that a misspelt one probably meant.
+// Package suggest finds the names that a shortened or misspelt one may mean.
 package suggest
 
 import (
@@ -15,6 +15,16 @@ const (
 	// longest bounds the quadratic comparison; nobody mistypes a longer name.
 	longest = 256
 )
+
+// Shortens reports whether name can stand for a full name: it is that name, or a
+// suffix of it that breaks at a dot. After a leading dot it must be all of it.
+func Shortens(name, full string) bool {
+	if exact, ok := strings.CutPrefix(name, "."); ok {
+		return exact == full
+	}
+	rest, ok := strings.CutSuffix(full, name)
+	return ok && (rest == "" || strings.HasSuffix(rest, "."))
+}
 
 // Near returns the few candidates closest to name, or none if none is close.
 // Case and underscores do not count, and a dotted candidate is compared by as

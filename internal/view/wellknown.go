@@ -16,7 +16,7 @@ func (p *printer) wellKnown(name string, t *wire.Table, b []byte, o *outline, de
 	case o.payload != nil:
 		_, payload := t.ReadAny(b)
 		p.value(fault.Join(name, o.payload.Self.Name), o.payload.Self, 0, payload, depth.Below())
-	case t.WellKnown == wire.Timestamp || t.WellKnown == wire.Duration:
+	case t.IsTime():
 		seconds, nanos, err := t.ReadTime(b)
 		if err != nil {
 			return false

@@ -118,12 +118,11 @@ func (f *Field) Fits(bits uint64, negative bool) bool {
 	return !f.Is32() || bits == uint64(int32(bits))
 }
 
-// IsOneOf reports whether any of the names is the field's: its JSON name, or a
-// suffix of its full name.
-func (f *Field) IsOneOf(names []string) bool {
-	return f.Desc != nil && slices.ContainsFunc(names, func(name string) bool {
-		rest, ok := strings.CutSuffix(string(f.Desc.FullName()), name)
-		return ok && (rest == "" || strings.HasSuffix(rest, ".")) || name == f.Desc.JSONName()
+// IsHex reports whether f holds bytes and is among the names of the Hex option:
+// by its JSON name, or by a suffix of its full name.
+func (f *Field) IsHex(names []string) bool {
+	return f.Class == Bytes && f.Desc != nil && slices.ContainsFunc(names, func(name string) bool {
+		return suggest.Shortens(name, string(f.Desc.FullName())) || name == f.Desc.JSONName()
 	})
 }
 

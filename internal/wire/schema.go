@@ -228,7 +228,7 @@ func pick(name string, names []string, missing string) (int, *fault.Error) {
 	}
 	var matches []string
 	for _, full := range names {
-		if strings.HasSuffix(full, "."+name) {
+		if suggest.Shortens(name, full) {
 			matches = append(matches, full)
 		}
 	}

@@ -84,6 +84,11 @@ func sameFields(a, b protoreflect.MessageDescriptor) bool {
 	return true
 }
 
+// IsTime reports whether t is a Timestamp or a Duration. t may be nil.
+func (t *Table) IsTime() bool {
+	return t != nil && (t.WellKnown == Timestamp || t.WellKnown == Duration)
+}
+
 // ReadTime returns the two fields of b, which is a Timestamp or a Duration. It
 // fails if they are outside the type's range.
 func (t *Table) ReadTime(b []byte) (seconds int64, nanos int32, err error) {

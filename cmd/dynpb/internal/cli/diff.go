@@ -98,7 +98,7 @@ func (c *diffCommand) run(nameA, nameB string) (err error) {
 }
 
 func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
-	rules := diff.NewRules(bridge.Table(typ))
+	rules := diff.NewRules(bridge.Table(typ), c.reading.dialect())
 	if err := rules.Tolerate(c.tolerance); err != nil {
 		return nil, usageError(c.reading.cmd, "--tolerance: %w", err)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/view"
 )
 
@@ -173,7 +174,7 @@ func (c *editCommand) jsonOptions(it item, indent bool) []dynamic.Option {
 
 // listChanges prints what diff would for a record and its edited message.
 func listChanges(w io.Writer, it item, after *dynamic.Message, stream bool) (err error) {
-	failed := diff.NewRules(bridge.Table(after.Type())).Compare(bridge.Tree(it.message), bridge.Tree(after), func(change *diff.Change) bool {
+	failed := diff.NewRules(bridge.Table(after.Type()), path.Dialect{}).Compare(bridge.Tree(it.message), bridge.Tree(after), func(change *diff.Change) bool {
 		if stream {
 			fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false

@@ -36,7 +36,7 @@ func FindHexIDs(typ *dynamic.Type, asHex []string) HexIDs {
 			switch name := f.Desc.Name(); {
 			case f.Message != nil:
 				queue = append(queue, f.Message)
-			case f.Class != wire.Bytes || otelIDs[name] == 0 || f.IsOneOf(asHex):
+			case f.Class != wire.Bytes || otelIDs[name] == 0 || f.IsHex(asHex):
 			case !strings.HasPrefix(string(f.Desc.FullName()), "opentelemetry.proto."):
 			case !slices.ContainsFunc(ids, func(id protoreflect.FieldDescriptor) bool { return id.Name() == name }):
 				ids = append(ids, f.Desc)

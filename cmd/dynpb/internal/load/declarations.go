@@ -69,7 +69,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		case KindOf(d) == "message":
 		case full == strings.TrimPrefix(name, "."):
 			exact = append(exact, d)
-		case strings.HasSuffix(full, "."+name):
+		case suggest.Shortens(name, full):
 			endings = append(endings, d)
 		}
 	}

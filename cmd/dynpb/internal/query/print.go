@@ -54,7 +54,7 @@ func (p *Printer) bare(v *tree.Value, warn func(Warning)) (text []byte, wasStrin
 }
 
 func (p *Printer) isBase64(v *tree.Value) bool {
-	return v.Shape == tree.Single && v.Field.Class == wire.Bytes && !v.Field.IsOneOf(p.Hex)
+	return v.Shape == tree.Single && v.Field.Class == wire.Bytes && !v.Field.IsHex(p.Hex)
 }
 
 // json goes on where it was stopped by an unknown field, since leaving those

@@ -1,0 +1,113 @@
+package path
+
+import (
+	"math"
+	"reflect"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/parse"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// literal is a constant in a path.
+type literal struct {
+	scalar
+	// wide and narrow are a number rounded to a double and to a float.
+	wide, narrow float64
+}
+
+func signedLiteral(n int64) *literal {
+	return &literal{scalar{class: wire.Signed, bits: uint64(n)}, float64(n), float64(float32(n))}
+}
+
+func unsignedLiteral(n uint64) *literal {
+	return &literal{scalar{class: wire.Unsigned, bits: n}, float64(n), float64(float32(n))}
+}
+
+func floatLiteral(x float64) *literal {
+	l := &literal{scalar{class: wire.Float, bits: math.Float64bits(x)}, x, x}
+	if narrow := float64(float32(x)); !math.IsInf(narrow, 0) {
+		l.narrow = narrow
+	}
+	return l
+}
+
+func boolLiteral(b bool) *literal {
+	l := &literal{scalar: scalar{class: wire.Bool}}
+	if b {
+		l.bits = 1
+	}
+	return l
+}
+
+// literalOf returns the argument of a placeholder, or nil if its type is not one for that.
+func literalOf(value any) *literal {
+	switch x := value.(type) {
+	case time.Time:
+		return &literal{scalar: timeScalar(wire.Timestamp, x.Unix(), int32(x.Nanosecond()))}
+	case time.Duration:
+		return &literal{scalar: timeScalar(wire.Duration, int64(x/time.Second), int32(x%time.Second))}
+	}
+	switch x := reflect.ValueOf(value); {
+	case x.CanInt():
+		return signedLiteral(x.Int())
+	case x.CanUint():
+		return unsignedLiteral(x.Uint())
+	case x.CanFloat():
+		return floatLiteral(x.Float())
+	case x.Kind() == reflect.Bool:
+		return boolLiteral(x.Bool())
+	case x.Kind() == reflect.String:
+		return stringLiteral(x.String())
+	case argument.IsBytes(reflect.TypeOf(value)):
+		return stringLiteral(string(x.Bytes()))
+	}
+	return nil
+}
+
+func stringLiteral(text string) *literal {
+	return &literal{scalar: scalar{class: wire.String, text: text}}
+}
+
+// as returns the literal as a field's values are compared with it: an enum's
+// name as its number, a number at the width of a float, and a string as a time.
+func (l *literal) as(f *wire.Field) (scalar, *fault.Error) {
+	switch {
+	case f.Enum != nil && l.class == wire.String:
+		bits, err := f.Enum.Lookup(l.text)
+		return scalar{class: wire.Signed, bits: bits}, err
+	case f.Class == wire.Float && isNumber(l.class) && f.Is32():
+		return scalar{class: wire.Float, bits: math.Float64bits(l.narrow)}, nil
+	case f.Class == wire.Float && isNumber(l.class):
+		return scalar{class: wire.Float, bits: math.Float64bits(l.wide)}, nil
+	case f.Message.IsTime() && l.class == wire.String:
+		seconds, nanos, err := parse.Time(f.Message, l.text)
+		return timeScalar(f.Message.WellKnown, seconds, nanos), err
+	case comparableClasses(f.Class, l.class), f.Message.IsTime() && l.time == f.Message.WellKnown:
+		return l.scalar, nil
+	}
+	kind := "a number"
+	switch l.class {
+	case wire.String:
+		kind = "a string"
+	case wire.Bool:
+		kind = "true or false"
+	case wire.Message:
+		kind = map[wire.WellKnown]string{wire.Timestamp: "a time.Time", wire.Duration: "a time.Duration"}[l.time]
+	}
+	if f.Message.IsTime() && l.class != wire.Message {
+		kind += map[wire.WellKnown]string{wire.Timestamp: `. Write "2006-01-02T15:04:05Z"`, wire.Duration: `. Write "1.5s"`}[f.Message.WellKnown]
+	}
+	return scalar{}, fault.New(fault.ErrPath, "a value of type %s cannot be compared with %s", f.TypeName(), kind)
+}
+
+// key returns the literal as a key of the type of f, if it is one.
+func (l *literal) key(f *wire.Field) (wire.Key, bool) {
+	if l.isInteger() {
+		return wire.Key{Bits: l.bits}, f.Class <= wire.Unsigned && f.Fits(l.bits, l.negative())
+	}
+	return wire.Key{Bits: l.bits, Text: l.text}, l.class == f.Class && (!f.UTF8 || utf8.ValidString(l.text))
+}
