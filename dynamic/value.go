@@ -48,14 +48,8 @@ func (v Value) IsMap() bool { return v.open().Shape != tree.Single && v.open().F
 // Len returns the number of elements of a list or a map, or of bytes in a string
 // or bytes. For anything else it is 0.
 func (v Value) Len() int {
-	switch x := v.open(); {
-	case x.Shape != tree.Single:
-		return x.Len()
-	case x.Field == nil || x.Field.Class == wire.Message:
-		return 0
-	default:
-		return int(x.Size())
-	}
+	n, _ := v.open().Length()
+	return n
 }
 
 var indexField = wire.Scalar(protoreflect.Int64Kind)

@@ -67,11 +67,12 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 	switch {
 	case c.kind == exprHas:
 		return present(v, set)
-	case p.length && v.Shape != tree.Single:
-		f, value = lengthField, scalar{class: wire.Signed, bits: uint64(v.Len())}
-	case p.length && isText(f.Class):
-		f, value = lengthField, scalar{class: wire.Signed, bits: uint64(v.Size())}
-	case p.length || v.Shape != tree.Single:
+	case p.length:
+		n, ok := v.Length()
+		if f, value = lengthField, (scalar{class: wire.Signed, bits: uint64(n)}); !ok {
+			return false
+		}
+	case v.Shape != tree.Single:
 		return false
 	case f.Message.IsTime():
 		seconds, nanos, err := f.Message.ReadTime(v.Bytes())

@@ -92,15 +92,13 @@ func (p *Program) Len(v *tree.Value) (int, error) {
 		err := p.Values(v, func(*Match) bool { count++; return true })
 		return count, err
 	}
-	switch value, err := p.Get(v); {
-	case err != nil:
+	value, err := p.Get(v)
+	if err != nil {
 		return 0, err
-	case value.Shape != tree.Single:
-		return value.Len(), nil
-	case isText(value.Field.Class):
-		return int(value.Size()), nil
-	default:
-		err := fault.New(fault.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s", value.Field.TypeName())
-		return 0, fault.Under(err, p.text)
 	}
+	if n, ok := value.Length(); ok {
+		return n, nil
+	}
+	err = fault.New(fault.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s", value.Field.TypeName())
+	return 0, fault.Under(err, p.text)
 }

@@ -86,7 +86,7 @@ var habits = map[[2]string]string{
 	{"]", "or"}:                 ". Write ||",
 	{"&& or ||", "and"}:         ". Write &&",
 	{"&& or ||", "or"}:          ". Write ||",
-	{". or [", "("}:             ". has( ) and len( ) are for filters",
+	{". or [", "("}:             ". has( ) and len( ) are for filters and columns",
 }
 
 func (p *parser) rest() string { return p.text[p.at:] }

@@ -124,6 +124,18 @@ func (v *Value) Len() int {
 	return f.Elements(v.source()).Count()
 }
 
+// Length is len( ) of a path: the elements of a list, a map or a view, or the bytes
+// of a string or bytes. No other value has one.
+func (v *Value) Length() (n int, ok bool) {
+	switch {
+	case v.Shape != Single:
+		return v.Len(), true
+	case v.Field == nil || v.Field.Class != wire.String && v.Field.Class != wire.Bytes:
+		return 0, false
+	}
+	return int(v.Size()), true
+}
+
 // At returns element i of a list or a view, if it has one.
 func (v *Value) At(i int) (Value, bool) {
 	f := v.Field

@@ -31,7 +31,7 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 		for _, f := range t.Fields {
 			if f.Desc.IsMap() {
 				f.Key, f.Value = f.Message.Field(1), f.Message.Field(2)
-				f.picky = f.Value.picky
+				f.picky, f.Value.valueOf = f.Value.picky, f
 			}
 			if f.Number < 16 && f.Wire == protowire.BytesType && !f.picky {
 				f.shortTag = byte(protowire.EncodeTag(f.Number, f.Wire))

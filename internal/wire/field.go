@@ -45,6 +45,8 @@ type Field struct {
 	// rivals holds the field's number, and those of the rest of its oneof.
 	rivals   numbers
 	required uint64
+	// valueOf is the map, if this is the value of its entries.
+	valueOf *Field
 
 	// Message is the table of a message, a group or a map's entry.
 	Message *Table
@@ -119,10 +121,11 @@ func (f *Field) Fits(bits uint64, negative bool) bool {
 }
 
 // IsHex reports whether f holds bytes and is among the names of the Hex option:
-// by its JSON name, or by a suffix of its full name.
+// by its JSON name, or by a suffix of its full name. A map's value goes by the map's.
 func (f *Field) IsHex(names []string) bool {
-	return f.Class == Bytes && f.Desc != nil && slices.ContainsFunc(names, func(name string) bool {
-		return suggest.Shortens(name, string(f.Desc.FullName())) || name == f.Desc.JSONName()
+	desc := cmp.Or(f.valueOf, f).Desc
+	return f.Class == Bytes && desc != nil && slices.ContainsFunc(names, func(name string) bool {
+		return suggest.Shortens(name, string(desc.FullName())) || name == desc.JSONName()
 	})
 }
 

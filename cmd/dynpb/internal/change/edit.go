@@ -2,12 +2,16 @@
 package change
 
 import (
+	"encoding/base64"
+	"strings"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/parse"
 	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Verb is a kind of edit, named as its flag is.
@@ -42,6 +46,9 @@ type Files interface {
 // Step is an edit made ready for one type. It is safe for concurrent use.
 type Step struct {
 	Edit
+	// Doubt, unless it is empty, says why the edit may not be what was meant.
+	Doubt string
+
 	path  *query.Path
 	value any
 }
@@ -72,6 +79,16 @@ func (e Edit) Compile(typ *dynamic.Type, files Files, parsing parse.Options) (s 
 		s.value = coerce.Raw(content)
 	default:
 		s.value = coerce.Literal{Text: literal, Options: parsing}
+		if f != nil && f.Element().Class == wire.Bytes && !f.Element().IsHex(parsing.Hex) && isPaddedBase64(strings.Trim(literal, `"`)) {
+			s.Doubt = "the value looks like base64, but bytes are taken as they stand\n" +
+				"  Decode it into a file for --set-file, or give hex digits under --hex " + string(f.Desc.Name()) + "."
+		}
 	}
 	return s, err
+}
+
+// isPaddedBase64 asks for padding, since many a word is base64 without it.
+func isPaddedBase64(text string) bool {
+	_, err := base64.StdEncoding.Strict().DecodeString(text)
+	return err == nil && strings.HasSuffix(text, "=")
 }

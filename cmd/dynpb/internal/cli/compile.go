@@ -11,15 +11,18 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/safefile"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/declare"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 func newCompile(con *console.Console) *cobra.Command {
 	var (
 		flags           load.Flags
-		output          string
+		out             output.Options
 		discardComments bool
 	)
 	cmd := &cobra.Command{
@@ -35,7 +38,7 @@ func newCompile(con *console.Console) *cobra.Command {
 
 			# Show every fault, and fail if there is one
 			dynpb compile -p protos/ --strict >/dev/null`),
-		Long: "The set holds every import. With -t, it holds only that type's file and its imports.",
+		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\nOnly uncompressed binary can be given to -p.",
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.Comments = !discardComments
@@ -52,22 +55,12 @@ func newCompile(con *console.Console) *cobra.Command {
 					file.SourceCodeInfo = nil
 				}
 			}
-			data, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(set)
-			if err != nil {
-				return err
-			}
-			if output != "" && output != "-" {
-				return writeSet(output, data)
-			}
-			if console.IsTerminal(con.Out) {
-				return usageError(cmd, "the schema compiles, but a descriptor set is binary: name a file with -o, or redirect the output")
-			}
-			_, err = con.Out.Write(data)
-			return err
+			return writeSet(con, &out, loaded, set)
 		},
 	}
 	flags.Register(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, not standard output")
+	cmd.Flags().StringVarP(&out.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
+	out.Format.Register(cmd, "to", form.Formats, "the output's format")
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "fail on any fault, instead of leaving out the files that have one")
 	cmd.Flags().BoolVar(&discardComments, "discard-comments", false, "leave out comments and source positions")
 	return cmd
@@ -116,14 +109,32 @@ func rivalError(names *protoregistry.Files, file protoreflect.FileDescriptor, co
 	return conflict
 }
 
-func writeSet(name string, data []byte) error {
-	file, err := safefile.Create(name)
+// writeSet writes the set as a message of the schema itself, in which its custom
+// options have their names.
+func writeSet(con *console.Console, out *output.Options, loaded *load.Schema, set *descriptorpb.FileDescriptorSet) error {
+	to, err := out.Form(form.Form{Format: dynamic.Binary})
 	if err != nil {
 		return err
 	}
-	defer file.Discard()
-	if _, err := file.Write(data); err != nil {
+	typ, err := loaded.Resolver.TypeOf(set.ProtoReflect().Descriptor())
+	if err != nil {
 		return err
 	}
-	return file.Commit()
+	data, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(set)
+	if err != nil {
+		return err
+	}
+	message, err := typ.Decode(dynamic.Binary, data, dynamic.AllowPartial(), dynamic.MaxDepth(wire.MaxDepth))
+	if err != nil {
+		return err
+	}
+	messages, err := output.CreateMessages(con, out.Name, to, true)
+	if err != nil {
+		return err
+	}
+	defer messages.Discard()
+	if err := messages.Put(messages, output.Item{Message: message, Options: []dynamic.Option{dynamic.Multiline()}}); err != nil {
+		return err
+	}
+	return messages.Commit()
 }

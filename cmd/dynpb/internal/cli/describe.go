@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/jhump/protoreflect/v2/protoprint"
@@ -24,7 +25,7 @@ func newDescribe(con *console.Console) *cobra.Command {
 			# Every message, enum, service and extension, with its file
 			dynpb describe -p onnx/
 
-			# One of them with its comments, by its full name or the end of it
+			# One of them with its comments and extensions, by its full name or the end of it
 			dynpb describe OperatorSetIdProto -p onnx/
 
 			# What a running server offers
@@ -47,7 +48,7 @@ func newDescribe(con *console.Console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printDeclaration(con.Text(), found)
+			return printDeclarations(con.Text(), append([]protoreflect.Descriptor{found}, loaded.Extensions(found)...))
 		},
 	}
 	flags.Register(cmd)
@@ -62,12 +63,16 @@ func listDeclarations(out io.Writer, loaded *load.Schema) error {
 	return table.Flush()
 }
 
-func printDeclaration(out io.Writer, d protoreflect.Descriptor) error {
+func printDeclarations(out io.Writer, declarations []protoreflect.Descriptor) error {
 	printer := protoprint.Printer{OmitComments: protoprint.CommentsDetached}
-	source, err := printer.PrintProtoToString(d)
-	if err != nil {
-		return err
+	var parts []string
+	for _, d := range declarations {
+		source, err := printer.PrintProtoToString(d)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, fmt.Sprintf("// %s, in %q\n\n%s", d.FullName(), d.ParentFile().Path(), source))
 	}
-	_, err = fmt.Fprintf(out, "// %s, in %q\n\n%s", d.FullName(), d.ParentFile().Path(), source)
+	_, err := io.WriteString(out, strings.Join(parts, "\n"))
 	return err
 }

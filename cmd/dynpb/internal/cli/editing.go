@@ -69,6 +69,9 @@ func (e *editing) compile(typ *dynamic.Type) ([]*change.Step, error) {
 		if err != nil {
 			return nil, pathError("--"+string(edit.Verb)+" ", edit.Arg, err)
 		}
+		if step.Doubt != "" {
+			e.reading.con.WarnOncef("%v: %s", edit, step.Doubt)
+		}
 		steps = append(steps, step)
 	}
 	return steps, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/print"
+	"github.com/dynpb/dynpb/internal/tree"
 )
 
 type getCommand struct {
@@ -67,7 +68,7 @@ and payloads (a.as(Type)); "." is the whole message. The exit status is 1 if not
 	flags.BoolVarP(&c.join, "join", "j", false, "like -r, with no newline after each value")
 	flags.BoolVar(&c.count, "count", false, "print the number of matches")
 	flags.BoolVar(&c.places, "paths", false, "print the path of each match")
-	flags.StringArrayVar(&c.columnFlags, "column", nil, "print CSV, with a column for this `PATH` from each match, or NAME=PATH; repeatable")
+	flags.StringArrayVar(&c.columnFlags, "column", nil, "print CSV, with a column for this `PATH` from each match; also len(PATH), has(PATH) and NAME=PATH; repeatable")
 	flags.StringVarP(&c.output, "output", "o", "", "write to this `FILE`")
 	c.json.register(cmd)
 	c.reading.register(con, cmd)
@@ -144,6 +145,11 @@ func (c *getCommand) compile(typ *dynamic.Type) (*query.Path, error) {
 		return nil, pathError("", c.expr, err)
 	}
 	f, whole := p.Result()
+	for _, column := range c.columns {
+		if err := column.Check(f, whole); err != nil && column.IsMatch() {
+			return nil, err
+		}
+	}
 	switch {
 	case c.count && whole:
 		c.reading.con.WarnOncef("%s is a whole list or map, which counts as one; %[1]s[*] counts its elements", c.expr)
@@ -159,7 +165,7 @@ func (c *getCommand) compile(typ *dynamic.Type) (*query.Path, error) {
 }
 
 func (c *getCommand) needsMessage() bool {
-	return slices.ContainsFunc(c.columns, func(column *query.Column) bool { return column.Expr != "." })
+	return slices.ContainsFunc(c.columns, func(column *query.Column) bool { return !column.IsMatch() })
 }
 
 func (c *getCommand) compileColumns(typ *dynamic.Type) ([]*query.Path, error) {
@@ -168,6 +174,9 @@ func (c *getCommand) compileColumns(typ *dynamic.Type) ([]*query.Path, error) {
 		p, err := query.Compile(typ, column.Expr, c.reading.hex)
 		if err != nil {
 			return nil, pathError("--column ", column.Expr, err)
+		}
+		if err := column.Check(p.Result()); err != nil {
+			return nil, err
 		}
 		paths = append(paths, p)
 	}
@@ -267,7 +276,7 @@ func (c *getCommand) printRow(w io.Writer, rec *input.Record, match *dynamic.Mat
 	}
 	var (
 		message *dynamic.Message
-		paths   []*query.Path
+		paths   = make([]*query.Path, len(c.columns))
 		err     error
 	)
 	if c.needsMessage() {
@@ -278,11 +287,9 @@ func (c *getCommand) printRow(w io.Writer, rec *input.Record, match *dynamic.Mat
 			return err
 		}
 	}
-	values := make([]dynamic.Value, 0, 1)
+	values := make([]tree.Value, 0, 1)
 	for i, column := range c.columns {
-		if column.Expr == "." {
-			values = append(values[:0], match.Value)
-		} else if values, err = paths[i].Present(values[:0], message, warn); err != nil {
+		if values, err = column.Values(values[:0], &match.Value, message, paths[i], warn); err != nil {
 			return err
 		}
 		if err := c.printer.Cell(&row, column, values, warn); err != nil {

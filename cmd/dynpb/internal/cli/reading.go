@@ -235,7 +235,7 @@ func checkHexNames(resolver *dynamic.Resolver, names []string) error {
 		for typ := range resolver.Types() {
 			for _, f := range bridge.Table(typ).Fields {
 				if f.Element().Class == wire.Bytes {
-					known, found = append(known, string(f.Desc.Name())), found || f.IsHex([]string{name})
+					known, found = append(known, string(f.Desc.Name())), found || f.Element().IsHex([]string{name})
 				}
 			}
 		}

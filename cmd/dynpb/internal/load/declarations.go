@@ -57,6 +57,14 @@ func (s *Schema) declarations() []protoreflect.Descriptor {
 	return all
 }
 
+// Extensions returns the schema's extensions of a declaration, if it is a message.
+func (s *Schema) Extensions(of protoreflect.Descriptor) []protoreflect.Descriptor {
+	return slices.DeleteFunc(s.declarations(), func(d protoreflect.Descriptor) bool {
+		field, ok := d.(protoreflect.FieldDescriptor)
+		return !ok || field.ContainingMessage() != of
+	})
+}
+
 // Declaration returns the message, enum, service or extension with a full name,
 // or else with that ending. An ending means what it does to -t, if anything.
 func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
