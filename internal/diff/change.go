@@ -163,7 +163,7 @@ func excerpt(text []byte, at int) string {
 	for start > 0 && start > at-2*before && !utf8.RuneStart(text[start]) {
 		start--
 	}
-	part := view.Prefix(text[start:], size)
+	part := escape.Prefix(text[start:], size)
 	quoted := escape.Quote(string(part))
 	if start > 0 {
 		quoted = "…" + quoted

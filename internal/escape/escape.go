@@ -26,7 +26,28 @@ func Brief(s string) string {
 	if len(s) <= most {
 		return Quote(s)
 	}
-	return Quote(strings.ToValidUTF8(s[:most], "")) + "…"
+	return Quote(string(Prefix(alias.Bytes(s), most))) + "…"
+}
+
+// Shorten returns s, or its first bytes and an ellipsis if it has more than most.
+func Shorten(s string, most int) string {
+	if len(s) <= most {
+		return s
+	}
+	return string(Prefix(alias.Bytes(s), most)) + "…"
+}
+
+// Prefix returns at most size bytes from the start of b, and splits no character.
+func Prefix(b []byte, size int) []byte {
+	if len(b) <= size {
+		return b
+	}
+	for end := size; end > max(0, size-utf8.UTFMax); end-- {
+		if utf8.RuneStart(b[end]) {
+			return b[:end]
+		}
+	}
+	return b[:size]
 }
 
 // plain marks the bytes that stand for themselves.

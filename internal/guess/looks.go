@@ -7,8 +7,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/raw"
-	"github.com/dynpb/dynpb/internal/view"
 )
 
 // looks is what a slot's values seem to be.
@@ -31,7 +31,7 @@ func (s *shape) look(at *slot) *looks {
 			l.zero = l.zero || at.wire != protowire.StartGroupType && v.Bits() == 0
 			continue
 		}
-		start := view.Prefix(v.Data, 1024)
+		start := escape.Prefix(v.Data, 1024)
 		l.zero, l.notUTF8 = l.zero || len(start) == 0, l.notUTF8 || !utf8.Valid(start) && !at.cut
 		l.empty, l.text = l.empty && len(start) == 0, l.text && raw.IsText(start)
 		l.wordy, l.slashed = l.wordy && l.text && len(start) > 4, l.slashed && bytes.Contains(start, []byte("/"))

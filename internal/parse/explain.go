@@ -86,13 +86,7 @@ func (d *document) refine(text string, at site) (err *fault.Error) {
 }
 
 // brief shortens a cause that quotes a long token.
-func brief(text string) string {
-	const most = 200
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func brief(text string) string { return escape.Shorten(text, 200) }
 
 // offset converts a position, whose column counts characters.
 func (d *document) offset(line, column int) (at int) {

@@ -2,7 +2,6 @@ package view
 
 import (
 	"encoding/hex"
-	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/alias"
 	"github.com/dynpb/dynpb/internal/escape"
@@ -44,11 +43,11 @@ func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
 func (p *printer) text(b []byte) string {
 	shown := b
 	if !p.Full && len(b) > longText {
-		shown = Prefix(b, longText/2)
+		shown = escape.Prefix(b, longText/2)
 	}
 	p.put(human.Green, `"`)
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
-		piece := Prefix(rest, pieceSize)
+		piece := escape.Prefix(rest, pieceSize)
 		p.put(human.Green, alias.String(escape.Append(nil, alias.String(piece), true)))
 		rest = rest[len(piece):]
 	}
@@ -80,17 +79,4 @@ func (p *printer) cut(shown, size int) string {
 	p.put(human.Faint, "…")
 	p.shortened = true
 	return human.Size(size)
-}
-
-// Prefix returns at most size bytes from the start of b, and splits no character.
-func Prefix(b []byte, size int) []byte {
-	if len(b) <= size {
-		return b
-	}
-	for end := size; end > max(0, size-utf8.UTFMax); end-- {
-		if utf8.RuneStart(b[end]) {
-			return b[:end]
-		}
-	}
-	return b[:size]
 }

@@ -6,85 +6,95 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/parse"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Verb is a kind of edit, named as its flag is.
-type Verb string
+// verb is a kind of edit, named as its flag is.
+type verb string
 
 // The kinds of edit.
 const (
-	Set     Verb = "set"
-	SetFile Verb = "set-file"
-	Add     Verb = "add"
-	Clear   Verb = "clear"
-	Merge   Verb = "merge"
+	verbSet     verb = "set"
+	verbSetFile verb = "set-file"
+	verbAdd     verb = "add"
+	verbClear   verb = "clear"
+	verbMerge   verb = "merge"
 )
 
-// Edit is one flag and its argument.
-type Edit struct {
-	Verb Verb
-	Arg  string
+// edit is one flag and its argument.
+type edit struct {
+	verb verb
+	arg  string
 }
 
 // String gives the edit as it was typed, shortened if its value is long.
-func (e Edit) String() string { return "--" + string(e.Verb) + " " + brief(e.Arg) }
+func (e edit) String() string { return "--" + string(e.verb) + " " + escape.Shorten(e.arg, 100) }
 
-// Files reads what edits name.
-type Files interface {
-	// Bytes returns a file's content.
-	Bytes(name string) ([]byte, error)
-	// Message returns the one message in a file.
-	Message(name string, typ *dynamic.Type) (*dynamic.Message, error)
-}
-
-// Step is an edit made ready for one type. It is safe for concurrent use.
-type Step struct {
-	Edit
-	// Doubt, unless it is empty, says why the edit may not be what was meant.
-	Doubt string
-
-	path  *query.Path
+// step is an edit made ready for one type. It is safe for concurrent use.
+type step struct {
+	edit
+	path *query.Path
+	// value is what a builder's method takes.
 	value any
 }
 
-// Compile checks the edit's path against typ, and reads the file that it names.
-func (e Edit) Compile(typ *dynamic.Type, files Files, parsing parse.Options) (s *Step, err error) {
-	s = &Step{Edit: e}
-	expr, literal := e.Arg, ""
-	switch e.Verb {
-	case Merge:
-		s.value, err = files.Message(e.Arg, typ)
-		return s, err
-	case Set, SetFile, Add:
-		if expr, literal, err = path.Split(e.Arg); err != nil {
+// compileEdit checks the edit's path against typ, and reads the file that it names.
+func (s *Script) compileEdit(e edit, typ *dynamic.Type) (out *step, err error) {
+	r := s.reader
+	out = &step{edit: e}
+	expr, literal := e.arg, ""
+	switch e.verb {
+	case verbMerge:
+		out.value, err = r.Message(e.arg, typ, s.output.Name, s.output.InPlace)
+		return out, err
+	case verbSet, verbSetFile, verbAdd:
+		if expr, literal, err = path.Split(e.arg); err != nil {
 			return nil, bridge.Error(err)
 		}
 	}
-	if s.path, err = query.Compile(typ, expr, parsing.Hex); err != nil || e.Verb == Clear {
-		return s, err
+	if out.path, err = query.Compile(typ, expr, r.Dialect()); err != nil || e.verb == verbClear {
+		return out, err
 	}
-	f, whole := s.path.Result()
+	f, whole := out.path.Result()
 	switch {
-	case e.Verb == SetFile && f != nil && !whole && f.Message != nil:
-		s.value, err = files.Message(literal, bridge.Type(f.Message))
-	case e.Verb == SetFile:
+	case e.verb == verbSetFile && f != nil && !whole && f.Message != nil:
+		out.value, err = r.Message(literal, bridge.Type(f.Message), s.output.Name, s.output.InPlace)
+	case e.verb == verbSetFile:
 		var content []byte
-		content, err = files.Bytes(literal)
-		s.value = coerce.Raw(content)
+		content, err = r.Bytes(literal)
+		out.value = coerce.Raw(content)
 	default:
-		s.value = coerce.Literal{Text: literal, Options: parsing}
-		if f != nil && f.Element().Class == wire.Bytes && !f.Element().IsHex(parsing.Hex) && isPaddedBase64(strings.Trim(literal, `"`)) {
-			s.Doubt = "the value looks like base64, but bytes are taken as they stand\n" +
-				"  Decode it into a file for --set-file, or give hex digits under --hex " + string(f.Desc.Name()) + "."
+		out.value = coerce.Literal{Text: literal, Options: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
+		if f != nil && f.Element().Class == wire.Bytes && !f.Element().IsHex(r.Hex) && isPaddedBase64(strings.Trim(literal, `"`)) {
+			r.Console.WarnOncef("%v: the value looks like base64, but bytes are taken as they stand\n"+
+				"  Decode it into a file for --set-file, or give hex digits under --hex %s.", e, f.Desc.Name())
 		}
 	}
-	return s, err
+	return out, err
+}
+
+// applyTo makes the edit in b, and reports whether it matched any place.
+func (s *step) applyTo(b *dynamic.Builder, warn func(console.Warning)) (matched bool, err error) {
+	if s.verb == verbMerge {
+		return true, b.MergeFrom(s.value).Err()
+	}
+	p := s.path.Watch(warn, func() { matched = true })
+	switch s.verb {
+	case verbClear:
+		b.ClearField(p)
+	case verbAdd:
+		b.AddRepeatedField(p, s.value)
+	default:
+		b.SetField(p, s.value)
+	}
+	return matched, b.Err()
 }
 
 // isPaddedBase64 asks for padding, since many a word is base64 without it.

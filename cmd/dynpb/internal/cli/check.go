@@ -9,12 +9,15 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/audit"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/internal/human"
 )
 
 func newCheck(con *console.Console) *cobra.Command {
-	var r reading
+	var r feed.Reader
 	cmd := &cobra.Command{
 		Use:        "check [FILE...]",
 		Short:      "Report damage, missing required fields, unknown fields and unresolved Any",
@@ -28,29 +31,29 @@ func newCheck(con *console.Console) *cobra.Command {
 		Long: `Each kind of problem is listed once a file, with its count and its first place. The exit status is 1 if there is any.`,
 		RunE: func(_ *cobra.Command, args []string) error { return check(&r, args) },
 	}
-	r.register(con, cmd)
+	r.Register(con, cmd)
 	return cmd
 }
 
-func check(r *reading, files []string) error {
-	out, err := output.CreateText(r.con, "")
+func check(r *feed.Reader, files []string) error {
+	out, err := output.CreateText(r.Console, "")
 	if err != nil {
 		return err
 	}
 	defer out.Discard()
 	// The sound part of a damaged message may have problems of its own.
-	r.salvage = true
+	r.Salvage = true
 	failed := false
-	err = r.files(files, func(f *feed) error {
+	err = r.Files(files, func(f *feed.Feed) error {
 		var report audit.Report
 		records := 0
-		f.incomplete, f.onDamage = true, report.Damaged
-		f.options = append(f.options, r.options(true)...)
-		err := f.each(out, func(it item, sink *pipeline.Sink) error {
-			found := audit.Message(it.Record, it.message, !it.salvaged)
+		f.Incomplete, f.OnDamage = true, report.Damaged
+		f.DropUnknown()
+		err := f.Each(out, func(it feed.Item, sink *pipeline.Sink) error {
+			found := audit.Message(it.Record, it.Message, !it.Salvaged)
 			sink.InOrder(func() {
 				report.Add(found)
-				if !it.salvaged {
+				if !it.Salvaged {
 					records++
 				}
 			})
@@ -64,18 +67,18 @@ func check(r *reading, files []string) error {
 		return out.Flush()
 	})
 	if err = errors.Join(err, out.Commit()); err == nil && failed {
-		return errNo
+		return failure.ErrNo
 	}
 	return err
 }
 
-func printReport(out io.Writer, f *feed, records int, report *audit.Report) {
+func printReport(out io.Writer, f *feed.Feed, records int, report *audit.Report) {
 	verdict := "ok"
 	if len(report.Problems) > 0 {
-		verdict = counted(len(report.Problems), "problem")
+		verdict = human.Count(len(report.Problems), "problem")
 	}
-	if !f.single {
-		verdict += ", " + counted(records, "record") + " read"
+	if !f.Single {
+		verdict += ", " + human.Count(records, "record") + " read"
 	}
 	fmt.Fprintf(out, "%s: %s\n", f.Name, verdict)
 	for _, p := range report.Problems {

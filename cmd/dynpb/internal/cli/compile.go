@@ -14,6 +14,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/declare"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -39,7 +40,7 @@ func newCompile(con *console.Console) *cobra.Command {
 			# Show every fault, and fail if there is one
 			dynpb compile -p protos/ --strict >/dev/null`),
 		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\nOnly uncompressed binary can be given to -p.",
-		Args: operands(0, 0),
+		Args: usage.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.Comments = !discardComments
 			loaded, err := flags.Load(cmd.Context(), func(text string) { con.Warnf("%s", text) })

@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/complete"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 func newCompletion(con *console.Console) *cobra.Command {
@@ -27,7 +28,7 @@ func newCompletion(con *console.Console) *cobra.Command {
 			# In ~/.config/fish/config.fish
 			dynpb completion fish | source`),
 		Long:      "SHELL is bash, zsh, fish or powershell.\nNames come from the schema on the line so far, so give -p and -t first, or set $DYNPB_PROTO.",
-		Args:      operands(1, 1),
+		Args:      usage.Operands(1, 1),
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if script, ok := complete.Script(args[0]); ok {
@@ -37,7 +38,7 @@ func newCompletion(con *console.Console) *cobra.Command {
 			if args[0] == "powershell" {
 				return cmd.Root().GenPowerShellCompletionWithDesc(con.Out)
 			}
-			return usageError(cmd, "there is no completion for %q, only for %s", args[0], strings.Join(cmd.ValidArgs, ", "))
+			return usage.Errorf(cmd, "there is no completion for %q, only for %s", args[0], strings.Join(cmd.ValidArgs, ", "))
 		},
 	}
 }

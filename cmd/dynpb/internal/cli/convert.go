@@ -8,15 +8,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
 type convertCommand struct {
-	reading reading
-	writing writing
+	reader feed.Reader
+	writer output.Writer
 }
 
 func newConvert(con *console.Console) *cobra.Command {
@@ -37,47 +40,47 @@ func newConvert(con *console.Console) *cobra.Command {
 			echo AAAAACkACgVwZWFycxAM | dynpb convert -p yard.proto --encoding base64 --framing confluent --to text`),
 		Long: `With no file, or "-", the input is standard input. The output's form follows the flags, else its name, else
 the input. A field that the output cannot hold stops the command, unless --discard-unknown is given.`,
-		RunE: func(_ *cobra.Command, args []string) error { return c.writing.finish(c.run(args)) },
+		RunE: func(_ *cobra.Command, args []string) error { return c.writer.Finish(c.run(args)) },
 	}
-	c.writing.register(&c.reading, cmd)
-	c.reading.register(con, cmd)
+	c.writer.Register(&c.reader, cmd)
+	c.reader.Register(con, cmd)
 	return cmd
 }
 
 func (c *convertCommand) run(files []string) error {
-	r, w := &c.reading, &c.writing
-	if last := len(files) - 1; last > 0 && w.output.Name == "" && r.limit == 0 && isMissing(files[last]) {
+	r, w := &c.reader, &c.writer
+	if last := len(files) - 1; last > 0 && w.Name == "" && r.Limit == 0 && usage.IsMissing(files[last]) {
 		return fmt.Errorf("%s: no such file\n  If it is the output, give it as -o %[1]s", files[last])
 	}
 	// Some of the files may never be opened, if --limit is reached first.
-	dropping := r.where != "" || r.limit > 0
-	errDropping := fmt.Errorf("--where and --limit leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.output.Name)
-	if dropping && slices.ContainsFunc(files, func(name string) bool { return sameFile(name, w.output.Name) }) {
+	dropping := r.Where != "" || r.Limit > 0
+	errDropping := fmt.Errorf("--where and --limit leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.Name)
+	if dropping && slices.ContainsFunc(files, func(name string) bool { return sameFile(name, w.Name) }) {
 		return errDropping
 	}
-	err := r.files(files, func(f *feed) error {
-		if dropping && f.Is(w.output.Name) {
+	err := r.Files(files, func(f *feed.Feed) error {
+		if dropping && f.Is(w.Name) {
 			return errDropping
 		}
-		single := len(files) <= 1 && f.single
-		first := w.out == nil
-		if err := w.openFor(f, single && r.where == "" && !r.salvage); err != nil {
+		single := len(files) <= 1 && f.Single
+		first := w.Out == nil
+		if err := w.OpenFor(f, single && r.Where == "" && !r.Salvage); err != nil {
 			return err
 		}
-		if name := w.output.Name; first && w.out.Format != dynamic.Binary && !w.output.Format.Given && name != "" && name != "-" && !form.EndingOf(name).Known {
-			r.con.Notef("writing %s as %v, like the input; --to chooses another format", name, w.out.Format)
+		if name := w.Name; first && w.Out.Format != dynamic.Binary && !w.Format.Given && name != "" && name != "-" && !form.EndingOf(name).Known {
+			r.Console.Notef("writing %s as %v, like the input; --to chooses another format", name, w.Out.Format)
 		}
-		options := w.options(jsonFlags{pretty: single && w.forPeople()})
-		untouched := f.Format == dynamic.Binary && !w.rewrites()
-		return f.each(w.out, func(it item, sink *pipeline.Sink) error {
-			return w.out.Put(sink, output.Item{Message: it.message, Options: options, From: it.Record, Untouched: untouched && !it.salvaged})
+		options := w.EncodeOptions(output.JSONStyle{Pretty: single && w.ForPeople()})
+		untouched := f.Format == dynamic.Binary && !w.Rewrites()
+		return f.Each(w.Out, func(it feed.Item, sink *pipeline.Sink) error {
+			return w.Out.Put(sink, output.Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged})
 		})
 	})
-	if err == nil && r.selected.Load() == 0 && (r.where != "" || len(r.damage) > 0) {
-		if len(r.damage) == 0 {
-			r.con.Notef("no record satisfies --where")
+	if err == nil && !r.Selected() && (r.Where != "" || r.Damaged()) {
+		if !r.Damaged() {
+			r.Console.Notef("no record satisfies --where")
 		}
-		return errNo
+		return failure.ErrNo
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 func newDescribe(con *console.Console) *cobra.Command {
@@ -30,10 +31,10 @@ func newDescribe(con *console.Console) *cobra.Command {
 
 			# What a running server offers
 			dynpb describe --reflect localhost:50051 --plaintext`),
-		Args: operands(0, 1),
+		Args: usage.Operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && flags.Type != "" {
-				return usageError(cmd, "give the name once: as %s or with -t", args[0])
+				return usage.Errorf(cmd, "give the name once: as %s or with -t", args[0])
 			}
 			flags.Type = cmp.Or(append(args, flags.Type)...)
 			flags.Comments = flags.Type != ""

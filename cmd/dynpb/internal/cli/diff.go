@@ -13,7 +13,10 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
 	"github.com/dynpb/dynpb/internal/fault"
@@ -24,13 +27,13 @@ import (
 )
 
 type diffCommand struct {
-	reading       reading
+	reader        feed.Reader
 	keys, ignores []string
 	tolerance     float64
 	json, quiet   bool
 	options       view.Options
 
-	rules   perType[*diff.Rules]
+	rules   feed.PerType[*diff.Rules]
 	out     *bufio.Writer
 	streams bool
 	changes int64
@@ -55,8 +58,8 @@ func newDiff(con *console.Console) *cobra.Command {
 			dynpb diff config.json config.binpb -p envoy/ -t Bootstrap --json`),
 		Long: `A line starts with ~ for a change, - for what only A has and + for what only B has. Its path is for get on A, or
 after + on B. Streams are compared record by record. The exit status is 1 if there are differences.`,
-		Args: operands(2, 2),
-		RunE: func(_ *cobra.Command, args []string) error { return c.reading.outcome(c.run(args[0], args[1])) },
+		Args: usage.Operands(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error { return c.reader.Outcome(c.run(args[0], args[1])) },
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&c.keys, "key", nil, "match the elements of a list by a field of theirs, as `LIST=FIELD`; repeatable")
@@ -65,71 +68,67 @@ after + on B. Streams are compared record by record. The exit status is 1 if the
 	flags.BoolVar(&c.json, "json", false, "print each change as a line of JSON")
 	flags.BoolVar(&c.options.Full, "full", false, "shorten and mask no value")
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print nothing, and stop at the first difference")
-	c.reading.guessOnce, c.reading.prepare = true, c.rules.prepare
-	c.reading.register(con, cmd)
+	c.reader.GuessOnce, c.reader.Prepare = true, c.rules.Prepare
+	c.reader.Register(con, cmd)
 	return cmd
 }
 
 func (c *diffCommand) run(nameA, nameB string) (err error) {
-	r := &c.reading
-	if nameA == input.Stdin && nameB == input.Stdin {
-		return usageError(r.cmd, "only one of A and B can be standard input")
-	}
-	c.rules.make, c.out = c.compile, bufio.NewWriter(r.con.Data())
-	c.options.Colour = human.Colour(r.con.Colour())
-	a, err := r.open(nameA)
+	r := &c.reader
+	c.rules.Make, c.out = c.compile, bufio.NewWriter(r.Console.Data())
+	c.options.Colour = human.Colour(r.Console.Colour())
+	a, err := r.Open(nameA)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(a.Close(), err) }()
-	b, err := r.open(nameB)
+	b, err := r.Open(nameB)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(b.Close(), err) }()
-	c.streams = !a.single || !b.single
+	c.streams = !a.Single || !b.Single
 	a.OnWait = func() { _ = c.out.Flush() } // an error stays
 	b.OnWait = a.OnWait
 	err = input.Guard(func() error { return c.feeds(a, b) }, a.Source, b.Source)
 	if err = cmp.Or(err, c.out.Flush()); err == nil && c.changes > 0 {
-		return errNo
+		return failure.ErrNo
 	}
 	return err
 }
 
 func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
-	rules := diff.NewRules(bridge.Table(typ), c.reading.dialect())
+	rules := diff.NewRules(bridge.Table(typ), c.reader.Dialect())
 	if err := rules.Tolerate(c.tolerance); err != nil {
-		return nil, usageError(c.reading.cmd, "--tolerance: %w", err)
+		return nil, usage.Errorf(c.reader.Command, "--tolerance: %w", err)
 	}
 	for _, expr := range c.ignores {
 		if err := rules.Ignore(expr); err != nil {
-			return nil, pathError("--ignore ", expr, bridge.Error(err))
+			return nil, failure.InPath("--ignore ", expr, bridge.Error(err))
 		}
 	}
 	for _, pair := range c.keys {
 		list, key, err := path.Split(pair)
 		if err != nil {
-			return nil, usageError(c.reading.cmd, "--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
+			return nil, usage.Errorf(c.reader.Command, "--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
 		}
 		if err := rules.Key(list, key); err != nil {
 			if e, ok := errors.AsType[*fault.Error](err); ok && e.Column > 0 && e.Path != list {
 				e.Column += len([]rune(list + "="))
 			}
-			return nil, pathError("--key ", pair, bridge.Error(err))
+			return nil, failure.InPath("--key ", pair, bridge.Error(err))
 		}
 	}
 	return rules, nil
 }
 
-func (c *diffCommand) feeds(a, b *feed) error {
-	var takenA, takenB int64
+func (c *diffCommand) feeds(a, b *feed.Feed) error {
 	for !c.quiet || c.changes == 0 {
-		x, err := c.next(a, &takenA)
+		x, err := a.Take()
 		if err != nil {
 			return err
 		}
-		y, err := c.next(b, &takenB)
+		y, err := b.Take()
 		if err != nil || x.Record == nil && y.Record == nil {
 			return err
 		}
@@ -140,60 +139,45 @@ func (c *diffCommand) feeds(a, b *feed) error {
 	return nil
 }
 
-// next returns an item with no Record at the end, or under --salvage at damage.
-func (c *diffCommand) next(f *feed, taken *int64) (item, error) {
-	if *taken < 0 {
-		return item{}, nil
-	}
-	it, err := f.next(taken)
-	if damage, ok := errors.AsType[*input.Error](err); ok && damage.Damage && c.reading.salvage {
-		c.reading.damage = append(c.reading.damage, err)
-	} else if err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
-		return it, err
-	}
-	*taken = -1
-	return it, nil
-}
-
-func (c *diffCommand) records(x, y item) (err error) {
+func (c *diffCommand) records(x, y feed.Item) (err error) {
 	c.titled = false
 	switch {
 	case y.Record == nil:
-		return c.print(x, y, &diff.Change{Kind: diff.Removed, OldPath: ".", Old: *bridge.Tree(x.message)})
+		return c.print(x, y, &diff.Change{Kind: diff.Removed, OldPath: ".", Old: *bridge.Tree(x.Message)})
 	case x.Record == nil:
-		return c.print(x, y, &diff.Change{Kind: diff.Added, NewPath: ".", New: *bridge.Tree(y.message)})
-	case x.message.Type().String() != y.message.Type().String():
-		c.reading.con.WarnOncef("%v has the type %v, and %v has %v", x.Record, x.message.Type(), y.Record, y.message.Type())
-		return c.print(x, y, &diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *bridge.Tree(x.message), New: *bridge.Tree(y.message)})
-	case x.message.Type() != y.message.Type():
+		return c.print(x, y, &diff.Change{Kind: diff.Added, NewPath: ".", New: *bridge.Tree(y.Message)})
+	case x.Message.Type().String() != y.Message.Type().String():
+		c.reader.Console.WarnOncef("%v has the type %v, and %v has %v", x.Record, x.Message.Type(), y.Record, y.Message.Type())
+		return c.print(x, y, &diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *bridge.Tree(x.Message), New: *bridge.Tree(y.Message)})
+	case x.Message.Type() != y.Message.Type():
 		// Two text files may each name a schema of their own.
-		if y.message, err = x.message.Type().Decode(dynamic.Binary, bridge.Tree(y.message).Bytes(), c.reading.options(false)...); err != nil {
+		if y.Message, err = x.Message.Type().Decode(dynamic.Binary, bridge.Tree(y.Message).Bytes(), c.reader.Options(false)...); err != nil {
 			return y.Fail(err)
 		}
 	}
-	if c.reading.discardUnknown {
-		for _, it := range []*item{&x, &y} {
-			if it.message, err = it.message.Type().Decode(dynamic.Binary, bridge.Tree(it.message).Bytes(), c.reading.options(true)...); err != nil {
+	if c.reader.DiscardUnknown {
+		for _, it := range []*feed.Item{&x, &y} {
+			if it.Message, err = it.Message.Type().Decode(dynamic.Binary, bridge.Tree(it.Message).Bytes(), c.reader.Options(true)...); err != nil {
 				return it.Fail(err)
 			}
 		}
 	}
-	rules, err := c.rules.get(x.message.Type())
+	rules, err := c.rules.Get(x.Message.Type())
 	if err != nil {
 		return err
 	}
-	if failed := rules.Compare(bridge.Tree(x.message), bridge.Tree(y.message), func(change *diff.Change) bool {
+	if failed := rules.Compare(bridge.Tree(x.Message), bridge.Tree(y.Message), func(change *diff.Change) bool {
 		err = c.print(x, y, change)
 		return err == nil && !c.quiet
 	}); failed != nil {
-		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, explained(bridge.Error(failed)))
+		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, failure.Explained(bridge.Error(failed)))
 	}
 	return err
 }
 
-func (c *diffCommand) print(x, y item, change *diff.Change) error {
+func (c *diffCommand) print(x, y feed.Item, change *diff.Change) error {
 	var numbers [2]int64
-	for i, it := range []item{x, y} {
+	for i, it := range []feed.Item{x, y} {
 		if c.streams && it.Record != nil {
 			numbers[i] = it.Number
 		}
@@ -202,7 +186,7 @@ func (c *diffCommand) print(x, y item, change *diff.Change) error {
 	case c.quiet:
 		return nil
 	case c.json:
-		line := change.JSON(c.options.Full, print.Options{Hex: c.reading.hex})
+		line := change.JSON(c.options.Full, print.Options{Hex: c.reader.Hex})
 		line.OldRecord, line.NewRecord = numbers[0], numbers[1]
 		return writeJSON(c.out, line)
 	case c.streams && !c.titled:

@@ -3,16 +3,16 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/human"
 	"github.com/dynpb/dynpb/internal/raw"
@@ -20,7 +20,7 @@ import (
 )
 
 type duCommand struct {
-	reading    reading
+	reader     feed.Reader
 	json, full bool
 	largest    sizes.Largest
 
@@ -50,39 +50,33 @@ func newDu(con *console.Console) *cobra.Command {
 		Long: `Sizes are those of the binary format, uncompressed, with tags and lengths. They are summed over the elements of
 lists, over records and over files, and the parts add up to the whole.`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return c.reading.outcome(onlyFiles("du", args, c.run(args)))
+			return c.reader.Outcome(usage.OnlyFiles("du", args, c.run(args)))
 		},
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&c.largest.N, "largest", 0, "list the `N` largest single elements instead")
 	flags.BoolVar(&c.full, "full", false, "list the parts below 1% too, and shorten no path")
 	flags.BoolVar(&c.json, "json", false, "print the whole tree as JSON, or with --largest a line of JSON for each")
-	c.reading.schemaOptional = true
-	c.reading.register(con, cmd)
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedName() == "top" {
-			return usageError(cmd, "unknown flag --top. Did you mean --largest?")
-		}
-		return flagError(cmd, err)
-	})
+	c.reader.SchemaOptional = true
+	c.reader.Register(con, cmd)
 	return cmd
 }
 
 func (c *duCommand) run(files []string) error {
-	r := &c.reading
-	if r.cmd.Flags().Changed("largest") && c.largest.N < 1 {
-		return usageError(r.cmd, "--largest must be at least 1")
+	r := &c.reader
+	if r.Command.Flags().Changed("largest") && c.largest.N < 1 {
+		return usage.Errorf(r.Command, "--largest must be at least 1")
 	}
-	out := bufio.NewWriter(r.con.Data())
-	if err := r.files(files, func(f *feed) error {
-		if err := f.orUntyped(); err != nil {
+	out := bufio.NewWriter(r.Console.Data())
+	if err := r.Files(files, func(f *feed.Feed) error {
+		if err := f.OrUntyped(); err != nil {
 			return err
 		}
 		if f.Format != dynamic.Binary {
-			r.con.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
+			r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 		}
-		f.serial, c.streams = true, c.streams || !f.single
-		return f.each(out, func(it item, _ *pipeline.Sink) error {
+		f.Serial, c.streams = true, c.streams || !f.Single
+		return f.Each(out, func(it feed.Item, _ *pipeline.Sink) error {
 			c.add(f, it, len(files) > 1)
 			return nil
 		})
@@ -92,10 +86,10 @@ func (c *duCommand) run(files []string) error {
 	return cmp.Or(c.print(out), out.Flush())
 }
 
-func (c *duCommand) add(f *feed, it item, named bool) {
-	v := bridge.Tree(it.message)
+func (c *duCommand) add(f *feed.Feed, it feed.Item, named bool) {
+	v := bridge.Tree(it.Message)
 	c.total.Add(v.Table(), v.Bytes(), v.Depth)
-	c.mixed, c.typ = c.mixed || c.typ != nil && c.typ != it.message.Type(), it.message.Type()
+	c.mixed, c.typ = c.mixed || c.typ != nil && c.typ != it.Message.Type(), it.Message.Type()
 	if f.Format == dynamic.Binary && !it.Compressed {
 		c.framing += int64(len(it.Frame) - len(it.Data))
 	} else if it.Compressed {
@@ -110,7 +104,7 @@ func (c *duCommand) add(f *feed, it item, named bool) {
 		if named {
 			file = f.Name
 		}
-		if !f.single {
+		if !f.Single {
 			record = it.Number
 		}
 		c.largest.Add(v, file, record)
@@ -123,8 +117,8 @@ func (c *duCommand) print(out io.Writer) error {
 		root.Bytes, root.Parts = root.Bytes+c.framing, append(root.Parts, &sizes.Part{Name: "(framing)", Bytes: c.framing})
 		root.Sort()
 	}
-	layout := sizes.Layout{Colour: human.Colour(c.reading.con.Colour()), Least: 0.01, Untyped: c.typ.String() == raw.TypeName}
-	if layout.Width = columns(c.reading.con); c.full {
+	layout := sizes.Layout{Colour: human.Colour(c.reader.Console.Colour()), Least: 0.01, Untyped: c.typ.String() == raw.TypeName}
+	if layout.Width = c.reader.Console.Columns(); c.full {
 		layout.Least, layout.Width = 0, 0
 	}
 	switch {

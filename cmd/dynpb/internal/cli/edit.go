@@ -5,16 +5,18 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/change"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/diff"
 	"github.com/dynpb/dynpb/internal/path"
@@ -26,9 +28,9 @@ time, 1.5s, a string or bytes (with escapes if in double quotes), a message as {
 or a list as [...].`
 
 type editCommand struct {
-	reading         reading
-	editing         editing
-	writing         writing
+	reader          feed.Reader
+	script          change.Script
+	writer          output.Writer
 	inPlace, dryRun bool
 
 	options []dynamic.Option
@@ -55,58 +57,54 @@ func newEdit(con *console.Console) *cobra.Command {
 The exit status is 1 if an edit matches nothing.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			for _, arg := range args {
-				if strings.Contains(arg, "=") && isMissing(arg) {
-					return usageError(cmd, "%s is no file. To set a field, write: --set %[1]s", arg)
+				if strings.Contains(arg, "=") && usage.IsMissing(arg) {
+					return usage.Errorf(cmd, "%s is no file. To set a field, write: --set %[1]s", arg)
 				}
 			}
-			return operands(0, 1)(cmd, args)
+			return usage.Operands(0, 1)(cmd, args)
 		},
-		RunE: func(_ *cobra.Command, args []string) error { return c.writing.finish(c.run(args)) },
+		RunE: func(_ *cobra.Command, args []string) error { return c.writer.Finish(c.run(args)) },
 	}
-	c.editing.register(&c.reading, cmd)
+	c.script.Register(&c.reader, &c.writer.Options, cmd)
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "list the changes as diff would, and write nothing")
 	cmd.Flags().BoolVarP(&c.inPlace, "in-place", "i", false, "replace the file, all at once")
-	c.writing.register(&c.reading, cmd)
-	c.reading.register(con, cmd)
+	c.writer.Register(&c.reader, cmd)
+	c.reader.Register(con, cmd)
 	return cmd
 }
 
 func (c *editCommand) run(files []string) error {
-	r, w := &c.reading, &c.writing
-	c.editing.stdinUsed = len(files) == 0 || files[0] == input.Stdin
+	r, w := &c.reader, &c.writer
 	switch {
-	case len(c.editing.edits) == 0:
-		return usageError(r.cmd, "there is no edit to make: give --set, --set-file, --add, --clear or --merge")
+	case c.script.Empty():
+		return usage.Errorf(r.Command, "there is no edit to make: give --set, --set-file, --add, --clear or --merge")
 	case !c.inPlace:
-	case c.editing.stdinUsed:
-		return usageError(r.cmd, "-i needs a file to replace")
-	case w.output.Name != "":
-		return usageError(r.cmd, "-i and -o both say where to write; give one")
-	case r.salvage:
-		return usageError(r.cmd, "--salvage drops what follows the damage, so it refuses -i; write another file with -o")
+	case len(files) == 0 || files[0] == input.Stdin:
+		return usage.Errorf(r.Command, "-i needs a file to replace")
+	case w.Name != "":
+		return usage.Errorf(r.Command, "-i and -o both say where to write; give one")
+	case r.Salvage:
+		return usage.Errorf(r.Command, "--salvage drops what follows the damage, so it refuses -i; write another file with -o")
 	default:
-		w.output.Name, w.output.InPlace = files[0], true
+		w.Name, w.InPlace = files[0], true
 	}
-	if err := r.files(files, c.editFeed); err != nil {
+	if err := r.Files(files, c.editFeed); err != nil {
 		return err
 	}
-	if len(r.damage) > 0 && c.editing.matched == nil {
-		return errNo
-	}
-	return c.editing.checkMatches()
+	return c.script.CheckMatches()
 }
 
-func (c *editCommand) editFeed(f *feed) error {
-	w := &c.writing
-	f.unselected, f.incomplete, f.serial = true, true, f.single
-	visit := func(it item, sink *pipeline.Sink) error { return c.visit(f, it, sink) }
+func (c *editCommand) editFeed(f *feed.Feed) error {
+	w := &c.writer
+	f.Unselected, f.Incomplete, f.Serial = true, true, f.Single
+	visit := func(it feed.Item, sink *pipeline.Sink) error { return c.visit(f, it, sink) }
 	if c.dryRun {
-		out, err := output.CreateText(c.reading.con, "")
+		out, err := output.CreateText(c.reader.Console, "")
 		if err != nil {
 			return err
 		}
 		defer out.Discard()
-		if err := f.each(out, visit); err != nil {
+		if err := f.Each(out, visit); err != nil {
 			return err
 		}
 		return out.Commit()
@@ -117,64 +115,64 @@ func (c *editCommand) editFeed(f *feed) error {
 	case c.inPlace && f.Wrapped:
 		return fmt.Errorf("%s is compressed %s, which -i cannot write back\n  Write to another file with -o", f.Name, f.Encoding)
 	}
-	if err := w.openFor(f, f.single && !c.reading.salvage); err != nil {
+	if err := w.OpenFor(f, f.Single && !c.reader.Salvage); err != nil {
 		return err
 	}
-	c.options = w.options(jsonFlags{pretty: f.single && w.forPeople()})
+	c.options = w.EncodeOptions(output.JSONStyle{Pretty: f.Single && w.ForPeople()})
 	if f.Format == dynamic.JSON {
 		const sample = 16
 		for _, rec := range f.Peek(sample) {
-			c.style = c.style.Or(rec.Style(f.typ))
+			c.style = c.style.Or(rec.Style(f.Type))
 		}
 	}
-	return f.each(w.out, visit)
+	return f.Each(w.Out, visit)
 }
 
-func (c *editCommand) visit(f *feed, it item, sink *pipeline.Sink) error {
-	w, message, changed := &c.writing, it.message, it.salvaged
-	if it.selected {
-		made, err := c.editing.apply(message.ToBuilder(), c.reading.warner(it.Record, sink), f.single)
+func (c *editCommand) visit(f *feed.Feed, it feed.Item, sink *pipeline.Sink) error {
+	w, message, changed := &c.writer, it.Message, it.Salvaged
+	if it.Selected {
+		made, err := c.script.Apply(message.ToBuilder(), c.reader.Warner(it.Record, sink), f.Single)
 		if err != nil {
 			return err
 		}
-		sink.InOrder(func() { c.editing.note(made) })
+		sink.InOrder(func() { c.script.Note(made) })
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
-		message, changed = made.message, changed || slices.Contains(made.matched, true) || f.Format == dynamic.Text ||
-			f.Format == dynamic.Binary && !bytes.Equal(bridge.Tree(made.message).Bytes(), it.Data)
-		f.warnIncomplete(it.Record, message, sink)
+		message, changed = made.Message, changed || made.Matched() || f.Format == dynamic.Text ||
+			f.Format == dynamic.Binary && !bytes.Equal(bridge.Tree(made.Message).Bytes(), it.Data)
+		f.WarnIncomplete(it.Record, message, sink)
 		if c.dryRun {
-			return listChanges(sink, it, message, !f.single)
+			return listChanges(sink, it, message, !f.Single)
 		}
 	}
 	// The output of one message can wait until it is known to be wanted.
-	if c.dryRun || f.single && c.editing.wanting() {
+	if c.dryRun || f.Single && c.script.Wanting() {
 		return nil
 	}
-	out := output.Item{Message: message, Options: c.options, From: it.Record, Untouched: !changed && !w.rewrites()}
-	if f.Format == dynamic.JSON && w.out.Format == dynamic.JSON {
+	out := output.Item{Message: message, Options: c.options, From: it.Record, Untouched: !changed && !w.Rewrites()}
+	if f.Format == dynamic.JSON && w.Out.Format == dynamic.JSON {
 		spread := bytes.ContainsRune(it.Data, '\n')
-		indent := spread && f.single && !w.asLines()
+		indent := spread && f.Single && !w.AsLines()
 		if out.Untouched = out.Untouched && spread == indent; !out.Untouched {
 			out.Options = c.jsonOptions(it, indent)
 		}
 	}
-	return w.out.Put(sink, out)
+	return w.Out.Put(sink, out)
 }
 
 // jsonOptions write a message of JSON the way that it was written.
-func (c *editCommand) jsonOptions(it item, indent bool) []dynamic.Option {
+func (c *editCommand) jsonOptions(it feed.Item, indent bool) []dynamic.Option {
 	style := c.style
 	if style.ProtoNames == 0 {
-		style = style.Or(it.Style(it.message.Type()))
+		style = style.Or(it.Style(it.Message.Type()))
 	}
-	return c.writing.options(jsonFlags{
-		protoNames: style.ProtoNames > 0, enumNumbers: style.EnumNumbers > 0, int64Numbers: style.Int64Numbers > 0, pretty: indent,
+	return c.writer.EncodeOptions(output.JSONStyle{
+		ProtoNames: style.ProtoNames > 0, EnumNumbers: style.EnumNumbers > 0, Int64Numbers: style.Int64Numbers > 0, Pretty: indent,
 	})
 }
 
 // listChanges prints what diff would for a record and its edited message.
-func listChanges(w io.Writer, it item, after *dynamic.Message, stream bool) (err error) {
-	failed := diff.NewRules(bridge.Table(after.Type()), path.Dialect{}).Compare(bridge.Tree(it.message), bridge.Tree(after), func(change *diff.Change) bool {
+func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) (err error) {
+	failed := diff.NewRules(bridge.Table(after.Type()), path.Dialect{}).Compare(bridge.Tree(it.Message), bridge.Tree(after), func(change *diff.Change) bool {
 		if stream {
 			fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false

@@ -3,17 +3,20 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/change"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
 type newCommand struct {
-	reading reading
-	editing editing
-	writing writing
+	reader feed.Reader
+	script change.Script
+	writer output.Writer
 }
 
 func newNew(con *console.Console) *cobra.Command {
@@ -30,35 +33,35 @@ func newNew(con *console.Console) *cobra.Command {
 			dynpb new -p shop.proto -t Order --set buyer.name=Al --add 'crates={label: "pears" mass: 12}' \
 			    --to-framing grpc --to-encoding base64`),
 		Long: valueHelp + " The output is binary unless a flag or its name says otherwise.",
-		Args: operands(0, 0),
-		RunE: func(*cobra.Command, []string) error { return c.writing.finish(c.run()) },
+		Args: usage.Operands(0, 0),
+		RunE: func(*cobra.Command, []string) error { return c.writer.Finish(c.run()) },
 	}
-	c.editing.register(&c.reading, cmd)
-	c.writing.register(&c.reading, cmd)
-	c.reading.registerSchema(con, cmd)
+	c.script.Register(&c.reader, &c.writer.Options, cmd)
+	c.writer.Register(&c.reader, cmd)
+	c.reader.RegisterSchema(con, cmd)
 	return cmd
 }
 
 func (c *newCommand) run() error {
-	r, w := &c.reading, &c.writing
-	typ, err := r.namedType()
+	r, w := &c.reader, &c.writer
+	typ, err := r.NamedType()
 	if err != nil {
 		return err
 	}
-	warn := func(w query.Warning) { r.con.WarnOncef(w.Format, w.Args...) }
-	made, err := c.editing.apply(typ.NewBuilder(), warn, true)
+	warn := func(w console.Warning) { r.Console.WarnOncef(w.Format, w.Args...) }
+	made, err := c.script.Apply(typ.NewBuilder(), warn, true)
 	if err != nil {
 		return err
 	}
-	c.editing.note(made)
-	if err := c.editing.checkMatches(); err != nil {
+	c.script.Note(made)
+	if err := c.script.CheckMatches(); err != nil {
 		return err
 	}
-	if missing := made.message.MissingRequired(); len(missing) > 0 {
-		r.con.Warnf("%s", missingRequired(missing))
+	if missing := made.Message.MissingRequired(); len(missing) > 0 {
+		r.Console.Warnf("%s", failure.MissingRequired(missing))
 	}
-	if err := w.open(form.Form{Format: dynamic.Binary}, true); err != nil {
+	if err := w.Open(form.Form{Format: dynamic.Binary}, true); err != nil {
 		return err
 	}
-	return w.out.Put(w.out, output.Item{Message: made.message, Options: w.options(jsonFlags{pretty: w.forPeople()})})
+	return w.Out.Put(w.Out, output.Item{Message: made.Message, Options: w.EncodeOptions(output.JSONStyle{Pretty: w.ForPeople()})})
 }

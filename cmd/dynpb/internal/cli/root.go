@@ -5,11 +5,12 @@ package cli
 import (
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 // commands are listed in the order in which help shows them.
@@ -33,11 +34,11 @@ var commands = []func(*console.Console) *cobra.Command{
 func Main(version string, args []string) int {
 	con := console.New(os.Stdin, os.Stdout, os.Stderr)
 	root := newRoot(con, version)
-	if err := singleDash(root, args); err != nil {
-		return exitStatus(con, err)
+	if err := usage.SingleDash(root, args); err != nil {
+		return failure.Report(con, err)
 	}
 	root.SetArgs(args)
-	return exitStatus(con, root.Execute())
+	return failure.Report(con, root.Execute())
 }
 
 func newRoot(con *console.Console, version string) *cobra.Command {
@@ -56,14 +57,14 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 			dynpb edit model.onnx -p onnx/ -t ModelProto --set producer_name=me -i`),
 		Long:          "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error.",
 		Version:       versionOrBuild(version),
-		Args:          unknownCommand,
+		Args:          usage.UnknownCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("dynpb {{.Version}}\n")
 	root.SetHelpTemplate(helpTemplate)
-	root.SetFlagErrorFunc(flagError)
+	root.SetFlagErrorFunc(usage.FlagError)
 	for _, command := range commands {
 		cmd := command(con)
 		cmd.Flags().SortFlags = false
@@ -81,16 +82,4 @@ func versionOrBuild(version string) string {
 		return "(devel)"
 	}
 	return version
-}
-
-// examples turns an indented raw string into the text of a command's examples.
-func examples(text string) string {
-	var out strings.Builder
-	for line := range strings.Lines(strings.TrimSpace(text)) {
-		if line = strings.TrimLeft(line, "\t"); line != "\n" {
-			out.WriteString("  ")
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }

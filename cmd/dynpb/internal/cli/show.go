@@ -10,13 +10,15 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/internal/human"
 	"github.com/dynpb/dynpb/internal/view"
 )
 
 type showCommand struct {
-	reading reading
+	reader  feed.Reader
 	options view.Options
 	out     *bufio.Writer
 	// several is whether each file needs its name above it.
@@ -43,20 +45,20 @@ func newShow(con *console.Console) *cobra.Command {
 		Long: `Long lists and values are shortened, each with a count of what is hidden, and fields marked debug_redact are
 masked. The layout is for people and may change: programs should use get or convert.`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return c.reading.outcome(onlyFiles("show", args, c.run(args)))
+			return c.reader.Outcome(usage.OnlyFiles("show", args, c.run(args)))
 		},
 	}
 	cmd.Flags().BoolVar(&c.options.Full, "full", false, "shorten and mask nothing")
-	c.reading.schemaOptional = true
-	c.reading.register(con, cmd)
+	c.reader.SchemaOptional = true
+	c.reader.Register(con, cmd)
 	return cmd
 }
 
 func (c *showCommand) run(files []string) error {
-	con := c.reading.con
+	con := c.reader.Console
 	c.options.Colour, c.options.Width = human.Colour(con.Colour()), lineWidth(con)
 	c.out, c.several = bufio.NewWriter(con.Data()), len(files) > 1
-	err := c.reading.files(files, func(f *feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
+	err := c.reader.Files(files, func(f *feed.Feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
 	if err == nil && c.shortened && console.IsTerminal(con.Out) {
 		con.Notef("this view is shortened: --full shows everything, and dynpb get PATH one part")
 	}
@@ -65,23 +67,23 @@ func (c *showCommand) run(files []string) error {
 
 // file shows the records of a stream until they fill a few screens, and counts
 // the rest. A pipe may never end, so all of its records are shown.
-func (c *showCommand) file(f *feed) error {
-	if err := f.orUntyped(); err != nil {
+func (c *showCommand) file(f *feed.Feed) error {
+	if err := f.OrUntyped(); err != nil {
 		return err
 	}
 	var (
-		every               = c.options.Full || c.reading.limit > 0 || f.Live
+		every               = c.options.Full || c.reader.Limit > 0 || f.Live
 		lines               int
 		records, rest, size int64
 	)
-	f.serial = true
-	err := f.each(c.out, func(it item, sink *pipeline.Sink) error {
+	f.Serial = true
+	err := f.Each(c.out, func(it feed.Item, sink *pipeline.Sink) error {
 		if records++; !every && lines >= view.Lines {
 			rest, size = rest+1, size+int64(len(it.Data))
 			return nil
 		}
 		c.heading(sink, f, it)
-		report, err := view.Write(sink, bridge.Tree(it.message), c.options)
+		report, err := view.Write(sink, bridge.Tree(it.Message), c.options)
 		if report.Lines == 0 {
 			c.remark(sink, "(empty)")
 		}
@@ -92,26 +94,26 @@ func (c *showCommand) file(f *feed) error {
 	case rest > 0:
 		c.remark(c.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", human.Count(rest, "more record"), human.Size(size)))
 	case records == 0 && err == nil:
-		c.reading.con.Notef("%s: no records to show", f.Name)
+		c.reader.Console.Notef("%s: no records to show", f.Name)
 	}
 	return err
 }
 
 // heading says which message follows, if there may be others.
-func (c *showCommand) heading(w io.Writer, f *feed, it item) {
+func (c *showCommand) heading(w io.Writer, f *feed.Feed, it feed.Item) {
 	var title string
 	switch {
-	case !f.single && c.several:
+	case !f.Single && c.several:
 		title = fmt.Sprintf("%s: record %d", f.Name, it.Number)
-	case !f.single:
+	case !f.Single:
 		title = fmt.Sprintf("record %d", it.Number)
 	case c.several:
 		title = f.Name
 	default:
 		return
 	}
-	if f.typ == nil {
-		title += ", " + it.message.Type().String()
+	if f.Type == nil {
+		title += ", " + it.Message.Type().String()
 	}
 	if c.written {
 		fmt.Fprintln(w)
@@ -122,4 +124,10 @@ func (c *showCommand) heading(w io.Writer, f *feed, it item) {
 
 func (c *showCommand) remark(w io.Writer, text string) {
 	fmt.Fprintln(w, c.options.Colour.Paint(human.Faint, text))
+}
+
+// lineWidth returns the length for lines that people read.
+func lineWidth(con *console.Console) int {
+	const narrowest = 40
+	return max(min(cmp.Or(con.Columns(), view.Width), view.Width), narrowest)
 }

@@ -37,6 +37,15 @@ func (c *Console) Colour() bool {
 	return IsTerminal(c.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
+// Columns returns the width of the terminal, or 0 if the output goes elsewhere.
+func (c *Console) Columns() int {
+	width, _, err := term.GetSize(int(c.Out.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
+}
+
 // Data returns standard output, for what is binary or already escaped. On a
 // terminal, the progress bar makes way for what is written.
 func (c *Console) Data() io.Writer {
@@ -89,4 +98,11 @@ func (c *Console) WarnOncef(format string, args ...any) {
 func (c *Console) Said(format string) bool {
 	_, said := c.said.Load(format)
 	return said
+}
+
+// Warning is one for WarnOncef, from work that does not know which record it is on.
+type Warning struct {
+	// Format is the same for all warnings of a kind, and takes Args.
+	Format string
+	Args   []any
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
@@ -141,7 +142,7 @@ func (r *Record) Fail(err error) *Error {
 		return e
 	}
 	e.Path, e.Damage = inner.Path, errors.Is(err, dynamic.ErrMalformed)
-	e.Advice, e.Err = Explain(inner)
+	e.Advice, e.Err = failure.Cause(inner)
 	switch offset := int64(inner.Offset); {
 	case inner.Line > 0 && r.Column > 0:
 		if e.Line, e.Column = r.Line+inner.Line-1, inner.Column; inner.Line == 1 {
@@ -163,20 +164,4 @@ func (r *Record) dataOffset() int64 {
 		header -= 4 // the checksum that follows
 	}
 	return r.Offset + int64(header)
-}
-
-// remedies speak of flags where package dynamic speaks of its options.
-var remedies = map[string]string{
-	"MaxDepth":       "--max-depth raises the limit.",
-	"MaxSize":        "--max-size raises the limit.",
-	"DiscardUnknown": "To go on without what the schema does not know, give --discard-unknown.",
-}
-
-// Explain returns advice on the flag that would lift err, if there is one, and
-// the cause of err without its place.
-func Explain(err *dynamic.Error) (advice string, why error) {
-	if f, ok := errors.AsType[*fault.Error](err); ok {
-		return remedies[f.Option], new(*f).Lifted("")
-	}
-	return "", err.Err
 }

@@ -233,9 +233,9 @@ func (s *Source) Peek(n int) []*Record {
 	return records
 }
 
-// Single reports whether the source is known to be one message and no stream.
+// IsSingle reports whether the source is known to be one message and no stream.
 // Ask before calling Next.
-func (s *Source) Single() bool {
+func (s *Source) IsSingle() bool {
 	return s.HoldsOne() || s.Format == dynamic.JSON && !s.Live && len(s.Peek(2)) == 1 && s.end != nil
 }
 

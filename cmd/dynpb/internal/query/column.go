@@ -9,15 +9,16 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Column is a column of CSV. It is safe for concurrent use.
-type Column struct {
-	// Text is the column as it was written, without its name, and Expr the path in it.
-	Name, Text, Expr string
+// column is a column of CSV. It is safe for concurrent use.
+type column struct {
+	// text is the column as it was written, without its name, and expr the path in it.
+	name, text, expr string
 	// function is "len", "has" or "".
 	function string
 	filled   atomic.Bool
@@ -25,52 +26,49 @@ type Column struct {
 
 var call = regexp.MustCompile(`^(len|has)\((.*)\)$`)
 
-// NewColumn reads a path, len(PATH) or has(PATH), which may follow "NAME=". A
+// newColumn reads a path, len(PATH) or has(PATH), which may follow "NAME=". A
 // path has = only inside brackets.
-func NewColumn(arg string) *Column {
-	c := &Column{Name: arg, Text: arg}
+func newColumn(arg string) *column {
+	c := &column{name: arg, text: arg}
 	if name, text, named := strings.Cut(arg, "="); named && !strings.Contains(name, "[") {
-		c.Name, c.Text = name, text
+		c.name, c.text = name, text
 	}
-	c.Expr = c.Text
-	if parts := call.FindStringSubmatch(c.Text); parts != nil {
-		c.function, c.Expr = parts[1], parts[2]
+	c.expr = c.text
+	if parts := call.FindStringSubmatch(c.text); parts != nil {
+		c.function, c.expr = parts[1], parts[2]
 	}
 	return c
 }
 
-// IsMatch reports whether the column is about the match itself, which then need
+// isMatch reports whether the column is about the match itself, which then need
 // not be a message.
-func (c *Column) IsMatch() bool { return c.Expr == "." }
+func (c *column) isMatch() bool { return c.expr == "." }
 
-// Check returns an error if the column cannot be had of values of f, which may be
+// check returns an error if the column cannot be had of values of f, which may be
 // nil if that varies.
-func (c *Column) Check(f *wire.Field, whole bool) error {
+func (c *column) check(f *wire.Field, whole bool) error {
 	if c.function != "len" || f == nil || whole || f.Class == wire.String || f.Class == wire.Bytes {
 		return nil
 	}
-	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.Text, f.TypeName())
+	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.text, f.TypeName())
 }
 
-// Values appends the column's values for one match. p is its path in the type of
-// message, which is the match; both are nil if the column IsMatch.
-func (c *Column) Values(values []tree.Value, match *dynamic.Value, message *dynamic.Message, p *Path, warn func(Warning)) (_ []tree.Value, err error) {
-	switch {
-	case c.function == "has":
-		has := c.IsMatch()
-		if !has {
-			has, err = message.HasField(p.Watch(warn, nil))
-		}
+// ofMatch appends the value of a column that isMatch.
+func (c *column) ofMatch(values []tree.Value, match *tree.Value) []tree.Value {
+	if c.function == "has" {
+		return append(values, boolean(true))
+	}
+	return c.measured(append(values, *match))
+}
+
+// inside appends the values of any other column, whose path in the message is p.
+func (c *column) inside(values []tree.Value, message *dynamic.Message, p *Path, warn func(console.Warning)) ([]tree.Value, error) {
+	if c.function == "has" {
+		has, err := message.HasField(p.Watch(warn, nil))
 		return append(values, boolean(has)), err
-	case c.IsMatch():
-		values = append(values, *bridge.Value(match))
-	default:
-		values, err = p.present(values, message, warn)
 	}
-	if c.function == "len" {
-		values = lengths(values)
-	}
-	return values, err
+	values, err := p.present(values, message, warn)
+	return c.measured(values), err
 }
 
 var boolField, lengthField = wire.Scalar(protoreflect.BoolKind), wire.Scalar(protoreflect.Int64Kind)
@@ -80,8 +78,11 @@ func boolean(b bool) tree.Value {
 	return tree.Value{Field: boolField, Bits: bits}
 }
 
-// lengths replaces each value with its length, and leaves out those that have none.
-func lengths(values []tree.Value) []tree.Value {
+// measured applies len( ), if the column has it, and leaves out what has no length.
+func (c *column) measured(values []tree.Value) []tree.Value {
+	if c.function != "len" {
+		return values
+	}
 	out := values[:0]
 	for _, v := range values {
 		if n, ok := v.Length(); ok {
@@ -91,13 +92,10 @@ func lengths(values []tree.Value) []tree.Value {
 	return out
 }
 
-// Filled reports whether the column has had a value in any row.
-func (c *Column) Filled() bool { return c.filled.Load() }
-
 // present appends what p matches in the message to values. It leaves out a
 // default that stands for no value: that of an unset field which has presence,
 // and that of any field in an unset message.
-func (p *Path) present(values []tree.Value, message *dynamic.Message, warn func(Warning)) ([]tree.Value, error) {
+func (p *Path) present(values []tree.Value, message *dynamic.Message, warn func(console.Warning)) ([]tree.Value, error) {
 	watched := p.Watch(warn, nil)
 	for match, err := range message.Select(watched) {
 		if err != nil {

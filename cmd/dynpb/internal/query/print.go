@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/print"
@@ -22,7 +23,7 @@ type Printer struct {
 }
 
 // Print writes a value of any size. It leaves out unknown fields, with a warning.
-func (p *Printer) Print(w io.Writer, value dynamic.Value, warn func(Warning)) error {
+func (p *Printer) Print(w io.Writer, value dynamic.Value, warn func(console.Warning)) error {
 	v := bridge.Value(&value)
 	if !p.Raw || !mayBeQuoted(v) {
 		return p.json(w, v, warn)
@@ -40,7 +41,7 @@ func mayBeQuoted(v *tree.Value) bool {
 }
 
 // bare returns v as JSON, but a JSON string without its quotes and escapes.
-func (p *Printer) bare(v *tree.Value, warn func(Warning)) (text []byte, wasString bool, err error) {
+func (p *Printer) bare(v *tree.Value, warn func(console.Warning)) (text []byte, wasString bool, err error) {
 	if v.Shape == tree.Single && (v.Field.Class == wire.String || p.Raw && p.isBase64(v)) {
 		return v.Bytes(), true, nil
 	}
@@ -59,7 +60,7 @@ func (p *Printer) isBase64(v *tree.Value) bool {
 
 // json goes on where it was stopped by an unknown field, since leaving those
 // out changes nothing that comes before the first.
-func (p *Printer) json(w io.Writer, v *tree.Value, warn func(Warning)) error {
+func (p *Printer) json(w io.Writer, v *tree.Value, warn func(console.Warning)) error {
 	if v.Shape == tree.Single && v.Field.Class != wire.Message && len(v.Data) < streamFrom {
 		text, err := print.JSON(nil, v, p.Options)
 		if err == nil {
@@ -70,7 +71,7 @@ func (p *Printer) json(w io.Writer, v *tree.Value, warn func(Warning)) error {
 	out := &resumable{w: w}
 	_, err := print.JSON(out, v, p.Options)
 	if errors.Is(err, fault.ErrUnknown) {
-		warn(Warning{Format: "unknown fields are left out, since JSON has no place for them; dynpb check lists them"})
+		warn(console.Warning{Format: "unknown fields are left out, since JSON has no place for them; dynpb check lists them"})
 		options := p.Options
 		options.DiscardUnknown, out.at = true, 0
 		_, err = print.JSON(out, v, options)

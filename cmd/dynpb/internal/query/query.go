@@ -6,18 +6,12 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
-
-// Warning is something that went unseen or unprinted.
-type Warning struct {
-	// Format is the same for all warnings of a kind, and takes Args.
-	Format string
-	Args   []any
-}
 
 // Path is a path as the command runs it: a missing element or key is no match.
 type Path struct {
@@ -25,10 +19,9 @@ type Path struct {
 	searches        bool
 }
 
-// Compile checks a path against the type. Its filters compare the bytes fields
-// that asHex names with hex.
-func Compile(typ *dynamic.Type, expr string, asHex []string) (*Path, error) {
-	p, err := path.Dialect{Hex: asHex}.Compile(bridge.Table(typ), expr, nil)
+// Compile checks a path against the type.
+func Compile(typ *dynamic.Type, expr string, dialect path.Dialect) (*Path, error) {
+	p, err := dialect.Compile(bridge.Table(typ), expr, nil)
 	if err != nil {
 		return nil, bridge.Error(err)
 	}
@@ -41,11 +34,11 @@ func (p *Path) Result() (f *wire.Field, whole bool) { return p.strict.Result() }
 
 // Watch returns p for one use, in which warn hears once of each kind of thing
 // that ".." cannot see into. written, unless nil, is called if a write matches.
-func (p *Path) Watch(warn func(Warning), written func()) *dynamic.Path {
+func (p *Path) Watch(warn func(console.Warning), written func()) *dynamic.Path {
 	return bridge.Path(p.watch(warn, written))
 }
 
-func (p *Path) watch(warn func(Warning), written func()) *path.Program {
+func (p *Path) watch(warn func(console.Warning), written func()) *path.Program {
 	if !p.searches && written == nil {
 		return p.lenient
 	}
@@ -55,19 +48,19 @@ func (p *Path) watch(warn func(Warning), written func()) *path.Program {
 		Written: written,
 		Unknown: func(at *tree.Trail) {
 			if !unknown {
-				warn(Warning{`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, []any{at.String()}})
+				warn(console.Warning{Format: `at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, Args: []any{at.String()}})
 			}
 			unknown = true
 		},
 		Unopened: func(at *tree.Trail, url string) {
 			if !unopened {
-				warn(Warning{`at %s: ".." cannot look inside this Any, since the schema lacks %s`, []any{at.String(), url}})
+				warn(console.Warning{Format: `at %s: ".." cannot look inside this Any, since the schema lacks %s`, Args: []any{at.String(), url}})
 			}
 			unopened = true
 		},
 		Keyed: func(at *tree.Trail) {
 			if !keyed {
-				warn(Warning{`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, []any{at.String(), at.Step.String()}})
+				warn(console.Warning{Format: `at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, Args: []any{at.String(), at.Step.String()}})
 			}
 			keyed = true
 		},
@@ -76,7 +69,7 @@ func (p *Path) watch(warn func(Warning), written func()) *path.Program {
 
 // Count returns the number of matches before any error. It is quicker than a
 // Select, which keeps the way to each.
-func (p *Path) Count(message *dynamic.Message, warn func(Warning)) (n int64, _ error) {
+func (p *Path) Count(message *dynamic.Message, warn func(console.Warning)) (n int64, _ error) {
 	err := p.watch(warn, nil).Values(bridge.Tree(message), func(*path.Match) bool {
 		n++
 		return true

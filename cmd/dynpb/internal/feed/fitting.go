@@ -1,4 +1,4 @@
-package cli
+package feed
 
 import (
 	"cmp"
@@ -19,24 +19,24 @@ import (
 // sampled is how many of a stream's records speak for it.
 const sampled = 64
 
-func (f *feed) sample() (messages [][]byte) {
+func (f *Feed) sample() (messages [][]byte) {
 	for _, rec := range f.Peek(sampled) {
 		messages = append(messages, rec.Data)
 	}
 	return messages
 }
 
-// rank returns the schema's types that fit the first records, best first. If
+// Rank returns the schema's types that fit the first records, best first. If
 // not even one record can be read, it fails for that reason.
-func (f *feed) rank() ([]guess.Fit, error) {
+func (f *Feed) Rank() ([]guess.Fit, error) {
 	schema, messages := bridge.Schema(f.schema.Resolver), f.sample()
 	if len(messages) == 0 {
 		if rec, err := f.Next(); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			// Only guess can spare the record, and do with a part of it.
-			if err = f.advise(rec, nil, err); !f.reading.untyped || !f.reading.salvage || rec == nil || len(rec.Data) == 0 {
+			if err = f.advise(rec, nil, err); !f.reader.Untyped || !f.reader.Salvage || rec == nil || len(rec.Data) == 0 {
 				return nil, err
 			}
-			messages, f.reading.damage = [][]byte{rec.Data}, append(f.reading.damage, err)
+			messages, f.reader.damage = [][]byte{rec.Data}, append(f.reader.damage, err)
 		}
 	}
 	if f.Format == dynamic.Binary {
@@ -47,7 +47,7 @@ func (f *feed) rank() ([]guess.Fit, error) {
 
 // rankDocuments is rank for JSON and text. If every type fails on them, the
 // likely cause is a slip, so it gives the error of the type that gets furthest.
-func (f *feed) rankDocuments(schema *wire.Schema) ([]guess.Fit, error) {
+func (f *Feed) rankDocuments(schema *wire.Schema) ([]guess.Fit, error) {
 	var (
 		records  = f.Peek(sampled)
 		furthest *input.Error
@@ -71,32 +71,32 @@ func (f *feed) rankDocuments(schema *wire.Schema) ([]guess.Fit, error) {
 }
 
 // typeByGuess uses the best type if it clearly wins, and says so.
-func (f *feed) typeByGuess() error {
-	r := f.reading
-	if r.guessOnce && r.guessed != nil && r.guessed.Resolver() == f.schema.Resolver {
-		f.typ = r.guessed
+func (f *Feed) typeByGuess() error {
+	r := f.reader
+	if r.GuessOnce && r.guessed != nil && r.guessed.Resolver() == f.schema.Resolver {
+		f.Type = r.guessed
 		f.checkFit()
 		return nil
 	}
-	fits, err := f.rank()
+	fits, err := f.Rank()
 	if err != nil {
 		return err
 	}
 	if best := guess.Winner(fits); best != nil {
 		// A run of files of one type gives one note.
-		if f.typ = bridge.Type(best.Table); f.typ != r.guessed {
-			r.con.Notef("%s: reading it as %v, which fits best", f.Name, f.typ)
+		if f.Type = bridge.Type(best.Table); f.Type != r.guessed {
+			r.Console.Notef("%s: reading it as %v, which fits best", f.Name, f.Type)
 		}
-		r.guessed = f.typ
+		r.guessed = f.Type
 		return nil
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s", f.Name, verdict(fits))
-	if other := f.otherReading(fits); other != "" {
+	fmt.Fprintf(&text, "%s: %s", f.Name, guess.Verdict(fits))
+	if other := f.OtherReading(fits); other != "" {
 		text.WriteString(other)
 	} else if len(fits) > 0 {
 		text.WriteString(". Name one with -t:\n")
-		printFits(&text, fits, len(leading(fits, 6)), "  ", false)
+		guess.Print(&text, fits, len(guess.Leading(fits, 6)), "  ", false)
 		if fits[0].Fits() && fits[0].Fields > 0 {
 			fmt.Fprintf(&text, "  To take the first, run the command again with: -t %s", fits[0].Table.Name())
 		}
@@ -106,9 +106,9 @@ func (f *feed) typeByGuess() error {
 	return errors.New(strings.TrimSuffix(text.String(), "\n"))
 }
 
-// otherReading returns a line that says what else the input seems to be, if no
+// OtherReading returns a line that says what else the input seems to be, if no
 // type fits it without fault.
-func (f *feed) otherReading(fits []guess.Fit) string {
+func (f *Feed) OtherReading(fits []guess.Fit) string {
 	if len(fits) > 0 && fits[0].Fits() && fits[0].Objection == "" {
 		return ""
 	}
@@ -122,14 +122,14 @@ func (f *feed) otherReading(fits []guess.Fit) string {
 	return ""
 }
 
-// checkFit warns if binary data seems to have another type than f.typ. Names
+// checkFit warns if binary data seems to have another type than f.Type. Names
 // in JSON and text speak for themselves.
-func (f *feed) checkFit() {
+func (f *Feed) checkFit() {
 	if f.Format != dynamic.Binary {
 		return
 	}
 	sample := guess.NewSample(f.sample()...)
-	fit := sample.Judge(bridge.Table(f.typ))
+	fit := sample.Judge(bridge.Table(f.Type))
 	if fit.Share >= 0.5 && !fit.Clashes || !sample.IsProtobuf() {
 		return
 	}
@@ -142,11 +142,11 @@ func (f *feed) checkFit() {
 			better = append(better, other.Table.Name())
 		}
 	}
-	text := "no field matched " + f.typ.String()
+	text := "no field matched " + f.Type.String()
 	if fit.Share >= 0.5 || fit.Invalid {
-		text = fmt.Sprintf("the data does not look like %v: %s", f.typ, fit.Objection)
+		text = fmt.Sprintf("the data does not look like %v: %s", f.Type, fit.Objection)
 	} else if fit.Known > 0 {
-		text = fmt.Sprintf("most of the data does not fit %v, which explains %s of it", f.typ, human.Percent(fit.Share))
+		text = fmt.Sprintf("most of the data does not fit %v, which explains %s of it", f.Type, human.Percent(fit.Share))
 	}
 	const few = 3
 	switch {
@@ -154,16 +154,16 @@ func (f *feed) checkFit() {
 		text += fmt.Sprintf(". `dynpb guess` lists %d types that fit better", len(better))
 	case len(better) > 0:
 		text += ". Did you mean -t " + strings.Join(better, " or -t ") + "?"
-	case fit.Known > 0 || fit.Invalid || !f.decodesFirst() || f.typ.String() == raw.TypeName:
+	case fit.Known > 0 || fit.Invalid || !f.decodesFirst() || f.Type.String() == raw.TypeName:
 		return
 	default:
-		text += f.otherReading(nil)
+		text += f.OtherReading(nil)
 	}
 	f.misfit = true
-	f.reading.con.Warnf("%s: %s", f.Name, text)
+	f.reader.Console.Warnf("%s: %s", f.Name, text)
 }
 
-func (f *feed) decodesFirst() bool {
+func (f *Feed) decodesFirst() bool {
 	first := f.Peek(1)
 	return len(first) > 0 && wire.IsMessage(first[0].Data, wire.Top)
 }

@@ -1,4 +1,6 @@
-package cli
+// Package failure puts errors into the command's words, and ends the command with
+// the status that goes with them.
+package failure
 
 import (
 	"errors"
@@ -16,31 +18,31 @@ const (
 	exitPipe = 141
 )
 
-// errNo is a command's plain no: differences, a failed check, no match. It
+// ErrNo is a command's plain no: differences, a failed check, no match. It
 // exits with status 1 and prints nothing, so the command says why first.
-var errNo = errors.New("no")
+var ErrNo = errors.New("no")
 
-// errorList is several errors, each to be reported by itself.
-type errorList []error
+// List is several errors, each to be reported by itself.
+type List []error
 
-func (l errorList) Error() string { return errors.Join(l...).Error() }
+func (l List) Error() string { return errors.Join(l...).Error() }
 
-// exitStatus reports a command's error and returns the status that goes with it.
-func exitStatus(con *console.Console, err error) int {
+// Report prints a command's error and returns the status that goes with it.
+func Report(con *console.Console, err error) int {
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errNo):
+	case errors.Is(err, ErrNo):
 		return exitNo
 	case closedPipe(err):
 		return exitPipe
 	}
-	list, ok := errors.AsType[errorList](err)
+	list, ok := errors.AsType[List](err)
 	if !ok {
-		list = errorList{err}
+		list = List{err}
 	}
 	for _, err := range list {
-		con.Notef("%v", explained(err))
+		con.Notef("%v", Explained(err))
 	}
 	return exitError
 }

@@ -1,0 +1,102 @@
+package feed
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// decode takes a result of Source.Next. Only under --salvage does an error come
+// with an item, which is the sound start of a message that is alone in its file.
+func (f *Feed) decode(rec *input.Record, err error) (Item, error) {
+	if rec == nil || rec.Data == nil && err != nil {
+		return Item{}, f.advise(nil, f.Type, err)
+	}
+	typ, typeErr := f.typeOf(rec)
+	if typeErr != nil {
+		return Item{}, typeErr
+	}
+	it := Item{Record: rec}
+	if err == nil && typ != nil {
+		it.Message, err = f.decodeAs(typ, rec)
+	}
+	if err == nil {
+		return it, nil
+	}
+	err = f.advise(rec, typ, err)
+	if damage, ok := errors.AsType[*input.Error](err); !ok || !damage.Damage || !f.reader.Salvage || !f.HoldsOne() || f.Format != dynamic.Binary {
+		return Item{}, err
+	}
+	if it.Salvaged = true; typ != nil {
+		sound := wire.Salvage(bridge.Table(typ), rec.Data, wire.Depth{Limit: int16(f.reader.maxDepth)})
+		if it.Message, typeErr = typ.Decode(dynamic.Binary, sound, f.options...); typeErr != nil || len(sound) == 0 {
+			return Item{}, err
+		}
+	}
+	return it, err
+}
+
+func (f *Feed) decodeAs(typ *dynamic.Type, rec *input.Record) (*dynamic.Message, error) {
+	if f.Format == dynamic.JSON {
+		ids, _ := f.hexIDs.Get(typ) // it cannot fail
+		if err := ids.Check(rec); err != nil {
+			return nil, err
+		}
+	}
+	message, err := typ.Decode(f.Format, rec.Data, f.options...)
+	if err != nil {
+		return nil, rec.Fail(err)
+	}
+	return message, nil
+}
+
+// advise adds the likely cause to an error in reading rec, which may be nil.
+func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
+	e, ok := errors.AsType[*input.Error](err)
+	if !ok {
+		return err
+	}
+	// What follows a few good records is damaged, and not of another kind.
+	const few = 3
+	if e.Record <= few {
+		if advice := f.Diagnose(rec, typ); advice != "" {
+			e.Advice = advice
+			return err
+		}
+	}
+	var advice []string
+	switch {
+	case e.Advice != "":
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		advice = append(advice, "The file looks cut short.")
+	case rec != nil:
+		e.Advice = rec.Slip(e.Place)
+	}
+	if e.Advice != "" {
+		return err
+	}
+	before := e.Record > 1 || f.HoldsOne() && f.Format == dynamic.Binary && e.Offset > 0
+	if e.Damage && before && !f.reader.Salvage {
+		advice = append(advice, "--salvage gives what comes before.")
+	}
+	e.Advice = strings.Join(advice, " ")
+	return err
+}
+
+// placed gives an error from package dynamic its place in the input.
+func placed(rec *input.Record, err error) error {
+	inner, ok := err.(*dynamic.Error) //nolint:errorlint // a wrapped one has been explained already
+	if !ok {
+		return err
+	}
+	if _, ofData := errors.AsType[*fault.Error](err); !ofData {
+		return inner.Err // the output has failed
+	}
+	return rec.Fail(err)
+}

@@ -1,0 +1,169 @@
+package feed
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// Feed is one open input with its type: a source of decoded messages.
+type Feed struct {
+	*input.Source
+	// Type is nil if there is no schema, or if each record has a type of its own.
+	Type *dynamic.Type
+	// Single is whether the input is known to be one message, and no stream.
+	Single bool
+
+	// These change what Each does.
+	Serial     bool               // visit is not safe for concurrent use
+	Unselected bool               // visit the records that --where and --limit leave out too
+	Incomplete bool               // do not warn of missing required fields
+	OnDamage   func(*input.Error) // called in order, in place of stopping
+
+	reader *Reader
+	schema *load.Schema // nil if none was given
+	typeOf func(*input.Record) (*dynamic.Type, error)
+	// misfit is whether the data seems to have another type than Type.
+	misfit  bool
+	options []dynamic.Option
+	hexIDs  PerType[input.HexIDs]
+	// taken counts the items that Take has returned, and is -1 after the last.
+	taken int64
+}
+
+// Item is a record and, if the feed has a type for it, its message.
+type Item struct {
+	*input.Record
+	Message  *dynamic.Message
+	Selected bool // by --where and --limit
+	Salvaged bool // Message is only the sound start of the record
+}
+
+func newFeed(r *Reader, src *input.Source) *Feed {
+	// Binary keeps its unknown fields until they are written, which may be never.
+	f := &Feed{Source: src, reader: r, options: append(r.Options(src.Format != dynamic.Binary), dynamic.Lend())}
+	if r.input.MaxSize > 0 {
+		f.options = append(f.options, dynamic.MaxSize(int(r.input.MaxSize)))
+	}
+	f.typeOf = func(*input.Record) (*dynamic.Type, error) { return f.Type, nil }
+	f.hexIDs.Make = func(typ *dynamic.Type) (input.HexIDs, error) { return input.FindHexIDs(typ, r.Hex), nil }
+	return f
+}
+
+// Each calls visit for the selected records: on all cores, unless f.Serial, but
+// with what it writes to its sink reaching out in order.
+func (f *Feed) Each(out pipeline.Output, visit func(Item, *pipeline.Sink) error) error {
+	run := pipeline.Parallel
+	if f.Serial || f.reader.Limit > 0 {
+		run = pipeline.Serial
+	}
+	return run(f.Source, out, func(rec *input.Record, readErr error, sink *pipeline.Sink) error {
+		it, err := f.admit(rec, readErr)
+		if it.Selected && it.Message != nil && !f.Incomplete {
+			f.WarnIncomplete(it.Record, it.Message, sink)
+		}
+		if it.Selected || f.Unselected && it.Record != nil {
+			if err := visit(it, sink); err != nil {
+				return placed(it.Record, err)
+			}
+		}
+		if damage, ok := errors.AsType[*input.Error](err); ok && f.OnDamage != nil {
+			sink.InOrder(func() { f.OnDamage(damage) })
+			err = nil
+		}
+		if err == nil && !f.Unselected && f.reader.limitReached() {
+			return pipeline.Stop
+		}
+		return err
+	})
+}
+
+// Take returns the next selected item. It serves a command that reads feeds side
+// by side, so --limit counts in each feed and not over all. At the end, and after
+// damage under --salvage, the item has no Record.
+func (f *Feed) Take() (Item, error) {
+	for limit := f.reader.Limit; f.taken >= 0 && (limit == 0 || f.taken < limit); {
+		rec, err := f.Next()
+		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
+			break
+		}
+		it, err := f.filter(f.decode(rec, err))
+		switch {
+		case err != nil && !f.reader.salvages(err):
+			return Item{}, err
+		case err != nil:
+			f.taken = -1
+		case it.Selected:
+			f.taken++
+		}
+		if it.Selected {
+			return it, nil
+		}
+	}
+	f.taken = -1
+	return Item{}, nil
+}
+
+// DropUnknown makes --discard-unknown apply as binary is read, and not only as it
+// is written.
+func (f *Feed) DropUnknown() { f.options = append(f.options, f.reader.Options(true)...) }
+
+// admit decodes a record and applies --where and --limit.
+func (f *Feed) admit(rec *input.Record, readErr error) (Item, error) {
+	it, err := f.filter(f.decode(rec, readErr))
+	if it.Selected = it.Selected && !f.reader.limitReached(); it.Selected {
+		f.reader.selected.Add(1)
+	}
+	return it, err
+}
+
+func (f *Feed) filter(it Item, damage error) (Item, error) {
+	if it.Selected = it.Record != nil; !it.Selected || f.reader.Where == "" {
+		return it, damage
+	}
+	filter, err := f.reader.filters.Get(it.Message.Type())
+	if err != nil {
+		return Item{}, err
+	}
+	if it.Selected, err = filter.Match(bridge.Tree(it.Message)); err != nil {
+		return Item{}, placed(it.Record, bridge.Error(err))
+	}
+	return it, damage
+}
+
+// WarnIncomplete warns, once in a run, of missing required fields.
+func (f *Feed) WarnIncomplete(rec *input.Record, message *dynamic.Message, sink *pipeline.Sink) {
+	if !bridge.Table(message.Type()).HasRequired {
+		return
+	}
+	if missing := message.MissingRequired(); len(missing) > 0 {
+		sink.InOrder(func() { f.reader.Console.WarnOncef("%v: %s", rec, failure.MissingRequired(missing)) })
+	}
+}
+
+// CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
+func (f *Feed) CheckOverwrite(output string) error {
+	over := f.Is(output)
+	if over && f.misfit {
+		return fmt.Errorf("%s does not seem to have the type %v, so it is not overwritten\n  Check -t, or write to another file with -o", f.Name, f.Type)
+	}
+	if f.Format != dynamic.Text {
+		return nil
+	}
+	for _, rec := range f.Peek(1) {
+		switch line := rec.FirstComment(); {
+		case line > 0 && over:
+			return fmt.Errorf("%s: line %d: the file has comments, and rewriting it would lose them\n  Write to another file with -o", f.Name, line)
+		case line > 0:
+			f.reader.Console.Warnf("%s: line %d: comments are not carried over to the output", f.Name, line)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package feed
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// load loads, once, the schema of the flags or else the files of a text header.
+func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
+	flags := r.schema
+	if flags.Given() {
+		headerFiles = nil
+	} else {
+		flags.Protos = headerFiles
+	}
+	key := strings.Join(headerFiles, "\n")
+	if schema := r.schemas[key]; schema != nil {
+		return schema, nil
+	}
+	schema, err := flags.Load(r.Command.Context(), func(warning string) { r.Console.Warnf("%s", warning) })
+	if err == nil {
+		err = checkHexNames(schema.Resolver, r.Hex)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.schemas == nil {
+		r.schemas = map[string]*load.Schema{}
+	}
+	r.schemas[key] = schema
+	return schema, nil
+}
+
+// checkHexNames refuses a misspelt --hex, which would leave its field in base64.
+func checkHexNames(resolver *dynamic.Resolver, names []string) error {
+	for _, name := range names {
+		var known []string
+		found := false
+		for typ := range resolver.Types() {
+			for _, f := range bridge.Table(typ).Fields {
+				if f.Element().Class == wire.Bytes {
+					known, found = append(known, string(f.Desc.Name())), found || f.Element().IsHex([]string{name})
+				}
+			}
+		}
+		if !found {
+			return fmt.Errorf("--hex: the schema has no bytes field %q%s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
+}
+
+// NamedType returns the type of -t, for a command that has no input to go by.
+func (r *Reader) NamedType() (*dynamic.Type, error) {
+	if err := r.checkFlags(); err != nil {
+		return nil, err
+	}
+	if typ := r.builtIn(r.schema.Type); typ != nil {
+		return typ, nil
+	}
+	schema, err := r.load(nil)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Type(r.schema.Type)
+}
+
+// builtIn returns the well-known type of the name if no schema is given, or nil.
+func (r *Reader) builtIn(name string) *dynamic.Type {
+	if r.schema.Given() {
+		return nil
+	}
+	typ, _ := dynamic.NewResolver().Type(name)
+	return typ
+}

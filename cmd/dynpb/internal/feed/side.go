@@ -1,0 +1,66 @@
+package feed
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// This file reads the files that flags name, beside the input.
+
+// claim refuses a second use of standard input, which would find it empty.
+func (r *Reader) claim(name string) error {
+	if name == input.Stdin && r.stdinUsed.Swap(true) {
+		return errors.New("standard input can be read only once, and is named twice")
+	}
+	return nil
+}
+
+// Bytes returns the content of a file.
+func (r *Reader) Bytes(name string) ([]byte, error) {
+	if err := r.claim(name); err != nil {
+		return nil, err
+	}
+	if name == input.Stdin {
+		return io.ReadAll(r.Console.In)
+	}
+	return os.ReadFile(name)
+}
+
+// Message returns the one message in a file, for a command that writes to output,
+// in place or not. The flags that describe the input do not apply.
+func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (message *dynamic.Message, err error) {
+	if err := r.claim(name); err != nil {
+		return nil, err
+	}
+	src, err := input.Open(r.Console, name, input.Options{MaxSize: r.input.MaxSize})
+	if err != nil {
+		return nil, err
+	}
+	f := newFeed(r, src)
+	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
+	err = input.Guard(func() error {
+		if f.checkFit(); f.misfit && inPlace {
+			return fmt.Errorf("%s does not seem to have the type %v, so -i does not take it in\n  Write to another file with -o", src.Name, typ)
+		}
+		if err := f.CheckOverwrite(output); err != nil {
+			return err
+		}
+		rec, err := src.Next()
+		if _, after := src.Next(); errors.Is(err, io.EOF) || err == nil && !errors.Is(after, io.EOF) {
+			return fmt.Errorf("%s must hold exactly one message", src.Name)
+		}
+		if err == nil {
+			rec.Data = bytes.Clone(rec.Data) // to outlast the file
+			message, err = f.decodeAs(typ, rec)
+		}
+		return err
+	}, src)
+	return message, errors.Join(err, src.Close())
+}

@@ -1,0 +1,104 @@
+package output
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// Writer is how convert, edit and new put out their messages: their flags, and
+// the output once it is open.
+type Writer struct {
+	Options
+	Out *Messages // nil until opened
+
+	reader    *feed.Reader
+	json      JSONFlags
+	canonical bool
+}
+
+// Register adds the flags to cmd, whose input r reads.
+func (w *Writer) Register(r *feed.Reader, cmd *cobra.Command) {
+	w.reader = r
+	cmd.Flags().StringVarP(&w.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
+	w.Format.Register(cmd, "to", form.Formats, "the output's format")
+	w.Framing.Register(cmd, "to-framing", form.Framings, "how to frame binary output")
+	w.Compression.Register(cmd, "compress", form.Compressions, "how to compress the output")
+	w.Encoding.Register(cmd, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
+	cmd.Flags().BoolVar(&w.canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
+	w.json.Register(cmd)
+}
+
+// Open opens the output, unless it is open. sole promises exactly one message.
+func (w *Writer) Open(from form.Form, sole bool) error {
+	if w.Out != nil {
+		return nil
+	}
+	to, err := w.Form(from)
+	if err != nil {
+		return err
+	}
+	w.Out, err = CreateMessages(w.reader.Console, w.Name, to, sole)
+	return err
+}
+
+// OpenFor opens the output for a feed, after refusing to overwrite the feed's
+// own file with less than it holds.
+func (w *Writer) OpenFor(f *feed.Feed, sole bool) error {
+	if f.Is(w.Name) && w.reader.Salvage {
+		return fmt.Errorf("--salvage drops what follows the damage, so it will not overwrite %s\n  Write to another file with -o", f.Name)
+	}
+	if err := f.CheckOverwrite(w.Name); err != nil {
+		return err
+	}
+	if err := w.Open(f.Form, sole); err != nil {
+		return err
+	}
+	if f.Serial = f.Single || w.Out.HoldsOne(); sole {
+		w.Out.Measure()
+	}
+	return nil
+}
+
+// ForPeople reports whether one message of JSON is best indented: on a terminal,
+// or in a .json file.
+func (w *Writer) ForPeople() bool {
+	if name := w.Name; name != "" && name != "-" {
+		ending := form.EndingOf(name)
+		return ending.Format == dynamic.JSON && !ending.Lines
+	}
+	return console.IsTerminal(w.reader.Console.Out)
+}
+
+// AsLines reports whether the output's name asks for JSON Lines.
+func (w *Writer) AsLines() bool { return !w.InPlace && form.EndingOf(w.Name).Lines }
+
+// EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
+func (w *Writer) EncodeOptions(defaults JSONStyle) []dynamic.Option {
+	options := append(w.reader.Options(true), w.json.options(defaults)...)
+	if w.canonical {
+		options = append(options, dynamic.Canonical())
+	}
+	return options
+}
+
+// Rewrites reports whether the flags change even a message that nothing else has.
+func (w *Writer) Rewrites() bool {
+	return w.canonical || w.reader.DiscardUnknown || w.Out.Format == dynamic.JSON && w.json.given()
+}
+
+// Finish commits the output if err is nil, and otherwise drops it.
+func (w *Writer) Finish(err error) error {
+	if w.Out != nil {
+		defer w.Out.Discard()
+		if err == nil {
+			err = w.Out.Commit()
+		}
+	}
+	return w.reader.Outcome(err)
+}
