@@ -17,9 +17,7 @@ func TestConformance(t *testing.T) {
 	testenv.Env(t, "DYNPB_CONFORMANCE_PROTOS")
 	dir := t.TempDir()
 	testee := filepath.Join(dir, "testee")
-	if out, err := exec.Command("go", "build", "-o", testee, ".").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
+	testenv.Go(t, "build", "-o", testee, "./internal/conformance")
 	out, err := exec.CommandContext(t.Context(), runner, "--enforce_recommended", "--maximum_edition", "2024",
 		"--text_format_failure_list", filepath.Join("testdata", "text_failures.txt"), "--output_dir", dir, testee).CombinedOutput()
 	if err != nil {

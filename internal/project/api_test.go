@@ -49,7 +49,7 @@ func TestAPI(t *testing.T) {
 // exports lists the public packages' exports as the compiler sees them.
 func exports(t *testing.T) []string {
 	compiled := map[string]string{}
-	for line := range strings.Lines(runGo(t, "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./schema", "./dynamic/...", "./registry/...")) {
+	for line := range strings.Lines(testenv.Go(t, "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./schema", "./dynamic/...", "./registry/...")) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		compiled[path] = file
 	}

@@ -79,7 +79,7 @@ func page(name string, run func(context.Context) error) {
 	if err := os.WriteFile(file, []byte(head+body), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if got := runGo(t, "run", file); got != want.String() {
+	if got := testenv.Go(t, "run", file); got != want.String() {
 		t.Errorf("the samples print:\n%s\nbut the pages have:\n%s", got, want.String())
 	}
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -33,24 +32,12 @@ var confined = map[string][]string{
 // users are the folders that use or test the product, and so may import any of it.
 var users = []string{"cmd", "examples", "internal/conformance", "internal/proof", "internal/testserver"}
 
-func runGo(t *testing.T, args ...string) string {
-	t.Helper()
-	command := exec.Command(testenv.Program(t, "go"), args...)
-	var stderr strings.Builder
-	command.Dir, command.Stderr = testenv.Repo(), &stderr
-	out, err := command.Output()
-	if err != nil {
-		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, stderr.String())
-	}
-	return string(out)
-}
-
 func below(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	for line := range strings.Lines(runGo(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+	for line := range strings.Lines(testenv.Go(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
 		words := strings.Fields(line)
 		from := strings.TrimPrefix(words[0], module)
 		if _, known := public[from]; !known && !below(from, "internal") && !below(from, users...) {
@@ -71,7 +58,7 @@ func TestImportsRunOneWay(t *testing.T) {
 }
 
 func TestTheLibraryLinksNoCommandOrServer(t *testing.T) {
-	for path := range strings.FieldsSeq(runGo(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
+	for path := range strings.FieldsSeq(testenv.Go(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
 		if below(path, "github.com/spf13", "google.golang.org/grpc") {
 			t.Errorf("the library links %s", path)
 		}

@@ -4,6 +4,7 @@
 package testenv
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,31 @@ func Program(t testing.TB, name string) string {
 func Repo(parts ...string) string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(file), "..", "..", filepath.Join(parts...))
+}
+
+// Go runs the go command at the root of the repository, and returns what it prints.
+//
+// A test's result is cached until a file that the test itself opened changes. So
+// Go lists every folder first, or an old pass would outlive the code that earned it.
+func Go(t testing.TB, args ...string) string {
+	t.Helper()
+	err := filepath.WalkDir(Repo(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), Program(t, "go"), args...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = Repo(), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", cmd, err, &stderr)
+	}
+	return string(out)
 }
 
 // Corpus returns a path below $DYNPB_CORPUS.
