@@ -5,9 +5,10 @@ import (
 	"errors"
 	"testing"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 type builder = *dynamic.Builder

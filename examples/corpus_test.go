@@ -6,11 +6,12 @@ import (
 	"os"
 	"testing"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/testenv"
 	"github.com/dynpb/dynpb/registry"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 func TestExampleFieldsAreTheRealOnes(t *testing.T) {

@@ -7,19 +7,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
-
-// same reports a difference under the name of the Java method that it stands for.
-func same[T any](t *testing.T, java string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", java, diff)
-	}
-}
 
 // reader is what a message and a builder share, as Java's OrBuilder interfaces.
 type reader interface {

@@ -261,3 +261,15 @@ func TestCancel(t *testing.T) {
 	}
 	load(t, loader)
 }
+
+func TestHarmlessOddities(t *testing.T) {
+	fsys := tree{"a.proto": `option php_generic_services = true; option javanano_use_deprecated_package = true;
+		message A { reserved 19000 to 19999; } message B { reserved 2, 10 to 19000, 19500 to 20000; }`}.fs()
+	message(t, load(t, &schema.Loader{FS: fsys, Paths: []string{"."}}), "A")
+}
+
+func TestFieldNumber19000IsRefused(t *testing.T) {
+	fsys := tree{"a.proto": "message reserved {} message A { int32 a = 19000; reserved b = 19001; }"}.fs()
+	_, err := (&schema.Loader{FS: fsys, Paths: []string{"."}}).Load(t.Context())
+	wantError(t, err, "a.proto:1:62: field number out of range")
+}

@@ -3,102 +3,14 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"google.golang.org/protobuf/encoding/protowire"
-
-	"github.com/dynpb/dynpb/internal/testenv"
 )
-
-// yard defines Crate{label, mass} and Load{route, crates}.
-var yard = testenv.Repo("testdata", "cases", "truncated-file", "proto")
-
-func commandEnv() []string {
-	return append(os.Environ(), "DYNPB_PROTO=", "NO_COLOR=", "GORACE=atexit_sleep_ms=0")
-}
-
-// command prepares a run of dynpb that ends with the test at the latest.
-func command(t *testing.T, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), "dynpb", args...)
-	cmd.Env = commandEnv()
-	return cmd
-}
-
-// buildRelease builds the command as a release is built, beside the test's own
-// copy of it, so that it is removed with that.
-var buildRelease = sync.OnceValues(func() (string, error) {
-	own, err := exec.LookPath("dynpb")
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(filepath.Dir(own), "release-"+filepath.Base(own))
-	if said, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -X main.version=v9.8.7", "-o", path, ".").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, said)
-	}
-	return path, nil
-})
-
-// release is like command, but never under the race detector, which makes large
-// inputs slow and memory hard to measure.
-func release(t *testing.T, args ...string) *exec.Cmd {
-	path, err := buildRelease()
-	must(t, err)
-	cmd := command(t, args...)
-	cmd.Path = path
-	return cmd
-}
-
-// dynpb returns the standard output of a run that must succeed.
-func dynpb(t *testing.T, stdin []byte, args ...string) []byte {
-	t.Helper()
-	cmd := release(t, args...)
-	cmd.Stdin = bytes.NewReader(stdin)
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		t.Fatalf("dynpb %q: %v\n%s", args, err, exit.Stderr)
-	}
-	must(t, err)
-	return out
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func tempFile(t *testing.T, name string, data []byte) string {
-	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, data, 0o666))
-	return path
-}
-
-func crate(label string, mass int) []byte {
-	data := protowire.AppendString([]byte{0x0a}, label)
-	return protowire.AppendVarint(append(data, 0x10), uint64(mass))
-}
-
-func delimited(data []byte) []byte { return protowire.AppendBytes(nil, data) }
-
-func gzipped(t *testing.T, data []byte) []byte {
-	var out bytes.Buffer
-	zw := gzip.NewWriter(&out)
-	_, err := zw.Write(data)
-	must(t, errors.Join(err, zw.Close()))
-	return out.Bytes()
-}
 
 func TestVersionOfARelease(t *testing.T) {
 	t.Parallel()

@@ -1,14 +1,14 @@
 package peers_test
 
 import (
-	"os"
 	"testing"
 	"time"
 
 	"cel.dev/cel-go/cel"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
-	"google.golang.org/protobuf/proto"
 )
 
 // evaluate runs a CEL expression, type-checked against the schema, with msg as m.
@@ -23,12 +23,6 @@ func evaluate(t *testing.T, reg *registry.Registry, msg *dynamic.Message, expr s
 	program := ok(env.Program(ok(checked, issues.Err())(t)))(t)
 	result, _, err := program.Eval(map[string]any{"m": msg.Proto()})
 	return ok(result, err)(t).Value()
-}
-
-func example(t *testing.T, typ, file string) (*registry.Registry, *dynamic.Message) {
-	t.Helper()
-	reg := ok(registry.Load(t.Context(), "../../examples/protos"))(t)
-	return reg, ok(ok(reg.Type(typ))(t).Decode(dynamic.Binary, ok(os.ReadFile("../../examples/data/"+file))(t)))(t)
 }
 
 func TestCELReadsAnEditedMessage(t *testing.T) {

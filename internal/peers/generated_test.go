@@ -6,50 +6,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/dynpb/dynpb/dynamic"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
-	"google.golang.org/protobuf/testing/protocmp"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/anypb"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dynpb/dynpb/dynamic"
 )
-
-// rpcSource declares types that errdetails has generated code for. Its ErrorInfo is
-// from an older version, which has no domain.
-const rpcSource = `
-edition = "2023";
-package google.rpc;
-import "google/protobuf/any.proto";
-import "google/protobuf/descriptor.proto";
-import "google/protobuf/duration.proto";
-import "google/protobuf/struct.proto";
-import "google/protobuf/timestamp.proto";
-
-message ErrorInfo {
-  string reason = 1;
-  map<string, string> metadata = 3;
-}
-message RetryInfo { google.protobuf.Duration retry_delay = 1; }
-message Report {
-  ErrorInfo cause = 1;
-  repeated google.protobuf.Any details = 2;
-  google.protobuf.Timestamp time = 3;
-  google.protobuf.FieldDescriptorProto.Type kind = 4;
-}`
-
-func sameProto(t *testing.T, got, want proto.Message) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, protocmp.Transform()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
 
 // into fills a generated message from one of ours.
 func into[M proto.Message](t *testing.T, generated M, m *dynamic.Message) M {

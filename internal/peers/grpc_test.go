@@ -5,14 +5,15 @@ import (
 	"net"
 	"testing"
 
-	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/registry"
-	"github.com/dynpb/dynpb/registry/grpcsource"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/registry"
+	"github.com/dynpb/dynpb/registry/grpcsource"
 )
 
 // healthSource declares the messages of the health service, for which grpc-go has a

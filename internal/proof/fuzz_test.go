@@ -49,14 +49,6 @@ func seed(f *testing.F, format dynamic.Format) {
 	}
 }
 
-// tidy reports an error that is not a *dynamic.Error.
-func tidy(err error) error {
-	if _, ok := errors.AsType[*dynamic.Error](err); err != nil && !ok {
-		return fmt.Errorf("%w is a %[1]T", err)
-	}
-	return nil
-}
-
 func FuzzBinary(f *testing.F) {
 	seed(f, dynamic.Binary)
 	f.Add(uint8(2), nestedAny(3))

@@ -1,9 +1,7 @@
 package proof
 
 import (
-	"bytes"
 	"encoding/hex"
-	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -18,36 +16,6 @@ import (
 // The tests here are the cases that protobuf-go's own packages get wrong. The
 // right results are those of C++ and of Java's generated code. Two more cases,
 // MessageSet and custom options, concern loading and are in package schema.
-
-func unhex(text string) []byte { return must(hex.DecodeString(strings.ReplaceAll(text, " ", ""))) }
-
-func wantBytes(t *testing.T, got []byte, want string) {
-	t.Helper()
-	if !bytes.Equal(got, unhex(want)) {
-		t.Errorf("got %x, want %s", got, want)
-	}
-}
-
-func wantContent(t *testing.T, r reader, want string) {
-	t.Helper()
-	if err := holds(r, want); err != nil {
-		t.Error(err)
-	}
-}
-
-// wantError checks that err is a *dynamic.Error of the kind, and what it says.
-func wantError(t *testing.T, err, kind error, phrases ...string) {
-	t.Helper()
-	if _, ok := errors.AsType[*dynamic.Error](err); !ok || !errors.Is(err, kind) {
-		t.Errorf("got %v, want a *dynamic.Error that is %q", err, kind)
-		return
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Errorf("%q does not say %q", err, phrase)
-		}
-	}
-}
 
 func TestMapKeyRepeatedWithAnotherWireType(t *testing.T) {
 	data := unhex("e205 05 0a0161 0801") // map_string_string, where dynamicpb panics

@@ -77,27 +77,6 @@ func (p *player) run(s *script.Script, start *dynamic.Builder, watch bool) error
 	return nil
 }
 
-// holds checks the content of r, as its reads show it and as it encodes.
-func holds(r reader, want string) error {
-	if got := read(r).String(); got != want {
-		return fmt.Errorf("reads as %s\n    want %s", got, want)
-	}
-	m := snapshot(r)
-	data := encode(m)
-	got, err := model.Decode(r.Type().Descriptor(), data)
-	if err != nil || got.String() != want || m.Size() != len(data) {
-		return fmt.Errorf("encodes as %x (Size %d, error %w)\nwhich is %s\n    want %s", data, m.Size(), err, got, want)
-	}
-	return nil
-}
-
-func snapshot(r reader) *dynamic.Message {
-	if b, ok := r.(*dynamic.Builder); ok {
-		return must(b.BuildPartial())
-	}
-	return r.(*dynamic.Message)
-}
-
 // finish checks that no step has changed a message or another builder, and that
 // a child builder whose message is gone can no longer write.
 func (p *player) finish(s *script.Script) error {

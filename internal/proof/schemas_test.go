@@ -3,23 +3,17 @@ package proof
 import (
 	"context"
 	"sync"
-	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
 )
 
 // syntaxes name the files in testdata. Each has a message All.
 var syntaxes = []string{"proto2", "proto3", "edition"}
 
-func loadSchemas() *schema.Set {
-	set, err := schema.Load(context.Background(), "testdata")
-	if err != nil {
-		panic(err)
-	}
-	return set
-}
+func loadSchemas() *schema.Set { return must(schema.Load(context.Background(), "testdata")) }
 
 var schemas = sync.OnceValue(loadSchemas)
 
@@ -32,10 +26,23 @@ func allDesc(syntax string) protoreflect.MessageDescriptor {
 	panic("no schema for " + syntax)
 }
 
-// rounds returns n, or a tenth of it under -short.
-func rounds(n int) int {
-	if testing.Short() {
-		return n / 10
+var resolver = sync.OnceValue(func() *dynamic.Resolver { return dynamic.NewResolver(schemas().Files()...) })
+
+func typeOf(desc protoreflect.MessageDescriptor) *dynamic.Type { return must(resolver().TypeOf(desc)) }
+
+func allType(syntax string) *dynamic.Type { return typeOf(allDesc(syntax)) }
+
+func decode(typ *dynamic.Type, data []byte) *dynamic.Message {
+	return must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))
+}
+
+func encode(m *dynamic.Message, options ...dynamic.Option) []byte {
+	return must(m.Encode(dynamic.Binary, append(options, dynamic.AllowPartial())...))
+}
+
+func snapshot(r reader) *dynamic.Message {
+	if b, ok := r.(*dynamic.Builder); ok {
+		return must(b.BuildPartial())
 	}
-	return n
+	return r.(*dynamic.Message)
 }

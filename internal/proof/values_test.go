@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"sync"
-	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -13,36 +11,6 @@ import (
 	"github.com/dynpb/dynpb/internal/proof/model"
 	"github.com/dynpb/dynpb/internal/proof/sample"
 )
-
-var resolver = sync.OnceValue(func() *dynamic.Resolver { return dynamic.NewResolver(schemas().Files()...) })
-
-func typeOf(desc protoreflect.MessageDescriptor) *dynamic.Type { return must(resolver().TypeOf(desc)) }
-
-func allType(syntax string) *dynamic.Type { return typeOf(allDesc(syntax)) }
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// must is for calls that cannot fail if dynpb is right. The callers that play
-// random cases recover, and report the case.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func decode(typ *dynamic.Type, data []byte) *dynamic.Message {
-	return must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))
-}
-
-func encode(m *dynamic.Message, options ...dynamic.Option) []byte {
-	return must(m.Encode(dynamic.Binary, append(options, dynamic.AllowPartial())...))
-}
 
 // reader is what a Message and a Builder have in common.
 type reader interface {

@@ -8,9 +8,10 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/dynpb/dynpb/dynamic"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
 )
 
 // An answer is what one side made of the work: bytes, or a digest of the values that

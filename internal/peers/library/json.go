@@ -1,10 +1,11 @@
 package library
 
 import (
-	"github.com/dynpb/dynpb/dynamic"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/dynamic"
 )
 
 // convert is dynpb's side of each row that changes the format.

@@ -2,9 +2,10 @@ package library
 
 import (
 	"buf.build/go/hyperpb"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // readEach reads the sample's field in every element. Neither side copies the input.

@@ -13,12 +13,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/schema"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/schema"
 )
 
 // A Sample is a file of the corpus, and the fields that the work uses.

@@ -3,10 +3,11 @@ package library
 import (
 	"strconv"
 
-	"github.com/dynpb/dynpb/dynamic"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/dynamic"
 )
 
 // edit is dynpb's side of each row that decodes, sets and encodes.

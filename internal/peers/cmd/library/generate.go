@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/peers/library"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/pluginpb"
+
+	"github.com/dynpb/dynpb/internal/peers/library"
 )
 
 type goFile = *pluginpb.CodeGeneratorResponse_File
