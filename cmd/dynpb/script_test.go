@@ -56,15 +56,13 @@ func TestScripts(t *testing.T) {
 }
 
 func cmdNeed(ts *testscript.TestScript, _ bool, needs []string) {
+	t := ts.Value(scriptT{}).(testing.TB)
 	for _, need := range needs {
-		_, err := exec.LookPath(need)
-		if err == nil || need == "corpus" && ts.Getenv("CORPUS") != "" {
-			continue
+		if need == "corpus" {
+			testenv.Corpus(t)
+		} else {
+			testenv.Program(t, need)
 		}
-		if os.Getenv("CI") == "true" {
-			ts.Fatalf("CI needs %s", need)
-		}
-		ts.Value(scriptT{}).(testscript.T).Skip("needs " + need)
 	}
 }
 

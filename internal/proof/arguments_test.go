@@ -117,6 +117,7 @@ func TestNoArgumentPanics(t *testing.T) {
 	}
 	for _, zero := range []any{
 		new(dynamic.Resolver), new(dynamic.Type), new(dynamic.Message), new(dynamic.Builder), new(dynamic.Path), new(dynamic.Filter),
+		new(dynamic.Error),
 	} {
 		receivers = append(receivers,
 			func() any { return reflect.New(reflect.TypeOf(zero).Elem()).Interface() },

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -165,12 +166,7 @@ func together(n int, f func(i int) error) error {
 		group.Go(func() { errs[i] = try(func() error { return f(i) }) })
 	}
 	group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(errs...)
 }
 
 // TestNothingChangesAMessage takes a message and its values out of a builder,

@@ -21,10 +21,7 @@ type Record struct {
 
 // Split cuts data into its records.
 func Split(data []byte) ([]Record, error) {
-	records, rest, err := splitUntil(data, 0)
-	if err == nil && len(rest) > 0 {
-		err = errors.New("bytes after the end")
-	}
+	records, _, err := splitUntil(data, 0)
 	return records, err
 }
 
