@@ -62,11 +62,16 @@ func Start(t testing.TB, config Config) string {
 // Mute returns an address that takes connections and says nothing.
 func Mute(t testing.TB) string { return listen(t).Addr().String() }
 
-// Down returns an address at which a server has stopped listening.
+// Down returns an address that refuses connections. It is the near end of an open
+// connection, so no other server can be given its port while the test runs.
 func Down(t testing.TB) string {
-	listener := listen(t)
-	_ = listener.Close()
-	return listener.Addr().String()
+	t.Helper()
+	conn, err := net.Dial("tcp", Mute(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn.LocalAddr().String()
 }
 
 func listen(t testing.TB) net.Listener {
