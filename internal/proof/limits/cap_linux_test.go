@@ -90,10 +90,9 @@ func peakMemory() int {
 	return must(strconv.Atoi(string(kilobytes))) << 10
 }
 
-// within runs f and returns how many bytes it allocated. It measures processor
-// time, which other work on the machine does not add to.
-func within(t *testing.T, limit time.Duration, f func()) (allocated int) {
-	t.Helper()
+// measure runs f and returns its processor time, which other work on the machine
+// does not add to, and how many bytes it allocated.
+func measure(f func()) (took time.Duration, allocated int) {
 	spent := func() (time.Duration, int) {
 		var usage syscall.Rusage
 		var memory runtime.MemStats
@@ -101,15 +100,23 @@ func within(t *testing.T, limit time.Duration, f func()) (allocated int) {
 		runtime.ReadMemStats(&memory)
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), int(memory.TotalAlloc)
 	}
+	resolver() // loading the schemas is no part of any case
 	runtime.GC()
 	startTime, startBytes := spent()
 	f()
 	endTime, endBytes := spent()
-	t.Logf("took %v and allocated %d bytes", (endTime - startTime).Round(time.Millisecond), endBytes-startBytes)
-	if endTime-startTime > limit {
-		t.Errorf("that is over %v", limit)
+	return endTime - startTime, endBytes - startBytes
+}
+
+// within holds f to a limit of processor time, and returns how many bytes it allocated.
+func within(t *testing.T, limit time.Duration, f func()) (allocated int) {
+	t.Helper()
+	took, allocated := measure(f)
+	t.Logf("took %v of %v and allocated %d bytes", took.Round(time.Millisecond), limit.Round(time.Millisecond), allocated)
+	if took > limit {
+		t.Error("that is too long")
 	}
-	return endBytes - startBytes
+	return allocated
 }
 
 // zeros returns n bytes that take no memory, since they cannot be written.

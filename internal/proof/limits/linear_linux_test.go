@@ -13,9 +13,21 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// linear is the bound for work that takes a fraction of a second if it is linear
-// in the sizes used here, and minutes if it is quadratic.
-const linear = 5 * time.Second
+// linear runs work on a small size and then on n. An item may cost a few times as
+// much in each stage of the second run, which allows for caches and for sorting. If
+// the work were quadratic it would cost some fifty times as much, on any machine.
+func linear(t *testing.T, n int, work func(n int, stage func(func()))) {
+	const growth, dearer, noise = 50, 6, 250 * time.Millisecond
+	var limits []time.Duration
+	work(n/growth, func(f func()) {
+		took, _ := measure(f)
+		limits = append(limits, took*growth*dearer+noise)
+	})
+	work(n, func(f func()) {
+		within(t, limits[0], f)
+		limits = limits[1:]
+	})
+}
 
 func equal[T comparable](t *testing.T, got, want T) {
 	t.Helper()
@@ -36,9 +48,11 @@ func TestLargeMessages(t *testing.T) {
 	capped(t, map[string]func(*testing.T){
 		"ten million empty messages": func(t *testing.T) {
 			typ := must(resolver().Type("google.protobuf.ListValue"))
-			data := bytes.Repeat([]byte{0x0a, 0}, 10*million)
-			within(t, linear, func() { equal(t, must(must(typ.Decode(dynamic.Binary, data)).Len("values")), 10*million) })
-			within(t, linear, func() { equal(t, count(must(typ.Decode(dynamic.Binary, data)), "values[*]"), 10*million) })
+			linear(t, 10*million, func(n int, stage func(func())) {
+				data := bytes.Repeat([]byte{0x0a, 0}, n)
+				stage(func() { equal(t, must(must(typ.Decode(dynamic.Binary, data)).Len("values")), n) })
+				stage(func() { equal(t, count(must(typ.Decode(dynamic.Binary, data)), "values[*]"), n) })
+			})
 		},
 		"the name of a tensor": func(t *testing.T) {
 			const floats = 10 * million
@@ -63,14 +77,13 @@ func TestLargeMessages(t *testing.T) {
 }
 
 func TestLoopsAreLinear(t *testing.T) {
-	const n = 100_000
-	loop := func(t *testing.T, body func(i int)) {
-		t.Helper()
-		within(t, linear, func() {
+	const rounds = 100_000
+	loop := func(n int, body func(i int)) func() {
+		return func() {
 			for i := range n {
 				body(i)
 			}
-		})
+		}
 	}
 	reloaded := func(b *dynamic.Builder) *dynamic.Message {
 		return must(b.Type().Decode(dynamic.Binary, must(must(b.Build()).Encode(dynamic.Binary))))
@@ -90,29 +103,33 @@ func TestLoopsAreLinear(t *testing.T) {
 	} {
 		cases[name] = func(t *testing.T) {
 			at := func(i int) string { return c.open + strconv.Itoa(i) + c.closed }
-			b := named("All").NewBuilder()
-			loop(t, func(i int) {
-				c.add(b, i)
-				equal(t, must(dynamic.Get[int](b, at(i))), i)
+			linear(t, rounds, func(n int, stage func(func())) {
+				b := named("All").NewBuilder()
+				stage(loop(n, func(i int) {
+					c.add(b, i)
+					equal(t, must(dynamic.Get[int](b, at(i))), i)
+				}))
+				m := reloaded(b)
+				stage(loop(n, func(i int) { equal(t, must(dynamic.Get[int](m, at(i))), i) }))
+				b = m.ToBuilder()
+				stage(loop(n, func(i int) { b.SetField(at(i), must(dynamic.Get[int](b, at(i)))+1) }))
+				stage(func() { equal(t, must(dynamic.Get[int](reloaded(b), at(n-1))), n) })
 			})
-			m := reloaded(b)
-			loop(t, func(i int) { equal(t, must(dynamic.Get[int](m, at(i))), i) })
-			b = m.ToBuilder()
-			loop(t, func(i int) { b.SetField(at(i), must(dynamic.Get[int](b, at(i)))+1) })
-			within(t, linear, func() { equal(t, must(dynamic.Get[int](reloaded(b), at(n-1))), n) })
 		}
 	}
 	cases["merging"] = func(t *testing.T) {
-		b, one := named("All").NewBuilder(), []byte("\x92\x01\x03\xf8\x01\x01\xe8\x01\x01")
-		loop(t, func(int) { b.MergeBytes(one) })
-		equal(t, must(reloaded(b).Len("one_all.many_int32")), n)
+		linear(t, rounds, func(n int, stage func(func())) {
+			b, one := named("All").NewBuilder(), []byte("\x92\x01\x03\xf8\x01\x01\xe8\x01\x01")
+			stage(loop(n, func(int) { b.MergeBytes(one) }))
+			equal(t, must(reloaded(b).Len("one_all.many_int32")), n)
+		})
 	}
 	capped(t, cases)
 }
 
 // TestIrregularBytesAreLinear repeats one irregularity many times over.
 func TestIrregularBytesAreLinear(t *testing.T) {
-	const n = 200_000
+	const units = 200_000
 	cases := map[string]func(*testing.T){}
 	for name, unit := range map[string]func(i int) []byte{
 		"split messages":      func(int) []byte { return []byte("\x92\x01\x03\xf8\x01\x01") },
@@ -121,7 +138,7 @@ func TestIrregularBytesAreLinear(t *testing.T) {
 		"interleaved lists":   func(int) []byte { return []byte("\xf8\x01\x01\xfa\x02\x00\xfa\x01\x01\x02\x08\x01") },
 		"one key":             func(int) []byte { return []byte("\x92\x05\x02\x08\x01") },
 		"falling keys": func(i int) []byte {
-			return protowire.AppendBytes([]byte("\x92\x05"), protowire.AppendVarint([]byte{0x08}, uint64(n-i)))
+			return protowire.AppendBytes([]byte("\x92\x05"), protowire.AppendVarint([]byte{0x08}, uint64(units-i)))
 		},
 		"undeclared numbers": func(int) []byte { return []byte("\xaa\x02\x02\x05\x07") },
 		"unknown fields": func(i int) []byte {
@@ -129,20 +146,22 @@ func TestIrregularBytesAreLinear(t *testing.T) {
 		},
 	} {
 		cases[name] = func(t *testing.T) {
-			typ, data := named("All"), []byte(nil)
-			for i := range n {
-				data = append(data, unit(i)...)
-			}
-			within(t, linear, func() {
-				m := must(typ.Decode(dynamic.Binary, data))
-				regular := must(typ.Decode(dynamic.Binary, must(m.Encode(dynamic.Binary, dynamic.Canonical()))))
-				equal(t, m.Equal(regular), true)
-				equal(t, m.Hash(), regular.Hash())
-				equal(t, count(m, "..one_int32"), count(regular, "..one_int32"))
-				must(m.Encode(dynamic.JSON, dynamic.DiscardUnknown()))
-				b := m.ToBuilder().MergeFrom(m).SetField("pick_bool", true).AddRepeatedField("many_grade", 5).
-					SetField("map_int32_color[1]", 1).ClearField("..many_int32").SetUnknownFields(nil)
-				equal(t, slices.Equal(must(must(b.Build()).Encode(dynamic.Binary)), data), false)
+			linear(t, units, func(n int, stage func(func())) {
+				typ, data := named("All"), []byte(nil)
+				for i := range n {
+					data = append(data, unit(i)...)
+				}
+				stage(func() {
+					m := must(typ.Decode(dynamic.Binary, data))
+					regular := must(typ.Decode(dynamic.Binary, must(m.Encode(dynamic.Binary, dynamic.Canonical()))))
+					equal(t, m.Equal(regular), true)
+					equal(t, m.Hash(), regular.Hash())
+					equal(t, count(m, "..one_int32"), count(regular, "..one_int32"))
+					must(m.Encode(dynamic.JSON, dynamic.DiscardUnknown()))
+					b := m.ToBuilder().MergeFrom(m).SetField("pick_bool", true).AddRepeatedField("many_grade", 5).
+						SetField("map_int32_color[1]", 1).ClearField("..many_int32").SetUnknownFields(nil)
+					equal(t, slices.Equal(must(must(b.Build()).Encode(dynamic.Binary)), data), false)
+				})
 			})
 		}
 	}

@@ -19,7 +19,6 @@ import (
 // that has each phrase.
 func refuses(t *testing.T, f func() error, kind error, phrases ...string) {
 	t.Helper()
-	resolver()
 	var err error
 	within(t, time.Second, func() { err = f() })
 	if !errors.Is(err, kind) || len(err.Error()) > 4000 {
