@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
@@ -28,8 +29,34 @@ func ExampleLoad() {
 		log.Fatal(err)
 	}
 	label, err := dynamic.Get[string](msg, "label")
-	fmt.Println(crate.Descriptor().FullName(), label, err)
-	// Output: yard.Crate pears <nil>
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(crate, label)
+	// Output: yard.Crate pears
+}
+
+func ExampleNew() {
+	// A source can be any function, such as one that fetches a descriptor set.
+	source := registry.SourceFunc(func(ctx context.Context) (*schema.Set, error) {
+		fetched := &descriptorpb.FileDescriptorSet{File: []*descriptorpb.FileDescriptorProto{{
+			Name:        new("yard.proto"),
+			Package:     new("yard"),
+			MessageType: []*descriptorpb.DescriptorProto{{Name: new("Crate")}},
+		}}}
+		loader := &schema.Loader{Descriptors: fetched}
+		return loader.Load(ctx)
+	})
+	reg, err := registry.New(context.Background(), source)
+	if err != nil {
+		log.Fatal(err)
+	}
+	crate, err := reg.Type("Crate")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(crate)
+	// Output: yard.Crate
 }
 
 func ExampleRegistry_Reload() {
@@ -63,10 +90,13 @@ func ExampleRegistry_Watch() {
 		stop()
 	})
 	crate, err := reg.Type("Crate")
-	fmt.Println(crate.Descriptor().Fields().Len(), "fields,", err)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(crate.Descriptor().Fields().Len(), "fields")
 	// Output:
 	// keeping the last good schema: true
-	// 0 fields, <nil>
+	// 0 fields
 }
 
 func ExampleRegistry_Resolver() {

@@ -6,6 +6,8 @@ import (
 	"log"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -43,4 +45,25 @@ func ExampleLoader_Load() {
 	// Output:
 	// loaded crate.proto
 	// protos/shelf.proto, line 2: cannot find `Slot` in this scope
+}
+
+func ExampleSet_Descriptors() {
+	ctx := context.Background()
+	set, err := schema.Load(ctx, "../examples/service/protos")
+	if err != nil {
+		log.Fatal(err)
+	}
+	// A program that ships these bytes needs no .proto files, and compiles nothing.
+	compiled, err := proto.Marshal(set.Descriptors())
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	loader := &schema.Loader{FS: fstest.MapFS{"yard.binpb": {Data: compiled}}, Paths: []string{"yard.binpb"}}
+	shipped, err := loader.Load(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(shipped.Named()[0].Messages().Get(0).FullName())
+	// Output: yard.Crate
 }

@@ -1,12 +1,13 @@
 // Edit makes the batch size of an ONNX model symbolic and raises its operator set.
-// It prints what the result holds, and writes no file. Run it from the root of the
-// repository:
+// It prints what the result holds, and saves it if asked to. Run it from the root of
+// the repository:
 //
-//	go run ./examples/edit
+//	go run ./examples/edit -o edited.onnx
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -16,12 +17,14 @@ import (
 )
 
 func main() {
-	if err := run("examples/protos", "examples/data/model.onnx"); err != nil {
+	out := flag.String("o", "", "the file to save the edited model in")
+	flag.Parse()
+	if err := run("examples/protos", "examples/data/model.onnx", *out); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(protos, file string) error {
+func run(protos, in, out string) error {
 	reg, err := registry.Load(context.Background(), protos)
 	if err != nil {
 		return err
@@ -30,7 +33,7 @@ func run(protos, file string) error {
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(file)
+	data, err := os.ReadFile(in)
 	if err != nil {
 		return err
 	}
@@ -56,5 +59,14 @@ func run(protos, file string) error {
 			fmt.Println(match.Path(), "=", match.Value)
 		}
 	}
-	return nil
+	if out == "" {
+		return nil
+	}
+
+	// Every byte that the edits did not touch is as it was in the input.
+	data, err = edited.Encode(dynamic.Binary)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(out, data, 0o666)
 }

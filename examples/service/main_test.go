@@ -42,7 +42,8 @@ func TestPicksUpAnEditedSchema(t *testing.T) {
 	const label, mass = "\x0a\x05pears", "\x10\x0c"
 	await("Crate", label, http.StatusOK, `{"label":"pears"}`)
 	await("Crate", label+mass, http.StatusUnprocessableEntity, "unknown")
-	await("Crate", label[:4], http.StatusBadRequest, "")
+	await("Crate", label[:4], http.StatusBadRequest, "needs 5 bytes")
+	await("Crate", strings.Repeat("x", maxBody+1), http.StatusRequestEntityTooLarge, "too large")
 	await("Crat", label, http.StatusNotFound, "Crate")
 
 	check(t, os.WriteFile(filepath.Join(dir, "crate.proto"),

@@ -62,7 +62,7 @@ func report(binSummary *dynamic.Type, wanted *dynamic.Filter, data []byte) error
 	if err != nil {
 		return err
 	}
-	if ok, err := wanted.Match(summary); !ok {
+	if ok, err := wanted.Match(summary); err != nil || !ok {
 		return err
 	}
 	bin, binErr := dynamic.Get[int](summary, "bin")
