@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,9 +30,12 @@ func pages(t *testing.T) map[string]string {
 }
 
 var (
-	goBlock = regexp.MustCompile("(?ms)^```go\n(.*?)^```$")
-	prints  = regexp.MustCompile(`(?m)^\s*// prints: (.*)$`)
-	link    = regexp.MustCompile(`\]\(([^)#]+)[^)]*\)`)
+	goBlock     = regexp.MustCompile("(?ms)^```go\n(.*?)^```$")
+	prints      = regexp.MustCompile(`(?m)^\s*// prints: (.*)$`)
+	link        = regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
+	code        = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
 
 	// importable holds the packages that a sample may use by name.
 	importable = []string{
@@ -85,12 +89,29 @@ func page(name string, run func(context.Context) error) {
 }
 
 func TestLinksInTheManual(t *testing.T) {
-	for name, text := range pages(t) {
-		text = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(text, "")
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), match[1])); err != nil && !strings.Contains(match[1], "://") {
-				t.Errorf("%s links to %s, which does not exist", filepath.Base(name), match[1])
+	texts := pages(t)
+	for name, text := range texts {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
+			file, anchor, target := match[1], match[2], name
+			if strings.Contains(file, "://") {
+				continue
+			}
+			if file != "" {
+				target = filepath.Join(filepath.Dir(name), file)
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s, which does not exist", filepath.Base(name), file)
+			} else if anchor != "" && !slices.Contains(anchors(texts[target]), anchor) {
+				t.Errorf("%s links to %s#%s, which is no heading", filepath.Base(name), file, anchor)
 			}
 		}
 	}
+}
+
+// anchors returns the names that GitHub gives to the headings of a page.
+func anchors(page string) (names []string) {
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return names
 }
