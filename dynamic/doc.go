@@ -15,7 +15,24 @@
 //   - a [protoreflect.FieldDescriptor] of the same load as the message
 //   - a compiled [*Path]
 //
-// docs/paths.md describes the language.
+// # Paths
+//
+// A path is checked against the schema, so a misspelling is an error. Its steps are:
+//
+//	graph.node, opsetImport, 7.1   a field, by name, JSON name or number
+//	trip.(nyct_trip_descriptor)    an extension, by its full name or a suffix
+//	node[0], node[-1], f["age"]    an element, or the value for a key
+//	node[*]                        every element or value
+//	node[op_type == "Conv"]        those that meet a condition
+//	..email                        every set field of the name, at any depth
+//	detail.as(Error)               the message inside an Any or bytes
+//	raw_data.as(float32)           bytes as little-endian numbers, or as(string)
+//	.                              the whole message
+//
+// A condition has == != < <= > >= =~ && || !, has(path) and len(path). In it, @ is
+// the element and @key a map's key. A path with [*], a condition or .. can match
+// many places, and matches only what exists. Any other names one place, which
+// reads as its default if it is unset. docs/paths.md has every rule.
 //
 // # Nothing is lost
 //

@@ -40,7 +40,7 @@ func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
 		c.Message(v.Table(), v.Bytes(), v.Depth)
 		*out = c.Out
 	case s.has(discardUnknown):
-		out.Add(withoutUnknown(v.Table(), v.Bytes(), v.Depth))
+		out.Add(v.Table().WithoutUnknown(v.Bytes(), v.Depth))
 	default:
 		v.Encode(out)
 	}

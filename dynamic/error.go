@@ -34,7 +34,7 @@ var (
 	ErrUnknown = fault.ErrUnknown
 	// ErrUnresolved is an Any whose type the schema does not have.
 	ErrUnresolved = fault.ErrUnresolved
-	// ErrLimit is a message or a path that is too large or too deeply nested.
+	// ErrLimit is a message, a record or a path that is too large or too deeply nested.
 	ErrLimit = fault.ErrLimit
 	// ErrDetached is the use of a child builder whose message has been cleared,
 	// replaced or removed.

@@ -7,30 +7,14 @@ import (
 	"os"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// The examples use testdata/shop.proto. In a program, typeNamed would be
-// registry.Registry.Type, and order a call of Decode.
-
-func Example() {
-	msg, err := typeNamed("shop.Order").NewBuilder().
-		SetField("order_id", "o1").
-		SetField("buyer.name", "Ann").
-		AddRepeatedField("sizes", 38, 40).
-		Build()
-	if err != nil {
-		log.Fatal(err)
-	}
-	data, err := msg.Encode(dynamic.JSON)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%s\n", data)
-	// Output: {"orderId":"o1","sizes":[38,40],"buyer":{"name":"Ann"}}
-}
+// These examples use testdata/shop.proto. typeNamed stands for Registry.Type, and
+// order for a Decode of text format, as the package's own example shows them.
 
 func ExampleNewResolver() {
 	types := dynamic.NewResolver(durationpb.File_google_protobuf_duration_proto)
@@ -106,6 +90,64 @@ func ExampleAs() {
 	// sizes [38 40]
 }
 
+func ExampleMessage_GetField() {
+	msg := order(`items { sku: "a" rank: 0 } items { sku: "b" }`)
+	fmt.Println(msg.GetField("items[-1].sku"))
+	fmt.Println(msg.GetField("buyer.name"))
+	fmt.Println(msg.GetField("items[2]"))
+	// Output:
+	// "b" <nil>
+	// "" <nil>
+	// <nil> GetField: at items: there is no element 2, since the list has 2
+}
+
+func ExampleMessage_HasField() {
+	msg := order(`items { rank: 0 } items { count: 0 }`)
+	fmt.Println(msg.HasField("items[0].rank"))  // it is optional, so a zero is set
+	fmt.Println(msg.HasField("items[1].count")) // it has no presence, so a zero is not
+	// Output:
+	// true <nil>
+	// false <nil>
+}
+
+func ExampleMessage_Len() {
+	msg := order(`sizes: [38, 40, 42]`)
+	fmt.Println(msg.Len("sizes"))
+	fmt.Println(msg.Len("sizes[@ > 38]"))
+	// Output:
+	// 3 <nil>
+	// 2 <nil>
+}
+
+func ExampleMessage_Encode() {
+	// Person has no field 9, which stays where it is through an edit.
+	msg, err := typeNamed("shop.Person").Decode(dynamic.Binary, []byte("\x48\x07\x0a\x03Ann"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	if msg, err = msg.ToBuilder().SetField("name", "Bo").Build(); err != nil {
+		log.Fatal(err)
+	}
+	data, err := msg.Encode(dynamic.Binary)
+	fmt.Printf("% x, of which % x is unknown; %v\n", data, msg.UnknownFields(), err)
+
+	_, err = msg.Encode(dynamic.JSON)
+	fmt.Println(errors.Is(err, dynamic.ErrUnknown))
+	data, err = msg.Encode(dynamic.JSON, dynamic.DiscardUnknown())
+	fmt.Printf("%s %v\n", data, err)
+	// Output:
+	// 48 07 0a 02 42 6f, of which 48 07 is unknown; <nil>
+	// true
+	// {"name":"Bo"} <nil>
+}
+
+func ExampleMessage_Proto() {
+	msg := order(`order_id: "o1"`)
+	data, err := proto.Marshal(msg.Proto()) // or hand it to grpc-go, cel-go or protojson
+	fmt.Printf("%q %v\n", data, err)
+	// Output: "\n\x02o1" <nil>
+}
+
 func ExampleMessage_Select() {
 	msg := order(`buyer { email: "a@x" } seats { key: 7 value { email: "b@x" } }`)
 	for match, err := range msg.Select("..email") {
@@ -134,60 +176,4 @@ func ExampleMessage_Equal() {
 	b, err := a.Type().Decode(dynamic.JSON, []byte(`{"total": "NaN", "stock": {"fig": 1}}`))
 	fmt.Println(a.Equal(b), a.Hash() == b.Hash(), err)
 	// Output: true true <nil>
-}
-
-func ExampleBuilder_SetField() {
-	b := order(`items { sku: "a" } items { sku: "b" }`).ToBuilder().
-		SetField(`items[sku == "b"].state`, "STATE_SENT").
-		SetField(`stock["b"]`, 3)
-	fmt.Println(dynamic.Get[[]string](b, "items[*].state"))
-	fmt.Println(b.SetField("sizes", []int64{1 << 40}).Err())
-	// Output:
-	// [STATE_NEW STATE_SENT] <nil>
-	// SetField: at sizes[0]: 1099511627776 does not fit in int32
-}
-
-func ExampleBuilder_ClearField() {
-	fmt.Print(order(`sizes: [38, 99, 40] buyer { name: "Ann" email: "a@x" }`).ToBuilder().
-		ClearField("sizes[@ > 50]").
-		ClearField("..email"))
-	// Output:
-	// sizes: 38
-	// sizes: 40
-	// buyer {
-	//   name: "Ann"
-	// }
-}
-
-func ExampleBuilder_AddRepeatedField() {
-	b := typeNamed("shop.Order").NewBuilder().
-		AddRepeatedField("sizes", 36, []int{38, 40}).
-		AddRepeatedField("stock", map[string]int{"fig": 2})
-	fmt.Println(dynamic.Get[[]int](b, "sizes"))
-	fmt.Println(dynamic.Get[map[string]int](b, "stock"))
-	// Output:
-	// [36 38 40] <nil>
-	// map[fig:2] <nil>
-}
-
-func ExampleBuilder_FieldBuilder() {
-	b := order(`items { sku: "a" } items { sku: "b" }`).ToBuilder()
-	item := b.FieldBuilder("items[1]")
-	b.ClearField("items[0]")
-	item.SetField("count", 2)
-	fmt.Println(dynamic.Get[int](b, "items[0].count"))
-
-	b.ClearField("items")
-	fmt.Println(errors.Is(item.SetField("count", 3).Err(), dynamic.ErrDetached))
-	// Output:
-	// 2 <nil>
-	// true
-}
-
-func ExampleBuilder_MergeFrom() {
-	fmt.Print(order(`order_id: "o1" sizes: 38`).ToBuilder().MergeFrom(order(`order_id: "o2" sizes: 40`)))
-	// Output:
-	// order_id: "o2"
-	// sizes: 38
-	// sizes: 40
 }

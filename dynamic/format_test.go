@@ -5,20 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/reflect/protodesc"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/testenv"
-	"github.com/dynpb/dynpb/schema"
 )
 
 func TestJSONOptions(t *testing.T) {
@@ -175,84 +170,5 @@ func TestEncodeToEqualsEncode(t *testing.T) {
 		if err := m.EncodeTo(closed, format); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%v to a closed pipe gives %v", format, err)
 		}
-	}
-}
-
-func wantGet[T any](t *testing.T, m *dynamic.Message, path string, want T) {
-	t.Helper()
-	if got, err := dynamic.Get[T](m, path); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("Get[%T](%s) = %#v, %v; want %#v", want, path, got, err, want)
-	}
-}
-
-func wantLoss[T any](t *testing.T, m *dynamic.Message, path string) {
-	t.Helper()
-	if got, err := dynamic.Get[T](m, path); !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), path) {
-		t.Errorf("Get[%T](%s) = %v, %v", got, path, got, err)
-	}
-}
-
-func TestGetLosesNothing(t *testing.T) {
-	m := order(sample + `placed { seconds: 1 nanos: 2 } wait { seconds: 315576000000 } total: 0.1`)
-	wantGet(t, m, "items[1].count", int8(-2))
-	wantGet(t, m, "items[1].count", float32(-2))
-	wantGet(t, m, "items[0].price", float64(float32(0.1)))
-	wantGet(t, m, "items[0].state", "STATE_PAID")
-	wantGet[any](t, m, "items[0].state", protoreflect.EnumNumber(1))
-	wantGet(t, m, "order_id", []byte("o1"))
-	wantGet(t, m, "sizes", []uint16{3, 600, 900})
-	wantGet[any](t, m, "sizes", []any{int32(3), int32(600), int32(900)})
-	wantGet(t, m, "stock", map[string]int{"fig": 0, "pear": 2})
-	wantGet(t, m, "seats[5]", map[string]any{"name": "Bo", "email": "bo@x"})
-	wantGet(t, m, "items[*].tags", [][]string{{"x", "y"}, {}, {"z"}})
-	wantGet(t, m, "placed", time.Unix(1, 2).UTC())
-	wantLoss[int32](t, m, "items[0].count")
-	wantLoss[float64](t, m, "items[0].count")
-	wantLoss[uint64](t, m, "items[1].count")
-	wantLoss[int64](t, m, "items[1].serial")
-	wantLoss[string](t, m, "items[1].count")
-	wantLoss[int](t, m, "items[1].price")
-	wantLoss[float32](t, m, "total")
-	wantLoss[[]byte](t, m, "sizes")
-	wantLoss[time.Duration](t, m, "wait")
-	wantLoss[time.Time](t, m, "wait")
-}
-
-func TestCorpusRoundTrips(t *testing.T) {
-	loads := map[string]*dynamic.Resolver{}
-	formats := map[string]dynamic.Format{"binary": dynamic.Binary, "json": dynamic.JSON, "text": dynamic.Text}
-	for _, file := range testenv.Manifest(t) {
-		if file.Framing != "single" || file.Compression != "none" {
-			continue
-		}
-		key := strings.Join(file.Entries, ",")
-		if loads[key] == nil {
-			set := must((&schema.Loader{Paths: file.Entries, ImportPaths: []string{file.Root}}).Load(t.Context()))
-			loads[key] = dynamic.NewResolver(set.Files()...)
-		}
-		t.Run(file.Name, func(t *testing.T) {
-			typ, data := must(loads[key].Type(file.Type)), must(os.ReadFile(file.Path))
-			m, err := typ.Decode(formats[file.Format], data)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if file.Format == "binary" && !bytes.Equal(must(m.Encode(dynamic.Binary)), data) {
-				t.Error("the bytes change")
-			}
-			for _, format := range formats {
-				out, err := m.Encode(format, dynamic.Canonical())
-				// This file packs a type that no schema of the corpus defines.
-				if format == dynamic.JSON && strings.HasSuffix(file.Name, "session_bundle_export.meta") {
-					if !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "tensorflow.serving.AssetFile") {
-						t.Errorf("JSON gives %v", err)
-					}
-					continue
-				}
-				back, err := typ.Decode(format, must(out, err))
-				if err != nil || !back.Equal(m) || back.Hash() != m.Hash() {
-					t.Errorf("%v does not read back as an equal message: %v", format, err)
-				}
-			}
-		})
 	}
 }

@@ -174,7 +174,7 @@ func (m *Message) Equal(other *Message) bool {
 			return false
 		}
 	}
-	return bytes.Equal(meaning(t, x).Bytes(), meaning(t, y).Bytes())
+	return bytes.Equal(t.Meaning(x), t.Meaning(y))
 }
 
 // Hash returns a number that is the same for [Message.Equal] messages of one
@@ -185,16 +185,8 @@ func (m *Message) Hash() uint64 {
 		return 0
 	}
 	hash := fnv.New64a()
-	_, _ = meaning(v.Table(), v.Bytes()).WriteTo(hash) // a hash takes every write
+	_, _ = hash.Write(v.Table().Meaning(v.Bytes())) // a hash takes every write
 	return hash.Sum64()
-}
-
-// meaning returns bytes that are the same exactly for equal messages. The depth
-// is fixed so that it does not matter where a message came from.
-func meaning(t *wire.Table, data []byte) *wire.Buffer {
-	c := wire.Canonical{Payloads: true, Meaning: true}
-	c.Message(t, data, wire.Top)
-	return &c.Out
 }
 
 // Proto returns a copy that shares nothing with m, for libraries that take a

@@ -83,8 +83,8 @@ func MaxSize(bytes int) Option { return Option{flag: maxSize, limit: bytes} }
 
 // Canonical encodes binary in one regular form, whatever it was decoded from:
 // fields by number, map keys sorted, lists packed as declared, nothing shadowed,
-// and unknown fields last. A map's entry keeps only its key and value. That goes for the payload of an Any too, if its type
-// is known.
+// and unknown fields last. A map's entry keeps only its key and value. That goes
+// for the payload of an Any too, if its type is known.
 func Canonical() Option { return Option{flag: canonical} }
 
 // Multiline encodes JSON with one value a line, indented by two spaces. Text

@@ -11,7 +11,7 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// Reader is a [*Message] or a [*Builder].
+// Reader is what [Get] reads from: a [*Message] or a [*Builder].
 type Reader interface {
 	// current returns the message as it is now. What is read from it must be
 	// frozen before it is handed out.

@@ -92,7 +92,7 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 	switch parsing := (parse.Options{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}); format {
 	case Binary:
 		if complete, err = t.Check(data, depth); err == nil && s.has(discardUnknown) {
-			data = withoutUnknown(t, data, depth)
+			data = t.WithoutUnknown(data, depth)
 		}
 		if err == nil && !s.has(lend) {
 			data = bytes.Clone(data)
@@ -138,15 +138,6 @@ func (s *settings) checkLimits(format Format, size int) error {
 		return fault.New(ErrLimit, "%d bytes is over the size limit of %d %s", size, amount, unit).Lifted("MaxSize")
 	}
 	return nil
-}
-
-// withoutUnknown returns data itself if it has no unknown fields.
-func withoutUnknown(t *wire.Table, data []byte, depth wire.Depth) []byte {
-	c := wire.Canonical{Payloads: true, DiscardUnknown: true}
-	if c.Message(t, data, depth); !c.Discarded {
-		return data
-	}
-	return c.Out.Bytes()
 }
 
 // From copies a generated or dynamicpb message whose type has the same full

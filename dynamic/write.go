@@ -215,7 +215,7 @@ func (b *Builder) addUnknown(data []byte, replace bool) error {
 		return err
 	}
 	for r := range wire.Records(data) {
-		if f := t.Field(r.Number()); f != nil && f.Accepts(data, r) {
+		if f := t.FieldOf(data, r); f != nil {
 			err := fault.New(ErrValue, "field %d is not unknown, since it is %s. Use MergeBytes", f.Number, f.Name)
 			err.Offset = r.Start
 			return err

@@ -146,7 +146,7 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 	}
 }
 
-// The expected bytes are worked out by hand, from the encoding's specification.
+// The expected bytes follow from the encoding's specification.
 func TestEditsKeepTheOtherBytes(t *testing.T) {
 	for name, c := range map[string]struct {
 		from  string

@@ -176,14 +176,3 @@ func TestRemovingANodeOfDenseNetIsOneChange(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkWalk(b *testing.B) {
-	model := densenet(b)
-	b.SetBytes(int64(model.Size()))
-	b.ReportAllocs()
-	for b.Loop() {
-		for place := range inspect.Walk(model) {
-			_ = place.Value()
-		}
-	}
-}

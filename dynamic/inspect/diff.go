@@ -35,6 +35,7 @@ func (k Kind) String() string { return diff.Kind(k).String() }
 
 // Change is one difference between two messages.
 type Change struct {
+	// Kind says how the place differs.
 	Kind Kind
 	// OldPath and NewPath lead to the place in the first and the second message.
 	// They differ where elements have shifted. One is "" if there is no such place.

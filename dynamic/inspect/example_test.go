@@ -6,6 +6,8 @@ import (
 	"log"
 	"os"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/registry"
@@ -36,7 +38,7 @@ func ExampleWalk() {
 		switch v := place.Value(); {
 		case v.IsMap():
 			place.Skip()
-		case v.Kind().String() != "message":
+		case v.Kind() != protoreflect.MessageKind:
 			fmt.Println(place.Path(), v)
 		}
 	}

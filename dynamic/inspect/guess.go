@@ -7,6 +7,7 @@ import (
 
 // Fit is how well a type explains some data.
 type Fit struct {
+	// Type is the type that the data was held against.
 	Type *dynamic.Type
 	// Rank counts from 1. Types that the data cannot tell apart share theirs.
 	Rank int

@@ -185,7 +185,7 @@ func (c *Change) describeUnknown(options view.Options, arrow func(before, after 
 		byNumber = map[int]*both{}
 	)
 	for side, b := range [2][]byte{regular(c.Old.Data), regular(c.New.Data)} {
-		groups, _ := raw.Groups(raw.Unknown(raw.Untyped, b), math.MaxInt)
+		groups, _ := raw.Groups(raw.Unknown(wire.Untyped, b), math.MaxInt)
 		for i := range groups {
 			number := int(groups[i].Number)
 			if byNumber[number] == nil {

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/raw"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -287,8 +286,4 @@ func (d *differ) unknown(t *wire.Table, a, b []byte) {
 }
 
 // regular returns bytes that are the same exactly for equal unknown fields.
-func regular(unknown []byte) []byte {
-	c := wire.Canonical{Meaning: true}
-	c.Message(raw.Untyped, unknown, wire.Top)
-	return c.Out.Bytes()
-}
+func regular(unknown []byte) []byte { return wire.Untyped.Meaning(unknown) }

@@ -29,12 +29,9 @@ func (d *differ) digest(f *wire.Field, s side, depth wire.Depth, place uint64, l
 		return hash
 	}
 	t := f.Message
-	if t.WellKnown == wire.Any {
-		url, payload := t.ReadAny(s.data)
-		if inner, err := t.OpenAny(url, payload, depth); err == nil {
-			place = d.digest(t.Fields[0], side{data: []byte(inner.Name())}, depth, place, leaves)
-			return d.digest(inner.Self, side{data: payload, marks: s.marks.in(inner)}, depth.Below(), place, leaves)
-		}
+	if inner, payload := t.Payload(s.data, depth); inner != nil {
+		place = d.digest(t.Fields[0], side{data: []byte(inner.Name())}, depth, place, leaves)
+		return d.digest(inner.Self, side{data: payload, marks: s.marks.in(inner)}, depth.Below(), place, leaves)
 	}
 	var scratch [8]wire.Run
 	hash, layout := place, t.Scan(s.data, scratch[:])

@@ -81,9 +81,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		for _, item := range v.Items {
 			data := item.Bytes()
 			if item.IsMessage() {
-				c := wire.Canonical{Payloads: true, Meaning: true}
-				c.Message(item.Table(), data, item.Depth)
-				data = c.Out.Bytes()
+				data = item.Table().Meaning(data)
 			}
 			text = append(binary.AppendUvarint(binary.AppendUvarint(text, item.Bits), uint64(len(data))), data...)
 		}

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/alias"
@@ -64,6 +66,26 @@ func (l *lexer) peek() string {
 
 func isString(token string) bool {
 	return strings.HasPrefix(token, `"`) || strings.HasPrefix(token, "'")
+}
+
+// Comments yields the offset and the text of each comment in text format.
+func Comments(src []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for l, more := (lexer{src: src}), bytes.ContainsRune(src, '#'); more; {
+			// Between two tokens there are only blanks and comments.
+			at := l.end
+			for more = l.next() != ""; at < l.start; at++ {
+				if src[at] != '#' {
+					continue
+				}
+				comment, _, _ := bytes.Cut(src[at:], []byte{'\n'})
+				if !yield(at, comment) {
+					return
+				}
+				at += len(comment)
+			}
+		}
+	}
 }
 
 // Elements splits "[a, b]" into its elements, each as it was written. It fails

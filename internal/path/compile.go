@@ -61,8 +61,10 @@ type step struct {
 	key    wire.Key
 	filter *condition
 	// branches holds, for .., the fields of that name which the rest of the
-	// path fits, each as an opField step. name is the name.
-	branches map[*wire.Table][]*step
+	// path fits, each as an opField step, and byTable the same by their message.
+	// name is the name.
+	branches []*step
+	byTable  map[*wire.Table][]*step
 	name     string
 }
 
@@ -85,10 +87,8 @@ func (s *step) ends() []place {
 			return
 		}
 		seen[s] = true
-		for _, branches := range s.branches {
-			for _, branch := range branches {
-				follow(branch)
-			}
+		for _, branch := range s.branches {
+			follow(branch)
 		}
 	}
 	follow(s)
@@ -232,9 +232,14 @@ var views = map[string]struct {
 	"float32": {protoreflect.FloatKind, 4}, "float64": {protoreflect.DoubleKind, 8},
 }
 
+// Opens reports whether as( ) may follow one value of f.
+func Opens(f *wire.Field) bool {
+	return f.Class == wire.Bytes || f.Message != nil && f.Message.WellKnown == wire.Any
+}
+
 func (c *compiler) open(t *term, f *wire.Field) (*step, *fault.Error) {
-	isAny := f.Message != nil && f.Message.WellKnown == wire.Any
-	if f.Class != wire.Bytes && !isAny {
+	isAny := f.Class == wire.Message
+	if !Opens(f) {
 		return nil, c.fail(t.at, "as( ) opens bytes or an Any, but this is of type %s", f.TypeName())
 	}
 	if view, ok := views[t.name]; ok && !isAny {
@@ -264,7 +269,7 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *fault.Error) {
 // fields that it does not fit are left out, and it is an error if none is left.
 func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
 	t := &terms[0]
-	s := &step{op: opAnywhere, name: t.name, branches: map[*wire.Table][]*step{}}
+	s := &step{op: opAnywhere, name: t.name, byTable: map[*wire.Table][]*step{}}
 	var (
 		names []string
 		best  *fault.Error
@@ -277,7 +282,7 @@ func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
 		branch := fieldStep(f)
 		next, err := c.steps(terms[1:], branch.place)
 		if err == nil {
-			branch.next, s.branches[f.Parent] = next, append(s.branches[f.Parent], branch)
+			branch.next, s.branches, s.byTable[f.Parent] = next, append(s.branches, branch), append(s.byTable[f.Parent], branch)
 		} else if best == nil || err.Column > best.Column {
 			best = err
 		}

@@ -154,6 +154,15 @@ func (p *Program) Result() (f *wire.Field, whole bool) {
 	return nil, false
 }
 
+// Results is Result for each type that the path can match.
+func (p *Program) Results(yield func(f *wire.Field, whole bool) bool) {
+	for _, end := range p.first.ends() {
+		if !yield(end.field, end.whole) {
+			return
+		}
+	}
+}
+
 // With returns the path with hooks.
 func (p *Program) With(hooks Hooks) *Program {
 	hooked := *p

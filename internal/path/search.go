@@ -58,7 +58,7 @@ func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 	if v.Table().WellKnown == wire.Any {
 		return r.descendAny(s, &v, again)
 	}
-	for _, branch := range s.branches[v.Table()] {
+	for _, branch := range s.byTable[v.Table()] {
 		if value, set := v.Get(branch.field); present(&value, set) {
 			if err := r.field(branch, &v); err != nil {
 				return err
@@ -127,8 +127,7 @@ func (s *step) lingersIn(v *tree.Value) bool {
 		return true
 	}
 	for r := range wire.Records(v.Data) {
-		g := f.Message.Field(r.Number())
-		if g != nil && g.Accepts(v.Data, r) && s.lingersIn(&tree.Value{Field: g, Data: v.Data[r.Body:r.Stop]}) {
+		if g := f.Message.FieldOf(v.Data, r); g != nil && s.lingersIn(&tree.Value{Field: g, Data: v.Data[r.Body:r.Stop]}) {
 			return true
 		}
 	}

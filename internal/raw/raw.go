@@ -15,9 +15,6 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Untyped is the table of a message of which no field is known.
-var Untyped = &wire.Table{}
-
 // TypeName names the message type that stands in where there is no schema.
 const TypeName = "google.protobuf.Empty"
 
@@ -39,8 +36,8 @@ func FieldAt(b []byte, r *wire.Record) Field {
 func Unknown(t *wire.Table, b []byte) iter.Seq[Field] {
 	return func(yield func(Field) bool) {
 		for r := range wire.Records(b) {
-			switch f := t.Field(r.Number()); {
-			case f == nil || !f.Accepts(b, r):
+			switch f := t.FieldOf(b, r); {
+			case f == nil:
 				if !yield(FieldAt(b, r)) {
 					return
 				}

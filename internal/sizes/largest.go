@@ -71,12 +71,9 @@ func (l *Largest) keep(size int, below, label string) {
 }
 
 func (l *Largest) message(t *wire.Table, b []byte, depth wire.Depth) {
-	if t.WellKnown == wire.Any {
-		url, payload := t.ReadAny(b)
-		if inner, err := t.OpenAny(url, payload, depth); err == nil {
-			l.value(tree.UnpackStep(t, inner), inner.Self, payload, depth.Below())
-			return
-		}
+	if inner, payload := t.Payload(b, depth); inner != nil {
+		l.value(tree.UnpackStep(t, inner), inner.Self, payload, depth.Below())
+		return
 	}
 	var scratch [8]wire.Run
 	layout := t.Scan(b, scratch[:])
@@ -139,10 +136,10 @@ func (l *Largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) 
 		if isElement {
 			name += "[" + strconv.Itoa(seen[f.Number]-1) + "]"
 		}
-		if f.Kind(depth) != raw.Message || isElement && roomAfter(manyItems, raw.Untyped, f.Data, depth.Below()) >= 0 {
+		if f.Kind(depth) != raw.Message || isElement && roomAfter(manyItems, wire.Untyped, f.Data, depth.Below()) >= 0 {
 			l.keep(len(f.Data), name, "")
 		} else {
-			l.unknown(raw.Untyped, f.Data, depth.Below(), name)
+			l.unknown(wire.Untyped, f.Data, depth.Below(), name)
 		}
 	}
 }
@@ -154,19 +151,16 @@ const manyItems = 100
 // roomAfter subtracts the messages and list items inside b from room. It stops
 // counting below zero.
 func roomAfter(room int, t *wire.Table, b []byte, depth wire.Depth) int {
-	if t.WellKnown == wire.Any {
-		url, payload := t.ReadAny(b)
-		if inner, err := t.OpenAny(url, payload, depth); err == nil {
-			return roomAfter(room, inner, payload, depth.Below())
-		}
+	if inner, payload := t.Payload(b, depth); inner != nil {
+		return roomAfter(room, inner, payload, depth.Below())
 	}
 	var r wire.Record
 	for r.End < len(b) && room >= 0 {
 		r.Read(b, r.End)
-		switch f, record := t.Field(r.Number()), raw.FieldAt(b, &r); {
-		case f == nil || !f.Accepts(b, &r):
+		switch f, record := t.FieldOf(b, &r), raw.FieldAt(b, &r); {
+		case f == nil:
 			if record.Kind(depth) == raw.Message {
-				room = roomAfter(room-1, raw.Untyped, record.Data, depth.Below())
+				room = roomAfter(room-1, wire.Untyped, record.Data, depth.Below())
 			}
 		case f.Class == wire.Message:
 			room = roomAfter(room-1, f.Message, record.Data, depth.Below())

@@ -100,8 +100,8 @@ func (t *Total) message(n *node, table *wire.Table, b []byte, depth wire.Depth) 
 	)
 	for r.End < len(b) {
 		r.Read(b, r.End)
-		f, data := table.Field(r.Number()), b[r.Body:r.Stop]
-		if f == nil || !f.Accepts(b, &r) {
+		f, data := table.FieldOf(b, &r), b[r.Body:r.Stop]
+		if f == nil {
 			t.unknown(n, raw.FieldAt(b, &r), depth)
 			continue
 		}
@@ -140,7 +140,7 @@ func (t *Total) payload(n *node, table *wire.Table, b []byte, r *wire.Record, de
 	case err == nil:
 		f = inner.Self
 	case wire.IsMessage(data, depth.Below()):
-		inner = raw.Untyped
+		inner = wire.Untyped
 	default:
 		t.known(n, f).opaque += int64(len(data))
 		return false
@@ -164,7 +164,7 @@ func (t *Total) unknown(n *node, f raw.Field, depth wire.Depth) {
 	}
 	child.bytes, child.count = child.bytes+int64(f.Size), child.count+1
 	if f.Kind(depth) == raw.Message {
-		t.message(child, raw.Untyped, f.Data, depth.Below())
+		t.message(child, wire.Untyped, f.Data, depth.Below())
 	} else {
 		child.opaque += int64(len(f.Data))
 	}

@@ -25,9 +25,8 @@ func (n *Node) merge(src []byte, replaceAny bool) {
 		return
 	}
 	for r := range wire.Records(src) {
-		f := n.table.Field(r.Number())
-		switch {
-		case f == nil || !f.Accepts(src, r):
+		switch f := n.table.FieldOf(src, r); {
+		case f == nil:
 		case f.Repeated:
 			n.append(f, Value{Data: src[r.Start:r.End], Shape: Whole})
 		case f.Class == wire.Message && (!replaceAny || f.Message.WellKnown != wire.Any):

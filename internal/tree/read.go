@@ -286,8 +286,8 @@ func (v *Value) Shadowed() iter.Seq2[int, Value] {
 			return
 		}
 		for r := range wire.Records(src) {
-			f := t.Field(r.Number())
-			if f == nil || f.IsList() || !f.Accepts(src, r) {
+			f := t.FieldOf(src, r)
+			if f == nil || f.IsList() {
 				continue
 			}
 			if run := layout.Run(f); run.Holds(r) && (!f.IsMap() || !run.Several || live[r.Value]) {

@@ -52,7 +52,7 @@ func (p *printer) group(name string, g *raw.Group, depth wire.Depth, remark stri
 
 // kind spares a second pass over a large message that has been outlined.
 func (p *printer) kind(f *raw.Field, depth wire.Depth) raw.Kind {
-	if f.Type == protowire.BytesType && len(f.Data) > 0 && p.memo[memoKey{raw.Untyped, &f.Data[0], len(f.Data)}] != nil {
+	if f.Type == protowire.BytesType && len(f.Data) > 0 && p.memo[memoKey{wire.Untyped, &f.Data[0], len(f.Data)}] != nil {
 		return raw.Message
 	}
 	return f.Kind(depth)
@@ -83,5 +83,5 @@ func (p *printer) number(f *raw.Field) string {
 
 // untyped writes well-formed bytes as a message at the depth.
 func (p *printer) untyped(name string, b []byte, depth wire.Depth, remark string) {
-	p.block(human.Yellow, name, len(b), remark, func() { p.unknown(p.outline(raw.Untyped, b, depth), depth, "") })
+	p.block(human.Yellow, name, len(b), remark, func() { p.unknown(p.outline(wire.Untyped, b, depth), depth, "") })
 }

@@ -17,13 +17,31 @@ type Canonical struct {
 	Payloads bool
 	// DiscardUnknown leaves unknown fields out.
 	DiscardUnknown bool
-	// Meaning goes on until equal messages have equal bytes: every NaN becomes
+	// meaning goes on until equal messages have equal bytes: every NaN becomes
 	// the same one, and unknown fields are sorted and made regular.
-	Meaning bool
+	meaning bool
 
-	// Discarded is set once an unknown field has been left out.
-	Discarded bool
+	// discarded is set once an unknown field has been left out.
+	discarded bool
 	Out       Buffer
+}
+
+// Meaning returns bytes that are the same exactly for equal messages. Its depth
+// is fixed, so that it does not matter where a message came from.
+func (t *Table) Meaning(b []byte) []byte {
+	c := Canonical{Payloads: true, meaning: true}
+	c.Message(t, b, Top)
+	return c.Out.Bytes()
+}
+
+// WithoutUnknown returns the message b in regular form without its unknown fields,
+// or b itself if it has none.
+func (t *Table) WithoutUnknown(b []byte, depth Depth) []byte {
+	c := Canonical{Payloads: true, DiscardUnknown: true}
+	if c.Message(t, b, depth); !c.discarded {
+		return b
+	}
+	return c.Out.Bytes()
 }
 
 // Message appends the message b to c.Out.
@@ -47,8 +65,8 @@ func (c *Canonical) Message(t *Table, b []byte, depth Depth) {
 	switch {
 	case !layout.Unknown:
 	case c.DiscardUnknown:
-		c.Discarded = true
-	case c.Meaning:
+		c.discarded = true
+	case c.meaning:
 		c.Out.Inline = appendSorted(c.Out.Inline, t.AppendUnknown(nil, b))
 	default:
 		c.Out.Inline = t.AppendUnknown(c.Out.Inline, b)
@@ -67,7 +85,7 @@ func (c *Canonical) value(f *Field, bits uint64, data []byte, depth Depth) {
 
 func (c *Canonical) number(f *Field, bits uint64) uint64 {
 	switch {
-	case !c.Meaning || f.Class != Float || !math.IsNaN(f.Float(bits)):
+	case !c.meaning || f.Class != Float || !math.IsNaN(f.Float(bits)):
 		return bits
 	case f.Kind == protoreflect.FloatKind:
 		return math.MaxUint32
@@ -92,7 +110,7 @@ func (c *Canonical) list(run *Run, b []byte, depth Depth) {
 
 func (c *Canonical) entries(run *Run, b []byte, depth Depth) {
 	f := run.Field
-	c.Discarded = c.Discarded || c.DiscardUnknown && run.Elements(b).Stray() != nil
+	c.discarded = c.discarded || c.DiscardUnknown && run.Elements(b).Stray() != nil
 	for _, e := range run.Elements(b).Entries(nil) {
 		mark := c.Out.BeginEntry(f, e.Key)
 		c.value(f.Value, e.Bits, e.Data, depth.Below())
@@ -102,9 +120,8 @@ func (c *Canonical) entries(run *Run, b []byte, depth Depth) {
 
 func (c *Canonical) payload(t *Table, b []byte, depth Depth) {
 	f := t.Fields[1]
-	url, data := t.ReadAny(b)
-	inner, err := t.OpenAny(url, data, depth)
-	if err != nil {
+	inner, data := t.Payload(b, depth)
+	if inner == nil {
 		c.Out.Field(f, 0, data)
 		return
 	}

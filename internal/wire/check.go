@@ -94,12 +94,12 @@ type checker struct {
 	damaged []damagedRecord
 }
 
-// noFields is the table of a group that the schema does not know.
-var noFields = &Table{}
+// Untyped is the table of a message of which no field is known.
+var Untyped = &Table{}
 
 // IsMessage reports whether b is well formed as a message of no known type.
 func IsMessage(b []byte, depth Depth) bool {
-	_, err := noFields.Check(b, depth)
+	_, err := Untyped.Check(b, depth)
 	return err == nil
 }
 
@@ -193,7 +193,7 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 			}
 			at += 8
 		case protowire.StartGroupType:
-			inner := noFields
+			inner := Untyped
 			if f != nil && f.Wire == protowire.StartGroupType {
 				inner = f.Message
 			}

@@ -37,6 +37,15 @@ func (f *Field) Accepts(b []byte, r *Record) bool {
 	return f.accepts>>(r.Tag&7)&1 != 0 && (!f.picky || f.declared(b, r))
 }
 
+// FieldOf returns the field that a record of the message b holds, or nil if the
+// record is an unknown field.
+func (t *Table) FieldOf(b []byte, r *Record) *Field {
+	if f := t.Field(r.Number()); f != nil && f.Accepts(b, r) {
+		return f
+	}
+	return nil
+}
+
 // IsPacked reports whether an accepted record holds a packed run of numbers.
 func (f *Field) IsPacked(r *Record) bool { return r.Type() != f.Wire }
 
@@ -236,8 +245,8 @@ func (run *Run) Value(b []byte) (bits uint64, data []byte) {
 // its own.
 func (t *Table) AppendUnknown(out, b []byte) []byte {
 	for r := range Records(b) {
-		switch f := t.Field(r.Number()); {
-		case f == nil || !f.Accepts(b, r):
+		switch f := t.FieldOf(b, r); {
+		case f == nil:
 			out = append(out, b[r.Start:r.End]...)
 		case f.HidesUnknown(b, r):
 			out = f.appendUndeclared(out, b, r)

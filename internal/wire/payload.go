@@ -27,6 +27,17 @@ func (t *Table) OpenAny(url string, payload []byte, depth Depth) (*Table, error)
 	return inner, nil
 }
 
+// Payload is ReadAny and then OpenAny, for those who need no reason. inner is nil
+// unless t is Any and the message b holds a payload that can be opened.
+func (t *Table) Payload(b []byte, depth Depth) (inner *Table, payload []byte) {
+	if t.WellKnown != Any {
+		return nil, nil
+	}
+	url, payload := t.ReadAny(b)
+	inner, _ = t.OpenAny(url, payload, depth)
+	return inner, payload
+}
+
 // CheckPayload checks a message that is held in bytes, by a message at the
 // depth. An error's path starts at the step that opens the payload. Its offset
 // within the payload goes in the text, since it is no offset into the input.

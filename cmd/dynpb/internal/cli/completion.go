@@ -99,7 +99,7 @@ func inType(propose func(root complete.Place, operands []string, typed string) [
 		if err != nil {
 			return nil
 		}
-		return propose(complete.Root(loaded, typ.Descriptor()), operands, typed)
+		return propose(complete.Root(loaded, typ), operands, typed)
 	}
 }
 

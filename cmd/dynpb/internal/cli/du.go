@@ -90,12 +90,7 @@ func (c *duCommand) add(f *feed.Feed, it feed.Item, named bool) {
 	v := bridge.Tree(it.Message)
 	c.total.Add(v.Table(), v.Bytes(), v.Depth)
 	c.mixed, c.typ = c.mixed || c.typ != nil && c.typ != it.Message.Type(), it.Message.Type()
-	if f.Format == dynamic.Binary && !it.Compressed {
-		c.framing += int64(len(it.Frame) - len(it.Data))
-	} else if it.Compressed {
-		const grpcHeader = 5
-		c.framing += grpcHeader
-	}
+	c.framing += int64(it.FramingSize())
 	if c.largest.N > 0 {
 		var (
 			file   string

@@ -2,34 +2,32 @@ package complete
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A Place is what a path has reached. The path compiler cannot say, since it
-// refuses a path that is not finished.
+// A Place is the finished steps of a path. The path compiler says where they lead,
+// so this package only has to tell where a half-typed step starts.
 type Place struct {
-	schema  *load.Schema
-	message protoreflect.MessageDescriptor // nil for a scalar
-	field   protoreflect.FieldDescriptor   // the last one stepped through
-	whole   bool                           // a list or a map, before its brackets
+	schema *load.Schema
+	root   *wire.Table
+	path   string
 }
 
 // Root returns the place where the paths of a type start.
-func Root(schema *load.Schema, message protoreflect.MessageDescriptor) Place {
-	return Place{schema: schema, message: message}
+func Root(schema *load.Schema, typ *dynamic.Type) Place {
+	return Place{schema, bridge.Table(typ), "."}
 }
 
 // Follow returns the place at the end of a finished path.
-func (p Place) Follow(path string) Place {
-	for path != "" && path != "." {
-		size, _ := firstStep(path)
-		p, path = p.step(path[:size]), path[size:]
-	}
+func (p Place) Follow(steps string) Place {
+	p.path = fault.Join(p.path, steps)
 	return p
 }
 
@@ -45,7 +43,7 @@ func (p Place) Path(typed string) []Choice {
 		return prefixed("[", p.step("[*]").Filter(step[1:]))
 	}
 	choices := p.finish(step)
-	if next := p.step(step).following(); closed && len(next) > 0 {
+	if next := p.step(step).following(); closed && strings.Trim(step, ".") != "" && len(next) > 0 {
 		choices = slices.DeleteFunc(choices, func(c Choice) bool { return c.Text == step })
 		choices = append(choices, prefixed(step, next)...)
 	}
@@ -81,7 +79,7 @@ func (p Place) Filter(typed string) []Choice {
 
 // following returns every step that may come next, with its punctuation.
 func (p Place) following() []Choice {
-	if p.whole {
+	if p.is(func(_ *wire.Field, whole bool) bool { return whole }) {
 		return prefixed("[*]", p.step("[*]").following())
 	}
 	return p.finish(".")
@@ -91,146 +89,95 @@ func (p Place) following() []Choice {
 func (p Place) finish(typed string) []Choice {
 	name := strings.TrimLeft(typed, ".")
 	dots := typed[:len(typed)-len(name)]
-	if inner, ok := strings.CutPrefix(name, "as("); ok && p.opens() {
+	opens := p.is(func(f *wire.Field, whole bool) bool { return !whole && path.Opens(f) })
+	if inner, ok := strings.CutPrefix(name, "as("); ok && opens {
 		choices := Names(Messages(p.schema.Declarations()), inner)
 		for i, c := range choices {
 			choices[i] = Choice{Text: dots + "as(" + c.Text + ")", Hint: c.Hint}
 		}
 		return choices
 	}
-
 	var choices []Choice
-	for _, field := range p.fields(dots == "..") {
-		text := spelling(field)
-		if !strings.HasPrefix(text, name) || slices.ContainsFunc(choices, func(c Choice) bool { return c.Text == dots+text }) {
-			continue
+	for _, f := range p.fields(dots == "..") {
+		text := dots + f.Name
+		if dots == ".." {
+			text = dots + string(f.Desc.Name())
 		}
-		next := p.enter(field)
-		choices = append(choices, Choice{dots + text, typeName(field), next.message == nil && !next.whole && !next.opens()})
+		if strings.HasPrefix(text, typed) && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Text == text }) {
+			choices = append(choices, Choice{text, f.WholeTypeName(), f.Message == nil && !f.Repeated && !path.Opens(f)})
+		}
 	}
-	if opener := ".as("; p.opens() && typed != "" && strings.HasPrefix(opener, typed) {
+	if opener := ".as("; opens && typed != "" && strings.HasPrefix(opener, typed) {
 		choices = append(choices, Choice{Text: opener, Hint: "open the payload"})
 	}
 	return choices
 }
 
-// step takes one finished step. One that does not fit leads to nothing.
+// step takes one finished step. All brackets lead to the same type.
 func (p Place) step(text string) Place {
-	name := strings.TrimLeft(text, ".")
-	switch {
-	case strings.HasPrefix(text, "[") && p.whole && p.field.IsMap():
-		return p.enter(p.field.MapValue())
-	case strings.HasPrefix(text, "[") && p.whole:
-		p.whole = false
-		return p
-	case strings.HasPrefix(name, "as(") && p.opens():
-		if typ, err := p.schema.Type(strings.TrimSuffix(name[len("as("):], ")")); err == nil {
-			return Root(p.schema, typ.Descriptor())
+	if strings.HasPrefix(text, "[") {
+		text = "[*]"
+	}
+	p.path = fault.Join(p.path, text)
+	return p
+}
+
+// types yields the types that the place can have, which is none if its path is wrong.
+func (p Place) types(yield func(f *wire.Field, whole bool) bool) {
+	if program, err := path.Compile(p.root, p.path, nil); err == nil {
+		program.Results(yield)
+	}
+}
+
+// is reports whether any of the place's types passes the test.
+func (p Place) is(test func(f *wire.Field, whole bool) bool) bool {
+	for f, whole := range p.types {
+		if test(f, whole) {
+			return true
 		}
 	}
-	fields := p.fields(strings.HasPrefix(text, ".."))
-	i := slices.IndexFunc(fields, func(field protoreflect.FieldDescriptor) bool { return spelling(field) == name })
-	if i < 0 {
-		i = slices.IndexFunc(fields, func(field protoreflect.FieldDescriptor) bool {
-			inner, extension := strings.CutPrefix(name, "(")
-			return field.JSONName() == name || strconv.Itoa(int(field.Number())) == name ||
-				extension && strings.HasSuffix(spelling(field), "."+inner)
-		})
-	}
-	if i < 0 {
-		return Place{schema: p.schema}
-	}
-	return p.enter(fields[i])
-}
-
-func (p Place) enter(field protoreflect.FieldDescriptor) Place {
-	return Place{schema: p.schema, message: field.Message(), field: field, whole: field.IsList() || field.IsMap()}
-}
-
-// opens reports whether as(...) may follow.
-func (p Place) opens() bool {
-	if p.message != nil {
-		return !p.whole && p.message.FullName() == "google.protobuf.Any"
-	}
-	return !p.whole && p.field != nil && p.field.Kind() == protoreflect.BytesKind
+	return false
 }
 
 // fields returns the fields and extensions of the message here, and if deep,
 // those of every message below it.
-func (p Place) fields(deep bool) []protoreflect.FieldDescriptor {
-	if p.message == nil || p.whole && !deep {
-		return nil
+func (p Place) fields(deep bool) (fields []*wire.Field) {
+	var tables []*wire.Table
+	add := func(t *wire.Table) {
+		if t != nil && !slices.Contains(tables, t) {
+			tables = append(tables, t)
+		}
 	}
-	var fields []protoreflect.FieldDescriptor
-	messages := []protoreflect.MessageDescriptor{p.message}
-	for next := 0; next < len(messages); next++ {
-		message := messages[next]
-		for _, field := range p.fieldsOf(message) {
-			if !message.IsMapEntry() {
-				fields = append(fields, field)
-			}
-			if deep && field.Message() != nil && !slices.Contains(messages, field.Message()) {
-				messages = append(messages, field.Message())
+	for f, whole := range p.types {
+		if !whole {
+			add(f.Message)
+		}
+	}
+	for next := 0; next < len(tables); next++ {
+		for _, f := range tables[next].Fields {
+			if fields = append(fields, f); deep {
+				add(f.Element().Message)
 			}
 		}
 	}
 	return fields
-}
-
-func (p Place) fieldsOf(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
-	var fields []protoreflect.FieldDescriptor
-	for i := range message.Fields().Len() {
-		fields = append(fields, message.Fields().Get(i))
-	}
-	if message.ExtensionRanges().Len() == 0 {
-		return fields
-	}
-	for _, d := range p.schema.Declarations() {
-		if field, ok := d.(protoreflect.FieldDescriptor); ok && field.ContainingMessage() == message {
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}
-
-func spelling(field protoreflect.FieldDescriptor) string {
-	if field.IsExtension() {
-		return "(" + string(field.FullName()) + ")"
-	}
-	return string(field.Name())
-}
-
-func typeName(field protoreflect.FieldDescriptor) string {
-	name := field.Kind().String()
-	switch {
-	case field.IsMap():
-		return "map<" + typeName(field.MapKey()) + ", " + typeName(field.MapValue()) + ">"
-	case field.Message() != nil:
-		name = string(field.Message().Name())
-	case field.Enum() != nil:
-		name = string(field.Enum().Name())
-	}
-	if field.IsList() {
-		return "repeated " + name
-	}
-	return name
 }
 
 // firstStep measures the first step of a path, with the dots before it, and
 // reports whether its brackets, if any, are closed.
-func firstStep(path string) (size int, closed bool) {
-	if strings.HasPrefix(path, "[") {
-		return enclosed(path)
+func firstStep(text string) (size int, closed bool) {
+	if strings.HasPrefix(text, "[") {
+		return enclosed(text)
 	}
-	size = len(path) - len(strings.TrimLeft(path, "."))
-	end := strings.IndexAny(path[size:], ".[(")
+	size = len(text) - len(strings.TrimLeft(text, "."))
+	end := strings.IndexAny(text[size:], ".[(")
 	switch {
 	case end < 0:
-		return len(path), true
-	case path[size+end] != '(':
+		return len(text), true
+	case text[size+end] != '(':
 		return size + end, true
 	}
-	inner, closed := enclosed(path[size+end:])
+	inner, closed := enclosed(text[size+end:])
 	return size + end + inner, closed
 }
 

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/fault"
 )
@@ -113,55 +111,4 @@ func (s *Source) within() string {
 		return "the decoded data"
 	}
 	return ""
-}
-
-// Place returns the place of the record, and of a path in it.
-func (r *Record) Place(path string) Place {
-	s := r.Source
-	p := Place{Offset: -1, Path: path}
-	if !s.HoldsOne() && (s.Format == dynamic.Binary || r.Number > 1) {
-		p.Record, p.Line = r.Number, r.Line
-	}
-	return p
-}
-
-// String names the file, and the record if the file is a stream.
-func (r *Record) String() string {
-	if number := r.Place("").Record; number > 0 {
-		return fmt.Sprintf("%s: record %d", r.Source.Name, number)
-	}
-	return r.Source.Name
-}
-
-// Fail gives its place in the input to an error about the record's message,
-// such as one from package dynamic.
-func (r *Record) Fail(err error) *Error {
-	e := &Error{Name: r.Source.Name, Place: r.Place(""), Err: err}
-	inner, ok := errors.AsType[*dynamic.Error](err)
-	if !ok {
-		return e
-	}
-	e.Path, e.Damage = inner.Path, errors.Is(err, dynamic.ErrMalformed)
-	e.Advice, e.Err = failure.Cause(inner)
-	switch offset := int64(inner.Offset); {
-	case inner.Line > 0 && r.Column > 0:
-		if e.Line, e.Column = r.Line+inner.Line-1, inner.Column; inner.Line == 1 {
-			e.Column += r.Column - 1
-		}
-	case offset < 0 || r.Source.Format != dynamic.Binary:
-	case r.Compressed:
-		e.Offset, e.Within = offset, "the decompressed record"
-	default:
-		e.Offset, e.Within = r.dataOffset()+offset, r.Source.within()
-	}
-	return e
-}
-
-// dataOffset returns where Data starts in the content.
-func (r *Record) dataOffset() int64 {
-	header := len(r.Frame) - len(r.Data)
-	if r.Source.Framing == record.TFRecord {
-		header -= 4 // the checksum that follows
-	}
-	return r.Offset + int64(header)
 }

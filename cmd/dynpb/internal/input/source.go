@@ -17,6 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/parse"
 )
 
 // Stdin is the file name that stands for standard input.
@@ -59,18 +60,6 @@ type Source struct {
 type result struct {
 	rec *Record
 	err error
-}
-
-// Record is one message as it was found. For JSON and text, Data and Frame are
-// the document in UTF-8. The framing takes len(Frame) - len(Data) bytes.
-//
-// The bytes of a large file are mapped: touch them only inside Guard, and only
-// until the source is closed.
-type Record struct {
-	record.Record
-	Source *Source
-	// Line and Column are where the record starts in text, from 1, or else 0.
-	Line, Column int
 }
 
 // Open opens a file, or Stdin, and finds out its form.
@@ -184,7 +173,7 @@ func (s *Source) limit() form.Size {
 	case s.Format == dynamic.Binary && s.Framing == form.Unframed:
 		return form.Largest
 	}
-	return 256 << 20
+	return parse.MaxSize // which is also that of a record
 }
 
 // Next returns the next record, or io.EOF, or an *Error. An error comes with a

@@ -3,10 +3,10 @@ package input
 import (
 	"bytes"
 	"errors"
-	"iter"
 	"regexp"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/parse"
 )
 
 // Header is what the opening comments of a text file say about its schema:
@@ -44,7 +44,7 @@ func (s *Source) Header() Header {
 // FirstComment returns the line of the first comment in a text record, or 0.
 func (r *Record) FirstComment() int {
 	if r.Source.Format == dynamic.Text {
-		for at := range comments(r.Data) {
+		for at := range parse.Comments(r.Data) {
 			line, _ := positionAfter(r.Data[:at], 1, 1)
 			return line
 		}
@@ -58,7 +58,7 @@ func (s *Source) checkLineEnds(text []byte) error {
 	if !bytes.ContainsRune(text, '\r') {
 		return nil
 	}
-	for at, comment := range comments(text) {
+	for at, comment := range parse.Comments(text) {
 		if bytes.ContainsRune(bytes.TrimSpace(comment), '\r') {
 			line, column := positionAfter(text[:at], 1, 1)
 			return &Error{
@@ -69,29 +69,4 @@ func (s *Source) checkLineEnds(text []byte) error {
 		}
 	}
 	return nil
-}
-
-// comments yields the offset and the text of each comment.
-func comments(text []byte) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		var quote byte
-		for at := 0; at < len(text); at++ {
-			switch c := text[at]; {
-			case quote != 0 && c == '\\':
-				at++
-			case quote != 0:
-				if c == quote {
-					quote = 0
-				}
-			case c == '"' || c == '\'':
-				quote = c
-			case c == '#':
-				comment, _, _ := bytes.Cut(text[at:], []byte{'\n'})
-				if !yield(at, comment) {
-					return
-				}
-				at += len(comment)
-			}
-		}
-	}
 }

@@ -101,7 +101,7 @@ func (m *Messages) frame(w io.Writer, data []byte, from *input.Record) error {
 	if from == nil || from.Source.Framing != record.Confluent {
 		return errNoHeader
 	}
-	_, err := w.Write(from.Frame[:len(from.Frame)-len(from.Data)])
+	_, err := w.Write(from.Header())
 	if err == nil {
 		_, err = w.Write(data)
 	}

@@ -1,0 +1,83 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
+)
+
+// Record is one message as it was found. For JSON and text, Data and Frame are
+// the document in UTF-8.
+//
+// The bytes of a large file are mapped: touch them only inside Guard, and only
+// until the source is closed.
+type Record struct {
+	record.Record
+	Source *Source
+	// Line and Column are where the record starts in text, from 1, or else 0.
+	Line, Column int
+}
+
+// The sizes of the parts of frames that the length of Data does not give away.
+const grpcHeader, tfRecordTrailer = 5, 4
+
+// FramingSize returns how many bytes the frame has beside the message.
+func (r *Record) FramingSize() int {
+	if r.Compressed {
+		return grpcHeader
+	}
+	return len(r.Frame) - len(r.Data)
+}
+
+// Header returns the part of the frame that comes before the message.
+func (r *Record) Header() []byte {
+	if r.Source.Framing == record.TFRecord {
+		return r.Frame[:r.FramingSize()-tfRecordTrailer]
+	}
+	return r.Frame[:r.FramingSize()]
+}
+
+// Place returns the place of the record, and of a path in it.
+func (r *Record) Place(path string) Place {
+	s := r.Source
+	p := Place{Offset: -1, Path: path}
+	if !s.HoldsOne() && (s.Format == dynamic.Binary || r.Number > 1) {
+		p.Record, p.Line = r.Number, r.Line
+	}
+	return p
+}
+
+// String names the file, and the record if the file is a stream.
+func (r *Record) String() string {
+	if number := r.Place("").Record; number > 0 {
+		return fmt.Sprintf("%s: record %d", r.Source.Name, number)
+	}
+	return r.Source.Name
+}
+
+// Fail gives its place in the input to an error about the record's message,
+// such as one from package dynamic.
+func (r *Record) Fail(err error) *Error {
+	e := &Error{Name: r.Source.Name, Place: r.Place(""), Err: err}
+	inner, ok := errors.AsType[*dynamic.Error](err)
+	if !ok {
+		return e
+	}
+	e.Path, e.Damage = inner.Path, errors.Is(err, dynamic.ErrMalformed)
+	e.Advice, e.Err = failure.Cause(inner)
+	switch offset := int64(inner.Offset); {
+	case inner.Line > 0 && r.Column > 0:
+		if e.Line, e.Column = r.Line+inner.Line-1, inner.Column; inner.Line == 1 {
+			e.Column += r.Column - 1
+		}
+	case offset < 0 || r.Source.Format != dynamic.Binary:
+	case r.Compressed:
+		e.Offset, e.Within = offset, "the decompressed record"
+	default:
+		e.Offset, e.Within = r.Offset+int64(len(r.Header()))+offset, r.Source.within()
+	}
+	return e
+}

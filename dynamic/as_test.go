@@ -1,0 +1,53 @@
+package dynamic_test
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+func wantGet[T any](t *testing.T, m *dynamic.Message, path string, want T) {
+	t.Helper()
+	if got, err := dynamic.Get[T](m, path); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("Get[%T](%s) = %#v, %v; want %#v", want, path, got, err, want)
+	}
+}
+
+func wantLoss[T any](t *testing.T, m *dynamic.Message, path string) {
+	t.Helper()
+	if got, err := dynamic.Get[T](m, path); !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), path) {
+		t.Errorf("Get[%T](%s) = %v, %v", got, path, got, err)
+	}
+}
+
+func TestGetLosesNothing(t *testing.T) {
+	m := order(sample + `placed { seconds: 1 nanos: 2 } wait { seconds: 315576000000 } total: 0.1`)
+	wantGet(t, m, "items[1].count", int8(-2))
+	wantGet(t, m, "items[1].count", float32(-2))
+	wantGet(t, m, "items[0].price", float64(float32(0.1)))
+	wantGet(t, m, "items[0].state", "STATE_PAID")
+	wantGet[any](t, m, "items[0].state", protoreflect.EnumNumber(1))
+	wantGet(t, m, "order_id", []byte("o1"))
+	wantGet(t, m, "sizes", []uint16{3, 600, 900})
+	wantGet[any](t, m, "sizes", []any{int32(3), int32(600), int32(900)})
+	wantGet(t, m, "stock", map[string]int{"fig": 0, "pear": 2})
+	wantGet(t, m, "seats[5]", map[string]any{"name": "Bo", "email": "bo@x"})
+	wantGet(t, m, "items[*].tags", [][]string{{"x", "y"}, {}, {"z"}})
+	wantGet(t, m, "placed", time.Unix(1, 2).UTC())
+	wantLoss[int32](t, m, "items[0].count")
+	wantLoss[float64](t, m, "items[0].count")
+	wantLoss[uint64](t, m, "items[1].count")
+	wantLoss[int64](t, m, "items[1].serial")
+	wantLoss[string](t, m, "items[1].count")
+	wantLoss[int](t, m, "items[1].price")
+	wantLoss[float32](t, m, "total")
+	wantLoss[[]byte](t, m, "sizes")
+	wantLoss[time.Duration](t, m, "wait")
+	wantLoss[time.Time](t, m, "wait")
+}
