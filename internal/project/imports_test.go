@@ -57,6 +57,42 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
+// layers lists packages from the top down. One may import only
+// those on a later line.
+var layers = map[string][]string{
+	"cmd/dynpb/internal/": {
+		"cli", "complete change", "audit query output", "feed", "load pipeline usage", "input", "failure", "bridge console form safefile",
+	},
+	"internal/": {
+		"diff sizes guess", "align view", "raw human", "opaque", "path", "coerce", "parse print", "reflected", "tree", "wire",
+		"locate", "protofile declare", "escape", "fault suggest argument alias",
+	},
+}
+
+func TestLayers(t *testing.T) {
+	for folder, lines := range layers {
+		layer := func(path string) int {
+			return slices.IndexFunc(lines, func(line string) bool {
+				return slices.Contains(strings.Fields(line), strings.TrimPrefix(path, module+folder))
+			})
+		}
+		for line := range strings.Lines(testenv.Go(t, "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/dynpb")) {
+			paths := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.HasPrefix(path, module+folder) })
+			if !strings.HasPrefix(line, module+folder) {
+				continue
+			}
+			if layer(paths[0]) < 0 {
+				t.Errorf("%s has no layer", paths[0])
+			}
+			for _, path := range paths[1:] {
+				if layer(path) <= layer(paths[0]) {
+					t.Errorf("%s imports %s, which is not below it", paths[0], path)
+				}
+			}
+		}
+	}
+}
+
 func TestTheLibraryLinksNoCommandOrServer(t *testing.T) {
 	for path := range strings.FieldsSeq(testenv.Go(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
 		if below(path, "github.com/spf13", "google.golang.org/grpc") {

@@ -87,6 +87,8 @@ func (c *diffCommand) run(nameA, nameB string) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(b.Close(), err) }()
+	a.DropUnknown()
+	b.DropUnknown()
 	c.streams = !a.Single || !b.Single
 	a.OnWait = func() { _ = c.out.Flush() } // an error stays
 	b.OnWait = a.OnWait
@@ -153,13 +155,6 @@ func (c *diffCommand) records(x, y feed.Item) (err error) {
 		// Two text files may each name a schema of their own.
 		if y.Message, err = x.Message.Type().Decode(dynamic.Binary, bridge.Tree(y.Message).Bytes(), c.reader.Options(false)...); err != nil {
 			return y.Fail(err)
-		}
-	}
-	if c.reader.DiscardUnknown {
-		for _, it := range []*feed.Item{&x, &y} {
-			if it.Message, err = it.Message.Type().Decode(dynamic.Binary, bridge.Tree(it.Message).Bytes(), c.reader.Options(true)...); err != nil {
-				return it.Fail(err)
-			}
 		}
 	}
 	rules, err := c.rules.Get(x.Message.Type())

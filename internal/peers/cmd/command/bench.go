@@ -53,7 +53,8 @@ func (b bench) run(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
-// prepare builds dynpb and generates Python's modules. It returns the peers' versions.
+// prepare makes the inputs, builds dynpb and generates Python's modules. It returns
+// the peers' versions.
 func (b *bench) prepare(ctx context.Context) (string, error) {
 	var failure error
 	do := func(args ...string) string {
@@ -77,6 +78,9 @@ func (b *bench) prepare(ctx context.Context) (string, error) {
 		b.dynpb = filepath.Join(b.scratch, "dynpb")
 		root := do("go", "list", "-m", "-f", "{{.Dir}}", "github.com/dynpb/dynpb")
 		do("go", "-C", root, "build", "-o", b.dynpb, "./cmd/dynpb")
+	}
+	if b.inputs = filepath.Join(b.scratch, "inputs"); failure == nil {
+		failure = errors.Join(os.Mkdir(b.inputs, 0o700), b.makeInputs(ctx))
 	}
 	return versions, failure
 }
@@ -140,16 +144,11 @@ func (b bench) measure(ctx context.Context, j job) (r result, err error) {
 // enlarge writes the larger input, and watches dynpb on it. The peers would need tens
 // of gigabytes there, so the check is that the answer grows as much as the input.
 func (b bench) enlarge(ctx context.Context, j job, from, to string, before output) (memory, error) {
-	out, err := os.Create(to)
-	if err != nil {
-		return memory{}, err
-	}
 	data, err := os.ReadFile(from)
 	if err == nil {
-		err = j.grow(out, data, j.scale)
+		err = writeFile(to, func(w io.Writer) error { return j.grow(w, data, j.scale) })
 	}
-	// The sync keeps the writing to disk out of the timed runs.
-	if err := errors.Join(err, out.Sync(), out.Close()); err != nil {
+	if err != nil {
 		return memory{}, err
 	}
 	var after output
