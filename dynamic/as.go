@@ -1,27 +1,21 @@
 package dynamic
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"math"
-	"math/big"
 	"reflect"
-	"strconv"
-	"time"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/alias"
 	"github.com/dynpb/dynpb/internal/argument"
 	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Get is GetField and then [As]. If field can match many places and T is a
-// slice, other than of bytes, it returns all the matches.
-func Get[T any](from Reader, field any) (T, error) {
+// Get is GetField and then [As]. If field can match many places and T is a slice,
+// other than of bytes, it returns all the matches. But if the matches are lists and
+// T is no slice of slices, it wants one match as GetField does, and returns that list.
+func Get[T any](from MessageOrBuilder, field any) (T, error) {
 	var out T
 	if from == nil {
 		return out, failed("Get", errNil("Message"))
@@ -30,7 +24,7 @@ func Get[T any](from Reader, field any) (T, error) {
 	if err != nil {
 		return out, from.failed("Get", err)
 	}
-	if t := reflect.TypeFor[T](); p.Many() && t.Kind() == reflect.Slice && !argument.IsBytes(t) {
+	if t := reflect.TypeFor[T](); p.Many() && holdsMatches(t, p) {
 		all := reflect.MakeSlice(t, 0, 0)
 		for match, err := range selectMatches(from, field) {
 			if e, ok := errors.AsType[*Error](err); ok {
@@ -54,6 +48,19 @@ func Get[T any](from Reader, field any) (T, error) {
 	return out, from.failed("Get", err)
 }
 
+// holdsMatches reports whether t is a slice with an element for each match of p.
+func holdsMatches(t reflect.Type, p *path.Program) bool {
+	if t.Kind() != reflect.Slice || argument.IsBytes(t) {
+		return false
+	}
+	f, whole := p.Result()
+	if !whole || f.IsMap() {
+		return true
+	}
+	e := t.Elem()
+	return e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !argument.IsBytes(e))
+}
+
 // As returns a value as the Go type T, or [ErrValue] if that would lose anything.
 //
 //   - An integer or an enum is any integer type that it fits, or a float type
@@ -62,14 +69,18 @@ func Get[T any](from Reader, field any) (T, error) {
 //   - A string or bytes is a string, or a []byte that is a copy.
 //   - A message is a [*Message], or a map[string]any of its set fields. A
 //     Timestamp is also a [time.Time], and a Duration a [time.Duration].
+//   - A wrapper such as Int32Value is also the value that it holds, a Struct is a
+//     map of its members, a ListValue is a slice, and a google.protobuf.Value is
+//     whichever of these it holds.
 //   - A list is a slice, and a map is a map, of any of these.
 //   - Anything is a [Value].
 //
 // As any, a value has the type that generated code would use, with
 // [protoreflect.EnumNumber] for an enum and *Message for a message. A list is
-// then a []any, and a map is a map[any]any.
+// then a []any, and a map has values of type any. A Struct, a ListValue and a
+// google.protobuf.Value are what encoding/json would make of their JSON.
 func As[T any](v Value) (T, error) {
-	if v.open().Field == nil {
+	if !v.IsValid() {
 		return *new(T), failed("As", errNil("Value"))
 	}
 	out, err := as[T](v.open())
@@ -120,149 +131,4 @@ func as[T any](v *tree.Value) (out T, err error) {
 		return out, err
 	}
 	return slow, nil
-}
-
-func cannot(to reflect.Value, v *tree.Value) error {
-	return fault.New(ErrValue, "a value of type %s cannot be read as %v", v.TypeName(), to.Type())
-}
-
-func assign(to reflect.Value, v *tree.Value) error {
-	switch t := to.Type(); {
-	case t == reflect.TypeFor[Value]():
-		to.Set(reflect.ValueOf(valueOf(*v)))
-		return nil
-	case t == reflect.TypeFor[any]():
-		natural := reflect.New(naturalType(v)).Elem()
-		err := assign(natural, v)
-		to.Set(natural)
-		return err
-	case v.Shape != tree.Single:
-		return assignAll(to, v)
-	case v.Field.Class == wire.Message:
-		return assignMessage(to, v)
-	case t == reflect.TypeFor[time.Duration]():
-		return cannot(to, v)
-	}
-	switch f := v.Field; {
-	case f.Class == wire.Bool && to.Kind() == reflect.Bool:
-		to.SetBool(v.Bits != 0)
-	case f.Class >= wire.String && to.Kind() == reflect.String:
-		to.SetString(alias.String(v.Bytes()))
-	case f.Class >= wire.String && argument.IsBytes(to.Type()):
-		to.SetBytes(bytes.Clone(v.Bytes()))
-	case f.Enum != nil && to.Kind() == reflect.String:
-		name := f.Enum.Name(v.Bits)
-		if name == "" {
-			return fault.New(ErrValue, "%s has no name for %d. Read it as a number", f.TypeName(), int64(v.Bits))
-		}
-		to.SetString(name)
-	case f.Class <= wire.Float && to.CanFloat(), f.Class < wire.Float && (to.CanInt() || to.CanUint()):
-		if !assignNumber(to, v) {
-			return fault.New(ErrValue, "%s does not fit in %v", describe(v), to.Type())
-		}
-	default:
-		return cannot(to, v)
-	}
-	return nil
-}
-
-func naturalType(v *tree.Value) reflect.Type {
-	switch f := v.Field; {
-	case v.Shape != tree.Single && f.IsMap():
-		return reflect.TypeFor[map[any]any]()
-	case v.Shape != tree.Single:
-		return reflect.TypeFor[[]any]()
-	case f.Class == wire.Message:
-		return reflect.TypeFor[*Message]()
-	default:
-		return reflect.TypeOf(f.ToReflect(0, nil).Interface())
-	}
-}
-
-// assignNumber reports whether the number fits exactly.
-func assignNumber(to reflect.Value, v *tree.Value) bool {
-	f := v.Field
-	negative := f.Class == wire.Signed && int64(v.Bits) < 0
-	switch {
-	case to.CanInt():
-		to.SetInt(int64(v.Bits))
-		return to.Int() == int64(v.Bits) && negative == (to.Int() < 0)
-	case to.CanUint():
-		to.SetUint(v.Bits)
-		return to.Uint() == v.Bits && !negative
-	case f.Kind == protoreflect.FloatKind && to.Kind() == reflect.Float32:
-		// SetFloat would make a signalling NaN quiet.
-		to.Set(reflect.ValueOf(math.Float32frombits(uint32(v.Bits))).Convert(to.Type()))
-		return true
-	case f.Class == wire.Float:
-		x := f.Float(v.Bits)
-		to.SetFloat(x)
-		return to.Float() == x || math.IsNaN(x)
-	}
-	exact := wire.Exact(v.Bits, negative)
-	nearest, _ := exact.Float64()
-	to.SetFloat(nearest)
-	return big.NewFloat(to.Float()).Cmp(exact) == 0
-}
-
-func assignMessage(to reflect.Value, v *tree.Value) error {
-	switch t := v.Table(); {
-	case to.Type() == reflect.TypeFor[*Message]():
-		to.Set(reflect.ValueOf(messageOf(*v)))
-	case len(v.Unknown()) > 0:
-		return fault.New(ErrUnknown, "%s has unknown fields, which only a *Message can hold", t.Name())
-	case to.Type() == reflect.TypeFor[map[string]any]():
-		return assignFields(to, v)
-	case to.Type() == reflect.TypeFor[time.Time]() && t.WellKnown == wire.Timestamp:
-		seconds, nanos, err := t.ReadTime(v.Bytes())
-		to.Set(reflect.ValueOf(time.Unix(seconds, int64(nanos)).UTC()))
-		return err
-	case to.Type() == reflect.TypeFor[time.Duration]() && t.WellKnown == wire.Duration:
-		seconds, nanos, err := t.ReadTime(v.Bytes())
-		span := time.Duration(seconds)*time.Second + time.Duration(nanos)
-		if to.SetInt(int64(span)); int64(span/time.Second) != seconds || int32(span%time.Second) != nanos {
-			return fault.New(ErrValue, "%d seconds do not fit in time.Duration", seconds)
-		}
-		return err
-	default:
-		return cannot(to, v)
-	}
-	return nil
-}
-
-func assignFields(to reflect.Value, v *tree.Value) error {
-	out := map[string]any{}
-	for value := range v.Fields {
-		natural, err := as[any](&value)
-		if err != nil {
-			return err
-		}
-		out[value.Field.Name] = natural
-	}
-	to.Set(reflect.ValueOf(out))
-	return nil
-}
-
-func assignAll(to reflect.Value, v *tree.Value) error {
-	switch t, f := to.Type(), v.Field; {
-	case t.Kind() == reflect.Slice && !f.IsMap():
-		to.Set(reflect.MakeSlice(t, v.Len(), v.Len()))
-		for i, element := range v.Elements {
-			if err := assign(to.Index(i), &element); err != nil {
-				return fault.Under(err, "["+strconv.Itoa(i)+"]")
-			}
-		}
-	case t.Kind() == reflect.Map && f.IsMap():
-		to.Set(reflect.MakeMap(t))
-		for key, value := range v.Entries {
-			from, k, e := tree.KeyValue(f.Key, key), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-			if err := cmp.Or(assign(k, &from), assign(e, &value)); err != nil {
-				return fault.Under(err, "["+f.KeyText(key)+"]")
-			}
-			to.SetMapIndex(k, e)
-		}
-	default:
-		return cannot(to, v)
-	}
-	return nil
 }

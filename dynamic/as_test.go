@@ -51,3 +51,15 @@ func TestGetLosesNothing(t *testing.T) {
 	wantLoss[time.Duration](t, m, "wait")
 	wantLoss[time.Time](t, m, "wait")
 }
+
+func TestGetThroughAFilter(t *testing.T) {
+	m := order(sample)
+	wantGet(t, m, `items[sku == "a"].tags`, []string{"x", "y"})
+	wantGet(t, m, `items[sku != "b"].tags`, [][]string{{"x", "y"}, {"z"}})
+	wantGet(t, m, `items[sku != "b"].tags[*]`, []string{"x", "y", "z"})
+	wantGet(t, m, `flags[*].as(float32)`, []float32{1, -2})
+	wantGet[any](t, m, `stock`, map[string]any{"fig": int32(0), "pear": int32(2)})
+	if _, err := dynamic.Get[[]string](m, `items[*].tags`); !errors.Is(err, dynamic.ErrAmbiguous) {
+		t.Errorf("several lists as one give %v", err)
+	}
+}

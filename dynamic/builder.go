@@ -13,7 +13,8 @@ import (
 // Builder is a message being written. Its writes return the builder, so that
 // they chain, and each either happens whole or not at all. After the first
 // write that fails, the builder ignores writes, and [Builder.Err] and Build
-// return that error. Reads go on working.
+// return that error. Reads go on working, and the field "." gives the message as
+// it was before that write.
 //
 // A child builder, from [Builder.FieldBuilder], writes to a message inside its
 // parent and shares its parent's error. It stays attached through Build, merges
@@ -65,7 +66,9 @@ func (b *Builder) Err() error {
 }
 
 // Build returns the message as it is now, which later writes do not change. It
-// fails if a write did, or if required fields are missing.
+// fails if a write did, or if required fields are missing. On a child builder it
+// gives the child's message, so a chain that has gone down to a child does not end
+// in Build.
 func (b *Builder) Build() (*Message, error) { return b.build("Build", false) }
 
 // BuildPartial is [Builder.Build] that allows missing required fields.
@@ -85,15 +88,17 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	return messageOf(v), nil
 }
 
-// Clone returns an independent builder with the same content, and without the
-// error of a failed write. The clone of a child builder has no parent.
+// Clone returns an independent builder with the same content, and the same error
+// if a write has failed. The clone of a child builder has no parent.
 func (b *Builder) Clone() *Builder {
 	v, err := b.current()
 	if err != nil {
 		return failedBuilder(b.failed("Clone", err))
 	}
 	v.Freeze()
-	return newBuilder(&v)
+	clone := newBuilder(&v)
+	*clone.err = b.Err()
+	return clone
 }
 
 // Type returns the type of the message.
@@ -121,6 +126,9 @@ func (b *Builder) HasField(field any) (bool, error) { return hasField(b, field) 
 
 // Len is [Message.Len].
 func (b *Builder) Len(field any) (int, error) { return length(b, field) }
+
+// Count is [Message.Count].
+func (b *Builder) Count(field any) (int, error) { return count(b, field) }
 
 // Select is [Message.Select]. It finds all the matches before it yields the
 // first, so the loop may write to the builder.

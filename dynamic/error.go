@@ -29,9 +29,9 @@ var (
 	ErrMalformed = fault.ErrMalformed
 	// ErrRequired is a message that lacks required fields.
 	ErrRequired = fault.ErrRequired
-	// ErrUnknown is data that the schema does not know and that would be lost:
+	// ErrUnknownField is data that the schema does not know and that would be lost:
 	// unknown fields on the way to JSON or text, unknown names on the way in.
-	ErrUnknown = fault.ErrUnknown
+	ErrUnknownField = fault.ErrUnknownField
 	// ErrUnresolved is an Any whose type the schema does not have.
 	ErrUnresolved = fault.ErrUnresolved
 	// ErrLimit is a message, a record or a path that is too large or too deeply nested.

@@ -113,10 +113,18 @@ func ExampleMessage_HasField() {
 func ExampleMessage_Len() {
 	msg := order(`sizes: [38, 40, 42]`)
 	fmt.Println(msg.Len("sizes"))
-	fmt.Println(msg.Len("sizes[@ > 38]"))
+	// Output: 3 <nil>
+}
+
+func ExampleMessage_Count() {
+	msg := order(`items { sku: "a" tags: ["x", "y", "z"] } items { sku: "b" }`)
+	fmt.Println(msg.Count("items[len(tags) > 0]"))
+	fmt.Println(msg.Count(`items[sku == "a"].tags`))
+	fmt.Println(msg.Len(`items[sku == "a"].tags`))
 	// Output:
+	// 1 <nil>
+	// 1 <nil>
 	// 3 <nil>
-	// 2 <nil>
 }
 
 func ExampleMessage_Encode() {
@@ -132,7 +140,7 @@ func ExampleMessage_Encode() {
 	fmt.Printf("% x, of which % x is unknown; %v\n", data, msg.UnknownFields(), err)
 
 	_, err = msg.Encode(dynamic.JSON)
-	fmt.Println(errors.Is(err, dynamic.ErrUnknown))
+	fmt.Println(errors.Is(err, dynamic.ErrUnknownField))
 	data, err = msg.Encode(dynamic.JSON, dynamic.DiscardUnknown())
 	fmt.Printf("%s %v\n", data, err)
 	// Output:
@@ -162,7 +170,7 @@ func ExampleMessage_Select() {
 }
 
 func ExampleMessage_EncodeTo() {
-	if err := order(`order_id: "o1"`).EncodeTo(os.Stdout, dynamic.JSON, dynamic.Multiline(), dynamic.ProtoNames()); err != nil {
+	if err := order(`order_id: "o1"`).EncodeTo(os.Stdout, dynamic.JSON, dynamic.Pretty(), dynamic.ProtoNames()); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -29,7 +29,7 @@ func TestJSONOptions(t *testing.T) {
 		{item, []dynamic.Option{dynamic.EmitDefaults()}, `{"sku":"","count":"5","price":0,"state":"STATE_PAID","tags":[],"serial":"0","gift":false}`},
 		{flags, nil, `{"orderId":"\u009b\"","blob":"AQI=","flags":{"false":"/w=="}}`},
 		{flags, []dynamic.Option{dynamic.ProtoNames(), dynamic.Hex("Order.blob")}, `{"order_id":"\u009b\"","blob":"0102","flags":{"false":"/w=="}}`},
-		{order(`sizes: 1 buyer {}`), []dynamic.Option{dynamic.Multiline()}, "{\n  \"sizes\": [\n    1\n  ],\n  \"buyer\": {}\n}"},
+		{order(`sizes: 1 buyer {}`), []dynamic.Option{dynamic.Pretty()}, "{\n  \"sizes\": [\n    1\n  ],\n  \"buyer\": {}\n}"},
 	} {
 		got := must(c.m.Encode(dynamic.JSON, c.options...))
 		if string(got) != c.want {
@@ -48,6 +48,14 @@ func TestHexTouchesOnlyItsField(t *testing.T) {
 		notes { [x/shop.Order] { blob: "\n" } } blob: "\013\014"`)
 }
 
+func TestHexRefusesAMisspeltField(t *testing.T) {
+	_, decodeErr := typeNamed("Order").Decode(dynamic.JSON, []byte(`{"blob": "0a0b"}`), dynamic.Hex("bolb"))
+	_, encodeErr := order(`blob: "a"`).Encode(dynamic.JSON, dynamic.Hex("order_id"))
+	if !errors.Is(decodeErr, dynamic.ErrName) || !errors.Is(encodeErr, dynamic.ErrName) {
+		t.Errorf("decoding gives %v, and encoding %v", decodeErr, encodeErr)
+	}
+}
+
 func TestDecodeErrors(t *testing.T) {
 	for _, c := range []struct {
 		typ    string
@@ -61,18 +69,18 @@ func TestDecodeErrors(t *testing.T) {
 		{"Order", dynamic.Binary, "3201 0f", dynamic.ErrMalformed, "byte 2, at buyer: the tag has the invalid wire type 7"},
 		{"Order", dynamic.Binary, "2a01 80", dynamic.ErrMalformed, "byte 0, at sizes: a packed varint is unfinished or longer than 64 bits"},
 		{"Box", dynamic.Binary, "1a02 0801 1a00", dynamic.ErrRequired, "legacy.Box lacks required fields: id, inner[1].id (see the AllowPartial option)"},
-		{"Order", dynamic.JSON, "{\"items\": [{},\n {\"cuont\": 1}]}", dynamic.ErrUnknown, `line 2, column 3, at items[1]: shop.Item has no field "cuont". Did you mean "count"? (see the DiscardUnknown option)`},
+		{"Order", dynamic.JSON, "{\"items\": [{},\n {\"cuont\": 1}]}", dynamic.ErrUnknownField, `line 2, column 3, at items[1]: shop.Item has no field "cuont". Did you mean "count"? (see the DiscardUnknown option)`},
 		{"Order", dynamic.JSON, `{"seats": {"1": {"name": 5}}}`, dynamic.ErrMalformed, `line 1, column 26, at seats[1].name: expected a value of type string, not 5`},
-		{"Order", dynamic.JSON, `{"detail": {"stat": 1, "@type": "x/shop.Item"}}`, dynamic.ErrUnknown, `line 1, column 13, at detail.as(shop.Item): shop.Item has no field "stat". Did you mean "state"? (see the DiscardUnknown option)`},
+		{"Order", dynamic.JSON, `{"detail": {"stat": 1, "@type": "x/shop.Item"}}`, dynamic.ErrUnknownField, `line 1, column 13, at detail.as(shop.Item): shop.Item has no field "stat". Did you mean "state"? (see the DiscardUnknown option)`},
 		{"Order", dynamic.JSON, `{"detail": {"@type": "x/shop.Gone"}}`, dynamic.ErrUnresolved, `line 1, column 22, at detail: the Any holds "x/shop.Gone", which the schema does not define. Load the file that does (see the DiscardUnknown option)`},
 		{"Order", dynamic.JSON, `{"sizes": [1`, io.ErrUnexpectedEOF, "line 1, column 13: the document ends too soon"},
 		{"Order", dynamic.JSON, `{"extra": {"a": [9007199254740992, 1234567890123456768, "9007199254740993"], "id": 9007199254740993}, "total": 9007199254740993}`, dynamic.ErrValue,
 			"line 1, column 84, at extra: a google.protobuf.Value holds a double, which would turn 9007199254740993 into 9007199254740992. Put it in quotes to keep it (see the DiscardUnknown option)"},
 		{"Box", dynamic.JSON, `{"id": 1, "size": 7}`, dynamic.ErrValue, "at size: 7 is not a value of the closed enum legacy.Size"},
 		{"Order", dynamic.JSON, `{"detail": {"@type": "x/legacy.Box", "size": 7}}`, dynamic.ErrValue, "at detail.as(legacy.Box).size: 7 is not a value of the closed enum legacy.Size"},
-		{"Order", dynamic.Text, "# {\nbuyer < naem: 'x' >", dynamic.ErrUnknown, `line 2, column 9, at buyer: shop.Person has no field "naem". Did you mean "name"? (see the DiscardUnknown option)`},
-		{"Order", dynamic.Text, `orderId: "x"`, dynamic.ErrUnknown, `line 1, column 1: shop.Order has no field "orderId". Did you mean "order_id"? (see the DiscardUnknown option)`},
-		{"Order", dynamic.Text, `items { state: STATE_PIAD }`, dynamic.ErrUnknown, `line 1, column 16, at items[*].state: enum shop.State has no value "STATE_PIAD". Did you mean "STATE_PAID"?`},
+		{"Order", dynamic.Text, "# {\nbuyer < naem: 'x' >", dynamic.ErrUnknownField, `line 2, column 9, at buyer: shop.Person has no field "naem". Did you mean "name"? (see the DiscardUnknown option)`},
+		{"Order", dynamic.Text, `orderId: "x"`, dynamic.ErrUnknownField, `line 1, column 1: shop.Order has no field "orderId". Did you mean "order_id"? (see the DiscardUnknown option)`},
+		{"Order", dynamic.Text, `items { state: STATE_PIAD }`, dynamic.ErrUnknownField, `line 1, column 16, at items[*].state: enum shop.State has no value "STATE_PIAD". Did you mean "STATE_PAID"?`},
 	} {
 		input := []byte(c.input)
 		if c.format == dynamic.Binary {
@@ -88,7 +96,7 @@ func TestUnknownFieldsStopAConversion(t *testing.T) {
 	m := must(typeNamed("Order").Decode(dynamic.Binary, unhex("1205 f80601 4801")))
 	for _, format := range []dynamic.Format{dynamic.JSON, dynamic.Text} {
 		_, err := m.Encode(format)
-		if e, ok := errors.AsType[*dynamic.Error](err); !ok || !errors.Is(err, dynamic.ErrUnknown) || e.Path != "items[0]" {
+		if e, ok := errors.AsType[*dynamic.Error](err); !ok || !errors.Is(err, dynamic.ErrUnknownField) || e.Path != "items[0]" {
 			t.Errorf("%v gives %v", format, err)
 		}
 	}
@@ -107,14 +115,14 @@ func TestUnknownFieldsStopAConversion(t *testing.T) {
 func TestUnknownFieldsInAnEntryOrATime(t *testing.T) {
 	m := must(typeNamed("Order").Decode(dynamic.Binary, unhex("1a07 0a0161 1001 1807  6204 0801 1807")))
 	for _, format := range []dynamic.Format{dynamic.JSON, dynamic.Text} {
-		if _, err := m.Encode(format); !errors.Is(err, dynamic.ErrUnknown) || !strings.Contains(err.Error(), `at stock["a"]`) {
+		if _, err := m.Encode(format); !errors.Is(err, dynamic.ErrUnknownField) || !strings.Contains(err.Error(), `at stock["a"]`) {
 			t.Errorf("%v gives %v", format, err)
 		}
 	}
 	if got := must(m.Encode(dynamic.Binary, dynamic.DiscardUnknown())); !bytes.Equal(got, unhex("1a05 0a0161 1001  6202 0801")) {
 		t.Errorf("discarding gives %x", got)
 	}
-	if _, err := dynamic.Get[time.Time](m, "placed"); !errors.Is(err, dynamic.ErrUnknown) {
+	if _, err := dynamic.Get[time.Time](m, "placed"); !errors.Is(err, dynamic.ErrUnknownField) {
 		t.Errorf("the time gives %v", err)
 	}
 }

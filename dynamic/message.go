@@ -65,8 +65,11 @@ func (m *Message) GetField(field any) (Value, error) { return getField(m, field)
 func (m *Message) HasField(field any) (bool, error) { return hasField(m, field) }
 
 // Len returns the number of elements of a list or a map, or of bytes in a string
-// or bytes. For a path that can match many places, it counts the matches.
+// or bytes. As for [Message.GetField], field must match exactly one place.
 func (m *Message) Len(field any) (int, error) { return length(m, field) }
+
+// Count returns how many places [Message.Select] would yield. A whole list is one.
+func (m *Message) Count(field any) (int, error) { return count(m, field) }
 
 // Select yields each place that field names: lists in order, maps by key, and
 // the matches of .. outermost first. An error is the last thing that it yields.
@@ -93,7 +96,7 @@ func (m *Message) MissingRequired() []string { return missingRequired(m) }
 // give the same bytes, which the caller may keep and change.
 //
 // Binary keeps every decoded byte that no edit touched, unless [Canonical] is
-// given. For JSON and text, unknown fields are [ErrUnknown] unless
+// given. For JSON and text, unknown fields are [ErrUnknownField] unless
 // [DiscardUnknown] is given. JSON also fails on an Any of an unknown type,
 // which text writes as its URL and bytes.
 func (m *Message) Encode(format Format, options ...Option) ([]byte, error) {
@@ -116,8 +119,9 @@ func (m *Message) EncodeTo(w io.Writer, format Format, options ...Option) error 
 	return failed("EncodeTo", err)
 }
 
-// MarshalJSON is Encode as [JSON] with no options, so that encoding/json and
-// loggers show a message's content. It implements json.Marshaler.
+// MarshalJSON is Encode as [JSON] with no options, so it fails on unknown fields.
+// It implements json.Marshaler. There is no way back through encoding/json, which
+// would not know the type: use [Type.Decode].
 func (m *Message) MarshalJSON() ([]byte, error) { return m.Encode(JSON) }
 
 // WriteTo writes the message in binary format. It implements [io.WriterTo].

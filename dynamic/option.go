@@ -49,7 +49,7 @@ const (
 	maxDepth
 	maxSize
 	canonical
-	multiline
+	pretty
 	protoNames
 	emitDefaults
 	emitUnknown
@@ -87,9 +87,9 @@ func MaxSize(bytes int) Option { return Option{flag: maxSize, limit: bytes} }
 // for the payload of an Any too, if its type is known.
 func Canonical() Option { return Option{flag: canonical} }
 
-// Multiline encodes JSON with one value a line, indented by two spaces. Text
+// Pretty encodes JSON with one value a line, indented by two spaces. Text
 // always has that form.
-func Multiline() Option { return Option{flag: multiline} }
+func Pretty() Option { return Option{flag: pretty} }
 
 // ProtoNames encodes JSON with the names of the .proto file, not lowerCamelCase.
 func ProtoNames() Option { return Option{flag: protoNames} }
@@ -110,8 +110,7 @@ func Int64Numbers() Option { return Option{flag: int64Numbers} }
 
 // Hex decodes and encodes some bytes fields of JSON in hex, not base64, as
 // OpenTelemetry does its ids. A name is a field's own name, its JSON name or a
-// suffix of its full name. One that no field has is ignored, since an Any may
-// hold any type.
+// suffix of its full name. One that no bytes field of the load has is [ErrName].
 func Hex(fields ...string) Option { return Option{names: slices.Clone(fields)} }
 
 // settings is the sum of some options.
@@ -143,7 +142,7 @@ func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 
 func (s *settings) printing() print.Options {
 	return print.Options{
-		Multiline: s.has(multiline), ProtoNames: s.has(protoNames), EmitDefaults: s.has(emitDefaults),
+		Pretty: s.has(pretty), ProtoNames: s.has(protoNames), EmitDefaults: s.has(emitDefaults),
 		EnumNumbers: s.has(enumNumbers), Int64Numbers: s.has(int64Numbers),
 		DiscardUnknown: s.has(discardUnknown), EmitUnknown: s.has(emitUnknown), Hex: s.hex,
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// Reader is what [Get] reads from: a [*Message] or a [*Builder].
-type Reader interface {
+// MessageOrBuilder is what [Get] reads from: a [*Message] or a [*Builder].
+type MessageOrBuilder interface {
 	// current returns the message as it is now. What is read from it must be
 	// frozen before it is handed out.
 	current() (tree.Value, error)
@@ -33,7 +33,7 @@ func (m Match) Path() string { return m.place.String() }
 
 // The functions below are the reads that messages and builders share.
 
-func locate(r Reader, field any) (tree.Value, *path.Program, error) {
+func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
 	v, err := r.current()
 	if err != nil {
 		return v, nil, err
@@ -42,7 +42,7 @@ func locate(r Reader, field any) (tree.Value, *path.Program, error) {
 	return v, p, err
 }
 
-func getField(r Reader, field any) (Value, error) {
+func getField(r MessageOrBuilder, field any) (Value, error) {
 	v, p, err := locate(r, field)
 	if err == nil {
 		v, err = p.Get(&v)
@@ -53,7 +53,7 @@ func getField(r Reader, field any) (Value, error) {
 	return valueOf(v), nil
 }
 
-func hasField(r Reader, field any) (has bool, err error) {
+func hasField(r MessageOrBuilder, field any) (has bool, err error) {
 	v, p, err := locate(r, field)
 	if err == nil {
 		has, err = p.Has(&v)
@@ -61,7 +61,7 @@ func hasField(r Reader, field any) (has bool, err error) {
 	return has, r.failed("HasField", err)
 }
 
-func length(r Reader, field any) (n int, err error) {
+func length(r MessageOrBuilder, field any) (n int, err error) {
 	v, p, err := locate(r, field)
 	if err == nil {
 		n, err = p.Len(&v)
@@ -69,7 +69,19 @@ func length(r Reader, field any) (n int, err error) {
 	return n, r.failed("Len", err)
 }
 
-func selectMatches(r Reader, field any) iter.Seq2[Match, error] {
+func count(r MessageOrBuilder, field any) (int, error) {
+	v, p, err := locate(r, field)
+	if err != nil {
+		return 0, r.failed("Count", err)
+	}
+	n, err := p.Count(&v)
+	if err != nil {
+		return 0, r.failed("Count", err)
+	}
+	return n, nil
+}
+
+func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
 		v, p, err := locate(r, field)
 		if err == nil {
@@ -84,7 +96,7 @@ func selectMatches(r Reader, field any) iter.Seq2[Match, error] {
 	}
 }
 
-func fields(r Reader) iter.Seq2[protoreflect.FieldDescriptor, Value] {
+func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 	return func(yield func(protoreflect.FieldDescriptor, Value) bool) {
 		if v, err := r.current(); err == nil {
 			v.Freeze()
@@ -93,7 +105,7 @@ func fields(r Reader) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 	}
 }
 
-func whichOneof(r Reader, name string) (protoreflect.FieldDescriptor, error) {
+func whichOneof(r MessageOrBuilder, name string) (protoreflect.FieldDescriptor, error) {
 	v, err := r.current()
 	if err != nil {
 		return nil, r.failed("WhichOneof", err)
@@ -108,7 +120,7 @@ func whichOneof(r Reader, name string) (protoreflect.FieldDescriptor, error) {
 	return nil, nil
 }
 
-func unknownFields(r Reader) []byte {
+func unknownFields(r MessageOrBuilder) []byte {
 	v, err := r.current()
 	if err != nil {
 		return nil
@@ -116,7 +128,7 @@ func unknownFields(r Reader) []byte {
 	return v.Unknown()
 }
 
-func missingRequired(r Reader) []string {
+func missingRequired(r MessageOrBuilder) []string {
 	v, err := r.current()
 	if err != nil || !v.Table().HasRequired {
 		return nil

@@ -21,6 +21,9 @@ func valueOf(v tree.Value) Value {
 
 func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Open() }
 
+// IsValid is false for the zero Value, which stands for no value at all.
+func (v Value) IsValid() bool { return v.open().Field != nil }
+
 // Descriptor returns the field that the value is of. For a map's key or value
 // that is the field of the entry. It is nil for a message that no field holds,
 // such as a payload, and for an index.
@@ -76,7 +79,7 @@ func (v Value) All() iter.Seq2[Value, Value] {
 // form. In JSON, a 64-bit integer that is not inside a message is a bare, exact
 // number. In text, a whole list or map is written as that field alone.
 func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
-	if v.open().Field == nil {
+	if !v.IsValid() {
 		return nil, failed("Encode", errNil("Value"))
 	}
 	s := settle(options)
@@ -84,12 +87,18 @@ func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
 	return data, failed("Encode", err)
 }
 
-// MarshalJSON is Encode as [JSON] with no options. It implements json.Marshaler.
-func (v Value) MarshalJSON() ([]byte, error) { return v.Encode(JSON) }
+// MarshalJSON is Encode as [JSON] with no options, and gives null for the zero
+// Value. It implements json.Marshaler.
+func (v Value) MarshalJSON() ([]byte, error) {
+	if !v.IsValid() {
+		return []byte("null"), nil
+	}
+	return v.Encode(JSON)
+}
 
 // String returns the value in text format, so a string is in quotes.
 func (v Value) String() string {
-	if v.open().Field == nil {
+	if !v.IsValid() {
 		return "<nil>"
 	}
 	return describe(v.open())

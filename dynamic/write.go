@@ -18,7 +18,7 @@ func unwrap(value any) (tree.Value, error) {
 	case tree.Value:
 		return x, nil
 	case Value:
-		if x.open().Field == nil {
+		if !x.IsValid() {
 			return tree.Value{}, errNil("Value")
 		}
 		return *x.open(), nil
@@ -68,8 +68,9 @@ func source(value any) path.Source {
 
 // SetField gives value to each place that field names: a field, an element, or
 // a map's entry. For one place, it creates the messages and entries on the way.
-// Setting a member of a oneof clears the others. A path to many places that
-// matches none is not an error; [Builder.Len] counts the matches.
+// For many, only the last step may create anything, and it is no error if the
+// steps before it match nothing; [Builder.Count] tells whether they do. Setting a
+// member of a oneof clears the others.
 //
 // The value is copied, and must fit the field exactly:
 //
@@ -81,6 +82,9 @@ func source(value any) path.Source {
 //     the same full name, or a map from its fields' names to values
 //   - a Timestamp also takes a time.Time, a Duration a time.Duration, and an Any
 //     takes any other message, which it packs
+//   - a wrapper such as Int32Value also takes its value. A Struct takes a map, a
+//     ListValue a slice, and a google.protobuf.Value those or a string, a number
+//     or a bool, each as the JSON that it stands for, in which nil is null
 //   - a whole list takes a slice, and a whole map takes a map
 //   - any field takes a [Value] that fits it
 //
@@ -93,6 +97,9 @@ func (b *Builder) SetField(field, value any) *Builder {
 // it from the bytes. It removes an element or an entry, and builders for the
 // other elements stay attached. To clear what is not set does nothing, but an
 // index out of range is an error.
+//
+// ..name cannot see into unknown fields. To redact a message that may be newer
+// than the schema, encode the result with [DiscardUnknown].
 func (b *Builder) ClearField(field any) *Builder {
 	return b.writeField("ClearField", field, func(p *path.Program) error { return p.Clear(b.anchor) })
 }
@@ -110,7 +117,7 @@ func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
 	})
 }
 
-// SetRepeatedField replaces the element at index, which counts from 0, in each
+// SetRepeatedField replaces one element: that at index, which counts from 0, in each
 // list that field names.
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 	return b.writeField("SetRepeatedField", field, func(p *path.Program) error {

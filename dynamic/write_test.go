@@ -2,6 +2,7 @@ package dynamic_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -140,7 +141,7 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 		if _, err := b.Build(); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v; want %v with %q", err, c.kind, c.want)
 		}
-		if after := must(b.Clone().Build()); !bytes.Equal(must(after.Encode(dynamic.Binary)), must(m.Encode(dynamic.Binary))) {
+		if after := must(dynamic.Get[*dynamic.Message](b, ".")); !bytes.Equal(must(after.Encode(dynamic.Binary)), must(m.Encode(dynamic.Binary))) {
 			t.Errorf("the write that fails with %q changes the message", c.want)
 		}
 	}
@@ -243,6 +244,7 @@ func TestLiterals(t *testing.T) {
 		{"set", `items`, `[{sku: "a,]" state: STATE_PAID}, {"count": "2"}]`, `items { sku: "a,]" state: STATE_PAID } items { count: 2 }`},
 		{"set", `stock`, `{"b": 1, "a": 2}`, `stock { key: "a" value: 2 } stock { key: "b" value: 1 }`},
 		{"set", `placed`, `1970-01-01T01:00:01.5+01:00`, `placed { seconds: 1 nanos: 500000000 }`},
+		{"set", `sizes`, `[1e9, -2.0]`, `sizes: [1000000000, -2]`},
 		{"set", `wait`, `1.5s`, `wait { seconds: 1 nanos: 500000000 }`},
 		{"set", `floor`, `0`, `floor {}`},
 		{"set", `mask`, `a.b_c,d`, `mask { paths: ["a.b_c", "d"] }`},
@@ -265,6 +267,46 @@ func TestLiterals(t *testing.T) {
 	} {
 		if err := typeNamed("Order").NewBuilder().SetField(path, coerce.Literal{Text: text}).Err(); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%s=%s gives %v", path, text, err)
+		}
+	}
+}
+
+func TestACloneKeepsTheError(t *testing.T) {
+	template := typeNamed("Order").NewBuilder().SetField("ordr_id", "o1").SetField("total", 1)
+	if _, err := template.Clone().Build(); !errors.Is(err, dynamic.ErrName) {
+		t.Errorf("the clone of a builder with a misspelt field builds, with %v", err)
+	}
+	sound := typeNamed("Order").NewBuilder()
+	if sound.Clone().SetField("ordr_id", "o1").Err() == nil || sound.Err() != nil {
+		t.Errorf("a failed write to the clone leaves %v in the original", sound.Err())
+	}
+}
+
+func TestPlainValuesInWellKnownTypes(t *testing.T) {
+	object := map[string]any{"fields": "a", "n": 2.0, "list": []any{true, nil, map[string]any{}}}
+	b := typeNamed("Order").NewBuilder().SetField("floor", 3).SetField("extra", object).SetField(`extra.fields["m"]`, 7)
+	wantContent(t, b, `floor { value: 3 } extra {
+		fields { key: "fields" value { string_value: "a" } }
+		fields { key: "n" value { number_value: 2 } }
+		fields { key: "m" value { number_value: 7 } }
+		fields { key: "list" value { list_value {
+			values { bool_value: true } values { null_value: NULL_VALUE } values { struct_value {} } } } } }`)
+
+	m := must(b.Build())
+	object["m"] = 7.0
+	wantGet(t, m, "floor", uint8(3))
+	wantGet(t, m, "extra", object)
+	wantGet[any](t, m, "extra", object)
+	wantGet(t, m, `extra.fields["fields"]`, "a")
+	wantLoss[string](t, m, `extra.fields["list"].list_value.values[1]`)
+	wantLoss[string](t, m, "floor")
+
+	for path, value := range map[string]any{
+		"floor": "3", `extra.fields["a"]`: 1<<53 + int64(1), `extra.fields["b"]`: nil, `extra.fields["c"]`: json.Number("1"),
+		`extra.fields["d"]`: []byte("a"), "extra": map[int]any{1: 1},
+	} {
+		if err := m.ToBuilder().SetField(path, value).Err(); !errors.Is(err, dynamic.ErrValue) {
+			t.Errorf("%s takes %#v, with %v", path, value, err)
 		}
 	}
 }

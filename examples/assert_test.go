@@ -20,7 +20,7 @@ func ok[T any](result T, err error) func(*testing.T) T {
 }
 
 // get is dynamic.Get for a read that must succeed.
-func get[T any](t *testing.T, from dynamic.Reader, field any) T {
+func get[T any](t *testing.T, from dynamic.MessageOrBuilder, field any) T {
 	t.Helper()
 	return ok(dynamic.Get[T](from, field))(t)
 }

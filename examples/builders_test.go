@@ -256,7 +256,7 @@ func TestRefusedWrites(t *testing.T) {
 			if _, err := b.Build(); !errors.Is(err, c.want) {
 				t.Errorf("got %v, want %v", err, c.want)
 			}
-			if left := ok(b.Clone().Build())(t); !left.Equal(start) {
+			if left := ok(dynamic.Get[*dynamic.Message](b, "."))(t); !left.Equal(start) {
 				t.Errorf("the builder changed to\n%v", left)
 			}
 		})

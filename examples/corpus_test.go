@@ -44,7 +44,7 @@ func declaration(f protoreflect.FieldDescriptor) string {
 // TensorFlow moved BinSummary, and left a file that only imports the new one publicly.
 func TestBinSummaryThroughImportPublic(t *testing.T) {
 	reg := ok(registry.Load(t.Context(), testenv.Corpus(t, "tensorflow/proto/tensorflow/core/protobuf/bfc_memory_map.proto")))(t)
-	same(t, "messages in the stub", reg.Set().Named()[0].Messages().Len(), 0)
+	same(t, "messages in the stub", reg.Schema().Requested()[0].Messages().Len(), 0)
 	binSummary := ok(reg.Type("BinSummary"))(t)
 	same(t, "its file", binSummary.Descriptor().ParentFile().Path(), "xla/tsl/protobuf/bfc_memory_map.proto")
 

@@ -15,7 +15,7 @@ import (
 
 // reader is what a message and a builder share, as Java's OrBuilder interfaces.
 type reader interface {
-	dynamic.Reader
+	dynamic.MessageOrBuilder
 	HasField(field any) (bool, error)
 	Len(field any) (int, error)
 }

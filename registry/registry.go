@@ -80,7 +80,7 @@ func (r *Registry) Type(name string) (*dynamic.Type, error) {
 	}
 	typ, err := v.resolver.Type(name)
 	if errors.Is(err, dynamic.ErrName) {
-		if causes := v.set.Skipped(name); causes != nil {
+		if causes := v.set.WhyMissing(name); causes != nil {
 			return nil, fmt.Errorf("the file that defines %s did not load:\n%w", name, causes)
 		}
 	}
@@ -91,8 +91,8 @@ func (r *Registry) Type(name string) (*dynamic.Type, error) {
 // must come from one version, or as the resolver of protojson.
 func (r *Registry) Resolver() *dynamic.Resolver { return r.version().resolver }
 
-// Set returns the current version's files and warnings.
-func (r *Registry) Set() *schema.Set { return r.version().set }
+// Schema returns the current version's files and warnings.
+func (r *Registry) Schema() *schema.Set { return r.version().set }
 
 func (r *Registry) version() *version {
 	if r == nil || r.source == nil {

@@ -56,7 +56,7 @@ func TestType(t *testing.T) {
 		"Crat":       {dynamic.ErrName, []string{"Crate"}},
 		"Graph":      {dynamic.ErrAmbiguous, []string{"onnx.Graph", "yard.Graph"}},
 		"onnx.Model": {dynamic.ErrAmbiguous, []string{"onnx.proto", "onnx-ml.proto"}},
-		"Shelf":      {reg.Set().Warnings()[0].Err, []string{"did not load", "broken.proto:1:", "Slot"}},
+		"Shelf":      {reg.Schema().Warnings()[0].Err, []string{"did not load", "broken.proto:1:", "Slot"}},
 	} {
 		_, err := reg.Type(name)
 		if !errors.Is(err, want.is) {
@@ -93,7 +93,7 @@ func TestMisuse(t *testing.T) {
 	for _, reg := range []*registry.Registry{nil, {}} {
 		_, typeErr := reg.Type("A")
 		_, reloadErr := reg.Reload(t.Context())
-		if typeErr == nil || reloadErr == nil || reg.Watch(t.Context(), 1, nil) == nil || reg.Set() != nil || reg.Resolver() != nil {
+		if typeErr == nil || reloadErr == nil || reg.Watch(t.Context(), 1, nil) == nil || reg.Schema() != nil || reg.Resolver() != nil {
 			t.Errorf("%v passes for a registry", reg)
 		}
 	}

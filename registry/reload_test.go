@@ -160,7 +160,7 @@ func TestAThousandReloadsUnderLoad(t *testing.T) {
 	var sets []weak.Pointer[schema.Set]
 	var early uint64
 	for i := range 1000 {
-		types, sets = append(types, weak.Make(typeOf(t, reg, "Outer"))), append(sets, weak.Make(reg.Set()))
+		types, sets = append(types, weak.Make(typeOf(t, reg, "Outer"))), append(sets, weak.Make(reg.Schema()))
 		if changed, err := reg.Reload(t.Context()); !changed {
 			t.Fatalf("reload %d changed nothing: %v", i, err)
 		}

@@ -136,11 +136,11 @@ func TestLenient(t *testing.T) {
 			wantError(t, fmt.Errorf("%v", set.Warnings()), test.warning)
 			if test.skipped != nil {
 				for _, name := range []string{"Wanted", "p.Wanted", ".p.Wanted"} {
-					wantError(t, set.Skipped(name), test.skipped...)
+					wantError(t, set.WhyMissing(name), test.skipped...)
 				}
 			}
 			for _, name := range []string{"Good", "anted", ".Wanted", ""} {
-				check(t, set.Skipped(name))
+				check(t, set.WhyMissing(name))
 			}
 		})
 	}
@@ -247,7 +247,7 @@ func TestMisuse(t *testing.T) {
 	wantError(t, err, "../x: ", "stay inside")
 
 	var none *schema.Set
-	if len(none.Files())+len(none.Named())+len(none.Warnings())+len(none.Descriptors().File) > 0 || none.Skipped("A") != nil {
+	if len(none.Files())+len(none.Requested())+len(none.Warnings())+len(none.Descriptors().File) > 0 || none.WhyMissing("A") != nil {
 		t.Error("a nil Set is not empty")
 	}
 }

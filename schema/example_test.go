@@ -38,7 +38,7 @@ func ExampleLoader_Load() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("loaded", set.Named()[0].Path())
+	fmt.Println("loaded", set.Requested()[0].Path())
 	for _, warning := range set.Warnings() {
 		fmt.Printf("%s, line %d: %v\n", warning.File, warning.Line, warning.Err)
 	}
@@ -64,6 +64,6 @@ func ExampleSet_Descriptors() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(shipped.Named()[0].Messages().Get(0).FullName())
+	fmt.Println(shipped.Requested()[0].Messages().Get(0).FullName())
 	// Output: yard.Crate
 }

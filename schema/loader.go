@@ -43,7 +43,7 @@ type Loader struct {
 
 	// Lenient leaves out the files that have errors, and does without an import
 	// that is missing or broken if it supplies only options. See [Set.Warnings]
-	// and [Set.Skipped]. The load still fails if none of the named files is left.
+	// and [Set.WhyMissing]. The load still fails if none of the named files is left.
 	Lenient bool
 
 	// DiscardComments leaves out comments and source positions, which saves

@@ -41,7 +41,7 @@ func compileWith(t *testing.T, program string, args ...string) string {
 // wantAsProtoc compares the named files of set, comments included, with what protoc makes of them.
 func wantAsProtoc(t *testing.T, set *schema.Set, root string) {
 	t.Helper()
-	out := compileWith(t, protoc, append(paths(set.Named()), "-I", root, "--include_source_info", "--retain_options")...)
+	out := compileWith(t, protoc, append(paths(set.Requested()), "-I", root, "--include_source_info", "--retain_options")...)
 	theirs, err := os.ReadFile(out)
 	check(t, err)
 	ours, err := proto.Marshal(set.Descriptors())

@@ -211,7 +211,7 @@ func TestFindsFiles(t *testing.T) {
 func TestNamedKeepsTheOrderGiven(t *testing.T) {
 	fsys := tree{"b.proto": `import "c.proto";`, "a.proto": "", "c.proto": ""}.fs()
 	set := load(t, &schema.Loader{FS: fsys, Paths: []string{"b.proto", "a.proto", "b.proto"}})
-	equal(t, "named", paths(set.Named()), []string{"b.proto", "a.proto"})
+	equal(t, "named", paths(set.Requested()), []string{"b.proto", "a.proto"})
 	equal(t, "files", paths(set.Files()), []string{"c.proto", "b.proto", "a.proto"})
 }
 

@@ -46,10 +46,10 @@ type skipped struct {
 // proto.GetExtension and the dynamicpb extension type of its descriptor.
 func (s *Set) Files() []protoreflect.FileDescriptor { return slices.Clone(s.orEmpty().files) }
 
-// Named returns the files that were asked for, in that order, without those
+// Requested returns the files that were asked for, in that order, without those
 // that were only imported. Of a descriptor set, they are the files that none
 // of its others imports.
-func (s *Set) Named() []protoreflect.FileDescriptor { return slices.Clone(s.orEmpty().named) }
+func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.orEmpty().named) }
 
 // Descriptors returns a new descriptor set of [Set.Files], as
 // `protoc --include_imports --include_source_info` writes one.
@@ -60,10 +60,10 @@ func (s *Set) Descriptors() *descriptorpb.FileDescriptorSet {
 // Warnings returns the faults that a lenient load passed over, file by file.
 func (s *Set) Warnings() []*Error { return cloneErrors(s.orEmpty().warnings) }
 
-// Skipped explains why the Set lacks a message type, given its full name or
+// WhyMissing explains why the Set lacks a message type, given its full name or
 // the end of it. If a lenient load left out a file that declares such a type,
 // the result wraps every [*Error] that was to blame. Otherwise it is nil.
-func (s *Set) Skipped(name string) error {
+func (s *Set) WhyMissing(name string) error {
 	matches := func(full string) bool { return suggest.Shortens(name, full) }
 	var errs []*Error
 	seen := map[*skipped]bool{}

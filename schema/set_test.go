@@ -169,7 +169,7 @@ func TestDescriptorSets(t *testing.T) {
 	}
 
 	set := load(t, &schema.Loader{FS: files.fs(), Paths: []string{"all.binpb"}})
-	equal(t, "named", paths(set.Named()), []string{"load.proto"})
+	equal(t, "named", paths(set.Requested()), []string{"load.proto"})
 
 	_, err := (&schema.Loader{FS: files.fs(), Paths: []string{"load.desc"}, Lenient: true}).Load(t.Context())
 	wantError(t, err, `load.desc(load.proto): import "base/crate.proto" was not found, so base.Crate is not defined`)
@@ -208,8 +208,8 @@ func TestBadDescriptors(t *testing.T) {
 
 func TestSetCannotBeChanged(t *testing.T) {
 	set := load(t, &schema.Loader{FS: tree{"a.proto": `import "gone.proto";`}.fs(), Paths: []string{"."}, Lenient: true})
-	set.Files()[0], set.Named()[0], set.Descriptors().File[0].Name, set.Warnings()[0].Line = nil, nil, nil, 0
-	equal(t, "names", []string{set.Files()[0].Path(), set.Named()[0].Path(), set.Descriptors().File[0].GetName()},
+	set.Files()[0], set.Requested()[0], set.Descriptors().File[0].Name, set.Warnings()[0].Line = nil, nil, nil, 0
+	equal(t, "names", []string{set.Files()[0].Path(), set.Requested()[0].Path(), set.Descriptors().File[0].GetName()},
 		[]string{"a.proto", "a.proto", "a.proto"})
 	equal(t, "line", set.Warnings()[0].Line, 1)
 }

@@ -76,12 +76,12 @@ func TestGuessOnTheCorpus(t *testing.T) {
 		messages := firstMessages(file)
 		fits := inspect.Guess(root(file.Root), messages...)
 		switch best := fits[0]; {
-		case best.Type.String() == file.Type && best.Clear:
+		case best.Type.String() == file.Type && best.Winner:
 			first, isClear = first+1, isClear+1
 		case best.Type.String() == file.Type:
 			first++
 			t.Logf("%s: %v is first, but close to %v", file.Name, best.Type, fits[1].Type)
-		case best.Clear:
+		case best.Winner:
 			t.Errorf("%s: %v clearly wins over %s", file.Name, best.Type, file.Type)
 		default:
 			t.Logf("%s: %v comes before %s", file.Name, best.Type, file.Type)
@@ -91,7 +91,7 @@ func TestGuessOnTheCorpus(t *testing.T) {
 				continue
 			}
 			strangers++
-			if fits := inspect.Guess(root(dir), messages...); len(fits) > 0 && fits[0].Clear {
+			if fits := inspect.Guess(root(dir), messages...); len(fits) > 0 && fits[0].Winner {
 				fooled++
 				t.Logf("%s passes for %v of another schema: %s", file.Name, fits[0].Type, fits[0].Evidence)
 			}

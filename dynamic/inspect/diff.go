@@ -25,9 +25,9 @@ const (
 	// Reordered is a list with a [Key] whose elements come in another order. The
 	// values are the whole lists.
 	Reordered
-	// Unknown is a message whose unknown fields differ. The values are bytes: all
+	// UnknownFields is a message whose unknown fields differ. The values are bytes: all
 	// of its unknown fields, in binary format.
-	Unknown
+	UnknownFields
 )
 
 // String returns the kind's name in lower case.
@@ -44,15 +44,17 @@ type Change struct {
 	Old, New dynamic.Value
 
 	found *diff.Change
+	full  bool
 }
 
 // String describes a change that [Diff] has found on one line, as the command
-// does: long values are summed up, and fields marked debug_redact are masked.
+// does: long values are summed up, and fields marked debug_redact are masked,
+// unless [Full] was given.
 func (c Change) String() string {
 	if c.found == nil {
 		return c.Kind.String()
 	}
-	return c.found.Line(view.Options{})
+	return c.found.Line(view.Options{Full: c.full})
 }
 
 // Diff returns the changes from a to b, by field number and position. Without
@@ -87,7 +89,7 @@ func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
 	if err := rules.Compare(before, after, func(c *diff.Change) bool {
 		changes = append(changes, Change{
 			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
-			Old: valueOf(c.Old), New: valueOf(c.New), found: c,
+			Old: valueOf(c.Old), New: valueOf(c.New), found: c, full: isFull(options),
 		})
 		return true
 	}); err != nil {

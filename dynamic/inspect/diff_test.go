@@ -1,8 +1,10 @@
 package inspect_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 	"testing"
@@ -116,7 +118,7 @@ func TestDiff(t *testing.T) {
 }
 
 func TestKindsHaveTheirNames(t *testing.T) {
-	got := fmt.Sprint(inspect.Changed, inspect.Added, inspect.Removed, inspect.Reordered, inspect.Unknown, inspect.Kind(0))
+	got := fmt.Sprint(inspect.Changed, inspect.Added, inspect.Removed, inspect.Reordered, inspect.UnknownFields, inspect.Kind(0))
 	if want := "changed added removed reordered unknown Kind(0)"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -165,5 +167,19 @@ func TestMistakesAreErrors(t *testing.T) {
 	}
 	if inspect.Sizes(nil).Bytes != 0 || inspect.Guess(nil, nil) != nil || inspect.Guess(new(dynamic.Resolver), nil) != nil {
 		t.Error("nil has a size or a type")
+	}
+}
+
+func TestChangesAsJSONAndInFull(t *testing.T) {
+	long := strings.Repeat("a", 200)
+	changes := must(inspect.Diff(text(``), text(`crates { label: "`+long+`" }`), inspect.Full()))
+	if got := changes[0].String(); !strings.Contains(got, long) {
+		t.Errorf("in full, the change is %s", got)
+	}
+	if got := string(must(json.Marshal(changes[0]))); changes[0].Old.IsValid() || !strings.Contains(got, `"Old":null,"New":{"label":"aaa`) {
+		t.Errorf("as JSON, the change is %s", got)
+	}
+	if err := inspect.Show(io.Discard, text(``), inspect.Ignore("crates")); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("Show takes Ignore, with %v", err)
 	}
 }

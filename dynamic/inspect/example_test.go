@@ -81,7 +81,7 @@ func ExampleGuess() {
 		log.Fatal(err)
 	}
 	fits := inspect.Guess(reg.Resolver(), []byte("\x0a\x05pears\x10\x0c"))
-	if len(fits) > 0 && fits[0].Clear {
+	if len(fits) > 0 && fits[0].Winner {
 		fmt.Printf("%v: %s\n", fits[0].Type, fits[0].Evidence)
 	}
 	// Output: yard.Crate: 2 of 2 fields, 100% of the bytes

@@ -13,8 +13,8 @@ type Fit struct {
 	Rank int
 	// Share is the part of the bytes that the type explains, from 0 to 1.
 	Share float64
-	// Clear is set on the first Fit alone, if it is likely and well ahead of the next.
-	Clear bool
+	// Winner is set on the first Fit alone, if it is likely and well ahead of the next.
+	Winner bool
 	// Evidence is for people: what fits, and the weightiest thing that does not.
 	Evidence string
 }
@@ -33,7 +33,7 @@ func Guess(types *dynamic.Resolver, messages ...[]byte) []Fit {
 	for i, fit := range ranked {
 		fits = append(fits, Fit{
 			Type: typeOf(fit.Table), Rank: fit.Rank, Share: fit.Share,
-			Clear: i == 0 && guess.Winner(ranked) != nil, Evidence: fit.Evidence(),
+			Winner: i == 0 && guess.Winner(ranked) != nil, Evidence: fit.Evidence(),
 		})
 	}
 	return fits

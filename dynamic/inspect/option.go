@@ -1,15 +1,20 @@
 package inspect
 
-import "github.com/dynpb/dynpb/internal/diff"
+import (
+	"slices"
 
-// Option changes what [Diff] or [Show] does. One that does not apply is
-// ignored, as is the zero Option.
+	"github.com/dynpb/dynpb/internal/diff"
+)
+
+// Option changes what [Diff] or [Show] does. Show takes only [Full]. The zero
+// Option is ignored.
 type Option struct {
 	full bool
 	rule func(*diff.Rules) error
 }
 
-// Full makes [Show] write everything: nothing is shortened or masked.
+// Full makes [Show], and [Change.String] after [Diff], write everything: nothing is
+// shortened or masked.
 func Full() Option { return Option{full: true} }
 
 // Key makes [Diff] match the elements of the lists at a path by their value at
@@ -29,4 +34,8 @@ func Ignore(path string) Option {
 // most this far apart. It does not look into bytes.
 func Tolerance(distance float64) Option {
 	return Option{rule: func(r *diff.Rules) error { return r.Tolerate(distance) }}
+}
+
+func isFull(options []Option) bool {
+	return slices.ContainsFunc(options, func(o Option) bool { return o.full })
 }

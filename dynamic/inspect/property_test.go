@@ -59,7 +59,7 @@ func TestDiffIsEmptyExactlyForEqualMessagesAndLeadsFromOneToTheOther(t *testing.
 		for _, c := range changes {
 			kinds[c.Kind]++
 			checkClean(t, c.String())
-			if c.Kind != inspect.Unknown {
+			if c.Kind != inspect.UnknownFields {
 				checkPath(t, a, c.OldPath, c.Old)
 				checkPath(t, b, c.NewPath, c.New)
 			}
@@ -101,7 +101,7 @@ func apply(m *dynamic.Message, changes []inspect.Change) (*dynamic.Message, erro
 		switch c.Kind {
 		case inspect.Changed:
 			keepingUnknown(c.OldPath, func() { b.SetField(c.OldPath, c.New) })
-		case inspect.Unknown:
+		case inspect.UnknownFields:
 			at(c.OldPath).SetUnknownFields(must(dynamic.As[[]byte](c.New)))
 		}
 	}

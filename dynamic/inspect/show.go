@@ -22,8 +22,11 @@ func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
 	if argument.IsNil(w) || open(m) == nil {
 		return failed("Show", fault.New(dynamic.ErrValue, "the Message or the Writer is nil"))
 	}
-	full := slices.ContainsFunc(options, func(o Option) bool { return o.full })
-	if _, err := view.Write(w, open(m), view.Options{Full: full}); err != nil {
+	// To pass over Ignore would show what the caller meant to hide.
+	if slices.ContainsFunc(options, func(o Option) bool { return o.rule != nil }) {
+		return failed("Show", fault.New(dynamic.ErrValue, "Key, Ignore and Tolerance are for Diff. To hide a field, clear it first"))
+	}
+	if _, err := view.Write(w, open(m), view.Options{Full: isFull(options)}); err != nil {
 		return failed("Show", err)
 	}
 	return nil

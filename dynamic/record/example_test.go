@@ -33,6 +33,27 @@ func ExampleReader_Next() {
 	// record 3, byte 4: the record needs 6 bytes, but 4 remain
 }
 
+func ExampleReader_All() {
+	var file bytes.Buffer
+	w := record.NewWriter(&file, record.TFRecord)
+	for _, data := range []string{"a", "b", "c"} {
+		if err := w.Write(record.Record{Data: []byte(data)}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	file.Bytes()[29] = 'x' // damage the second record
+	file.WriteString("junk")
+
+	for rec, err := range record.NewReader(&file, record.TFRecord).All() {
+		fmt.Printf("%q %v\n", rec.Data, err)
+	}
+	// Output:
+	// "a" <nil>
+	// "" record 2, byte 17: the record's data fails its checksum
+	// "c" <nil>
+	// "" record 4, byte 51: the input ends inside the record's header
+}
+
 func ExampleWriter_Write() {
 	var value bytes.Buffer
 	err := record.NewWriter(&value, record.Confluent).

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 
 	"github.com/dynpb/dynpb/internal/argument"
@@ -76,6 +77,19 @@ func (r *Reader) Next() (Record, error) {
 	}
 	rec.Data = nil
 	return rec, err
+}
+
+// All yields what [Reader.Next] returns, up to the end of the input. An error is
+// the last thing that it yields, unless reading may go on past it.
+func (r *Reader) All() iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for {
+			rec, err := r.Next()
+			if err == io.EOF || !yield(rec, err) || rec.Frame == nil { //nolint:errorlint // io.EOF is never wrapped
+				return
+			}
+		}
+	}
 }
 
 func (r *Reader) read(rec *Record) error {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"math/bits"
@@ -31,7 +32,11 @@ func (r *Reader) readTFRecord(rec *Record) error {
 		return err
 	}
 	if !IsTFRecord(header) {
-		return fault.New(ErrMalformed, "the record's length fails its checksum")
+		err := fault.New(ErrMalformed, "the record's length fails its checksum")
+		if rec.Offset == 0 && bytes.HasPrefix(header, []byte("\x1f\x8b\x08")) {
+			err.Text += ". The input looks compressed with gzip"
+		}
+		return err
 	}
 	if err := r.take(rec, tfHeader, binary.LittleEndian.Uint64(header), tfChecksum); err != nil {
 		return err

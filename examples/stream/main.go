@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
 
@@ -42,12 +41,7 @@ func run(protos, file string) error {
 	}
 	defer in.Close() //nolint:errcheck // it is only read
 
-	records := record.NewReader(in, record.Delimited)
-	for {
-		rec, err := records.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
+	for rec, err := range record.NewReader(in, record.Delimited).All() {
 		if err != nil {
 			return err
 		}
@@ -55,6 +49,7 @@ func run(protos, file string) error {
 			return fmt.Errorf("record %d: %w", rec.Number, err)
 		}
 	}
+	return nil
 }
 
 func report(binSummary *dynamic.Type, wanted *dynamic.Filter, data []byte) error {

@@ -1,7 +1,6 @@
 package coerce
 
 import (
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -70,7 +69,7 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 	case err != nil:
 		return v, err
 	case f.IsHex(l.Hex):
-		if v.Data, err = hex.DecodeString(s); err != nil {
+		if v.Data, err = wire.DecodeHex(s); err != nil {
 			return v, expected("hex digits in pairs", l)
 		}
 		return v, nil
@@ -111,6 +110,10 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 			return integer(f, n, false, l)
 		}
 		err = strconv.ErrRange
+	default:
+		if bits, negative, ok := wire.WholeNumber(s); ok {
+			return integer(f, bits, negative, l)
+		}
 	}
 	if errors.Is(err, strconv.ErrRange) {
 		return tree.Value{}, fault.New(fault.ErrValue, "%s does not fit in %s", s, f.TypeName())

@@ -32,6 +32,9 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 	if err := depth.Err(); err != nil {
 		return nil, err
 	}
+	if fields := c.plain(t, value); fields != nil {
+		return c.fromMap(t, depth, fields)
+	}
 	var (
 		name string
 		data []byte

@@ -13,17 +13,17 @@ import (
 // The kinds of error. Package dynamic exports and documents them, and package
 // record shares two.
 var (
-	ErrPath       = errors.New("invalid path")
-	ErrName       = errors.New("no such name")
-	ErrAmbiguous  = errors.New("ambiguous")
-	ErrValue      = errors.New("invalid value")
-	ErrNotFound   = errors.New("not found")
-	ErrMalformed  = errors.New("malformed input")
-	ErrRequired   = errors.New("missing required fields")
-	ErrUnknown    = errors.New("unknown fields")
-	ErrUnresolved = errors.New("unresolved Any")
-	ErrLimit      = errors.New("limit exceeded")
-	ErrDetached   = errors.New("detached builder")
+	ErrPath         = errors.New("invalid path")
+	ErrName         = errors.New("no such name")
+	ErrAmbiguous    = errors.New("ambiguous")
+	ErrValue        = errors.New("invalid value")
+	ErrNotFound     = errors.New("not found")
+	ErrMalformed    = errors.New("malformed input")
+	ErrRequired     = errors.New("missing required fields")
+	ErrUnknownField = errors.New("unknown fields")
+	ErrUnresolved   = errors.New("unresolved Any")
+	ErrLimit        = errors.New("limit exceeded")
+	ErrDetached     = errors.New("detached builder")
 )
 
 // Error is a cause and its place.

@@ -61,12 +61,12 @@ func (d *document) refine(text string, at site) (err *fault.Error) {
 		return err
 	case strings.HasPrefix(text, "unknown field") && at.table != nil:
 		if _, err = at.table.Lookup(at.text); err == nil || !d.json && at.table.Named(at.text) != nil {
-			err = fault.New(fault.ErrUnknown, "%s has no field %s", at.table.Name(), escape.Brief(at.text))
+			err = fault.New(fault.ErrUnknownField, "%s has no field %s", at.table.Name(), escape.Brief(at.text))
 			if f != nil && f.TextName != "" {
 				err.Text += ". Did you mean " + strconv.Quote(f.TextName) + "?"
 			}
 		}
-		err.Kind = fault.ErrUnknown
+		err.Kind = fault.ErrUnknownField
 		return err.Lifted("DiscardUnknown")
 	case !strings.HasPrefix(text, "invalid value for") || at.isName || f == nil || f.Desc == nil:
 		return nil
@@ -74,7 +74,7 @@ func (d *document) refine(text string, at site) (err *fault.Error) {
 		if _, err = f.Enum.Lookup(at.text); err == nil {
 			return nil
 		}
-		if err.Kind = fault.ErrUnknown; d.json {
+		if err.Kind = fault.ErrUnknownField; d.json {
 			return err.Lifted("DiscardUnknown")
 		}
 		return err

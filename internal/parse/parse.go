@@ -48,6 +48,9 @@ func JSON(t *wire.Table, src []byte, depth wire.Depth, options Options) (data []
 	d := document{options, t, depth, bytes.TrimPrefix(src, byteOrderMark), true}
 	text := d.src
 	if len(d.Hex) > 0 {
+		if err := t.Schema.CheckHex(d.Hex); err != nil {
+			return nil, false, err
+		}
 		if text, err = d.hexToBase64(); err != nil {
 			return nil, false, err
 		}

@@ -2,7 +2,6 @@ package path
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -196,7 +195,9 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *fault.Error) {
 
 func (c *compiler) brackets(t *term, from place) (s *step, err *fault.Error) {
 	f := from.field
-	if !from.whole {
+	if !from.whole && t.kind == termFilter {
+		return nil, c.fail(t.at, "a filter needs a list or a map, but this is one %s. Move it to the list before, as in list[has(%s)]", from.typeName(), f.Name)
+	} else if !from.whole {
 		return nil, c.fail(t.at, "brackets need a list or a map, but this is one %s", from.typeName())
 	}
 	s = &step{op: opEach, place: place{field: f.Element()}, list: f.IsList()}
@@ -274,7 +275,10 @@ func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
 		names []string
 		best  *fault.Error
 	)
-	for f := range c.searchable() {
+	for f := range c.schema.Fields {
+		if f.Parent.WellKnown == wire.Any {
+			continue
+		}
 		if !s.names(f) {
 			names = append(names, string(f.Desc.Name()))
 			continue
@@ -294,7 +298,7 @@ func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
 		return nil, best
 	}
 	slices.Sort(names)
-	hint := cmp.Or(suggest.Hint(t.name, slices.Compact(names)), ". For a key of a map, write ..MAP["+escape.Brief(t.name)+"]")
+	hint := cmp.Or(suggest.Hint(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+escape.Brief(t.name)+"]")
 	err := fault.New(fault.ErrName, "no message in the schema has a field %s%s", escape.Brief(t.name), hint)
 	return nil, errorAt(c.text, t.at, err)
 }
@@ -305,17 +309,4 @@ func (s *step) names(f *wire.Field) bool {
 		return string(f.Desc.Name()) == s.name
 	}
 	return f.Parent.Named(s.name) == f && f.Parent.WellKnown != wire.Any && !f.Parent.Desc.IsMapEntry()
-}
-
-// searchable yields the fields that .. can match.
-func (c *compiler) searchable() iter.Seq[*wire.Field] {
-	return func(yield func(*wire.Field) bool) {
-		for _, t := range slices.AppendSeq(slices.Collect(c.schema.Tables()), c.schema.BuiltIn()) {
-			for _, f := range t.Fields {
-				if t.WellKnown != wire.Any && !yield(f) {
-					return
-				}
-			}
-		}
-	}
 }

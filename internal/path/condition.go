@@ -1,9 +1,9 @@
 package path
 
 import (
-	"encoding/hex"
 	"regexp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -175,7 +175,7 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 	for _, f := range fields {
 		var value scalar
 		if value, err = l.as(f); err == nil && c.IsHex(f) {
-			data, bad := hex.DecodeString(l.text)
+			data, bad := wire.DecodeHex(l.text)
 			if value.text = string(data); bad != nil {
 				return c.fail(at, "%s is read as hex, so expected hex digits in pairs", f.Name)
 			}
@@ -197,6 +197,9 @@ func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) 
 	}
 	if e.right.literal == nil || e.right.literal.class != wire.String {
 		return c.fail(e.right.at, "=~ takes a regular expression in double quotes")
+	}
+	if c.text[e.right.at] == '"' && strings.Contains(e.right.literal.text, "\b") {
+		return c.fail(e.right.at, `in a string, \b is a backspace. Write \\b for the edge of a word`)
 	}
 	var err error
 	if out.pattern, err = regexp.Compile(e.right.literal.text); err != nil {

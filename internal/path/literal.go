@@ -17,18 +17,20 @@ type literal struct {
 	scalar
 	// wide and narrow are a number rounded to a double and to a float.
 	wide, narrow float64
+	// integer is the exact value of a Float that was written as a whole number, such as 1e18.
+	integer *literal
 }
 
 func signedLiteral(n int64) *literal {
-	return &literal{scalar{class: wire.Signed, bits: uint64(n)}, float64(n), float64(float32(n))}
+	return &literal{scalar: scalar{class: wire.Signed, bits: uint64(n)}, wide: float64(n), narrow: float64(float32(n))}
 }
 
 func unsignedLiteral(n uint64) *literal {
-	return &literal{scalar{class: wire.Unsigned, bits: n}, float64(n), float64(float32(n))}
+	return &literal{scalar: scalar{class: wire.Unsigned, bits: n}, wide: float64(n), narrow: float64(float32(n))}
 }
 
 func floatLiteral(x float64) *literal {
-	l := &literal{scalar{class: wire.Float, bits: math.Float64bits(x)}, x, x}
+	l := &literal{scalar: scalar{class: wire.Float, bits: math.Float64bits(x)}, wide: x, narrow: x}
 	if narrow := float64(float32(x)); !math.IsInf(narrow, 0) {
 		l.narrow = narrow
 	}
@@ -83,6 +85,8 @@ func (l *literal) as(f *wire.Field) (scalar, *fault.Error) {
 		return scalar{class: wire.Float, bits: math.Float64bits(l.narrow)}, nil
 	case f.Class == wire.Float && isNumber(l.class):
 		return scalar{class: wire.Float, bits: math.Float64bits(l.wide)}, nil
+	case isNumber(f.Class) && l.integer != nil:
+		return l.integer.scalar, nil
 	case f.Message.IsTime() && l.class == wire.String:
 		seconds, nanos, err := parse.Time(f.Message, l.text)
 		return timeScalar(f.Message.WellKnown, seconds, nanos), err

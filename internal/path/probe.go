@@ -80,8 +80,8 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 			return false
 		}
 	case f.Class == wire.Message:
-		inner, ok := unwrapped(v)
-		return ok && p.test(&inner, set)
+		inner, ok := v.Unwrapped()
+		return ok && inner.Field.Enum == nil && p.test(&inner, set)
 	default:
 		value = scalarOf(v)
 	}

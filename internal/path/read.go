@@ -66,7 +66,7 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 	case count == 0:
 		return tree.Value{}, fault.Under(fault.New(fault.ErrNotFound, "nothing matches"), p.text)
 	case count > 1:
-		return tree.Value{}, fault.Under(fault.New(fault.ErrAmbiguous, "several places match. Use Select, or Get a slice"), p.text)
+		return tree.Value{}, fault.Under(fault.New(fault.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice"), p.text)
 	}
 	return first, nil
 }
@@ -84,14 +84,14 @@ func (p *Program) Has(v *tree.Value) (bool, error) {
 	return found, err
 }
 
-// Len returns the length of the list, map, string or bytes that the path names
-// in the message v, or for a path to many places the number of matches.
+// Count returns the number of matches in the message v, up to any error.
+func (p *Program) Count(v *tree.Value) (count int, err error) {
+	err = p.Values(v, func(*Match) bool { count++; return true })
+	return count, err
+}
+
+// Len returns the length of the only match in the message v.
 func (p *Program) Len(v *tree.Value) (int, error) {
-	if p.many {
-		count := 0
-		err := p.Values(v, func(*Match) bool { count++; return true })
-		return count, err
-	}
 	value, err := p.Get(v)
 	if err != nil {
 		return 0, err
@@ -99,6 +99,6 @@ func (p *Program) Len(v *tree.Value) (int, error) {
 	if n, ok := value.Length(); ok {
 		return n, nil
 	}
-	err = fault.New(fault.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s", value.Field.TypeName())
+	err = fault.New(fault.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s. Count counts matches", value.Field.TypeName())
 	return 0, fault.Under(err, p.text)
 }

@@ -39,20 +39,6 @@ func comparedAs(f *wire.Field) []*wire.Field {
 	return nil
 }
 
-// unwrapped returns the value that a wrapper or a google.protobuf.Value holds.
-func unwrapped(v *tree.Value) (inner tree.Value, ok bool) {
-	switch t := v.Table(); t.WellKnown {
-	case wire.Wrapper:
-		inner, _ = v.Get(t.Fields[0])
-		return inner, true
-	case wire.JSONValue:
-		for inner := range v.Fields {
-			return inner, inner.Field.Enum == nil
-		}
-	}
-	return inner, false
-}
-
 func scalarOf(v *tree.Value) scalar {
 	switch f := v.Field; f.Class {
 	case wire.String, wire.Bytes:

@@ -77,17 +77,25 @@ func (p *parser) expected(what string) *fault.Error {
 // habits has advice on what other languages would have people write, by what
 // was expected and what was found.
 var habits = map[[2]string]string{
-	{"a field", "@"}:            ". The type of an Any is its type_url",
+	{"a field", "@"}:            ". @ and @key are for filters, and the type of an Any is its type_url",
 	{"a field", "["}:            ". An extension goes in parentheses, and an index takes no dot",
 	{"a field", "*"}:            ". Write [*] for every element, or ..name for any depth",
 	{"a field or a value", "]"}: ". Write [*] for every element",
 	{"]", ":"}:                  ". There are no slices",
+	{"]", "-"}:                  noArithmetic,
+	{"]", "+"}:                  noArithmetic,
+	{"&& or ||", "-"}:           noArithmetic,
+	{"&& or ||", "+"}:           noArithmetic,
+	{"]", "!"}:                  noMismatch,
+	{"&& or ||", "!"}:           noMismatch,
 	{"]", "and"}:                ". Write &&",
 	{"]", "or"}:                 ". Write ||",
 	{"&& or ||", "and"}:         ". Write &&",
 	{"&& or ||", "or"}:          ". Write ||",
 	{". or [", "("}:             ". has( ) and len( ) are for filters and columns",
 }
+
+const noArithmetic, noMismatch = ". There is no arithmetic", `. For "does not match", write !(x =~ "…")`
 
 func (p *parser) rest() string { return p.text[p.at:] }
 

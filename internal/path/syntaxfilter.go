@@ -183,6 +183,9 @@ func (p *parser) relative(o *operandSyntax) (err *fault.Error) {
 
 func (p *parser) number() (*literal, *fault.Error) {
 	from := p.at
+	if strings.HasPrefix(p.rest(), "0x") {
+		return nil, p.fail(`a number is decimal, and bytes are a string such as "\x0a\xff"`)
+	}
 	p.take("-")
 	if err := p.whole(new(string)); err != nil {
 		return nil, err
@@ -202,6 +205,11 @@ func (p *parser) number() (*literal, *fault.Error) {
 			l := floatLiteral(wide)
 			if narrow, err := strconv.ParseFloat(text, 32); err == nil {
 				l.narrow = narrow
+			}
+			if bits, negative, ok := wire.WholeNumber(text); ok && negative {
+				l.integer = signedLiteral(int64(bits))
+			} else if ok {
+				l.integer = unsignedLiteral(bits)
 			}
 			return l, nil
 		}

@@ -15,7 +15,7 @@ import (
 func evaluate(t *testing.T, reg *registry.Registry, msg *dynamic.Message, expr string) any {
 	t.Helper()
 	var files []any
-	for _, file := range reg.Set().Files() {
+	for _, file := range reg.Schema().Files() {
 		files = append(files, file)
 	}
 	env := ok(cel.NewEnv(cel.TypeDescs(files...), cel.Variable("m", cel.ObjectType(msg.Type().String()))))(t)

@@ -1,6 +1,7 @@
 package print
 
 import (
+	"cmp"
 	"encoding/hex"
 	"io"
 	"slices"
@@ -30,6 +31,11 @@ func JSON(w io.Writer, v *tree.Value, options Options) ([]byte, error) {
 
 func (p *jsonPrinter) top(v *tree.Value) error {
 	f := v.Field
+	if t := cmp.Or(f.Parent, f.Message); t != nil {
+		if err := t.Schema.CheckHex(p.Hex); err != nil {
+			return err
+		}
+	}
 	p.Int64Numbers = p.Int64Numbers || f.Element().Class != wire.Message
 	if v.Shape == tree.Single {
 		return p.value(f, v.Bits, v.Bytes(), v.Depth)
@@ -67,7 +73,7 @@ func (p *jsonPrinter) item(first bool) {
 	if !first {
 		p.out = append(p.out, ',')
 	}
-	if p.Multiline {
+	if p.Pretty {
 		p.newline()
 	}
 }
@@ -78,14 +84,14 @@ func (p *jsonPrinter) newline() {
 }
 
 func (p *jsonPrinter) close(bracket byte, empty bool) {
-	if p.indent--; p.Multiline && !empty {
+	if p.indent--; p.Pretty && !empty {
 		p.newline()
 	}
 	p.out = append(p.out, bracket)
 }
 
 func (p *jsonPrinter) member(quoted string, first bool) {
-	if p.Multiline {
+	if p.Pretty {
 		p.item(first)
 		p.out = append(append(p.out, quoted...), ": "...)
 		return
@@ -98,7 +104,7 @@ func (p *jsonPrinter) member(quoted string, first bool) {
 }
 
 func (p *jsonPrinter) colon() {
-	if p.out = append(p.out, ':'); p.Multiline {
+	if p.out = append(p.out, ':'); p.Pretty {
 		p.out = append(p.out, ' ')
 	}
 }

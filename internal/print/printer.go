@@ -18,9 +18,9 @@ import (
 
 // Options are those of package dynamic, which documents them.
 type Options struct {
-	Multiline, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
-	DiscardUnknown, EmitUnknown                                    bool
-	Hex                                                            []string
+	Pretty, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
+	DiscardUnknown, EmitUnknown                                 bool
+	Hex                                                         []string
 }
 
 // chunk is how much output is gathered before it is written.
@@ -154,7 +154,7 @@ func unknownError(t *wire.Table, b []byte) error {
 			numbers = append(numbers, number)
 		}
 	}
-	return fault.New(fault.ErrUnknown, "%s has unknown fields (%s), which only binary can hold", t.Name(), strings.Join(numbers, ", ")).Lifted("DiscardUnknown")
+	return fault.New(fault.ErrUnknownField, "%s has unknown fields (%s), which only binary can hold", t.Name(), strings.Join(numbers, ", ")).Lifted("DiscardUnknown")
 }
 
 const spaces = "                                                                "

@@ -72,7 +72,7 @@ func exports(t *testing.T) []string {
 }
 
 // parameterName matches a name in a signature. To change one breaks nobody.
-var parameterName = regexp.MustCompile(`(\(|, )[a-z]\w* ([^,)])`)
+var parameterName = regexp.MustCompile(`(\(|, )[a-z#]\w* ([^,)])`)
 
 func describe(object types.Object) []string {
 	show := func(t types.Type) string {

@@ -79,3 +79,8 @@ func wantError(t *testing.T, err, kind error, phrases ...string) {
 		}
 	}
 }
+
+// withoutError returns a builder of what b holds, even after a write to it has failed.
+func withoutError(b *dynamic.Builder) *dynamic.Builder {
+	return must(dynamic.Get[*dynamic.Message](b, ".")).ToBuilder()
+}

@@ -91,7 +91,7 @@ func observe(r reader) string {
 	var out strings.Builder
 	m := snapshot(r)
 	lenient := []dynamic.Option{dynamic.AllowPartial(), dynamic.DiscardUnknown()}
-	for _, options := range [][]dynamic.Option{nil, {dynamic.EmitDefaults(), dynamic.ProtoNames(), dynamic.Multiline()}} {
+	for _, options := range [][]dynamic.Option{nil, {dynamic.EmitDefaults(), dynamic.ProtoNames(), dynamic.Pretty()}} {
 		out.Write(must(m.Encode(dynamic.JSON, slices.Concat(lenient, options)...)))
 	}
 	err := m.EncodeTo(&out, dynamic.Text, lenient...)

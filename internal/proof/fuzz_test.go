@@ -70,7 +70,7 @@ func anyBytes(typ *dynamic.Type, data []byte) error {
 		if !errors.Is(err, dynamic.ErrMalformed) || merged.Err() == nil {
 			return fmt.Errorf("%x: Decode says %w, and MergeBytes %w", data, err, merged.Err())
 		}
-		return errors.Join(tidy(err), holds(merged.Clone(), "{}"))
+		return errors.Join(tidy(err), holds(withoutError(merged), "{}"))
 	}
 	if !bytes.Equal(encode(m), data) {
 		return fmt.Errorf("%x comes back as %x", data, encode(m))
@@ -209,9 +209,10 @@ func readsTidily(r reader, field any) error {
 	v, getErr := r.GetField(field)
 	_, hasErr := r.HasField(field)
 	_, lenErr := r.Len(field)
+	_, countErr := r.Count(field)
 	_, encodeErr := v.Encode(dynamic.JSON)
 	_, asErr := dynamic.Get[any](r, field)
-	errs := []error{tidy(getErr), tidy(hasErr), tidy(lenErr), tidy(encodeErr), tidy(asErr)}
+	errs := []error{tidy(getErr), tidy(hasErr), tidy(lenErr), tidy(countErr), tidy(encodeErr), tidy(asErr)}
 	for _, err := range r.Select(field) {
 		errs = append(errs, tidy(err))
 	}
@@ -235,7 +236,7 @@ func writesTidily(m *dynamic.Message, field, value any) error {
 		err := write(b).Err()
 		if err == nil {
 			err = holds(decode(m.Type(), encode(snapshot(b))), read(b).String())
-		} else if after := encode(snapshot(b.Clone())); bytes.Equal(after, encode(m)) {
+		} else if after := encode(snapshot(withoutError(b))); bytes.Equal(after, encode(m)) {
 			err = tidy(err)
 		} else {
 			err = fmt.Errorf("it leaves %x, though it fails: %w", after, err)

@@ -152,7 +152,7 @@ func TestPrintingAgreesWithProtobufGo(t *testing.T) {
 		} {
 			// An odd map entry may have a stray record, which the model does not keep.
 			certain := s.want.HasUnknown() || s.Used[sample.OddEntry] == 0
-			if _, err := m.Encode(c.format, dynamic.AllowPartial()); certain && errors.Is(err, dynamic.ErrUnknown) != s.want.HasUnknown() {
+			if _, err := m.Encode(c.format, dynamic.AllowPartial()); certain && errors.Is(err, dynamic.ErrUnknownField) != s.want.HasUnknown() {
 				return fmt.Errorf("%s without DiscardUnknown gives: %w", c.format, err)
 			}
 			ours := must(m.Encode(c.format, dynamic.AllowPartial(), dynamic.DiscardUnknown()))

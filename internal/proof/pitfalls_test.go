@@ -24,7 +24,7 @@ func TestMapKeyRepeatedWithAnotherWireType(t *testing.T) {
 	wantBytes(t, encode(m), hex.EncodeToString(data))
 	for _, format := range []dynamic.Format{dynamic.JSON, dynamic.Text} {
 		_, err := m.Encode(format) // would drop the stray record
-		wantError(t, err, dynamic.ErrUnknown, "map_string_string")
+		wantError(t, err, dynamic.ErrUnknownField, "map_string_string")
 	}
 }
 
@@ -99,7 +99,7 @@ func TestMistakesAreErrorsAtTheCall(t *testing.T) {
 			b := start.ToBuilder()
 			c.write(b)
 			wantError(t, b.Err(), c.kind, c.place)
-			wantBytes(t, encode(snapshot(b.Clone())), "0801 fa01 01 07")
+			wantBytes(t, encode(snapshot(withoutError(b))), "0801 fa01 01 07")
 		})
 	}
 }

@@ -100,7 +100,7 @@ func (p *player) finish(s *script.Script) error {
 		if !errors.Is(root.Err(), dynamic.ErrDetached) {
 			return fmt.Errorf("a write through detached register %d gives %w", i, root.Err())
 		}
-		if err := holds(root.Clone(), s.Final[s.Roots[i]]); err != nil {
+		if err := holds(withoutError(root), s.Final[s.Roots[i]]); err != nil {
 			return fmt.Errorf("after a write through detached register %d, its root %w", i, err)
 		}
 	}

@@ -59,7 +59,7 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 					out += fmt.Sprintln(must(match, err).Path(), readValue(last, match.Value).Dump(last))
 				}
 				set, cleared := snapshot(m.ToBuilder().SetField(path, value)), snapshot(m.ToBuilder().ClearField(path))
-				return fmt.Sprintf("%s%d matches\nset: %x\n%s\ncleared: %x", out, must(m.Len(path)), encode(set), read(set), encode(cleared))
+				return fmt.Sprintf("%s%d matches\nset: %x\n%s\ncleared: %x", out, must(m.Count(path)), encode(set), read(set), encode(cleared))
 			}
 			if got, want := outcome(quick), outcome(general); got != want {
 				return fmt.Errorf("%s, %s with %v:\n%s\nbut with a filter:\n%s", f.name, quick, value, got, want)

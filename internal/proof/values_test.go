@@ -14,11 +14,12 @@ import (
 
 // reader is what a Message and a Builder have in common.
 type reader interface {
-	dynamic.Reader
+	dynamic.MessageOrBuilder
 	Type() *dynamic.Type
 	GetField(field any) (dynamic.Value, error)
 	HasField(field any) (bool, error)
 	Len(field any) (int, error)
+	Count(field any) (int, error)
 	Select(field any) iter.Seq2[dynamic.Match, error]
 	Fields() iter.Seq2[protoreflect.FieldDescriptor, dynamic.Value]
 	WhichOneof(name string) (protoreflect.FieldDescriptor, error)

@@ -63,6 +63,21 @@ func (v *Value) Fields(yield func(Value) bool) {
 	}
 }
 
+// Unwrapped returns the one field that a wrapper, a Struct, a ListValue or a Value
+// stands for. It fails for any other message, and for a Value with no kind set.
+func (v *Value) Unwrapped() (inner Value, ok bool) {
+	switch t := v.Table(); {
+	case t.WellKnown == wire.JSONValue:
+		for inner := range v.Fields {
+			return inner, true
+		}
+	case t.WellKnown >= wire.Wrapper:
+		inner, _ = v.Get(t.Fields[0])
+		return inner, true
+	}
+	return Value{}, false
+}
+
 // WhichOneof returns the member that is set in the message v, or nil.
 func (v *Value) WhichOneof(o *wire.Oneof) *wire.Field {
 	var scratch [8]wire.Run

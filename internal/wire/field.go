@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -118,15 +117,6 @@ func (f *Field) Fits(bits uint64, negative bool) bool {
 		return false
 	}
 	return !f.Is32() || bits == uint64(int32(bits))
-}
-
-// IsHex reports whether f holds bytes and is among the names of the Hex option:
-// by its JSON name, or by a suffix of its full name. A map's value goes by the map's.
-func (f *Field) IsHex(names []string) bool {
-	desc := cmp.Or(f.valueOf, f).Desc
-	return f.Class == Bytes && desc != nil && slices.ContainsFunc(names, func(name string) bool {
-		return suggest.Shortens(name, string(desc.FullName())) || name == desc.JSONName()
-	})
 }
 
 // TypeName names the type of one value, for error messages.

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/big"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -175,6 +176,21 @@ func Exact(bits uint64, negative bool) *big.Float {
 		return new(big.Float).SetInt64(int64(bits))
 	}
 	return new(big.Float).SetUint64(bits)
+}
+
+// WholeNumber reads a decimal number that may have a fraction or an exponent, if it
+// is exactly an integer of 64 bits. The bits are extended by its sign.
+func WholeNumber(text string) (bits uint64, negative, ok bool) {
+	x, _, err := big.ParseFloat(text, 10, 256, big.ToZero)
+	if err != nil || strings.ContainsAny(text, "pP") || x.Acc() != big.Exact || !x.IsInt() {
+		return 0, false, false
+	}
+	if x.Sign() < 0 {
+		n, accuracy := x.Int64()
+		return uint64(n), true, accuracy == big.Exact
+	}
+	n, accuracy := x.Uint64()
+	return n, false, accuracy == big.Exact
 }
 
 // ToReflect converts a value that is not a message. The result shares data.

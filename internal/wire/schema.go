@@ -25,6 +25,9 @@ type Schema struct {
 	extensions map[protoreflect.MessageDescriptor][]protoreflect.ExtensionDescriptor
 	extended   map[protoreflect.FullName]protoreflect.ExtensionDescriptor
 
+	// hexNames holds the names that CheckHex has passed.
+	hexNames sync.Map
+
 	mu     sync.Mutex
 	tables map[protoreflect.MessageDescriptor]*Table
 	enums  map[protoreflect.EnumDescriptor]*Enum
@@ -205,8 +208,16 @@ func (s *Schema) Extension(name protoreflect.FullName) *Field {
 // Tables yields the files' own types by name, without map entries.
 func (s *Schema) Tables() iter.Seq[*Table] { return s.tablesNamed(s.names) }
 
-// BuiltIn yields the well-known types that the files do not define.
-func (s *Schema) BuiltIn() iter.Seq[*Table] { return s.tablesNamed(s.builtInNames) }
+// Fields yields the fields of Tables, and of the well-known types that the files lack.
+func (s *Schema) Fields(yield func(*Field) bool) {
+	for t := range s.tablesNamed(slices.Concat(s.names, s.builtInNames)) {
+		for _, f := range t.Fields {
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}
 
 func (s *Schema) tablesNamed(names []string) iter.Seq[*Table] {
 	return func(yield func(*Table) bool) {

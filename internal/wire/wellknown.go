@@ -20,8 +20,8 @@ import (
 // WellKnown tells apart the types that have a JSON form of their own.
 type WellKnown uint8
 
-// The well-known types. Every other type is Ordinary. Those from Struct on hold
-// free-form JSON.
+// The well-known types. Every other type is Ordinary. Those from Wrapper on stand
+// for the value of one field, and those from Struct on hold free-form JSON.
 const (
 	Ordinary WellKnown = iota
 	Any

@@ -134,7 +134,7 @@ func writeSet(con *console.Console, out *output.Options, loaded *load.Schema, se
 		return err
 	}
 	defer messages.Discard()
-	if err := messages.Put(messages, output.Item{Message: message, Options: []dynamic.Option{dynamic.Multiline()}}); err != nil {
+	if err := messages.Put(messages, output.Item{Message: message, Options: []dynamic.Option{dynamic.Pretty()}}); err != nil {
 		return err
 	}
 	return messages.Commit()

@@ -86,7 +86,7 @@ func (c *getCommand) run(expr string, files []string) (err error) {
 	c.paths.Make, r.Prepare = c.compile, c.paths.Prepare
 	c.printer = query.Printer{Raw: c.raw || c.join, Options: print.Options{
 		ProtoNames: c.json.ProtoNames, EmitDefaults: c.json.EmitDefaults, EnumNumbers: c.json.EnumNumbers,
-		Int64Numbers: c.json.Int64Numbers, Multiline: c.json.Pretty, DiscardUnknown: r.DiscardUnknown, Hex: r.Hex,
+		Int64Numbers: c.json.Int64Numbers, Pretty: c.json.Pretty, DiscardUnknown: r.DiscardUnknown, Hex: r.Hex,
 	}}
 	if len(c.columns) > 0 {
 		c.table = query.NewTable(c.columns, c.printer, r.Dialect())

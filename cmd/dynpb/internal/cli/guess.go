@@ -71,7 +71,7 @@ func (c *guessCommand) run(f *feed.Feed) error {
 			err = cmp.Or(err, writeJSON(out, struct {
 				Rank     int     `json:"rank"`
 				Type     string  `json:"type"`
-				Clear    bool    `json:"clear,omitempty"`
+				Winner   bool    `json:"winner,omitempty"`
 				Share    float64 `json:"share"`
 				Evidence string  `json:"evidence"`
 			}{fit.Rank, fit.Table.Name(), i == 0 && guess.Winner(fits) != nil, fit.Share, fit.Evidence()}))

@@ -56,7 +56,7 @@ func (f *Feed) chooseType(name string) (err error) {
 
 // typeByHeader lets each Confluent value name its own type.
 func (f *Feed) typeByHeader() error {
-	files := f.schema.Set.Named()
+	files := f.schema.Set.Requested()
 	if len(files) != 1 {
 		return fmt.Errorf("a Confluent header names a message by its place in one .proto file, but the schema has %d\n"+
 			"  Give only that file with -p, or the type with -t", len(files))

@@ -1,14 +1,11 @@
 package feed
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/suggest"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // load loads, once, the schema of the flags or else the files of a text header.
@@ -25,7 +22,7 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	}
 	schema, err := flags.Load(r.Command.Context(), func(warning string) { r.Console.Warnf("%s", warning) })
 	if err == nil {
-		err = checkHexNames(schema.Resolver, r.Hex)
+		err = bridge.Schema(schema.Resolver).CheckHex(r.Hex)
 	}
 	if err != nil {
 		return nil, err
@@ -35,25 +32,6 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	}
 	r.schemas[key] = schema
 	return schema, nil
-}
-
-// checkHexNames refuses a misspelt --hex, which would leave its field in base64.
-func checkHexNames(resolver *dynamic.Resolver, names []string) error {
-	for _, name := range names {
-		var known []string
-		found := false
-		for typ := range resolver.Types() {
-			for _, f := range bridge.Table(typ).Fields {
-				if f.Element().Class == wire.Bytes {
-					known, found = append(known, string(f.Desc.Name())), found || f.Element().IsHex([]string{name})
-				}
-			}
-		}
-		if !found {
-			return fmt.Errorf("--hex: the schema has no bytes field %q%s", name, suggest.Hint(name, known))
-		}
-	}
-	return nil
 }
 
 // NamedType returns the type of -t, for a command that has no input to go by.

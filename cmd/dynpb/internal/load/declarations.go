@@ -36,7 +36,7 @@ func KindOf(d protoreflect.Descriptor) string {
 // Declarations returns the schema's messages, enums, services and extensions by
 // name. Those of google/protobuf count only if their file was named.
 func (s *Schema) Declarations() []protoreflect.Descriptor {
-	named := s.Set.Named()
+	named := s.Set.Requested()
 	return slices.DeleteFunc(s.declarations(), func(d protoreflect.Descriptor) bool {
 		return strings.HasPrefix(d.ParentFile().Path(), "google/protobuf/") && !slices.Contains(named, d.ParentFile())
 	})

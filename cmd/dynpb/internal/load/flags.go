@@ -46,8 +46,8 @@ func (f *Flags) Register(cmd *cobra.Command) {
 
 func (s *server) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.plaintext, "plaintext", false, "with --reflect: use no TLS")
-	flags.StringArrayVar(&s.headers, "header", nil, "with --reflect: send the header `'NAME: VALUE'`; repeatable")
-	flags.DurationVar(&s.timeout, "timeout", 10*time.Second, "with --reflect: give up after this `TIME`")
+	flags.StringArrayVar(&s.headers, "reflect-header", nil, "send the server the header `'NAME: VALUE'`; repeatable")
+	flags.DurationVar(&s.timeout, "reflect-timeout", 10*time.Second, "give up on the server after this `TIME`")
 	flags.StringVar(&s.ca, "tls-ca", "", "with --reflect: trust the certificates in this PEM `FILE`, not the system's")
 	flags.StringVar(&s.cert, "tls-cert", "", "with --reflect: present the client certificate in this PEM `FILE`")
 	flags.StringVar(&s.key, "tls-key", "", "with --reflect: the PEM `FILE` of its key, if that is separate")

@@ -43,8 +43,8 @@ func (f *Flags) Load(ctx context.Context, warn func(string)) (*Schema, error) {
 	if err != nil {
 		return nil, indented{err}
 	}
-	s := &Schema{Resolver: reg.Resolver(), Set: reg.Set(), registry: reg}
-	if f.Type != "" && s.Set.Skipped(f.Type) != nil {
+	s := &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg}
+	if f.Type != "" && s.Set.WhyMissing(f.Type) != nil {
 		if _, err := s.Type(f.Type); err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 func (s *Schema) choices() string {
 	const few = 8
 	var names []string
-	for _, file := range s.Set.Named() {
+	for _, file := range s.Set.Requested() {
 		for i := range file.Messages().Len() {
 			names = append(names, string(file.Messages().Get(i).FullName()))
 		}

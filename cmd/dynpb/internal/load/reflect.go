@@ -35,7 +35,7 @@ func (f *Flags) fetch(ctx context.Context) (*schema.Set, error) {
 		return nil, fmt.Errorf("--reflect takes HOST:PORT, such as %s", strings.TrimSuffix(address, "/"))
 	}
 	if f.server.timeout <= 0 {
-		return nil, errors.New("--timeout must be more than zero")
+		return nil, errors.New("--reflect-timeout must be more than zero")
 	}
 	header, err := f.server.header()
 	if err != nil {
@@ -68,7 +68,7 @@ func (s *server) header() (metadata.MD, error) {
 		name, value, ok := strings.Cut(line, ":")
 		if name = strings.TrimSpace(name); !ok || name == "" {
 			// The line may well be a secret, so it is not repeated.
-			return nil, errors.New("--header takes 'NAME: VALUE'")
+			return nil, errors.New("--reflect-header takes 'NAME: VALUE'")
 		}
 		header.Append(name, strings.TrimSpace(value))
 	}
@@ -111,11 +111,11 @@ func (s *server) advice(err error) string {
 	code, text := status.Code(err), status.Convert(err).Message()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return "--timeout allows more time."
+		return "--reflect-timeout allows more time."
 	case code == codes.Unimplemented:
 		return "Name its .proto files with -p instead."
 	case code == codes.Unauthenticated || code == codes.PermissionDenied:
-		return "--header 'authorization: ...' sends credentials."
+		return "--reflect-header 'authorization: ...' sends credentials."
 	case code != codes.Unavailable || strings.Contains(text, "while dialing") || strings.Contains(text, "resolver"):
 		return ""
 	case s.plaintext:

@@ -28,7 +28,7 @@ var jsonChoices = []struct {
 	{"emit-defaults", "write zero values and empty lists too", func(s *JSONStyle) *bool { return &s.EmitDefaults }, dynamic.EmitDefaults()},
 	{"enum-numbers", "write enums as numbers", func(s *JSONStyle) *bool { return &s.EnumNumbers }, dynamic.EnumNumbers()},
 	{"int64-numbers", "write 64-bit integers as numbers, not strings", func(s *JSONStyle) *bool { return &s.Int64Numbers }, dynamic.Int64Numbers()},
-	{"pretty", "indent over many lines", func(s *JSONStyle) *bool { return &s.Pretty }, dynamic.Multiline()},
+	{"pretty", "indent over many lines", func(s *JSONStyle) *bool { return &s.Pretty }, dynamic.Pretty()},
 }
 
 // Register adds the flags to cmd.

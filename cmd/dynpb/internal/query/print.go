@@ -70,7 +70,7 @@ func (p *Printer) json(w io.Writer, v *tree.Value, warn func(console.Warning)) e
 	}
 	out := &resumable{w: w}
 	_, err := print.JSON(out, v, p.Options)
-	if errors.Is(err, fault.ErrUnknown) {
+	if errors.Is(err, fault.ErrUnknownField) {
 		warn(console.Warning{Format: "unknown fields are left out, since JSON has no place for them; dynpb check lists them"})
 		options := p.Options
 		options.DiscardUnknown, out.at = true, 0

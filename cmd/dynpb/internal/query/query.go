@@ -69,16 +69,13 @@ func (p *Path) watch(warn func(console.Warning), written func()) *path.Program {
 
 // Count returns the number of matches before any error. It is quicker than a
 // Select, which keeps the way to each.
-func (p *Path) Count(message *dynamic.Message, warn func(console.Warning)) (n int64, _ error) {
-	err := p.watch(warn, nil).Values(bridge.Tree(message), func(*path.Match) bool {
-		n++
-		return true
-	})
-	return n, bridge.Error(err)
+func (p *Path) Count(message *dynamic.Message, warn func(console.Warning)) (int64, error) {
+	n, err := p.watch(warn, nil).Count(bridge.Tree(message))
+	return int64(n), bridge.Error(err)
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.
-func (p *Path) WhyNot(from dynamic.Reader) error {
+func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 	if p.strict.Many() {
 		return nil
 	}

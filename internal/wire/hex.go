@@ -1,0 +1,46 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/escape"
+	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/suggest"
+)
+
+// IsHex reports whether f holds bytes and is among the names of the Hex option:
+// by its JSON name, or by a suffix of its full name. A map's value goes by the map's.
+func (f *Field) IsHex(names []string) bool {
+	desc := cmp.Or(f.valueOf, f).Desc
+	return f.Class == Bytes && desc != nil && slices.ContainsFunc(names, func(name string) bool {
+		return suggest.Shortens(name, string(desc.FullName())) || name == desc.JSONName()
+	})
+}
+
+// CheckHex refuses a name that no bytes field has, since a misspelt one would leave
+// its field in base64, and hex is valid base64.
+func (s *Schema) CheckHex(names []string) error {
+	for i, name := range names {
+		if _, ok := s.hexNames.Load(name); ok {
+			continue
+		}
+		var known []string
+		found := false
+		for f := range s.Fields {
+			if f.Element().Class == Bytes {
+				known, found = append(known, string(f.Desc.Name())), found || f.Element().IsHex(names[i:i+1])
+			}
+		}
+		if !found {
+			return fault.New(fault.ErrName, "the schema has no bytes field %s to take as hex%s", escape.Brief(name), suggest.Hint(name, known))
+		}
+		s.hexNames.Store(name, true)
+	}
+	return nil
+}
+
+// DecodeHex reads the value of a field that IsHex as people type it, with or without 0x.
+func DecodeHex(text string) ([]byte, error) { return hex.DecodeString(strings.TrimPrefix(text, "0x")) }
