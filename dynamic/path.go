@@ -60,7 +60,7 @@ func (f *Filter) Match(m *Message) (bool, error) {
 	if err != nil {
 		return false, failed("Match", err)
 	}
-	ok, err := (*path.Filter)(f).Match(&v)
+	ok, _, err := (*path.Filter)(f).Match(&v)
 	return ok, failed("Match", err)
 }
 

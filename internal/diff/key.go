@@ -122,7 +122,7 @@ func (l *lists) filter(key *path.Program, e element) string {
 		return false
 	})
 	// An enum's name could read as a field, and a field's as a word of the syntax.
-	if _, err := l.dialect.Compile(l.field.Parent, text, nil); err != nil {
+	if _, err := (path.Dialect{Hex: l.dialect.Hex}).Compile(l.field.Parent, text, nil); err != nil {
 		return ""
 	}
 	return text

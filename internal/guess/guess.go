@@ -29,6 +29,14 @@ type Fit struct {
 	Cut bool
 }
 
+// Name returns the type's full name, and its file if others define the name too.
+func (f *Fit) Name() string {
+	if _, rivals := f.Table.Schema.Exact(f.Table.Name()); rivals != nil {
+		return f.Table.Name() + " of " + f.Table.Desc.ParentFile().Path()
+	}
+	return f.Table.Name()
+}
+
 // Evidence puts the fit in words.
 func (f *Fit) Evidence() string {
 	if f.Fields == 0 {

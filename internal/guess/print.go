@@ -22,10 +22,10 @@ func Leading(fits []Fit, n int) []Fit {
 func Print(w io.Writer, fits []Fit, n int, margin string, colour human.Colour) {
 	width := 0
 	for _, fit := range fits[:n] {
-		width = max(width, len(fit.Table.Name()))
+		width = max(width, len(fit.Name()))
 	}
 	for i, fit := range fits[:n] {
-		mark, style, name := " ", human.Plain, fit.Table.Name()
+		mark, style, name := " ", human.Plain, fit.Name()
 		if i > 0 && fits[i-1].Rank == fit.Rank || i+1 < len(fits) && fits[i+1].Rank == fit.Rank {
 			mark = "="
 		}

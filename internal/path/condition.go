@@ -181,7 +181,9 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 			}
 		}
 		if err == nil {
-			out.constants = append(out.constants, constant{f, value})
+			if out.constants = append(out.constants, constant{f, value}); c.Compares != nil {
+				c.Compares(f, l.text)
+			}
 		}
 	}
 	if out.constants == nil {

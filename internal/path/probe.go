@@ -1,6 +1,7 @@
 package path
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"slices"
@@ -17,26 +18,32 @@ type probe struct {
 	// are being gathered.
 	others     []scalar
 	collecting bool
+	// unset counts the frames that lead to the outermost unset message or member of
+	// a oneof on the way, or is 0. defaulted is such a place that a value has come from.
+	unset     int
+	defaulted *tree.Trail
 }
 
-// holds reports whether an element, with its key if it has one, meets c.
-func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (bool, error) {
+// holds reports whether an element, with its key if it has one, meets c. If it does,
+// defaulted is an unset place whose default has made it so, or nil.
+func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defaulted *tree.Trail, err error) {
 	switch c.kind {
 	case exprNot:
-		ok, err := r.holds(c.parts[0], v, key)
-		return !ok && err == nil, err
+		ok, _, err := r.holds(c.parts[0], v, key)
+		return !ok && err == nil, nil, err
 	case exprAnd, exprOr:
 		decisive := c.kind == exprOr
 		for _, part := range c.parts {
-			if ok, err := r.holds(part, v, key); err != nil || ok == decisive {
-				return ok, err
+			ok, unset, err := r.holds(part, v, key)
+			if err != nil || ok == decisive {
+				return ok, unset, err
 			}
+			defaulted = cmp.Or(defaulted, unset)
 		}
-		return !decisive, nil
+		return !decisive, defaulted, nil
 	}
 	outerMode, outerProbe, outerSearched := r.mode, r.probe, r.searched
 	r.mode, r.probe = mode{lenient: true, skipAbsent: c.kind == exprHas}, probe{condition: c}
-	var err error
 	if c.right != nil {
 		r.probe.collecting = true
 		err = r.runOperand(c.right, v, key)
@@ -45,11 +52,12 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (bool, error) 
 	if err == nil {
 		err = r.runOperand(&c.left, v, key)
 	}
+	defaulted = r.probe.defaulted
 	r.mode, r.probe, r.searched = outerMode, outerProbe, outerSearched
 	if errors.Is(err, errStop) {
-		return true, nil
+		return true, defaulted, nil
 	}
-	return false, err
+	return false, nil, err
 }
 
 func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {

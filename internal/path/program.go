@@ -17,8 +17,8 @@ type Program struct {
 	first *step
 	// many is set if the path has [*], a filter or ..
 	many bool
-	// searches counts its .. steps, outside filters.
-	searches int
+	// searches, alls and filters count its .., [*] and filters, outside filters.
+	searches, alls, filters int
 	// direct holds the steps of a path that has only fields. Such a path cannot
 	// fail to match, so reads and writes can follow it without the executor.
 	direct []tree.Step
@@ -37,6 +37,9 @@ type Hooks struct {
 	// Keyed is called when .. passes an entry of a map whose key is the name that
 	// it looks for. In JSON, such an entry looks like a field.
 	Keyed func(at *tree.Trail)
+	// Defaulted is called when a filter holds because an unset message, or an unset
+	// member of a oneof, has been read as its default.
+	Defaulted func(unset *tree.Trail)
 	// Lenient makes a missing element or key, or an Any of another type, no
 	// match where it would be an error.
 	Lenient bool
@@ -46,6 +49,8 @@ type Hooks struct {
 type Dialect struct {
 	// Hex names the bytes fields that are compared with strings of hex digits.
 	Hex []string
+	// Compares, unless it is nil, hears of each literal that a field is compared with.
+	Compares func(f *wire.Field, text string)
 }
 
 // IsHex reports whether f is one of the fields that Hex names.
@@ -77,11 +82,16 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		return nil, err
 	}
 	for _, term := range terms {
-		if term.kind == termAnywhere {
+		switch term.kind {
+		case termAnywhere:
 			p.searches++
+		case termAll:
+			p.alls++
+		case termFilter:
+			p.filters++
 		}
-		p.many = p.many || p.searches > 0 || term.kind == termAll || term.kind == termFilter
 	}
+	p.many = p.searches+p.alls+p.filters > 0
 	var direct []tree.Step
 	s := p.first
 	for ; s.op == opField; s = s.next {
@@ -145,6 +155,12 @@ func (p *Program) String() string { return p.text }
 // Many reports whether the path may name other than exactly one place.
 func (p *Program) Many() bool { return p.many }
 
+// HasAll reports whether one of the path's steps is [*].
+func (p *Program) HasAll() bool { return p.alls > 0 }
+
+// Eventful reports whether a read through the path may call any hook.
+func (p *Program) Eventful() bool { return p.searches+p.filters > 0 }
+
 // Result returns the type of what the path matches, and whether that is a
 // whole list or map. The field is nil if it varies, as it may after ..
 func (p *Program) Result() (f *wire.Field, whole bool) {
@@ -198,10 +214,11 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Filter,
 // String returns the condition as it was written.
 func (f *Filter) String() string { return f.text }
 
-// Match reports whether the message v meets the condition.
-func (f *Filter) Match(v *tree.Value) (bool, error) {
+// Match reports whether the message v meets the condition. If it does, unset is what
+// Hooks.Defaulted would be given, or nil.
+func (f *Filter) Match(v *tree.Value) (ok bool, unset *tree.Trail, err error) {
 	if err := fits(f.text, f.table, v.Table()); err != nil {
-		return false, err
+		return false, nil, err
 	}
 	r := newRunner(v, mode{}, nil)
 	defer r.release()

@@ -174,7 +174,11 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 func (r *runner) match(v *tree.Value, set bool) error {
 	switch {
 	case r.probe.condition != nil:
-		if r.probe.test(v, set) {
+		settled := r.probe.test(v, set)
+		if r.probe.unset > 0 && (settled || r.probe.collecting) {
+			r.probe.defaulted = r.link(r.probe.unset)
+		}
+		if settled {
 			return errStop
 		}
 	case r.yield == nil:
@@ -202,6 +206,10 @@ func (r *runner) field(s *step, v *tree.Value) (err error) {
 		if acts || !absent {
 			r.target(&value, !absent, acts)
 		}
+	case !absent && !set && r.probe.condition != nil && r.probe.unset == 0 && (f.Class == wire.Message || f.Oneof != nil):
+		r.probe.unset = len(r.frames)
+		err = r.run(s.next, value, set)
+		r.probe.unset = 0
 	case !absent || r.writing && last:
 		err = r.run(s.next, value, set)
 	}
@@ -241,7 +249,10 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 		*r.top() = frame{step: at}
 		ok := true
 		if s.filter != nil {
-			ok, err = r.holds(s.filter, &v, at.Key)
+			var unset *tree.Trail
+			if ok, unset, err = r.holds(s.filter, &v, at.Key); unset != nil && r.hooks.Defaulted != nil {
+				r.hooks.Defaulted(unset)
+			}
 		}
 		if ok {
 			err = r.run(s.next, v, true)

@@ -20,6 +20,9 @@ func (f *Field) IsHex(names []string) bool {
 	})
 }
 
+// HexName returns a name under which the bytes field f IsHex.
+func (f *Field) HexName() string { return string(cmp.Or(f.valueOf, f).Desc.Name()) }
+
 // CheckHex refuses a name that no bytes field has, since a misspelt one would leave
 // its field in base64, and hex is valid base64.
 func (s *Schema) CheckHex(names []string) error {

@@ -2,7 +2,6 @@
 package change
 
 import (
-	"encoding/base64"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
@@ -13,7 +12,6 @@ import (
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/parse"
 	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // verb is a kind of edit, named as its flag is.
@@ -72,9 +70,8 @@ func (s *Script) compileEdit(e edit, typ *dynamic.Type) (out *step, err error) {
 		out.value = coerce.Raw(content)
 	default:
 		out.value = coerce.Literal{Text: literal, Options: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
-		if f != nil && f.Element().Class == wire.Bytes && !f.Element().IsHex(r.Hex) && isPaddedBase64(strings.Trim(literal, `"`)) {
-			r.Console.WarnOncef("%v: the value looks like base64, but bytes are taken as they stand\n"+
-				"  Decode it into a file for --set-file, or give hex digits under --hex %s.", e, f.Desc.Name())
+		if f != nil {
+			r.CheckBytes(f, strings.Trim(literal, `"`))
 		}
 	}
 	return out, err
@@ -95,10 +92,4 @@ func (s *step) applyTo(b *dynamic.Builder, warn func(console.Warning)) (matched 
 		b.SetField(p, s.value)
 	}
 	return matched, b.Err()
-}
-
-// isPaddedBase64 asks for padding, since many a word is base64 without it.
-func isPaddedBase64(text string) bool {
-	_, err := base64.StdEncoding.Strict().DecodeString(text)
-	return err == nil && strings.HasSuffix(text, "=")
 }

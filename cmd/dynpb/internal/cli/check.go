@@ -36,7 +36,7 @@ func newCheck(con *console.Console) *cobra.Command {
 }
 
 func check(r *feed.Reader, files []string) error {
-	out, err := output.CreateText(r.Console, "")
+	out, err := output.Stdout(r.Console)
 	if err != nil {
 		return err
 	}

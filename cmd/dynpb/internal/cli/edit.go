@@ -42,12 +42,12 @@ func newEdit(con *console.Console) *cobra.Command {
 	var c editCommand
 	cmd := &cobra.Command{
 		Use:        "edit [FILE]",
-		Short:      "Change fields in a message or a stream, keeping every other byte",
+		Short:      "Change fields in a message or a stream; binary keeps every other byte",
 		SuggestFor: []string{"set", "patch", "update", "redact"},
 		Example: examples(`
 			# Make a model's batch dimension symbolic, in place
 			dynpb edit model.onnx -p onnx/ -t ModelProto -i \
-			    --set 'graph.input[0].type.tensor_type.shape.dim[0].dim_param=N' \
+			    --set 'graph.input[name == "x"].type.tensor_type.shape.dim[0].dim_param=N' \
 			    --add 'metadata_props={key: "owner" value: "vision"}'
 
 			# Remove every email from a stream, at any depth; first see what would go
@@ -99,7 +99,7 @@ func (c *editCommand) editFeed(f *feed.Feed) error {
 	f.Unselected, f.Incomplete, f.Serial = true, true, f.Single
 	visit := func(it feed.Item, sink *pipeline.Sink) error { return c.visit(f, it, sink) }
 	if c.dryRun {
-		out, err := output.CreateText(c.reader.Console, "")
+		out, err := output.Stdout(c.reader.Console)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
@@ -18,24 +19,24 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/print"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 type getCommand struct {
 	reader                   feed.Reader
-	json                     output.JSONFlags
-	output                   string
+	writer                   output.Writer
 	raw, join, count, places bool
 	columns                  []string
 
 	expr    string
 	printer query.Printer
-	table   *query.Table // nil without --column
+	options []dynamic.Option // for matches that are written as messages
+	table   *query.Table     // nil without --column
 	paths   feed.PerType[*query.Path]
 	// A match's place includes its file and its record, if there may be others.
 	withFile, withRecord bool
 
-	out     *output.Stream
+	out     output.Committer // nil until opened
 	matches int64
 	whyNot  error
 }
@@ -44,7 +45,7 @@ func newGet(con *console.Console) *cobra.Command {
 	var c getCommand
 	cmd := &cobra.Command{
 		Use:        "get PATH [FILE...]",
-		Short:      "Print the values at a path, as JSON, raw or CSV",
+		Short:      "Print the values at a path, as JSON, raw, CSV or messages",
 		SuggestFor: []string{"query", "select", "grep", "extract"},
 		Example: examples(`
 			# The name of each convolution
@@ -53,6 +54,9 @@ func newGet(con *console.Console) *cobra.Command {
 			# Every email field, at any depth, and where each is
 			dynpb get ..email orders.bin -p shop.proto -t Order --framing delimited
 			dynpb get ..email orders.bin -p shop.proto -t Order --framing delimited --paths
+
+			# One tensor, as a message of its own
+			dynpb get 'graph.initializer[0]' model.onnx -p onnx/ -t ModelProto -o tensor.binpb
 
 			# TensorBoard's losses as CSV
 			dynpb get . run.tfevents -p tensorflow/ -t Event --where 'summary.value[*].tag == "loss"' \
@@ -68,8 +72,7 @@ and payloads (a.as(Type)); "." is the whole message. The exit status is 1 if not
 	flags.BoolVar(&c.count, "count", false, "print the number of matches")
 	flags.BoolVar(&c.places, "paths", false, "print the path of each match")
 	flags.StringArrayVar(&c.columns, "column", nil, "print CSV, with a column for this `PATH` from each match; also len(PATH), has(PATH) and NAME=PATH; repeatable")
-	flags.StringVarP(&c.output, "output", "o", "", "write to this `FILE`")
-	c.json.Register(cmd)
+	c.writer.Register(&c.reader, cmd)
 	c.reader.Register(con, cmd)
 	return cmd
 }
@@ -84,35 +87,75 @@ func (c *getCommand) run(expr string, files []string) (err error) {
 	}
 	c.expr, c.withFile = expr, len(files) > 1
 	c.paths.Make, r.Prepare = c.compile, c.paths.Prepare
-	c.printer = query.Printer{Raw: c.raw || c.join, Options: print.Options{
-		ProtoNames: c.json.ProtoNames, EmitDefaults: c.json.EmitDefaults, EnumNumbers: c.json.EnumNumbers,
-		Int64Numbers: c.json.Int64Numbers, Pretty: c.json.Pretty, DiscardUnknown: r.DiscardUnknown, Hex: r.Hex,
-	}}
+	c.printer = query.Printer{Raw: c.raw || c.join, Options: c.writer.PrintOptions()}
 	if len(c.columns) > 0 {
-		c.table = query.NewTable(c.columns, c.printer, r.Dialect())
+		c.table = query.NewTable(c.columns, c.printer, r.Dialect(), form.EndingOf(c.writer.Name).Foreign == ".tsv")
 	}
-	if c.out, err = output.CreateText(r.Console, c.output); err != nil {
-		return err
-	}
-	defer c.out.Discard()
-	first := true
-	if err := r.Files(files, func(f *feed.Feed) error {
-		if f.Is(c.output) {
-			return fmt.Errorf("-o %s would replace the input with the matches", c.output)
+	defer func() {
+		if c.out != nil {
+			c.out.Discard()
 		}
-		if first {
-			if first, c.withRecord = false, c.withFile || !f.Single; c.table != nil {
-				_, _ = c.out.Write(c.table.Header(c.place("file", "record", "path"))) // an error stays
-			}
-		}
-		if f.Single && !c.withFile {
-			c.out.Measure()
-		}
-		return f.Each(c.out, func(it feed.Item, sink *pipeline.Sink) error { return c.visit(it, sink, f.Single && !c.withFile) })
-	}); err != nil {
+	}()
+	if err := r.Files(files, c.file); err != nil {
 		return err
 	}
 	return c.finish()
+}
+
+func (c *getCommand) file(f *feed.Feed) error {
+	if f.Is(c.writer.Name) {
+		return fmt.Errorf("-o %s would replace the input with the matches", c.writer.Name)
+	}
+	if c.out == nil {
+		if err := c.open(f); err != nil {
+			return err
+		}
+	}
+	alone := f.Single && !c.withFile
+	if f.Serial = c.writer.Out != nil && c.writer.Out.HoldsOne(); alone {
+		c.out.Measure()
+	}
+	return f.Each(c.out, func(it feed.Item, sink *pipeline.Sink) error { return c.visit(it, sink, alone) })
+}
+
+// open opens the output: for messages if binary or text format is asked for, and
+// otherwise for lines. A name such as w.bin may also be meant for raw bytes.
+func (c *getCommand) open(f *feed.Feed) error {
+	w := &c.writer
+	c.withRecord = c.withFile || !f.Single
+	var (
+		matched *wire.Field // nil if its type varies
+		whole   bool
+	)
+	if f.Type != nil {
+		p, _ := c.paths.Get(f.Type) // Prepare has reported any error
+		matched, whole = p.Result()
+	}
+	ofMessages := matched != nil && matched.Message != nil && !whole
+	byFlag, byName := w.AsksForMessages()
+	switch lines := c.count || c.places || c.table != nil; {
+	case byFlag && (lines || c.printer.Raw):
+		return usage.Errorf(c.reader.Command, "--to and --to-framing write messages, so they take no -r, -j, --count, --paths or --column")
+	case !byFlag && (!byName || lines || c.printer.Raw && !ofMessages):
+	case whole:
+		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", c.expr)
+	case matched != nil && !ofMessages:
+		return fmt.Errorf("%s is of type %s, and only a message has a binary or text form\n  -j writes strings and bytes as they are", c.expr, matched.TypeName())
+	default:
+		err := w.Open(form.Form{Format: dynamic.JSON}, false)
+		if err == nil {
+			c.out, c.options = w.Out, w.EncodeOptions(output.JSONStyle{})
+		}
+		return err
+	}
+	out, err := w.OpenLines()
+	if err != nil {
+		return err
+	}
+	if c.out = out; c.table != nil {
+		_, err = out.Write(c.table.Header(c.place("file", "record", "path")))
+	}
+	return err
 }
 
 // finish ends the output, and says why if there is no match.
@@ -128,6 +171,9 @@ func (c *getCommand) finish() error {
 	}
 	switch {
 	case c.matches > 0:
+		if r.Limit > 0 && c.matches > r.Limit && !c.withRecord {
+			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, pipe them to: head -n %d", r.Limit)
+		}
 		for _, name := range c.table.Unfilled() {
 			r.Console.Warnf("the column %s is empty in every row", name)
 		}
@@ -215,6 +261,12 @@ func (c *getCommand) printAll(w io.Writer, it feed.Item, p *query.Path, warn fun
 
 func (c *getCommand) print(w io.Writer, rec *input.Record, match *dynamic.Match, warn func(console.Warning)) (err error) {
 	switch {
+	case c.writer.Out != nil:
+		message, err := dynamic.As[*dynamic.Message](match.Value)
+		if err != nil {
+			return err
+		}
+		return c.writer.Out.Put(w, output.Item{Message: message, Options: c.options})
 	case c.table != nil:
 		return c.table.WriteRow(w, c.placeOf(rec, match), match.Value, warn)
 	case c.places:

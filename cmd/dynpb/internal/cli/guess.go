@@ -71,10 +71,11 @@ func (c *guessCommand) run(f *feed.Feed) error {
 			err = cmp.Or(err, writeJSON(out, struct {
 				Rank     int     `json:"rank"`
 				Type     string  `json:"type"`
+				File     string  `json:"file"`
 				Winner   bool    `json:"winner,omitempty"`
 				Share    float64 `json:"share"`
 				Evidence string  `json:"evidence"`
-			}{fit.Rank, fit.Table.Name(), i == 0 && guess.Winner(fits) != nil, fit.Share, fit.Evidence()}))
+			}{fit.Rank, fit.Table.Name(), fit.Table.Desc.ParentFile().Path(), i == 0 && guess.Winner(fits) != nil, fit.Share, fit.Evidence()}))
 		}
 	} else {
 		guess.Print(out, fits, len(shown), "", human.Colour(con.Colour()))

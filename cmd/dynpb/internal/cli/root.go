@@ -63,7 +63,7 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("dynpb {{.Version}}\n")
-	root.SetHelpTemplate(helpTemplate)
+	setHelp(root, con)
 	root.SetFlagErrorFunc(usage.FlagError)
 	for _, command := range commands {
 		cmd := command(con)

@@ -20,7 +20,26 @@ func InPath(lead, expr string, err error) error {
 	if inner.Column < 1 || strings.ContainsAny(expr, "\n\t") {
 		return fmt.Errorf("%s%s: %w", lead, expr, why)
 	}
-	return fmt.Errorf("%s%s\n%*s^ %w", lead, expr, len("dynpb: ")+len(lead)+inner.Column-1, "", why)
+	line, at := around([]rune(lead+expr), len(lead)+inner.Column-1)
+	return fmt.Errorf("%s\n%*s^ %w", line, len("dynpb: ")+at, "", why)
+}
+
+// around cuts a line that would wrap on a narrow terminal, and so lose its caret, down
+// to the part around a character. It returns where that character then is.
+func around(line []rune, at int) (string, int) {
+	const width, after = 70, 20
+	if len(line) <= width {
+		return string(line), at
+	}
+	end := max(min(len(line), at+after), width)
+	start, text := end-width, string(line[end-width:end])
+	if end < len(line) {
+		text += "…"
+	}
+	if start > 0 {
+		return "…" + text, at - start + 1
+	}
+	return text, at
 }
 
 // Explained puts an error of package dynamic in the command's terms.

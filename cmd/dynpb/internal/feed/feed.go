@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // Feed is one open input with its type: a source of decoded messages.
@@ -44,6 +45,8 @@ type Item struct {
 	Message  *dynamic.Message
 	Selected bool // by --where and --limit
 	Salvaged bool // Message is only the sound start of the record
+
+	unset *tree.Trail // what --where has read as its default, to select it
 }
 
 func newFeed(r *Reader, src *input.Source) *Feed {
@@ -66,6 +69,9 @@ func (f *Feed) Each(out pipeline.Output, visit func(Item, *pipeline.Sink) error)
 	}
 	return run(f.Source, out, func(rec *input.Record, readErr error, sink *pipeline.Sink) error {
 		it, err := f.admit(rec, readErr)
+		if it.Selected && it.unset != nil {
+			f.reader.Warner(it.Record, sink)(Defaulted(it.unset))
+		}
 		if it.Selected && it.Message != nil && !f.Incomplete {
 			f.WarnIncomplete(it.Record, it.Message, sink)
 		}
@@ -104,6 +110,9 @@ func (f *Feed) Take() (Item, error) {
 			f.taken++
 		}
 		if it.Selected {
+			if it.unset != nil {
+				f.reader.Warner(it.Record, nil)(Defaulted(it.unset))
+			}
 			return it, nil
 		}
 	}
@@ -132,7 +141,7 @@ func (f *Feed) filter(it Item, damage error) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	if it.Selected, err = filter.Match(bridge.Tree(it.Message)); err != nil {
+	if it.Selected, it.unset, err = filter.Match(bridge.Tree(it.Message)); err != nil {
 		return Item{}, placed(it.Record, bridge.Error(err))
 	}
 	return it, damage

@@ -85,7 +85,7 @@ func (f *Feed) typeByGuess() error {
 	if best := guess.Winner(fits); best != nil {
 		// A run of files of one type gives one note.
 		if f.Type = bridge.Type(best.Table); f.Type != r.guessed {
-			r.Console.Notef("%s: reading it as %v, which fits best", f.Name, f.Type)
+			r.Console.Notef("%s: reading it as %v, which fits best", f.Name, best.Name())
 		}
 		r.guessed = f.Type
 		return nil

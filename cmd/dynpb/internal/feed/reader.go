@@ -111,7 +111,7 @@ func (r *Reader) Options(discard bool) []dynamic.Option {
 }
 
 // Dialect returns what the flags change about the meaning of paths.
-func (r *Reader) Dialect() path.Dialect { return path.Dialect{Hex: r.Hex} }
+func (r *Reader) Dialect() path.Dialect { return path.Dialect{Hex: r.Hex, Compares: r.CheckBytes} }
 
 // Files calls use with a feed of each named file in turn, or of standard input.
 // With --salvage it goes on after damage, which Outcome then reports.
@@ -220,7 +220,7 @@ func (r *Reader) checkAgainst(typ *dynamic.Type) error {
 }
 
 // Warner returns a function that prints the first warning of each kind in the
-// whole run, when the record's turn comes.
+// whole run, when the record's turn comes, or at once if sink is nil.
 func (r *Reader) Warner(rec *input.Record, sink *pipeline.Sink) func(console.Warning) {
 	return func(w console.Warning) {
 		if format := "%v: " + w.Format; !r.Console.Said(format) {

@@ -12,8 +12,8 @@ type JSONStyle struct {
 	ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers, Pretty bool
 }
 
-// JSONFlags is the JSONStyle of the command line.
-type JSONFlags struct {
+// jsonFlags is the JSONStyle of the command line.
+type jsonFlags struct {
 	JSONStyle
 	flags *pflag.FlagSet
 }
@@ -31,8 +31,7 @@ var jsonChoices = []struct {
 	{"pretty", "indent over many lines", func(s *JSONStyle) *bool { return &s.Pretty }, dynamic.Pretty()},
 }
 
-// Register adds the flags to cmd.
-func (j *JSONFlags) Register(cmd *cobra.Command) {
+func (j *jsonFlags) register(cmd *cobra.Command) {
 	j.flags = cmd.Flags()
 	for _, c := range jsonChoices {
 		j.flags.BoolVar(c.of(&j.JSONStyle), c.flag, false, "JSON: "+c.help)
@@ -40,7 +39,7 @@ func (j *JSONFlags) Register(cmd *cobra.Command) {
 }
 
 // options follows each flag that was given, and otherwise the defaults.
-func (j *JSONFlags) options(defaults JSONStyle) []dynamic.Option {
+func (j *jsonFlags) options(defaults JSONStyle) []dynamic.Option {
 	var options []dynamic.Option
 	for _, c := range jsonChoices {
 		if *c.of(&j.JSONStyle) || *c.of(&defaults) && !j.flags.Changed(c.flag) {
@@ -50,7 +49,7 @@ func (j *JSONFlags) options(defaults JSONStyle) []dynamic.Option {
 	return options
 }
 
-func (j *JSONFlags) given() bool {
+func (j *jsonFlags) given() bool {
 	for _, c := range jsonChoices {
 		if j.flags.Changed(c.flag) {
 			return true

@@ -39,9 +39,18 @@ type packer interface {
 	Flush() error
 }
 
-// CreateText opens output for lines of text, compressed if its name says so.
-func CreateText(con *console.Console, name string) (*Stream, error) {
-	return create(con, name, form.Form{Format: dynamic.Text, Compression: form.EndingOf(name).Compression})
+// Committer is a Stream or Messages.
+type Committer interface {
+	io.Writer
+	Flush() error
+	Measure()
+	Commit() error
+	Discard()
+}
+
+// Stdout opens standard output for lines of text.
+func Stdout(con *console.Console) (*Stream, error) {
+	return create(con, "", form.Form{Format: dynamic.Text})
 }
 
 func create(con *console.Console, name string, to form.Form) (*Stream, error) {

@@ -9,16 +9,17 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/print"
 )
 
-// Writer is how convert, edit and new put out their messages: their flags, and
+// Writer is how a command puts out its messages: the flags, and
 // the output once it is open.
 type Writer struct {
 	Options
 	Out *Messages // nil until opened
 
 	reader    *feed.Reader
-	json      JSONFlags
+	json      jsonFlags
 	canonical bool
 }
 
@@ -31,7 +32,7 @@ func (w *Writer) Register(r *feed.Reader, cmd *cobra.Command) {
 	w.Compression.Register(cmd, "compress", form.Compressions, "how to compress the output")
 	w.Encoding.Register(cmd, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
 	cmd.Flags().BoolVar(&w.canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
-	w.json.Register(cmd)
+	w.json.register(cmd)
 }
 
 // Open opens the output, unless it is open. sole promises exactly one message.
@@ -45,6 +46,32 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	}
 	w.Out, err = CreateMessages(w.reader.Console, w.Name, to, sole)
 	return err
+}
+
+// OpenLines opens the output for lines of text, compressed and encoded as the flags
+// or its name say.
+func (w *Writer) OpenLines() (*Stream, error) {
+	compression := w.Compression.Or(form.EndingOf(w.Name).Compression)
+	return create(w.reader.Console, w.Name, form.Form{Format: dynamic.Text, Compression: compression, Encoding: w.Encoding.Value})
+}
+
+// AsksForMessages reports whether a flag, or else the output's name, asks for binary
+// or text format, which only messages have.
+func (w *Writer) AsksForMessages() (byFlag, byName bool) {
+	if w.Format.Given || w.Framing.Value != form.Unframed {
+		return w.Format.Or(dynamic.Binary) != dynamic.JSON, false
+	}
+	ending := form.EndingOf(w.Name)
+	return false, ending.Known && ending.Format != dynamic.JSON
+}
+
+// PrintOptions returns what the flags ask of JSON, for values that are no messages.
+func (w *Writer) PrintOptions() print.Options {
+	j := w.json
+	return print.Options{
+		ProtoNames: j.ProtoNames, EmitDefaults: j.EmitDefaults, EnumNumbers: j.EnumNumbers, Int64Numbers: j.Int64Numbers, Pretty: j.Pretty,
+		DiscardUnknown: w.reader.DiscardUnknown, Hex: w.reader.Hex,
+	}
 }
 
 // OpenFor opens the output for a feed, after refusing to overwrite the feed's

@@ -57,9 +57,9 @@ func (s *Sink) Write(p []byte) (int, error) {
 }
 
 // InOrder calls do when the record's turn comes, on the goroutine that began
-// the run. It is the place to count and to warn.
+// the run. It is the place to count and to warn. s is nil outside a run.
 func (s *Sink) InOrder(do func()) {
-	if s.direct != nil {
+	if s == nil || s.direct != nil {
 		do()
 		return
 	}

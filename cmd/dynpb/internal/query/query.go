@@ -3,10 +3,10 @@ package query
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -16,7 +16,6 @@ import (
 // Path is a path as the command runs it: a missing element or key is no match.
 type Path struct {
 	strict, lenient *path.Program
-	searches        bool
 }
 
 // Compile checks a path against the type.
@@ -25,7 +24,7 @@ func Compile(typ *dynamic.Type, expr string, dialect path.Dialect) (*Path, error
 	if err != nil {
 		return nil, bridge.Error(err)
 	}
-	return &Path{strict: p, lenient: p.With(path.Hooks{Lenient: true}), searches: strings.Contains(expr, "..")}, nil
+	return &Path{strict: p, lenient: p.With(path.Hooks{Lenient: true})}, nil
 }
 
 // Result returns the type of what p matches, or nil if that varies, and whether
@@ -33,16 +32,17 @@ func Compile(typ *dynamic.Type, expr string, dialect path.Dialect) (*Path, error
 func (p *Path) Result() (f *wire.Field, whole bool) { return p.strict.Result() }
 
 // Watch returns p for one use, in which warn hears once of each kind of thing
-// that ".." cannot see into. written, unless nil, is called if a write matches.
+// that ".." cannot see into, and of a filter that rests on a default.
+// written, unless nil, is called if a write matches.
 func (p *Path) Watch(warn func(console.Warning), written func()) *dynamic.Path {
 	return bridge.Path(p.watch(warn, written))
 }
 
 func (p *Path) watch(warn func(console.Warning), written func()) *path.Program {
-	if !p.searches && written == nil {
+	if !p.strict.Eventful() && written == nil {
 		return p.lenient
 	}
-	var unknown, unopened, keyed bool
+	var unknown, unopened, keyed, defaulted bool
 	return p.strict.With(path.Hooks{
 		Lenient: true,
 		Written: written,
@@ -57,6 +57,12 @@ func (p *Path) watch(warn func(console.Warning), written func()) *path.Program {
 				warn(console.Warning{Format: `at %s: ".." cannot look inside this Any, since the schema lacks %s`, Args: []any{at.String(), url}})
 			}
 			unopened = true
+		},
+		Defaulted: func(unset *tree.Trail) {
+			if !defaulted {
+				warn(feed.Defaulted(unset))
+			}
+			defaulted = true
 		},
 		Keyed: func(at *tree.Trail) {
 			if !keyed {

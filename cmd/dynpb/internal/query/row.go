@@ -9,7 +9,8 @@ import (
 // csv cannot be told to quote a cell for its semicolons and tabs.
 type row struct {
 	// raw leaves alone the text that a spreadsheet would run as a formula.
-	raw bool
+	raw       bool
+	separator byte
 
 	line  []byte
 	cells int
@@ -27,7 +28,7 @@ func (r *row) text(text []byte) {
 // literal adds a cell that holds a number, JSON or nothing.
 func (r *row) literal(text []byte) {
 	if r.cells++; r.cells > 1 {
-		r.line = append(r.line, ',')
+		r.line = append(r.line, r.separator)
 	}
 	// A semicolon or a tab ends a cell where those are the separator, and what
 	// followed it could be a formula.

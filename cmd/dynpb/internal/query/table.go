@@ -20,18 +20,23 @@ import (
 
 // Table is CSV with a row for each match. It is safe for concurrent use.
 type Table struct {
-	printer Printer
-	dialect path.Dialect
-	columns []*column
+	printer   Printer
+	dialect   path.Dialect
+	columns   []*column
+	separator byte
 	// paths holds the columns' paths, by the type of the match.
 	paths feed.PerType[[]*Path]
 	// needsMessage is set if a column looks inside the match.
 	needsMessage bool
 }
 
-// NewTable returns the table that the arguments of --column describe.
-func NewTable(args []string, printer Printer, dialect path.Dialect) *Table {
-	t := &Table{printer: printer, dialect: dialect}
+// NewTable returns the table that the arguments of --column describe. Its cells
+// are parted by commas, or else by tabs.
+func NewTable(args []string, printer Printer, dialect path.Dialect, tabs bool) *Table {
+	t := &Table{printer: printer, dialect: dialect, separator: ','}
+	if tabs {
+		t.separator = '\t'
+	}
 	t.paths.Make = t.compile
 	for _, arg := range args {
 		c := newColumn(arg)
@@ -76,7 +81,7 @@ func (t *Table) compile(typ *dynamic.Type) ([]*Path, error) {
 
 // start returns a row that has the cells which come before the columns.
 func (t *Table) start(cells []string) *row {
-	r := &row{raw: t.printer.Raw}
+	r := &row{raw: t.printer.Raw, separator: t.separator}
 	for _, cell := range cells {
 		r.text([]byte(cell))
 	}
@@ -114,7 +119,7 @@ func (t *Table) WriteRow(w io.Writer, before []string, match dynamic.Value, warn
 		} else if values, err = c.inside(values[:0], message, paths[i], warn); err != nil {
 			return err
 		}
-		if err := t.printer.cell(r, c, values, warn); err != nil {
+		if err := t.printer.cell(r, c, values, !c.isMatch() && c.function != "has" && paths[i].strict.HasAll(), warn); err != nil {
 			return err
 		}
 	}
@@ -136,12 +141,12 @@ func (t *Table) Unfilled() (names []string) {
 }
 
 // cell adds to r what a column has matched: nothing, one value, or several
-// as a JSON array.
-func (p *Printer) cell(r *row, c *column, values []tree.Value, warn func(console.Warning)) error {
+// as a JSON array. A list is an array even with one element, as in its other rows.
+func (p *Printer) cell(r *row, c *column, values []tree.Value, list bool, warn func(console.Warning)) error {
 	if len(values) > 0 && !c.filled.Load() {
 		c.filled.Store(true)
 	}
-	if len(values) != 1 {
+	if list || len(values) != 1 {
 		return p.array(r, values, warn)
 	}
 	v := &values[0]

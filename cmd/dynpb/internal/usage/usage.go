@@ -25,13 +25,11 @@ func UnknownCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var names []string
+	names := []string{"--version"}
 	for _, cmd := range root.Commands() {
 		if cmd.IsAvailableCommand() {
 			names = append(names, cmd.Name())
 		}
-	}
-	for _, cmd := range root.Commands() {
 		for _, synonym := range cmd.SuggestFor {
 			if strings.EqualFold(synonym, args[0]) {
 				return Errorf(root, "unknown command %q. Did you mean %q?", args[0], cmd.Name())
@@ -89,6 +87,8 @@ func meantFlag(cmd *cobra.Command, word string) string {
 		return strconv.Quote(flag)
 	case name == "column":
 		return `"dynpb get --column"`
+	case word == "path":
+		return `"dynpb get PATH"`
 	}
 	return ""
 }
