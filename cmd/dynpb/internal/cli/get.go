@@ -29,6 +29,7 @@ type getCommand struct {
 	columns                  []string
 
 	expr    string
+	files   []string
 	printer query.Printer
 	options []dynamic.Option // for matches that are written as messages
 	table   *query.Table     // nil without --column
@@ -58,6 +59,9 @@ func newGet(con *console.Console) *cobra.Command {
 			# One tensor, as a message of its own
 			dynpb get 'graph.initializer[0]' model.onnx -p onnx/ -t ModelProto -o tensor.binpb
 
+			# Every feature of a tf.Example as a column of CSV
+			dynpb get . train.tfrecord -p tensorflow/ -t Example -r --column '*=features.feature[*]..value[0]'
+
 			# TensorBoard's losses as CSV
 			dynpb get . run.tfevents -p tensorflow/ -t Event --where 'summary.value[*].tag == "loss"' \
 			    --column step --column 'loss=summary.value[0].simple_value'`),
@@ -71,7 +75,7 @@ and payloads (a.as(Type)); "." is the whole message. The exit status is 1 if not
 	flags.BoolVarP(&c.join, "join", "j", false, "like -r, with no newline after each value")
 	flags.BoolVar(&c.count, "count", false, "print the number of matches")
 	flags.BoolVar(&c.places, "paths", false, "print the path of each match")
-	flags.StringArrayVar(&c.columns, "column", nil, "print CSV, with a column for this `PATH` from each match; also len(PATH), has(PATH) and NAME=PATH; repeatable")
+	flags.StringArrayVar(&c.columns, "column", nil, "print CSV, with a column for this `PATH` from each match; also len(PATH), has(PATH), NAME=PATH, and *=MAP[*] for one column for each key; repeatable")
 	c.writer.Register(&c.reader, cmd)
 	c.reader.Register(con, cmd)
 	return cmd
@@ -85,7 +89,7 @@ func (c *getCommand) run(expr string, files []string) (err error) {
 	if c.count && (c.places || len(c.columns) > 0) {
 		return usage.Errorf(r.Command, "--count prints only a number, so it takes no --paths or --column")
 	}
-	c.expr, c.withFile = expr, len(files) > 1
+	c.expr, c.files, c.withFile = expr, files, len(files) > 1
 	c.paths.Make, r.Prepare = c.compile, c.paths.Prepare
 	c.printer = query.Printer{Raw: c.raw || c.join, Options: c.writer.PrintOptions()}
 	if len(c.columns) > 0 {
@@ -153,9 +157,21 @@ func (c *getCommand) open(f *feed.Feed) error {
 		return err
 	}
 	if c.out = out; c.table != nil {
-		_, err = out.Write(c.table.Header(c.place("file", "record", "path")))
+		_, err = out.Write(c.header(f))
 	}
 	return err
+}
+
+// header reads the input ahead, if the columns depend on it.
+func (c *getCommand) header(f *feed.Feed) []byte {
+	if c.table.Spreads() {
+		f.Preview(c.files[min(1, len(c.files)):], func(message *dynamic.Message) bool {
+			rows, err := c.paths.Get(message.Type())
+			return err == nil && c.table.Learn(message, rows)
+		})
+		c.table.Spread()
+	}
+	return c.table.Header(c.place("file", "record", "path"))
 }
 
 // finish ends the output, and says why if there is no match.
@@ -268,7 +284,7 @@ func (c *getCommand) print(w io.Writer, rec *input.Record, match *dynamic.Match,
 		}
 		return c.writer.Out.Put(w, output.Item{Message: message, Options: c.options})
 	case c.table != nil:
-		return c.table.WriteRow(w, c.placeOf(rec, match), match.Value, warn)
+		return c.table.WriteRow(w, rec, c.placeOf(rec, match), match.Value, warn)
 	case c.places:
 		_, err = io.WriteString(w, strings.Join(c.placeOf(rec, match), "\t"))
 	default:

@@ -29,11 +29,14 @@ var call = regexp.MustCompile(`^(len|has)\((.*)\)$`)
 // newColumn reads a path, len(PATH) or has(PATH), which may follow "NAME=". A
 // path has = only inside brackets.
 func newColumn(arg string) *column {
-	c := &column{name: arg, text: arg}
 	if name, text, named := strings.Cut(arg, "="); named && !strings.Contains(name, "[") {
-		c.name, c.text = name, text
+		return namedColumn(name, text)
 	}
-	c.expr = c.text
+	return namedColumn(arg, arg)
+}
+
+func namedColumn(name, text string) *column {
+	c := &column{name: name, text: text, expr: text}
 	if parts := call.FindStringSubmatch(c.text); parts != nil {
 		c.function, c.expr = parts[1], parts[2]
 	}

@@ -13,19 +13,21 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// Table is CSV with a row for each match. It is safe for concurrent use.
+// Table is CSV with a row for each match. From Header on, it is safe for concurrent use.
 type Table struct {
 	printer   Printer
 	dialect   path.Dialect
 	columns   []*column
 	separator byte
 	// paths holds the columns' paths, by the type of the match.
-	paths feed.PerType[[]*Path]
+	paths   *feed.PerType[[]*Path]
+	spreads []*spread
 	// needsMessage is set if a column looks inside the match.
 	needsMessage bool
 }
@@ -37,10 +39,13 @@ func NewTable(args []string, printer Printer, dialect path.Dialect, tabs bool) *
 	if tabs {
 		t.separator = '\t'
 	}
-	t.paths.Make = t.compile
+	t.paths = &feed.PerType[[]*Path]{Make: t.compile}
 	for _, arg := range args {
 		c := newColumn(arg)
 		t.columns, t.needsMessage = append(t.columns, c), t.needsMessage || !c.isMatch()
+		if c.name == spreadName {
+			t.spreads, t.needsMessage = append(t.spreads, newSpread(c, dialect)), true
+		}
 	}
 	return t
 }
@@ -76,6 +81,11 @@ func (t *Table) compile(typ *dynamic.Type) ([]*Path, error) {
 		}
 		paths = append(paths, p)
 	}
+	for _, s := range t.spreads {
+		if err := s.maps.Prepare(typ); err != nil {
+			return nil, err
+		}
+	}
 	return paths, nil
 }
 
@@ -97,8 +107,8 @@ func (t *Table) Header(before []string) []byte {
 	return r.end()
 }
 
-// WriteRow writes the line of a match, given the cells before the columns.
-func (t *Table) WriteRow(w io.Writer, before []string, match dynamic.Value, warn func(console.Warning)) (err error) {
+// WriteRow writes the line of a match in rec, given the cells before the columns.
+func (t *Table) WriteRow(w io.Writer, rec *input.Record, before []string, match dynamic.Value, warn func(console.Warning)) (err error) {
 	var (
 		r       = t.start(before)
 		message *dynamic.Message
@@ -110,6 +120,9 @@ func (t *Table) WriteRow(w io.Writer, before []string, match dynamic.Value, warn
 			return err
 		}
 		if paths, err = t.paths.Get(message.Type()); err != nil {
+			return err
+		}
+		if err := t.checkKeys(rec, message); err != nil {
 			return err
 		}
 	}
