@@ -14,13 +14,17 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// These types of the machinery export no field as they are.
-type (
-	Resolver = wire.Schema
-	Type     = wire.Handle
-	Path     = path.Program
-	Filter   = path.Filter
-)
+// Resolver is the compiled types of a load.
+type Resolver = wire.Schema
+
+// Type leads to a compiled type.
+type Type = wire.Handle
+
+// Path is a compiled path.
+type Path = path.Program
+
+// Filter is a compiled condition.
+type Filter = path.Filter
 
 // Message hides a frozen message.
 type Message struct{ message tree.Value }
