@@ -107,7 +107,10 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 	if err != nil {
 		return v, err
 	}
-	if v = tree.Root(t, data, depth); complete || s.has(allowPartial) {
+	if v = tree.Root(t, data, depth); complete {
+		v.Complete()
+	}
+	if complete || s.has(allowPartial) {
 		return v, nil
 	}
 	err = v.RequiredError()

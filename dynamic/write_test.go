@@ -310,3 +310,35 @@ func TestPlainValuesInWellKnownTypes(t *testing.T) {
 		}
 	}
 }
+
+// A large message that was complete is not looked through again, except where it
+// has been written.
+func TestRequiredFieldsAfterAnEditOfACompleteMessage(t *testing.T) {
+	many := strings.Repeat(`inner { id: 2 inner { id: 3 } } `, 400)
+	m := fromText("Box", `id: 1 inner { id: 2 `+many+`} `+many)
+	partial := fromText("Box", `label: "a"`)
+	type builder = *dynamic.Builder
+	for want, edit := range map[string]func(builder){
+		"":                       func(b builder) { b.SetField("inner[0].inner[7].inner[0].label", "a") },
+		"id":                     func(b builder) { b.ClearField("id") },
+		"inner[5].inner[0].id":   func(b builder) { b.ClearField("inner[5].inner[0].id") },
+		"inner[0].inner[9].id":   func(b builder) { b.SetField("inner[0].inner[9]", partial) },
+		"inner[0].inner[400].id": func(b builder) { b.AddFieldBuilder("inner[0].inner") },
+		"inner[401].id":          func(b builder) { b.MergeFrom(fromText("Box", `inner {}`)) },
+		"inner[0].id":            func(b builder) { b.SetField("inner", []any{partial}) },
+		"inner[0].inner[0].id":   func(b builder) { b.FieldBuilder("inner[0]").Clear().MergeFrom(fromText("Box", `id: 1 inner {}`)) },
+		"inner[3].inner[0].id": func(b builder) {
+			b.SetField("inner[3]", fromText("Box", `id: 1 inner {}`)).SetField("inner[3].label", "a")
+		},
+		"inner[1].id inner[1].inner[0].id": func(b builder) { b.InsertRepeatedField("inner", 1, fromText("Box", `inner {}`)) },
+	} {
+		b := m.ToBuilder()
+		edit(b)
+		again := must(b.BuildPartial()).ToBuilder().SetField("label", "b")
+		for _, b := range []builder{b, again} {
+			if got := strings.Join(b.MissingRequired(), " "); got != want {
+				t.Errorf("%q is missing, want %q", got, want)
+			}
+		}
+	}
+}

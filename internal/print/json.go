@@ -91,16 +91,9 @@ func (p *jsonPrinter) close(bracket byte, empty bool) {
 }
 
 func (p *jsonPrinter) member(quoted string, first bool) {
-	if p.Pretty {
-		p.item(first)
-		p.out = append(append(p.out, quoted...), ": "...)
-		return
-	}
-	out := p.out
-	if !first {
-		out = append(out, ',')
-	}
-	p.out = append(append(out, quoted...), ':')
+	p.item(first)
+	p.out = append(p.out, quoted...)
+	p.colon()
 }
 
 func (p *jsonPrinter) colon() {
@@ -280,7 +273,9 @@ func (p *jsonPrinter) enum(f *wire.Field, bits uint64) {
 	case name == "" || p.EnumNumbers:
 		p.integer(f, bits)
 	default:
-		p.out = append(append(append(p.out, '"'), name...), '"')
+		p.out = append(p.out, '"')
+		p.out = append(p.out, name...)
+		p.out = append(p.out, '"')
 	}
 }
 

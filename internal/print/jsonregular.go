@@ -82,6 +82,10 @@ func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 
 // numbers writes the one number, or the packed ones, in a record's contents.
 func (p *jsonPrinter) numbers(f *wire.Field, b []byte) {
+	if f.Class <= wire.Unsigned && f.Enum == nil && !p.Pretty {
+		p.out = appendIntegers(p.out, f, b, !p.Int64Numbers && !f.Is32())
+		return
+	}
 	for at := 0; at < len(b); {
 		if at > 0 {
 			p.item(false)
@@ -90,4 +94,20 @@ func (p *jsonPrinter) numbers(f *wire.Field, b []byte) {
 		bits, at = f.ReadNumber(b, at)
 		p.number(f, bits)
 	}
+}
+
+// appendIntegers is numbers for the commonest kind, with the choices made once.
+func appendIntegers(out []byte, f *wire.Field, b []byte, quoted bool) []byte {
+	for at := 0; at < len(b); {
+		if at > 0 {
+			out = append(out, ',')
+		}
+		var bits uint64
+		if bits, at = f.ReadNumber(b, at); quoted {
+			out = append(appendInteger(append(out, '"'), f, bits), '"')
+		} else {
+			out = appendInteger(out, f, bits)
+		}
+	}
+	return out
 }

@@ -165,22 +165,25 @@ func (p *printer) margin() {
 	}
 }
 
-func (p *printer) integer(f *wire.Field, bits uint64) {
+func (p *printer) integer(f *wire.Field, bits uint64) { p.out = appendInteger(p.out, f, bits) }
+
+func appendInteger(out []byte, f *wire.Field, bits uint64) []byte {
 	// Most numbers are short, and strconv is slow to start on them.
 	switch n := uint32(bits); {
 	case bits < 10:
-		p.out = append(p.out, digit(n))
+		return append(out, digit(n))
 	case bits < 100:
-		p.out = append(p.out, digit(n/10), digit(n))
+		return append(out, digit(n/10), digit(n))
 	case bits < 1000:
-		p.out = append(p.out, digit(n/100), digit(n/10), digit(n))
+		return append(out, digit(n/100), digit(n/10), digit(n))
 	case bits < 10000:
-		p.out = append(p.out, digit(n/1000), digit(n/100), digit(n/10), digit(n))
+		return append(out, digit(n/1000), digit(n/100), digit(n/10), digit(n))
+	case bits < 100000:
+		return append(out, digit(n/10000), digit(n/1000), digit(n/100), digit(n/10), digit(n))
 	case f.Class == wire.Signed:
-		p.out = strconv.AppendInt(p.out, int64(bits), 10)
-	default:
-		p.out = strconv.AppendUint(p.out, bits, 10)
+		return strconv.AppendInt(out, int64(bits), 10)
 	}
+	return strconv.AppendUint(out, bits, 10)
 }
 
 func digit(n uint32) byte { return '0' + byte(n%10) }

@@ -16,8 +16,9 @@ type splicer struct {
 	copied int
 	// next counts, for each slot of a patched list, the elements written.
 	next []int
-	// idle is a tag whose records are known to stay as they are.
-	idle uint32
+	// idle holds tags whose records are known to stay as they are, by the low bits
+	// of their numbers.
+	idle [16]uint32
 }
 
 // skip copies the source up to from, and passes over it up to to.
@@ -41,7 +42,7 @@ func (n *Node) encode(w *wire.Buffer) {
 	unplaced := e.slots
 	var r wire.Record
 	for r.End < len(n.src) {
-		if r.Read(n.src, r.End); r.Tag == s.idle {
+		if r.Read(n.src, r.End); r.Tag == s.idle[r.Number()&15] {
 			continue
 		}
 		for ; len(unplaced) > 0 && unplaced[0].field.Number < r.Number(); unplaced = unplaced[1:] {
@@ -78,7 +79,7 @@ func (s *splicer) record(r *wire.Record) {
 		return
 	case !written && !e.unknownReplaced:
 		if len(e.dropped) == 0 {
-			s.idle = r.Tag
+			s.idle[r.Number()&15] = r.Tag
 		}
 		return
 	case f == nil || !f.Accepts(src, r):

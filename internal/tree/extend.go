@@ -39,6 +39,6 @@ func (n *Node) extend(f *wire.Field, v *Value, more bool) bool {
 	default:
 		writeRecord(&w, f, *v, nil, nil)
 	}
-	n.src, e.last = w.Bytes(), f.Number
+	n.src, n.complete, e.last = w.Bytes(), false, f.Number
 	return true
 }

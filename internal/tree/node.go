@@ -18,6 +18,8 @@ import (
 type Node struct {
 	table *wire.Table
 	src   []byte
+	// complete promises that src lacks no required field, at any depth.
+	complete bool
 	// found, passed and opened are what reads have left behind.
 	found  atomic.Pointer[index]
 	passed atomic.Bool
@@ -114,7 +116,7 @@ func writable(v *Value, t *wire.Table, owner uint64) *Node {
 	if old == nil || old.table != t {
 		n.src, old = v.Bytes(), nil
 	} else {
-		n.src = slices.Clip(old.src)
+		n.src, n.complete = slices.Clip(old.src), old.complete
 		n.found.Store(old.index())
 		n.opened.Store(old.opened.Load())
 	}
@@ -158,6 +160,17 @@ func (n *Node) edited() bool {
 
 func (n *Node) owns(child *Node) bool {
 	return child != nil && child.edits != nil && child.edits.owner == n.edits.serial
+}
+
+// vouches reports whether a message that was read from the field f lies in the part
+// of the source that is known to be complete. It may be false though it does.
+func (n *Node) vouches(f *wire.Field, v *Value) bool {
+	if n == nil || !n.complete {
+		return false
+	}
+	// Whatever has been written has a Node.
+	s := n.slot(f)
+	return s == nil || !s.replaced && v.Node == nil
 }
 
 const quietBit = 1 << 22

@@ -111,6 +111,7 @@ type Trail struct {
 // Steps appends the steps to out, first first.
 func (t *Trail) Steps(out []Step) []Step {
 	from := len(out)
+	out = slices.Grow(out, t.Len())
 	for ; t != nil && t.Field != nil; t = t.Up {
 		out = append(out, t.Step)
 	}

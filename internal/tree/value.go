@@ -50,6 +50,14 @@ func Root(t *wire.Table, src []byte, depth wire.Depth) Value {
 	return v
 }
 
+// Complete notes that a message from Root lacks no required field, so that after
+// an edit only what was written is looked through.
+func (v *Value) Complete() {
+	if v.Node != nil {
+		v.Node.complete = true
+	}
+}
+
 // Keep readies a message for many reads, so that what they find is remembered.
 func (v *Value) Keep() {
 	if v.Node == nil && len(v.Data) >= indexedSize {

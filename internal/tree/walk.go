@@ -13,31 +13,46 @@ import (
 // walker visits a message and those inside it, outermost first.
 type walker struct {
 	steps []Step
-	// enter chooses the types to go into, and skip the messages to leave out.
-	enter func(*wire.Table) bool
-	skip  func(*Value) bool
+	// incomplete leaves out the messages that are known to lack no required field.
+	incomplete bool
 	// visit returns false to stop.
 	visit func(*Value) bool
 }
 
 func (w *walker) walk(v *Value) bool {
-	if w.skip != nil && w.skip(v) {
+	if w.incomplete && v.isComplete() {
 		return true
 	}
 	if !w.visit(v) {
 		return false
 	}
 	for value := range v.Fields {
-		if t := value.Field.Element().Message; t == nil || !w.enter(t) {
+		if t := value.Field.Element().Message; t == nil || w.incomplete && !t.HasRequired {
 			continue
 		}
 		for step, inner := range value.Items {
+			if w.incomplete && v.Node.vouches(value.Field, &inner) {
+				continue
+			}
 			if !w.below(step, &inner) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// isComplete may be false though the message is. Checking bytes again is several
+// times quicker than walking them.
+func (v *Value) isComplete() bool {
+	if v.Edited() {
+		return false
+	}
+	if v.Node != nil && v.Node.complete {
+		return true
+	}
+	complete, _ := v.Table().Check(v.source(), wire.Depth{Limit: wire.MaxDepth})
+	return complete
 }
 
 func (w *walker) below(step Step, v *Value) bool {
@@ -53,15 +68,7 @@ func (v *Value) MissingRequired(yield func(string) bool) {
 	if !v.Table().HasRequired {
 		return
 	}
-	w := walker{enter: func(t *wire.Table) bool { return t.HasRequired }}
-	// Checking bytes again is several times quicker than walking them.
-	w.skip = func(m *Value) bool {
-		if m.Edited() {
-			return false
-		}
-		complete, _ := m.Table().Check(m.source(), wire.Depth{Limit: wire.MaxDepth})
-		return complete
-	}
+	w := walker{incomplete: true}
 	w.visit = func(m *Value) bool {
 		for _, f := range m.Table().Fields {
 			if f.Desc.Cardinality() != protoreflect.Required {
@@ -92,7 +99,7 @@ type Finding struct {
 // Audit yields each message in v that has unknown fields, and each Any that
 // cannot be opened. It looks inside those that can.
 func (v *Value) Audit(yield func(Finding) bool) {
-	w := walker{enter: func(*wire.Table) bool { return true }}
+	var w walker
 	w.visit = func(m *Value) bool {
 		if unknown := m.Unknown(); len(unknown) > 0 && !yield(Finding{Steps: w.steps, Table: m.Table(), Unknown: unknown}) {
 			return false

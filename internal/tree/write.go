@@ -129,7 +129,7 @@ func (n *Node) Clear(f *wire.Field) {
 // Reset makes the message the checked bytes src.
 func (n *Node) Reset(src []byte) {
 	e := n.edits
-	n.src, *e = src, edits{serial: e.serial, owner: e.owner, id: e.id}
+	n.src, n.complete, *e = src, false, edits{serial: e.serial, owner: e.owner, id: e.id}
 	n.found.Store(nil)
 }
 
@@ -158,6 +158,7 @@ func (n *Node) Edit(at Step) *Node {
 		return v.Node
 	}
 	child := Value{Node: writable(&v, t, n.edits.serial)}
+	child.Node.complete = child.Node.complete || set && at.As == nil && n.vouches(f, &v)
 	switch {
 	case f.Repeated || at.As != nil:
 		n.Set(at, child)
