@@ -30,7 +30,7 @@ const (
 	UnknownFields
 )
 
-// String returns the kind's name in lower case.
+// String returns "changed", "added", "removed", "reordered" or "unknown".
 func (k Kind) String() string { return diff.Kind(k).String() }
 
 // Change is one difference between two messages.
