@@ -53,12 +53,15 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 	if t.Kind() != reflect.Slice || argument.IsBytes(t) {
 		return false
 	}
-	f, whole := p.Result()
-	if !whole || f.IsMap() {
-		return true
-	}
 	e := t.Elem()
-	return e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !argument.IsBytes(e))
+	for f, whole := range p.Results {
+		isList := whole && !f.IsMap() || !whole && f.Message != nil && f.Message.WellKnown == wire.ListValue && e != reflect.TypeFor[*Message]()
+		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !argument.IsBytes(e))
+		if !isList || holdsList {
+			return true
+		}
+	}
+	return false
 }
 
 // As returns a value as the Go type T, or [ErrValue] if that would lose anything.

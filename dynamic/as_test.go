@@ -58,6 +58,8 @@ func TestGetThroughAFilter(t *testing.T) {
 	wantGet(t, m, `items[sku != "b"].tags`, [][]string{{"x", "y"}, {"z"}})
 	wantGet(t, m, `items[sku != "b"].tags[*]`, []string{"x", "y", "z"})
 	wantGet(t, m, `flags[*].as(float32)`, []float32{1, -2})
+	wantGet(t, order(`extra { fields { key: "a" value { list_value { values { number_value: 2 } } } } }`), `extra.fields[*].list_value`, []float64{2})
+	wantGet(t, order(`mask { paths: "a" paths: "b" }`), `..paths`, []string{"a", "b"})
 	wantGet[any](t, m, `stock`, map[string]any{"fig": int32(0), "pear": int32(2)})
 	if _, err := dynamic.Get[[]string](m, `items[*].tags`); !errors.Is(err, dynamic.ErrAmbiguous) {
 		t.Errorf("several lists as one give %v", err)

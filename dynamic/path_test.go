@@ -257,7 +257,7 @@ func TestReadsThatFail(t *testing.T) {
 		`..order_id`:             "GetField: at notes[2].as(shop.Person).name: byte 0 of the payload: needs 5 bytes, but 1 remain",
 		`blob.as(int64)`:         "GetField: at blob.as(int64): 4 bytes are not a whole number of 8-byte values",
 		`flags[true].as(string)`: "GetField: at flags[true].as(string): the bytes are not valid UTF-8",
-		`items[*]`:               "GetField: at items[*]: several places match. Use Select or Count, or Get a slice",
+		`items[*]`:               "GetField: at items[*]: several places match. Use Select or Count, or Get a slice with an element for each",
 		`items[sku == ""]`:       `GetField: at items[sku == ""]: nothing matches`,
 	} {
 		if _, err := m.GetField(path); err == nil || err.Error() != want {

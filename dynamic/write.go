@@ -84,11 +84,12 @@ func source(value any) path.Source {
 //     takes any other message, which it packs
 //   - a wrapper such as Int32Value also takes its value. A Struct takes a map, a
 //     ListValue a slice, and a google.protobuf.Value those or a string, a number
-//     or a bool, each as the JSON that it stands for, in which nil is null
+//     or a bool, each as the JSON that it stands for
 //   - a whole list takes a slice, and a whole map takes a map
 //   - any field takes a [Value] that fits it
 //
-// A string is never read as a number, and nil is an error.
+// A string is never read as a number, and nil is an error, except that it is null
+// for a google.protobuf.Value.
 func (b *Builder) SetField(field, value any) *Builder {
 	return b.writeField("SetField", field, func(p *path.Program) error { return p.Set(b.anchor, source(value)) })
 }

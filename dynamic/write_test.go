@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -301,8 +302,13 @@ func TestPlainValuesInWellKnownTypes(t *testing.T) {
 	wantLoss[string](t, m, `extra.fields["list"].list_value.values[1]`)
 	wantLoss[string](t, m, "floor")
 
+	wantContent(t, typeNamed("Order").NewBuilder().SetField(`extra.fields["a"]`, nil).SetField(`extra.fields["b"]`, structpb.NullValue_NULL_VALUE).
+		SetField(`extra.fields["c"]`, new(structpb.Struct)).SetField(`extra.fields["d"]`, must(m.GetField(`extra.fields["list"].list_value.values[1]`))),
+		`extra { fields { key: "a" value { null_value: NULL_VALUE } } fields { key: "b" value { null_value: NULL_VALUE } }
+			fields { key: "c" value { struct_value {} } } fields { key: "d" value { null_value: NULL_VALUE } } }`)
+
 	for path, value := range map[string]any{
-		"floor": "3", `extra.fields["a"]`: 1<<53 + int64(1), `extra.fields["b"]`: nil, `extra.fields["c"]`: json.Number("1"),
+		"floor": "3", "buyer": nil, `extra.fields["a"]`: 1<<53 + int64(1), `extra.fields["b"]`: (*structpb.Value)(nil), `extra.fields["c"]`: json.Number("1"),
 		`extra.fields["d"]`: []byte("a"), "extra": map[int]any{1: 1},
 	} {
 		if err := m.ToBuilder().SetField(path, value).Err(); !errors.Is(err, dynamic.ErrValue) {

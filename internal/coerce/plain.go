@@ -1,11 +1,12 @@
 package coerce
 
 import (
+	"cmp"
 	"encoding/json"
-	"maps"
 	"reflect"
-	"slices"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/dynpb/dynpb/internal/argument"
@@ -13,82 +14,80 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
+// The fields of a google.protobuf.Value, and bytesMember for what JSON lacks.
+const (
+	nullMember, numberMember, stringMember = "null_value", "number_value", "string_value"
+	boolMember, structMember, listMember   = "bool_value", "struct_value", "list_value"
+	bytesMember                            = "bytes"
+)
+
 // plain returns the fields of a wrapper, a Struct, a ListValue or a Value, if
-// value is the Go value that such a message stands for. Otherwise it returns nil.
+// value is what such a message stands for. Otherwise it returns nil.
 func (c *Converter) plain(t *wire.Table, value any) map[string]any {
 	if t.WellKnown < wire.Wrapper {
 		return nil
 	}
-	member := c.memberFor(value)
+	member, isMessage := c.memberFor(value)
 	switch {
-	case t.WellKnown == wire.Wrapper && member != "" && member != structMember && member != listMember:
-		return map[string]any{t.Fields[0].Name: value}
-	case t.WellKnown == wire.Struct && member == structMember, t.WellKnown == wire.ListValue && member == listMember:
-		return map[string]any{t.Fields[0].Name: withNulls(value)}
-	case t.WellKnown == wire.JSONValue && member != "" && member != noMember:
+	case member == "":
+	case t.WellKnown == wire.JSONValue && member == nullMember:
+		return map[string]any{member: 0}
+	case t.WellKnown == wire.JSONValue && member != bytesMember:
 		return map[string]any{member: value}
+	case isMessage || member == nullMember:
+	case t.WellKnown == wire.Struct && member == structMember, t.WellKnown == wire.ListValue && member == listMember,
+		t.WellKnown == wire.Wrapper && member != structMember && member != listMember:
+		return map[string]any{t.Fields[0].Name: value}
 	}
 	return nil
 }
 
-// The fields of a google.protobuf.Value. noMember is for bytes, which JSON lacks.
-const (
-	numberMember, stringMember, boolMember = "number_value", "string_value", "bool_value"
-	structMember, listMember, noMember     = "struct_value", "list_value", "bytes"
-)
+var messageMembers = map[protoreflect.FullName]string{"google.protobuf.Struct": structMember, "google.protobuf.ListValue": listMember}
 
-// memberFor returns the field of a google.protobuf.Value that could hold value,
-// or "" if it is a message or of no use.
-func (c *Converter) memberFor(value any) string {
-	if v, _ := c.Unwrap(value); v.Field != nil {
-		switch {
-		case v.Shape == tree.Single:
-			return [...]string{
-				wire.Signed: numberMember, wire.Unsigned: numberMember, wire.Float: numberMember,
-				wire.Bool: boolMember, wire.String: stringMember, wire.Bytes: noMember, wire.Message: "",
-			}[v.Field.Class]
-		case v.Field.IsMap():
-			return structMember
+// memberFor returns the field of a google.protobuf.Value that could hold value, or
+// "" if none could, and whether value is a message already.
+func (c *Converter) memberFor(value any) (member string, isMessage bool) {
+	switch x := value.(type) {
+	case nil, structpb.NullValue:
+		return nullMember, false
+	case json.Number: // which would turn into text
+		return "", false
+	case proto.Message:
+		if argument.IsNil(x) || !x.ProtoReflect().IsValid() {
+			return "", true
 		}
-		return listMember
+		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true
 	}
+	switch v, _ := c.Unwrap(value); {
+	case v.Field == nil:
+		return memberForKind(value), false
+	case v.IsMessage():
+		return messageMembers[v.Table().Desc.FullName()], true
+	case v.Shape != tree.Single && v.Field.IsMap():
+		return structMember, false
+	case v.Shape != tree.Single:
+		return listMember, false
+	case v.Field.Enum != nil && v.Field.Enum.Null:
+		return nullMember, false
+	default:
+		return cmp.Or(map[wire.Class]string{wire.Bool: boolMember, wire.String: stringMember, wire.Bytes: bytesMember}[v.Field.Class], numberMember), false
+	}
+}
+
+func memberForKind(value any) string {
 	switch x := reflect.ValueOf(value); {
 	case x.CanInt() || x.CanUint() || x.CanFloat():
 		return numberMember
 	case x.Kind() == reflect.Bool:
 		return boolMember
-	case x.Kind() == reflect.String && x.Type() != reflect.TypeFor[json.Number](): // which would turn into text
+	case x.Kind() == reflect.String:
 		return stringMember
-	case argument.IsBytes(reflect.TypeOf(value)):
-		return noMember
+	case argument.IsBytes(x.Type()):
+		return bytesMember
 	case x.Kind() == reflect.Map:
 		return structMember
 	case x.Kind() == reflect.Slice || x.Kind() == reflect.Array:
 		return listMember
 	}
 	return ""
-}
-
-// withNulls returns what encoding/json gives for an object or an array, with a null
-// in the place of each nil.
-func withNulls(value any) any {
-	switch x := value.(type) {
-	case map[string]any:
-		x = maps.Clone(x)
-		for key, member := range x {
-			if member == nil {
-				x[key] = structpb.NewNullValue()
-			}
-		}
-		return x
-	case []any:
-		x = slices.Clone(x)
-		for i, element := range x {
-			if element == nil {
-				x[i] = structpb.NewNullValue()
-			}
-		}
-		return x
-	}
-	return value
 }

@@ -196,7 +196,7 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *fault.Error) {
 func (c *compiler) brackets(t *term, from place) (s *step, err *fault.Error) {
 	f := from.field
 	if !from.whole && t.kind == termFilter {
-		return nil, c.fail(t.at, "a filter needs a list or a map, but this is one %s. Move it to the list before, as in list[has(%s)]", from.typeName(), f.Name)
+		return nil, c.fail(t.at, "a filter needs a list or a map, but this is one %s. Put the condition on the list before it, with the path from there", from.typeName())
 	} else if !from.whole {
 		return nil, c.fail(t.at, "brackets need a list or a map, but this is one %s", from.typeName())
 	}

@@ -66,7 +66,7 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 	case count == 0:
 		return tree.Value{}, fault.Under(fault.New(fault.ErrNotFound, "nothing matches"), p.text)
 	case count > 1:
-		return tree.Value{}, fault.Under(fault.New(fault.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice"), p.text)
+		return tree.Value{}, fault.Under(fault.New(fault.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.text)
 	}
 	return first, nil
 }

@@ -250,7 +250,11 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 		ok := true
 		if s.filter != nil {
 			var unset *tree.Trail
-			if ok, unset, err = r.holds(s.filter, &v, at.Key); unset != nil && r.hooks.Defaulted != nil {
+			switch ok, unset, err = r.holds(s.filter, &v, at.Key); {
+			case unset == nil:
+			case r.probe.condition != nil: // the filter around this one has the last word
+				r.probe.defaulted = unset
+			case r.hooks.Defaulted != nil:
 				r.hooks.Defaulted(unset)
 			}
 		}

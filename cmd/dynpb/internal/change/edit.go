@@ -70,8 +70,11 @@ func (s *Script) compileEdit(e edit, typ *dynamic.Type) (out *step, err error) {
 		out.value = coerce.Raw(content)
 	default:
 		out.value = coerce.Literal{Text: literal, Options: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
-		if f != nil {
-			r.CheckBytes(f, strings.Trim(literal, `"`))
+		elements, _ := parse.Elements(literal)
+		for _, text := range append(elements, literal) {
+			if f != nil {
+				r.CheckBytes(f, strings.Trim(text, `"`))
+			}
 		}
 	}
 	return out, err

@@ -134,7 +134,11 @@ func writeSet(con *console.Console, out *output.Options, loaded *load.Schema, se
 		return err
 	}
 	defer messages.Discard()
-	if err := messages.Put(messages, output.Item{Message: message, Options: []dynamic.Option{dynamic.Pretty()}}); err != nil {
+	item := output.Item{Message: message}
+	if !form.EndingOf(out.Name).Lines {
+		item.Options = []dynamic.Option{dynamic.Pretty()}
+	}
+	if err := messages.Put(messages, item); err != nil {
 		return err
 	}
 	return messages.Commit()

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +53,7 @@ func (c *convertCommand) run(files []string) error {
 	// Some of the files may never be opened, if --limit is reached first.
 	dropping := r.Where != "" || r.Limit > 0
 	errDropping := fmt.Errorf("--where and --limit leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.Name)
-	if dropping && slices.ContainsFunc(files, func(name string) bool { return sameFile(name, w.Name) }) {
+	if dropping && usage.IsAmong(w.Name, files) {
 		return errDropping
 	}
 	err := r.Files(files, func(f *feed.Feed) error {
@@ -83,10 +81,4 @@ func (c *convertCommand) run(files []string) error {
 		return failure.ErrNo
 	}
 	return err
-}
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && x.Mode().IsRegular() && os.SameFile(x, y)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -18,6 +19,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -107,7 +109,7 @@ func (c *getCommand) run(expr string, files []string) (err error) {
 }
 
 func (c *getCommand) file(f *feed.Feed) error {
-	if f.Is(c.writer.Name) {
+	if f.Is(c.writer.Name) || c.out == nil && usage.IsAmong(c.writer.Name, c.files) {
 		return fmt.Errorf("-o %s would replace the input with the matches", c.writer.Name)
 	}
 	if c.out == nil {
@@ -140,7 +142,9 @@ func (c *getCommand) open(f *feed.Feed) error {
 	switch lines := c.count || c.places || c.table != nil; {
 	case byFlag && (lines || c.printer.Raw):
 		return usage.Errorf(c.reader.Command, "--to and --to-framing write messages, so they take no -r, -j, --count, --paths or --column")
-	case !byFlag && (!byName || lines || c.printer.Raw && !ofMessages):
+	case !byFlag && (!byName || lines || c.printer.Raw && (!ofMessages || matched.Message.WellKnown != wire.Ordinary)):
+	case w.Framing.Value == record.Confluent:
+		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value")
 	case whole:
 		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", c.expr)
 	case matched != nil && !ofMessages:
@@ -165,7 +169,7 @@ func (c *getCommand) open(f *feed.Feed) error {
 // header reads the input ahead, if the columns depend on it.
 func (c *getCommand) header(f *feed.Feed) []byte {
 	if c.table.Spreads() {
-		f.Preview(c.files[min(1, len(c.files)):], func(message *dynamic.Message) bool {
+		f.Preview(c.files, func(message *dynamic.Message) bool {
 			rows, err := c.paths.Get(message.Type())
 			return err == nil && c.table.Learn(message, rows)
 		})
@@ -278,7 +282,7 @@ func (c *getCommand) printAll(w io.Writer, it feed.Item, p *query.Path, warn fun
 func (c *getCommand) print(w io.Writer, rec *input.Record, match *dynamic.Match, warn func(console.Warning)) (err error) {
 	switch {
 	case c.writer.Out != nil:
-		message, err := dynamic.As[*dynamic.Message](match.Value)
+		message, err := query.Message(match.Value, "a binary or text form")
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,10 @@ var (
 // CheckBytes warns if text, which is given for the field f, seems to spell its
 // bytes rather than be them.
 func (r *Reader) CheckBytes(f *wire.Field, text string) {
-	if f.Element().Class != wire.Bytes || f.Element().IsHex(r.Hex) {
+	if f = f.Element(); f.Message != nil && f.Message.WellKnown == wire.Wrapper {
+		f = f.Message.Fields[0]
+	}
+	if f.Class != wire.Bytes || f.IsHex(r.Hex) {
 		return
 	}
 	for spelling, like := range map[string]*regexp.Regexp{"base64": likeBase64, "hex": likeHex} {

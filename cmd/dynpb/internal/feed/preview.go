@@ -1,60 +1,57 @@
 package feed
 
 import (
-	"errors"
+	"bufio"
 	"io"
-	"math"
+	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// Preview yields the messages that Each will select, in this feed and in the named
-// files after it, without using them up. Of a pipe it sees only the first record.
-// It stops at any error, which Each will then meet and report.
-func (f *Feed) Preview(later []string, yield func(*dynamic.Message) bool) {
-	var seen int64
-	visit := func(from *Feed, rec *input.Record, readErr error) bool {
-		it, err := from.filter(from.decode(rec, readErr))
-		if it.Selected {
-			seen++
-		}
-		return (!it.Selected || yield(it.Message)) && err == nil && (seen == 0 || seen != f.reader.Limit)
+// Preview shows visit the selected messages of the named files, of which f is the
+// first, without using them up, for as long as it returns true. It reads a file a
+// second time, and a pipe only as far as its first such message. It says nothing of
+// errors, which Each will meet again.
+func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
+	if f.Live || f.Path == "" {
+		f.previewAhead(visit)
 	}
-	if f.Live || f.Path == "" || f.Single {
-		for _, rec := range f.Peek(math.MaxInt) {
-			if !visit(f, rec, nil) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == input.Stdin || !usage.IsFile(name) })
+	if len(names) == 0 {
+		return
+	}
+	r := f.reader
+	again := &Reader{
+		Console: r.Console.Muted(), Command: r.Command, Where: r.Where, Limit: r.Limit, Salvage: r.Salvage,
+		DiscardUnknown: r.DiscardUnknown, Hex: r.Hex, schema: r.schema, input: r.input, maxDepth: r.maxDepth, schemas: r.schemas,
+	}
+	again.filters.Make = r.filters.Get
+	_ = again.Files(names, func(f *Feed) error {
+		f.Serial, f.Incomplete = true, true
+		return f.Each(bufio.NewWriter(io.Discard), func(it Item, _ *pipeline.Sink) error {
+			if !visit(it.Message) {
+				return io.EOF // any error ends the reading
+			}
+			return nil
+		})
+	})
+}
+
+func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
+	const mostHeld = 64 << 20
+	var size, selected int64
+	for rec := range f.Ahead {
+		it, err := f.filter(f.decode(rec, nil))
+		if size += int64(len(rec.Data)) + 256; it.Selected { // a record itself takes room too
+			if selected++; !visit(it.Message) || f.Live || selected == f.reader.Limit {
 				return
 			}
 		}
-	} else {
-		later = append([]string{f.Path}, later...)
-	}
-	for _, name := range later {
-		if !usage.IsFile(name) || name == input.Stdin || !f.previewFile(name, visit) {
+		if err != nil || size > mostHeld {
 			return
 		}
 	}
-}
-
-// previewFile reads a file as if it had the feed's type, and reports whether it got to the end.
-func (f *Feed) previewFile(name string, visit func(*Feed, *input.Record, error) bool) bool {
-	src, err := input.Open(f.reader.Console, name, f.reader.input)
-	if err != nil {
-		return false
-	}
-	again, more := newFeed(f.reader, src), true
-	again.typeOf = f.typeOf
-	err = input.Guard(func() error {
-		for more {
-			rec, err := src.Next()
-			if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
-				break
-			}
-			more = visit(again, rec, err)
-		}
-		return nil
-	}, src)
-	return errors.Join(err, src.Close()) == nil && more
 }

@@ -200,24 +200,29 @@ func (s *Source) advance() (*Record, error) {
 	return rec, err
 }
 
-// Peek returns up to n of the sound records that Next will return first. It
-// stops early rather than hold much memory, or wait on a pipe for a second.
-func (s *Source) Peek(n int) []*Record {
-	const enough = 1 << 20
-	var records []*Record
-	for size := 0; len(records) < n; {
-		if len(records) == len(s.ahead) {
-			if size >= enough && len(records) >= 2 || s.Live && len(records) > 0 {
-				break
-			}
+// Ahead yields the sound records that Next will return first, and keeps them for it.
+func (s *Source) Ahead(yield func(*Record) bool) {
+	for i := 0; ; i++ {
+		if i == len(s.ahead) {
 			rec, err := s.advance()
 			s.ahead = append(s.ahead, result{rec, err})
 		}
-		next := s.ahead[len(records)]
-		if next.err != nil {
+		if next := s.ahead[i]; next.err != nil || !yield(next.rec) {
+			return
+		}
+	}
+}
+
+// Peek returns up to n records from Ahead. It stops early rather than hold much
+// memory, or wait on a pipe for a second.
+func (s *Source) Peek(n int) (records []*Record) {
+	const enough = 1 << 20
+	size := 0
+	for rec := range s.Ahead {
+		records, size = append(records, rec), size+len(rec.Data)
+		if len(records) == n || s.Live || size >= enough && len(records) >= 2 {
 			break
 		}
-		records, size = append(records, next.rec), size+len(next.rec.Data)
 	}
 	return records
 }

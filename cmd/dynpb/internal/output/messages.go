@@ -114,7 +114,7 @@ func (m *Messages) several() error {
 		return errors.New("there are several messages, and a Confluent value holds one\n  --to-encoding base64 writes one value a line.")
 	}
 	return errors.New("there are several messages, and as " + map[dynamic.Format]string{dynamic.Binary: "unframed binary", dynamic.Text: "text"}[m.Format] +
-		" they would merge into one\n  Write them with --to json or --to-framing delimited, or pick one: by its path, or with --where or --limit 1.")
+		" they would merge into one\n  Write them with --to json or --to-framing delimited, or pick one, as convert does with --where or --limit 1.")
 }
 
 // Commit ends the output, and puts a file in its place.

@@ -21,7 +21,9 @@ type column struct {
 	name, text, expr string
 	// function is "len", "has" or "".
 	function string
-	filled   atomic.Bool
+	// ofKey is set if a spread has made the column.
+	ofKey  bool
+	filled atomic.Bool
 }
 
 var call = regexp.MustCompile(`^(len|has)\((.*)\)$`)

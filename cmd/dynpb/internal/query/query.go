@@ -8,6 +8,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/fault"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -78,6 +79,14 @@ func (p *Path) watch(warn func(console.Warning), written func()) *path.Program {
 func (p *Path) Count(message *dynamic.Message, warn func(console.Warning)) (int64, error) {
 	n, err := p.watch(warn, nil).Count(bridge.Tree(message))
 	return int64(n), bridge.Error(err)
+}
+
+// Message returns a match that has to be a message, since only a message has what is needed.
+func Message(match dynamic.Value, needed string) (*dynamic.Message, error) {
+	if v := bridge.Value(&match); !v.IsMessage() {
+		return nil, bridge.Error(fault.New(fault.ErrValue, "this is of type %s, and only a message has %s", v.TypeName(), needed))
+	}
+	return dynamic.As[*dynamic.Message](match)
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.

@@ -35,15 +35,28 @@ func newSpread(c *column, dialect path.Dialect) *spread {
 	s.before, s.after, _ = strings.Cut(c.text, "[*]")
 	s.maps.Make = func(typ *dynamic.Type) (*Path, error) {
 		if expr, _, found := strings.Cut(c.expr, "[*]"); found {
-			if p, err := Compile(typ, expr, dialect); err == nil {
-				if f, whole := p.Result(); whole && f.IsMap() {
-					return p, nil
-				}
+			if p, err := Compile(typ, expr, dialect); err == nil && p.matchesMaps() {
+				return p, nil
 			}
 		}
 		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map", spreadName, c.text)
 	}
 	return s
+}
+
+func (p *Path) matchesMaps() bool {
+	for f, whole := range p.strict.Results {
+		if !whole || !f.IsMap() {
+			return false
+		}
+	}
+	return true
+}
+
+// entry returns the path to a key's value.
+func (s *spread) entry(key string) string {
+	expr, _, _ := strings.Cut(s.expr, "[*]")
+	return expr + "[" + key + "]"
 }
 
 // eachKey calls visit with each key in a row's message: as a path writes it, and as a name.
@@ -98,14 +111,19 @@ func (s *spread) learn(key, name string) error {
 }
 
 // Spread puts the columns for the keys that were learnt in the place of each spread
-// column, by name. A key whose name another column has is left to that column.
+// column, by name. A key is left to a column of its name that reads its value. If
+// some other column has that name, the key's own is named by its path.
 func (t *Table) Spread() {
 	for _, s := range t.spreads {
 		var columns []*column
 		for key, name := range s.keys {
-			if !t.has(name) {
-				columns = append(columns, namedColumn(name, s.before+"["+key+"]"+s.after))
+			c := namedColumn(name, s.before+"["+key+"]"+s.after)
+			if i := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == name }); i >= 0 {
+				if c.name = c.text; t.columns[i].reads(s.entry(key)) && !t.columns[i].ofKey {
+					continue
+				}
 			}
+			c.ofKey, columns = true, append(columns, c)
 		}
 		slices.SortFunc(columns, func(a, b *column) int { return strings.Compare(a.name, b.name) })
 		at := slices.Index(t.columns, s.column)
@@ -114,22 +132,20 @@ func (t *Table) Spread() {
 	t.paths = &feed.PerType[[]*Path]{Make: t.compile}
 }
 
-func (t *Table) has(name string) bool {
-	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.name == name && name != spreadName })
-}
+func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
 
 // checkKeys refuses a row that would lose a value for want of a column.
 func (t *Table) checkKeys(rec *input.Record, row *dynamic.Message) error {
 	for _, s := range t.spreads {
 		if err := s.eachKey(row, func(key, name string) error {
-			if _, known := s.keys[key]; known || t.has(name) {
+			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
 			}
 			if len(s.keys) == mostKeys {
 				return s.learn(key, name)
 			}
 			return fmt.Errorf("%v: the key %s has no column, since the header was written before it was seen\n"+
-				"  Name a file, not a pipe, or add: --column '%s=%s[%s]%s'", rec, key, name, s.before, key, s.after)
+				"  Name a file, not a pipe, or add a --column for %s", rec, key, s.entry(key))
 		}); err != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ func (t *Table) WriteRow(w io.Writer, rec *input.Record, before []string, match 
 		values  = make([]tree.Value, 0, 1)
 	)
 	if t.needsMessage {
-		if message, err = dynamic.As[*dynamic.Message](match); err != nil {
+		if message, err = Message(match, "fields for --column"); err != nil {
 			return err
 		}
 		if paths, err = t.paths.Get(message.Type()); err != nil {
@@ -148,6 +148,11 @@ func (t *Table) Unfilled() (names []string) {
 	for _, c := range t.columns {
 		if !c.filled.Load() {
 			names = append(names, c.name)
+		}
+	}
+	for _, s := range t.spreads {
+		if len(s.keys) == 0 {
+			names = append(names, spreadName+"="+s.text)
 		}
 	}
 	return names

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -45,4 +46,13 @@ func OnlyFiles(command string, operands []string, err error) error {
 		e.Advice = command + " takes files, and no path. For one part of a message: dynpb get PATH FILE"
 	}
 	return err
+}
+
+// IsAmong reports whether name is a regular file that one of the operands names too.
+func IsAmong(name string, operands []string) bool {
+	file, err := os.Stat(name)
+	return err == nil && file.Mode().IsRegular() && slices.ContainsFunc(operands, func(operand string) bool {
+		other, err := os.Stat(operand)
+		return err == nil && os.SameFile(file, other)
+	})
 }
