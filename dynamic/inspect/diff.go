@@ -86,10 +86,11 @@ func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
 		}
 	}
 	var changes []Change
+	full := isFull(options)
 	if err := rules.Compare(before, after, func(c *diff.Change) bool {
 		changes = append(changes, Change{
 			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
-			Old: valueOf(c.Old), New: valueOf(c.New), found: c, full: isFull(options),
+			Old: valueOf(c.Old), New: valueOf(c.New), found: c, full: full,
 		})
 		return true
 	}); err != nil {

@@ -44,6 +44,9 @@ type Reader struct {
 // NewReader returns a Reader of the records in src. It buffers, but never waits
 // for more than the record that it is asked for.
 func NewReader(src io.Reader, framing Framing) *Reader {
+	if argument.IsNil(src) {
+		src = nil
+	}
 	return &Reader{src: src, framing: framing}
 }
 
@@ -54,7 +57,7 @@ func NewReader(src io.Reader, framing Framing) *Reader {
 // fails its checksum, the error comes with a record that has a Frame and no
 // Data, and reading may go on. After any other error, Next returns it again.
 func (r *Reader) Next() (Record, error) {
-	if r == nil || argument.IsNil(r.src) {
+	if r == nil || r.src == nil {
 		return Record{}, &Error{Number: 1, Err: errors.New("the reader is nil")}
 	}
 	if r.err != nil {

@@ -22,6 +22,9 @@ type Writer struct {
 
 // NewWriter returns a Writer of records to dst.
 func NewWriter(dst io.Writer, framing Framing) *Writer {
+	if argument.IsNil(dst) {
+		dst = nil
+	}
 	return &Writer{dst: dst, framing: framing}
 }
 
@@ -29,7 +32,7 @@ func NewWriter(dst io.Writer, framing Framing) *Writer {
 // Its errors are *Error. A Confluent record needs Indexes, and a second one is
 // refused, since nothing would mark the end of the first.
 func (w *Writer) Write(rec Record) error {
-	if w == nil || argument.IsNil(w.dst) {
+	if w == nil || w.dst == nil {
 		return &Error{Number: 1, Err: errors.New("the writer is nil")}
 	}
 	frame, err := w.append(w.frame[:0], &rec)

@@ -1,7 +1,6 @@
 package coerce
 
 import (
-	"cmp"
 	"encoding/json"
 	"reflect"
 
@@ -69,9 +68,14 @@ func (c *Converter) memberFor(value any) (member string, isMessage bool) {
 		return listMember, false
 	case v.Field.Enum != nil && v.Field.Enum.Null:
 		return nullMember, false
-	default:
-		return cmp.Or(map[wire.Class]string{wire.Bool: boolMember, wire.String: stringMember, wire.Bytes: bytesMember}[v.Field.Class], numberMember), false
+	case v.Field.Class == wire.Bool:
+		return boolMember, false
+	case v.Field.Class == wire.String:
+		return stringMember, false
+	case v.Field.Class == wire.Bytes:
+		return bytesMember, false
 	}
+	return numberMember, false
 }
 
 func memberForKind(value any) string {

@@ -44,6 +44,9 @@ type operand struct {
 // lengthField is the type of len( ).
 var lengthField = wire.Scalar(protoreflect.Int64Kind)
 
+// HasLength reports whether len( ) takes a value of f, or all of it if whole is set.
+func HasLength(f *wire.Field, whole bool) bool { return whole || isText(f.Class) }
+
 // subject is the type of @ and of @key.
 type subject struct{ element, key *wire.Field }
 
@@ -100,7 +103,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *fau
 	if !o.length {
 		return out, ends, nil
 	}
-	if !slices.ContainsFunc(ends, func(p place) bool { return p.whole || isText(p.field.Class) }) {
+	if !slices.ContainsFunc(ends, func(p place) bool { return HasLength(p.field, p.whole) }) {
 		return out, nil, c.fail(o.at, "len( ) takes a list, a map, a string or bytes, not %s", ends[0].typeName())
 	}
 	return out, []place{{field: lengthField}}, nil

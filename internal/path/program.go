@@ -15,10 +15,12 @@ type Program struct {
 	text  string
 	table *wire.Table
 	first *step
-	// many is set if the path has [*], a filter or ..
-	many bool
-	// searches, alls and filters count its .., [*] and filters, outside filters.
-	searches, alls, filters int
+	// searches counts the path's .. steps, and hasAll and hasFilter tell of its
+	// brackets. None counts what lies inside a filter.
+	searches          int
+	hasAll, hasFilter bool
+	// searched holds the types that a path with .. can match, since those take long to find.
+	searched []place
 	// direct holds the steps of a path that has only fields. Such a path cannot
 	// fail to match, so reads and writes can follow it without the executor.
 	direct []tree.Step
@@ -86,12 +88,14 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		case termAnywhere:
 			p.searches++
 		case termAll:
-			p.alls++
+			p.hasAll = true
 		case termFilter:
-			p.filters++
+			p.hasFilter = true
 		}
 	}
-	p.many = p.searches+p.alls+p.filters > 0
+	if p.searches > 0 {
+		p.searched = p.first.ends()
+	}
 	var direct []tree.Step
 	s := p.first
 	for ; s.op == opField; s = s.next {
@@ -153,18 +157,25 @@ func fits(text string, compiled, t *wire.Table) error {
 func (p *Program) String() string { return p.text }
 
 // Many reports whether the path may name other than exactly one place.
-func (p *Program) Many() bool { return p.many }
+func (p *Program) Many() bool { return p.searches > 0 || p.hasAll || p.hasFilter }
 
 // HasAll reports whether one of the path's steps is [*].
-func (p *Program) HasAll() bool { return p.alls > 0 }
+func (p *Program) HasAll() bool { return p.hasAll }
 
 // Eventful reports whether a read through the path may call any hook.
-func (p *Program) Eventful() bool { return p.searches+p.filters > 0 }
+func (p *Program) Eventful() bool { return p.searches > 0 || p.hasFilter }
+
+func (p *Program) ends() []place {
+	if p.searches > 0 {
+		return p.searched
+	}
+	return p.first.ends()
+}
 
 // Result returns the type of what the path matches, and whether that is a
 // whole list or map. The field is nil if it varies, as it may after ..
 func (p *Program) Result() (f *wire.Field, whole bool) {
-	if ends := p.first.ends(); len(ends) == 1 {
+	if ends := p.ends(); len(ends) == 1 {
 		return ends[0].field, ends[0].whole
 	}
 	return nil, false
@@ -172,7 +183,7 @@ func (p *Program) Result() (f *wire.Field, whole bool) {
 
 // Results is Result for each type that the path can match.
 func (p *Program) Results(yield func(f *wire.Field, whole bool) bool) {
-	for _, end := range p.first.ends() {
+	for _, end := range p.ends() {
 		if !yield(end.field, end.whole) {
 			return
 		}

@@ -77,7 +77,7 @@ func newRunner(root *tree.Value, m mode, hooks *Hooks) *runner {
 }
 
 func (p *Program) runner(root *tree.Value, m mode) *runner {
-	m.skipAbsent, m.lenient = m.skipAbsent || p.many, m.lenient || p.many
+	m.skipAbsent, m.lenient = m.skipAbsent || p.Many(), m.lenient || p.Many()
 	return newRunner(root, m, p.hooks)
 }
 

@@ -257,7 +257,7 @@ func (p *jsonPrinter) number(f *wire.Field, bits uint64) {
 		p.out = strconv.AppendBool(p.out, bits != 0)
 	case f.Enum != nil:
 		p.enum(f, bits)
-	case p.Int64Numbers || f.Is32():
+	case !p.quotes(f):
 		p.integer(f, bits)
 	default:
 		p.out = append(p.out, '"')
@@ -265,6 +265,9 @@ func (p *jsonPrinter) number(f *wire.Field, bits uint64) {
 		p.out = append(p.out, '"')
 	}
 }
+
+// quotes reports whether an integer of f is written as a string.
+func (p *jsonPrinter) quotes(f *wire.Field) bool { return !p.Int64Numbers && !f.Is32() }
 
 func (p *jsonPrinter) enum(f *wire.Field, bits uint64) {
 	switch name := f.Enum.Name(bits); {

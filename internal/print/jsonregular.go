@@ -83,7 +83,7 @@ func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 // numbers writes the one number, or the packed ones, in a record's contents.
 func (p *jsonPrinter) numbers(f *wire.Field, b []byte) {
 	if f.Class <= wire.Unsigned && f.Enum == nil && !p.Pretty {
-		p.out = appendIntegers(p.out, f, b, !p.Int64Numbers && !f.Is32())
+		p.out = appendIntegers(p.out, f, b, p.quotes(f))
 		return
 	}
 	for at := 0; at < len(b); {

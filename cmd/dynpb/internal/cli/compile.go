@@ -125,7 +125,7 @@ func writeSet(con *console.Console, out *output.Options, loaded *load.Schema, se
 	if err != nil {
 		return err
 	}
-	message, err := typ.Decode(dynamic.Binary, data, dynamic.AllowPartial(), dynamic.MaxDepth(wire.MaxDepth))
+	message, err := typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial(), dynamic.MaxDepth(wire.MaxDepth))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/internal/escape"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -16,6 +17,12 @@ func Defaulted(unset *tree.Trail) console.Warning {
 	return console.Warning{
 		Format: "a filter matches because %s is unset, and so reads as its default\n  To leave such places out, begin the filter with has(…) &&",
 		Args:   []any{unset.String()},
+	}
+}
+
+func (f *Feed) warnDefaulted(it Item, sink *pipeline.Sink) {
+	if it.Selected && it.unset != nil {
+		f.reader.Warner(it.Record, sink)(Defaulted(it.unset))
 	}
 }
 

@@ -69,9 +69,7 @@ func (f *Feed) Each(out pipeline.Output, visit func(Item, *pipeline.Sink) error)
 	}
 	return run(f.Source, out, func(rec *input.Record, readErr error, sink *pipeline.Sink) error {
 		it, err := f.admit(rec, readErr)
-		if it.Selected && it.unset != nil {
-			f.reader.Warner(it.Record, sink)(Defaulted(it.unset))
-		}
+		f.warnDefaulted(it, sink)
 		if it.Selected && it.Message != nil && !f.Incomplete {
 			f.WarnIncomplete(it.Record, it.Message, sink)
 		}
@@ -110,9 +108,7 @@ func (f *Feed) Take() (Item, error) {
 			f.taken++
 		}
 		if it.Selected {
-			if it.unset != nil {
-				f.reader.Warner(it.Record, nil)(Defaulted(it.unset))
-			}
+			f.warnDefaulted(it, nil)
 			return it, nil
 		}
 	}

@@ -24,10 +24,7 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 		return
 	}
 	r := f.reader
-	again := &Reader{
-		Console: r.Console.Muted(), Command: r.Command, Where: r.Where, Limit: r.Limit, Salvage: r.Salvage,
-		DiscardUnknown: r.DiscardUnknown, Hex: r.Hex, schema: r.schema, input: r.input, maxDepth: r.maxDepth, schemas: r.schemas,
-	}
+	again := &Reader{Console: r.Console.Muted(), Command: r.Command, Flags: r.Flags, schemas: r.schemas}
 	again.filters.Make = r.filters.Get
 	_ = again.Files(names, func(f *Feed) error {
 		f.Serial, f.Incomplete = true, true

@@ -21,21 +21,25 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Reader is how a command gets its messages: the flags that describe the input,
-// and the state that lasts from one file to the next.
-type Reader struct {
-	Console *console.Console
-	Command *cobra.Command
-
-	// These hold the flags.
+// Flags are what the command line says about the input.
+type Flags struct {
 	Where          string
 	Limit          int64
 	Salvage        bool
 	DiscardUnknown bool
 	Hex            []string
-	schema         load.Flags
-	input          input.Options
-	maxDepth       int
+
+	schema   load.Flags
+	input    input.Options
+	maxDepth int
+}
+
+// Reader is how a command gets its messages: the flags that describe the input,
+// and the state that lasts from one file to the next.
+type Reader struct {
+	Console *console.Console
+	Command *cobra.Command
+	Flags
 
 	// SchemaOptional lets a feed go without a type if no schema is given.
 	SchemaOptional bool

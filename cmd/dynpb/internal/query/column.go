@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -52,7 +53,7 @@ func (c *column) isMatch() bool { return c.expr == "." }
 // check returns an error if the column cannot be had of values of f, which may be
 // nil if that varies.
 func (c *column) check(f *wire.Field, whole bool) error {
-	if c.function != "len" || f == nil || whole || f.Class == wire.String || f.Class == wire.Bytes {
+	if c.function != "len" || f == nil || path.HasLength(f, whole) {
 		return nil
 	}
 	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.text, f.TypeName())

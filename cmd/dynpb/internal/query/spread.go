@@ -20,12 +20,16 @@ const spreadName = "*"
 // mostKeys is as many columns as a spreadsheet has. More keys than that are data.
 const mostKeys = 1 << 14
 
+var errTooManyKeys = fmt.Errorf("the map has over %d different keys, too many for a column each", mostKeys)
+
 // spread is such a column, and the keys that it has been given columns for.
 type spread struct {
 	*column
 	// before and after are the column's text around the [*].
 	before, after string
-	maps          feed.PerType[*Path]
+	// mapExpr is the path up to the [*], or "" if it has none.
+	mapExpr string
+	maps    feed.PerType[*Path]
 	// keys gives the column's name for a key as a path writes it.
 	keys map[string]string
 }
@@ -33,11 +37,10 @@ type spread struct {
 func newSpread(c *column, dialect path.Dialect) *spread {
 	s := &spread{column: c, keys: map[string]string{}}
 	s.before, s.after, _ = strings.Cut(c.text, "[*]")
+	s.mapExpr = c.expr[:max(strings.Index(c.expr, "[*]"), 0)]
 	s.maps.Make = func(typ *dynamic.Type) (*Path, error) {
-		if expr, _, found := strings.Cut(c.expr, "[*]"); found {
-			if p, err := Compile(typ, expr, dialect); err == nil && p.matchesMaps() {
-				return p, nil
-			}
+		if p, err := Compile(typ, s.mapExpr, dialect); err == nil && p.matchesMaps() {
+			return p, nil
 		}
 		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map", spreadName, c.text)
 	}
@@ -54,10 +57,7 @@ func (p *Path) matchesMaps() bool {
 }
 
 // entry returns the path to a key's value.
-func (s *spread) entry(key string) string {
-	expr, _, _ := strings.Cut(s.expr, "[*]")
-	return expr + "[" + key + "]"
-}
+func (s *spread) entry(key string) string { return s.mapExpr + "[" + key + "]" }
 
 // eachKey calls visit with each key in a row's message: as a path writes it, and as a name.
 func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) error) error {
@@ -103,7 +103,7 @@ func (t *Table) Learn(message *dynamic.Message, rows *Path) bool {
 func (s *spread) learn(key, name string) error {
 	if _, known := s.keys[key]; !known {
 		if len(s.keys) == mostKeys {
-			return fmt.Errorf("the map has over %d different keys, too many for a column each", mostKeys)
+			return errTooManyKeys
 		}
 		s.keys[key] = strings.Clone(name) // to outlast the file
 	}
@@ -137,12 +137,12 @@ func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, ent
 // checkKeys refuses a row that would lose a value for want of a column.
 func (t *Table) checkKeys(rec *input.Record, row *dynamic.Message) error {
 	for _, s := range t.spreads {
-		if err := s.eachKey(row, func(key, name string) error {
+		if err := s.eachKey(row, func(key, _ string) error {
 			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
 			}
 			if len(s.keys) == mostKeys {
-				return s.learn(key, name)
+				return errTooManyKeys
 			}
 			return fmt.Errorf("%v: the key %s has no column, since the header was written before it was seen\n"+
 				"  Name a file, not a pipe, or add a --column for %s", rec, key, s.entry(key))
