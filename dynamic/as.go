@@ -4,10 +4,9 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -34,7 +33,7 @@ func Get[T any](from MessageOrBuilder, field any) (T, error) {
 			}
 			element := reflect.New(t.Elem()).Elem()
 			if err := assign(element, match.Value.open()); err != nil {
-				return out, from.failed("Get", fault.Under(err, match.Path()))
+				return out, from.failed("Get", errs.PrependPath(err, match.Path()))
 			}
 			all = reflect.Append(all, element)
 		}
@@ -42,7 +41,7 @@ func Get[T any](from MessageOrBuilder, field any) (T, error) {
 	}
 	if v, err = p.Get(&v); err == nil {
 		if out, err = as[T](&v); err != nil {
-			err = fault.Under(err, p.String())
+			err = errs.PrependPath(err, p.String())
 		}
 	}
 	return out, from.failed("Get", err)
@@ -50,13 +49,13 @@ func Get[T any](from MessageOrBuilder, field any) (T, error) {
 
 // holdsMatches reports whether t is a slice with an element for each match of p.
 func holdsMatches(t reflect.Type, p *path.Program) bool {
-	if t.Kind() != reflect.Slice || argument.IsBytes(t) {
+	if t.Kind() != reflect.Slice || errs.IsBytes(t) {
 		return false
 	}
 	e := t.Elem()
 	for f, whole := range p.Results {
 		isList := whole && !f.IsMap() || !whole && f.Message != nil && f.Message.WellKnown == wire.ListValue && e != reflect.TypeFor[*Message]()
-		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !argument.IsBytes(e))
+		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !errs.IsBytes(e))
 		if !isList || holdsList {
 			return true
 		}
@@ -88,7 +87,7 @@ func As[T any](v Value) (T, error) {
 	}
 	out, err := as[T](v.open())
 	if err != nil {
-		return out, failed("As", fault.Under(err, v.open().Field.Name))
+		return out, failed("As", errs.PrependPath(err, v.open().Field.Name))
 	}
 	return out, nil
 }
@@ -99,7 +98,7 @@ func as[T any](v *tree.Value) (out T, err error) {
 		switch to := any(&out).(type) {
 		case *string:
 			if f.Class == wire.String {
-				*to = alias.String(v.Bytes())
+				*to = strs.UnsafeString(v.Bytes())
 				return out, nil
 			}
 		case *int64:

@@ -11,9 +11,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -21,7 +20,7 @@ import (
 // This file is the general way of As, by reflection.
 
 func cannot(to reflect.Value, v *tree.Value) error {
-	return fault.New(ErrValue, "a value of type %s cannot be read as %v", v.TypeName(), to.Type())
+	return errs.New(ErrValue, "a value of type %s cannot be read as %v", v.TypeName(), to.Type())
 }
 
 func assign(to reflect.Value, v *tree.Value) error {
@@ -45,18 +44,18 @@ func assign(to reflect.Value, v *tree.Value) error {
 	case f.Class == wire.Bool && to.Kind() == reflect.Bool:
 		to.SetBool(v.Bits != 0)
 	case f.Class >= wire.String && to.Kind() == reflect.String:
-		to.SetString(alias.String(v.Bytes()))
-	case f.Class >= wire.String && argument.IsBytes(to.Type()):
+		to.SetString(strs.UnsafeString(v.Bytes()))
+	case f.Class >= wire.String && errs.IsBytes(to.Type()):
 		to.SetBytes(bytes.Clone(v.Bytes()))
 	case f.Enum != nil && to.Kind() == reflect.String:
 		name := f.Enum.Name(v.Bits)
 		if name == "" {
-			return fault.New(ErrValue, "%s has no name for %d. Read it as a number", f.TypeName(), int64(v.Bits))
+			return errs.New(ErrValue, "%s has no name for %d. Read it as a number", f.TypeName(), int64(v.Bits))
 		}
 		to.SetString(name)
 	case f.Class <= wire.Float && to.CanFloat(), f.Class < wire.Float && (to.CanInt() || to.CanUint()):
 		if !assignNumber(to, v) {
-			return fault.New(ErrValue, "%s does not fit in %v", describe(v), to.Type())
+			return errs.New(ErrValue, "%s does not fit in %v", describe(v), to.Type())
 		}
 	default:
 		return cannot(to, v)
@@ -110,7 +109,7 @@ func assignMessage(to reflect.Value, v *tree.Value) error {
 	case to.Type() == reflect.TypeFor[*Message]():
 		to.Set(reflect.ValueOf(messageOf(*v)))
 	case len(v.Unknown()) > 0:
-		return fault.New(ErrUnknownField, "%s has unknown fields, which only a *Message can hold", t.Name())
+		return errs.New(ErrUnknownField, "%s has unknown fields, which only a *Message can hold", t.Name())
 	case to.Type() == reflect.TypeFor[map[string]any]() && t.WellKnown < wire.Struct:
 		return assignFields(to, v)
 	case t.WellKnown >= wire.Wrapper:
@@ -123,7 +122,7 @@ func assignMessage(to reflect.Value, v *tree.Value) error {
 		seconds, nanos, err := t.ReadTime(v.Bytes())
 		span := time.Duration(seconds)*time.Second + time.Duration(nanos)
 		if to.SetInt(int64(span)); int64(span/time.Second) != seconds || int32(span%time.Second) != nanos {
-			return fault.New(ErrValue, "%d seconds do not fit in time.Duration", seconds)
+			return errs.New(ErrValue, "%d seconds do not fit in time.Duration", seconds)
 		}
 		return err
 	default:
@@ -137,7 +136,7 @@ func assignUnwrapped(to reflect.Value, v *tree.Value) error {
 	case ok && inner.Field.Enum == nil:
 		return assign(to, &inner)
 	case to.Type() != reflect.TypeFor[any]():
-		return fault.New(ErrValue, "null cannot be read as %v", to.Type())
+		return errs.New(ErrValue, "null cannot be read as %v", to.Type())
 	}
 	return nil
 }
@@ -161,7 +160,7 @@ func assignAll(to reflect.Value, v *tree.Value) error {
 		to.Set(reflect.MakeSlice(t, v.Len(), v.Len()))
 		for i, element := range v.Elements {
 			if err := assign(to.Index(i), &element); err != nil {
-				return fault.Under(err, "["+strconv.Itoa(i)+"]")
+				return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
 			}
 		}
 	case t.Kind() == reflect.Map && f.IsMap():
@@ -169,7 +168,7 @@ func assignAll(to reflect.Value, v *tree.Value) error {
 		for key, value := range v.Entries {
 			from, k, e := tree.KeyValue(f.Key, key), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 			if err := cmp.Or(assign(k, &from), assign(e, &value)); err != nil {
-				return fault.Under(err, "["+f.KeyText(key)+"]")
+				return errs.PrependPath(err, "["+f.KeyText(key)+"]")
 			}
 			to.SetMapIndex(k, e)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -51,8 +51,8 @@ func (b *Builder) current() (tree.Value, error) {
 
 func (b *Builder) failed(op string, err error) error {
 	// An error in the text of a path keeps that text as its Path.
-	if e, ok := errors.AsType[*fault.Error](err); ok && b != nil && b.anchor != nil && (e.Column == 0 || e.Line > 0) {
-		e.Path = fault.Join(b.anchor.Path(), e.Path)
+	if e, ok := errors.AsType[*errs.Error](err); ok && b != nil && b.anchor != nil && (e.Column == 0 || e.Line > 0) {
+		e.Path = errs.JoinPath(b.anchor.Path(), e.Path)
 	}
 	return failed(op, err)
 }

@@ -3,8 +3,8 @@ package dynamic
 import (
 	"io"
 
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/print"
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -19,7 +19,7 @@ func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, err
 	case format != Binary:
 		return nil, errFormat(format)
 	case !v.IsMessage():
-		return nil, fault.New(ErrValue, "only a message has a binary encoding, and this is of type %s", v.TypeName())
+		return nil, errs.New(ErrValue, "only a message has a binary encoding, and this is of type %s", v.TypeName())
 	}
 	out := wire.NewBuffer()
 	defer out.Release()

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 )
 
@@ -13,32 +13,32 @@ import (
 var (
 	// ErrPath is a path with bad syntax, or a path or descriptor that does not
 	// fit the message or the operation.
-	ErrPath = fault.ErrPath
+	ErrPath = errs.ErrPath
 	// ErrName is a type, field or oneof that the schema does not have.
-	ErrName = fault.ErrName
+	ErrName = errs.ErrName
 	// ErrAmbiguous is a name that fits several types, or a path that matches
 	// several places where one is needed.
-	ErrAmbiguous = fault.ErrAmbiguous
+	ErrAmbiguous = errs.ErrAmbiguous
 	// ErrValue is a value that does not fit its field, the Go type asked for, or
 	// the output format. A nil argument or receiver is one too.
-	ErrValue = fault.ErrValue
+	ErrValue = errs.ErrValue
 	// ErrNotFound is a missing element or key, or an Any of another type.
-	ErrNotFound = fault.ErrNotFound
+	ErrNotFound = errs.ErrNotFound
 	// ErrMalformed is input that is not valid in its format. If it only ends too
 	// soon, the error is also [io.ErrUnexpectedEOF].
-	ErrMalformed = fault.ErrMalformed
+	ErrMalformed = errs.ErrMalformed
 	// ErrRequired is a message that lacks required fields.
-	ErrRequired = fault.ErrRequired
+	ErrRequired = errs.ErrRequired
 	// ErrUnknownField is data that the schema does not know and that would be lost:
 	// unknown fields on the way to JSON or text, unknown names on the way in.
-	ErrUnknownField = fault.ErrUnknownField
+	ErrUnknownField = errs.ErrUnknownField
 	// ErrUnresolved is an Any whose type the schema does not have.
-	ErrUnresolved = fault.ErrUnresolved
+	ErrUnresolved = errs.ErrUnresolved
 	// ErrLimit is a message, a record or a path that is too large or too deeply nested.
-	ErrLimit = fault.ErrLimit
+	ErrLimit = errs.ErrLimit
 	// ErrDetached is the use of a child builder whose message has been cleared,
 	// replaced or removed.
-	ErrDetached = fault.ErrDetached
+	ErrDetached = errs.ErrDetached
 )
 
 // Error is what went wrong, and where.
@@ -113,5 +113,5 @@ func failed(op string, err error) error {
 }
 
 func errNil(what string) error {
-	return fault.New(ErrValue, "the %s is nil or a zero value", what)
+	return errs.New(ErrValue, "the %s is nil or a zero value", what)
 }

@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
-	"github.com/dynpb/dynpb/internal/reflected"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -111,7 +111,7 @@ func (m *Message) Encode(format Format, options ...Option) ([]byte, error) {
 // EncodeTo is [Message.Encode] that writes as it goes, so the output is never
 // held in memory. If it fails, part of the output may have been written.
 func (m *Message) EncodeTo(w io.Writer, format Format, options ...Option) error {
-	if m.value() == nil || argument.IsNil(w) {
+	if m.value() == nil || errs.IsNil(w) {
 		return failed("EncodeTo", errNil("Message or the Writer"))
 	}
 	s := settle(options)
@@ -126,7 +126,7 @@ func (m *Message) MarshalJSON() ([]byte, error) { return m.Encode(JSON) }
 
 // WriteTo writes the message in binary format. It implements [io.WriterTo].
 func (m *Message) WriteTo(w io.Writer) (int64, error) {
-	if m.value() == nil || argument.IsNil(w) {
+	if m.value() == nil || errs.IsNil(w) {
 		return 0, failed("WriteTo", errNil("Message or the Writer"))
 	}
 	out := wire.NewBuffer()

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/print"
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -30,7 +30,7 @@ func (f Format) String() string {
 	return [...]string{"binary", "json", "text"}[f]
 }
 
-func errFormat(f Format) error { return fault.New(ErrValue, "%v is not a format", f) }
+func errFormat(f Format) error { return errs.New(ErrValue, "%v is not a format", f) }
 
 // Option changes how a message is decoded or encoded. One that does not apply
 // to the operation or the format is ignored, as is the zero Option.

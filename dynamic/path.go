@@ -6,8 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -82,7 +81,7 @@ func program(t *wire.Table, field any) (*path.Program, error) {
 			return (*path.Program)(f), (*path.Program)(f).Fits(t)
 		}
 	case protoreflect.FieldDescriptor:
-		if !argument.IsNil(f) {
+		if !errs.IsNil(f) {
 			return path.Described(t, f)
 		}
 	}
@@ -93,8 +92,8 @@ func program(t *wire.Table, field any) (*path.Program, error) {
 		return path.Numbered(t, f.Int())
 	case f.CanUint():
 		return path.Numbered(t, int64(min(f.Uint(), math.MaxInt64)))
-	case argument.IsNil(field):
-		return nil, fault.New(ErrPath, "the field is nil")
+	case errs.IsNil(field):
+		return nil, errs.New(ErrPath, "the field is nil")
 	}
-	return nil, fault.New(ErrPath, "a field is named by a path, a number, a descriptor or a *Path, not by %T", field)
+	return nil, errs.New(ErrPath, "a field is named by a path, a number, a descriptor or a *Path, not by %T", field)
 }

@@ -6,10 +6,9 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
-	"github.com/dynpb/dynpb/internal/reflected"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -25,7 +24,7 @@ type Resolver opaque.Resolver
 //
 // Two files may define the same name. Only asking for that name is an error.
 func NewResolver(files ...protoreflect.FileDescriptor) *Resolver {
-	files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return argument.IsNil(file) })
+	files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return errs.IsNil(file) })
 	return (*Resolver)(wire.NewSchema(files))
 }
 
@@ -51,12 +50,12 @@ func (r *Resolver) Type(name string) (*Type, error) {
 // TypeOf returns the type that a descriptor of this load describes, such as the
 // message type of a field.
 func (r *Resolver) TypeOf(desc protoreflect.MessageDescriptor) (*Type, error) {
-	if argument.IsNil(desc) {
+	if errs.IsNil(desc) {
 		return nil, failed("TypeOf", errNil("descriptor"))
 	}
 	t := r.schema().Of(desc)
 	if t == nil {
-		return nil, failed("TypeOf", fault.New(ErrName, "the descriptor of %s is from another load. Ask for the type by name", desc.FullName()))
+		return nil, failed("TypeOf", errs.New(ErrName, "the descriptor of %s is from another load. Ask for the type by name", desc.FullName()))
 	}
 	return typeOf(t), nil
 }

@@ -7,9 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
-	"github.com/dynpb/dynpb/internal/parse"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -114,7 +114,7 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 		return v, nil
 	}
 	err = v.RequiredError()
-	if e, ok := errors.AsType[*fault.Error](err); ok {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
 		e.Option = "AllowPartial"
 	}
 	return v, err
@@ -122,7 +122,7 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 
 func (s *settings) checkLimits(format Format, size int) error {
 	if s.depth < 0 || s.depth > wire.MaxDepth {
-		return fault.New(ErrValue, "MaxDepth is from 0 to %d, not %d", wire.MaxDepth, s.depth)
+		return errs.New(ErrValue, "MaxDepth is from 0 to %d, not %d", wire.MaxDepth, s.depth)
 	}
 	limit := s.size
 	switch {
@@ -138,7 +138,7 @@ func (s *settings) checkLimits(format Format, size int) error {
 		if limit > 0 && limit%mib == 0 {
 			amount, unit = limit/mib, "MiB"
 		}
-		return fault.New(ErrLimit, "%d bytes is over the size limit of %d %s", size, amount, unit).Lifted("MaxSize")
+		return errs.New(ErrLimit, "%d bytes is over the size limit of %d %s", size, amount, unit).Lifted("MaxSize")
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -26,7 +26,7 @@ func unwrap(value any) (tree.Value, error) {
 		return x.current()
 	case *Builder:
 		if err := x.Err(); err != nil {
-			return tree.Value{}, fault.New(ErrValue, "the builder given as the value has failed: %v", err)
+			return tree.Value{}, errs.New(ErrValue, "the builder given as the value has failed: %v", err)
 		}
 		return x.current()
 	}
@@ -224,7 +224,7 @@ func (b *Builder) addUnknown(data []byte, replace bool) error {
 	}
 	for r := range wire.Records(data) {
 		if f := t.FieldOf(data, r); f != nil {
-			err := fault.New(ErrValue, "field %d is not unknown, since it is %s. Use MergeBytes", f.Number, f.Name)
+			err := errs.New(ErrValue, "field %d is not unknown, since it is %s. Use MergeBytes", f.Number, f.Name)
 			err.Offset = r.Start
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )

@@ -3,7 +3,7 @@ package schema_test
 import (
 	"testing"
 
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
 )
 

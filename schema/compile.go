@@ -25,8 +25,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/declare"
-	"github.com/dynpb/dynpb/internal/locate"
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
 const (

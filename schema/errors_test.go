@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
 )
 

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/declare"
-	"github.com/dynpb/dynpb/internal/locate"
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
 // A linker turns descriptor protos into descriptors, each against its own imports.

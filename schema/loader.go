@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/locate"
+	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
 // Load loads .proto files, folders of them and descriptor sets, as a [Loader]

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/declare"
+	"github.com/dynpb/dynpb/internal/load/declare"
 )
 
 // withoutMessageSets returns a file that protodesc will link. A MessageSet

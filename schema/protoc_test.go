@@ -20,8 +20,8 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/dynpb/dynpb/internal/declare"
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
 )
 

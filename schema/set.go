@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // A Set is the linked files of one load. It never changes, and is safe for
@@ -64,7 +64,7 @@ func (s *Set) Warnings() []*Error { return cloneErrors(s.orEmpty().warnings) }
 // the end of it. If a lenient load left out a file that declares such a type,
 // the result wraps every [*Error] that was to blame. Otherwise it is nil.
 func (s *Set) WhyMissing(name string) error {
-	matches := func(full string) bool { return suggest.Shortens(name, full) }
+	matches := func(full string) bool { return strs.IsNameSuffix(name, full) }
 	var errs []*Error
 	seen := map[*skipped]bool{}
 	var blame func(*skipped)

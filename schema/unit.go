@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/declare"
-	"github.com/dynpb/dynpb/internal/locate"
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
 // A unit is one file on its way into a Set. Each is compiled and linked by

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
 // corpusFile runs dynpb with the schema and type of one file of the manifest.

@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
 // yard defines Crate{label, mass} and Load{route, crates}.

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
 // intact fails unless file holds want and is alone in its folder.

@@ -2,11 +2,11 @@ package inspect
 
 import (
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/diff"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/diff"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/view"
 )
 
 // Kind is a kind of [Change].
@@ -54,7 +54,7 @@ func (c Change) String() string {
 	if c.found == nil {
 		return c.Kind.String()
 	}
-	return c.found.Line(view.Options{Full: c.full})
+	return c.found.Line(show.Options{Full: c.full})
 }
 
 // Diff returns the changes from a to b, by field number and position. Without
@@ -67,9 +67,9 @@ func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
 	before, after := open(a), open(b)
 	switch {
 	case before == nil || after == nil:
-		return nil, failed("Diff", fault.New(dynamic.ErrValue, "a Message is nil or a zero value"))
+		return nil, failed("Diff", errs.New(dynamic.ErrValue, "a Message is nil or a zero value"))
 	case before.Table().Name() != after.Table().Name():
-		return nil, failed("Diff", fault.New(dynamic.ErrValue, "%v and %v are different types", a.Type(), b.Type()))
+		return nil, failed("Diff", errs.New(dynamic.ErrValue, "%v and %v are different types", a.Type(), b.Type()))
 	case before.Table() != after.Table():
 		if _, err := before.Table().Check(after.Bytes(), after.Depth); err != nil {
 			return nil, failed("Diff", err)

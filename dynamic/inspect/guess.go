@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/guess"
+	"github.com/dynpb/dynpb/internal/inspect/guess"
 )
 
 // Fit is how well a type explains some data.

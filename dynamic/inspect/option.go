@@ -3,7 +3,7 @@ package inspect
 import (
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/diff"
+	"github.com/dynpb/dynpb/internal/inspect/diff"
 )
 
 // Option changes what [Diff] or [Show] does. Show takes only [Full]. The zero

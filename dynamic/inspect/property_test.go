@@ -14,7 +14,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/internal/proof/sample"
+	"github.com/dynpb/dynpb/internal/test/proof/sample"
 )
 
 // forSamples calls check with two messages in irregular bytes, which are the

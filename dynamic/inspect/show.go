@@ -6,10 +6,9 @@ import (
 	"sync"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/raw"
-	"github.com/dynpb/dynpb/internal/view"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
 // Show writes m for people, in about 200 lines at most unless [Full] is given.
@@ -19,14 +18,14 @@ import (
 //
 // The layout may change between releases, and no parser reads it back.
 func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
-	if argument.IsNil(w) || open(m) == nil {
-		return failed("Show", fault.New(dynamic.ErrValue, "the Message or the Writer is nil"))
+	if errs.IsNil(w) || open(m) == nil {
+		return failed("Show", errs.New(dynamic.ErrValue, "the Message or the Writer is nil"))
 	}
 	// To pass over Ignore would show what the caller meant to hide.
 	if slices.ContainsFunc(options, func(o Option) bool { return o.rule != nil }) {
-		return failed("Show", fault.New(dynamic.ErrValue, "Key, Ignore and Tolerance are for Diff. To hide a field, clear it first"))
+		return failed("Show", errs.New(dynamic.ErrValue, "Key, Ignore and Tolerance are for Diff. To hide a field, clear it first"))
 	}
-	if _, err := view.Write(w, open(m), view.Options{Full: isFull(options)}); err != nil {
+	if _, err := show.Write(w, open(m), show.Options{Full: isFull(options)}); err != nil {
 		return failed("Show", err)
 	}
 	return nil
@@ -40,6 +39,6 @@ func Raw(data []byte, options ...dynamic.Option) (*dynamic.Message, error) {
 }
 
 var untyped = sync.OnceValue(func() *dynamic.Type {
-	typ, _ := dynamic.NewResolver().Type(raw.TypeName) // a well-known type always resolves
+	typ, _ := dynamic.NewResolver().Type(schemaless.TypeName) // a well-known type always resolves
 	return typ
 })

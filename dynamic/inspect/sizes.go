@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/sizes"
+	"github.com/dynpb/dynpb/internal/inspect/sizes"
 )
 
 // Size is the room that a field takes in binary format, summed over every

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -74,7 +74,7 @@ func (p *Place) Err() error {
 		return nil
 	}
 	err := failed("Walk", p.err)
-	err.Path = fault.Join(p.Path(), err.Path)
+	err.Path = errs.JoinPath(p.Path(), err.Path)
 	return err
 }
 

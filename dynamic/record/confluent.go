@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // A Confluent header is a zero, a big-endian schema id, and the count and values
@@ -22,7 +22,7 @@ const (
 
 func (r *Reader) readConfluent(rec *Record) error {
 	if len(r.buf) > 0 && r.buf[0] != 0 {
-		return fault.New(ErrMalformed, "a Confluent header starts with a zero byte, not %#02x", r.buf[0])
+		return errs.New(ErrMalformed, "a Confluent header starts with a zero byte, not %#02x", r.buf[0])
 	}
 	header, err := r.header(confluentFixed)
 	if err != nil {
@@ -40,7 +40,7 @@ func (r *Reader) readConfluent(rec *Record) error {
 		}
 	}
 	if r.fill(end + r.limit() + 1) {
-		return fault.New(ErrLimit, "the record is over the size limit of %d bytes", r.limit())
+		return errs.New(ErrLimit, "the record is over the size limit of %d bytes", r.limit())
 	}
 	if r.srcErr != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return r.srcErr
@@ -52,7 +52,7 @@ func (r *Reader) readConfluent(rec *Record) error {
 func (r *Reader) index(at int, most uint64) (value, end int, err error) {
 	zigzag, end, err := r.varint(at)
 	if err == nil && (zigzag&1 != 0 || zigzag>>1 > most) {
-		err = fault.New(ErrMalformed, "the Confluent header has no valid message indexes; the value may be Avro or JSON")
+		err = errs.New(ErrMalformed, "the Confluent header has no valid message indexes; the value may be Avro or JSON")
 	}
 	return int(zigzag >> 1), end, err
 }

@@ -3,7 +3,7 @@ package record
 import (
 	"encoding/binary"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 func (r *Reader) readDelimited(rec *Record) error {
@@ -26,7 +26,7 @@ func (r *Reader) varint(at int) (value uint64, end int, err error) {
 			return value, end, nil
 		}
 	}
-	return 0, 0, fault.New(ErrMalformed, "a varint in the record's header overflows 64 bits")
+	return 0, 0, errs.New(ErrMalformed, "a varint in the record's header overflows 64 bits")
 }
 
 func appendDelimited(frame, data []byte) []byte {

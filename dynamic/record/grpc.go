@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // A gRPC frame is a flag, a big-endian length and the message:
@@ -38,9 +38,9 @@ func (r *Reader) readGRPC(rec *Record) error {
 	case grpcPlain, grpcCompressed:
 		rec.Compressed = flag == grpcCompressed
 	case grpcWebTrailers:
-		return fault.New(ErrMalformed, "the frame's flag is 0x80, which marks gRPC-Web's trailers and no message")
+		return errs.New(ErrMalformed, "the frame's flag is 0x80, which marks gRPC-Web's trailers and no message")
 	default:
-		return fault.New(ErrMalformed, "the frame's flag is %#02x, but must be 0 or 1", flag)
+		return errs.New(ErrMalformed, "the frame's flag is %#02x, but must be 0 or 1", flag)
 	}
 	err = r.take(rec, grpcHeader, uint64(binary.BigEndian.Uint32(header[1:])), 0)
 	if err == nil && rec.Compressed {
@@ -54,7 +54,7 @@ func gunzip(packed []byte, limit int) ([]byte, error) {
 	zr := gzipReaders.Get().(*gzip.Reader)
 	defer gzipReaders.Put(zr)
 	if err := zr.Reset(bytes.NewReader(packed)); err != nil {
-		return nil, fault.New(ErrMalformed, "the frame is compressed, but not with gzip")
+		return nil, errs.New(ErrMalformed, "the frame is compressed, but not with gzip")
 	}
 	src := io.LimitReader(zr, int64(limit)+1)
 	data, err := io.ReadAll(io.LimitReader(src, trusted))
@@ -64,9 +64,9 @@ func gunzip(packed []byte, limit int) ([]byte, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, fault.New(ErrMalformed, "the frame's gzip data is damaged: %v", err)
+		return nil, errs.New(ErrMalformed, "the frame's gzip data is damaged: %v", err)
 	case int64(len(data))+rest > int64(limit):
-		return nil, fault.New(ErrLimit, "the record expands past the size limit of %d bytes", limit)
+		return nil, errs.New(ErrLimit, "the record expands past the size limit of %d bytes", limit)
 	case rest == 0:
 		return data, nil
 	}

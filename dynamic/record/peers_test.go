@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/testenv"
+	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
 // relayed returns BytesValue records that hold their values so many times over.

@@ -7,8 +7,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 const (
@@ -44,7 +43,7 @@ type Reader struct {
 // NewReader returns a Reader of the records in src. It buffers, but never waits
 // for more than the record that it is asked for.
 func NewReader(src io.Reader, framing Framing) *Reader {
-	if argument.IsNil(src) {
+	if errs.IsNil(src) {
 		src = nil
 	}
 	return &Reader{src: src, framing: framing}
@@ -146,7 +145,7 @@ func (r *Reader) header(n int) ([]byte, error) {
 // take makes rec of a header, a message of the claimed size and a trailer.
 func (r *Reader) take(rec *Record, header int, claimed uint64, trailer int) error {
 	if claimed > uint64(r.limit()) {
-		return fault.New(ErrLimit, "the record claims %d bytes, over the size limit of %d", claimed, r.limit())
+		return errs.New(ErrLimit, "the record claims %d bytes, over the size limit of %d", claimed, r.limit())
 	}
 	end := header + int(claimed)
 	size := end + trailer
@@ -164,5 +163,5 @@ func (r *Reader) short(atEOF string) error {
 	if r.srcErr != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return r.srcErr
 	}
-	return fault.Truncated("%s", atEOF)
+	return errs.Truncated("%s", atEOF)
 }

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // Framing is a way to mark where each message ends.
@@ -74,9 +74,9 @@ type Record struct {
 var (
 	// ErrMalformed is a frame that breaks its format's rules or fails its checksum.
 	// If the input ends inside it, the error is also [io.ErrUnexpectedEOF].
-	ErrMalformed = fault.ErrMalformed
+	ErrMalformed = errs.ErrMalformed
 	// ErrLimit is a record that is larger than allowed.
-	ErrLimit = fault.ErrLimit
+	ErrLimit = errs.ErrLimit
 )
 
 // Error is a failure to read or write a record.

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // A TFRecord is a length, its checksum, the data and its checksum, with the
@@ -32,7 +32,7 @@ func (r *Reader) readTFRecord(rec *Record) error {
 		return err
 	}
 	if !IsTFRecord(header) {
-		err := fault.New(ErrMalformed, "the record's length fails its checksum")
+		err := errs.New(ErrMalformed, "the record's length fails its checksum")
 		if rec.Offset == 0 && bytes.HasPrefix(header, []byte("\x1f\x8b\x08")) {
 			err.Text += ". The input looks compressed with gzip"
 		}
@@ -42,7 +42,7 @@ func (r *Reader) readTFRecord(rec *Record) error {
 		return err
 	}
 	if maskedCRC(rec.Data) != binary.LittleEndian.Uint32(rec.Frame[tfHeader+len(rec.Data):]) {
-		return fault.New(ErrMalformed, "the record's data fails its checksum")
+		return errs.New(ErrMalformed, "the record's data fails its checksum")
 	}
 	return nil
 }

@@ -6,8 +6,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // Writer writes records. It holds nothing back, so it needs no flushing. It is
@@ -22,7 +21,7 @@ type Writer struct {
 
 // NewWriter returns a Writer of records to dst.
 func NewWriter(dst io.Writer, framing Framing) *Writer {
-	if argument.IsNil(dst) {
+	if errs.IsNil(dst) {
 		dst = nil
 	}
 	return &Writer{dst: dst, framing: framing}
@@ -51,7 +50,7 @@ func (w *Writer) Write(rec Record) error {
 func (w *Writer) append(frame []byte, rec *Record) ([]byte, error) {
 	switch {
 	case int64(len(rec.Data)) > math.MaxInt32:
-		return nil, fault.New(ErrLimit, "%d bytes are over the size limit of a message, %d", len(rec.Data), math.MaxInt32)
+		return nil, errs.New(ErrLimit, "%d bytes are over the size limit of a message, %d", len(rec.Data), math.MaxInt32)
 	case w.framing == Delimited:
 		return appendDelimited(frame, rec.Data), nil
 	case w.framing == TFRecord:

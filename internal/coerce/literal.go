@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/parse"
+	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -29,7 +28,7 @@ type Raw []byte
 func raw(f *wire.Field, depth wire.Depth, data Raw) (tree.Value, error) {
 	switch f.Class {
 	case wire.String, wire.Bytes:
-		return text(f, alias.String(data), data)
+		return text(f, strs.UnsafeString(data), data)
 	case wire.Message:
 		_, err := f.Message.Check(data, depth)
 		return tree.Value{Data: data}, err
@@ -47,12 +46,12 @@ func (l Literal) unquoted() (string, error) {
 	if !strings.HasPrefix(l.Text, `"`) {
 		return l.Text, nil
 	}
-	text, size, err := escape.Unquote(l.Text)
+	text, size, err := strs.Unquote(l.Text)
 	if err == nil && size < len(l.Text) {
 		err = errors.New(`text follows the closing quote; write \" for a quote inside it`)
 	}
 	if err != nil {
-		return "", fault.New(fault.ErrValue, "the value %s starts with a quote, but %v", escape.Brief(l.Text), err)
+		return "", errs.New(errs.ErrValue, "the value %s starts with a quote, but %v", strs.Brief(l.Text), err)
 	}
 	return text, nil
 }
@@ -116,7 +115,7 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 		}
 	}
 	if errors.Is(err, strconv.ErrRange) {
-		return tree.Value{}, fault.New(fault.ErrValue, "%s does not fit in %s", s, f.TypeName())
+		return tree.Value{}, errs.New(errs.ErrValue, "%s does not fit in %s", s, f.TypeName())
 	}
 	return tree.Value{}, mismatch(f, l)
 }
@@ -136,7 +135,7 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 		data, _, err = parse.Text(t, []byte(" "+strings.TrimSuffix(inner, "}")), depth, l.Options)
 		return data, err
 	case braced:
-		return nil, fault.New(fault.ErrValue, "the message %s has no closing brace", escape.Brief(s))
+		return nil, errs.New(errs.ErrValue, "the message %s has no closing brace", strs.Brief(s))
 	case t.WellKnown == wire.Wrapper:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: l})
 	}
@@ -191,7 +190,7 @@ func (c *collector) jsonMap(l Literal, adding bool) (bool, error) {
 		document = "{" + f.JSONName + ":" + document + "}"
 	}
 	data, _, err := parse.JSON(f.Parent, []byte(document), c.depth, l.Options)
-	if e, ok := errors.AsType[*fault.Error](err); ok {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
 		e.Path, e.Line, e.Column = strings.TrimPrefix(e.Path, f.Name), 0, 0
 	}
 	c.out.Add(data)

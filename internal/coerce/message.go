@@ -10,10 +10,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/reflected"
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -47,7 +46,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 	case time.Duration:
 		return timeOf(t, wire.Duration, int64(x/time.Second), int64(x%time.Second), value)
 	case proto.Message:
-		if argument.IsNil(x) || !x.ProtoReflect().IsValid() {
+		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {
 			return nil, expected(t.Name(), nil)
 		}
 		m := x.ProtoReflect()
@@ -86,7 +85,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 	case name == t.Name():
 		return data, check(t, data, depth)
 	case !pack:
-		return nil, fault.New(fault.ErrValue, "expected %s, not %s", t.Name(), name)
+		return nil, errs.New(errs.ErrValue, "expected %s, not %s", t.Name(), name)
 	}
 	if inner, _ := t.Schema.Exact(name); inner != nil {
 		if err := inner.CheckPayload(data, depth); err != nil {
@@ -94,7 +93,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 		}
 	}
 	var w wire.Buffer
-	if w.Field(t.Fields[0], 0, alias.Bytes(wire.URLPrefix+name)); len(data) > 0 {
+	if w.Field(t.Fields[0], 0, strs.UnsafeBytes(wire.URLPrefix+name)); len(data) > 0 {
 		w.Field(t.Fields[1], 0, data)
 	}
 	return w.Bytes(), nil
@@ -103,7 +102,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 // check checks bytes that the caller never saw, so their offsets mean nothing.
 func check(t *wire.Table, data []byte, depth wire.Depth) error {
 	_, err := t.Check(data, depth)
-	if e, ok := errors.AsType[*fault.Error](err); ok {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
 		e.Offset = -1
 	}
 	return err
@@ -143,7 +142,7 @@ func (c *Converter) fromMap(t *wire.Table, depth wire.Depth, values map[string]a
 			claim = f.Oneof.Fields[0]
 		}
 		if other, taken := names[claim]; taken {
-			return nil, fault.New(fault.ErrValue, "%s and %s cannot both be set", other, name)
+			return nil, errs.New(errs.ErrValue, "%s and %s cannot both be set", other, name)
 		}
 		names[claim] = name
 		var (
@@ -156,7 +155,7 @@ func (c *Converter) fromMap(t *wire.Table, depth wire.Depth, values map[string]a
 			v, err = c.Single(f, depth.In(f), values[name])
 		}
 		if err != nil {
-			return nil, fault.Under(err, f.Name)
+			return nil, errs.PrependPath(err, f.Name)
 		}
 		draft.Edit().Set(tree.Step{Field: f}, v)
 	}

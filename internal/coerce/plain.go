@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -52,7 +52,7 @@ func (c *Converter) memberFor(value any) (member string, isMessage bool) {
 	case json.Number: // which would turn into text
 		return "", false
 	case proto.Message:
-		if argument.IsNil(x) || !x.ProtoReflect().IsValid() {
+		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {
 			return "", true
 		}
 		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true
@@ -86,7 +86,7 @@ func memberForKind(value any) string {
 		return boolMember
 	case x.Kind() == reflect.String:
 		return stringMember
-	case argument.IsBytes(x.Type()):
+	case errs.IsBytes(x.Type()):
 		return bytesMember
 	case x.Kind() == reflect.Map:
 		return structMember

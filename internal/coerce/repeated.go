@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -118,7 +117,7 @@ func (c *collector) one(value any) error {
 func (c *collector) element(i int, value any, adding bool) error {
 	err := c.one(value)
 	if err != nil && !adding && c.field.IsList() {
-		return fault.Under(err, "["+strconv.Itoa(i)+"]")
+		return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
 	}
 	return err
 }
@@ -138,7 +137,7 @@ func (c *collector) several(value any, adding bool) (bool, error) {
 		}
 	}
 	switch x := reflect.ValueOf(value); {
-	case argument.IsBytes(reflect.TypeOf(value)) && f.Class >= wire.Bool:
+	case errs.IsBytes(reflect.TypeOf(value)) && f.Class >= wire.Bool:
 		return false, nil
 	case x.Kind() == reflect.Slice || x.Kind() == reflect.Array:
 		for i := range x.Len() {
@@ -193,19 +192,19 @@ func (c *collector) pairs(pairs [][2]any) error {
 	for i, pair := range pairs {
 		key, err := c.Single(f.Key, c.depth, pair[0])
 		if err != nil {
-			return fault.New(fault.ErrValue, "in a key: %v", err)
+			return errs.New(errs.ErrValue, "in a key: %v", err)
 		}
-		entries[i] = entry{wire.Key{Bits: key.Bits, Text: alias.String(key.Data)}, pair[1]}
+		entries[i] = entry{wire.Key{Bits: key.Bits, Text: strs.UnsafeString(key.Data)}, pair[1]}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return f.CompareKeys(a.key, b.key) })
 	for i, e := range entries {
 		depth := c.depth.In(f)
 		v, err := c.Single(f.Value, depth, e.value)
 		if i > 0 && entries[i-1].key == e.key {
-			err = fault.New(fault.ErrValue, "the key is given twice")
+			err = errs.New(errs.ErrValue, "the key is given twice")
 		}
 		if err = cmp.Or(err, depth.Err(), wire.CheckSize(c.out.Len())); err != nil {
-			return fault.Under(err, "["+f.KeyText(e.key)+"]")
+			return errs.PrependPath(err, "["+f.KeyText(e.key)+"]")
 		}
 		writeEntry(c.out, f, e.key, v.Bits, v.Data)
 		c.count++

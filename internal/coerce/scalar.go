@@ -13,10 +13,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -60,11 +58,11 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	case time.Duration:
 		return tree.Value{}, mismatch(f, value)
 	case protoreflect.EnumValueDescriptor:
-		if !argument.IsNil(x) && x.Parent() != nil {
+		if !errs.IsNil(x) && x.Parent() != nil {
 			return enum(f, x.Parent().FullName(), uint64(x.Number()))
 		}
 	case protoreflect.Enum:
-		if !argument.IsNil(x) {
+		if !errs.IsNil(x) {
 			return enum(f, x.Descriptor().FullName(), uint64(x.Number()))
 		}
 	}
@@ -79,11 +77,11 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 		return boolean(x.Bool()), nil
 	case x.Kind() == reflect.String:
 		return text(f, x.String(), value)
-	case argument.IsBytes(reflect.TypeOf(value)) && f.Enum == nil:
+	case errs.IsBytes(reflect.TypeOf(value)) && f.Enum == nil:
 		if err := wire.CheckSize(int64(x.Len())); err != nil {
 			return tree.Value{}, err
 		}
-		return text(f, alias.String(bytes.Clone(x.Bytes())), value)
+		return text(f, strs.UnsafeString(bytes.Clone(x.Bytes())), value)
 	}
 	v, err := c.Unwrap(value)
 	switch {
@@ -112,7 +110,7 @@ func ownScalar(f *wire.Field, v *tree.Value) (tree.Value, error) {
 	case from.Class == wire.Bool && f.Class == wire.Bool:
 		return tree.Value{Bits: v.Bits}, nil
 	case from.Class == wire.String || from.Class == wire.Bytes:
-		return text(f, alias.String(v.Bytes()), v)
+		return text(f, strs.UnsafeString(v.Bytes()), v)
 	}
 	return tree.Value{}, mismatch(f, v)
 }
@@ -147,7 +145,7 @@ func integer(f *wire.Field, bits uint64, negative bool, given any) (tree.Value, 
 			return v, nil
 		}
 	}
-	return tree.Value{}, fault.New(fault.ErrValue, "%s does not fit in %s", exact.Text('f', 0), f.TypeName())
+	return tree.Value{}, errs.New(errs.ErrValue, "%s does not fit in %s", exact.Text('f', 0), f.TypeName())
 }
 
 // float32Bits keeps every bit, where a conversion would quiet a signalling NaN.
@@ -165,7 +163,7 @@ func float(f *wire.Field, x float64, given any) (tree.Value, error) {
 	case !f.Is32():
 		return tree.Value{Bits: math.Float64bits(x)}, nil
 	case math.IsInf(float64(float32(x)), 0) && !math.IsInf(x, 0):
-		return tree.Value{}, fault.New(fault.ErrValue, "%g does not fit in float", x)
+		return tree.Value{}, errs.New(errs.ErrValue, "%g does not fit in float", x)
 	}
 	return tree.Value{Bits: uint64(math.Float32bits(float32(x)))}, nil
 }
@@ -175,21 +173,21 @@ func text(f *wire.Field, s string, given any) (tree.Value, error) {
 	case f.Enum != nil:
 		bits, err := f.Enum.Lookup(s)
 		if err != nil {
-			err.Kind = fault.ErrValue
+			err.Kind = errs.ErrValue
 			return tree.Value{}, err
 		}
 		return tree.Value{Bits: bits}, nil
 	case f.Class != wire.String && f.Class != wire.Bytes:
 		return tree.Value{}, mismatch(f, given)
 	case f.UTF8 && !utf8.ValidString(s):
-		return tree.Value{}, fault.New(fault.ErrValue, "expected a string of valid UTF-8, not %s", escape.Brief(s))
+		return tree.Value{}, errs.New(errs.ErrValue, "expected a string of valid UTF-8, not %s", strs.Brief(s))
 	}
-	return tree.Value{Data: alias.Bytes(s)}, nil
+	return tree.Value{Data: strs.UnsafeBytes(s)}, nil
 }
 
 func enum(f *wire.Field, name protoreflect.FullName, bits uint64) (tree.Value, error) {
 	if f.Enum == nil || f.Enum.Desc.FullName() != name {
-		return tree.Value{}, fault.New(fault.ErrValue, "expected %s, not enum %s", f.TypeName(), name)
+		return tree.Value{}, errs.New(errs.ErrValue, "expected %s, not enum %s", f.TypeName(), name)
 	}
 	return signed(f, int64(bits), nil)
 }
@@ -200,17 +198,17 @@ func expected(want string, given any) error {
 	var got string
 	switch x := given.(type) {
 	case string:
-		got = "the string " + escape.Brief(x)
+		got = "the string " + strs.Brief(x)
 	case Literal:
-		got = escape.Brief(x.Text)
+		got = strs.Brief(x.Text)
 	case Raw:
 		got = "the contents of a file"
 	case *tree.Value:
 		got = x.TypeName()
 	default:
-		if got = fmt.Sprintf("%T", given); argument.IsNil(given) {
+		if got = fmt.Sprintf("%T", given); errs.IsNil(given) {
 			got = "nil. ClearField unsets a field"
 		}
 	}
-	return fault.New(fault.ErrValue, "expected %s, not %s", want, got)
+	return errs.New(errs.ErrValue, "expected %s, not %s", want, got)
 }

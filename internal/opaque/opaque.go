@@ -8,7 +8,7 @@ package opaque
 import (
 	"errors"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -59,7 +59,7 @@ type Error struct {
 // NewError returns an error of the machinery, or of a writer, with its place.
 func NewError(op string, err error) *Error {
 	out := &Error{Op: op, Offset: -1, Err: err}
-	if e, ok := errors.AsType[*fault.Error](err); ok {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
 		out.Offset, out.Line, out.Column = e.Offset, e.Line, e.Column
 		if e.Path != "." {
 			out.Path = e.Path

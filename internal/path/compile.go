@@ -9,9 +9,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -106,25 +105,25 @@ type compiler struct {
 
 type compiled struct {
 	step *step
-	err  *fault.Error
+	err  *errs.Error
 }
 
 func newCompiler(d Dialect, text string, t *wire.Table) *compiler {
 	return &compiler{Dialect: d, text: text, schema: t.Schema, searches: map[*term]compiled{}}
 }
 
-func (c *compiler) fail(at int, format string, args ...any) *fault.Error {
-	return errorAt(c.text, at, fault.New(fault.ErrPath, format, args...))
+func (c *compiler) fail(at int, format string, args ...any) *errs.Error {
+	return errorAt(c.text, at, errs.New(errs.ErrPath, format, args...))
 }
 
-func (c *compiler) steps(terms []term, from place) (*step, *fault.Error) {
+func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	if len(terms) == 0 {
 		return &step{op: opEnd, place: from}, nil
 	}
 	var (
 		t   = &terms[0]
 		s   *step
-		err *fault.Error
+		err *errs.Error
 	)
 	switch {
 	case t.kind >= termAll:
@@ -164,10 +163,10 @@ func (c *compiler) steps(terms []term, from place) (*step, *fault.Error) {
 
 func fieldStep(f *wire.Field) *step { return &step{op: opField, place: place{f, f.Repeated}} }
 
-func (c *compiler) field(t *term, table *wire.Table) (*step, *fault.Error) {
+func (c *compiler) field(t *term, table *wire.Table) (*step, *errs.Error) {
 	var (
 		f   *wire.Field
-		err *fault.Error
+		err *errs.Error
 	)
 	switch t.kind {
 	case termExtension:
@@ -175,16 +174,16 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *fault.Error) {
 	case termNumber:
 		number, bad := strconv.ParseInt(t.name, 10, 32)
 		if f = table.Field(protoreflect.FieldNumber(number)); f == nil || bad != nil {
-			err = fault.New(fault.ErrName, "%s has no field numbered %s", table.Name(), t.name)
+			err = errs.New(errs.ErrName, "%s has no field numbered %s", table.Name(), t.name)
 		}
 	default:
 		f, err = table.Lookup(t.name)
-		switch missing := table.Name() + " has no field " + escape.Brief(t.name); {
+		switch missing := table.Name() + " has no field " + strs.Brief(t.name); {
 		case err == nil:
 		case table.WellKnown == wire.Any:
 			err.Text = missing + ". Open it with .as(TYPE)"
 		case table.WellKnown == wire.Struct:
-			err.Text = missing + ". Its members are a map: write fields[" + escape.Brief(t.name) + "]"
+			err.Text = missing + ". Its members are a map: write fields[" + strs.Brief(t.name) + "]"
 		}
 	}
 	if err != nil {
@@ -193,7 +192,7 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *fault.Error) {
 	return fieldStep(f), nil
 }
 
-func (c *compiler) brackets(t *term, from place) (s *step, err *fault.Error) {
+func (c *compiler) brackets(t *term, from place) (s *step, err *errs.Error) {
 	f := from.field
 	if !from.whole && t.kind == termFilter {
 		return nil, c.fail(t.at, "a filter needs a list or a map, but this is one %s. Put the condition on the list before it, with the path from there", from.typeName())
@@ -238,7 +237,7 @@ func Opens(f *wire.Field) bool {
 	return f.Class == wire.Bytes || f.Message != nil && f.Message.WellKnown == wire.Any
 }
 
-func (c *compiler) open(t *term, f *wire.Field) (*step, *fault.Error) {
+func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
 	isAny := f.Class == wire.Message
 	if !Opens(f) {
 		return nil, c.fail(t.at, "as( ) opens bytes or an Any, but this is of type %s", f.TypeName())
@@ -255,8 +254,8 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *fault.Error) {
 	}
 	table, err := c.schema.Lookup(t.name)
 	if err != nil {
-		if hint := suggest.Hint(t.name, slices.Collect(maps.Keys(views))); hint != "" && !isAny && err.Is(fault.ErrName) {
-			err.Text = "the schema has no message type " + escape.Brief(t.name) + hint
+		if hint := strs.DidYouMean(t.name, slices.Collect(maps.Keys(views))); hint != "" && !isAny && err.Is(errs.ErrName) {
+			err.Text = "the schema has no message type " + strs.Brief(t.name) + hint
 		}
 		return nil, errorAt(c.text, t.at, err)
 	}
@@ -268,12 +267,12 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *fault.Error) {
 
 // anywhere compiles the rest of the path once for each field of the name. The
 // fields that it does not fit are left out, and it is an error if none is left.
-func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
+func (c *compiler) anywhere(terms []term) (*step, *errs.Error) {
 	t := &terms[0]
 	s := &step{op: opAnywhere, name: t.name, byTable: map[*wire.Table][]*step{}}
 	var (
 		names []string
-		best  *fault.Error
+		best  *errs.Error
 	)
 	for f := range c.schema.Fields {
 		if f.Parent.WellKnown == wire.Any {
@@ -298,8 +297,8 @@ func (c *compiler) anywhere(terms []term) (*step, *fault.Error) {
 		return nil, best
 	}
 	slices.Sort(names)
-	hint := cmp.Or(suggest.Hint(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+escape.Brief(t.name)+"]")
-	err := fault.New(fault.ErrName, "no message in the schema has a field %s%s", escape.Brief(t.name), hint)
+	hint := cmp.Or(strs.DidYouMean(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+strs.Brief(t.name)+"]")
+	err := errs.New(errs.ErrName, "no message in the schema has a field %s%s", strs.Brief(t.name), hint)
 	return nil, errorAt(c.text, t.at, err)
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -57,7 +57,7 @@ var operators = map[string]struct {
 	"<": {0b001, ">"}, "<=": {0b011, ">="}, "==": {0b010, "=="}, "!=": {0b010, "!="}, ">=": {0b110, "<="}, ">": {0b100, "<"},
 }
 
-func (c *compiler) condition(e *expression, on subject) (out *condition, err *fault.Error) {
+func (c *compiler) condition(e *expression, on subject) (out *condition, err *errs.Error) {
 	out = &condition{kind: e.kind}
 	switch e.kind {
 	case exprOperand:
@@ -85,7 +85,7 @@ func (c *compiler) condition(e *expression, on subject) (out *condition, err *fa
 }
 
 // operand also returns the types that the operand's values can have.
-func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *fault.Error) {
+func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *errs.Error) {
 	out, from := operand{length: o.length}, on.element
 	switch {
 	case o.literal != nil:
@@ -95,7 +95,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *fau
 	case o.key:
 		out.key, from = on.key, on.key
 	}
-	var err *fault.Error
+	var err *errs.Error
 	if out.first, err = c.steps(o.terms, place{field: from}); err != nil {
 		return out, nil, err
 	}
@@ -110,7 +110,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *fau
 }
 
 // single is operand for a side of a comparison, which needs single values.
-func (c *compiler) single(o *operandSyntax, on subject) (operand, []*wire.Field, *fault.Error) {
+func (c *compiler) single(o *operandSyntax, on subject) (operand, []*wire.Field, *errs.Error) {
 	out, ends, err := c.operand(o, on)
 	if err != nil {
 		return out, nil, err
@@ -130,7 +130,7 @@ func (c *compiler) single(o *operandSyntax, on subject) (operand, []*wire.Field,
 	return out, nil, c.fail(o.at, "the message %s cannot be compared. Compare one of its fields", ends[0].typeName())
 }
 
-func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Error) {
+func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Error) {
 	left, right, operator := &e.left, &e.right, e.operator
 	isField := func(o *operandSyntax) bool {
 		return on.element.Message != nil && on.element.Message.Named(o.word) != nil
@@ -142,7 +142,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 	out := &condition{kind: exprCompare, orders: operators[operator].orders}
 	var (
 		fields []*wire.Field
-		err    *fault.Error
+		err    *errs.Error
 	)
 	if out.left, fields, err = c.single(left, on); err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 		enums := slices.DeleteFunc(fields, func(f *wire.Field) bool { return f.Enum == nil })
 		return out, c.constants(out, right.at, stringLiteral(right.word), enums)
 	case right == &e.right && right.word != "" && !isField(right) && isText(fields[0].Class):
-		return nil, errorAt(c.text, right.at, fault.New(fault.ErrName, "there is no field %s. A string goes in double quotes: %[1]q", right.word))
+		return nil, errorAt(c.text, right.at, errs.New(errs.ErrName, "there is no field %s. A string goes in double quotes: %[1]q", right.word))
 	}
 	other, others, err := c.single(right, on)
 	if err != nil {
@@ -174,7 +174,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *fault.Err
 	return nil, c.fail(e.at, "a value of type %s cannot be compared with one of type %s", fields[0].TypeName(), others[0].TypeName())
 }
 
-func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.Field) (err *fault.Error) {
+func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.Field) (err *errs.Error) {
 	for _, f := range fields {
 		var value scalar
 		if value, err = l.as(f); err == nil && c.IsHex(f) {
@@ -195,7 +195,7 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 	return nil
 }
 
-func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *fault.Error {
+func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *errs.Error {
 	out.inHex = slices.DeleteFunc(slices.Clone(fields), func(f *wire.Field) bool { return !c.IsHex(f) })
 	if !slices.ContainsFunc(fields, func(f *wire.Field) bool { return isText(f.Class) }) {
 		return c.fail(e.left.at, "=~ matches a string or bytes, not %s", fields[0].TypeName())

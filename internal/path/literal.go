@@ -6,9 +6,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/internal/argument"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/parse"
+	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -64,7 +63,7 @@ func literalOf(value any) *literal {
 		return boolLiteral(x.Bool())
 	case x.Kind() == reflect.String:
 		return stringLiteral(x.String())
-	case argument.IsBytes(reflect.TypeOf(value)):
+	case errs.IsBytes(reflect.TypeOf(value)):
 		return stringLiteral(string(x.Bytes()))
 	}
 	return nil
@@ -76,7 +75,7 @@ func stringLiteral(text string) *literal {
 
 // as returns the literal as a field's values are compared with it: an enum's
 // name as its number, a number at the width of a float, and a string as a time.
-func (l *literal) as(f *wire.Field) (scalar, *fault.Error) {
+func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 	switch {
 	case f.Enum != nil && l.class == wire.String:
 		bits, err := f.Enum.Lookup(l.text)
@@ -105,7 +104,7 @@ func (l *literal) as(f *wire.Field) (scalar, *fault.Error) {
 	if f.Message.IsTime() && l.class != wire.Message {
 		kind += map[wire.WellKnown]string{wire.Timestamp: `. Write "2006-01-02T15:04:05Z"`, wire.Duration: `. Write "1.5s"`}[f.Message.WellKnown]
 	}
-	return scalar{}, fault.New(fault.ErrPath, "a value of type %s cannot be compared with %s", f.TypeName(), kind)
+	return scalar{}, errs.New(errs.ErrPath, "a value of type %s cannot be compared with %s", f.TypeName(), kind)
 }
 
 // key returns the literal as a key of the type of f, if it is one.

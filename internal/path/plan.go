@@ -3,7 +3,7 @@ package path
 import (
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -62,7 +62,7 @@ func (w *plan) convert(convert func(t *target) (tree.Value, error)) error {
 		t := &w.targets[i]
 		value, err := convert(t)
 		if err != nil {
-			return fault.Under(err, t.trail.String())
+			return errs.PrependPath(err, t.trail.String())
 		}
 		t.value, matched = value, matched || t.matched
 	}

@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -115,8 +115,8 @@ func Numbered(t *wire.Table, number int64) (*Program, error) {
 	if f := t.Field(protoreflect.FieldNumber(number)); f != nil && int64(f.Number) == number {
 		return Compile(t, f.Name, nil)
 	}
-	err := fault.New(fault.ErrName, "%s has no field numbered %d", t.Name(), number)
-	return nil, fault.Under(err, strconv.FormatInt(number, 10))
+	err := errs.New(errs.ErrName, "%s has no field numbered %d", t.Name(), number)
+	return nil, errs.PrependPath(err, strconv.FormatInt(number, 10))
 }
 
 // Described returns the path of one step, to the field of t that desc is.
@@ -131,11 +131,11 @@ func Described(t *wire.Table, desc protoreflect.FieldDescriptor) (*Program, erro
 	if f != nil && declaration(f.Desc) == declaration(desc) {
 		return Compile(t, f.Name, nil)
 	}
-	err := fault.New(fault.ErrPath, "the descriptor %s is not a field of %s", desc.FullName(), t.Name())
+	err := errs.New(errs.ErrPath, "the descriptor %s is not a field of %s", desc.FullName(), t.Name())
 	if desc.ContainingMessage().FullName() == t.Desc.FullName() {
 		err.Text = "the descriptor " + string(desc.FullName()) + " is from another load of " + t.Name() + ". Name the field by name or number instead"
 	}
-	return nil, fault.Under(err, string(desc.Name()))
+	return nil, errs.PrependPath(err, string(desc.Name()))
 }
 
 // Fits returns an error unless the path was compiled for t.
@@ -146,11 +146,11 @@ func fits(text string, compiled, t *wire.Table) error {
 	case compiled == t:
 		return nil
 	case compiled == nil:
-		return fault.New(fault.ErrPath, "the path was never compiled")
+		return errs.New(errs.ErrPath, "the path was never compiled")
 	case compiled.Name() == t.Name():
-		return fault.Under(fault.New(fault.ErrPath, "the path was compiled for another load of %s. Compile it again", t.Name()), text)
+		return errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for another load of %s. Compile it again", t.Name()), text)
 	}
-	return fault.Under(fault.New(fault.ErrPath, "the path was compiled for %s, not %s", compiled.Name(), t.Name()), text)
+	return errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for %s, not %s", compiled.Name(), t.Name()), text)
 }
 
 // String returns the path as it was written.

@@ -3,7 +3,7 @@ package path
 import (
 	"errors"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -64,9 +64,9 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 	case err != nil:
 		return tree.Value{}, err
 	case count == 0:
-		return tree.Value{}, fault.Under(fault.New(fault.ErrNotFound, "nothing matches"), p.text)
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.text)
 	case count > 1:
-		return tree.Value{}, fault.Under(fault.New(fault.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.text)
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.text)
 	}
 	return first, nil
 }
@@ -99,6 +99,6 @@ func (p *Program) Len(v *tree.Value) (int, error) {
 	if n, ok := value.Length(); ok {
 		return n, nil
 	}
-	err = fault.New(fault.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s. Count counts matches", value.Field.TypeName())
-	return 0, fault.Under(err, p.text)
+	err = errs.New(errs.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s. Count counts matches", value.Field.TypeName())
+	return 0, errs.PrependPath(err, p.text)
 }

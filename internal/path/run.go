@@ -5,8 +5,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -123,7 +123,7 @@ func (r *runner) trail() tree.Trail {
 // here puts the path of the current place on an error.
 func (r *runner) here(err error) error {
 	trail := r.trail()
-	return fault.Under(err, trail.String())
+	return errs.PrependPath(err, trail.String())
 }
 
 // missing deals with a place that is not there.
@@ -131,7 +131,7 @@ func (r *runner) missing(format string, args ...any) error {
 	if r.lenient {
 		return nil
 	}
-	return r.here(fault.New(fault.ErrNotFound, format, args...))
+	return r.here(errs.New(errs.ErrNotFound, format, args...))
 }
 
 // run follows s and the steps after it from v. set says whether v exists.
@@ -288,7 +288,7 @@ func (r *runner) unpack(s *step, v *tree.Value) error {
 	case empty && (r.clearing || r.skipAbsent && (!r.writing || s.next.op != opEnd)):
 		return nil
 	case !empty && wire.URLName(url) != t.Name():
-		return r.missing("the Any holds %s, not %s", escape.Quote(url), t.Name())
+		return r.missing("the Any holds %s, not %s", strs.Quote(url), t.Name())
 	}
 	inner, err := payload.Open(t, r.root)
 	if err != nil {
@@ -306,13 +306,13 @@ func (r *runner) view(s *step, v *tree.Value, set bool) (err error) {
 	r.push(tree.Step{Field: f})
 	switch {
 	case f.Width == 0 && !r.writing && !utf8.Valid(view.Data):
-		err = r.here(fault.New(fault.ErrMalformed, "the bytes are not valid UTF-8"))
+		err = r.here(errs.New(errs.ErrMalformed, "the bytes are not valid UTF-8"))
 	case f.Width == 0:
 		err = r.run(s.next, view, set)
 	case r.writing:
-		err = r.here(fault.New(fault.ErrPath, "numbers inside bytes can only be read. Set the bytes as a whole"))
+		err = r.here(errs.New(errs.ErrPath, "numbers inside bytes can only be read. Set the bytes as a whole"))
 	case len(view.Data)%f.Width != 0:
-		err = r.here(fault.New(fault.ErrMalformed, "%d bytes are not a whole number of %d-byte values", len(view.Data), f.Width))
+		err = r.here(errs.New(errs.ErrMalformed, "%d bytes are not a whole number of %d-byte values", len(view.Data), f.Width))
 	default:
 		view.Shape = tree.View
 		err = r.run(s.next, view, set)

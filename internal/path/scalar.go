@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -42,7 +42,7 @@ func comparedAs(f *wire.Field) []*wire.Field {
 func scalarOf(v *tree.Value) scalar {
 	switch f := v.Field; f.Class {
 	case wire.String, wire.Bytes:
-		return scalar{class: wire.String, text: alias.String(v.Bytes())}
+		return scalar{class: wire.String, text: strs.UnsafeString(v.Bytes())}
 	case wire.Float:
 		return scalar{class: wire.Float, bits: math.Float64bits(f.Float(v.Bits))}
 	}

@@ -3,7 +3,7 @@ package path
 import (
 	"errors"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -97,7 +97,7 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 	case err != nil && payload.Size() == 0:
 		// Whatever its type, there is nothing in it to miss.
 		return nil
-	case errors.Is(err, fault.ErrUnresolved) && !r.writing:
+	case errors.Is(err, errs.ErrUnresolved) && !r.writing:
 		if r.hooks.Unopened != nil {
 			trail := r.trail()
 			r.hooks.Unopened(&trail, url)

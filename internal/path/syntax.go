@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -52,16 +52,16 @@ type parser struct {
 }
 
 // errorAt returns an error that points into the text of a path.
-func errorAt(text string, at int, err *fault.Error) *fault.Error {
+func errorAt(text string, at int, err *errs.Error) *errs.Error {
 	err.Path, err.Column = text, utf8.RuneCountInString(text[:at])+1
 	return err
 }
 
-func (p *parser) fail(format string, args ...any) *fault.Error {
-	return errorAt(p.text, p.at, fault.New(fault.ErrPath, format, args...))
+func (p *parser) fail(format string, args ...any) *errs.Error {
+	return errorAt(p.text, p.at, errs.New(errs.ErrPath, format, args...))
 }
 
-func (p *parser) expected(what string) *fault.Error {
+func (p *parser) expected(what string) *errs.Error {
 	if p.at == len(p.text) {
 		return p.fail("expected %s, but the path ends", what)
 	}
@@ -71,7 +71,7 @@ func (p *parser) expected(what string) *fault.Error {
 		_, size := utf8.DecodeRuneInString(p.rest())
 		found = p.rest()[:size]
 	}
-	return p.fail("expected %s, not %s%s", what, escape.Brief(found), habits[[2]string{what, found}])
+	return p.fail("expected %s, not %s%s", what, strs.Brief(found), habits[[2]string{what, found}])
 }
 
 // habits has advice on what other languages would have people write, by what
@@ -127,7 +127,7 @@ func startsStep(c byte) bool { return isWord(c) || c == '(' }
 
 // whole reads a whole number. A leading zero is refused, since text format would
 // take it for octal.
-func (p *parser) whole(digits *string) *fault.Error {
+func (p *parser) whole(digits *string) *errs.Error {
 	switch *digits = p.while(isDigit); {
 	case *digits == "":
 		return p.expected("a digit")
@@ -139,7 +139,7 @@ func (p *parser) whole(digits *string) *fault.Error {
 }
 
 // finish checks that the text and the arguments are used up.
-func (p *parser) finish(what string) *fault.Error {
+func (p *parser) finish(what string) *errs.Error {
 	if p.at < len(p.text) {
 		return p.expected(what)
 	}
@@ -150,7 +150,7 @@ func (p *parser) finish(what string) *fault.Error {
 }
 
 // path reads a path from its start, and stops where it ends.
-func (p *parser) path() ([]term, *fault.Error) {
+func (p *parser) path() ([]term, *errs.Error) {
 	if !strings.HasPrefix(p.rest(), "..") {
 		if p.take(".") && !p.next(startsStep) {
 			return nil, nil
@@ -165,20 +165,20 @@ func (p *parser) path() ([]term, *fault.Error) {
 }
 
 // steps reads on from a path's first step.
-func (p *parser) steps(terms []term) ([]term, *fault.Error) {
+func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 	outer := p.searches
 	defer func() { p.searches = outer }()
 	for {
 		var (
 			t   term
-			err *fault.Error
+			err *errs.Error
 		)
 		switch {
 		case len(terms) > mostSteps:
-			return nil, errorAt(p.text, p.at, fault.New(fault.ErrLimit, "the path's nesting is over the limit of %d steps", mostSteps))
+			return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is over the limit of %d steps", mostSteps))
 		case p.take(".."):
 			if p.searches = outer + 1; p.searches > mostSearches {
-				return nil, errorAt(p.text, p.at, fault.New(fault.ErrLimit, "the nesting of .. in filters is over the limit of %d", mostSearches))
+				return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the nesting of .. in filters is over the limit of %d", mostSearches))
 			}
 			if !p.next(isLetter) {
 				return nil, p.expected("a field's name after ..")
@@ -200,7 +200,7 @@ func (p *parser) steps(terms []term) ([]term, *fault.Error) {
 }
 
 // step reads what may follow a dot.
-func (p *parser) step() (term, *fault.Error) {
+func (p *parser) step() (term, *errs.Error) {
 	t := term{at: p.at}
 	switch {
 	case p.take("as("):
@@ -225,7 +225,7 @@ func (p *parser) step() (term, *fault.Error) {
 	return t, nil
 }
 
-func (p *parser) brackets() (term, *fault.Error) {
+func (p *parser) brackets() (term, *errs.Error) {
 	t := term{kind: termAll, at: p.at - 1}
 	if p.spaces(); !p.take("*") {
 		e, err := p.nested()

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -42,15 +42,15 @@ type operandSyntax struct {
 }
 
 // nested reads an expression inside brackets or parentheses.
-func (p *parser) nested() (*expression, *fault.Error) {
+func (p *parser) nested() (*expression, *errs.Error) {
 	if p.nesting++; p.nesting > wire.DefaultDepth {
-		return nil, errorAt(p.text, p.at, fault.New(fault.ErrLimit, "the path's nesting is deeper than the limit of %d levels", wire.DefaultDepth))
+		return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is deeper than the limit of %d levels", wire.DefaultDepth))
 	}
 	defer func() { p.nesting-- }()
-	return p.joined(exprOr, "||", func() (*expression, *fault.Error) { return p.joined(exprAnd, "&&", p.condition) })
+	return p.joined(exprOr, "||", func() (*expression, *errs.Error) { return p.joined(exprAnd, "&&", p.condition) })
 }
 
-func (p *parser) joined(kind exprKind, operator string, part func() (*expression, *fault.Error)) (*expression, *fault.Error) {
+func (p *parser) joined(kind exprKind, operator string, part func() (*expression, *errs.Error)) (*expression, *errs.Error) {
 	var parts []*expression
 	for at := p.at; ; {
 		e, err := part()
@@ -68,7 +68,7 @@ func (p *parser) joined(kind exprKind, operator string, part func() (*expression
 	}
 }
 
-func (p *parser) condition() (e *expression, err *fault.Error) {
+func (p *parser) condition() (e *expression, err *errs.Error) {
 	negations := 0
 	for p.spaces(); p.take("!"); p.spaces() {
 		negations++
@@ -104,7 +104,7 @@ func (p *parser) startsGroup() bool {
 	return look.while(func(c byte) bool { return isWord(c) || c == '.' }) == "" || !look.take(")")
 }
 
-func (p *parser) comparison() (*expression, *fault.Error) {
+func (p *parser) comparison() (*expression, *errs.Error) {
 	e := &expression{kind: exprOperand, at: p.at}
 	if err := p.operand(&e.left); err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (p *parser) comparison() (*expression, *fault.Error) {
 	return e, nil
 }
 
-func (p *parser) operand(o *operandSyntax) (err *fault.Error) {
+func (p *parser) operand(o *operandSyntax) (err *errs.Error) {
 	o.at = p.at
 	look := *p
 	switch word := look.while(isWord); {
@@ -135,7 +135,7 @@ func (p *parser) operand(o *operandSyntax) (err *fault.Error) {
 	case p.next(isDigit) || strings.HasPrefix(p.rest(), "-"):
 		o.literal, err = p.number()
 	case strings.HasPrefix(p.rest(), `"`):
-		text, size, bad := escape.Unquote(p.rest())
+		text, size, bad := strs.Unquote(p.rest())
 		if p.at += size; bad != nil {
 			return p.fail("%v", bad)
 		}
@@ -153,7 +153,7 @@ func (p *parser) operand(o *operandSyntax) (err *fault.Error) {
 }
 
 // argument reads the path in has( ) or len( ).
-func (p *parser) argument(o *operandSyntax) *fault.Error {
+func (p *parser) argument(o *operandSyntax) *errs.Error {
 	p.spaces()
 	if o.at = p.at; p.next(isDigit) {
 		return p.fail("a bare number is a literal here. Write @.%s for the field", p.while(isDigit))
@@ -167,7 +167,7 @@ func (p *parser) argument(o *operandSyntax) *fault.Error {
 	return nil
 }
 
-func (p *parser) relative(o *operandSyntax) (err *fault.Error) {
+func (p *parser) relative(o *operandSyntax) (err *errs.Error) {
 	switch {
 	case p.take("@key"):
 		o.key = true
@@ -181,7 +181,7 @@ func (p *parser) relative(o *operandSyntax) (err *fault.Error) {
 	return err
 }
 
-func (p *parser) number() (*literal, *fault.Error) {
+func (p *parser) number() (*literal, *errs.Error) {
 	from := p.at
 	if strings.HasPrefix(p.rest(), "0x") {
 		return nil, p.fail(`a number is decimal, and bytes are a string such as "\x0a\xff"`)
@@ -222,13 +222,13 @@ func (p *parser) number() (*literal, *fault.Error) {
 	return nil, p.fail("the number does not fit in 64 bits")
 }
 
-func (p *parser) placeholder() (*literal, *fault.Error) {
+func (p *parser) placeholder() (*literal, *errs.Error) {
 	if len(p.args) == 0 {
 		return nil, p.fail("there is no argument for this ? placeholder")
 	}
 	l := literalOf(p.args[0])
 	if l == nil {
-		return nil, errorAt(p.text, p.at, fault.New(fault.ErrValue, "a ? placeholder takes a number, a bool, a string, bytes or a time, not %T", p.args[0]))
+		return nil, errorAt(p.text, p.at, errs.New(errs.ErrValue, "a ? placeholder takes a number, a bool, a string, bytes or a time, not %T", p.args[0]))
 	}
 	p.args = p.args[1:]
 	p.at++

@@ -1,7 +1,7 @@
 package path
 
 import (
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -122,7 +122,7 @@ func (p *Program) SetAt(a *tree.Anchor, i int, insert bool, source Source) error
 			return tree.Value{}, notA("list", &t.value)
 		}
 		if size := t.value.Len(); i < 0 || i > size || i == size && !insert {
-			return tree.Value{}, fault.New(fault.ErrNotFound, "the index %d is out of range, since the list has %d elements", i, size)
+			return tree.Value{}, errs.New(errs.ErrNotFound, "the index %d is out of range, since the list has %d elements", i, size)
 		}
 		return values.get(source, f, false, t.value.Depth.In(f))
 	}); err != nil {
@@ -146,9 +146,9 @@ func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
 	case err != nil:
 		return nil, err
 	case len(w.targets) == 0:
-		return nil, fault.Under(fault.New(fault.ErrNotFound, "nothing matches"), p.text)
+		return nil, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.text)
 	case len(w.targets) > 1:
-		return nil, fault.Under(fault.New(fault.ErrAmbiguous, "%d places match, and a builder is for one", len(w.targets)), p.text)
+		return nil, errs.PrependPath(errs.New(errs.ErrAmbiguous, "%d places match, and a builder is for one", len(w.targets)), p.text)
 	}
 	t := &w.targets[0]
 	f := t.value.Field
@@ -161,7 +161,7 @@ func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
 		err = t.value.Depth.Below().Err()
 	}
 	if err != nil {
-		return nil, fault.Under(err, t.trail.String())
+		return nil, errs.PrependPath(err, t.trail.String())
 	}
 	var few [4]tree.Step
 	steps := t.trail.Steps(few[:0])
@@ -177,5 +177,5 @@ func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
 }
 
 func notA(want string, v *tree.Value) error {
-	return fault.New(fault.ErrPath, "expected a %s, but this is of type %s", want, v.TypeName())
+	return errs.New(errs.ErrPath, "expected a %s, but this is of type %s", want, v.TypeName())
 }

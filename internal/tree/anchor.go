@@ -3,7 +3,7 @@ package tree
 import (
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -52,7 +52,7 @@ func (a *Anchor) Value() (Value, error) {
 		attached = wire.URLName(url) == a.Table.Name()
 	}
 	if !attached {
-		return Value{}, fault.New(fault.ErrDetached, "the builder's %s was cleared, replaced or removed. Ask its parent for a new builder", a.Table.Name())
+		return Value{}, errs.New(errs.ErrDetached, "the builder's %s was cleared, replaced or removed. Ask its parent for a new builder", a.Table.Name())
 	}
 	return Value{Field: a.Table.Self, Node: v.Node, Depth: a.Depth, owned: v.owned}, nil
 }
@@ -97,5 +97,5 @@ func (a *Anchor) Path() string {
 			step.Select, step.Key.Bits = Element, uint64(i)
 		}
 	}
-	return fault.Join(a.up.Path(), step.String())
+	return errs.JoinPath(a.up.Path(), step.String())
 }

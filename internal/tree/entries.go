@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -45,7 +45,7 @@ func (n *Node) entries(f *wire.Field) *entries {
 }
 
 func mapKey(f *wire.Field, key wire.Key) protoreflect.MapKey {
-	return f.Key.ToReflect(key.Bits, alias.Bytes(key.Text)).MapKey()
+	return f.Key.ToReflect(key.Bits, strs.UnsafeBytes(key.Text)).MapKey()
 }
 
 func (m *entries) load(f *wire.Field, key wire.Key) Value {

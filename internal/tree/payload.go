@@ -3,7 +3,7 @@ package tree
 import (
 	"sync/atomic"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -56,7 +56,7 @@ func (v *Value) Open(t *wire.Table, root *Node) (Value, error) {
 func (v *Value) Any() (url string, payload Value) {
 	text, _ := v.Get(v.Table().Fields[0])
 	payload, _ = v.Get(v.Table().Fields[1])
-	return alias.String(text.Bytes()), payload
+	return strs.UnsafeString(text.Bytes()), payload
 }
 
 // Unpack returns the message inside an Any. For an empty Any, its Field is nil.

@@ -10,7 +10,7 @@ package tree
 import (
 	"encoding/binary"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -81,7 +81,7 @@ func (v *Value) TypeName() string {
 
 // KeyValue returns a map's key as a value of the entry's key field.
 func KeyValue(keyField *wire.Field, key wire.Key) Value {
-	return Value{Field: keyField, Bits: key.Bits, Data: alias.Bytes(key.Text)}
+	return Value{Field: keyField, Bits: key.Bits, Data: strs.UnsafeBytes(key.Text)}
 }
 
 // Edited reports whether a message differs from its source bytes.

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -110,7 +110,7 @@ func (v *Value) Audit(yield func(Finding) bool) {
 		inner, err := m.Unpack()
 		if err != nil {
 			url, _ := m.Any()
-			return yield(Finding{Steps: w.steps, Table: m.Table(), Err: fault.Under(err, PathOf(w.steps)), URL: url})
+			return yield(Finding{Steps: w.steps, Table: m.Table(), Err: errs.PrependPath(err, PathOf(w.steps)), URL: url})
 		}
 		return inner.Field == nil || w.below(UnpackStep(m.Table(), inner.Table()), &inner)
 	}
@@ -161,5 +161,5 @@ func requiredError(v Value) error {
 	if paths == nil {
 		return nil
 	}
-	return fault.New(fault.ErrRequired, "%s lacks required fields: %s", v.Table().Name(), strings.Join(paths, ", "))
+	return errs.New(errs.ErrRequired, "%s lacks required fields: %s", v.Table().Name(), strings.Join(paths, ", "))
 }

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Buffer collects an encoding in one pass. It copies short pieces and only
@@ -116,7 +116,7 @@ func (w *Buffer) Begin(f *Field) Mark {
 // BeginEntry starts an entry of the map f and writes its key.
 func (w *Buffer) BeginEntry(f *Field, key Key) Mark {
 	mark := w.Begin(f)
-	w.Field(f.Key, key.Bits, alias.Bytes(key.Text))
+	w.Field(f.Key, key.Bits, strs.UnsafeBytes(key.Text))
 	return mark
 }
 

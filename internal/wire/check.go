@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // checkOp is what Check does with the contents of a length-delimited record.
@@ -89,7 +89,7 @@ type checker struct {
 	input []byte
 	depth Depth
 	doubt bool
-	err   *fault.Error
+	err   *errs.Error
 	// damaged holds the records that the fault lies in, innermost first.
 	damaged []damagedRecord
 }

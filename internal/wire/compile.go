@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/dynpb/dynpb/internal/escape"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // denseNumbers bounds the numbers that are looked up in a slice.
@@ -112,7 +112,7 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 	f := Describe(desc)
 	f.Parent = t
 	f.TextName = desc.TextName()
-	f.JSONName, f.ProtoName = string(escape.AppendJSON(nil, desc.JSONName())), `"`+desc.TextName()+`"`
+	f.JSONName, f.ProtoName = string(strs.AppendJSON(nil, desc.JSONName())), `"`+desc.TextName()+`"`
 	// An entry's key and value are written even when they are zero.
 	f.Presence = desc.HasPresence() || t.Desc.IsMapEntry()
 	f.UTF8 = f.Class == String && verifiesUTF8(desc)

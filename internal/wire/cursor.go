@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Cursor steps through the elements of a list, packed or not, and passes over
@@ -102,11 +102,11 @@ func (f *Field) ReadKey(b []byte) Key {
 	const keyTag, valueTag = 1<<3 | 2, 2<<3 | 2
 	if len(b) > 3 && b[0] == keyTag && b[1] < 0x80 && f.Key.Class == String {
 		if end := 2 + int(b[1]); end+1 < len(b) && b[end] == valueTag && b[end+1] < 0x80 && end+2+int(b[end+1]) == len(b) {
-			return Key{Text: alias.String(b[2:end])}
+			return Key{Text: strs.UnsafeString(b[2:end])}
 		}
 	}
 	bits, text, _ := f.Key.Read(b)
-	return Key{Bits: bits, Text: alias.String(text)}
+	return Key{Bits: bits, Text: strs.UnsafeString(text)}
 }
 
 // Stray returns the first remaining entry of a map that has a record other than

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // This file explains what Check has refused. Each method returns Check's -1.
@@ -22,7 +22,7 @@ type damagedRecord struct {
 }
 
 func (c *checker) fail(at int, format string, args ...any) int {
-	c.err = fault.New(fault.ErrMalformed, format, args...)
+	c.err = errs.New(errs.ErrMalformed, format, args...)
 	c.err.Offset = at
 	return -1
 }
@@ -123,7 +123,7 @@ func (c *checker) within(t *Table, first, start, body, end int) int {
 	default:
 		step = f.Name
 	}
-	c.err.Path = fault.Join(step, c.err.Path)
+	c.err.Path = errs.JoinPath(step, c.err.Path)
 	return -1
 }
 

@@ -8,9 +8,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Field is a compiled field or extension, or a stand-in that gives the type of
@@ -162,7 +161,7 @@ func (f *Field) CompareKeys(a, b Key) int {
 func (f *Field) KeyText(key Key) string {
 	switch f.Key.Class {
 	case String:
-		return escape.Quote(key.Text)
+		return strs.Quote(key.Text)
 	case Signed:
 		return strconv.FormatInt(int64(key.Bits), 10)
 	case Bool:
@@ -202,12 +201,12 @@ func (e *Enum) Name(bits uint64) string {
 func (e *Enum) Allows(bits uint64) bool { return !e.Closed || e.Name(bits) != "" }
 
 // Undeclared returns the error for a number that Allows refuses.
-func (e *Enum) Undeclared(bits uint64) *fault.Error {
-	return fault.New(fault.ErrValue, "%d is not a value of the closed enum %s", int64(bits), e.Desc.FullName())
+func (e *Enum) Undeclared(bits uint64) *errs.Error {
+	return errs.New(errs.ErrValue, "%d is not a value of the closed enum %s", int64(bits), e.Desc.FullName())
 }
 
 // Lookup returns the number with the name.
-func (e *Enum) Lookup(name string) (uint64, *fault.Error) {
+func (e *Enum) Lookup(name string) (uint64, *errs.Error) {
 	values := e.Desc.Values()
 	if value := values.ByName(protoreflect.Name(name)); value != nil {
 		return uint64(value.Number()), nil
@@ -216,5 +215,5 @@ func (e *Enum) Lookup(name string) (uint64, *fault.Error) {
 	for i := range names {
 		names[i] = string(values.Get(i).Name())
 	}
-	return 0, fault.New(fault.ErrName, "enum %s has no value %s%s", e.Desc.FullName(), escape.Brief(name), suggest.Hint(name, names))
+	return 0, errs.New(errs.ErrName, "enum %s has no value %s%s", e.Desc.FullName(), strs.Brief(name), strs.DidYouMean(name, names))
 }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // IsHex reports whether f holds bytes and is among the names of the Hex option:
@@ -16,7 +15,7 @@ import (
 func (f *Field) IsHex(names []string) bool {
 	desc := cmp.Or(f.valueOf, f).Desc
 	return f.Class == Bytes && desc != nil && slices.ContainsFunc(names, func(name string) bool {
-		return suggest.Shortens(name, string(desc.FullName())) || name == desc.JSONName()
+		return strs.IsNameSuffix(name, string(desc.FullName())) || name == desc.JSONName()
 	})
 }
 
@@ -38,7 +37,7 @@ func (s *Schema) CheckHex(names []string) error {
 			}
 		}
 		if !found {
-			return fault.New(fault.ErrName, "the schema has no bytes field %s to take as hex%s", escape.Brief(name), suggest.Hint(name, known))
+			return errs.New(errs.ErrName, "the schema has no bytes field %s to take as hex%s", strs.Brief(name), strs.DidYouMean(name, known))
 		}
 		s.hexNames.Store(name, true)
 	}

@@ -3,7 +3,7 @@ package wire
 import (
 	"math"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 const (
@@ -44,14 +44,14 @@ func (d Depth) Err() error {
 	return d.exceeded()
 }
 
-func (d Depth) exceeded() *fault.Error {
-	return fault.New(fault.ErrLimit, "nesting is deeper than the limit of %d levels", d.Limit).Lifted("MaxDepth")
+func (d Depth) exceeded() *errs.Error {
+	return errs.New(errs.ErrLimit, "nesting is deeper than the limit of %d levels", d.Limit).Lifted("MaxDepth")
 }
 
 // CheckSize returns an error if a binary message of the size is too large.
 func CheckSize(size int64) error {
 	if size > MaxSize {
-		return fault.New(fault.ErrLimit, "%d bytes is over the size limit of a binary message, 2 GiB - 1", size)
+		return errs.New(errs.ErrLimit, "%d bytes is over the size limit of a binary message, 2 GiB - 1", size)
 	}
 	return nil
 }

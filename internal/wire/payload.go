@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dynpb/dynpb/internal/alias"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // ReadAny returns the two fields of b, which is an Any.
 func (t *Table) ReadAny(b []byte) (url string, payload []byte) {
 	_, text, _ := t.Fields[0].Read(b)
 	_, payload, _ = t.Fields[1].Read(b)
-	return alias.String(text), payload
+	return strs.UnsafeString(text), payload
 }
 
 // OpenAny resolves and checks the payload of an Any that lies at the depth.
@@ -43,11 +43,11 @@ func (t *Table) Payload(b []byte, depth Depth) (inner *Table, payload []byte) {
 // within the payload goes in the text, since it is no offset into the input.
 func (t *Table) CheckPayload(payload []byte, depth Depth) error {
 	_, err := t.Check(payload, depth.Below())
-	if e, ok := errors.AsType[*fault.Error](err); ok {
-		if e.Is(fault.ErrMalformed) {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		if e.Is(errs.ErrMalformed) {
 			e.Text = fmt.Sprintf("byte %d of the payload: %s", e.Offset, e.Text)
 		}
 		e.Offset, e.Cut = -1, false
 	}
-	return fault.Under(err, t.Self.Name)
+	return errs.PrependPath(err, t.Self.Name)
 }

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/alias"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Record is one tag and its value, as offsets into the bytes that hold it:
@@ -197,7 +197,7 @@ func WholeNumber(text string) (bits uint64, negative, ok bool) {
 func (f *Field) ToReflect(bits uint64, data []byte) protoreflect.Value {
 	switch {
 	case f.Class == String:
-		return protoreflect.ValueOfString(alias.String(data))
+		return protoreflect.ValueOfString(strs.UnsafeString(data))
 	case f.Class == Bytes:
 		return protoreflect.ValueOfBytes(data)
 	case f.Class == Bool:
@@ -222,7 +222,7 @@ func (f *Field) ToReflect(bits uint64, data []byte) protoreflect.Value {
 func (f *Field) FromReflect(v protoreflect.Value) (bits uint64, data []byte) {
 	switch {
 	case f.Class == String:
-		return 0, alias.Bytes(v.String())
+		return 0, strs.UnsafeBytes(v.String())
 	case f.Class == Bytes:
 		return 0, v.Bytes()
 	case f.Class == Bool && v.Bool():

@@ -9,9 +9,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Schema is the types and extensions of one load. It compiles a type's table
@@ -139,7 +138,7 @@ func (s *Schema) Of(desc protoreflect.MessageDescriptor) *Table {
 
 // Exact returns the table with the full name, or nil and no error if there is
 // none. Rival definitions are an error.
-func (s *Schema) Exact(name string) (*Table, *fault.Error) {
+func (s *Schema) Exact(name string) (*Table, *errs.Error) {
 	switch rivals := s.byName[name]; len(rivals) {
 	case 0:
 		return nil, nil
@@ -151,12 +150,12 @@ func (s *Schema) Exact(name string) (*Table, *fault.Error) {
 			files = append(files, d.desc.ParentFile().Path())
 		}
 		slices.Sort(files)
-		return nil, fault.New(fault.ErrAmbiguous, "%s is defined in several files: %s. Load only one of them", name, strings.Join(files, ", "))
+		return nil, errs.New(errs.ErrAmbiguous, "%s is defined in several files: %s. Load only one of them", name, strings.Join(files, ", "))
 	}
 }
 
 // Lookup returns the table with the full name or unique suffix.
-func (s *Schema) Lookup(name string) (*Table, *fault.Error) {
+func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 	if t, err := s.Exact(strings.TrimPrefix(name, ".")); t != nil || err != nil {
 		return t, err
 	}
@@ -165,28 +164,28 @@ func (s *Schema) Lookup(name string) (*Table, *fault.Error) {
 	if err == nil {
 		return s.Exact(s.names[i])
 	}
-	if i, other := pick(name, s.builtInNames, missing); other == nil && err.Is(fault.ErrName) {
+	if i, other := pick(name, s.builtInNames, missing); other == nil && err.Is(errs.ErrName) {
 		return s.Exact(s.builtInNames[i])
 	}
 	return nil, err
 }
 
 // ByURL returns the table for the type URL of an Any.
-func (s *Schema) ByURL(url string) (*Table, *fault.Error) {
+func (s *Schema) ByURL(url string) (*Table, *errs.Error) {
 	t, err := s.Exact(URLName(url))
 	if t == nil && err == nil {
 		return nil, Unresolved(url)
 	}
 	if err != nil {
-		err.Kind = fault.ErrUnresolved
+		err.Kind = errs.ErrUnresolved
 	}
 	return t, err
 }
 
 // Unresolved returns the error for an Any whose type the schema lacks.
-func Unresolved(url string) *fault.Error {
+func Unresolved(url string) *errs.Error {
 	const longest = 300
-	return fault.New(fault.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", escape.Quote(url[:min(len(url), longest)]))
+	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", strs.Quote(url[:min(len(url), longest)]))
 }
 
 // URLPrefix starts the type URL of a newly packed Any.
@@ -233,21 +232,21 @@ func (s *Schema) tablesNamed(names []string) iter.Seq[*Table] {
 
 // pick finds name among full names. A full name beats a suffix, a suffix
 // breaks at a dot, and a leading dot asks for a full name.
-func pick(name string, names []string, missing string) (int, *fault.Error) {
+func pick(name string, names []string, missing string) (int, *errs.Error) {
 	if i := slices.Index(names, strings.TrimPrefix(name, ".")); i >= 0 {
 		return i, nil
 	}
 	var matches []string
 	for _, full := range names {
-		if suggest.Shortens(name, full) {
+		if strs.IsNameSuffix(name, full) {
 			matches = append(matches, full)
 		}
 	}
 	switch len(matches) {
 	case 0:
-		return 0, fault.New(fault.ErrName, "%s %s%s", missing, escape.Brief(name), suggest.Hint(name, names))
+		return 0, errs.New(errs.ErrName, "%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, names))
 	case 1:
 		return slices.Index(names, matches[0]), nil
 	}
-	return 0, fault.New(fault.ErrAmbiguous, "%s is ambiguous. It could be %s", escape.Brief(name), strings.Join(matches, " or "))
+	return 0, errs.New(errs.ErrAmbiguous, "%s is ambiguous. It could be %s", strs.Brief(name), strings.Join(matches, " or "))
 }

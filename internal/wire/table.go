@@ -12,9 +12,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/escape"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Table is a compiled message type. Apart from Cache it never changes.
@@ -69,7 +68,7 @@ func (t *Table) Field(number protowire.Number) *Field {
 func (t *Table) Named(name string) *Field { return t.byName[name] }
 
 // Lookup is Named with an error that suggests what was meant.
-func (t *Table) Lookup(name string) (*Field, *fault.Error) {
+func (t *Table) Lookup(name string) (*Field, *errs.Error) {
 	if f := t.byName[name]; f != nil {
 		return f, nil
 	}
@@ -77,14 +76,14 @@ func (t *Table) Lookup(name string) (*Field, *fault.Error) {
 	for _, f := range t.Fields {
 		names = append(names, f.Name)
 		if f.Desc.IsExtension() && string(f.Desc.Name()) == name {
-			return nil, fault.New(fault.ErrName, "%s is an extension of %s. Write %s", name, t.Name(), f.Name)
+			return nil, errs.New(errs.ErrName, "%s is an extension of %s. Write %s", name, t.Name(), f.Name)
 		}
 	}
-	return nil, fault.New(fault.ErrName, "%s has no field %s%s", t.Name(), escape.Brief(name), suggest.Hint(name, names))
+	return nil, errs.New(errs.ErrName, "%s has no field %s%s", t.Name(), strs.Brief(name), strs.DidYouMean(name, names))
 }
 
 // Extension returns the extension with the full name or unique suffix.
-func (t *Table) Extension(name string) (*Field, *fault.Error) {
+func (t *Table) Extension(name string) (*Field, *errs.Error) {
 	var (
 		fields []*Field
 		names  []string
@@ -110,7 +109,7 @@ func (t *Table) Oneof(name string) (*Oneof, error) {
 		}
 		names = append(names, o.Name)
 	}
-	return nil, fault.New(fault.ErrName, "%s has no oneof %s%s", t.Name(), escape.Brief(name), suggest.Hint(name, names))
+	return nil, errs.New(errs.ErrName, "%s has no oneof %s%s", t.Name(), strs.Brief(name), strs.DidYouMean(name, names))
 }
 
 // Oneof is a set of fields of which at most one is set.

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/typepb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // WellKnown tells apart the types that have a JSON form of their own.
@@ -101,7 +101,7 @@ func (t *Table) ReadTime(b []byte) (seconds int64, nanos int32, err error) {
 		err = (&durationpb.Duration{Seconds: seconds, Nanos: nanos}).CheckValid()
 	}
 	if err != nil {
-		return 0, 0, fault.New(fault.ErrValue, "%d seconds and %d nanoseconds are outside the range of a %s", seconds, nanos, t.Name())
+		return 0, 0, errs.New(errs.ErrValue, "%d seconds and %d nanoseconds are outside the range of a %s", seconds, nanos, t.Name())
 	}
 	return seconds, nanos, nil
 }

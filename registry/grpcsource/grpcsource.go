@@ -15,7 +15,7 @@ import (
 	alpha "google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 	"google.golang.org/grpc/status"
 
-	"github.com/dynpb/dynpb/internal/argument"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -47,7 +47,7 @@ type Source struct {
 // Load fetches the schema. An error from the server keeps its gRPC status, and
 // one for the timeout matches context.DeadlineExceeded.
 func (s *Source) Load(ctx context.Context) (*schema.Set, error) {
-	if s == nil || argument.IsNil(s.Conn) || ctx == nil {
+	if s == nil || errs.IsNil(s.Conn) || ctx == nil {
 		return nil, errors.New("server reflection needs a connection and a context, not nil")
 	}
 	timeout := cmp.Or(s.Timeout, defaultTimeout)

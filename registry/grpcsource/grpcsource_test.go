@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dynpb/dynpb/internal/testserver"
+	"github.com/dynpb/dynpb/internal/test/testserver"
 	"github.com/dynpb/dynpb/registry/grpcsource"
 	"github.com/dynpb/dynpb/schema"
 )

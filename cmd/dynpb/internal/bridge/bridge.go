@@ -4,7 +4,7 @@ package bridge
 
 import (
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -32,7 +32,7 @@ func Path(p *path.Program) *dynamic.Path { return (*dynamic.Path)(p) }
 // Error gives an error of the machinery the form that package dynamic would, and
 // returns any other as it is.
 func Error(err error) error {
-	if _, ok := err.(*fault.Error); ok { //nolint:errorlint // a wrapped one has been explained already
+	if _, ok := err.(*errs.Error); ok { //nolint:errorlint // a wrapped one has been explained already
 		return (*dynamic.Error)(opaque.NewError("", err))
 	}
 	return err

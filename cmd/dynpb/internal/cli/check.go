@@ -7,13 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/audit"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/check"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
-	"github.com/dynpb/dynpb/internal/human"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 func newCheck(con *console.Console) *cobra.Command {
@@ -29,13 +27,13 @@ func newCheck(con *console.Console) *cobra.Command {
 			# Verify the checksums and contents of many streams
 			dynpb check train-*.tfrecord.gz -p tensorflow/ -t Example`),
 		Long: `Each kind of problem is listed once a file, with its count and its first place. The exit status is 1 if there is any.`,
-		RunE: func(_ *cobra.Command, args []string) error { return check(&r, args) },
+		RunE: func(_ *cobra.Command, args []string) error { return runCheck(&r, args) },
 	}
 	r.Register(con, cmd)
 	return cmd
 }
 
-func check(r *feed.Reader, files []string) error {
+func runCheck(r *feed.Reader, files []string) error {
 	out, err := output.Stdout(r.Console)
 	if err != nil {
 		return err
@@ -45,12 +43,12 @@ func check(r *feed.Reader, files []string) error {
 	r.Salvage = true
 	failed := false
 	err = r.Files(files, func(f *feed.Feed) error {
-		var report audit.Report
+		var report check.Report
 		records := 0
 		f.Incomplete, f.OnDamage = true, report.Damaged
 		f.DropUnknown()
-		err := f.Each(out, func(it feed.Item, sink *pipeline.Sink) error {
-			found := audit.Message(it.Record, it.Message, !it.Salvaged)
+		err := f.Each(out, func(it feed.Item, sink *feed.Sink) error {
+			found := check.Message(it.Record, it.Message, !it.Salvaged)
 			sink.InOrder(func() {
 				report.Add(found)
 				if !it.Salvaged {
@@ -67,18 +65,18 @@ func check(r *feed.Reader, files []string) error {
 		return out.Flush()
 	})
 	if err = errors.Join(err, out.Commit()); err == nil && failed {
-		return failure.ErrNo
+		return console.ErrNo
 	}
 	return err
 }
 
-func printReport(out io.Writer, f *feed.Feed, records int, report *audit.Report) {
+func printReport(out io.Writer, f *feed.Feed, records int, report *check.Report) {
 	verdict := "ok"
 	if len(report.Problems) > 0 {
-		verdict = human.Count(len(report.Problems), "problem")
+		verdict = strs.Count(len(report.Problems), "problem")
 	}
 	if !f.Single {
-		verdict += ", " + human.Count(records, "record") + " read"
+		verdict += ", " + strs.Count(records, "record") + " read"
 	}
 	fmt.Fprintf(out, "%s: %s\n", f.Name, verdict)
 	for _, p := range report.Problems {

@@ -16,7 +16,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/declare"
+	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 

@@ -6,11 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -70,7 +68,7 @@ func (c *convertCommand) run(files []string) error {
 		}
 		options := w.EncodeOptions(output.JSONStyle{Pretty: single && w.ForPeople()})
 		untouched := f.Format == dynamic.Binary && !w.Rewrites()
-		return f.Each(w.Out, func(it feed.Item, sink *pipeline.Sink) error {
+		return f.Each(w.Out, func(it feed.Item, sink *feed.Sink) error {
 			return w.Out.Put(sink, output.Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged})
 		})
 	})
@@ -78,7 +76,7 @@ func (c *convertCommand) run(files []string) error {
 		if !r.Damaged() {
 			r.Console.Notef("no record satisfies --where")
 		}
-		return failure.ErrNo
+		return console.ErrNo
 	}
 	return err
 }

@@ -13,17 +13,16 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/diff"
-	"github.com/dynpb/dynpb/internal/fault"
-	"github.com/dynpb/dynpb/internal/human"
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/diff"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/print"
-	"github.com/dynpb/dynpb/internal/view"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type diffCommand struct {
@@ -31,7 +30,7 @@ type diffCommand struct {
 	keys, ignores []string
 	tolerance     float64
 	json, quiet   bool
-	options       view.Options
+	options       show.Options
 
 	rules   feed.PerType[*diff.Rules]
 	out     *bufio.Writer
@@ -76,7 +75,7 @@ after + on B. Streams are compared record by record. The exit status is 1 if the
 func (c *diffCommand) run(nameA, nameB string) (err error) {
 	r := &c.reader
 	c.rules.Make, c.out = c.compile, bufio.NewWriter(r.Console.Data())
-	c.options.Colour = human.Colour(r.Console.Colour())
+	c.options.Colour = strs.Colour(r.Console.Colour())
 	a, err := r.Open(nameA)
 	if err != nil {
 		return err
@@ -94,7 +93,7 @@ func (c *diffCommand) run(nameA, nameB string) (err error) {
 	b.OnWait = a.OnWait
 	err = input.Guard(func() error { return c.feeds(a, b) }, a.Source, b.Source)
 	if err = cmp.Or(err, c.out.Flush()); err == nil && c.changes > 0 {
-		return failure.ErrNo
+		return console.ErrNo
 	}
 	return err
 }
@@ -106,7 +105,7 @@ func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
 	}
 	for _, expr := range c.ignores {
 		if err := rules.Ignore(expr); err != nil {
-			return nil, failure.InPath("--ignore ", expr, bridge.Error(err))
+			return nil, console.InPath("--ignore ", expr, bridge.Error(err))
 		}
 	}
 	for _, pair := range c.keys {
@@ -115,10 +114,10 @@ func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
 			return nil, usage.Errorf(c.reader.Command, "--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
 		}
 		if err := rules.Key(list, key); err != nil {
-			if e, ok := errors.AsType[*fault.Error](err); ok && e.Column > 0 && e.Path != list {
+			if e, ok := errors.AsType[*errs.Error](err); ok && e.Column > 0 && e.Path != list {
 				e.Column += len([]rune(list + "="))
 			}
-			return nil, failure.InPath("--key ", pair, bridge.Error(err))
+			return nil, console.InPath("--key ", pair, bridge.Error(err))
 		}
 	}
 	return rules, nil
@@ -165,7 +164,7 @@ func (c *diffCommand) records(x, y feed.Item) (err error) {
 		err = c.print(x, y, change)
 		return err == nil && !c.quiet
 	}); failed != nil {
-		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, failure.Explained(bridge.Error(failed)))
+		return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, console.Explained(bridge.Error(failed)))
 	}
 	return err
 }
@@ -189,7 +188,7 @@ func (c *diffCommand) print(x, y feed.Item, change *diff.Change) error {
 		if numbers[0] != numbers[1] && min(numbers[0], numbers[1]) > 0 {
 			title += fmt.Sprintf(", now %d", numbers[1])
 		}
-		fmt.Fprintln(c.out, c.options.Colour.Paint(human.Bold, title))
+		fmt.Fprintln(c.out, c.options.Colour.Paint(strs.Bold, title))
 		c.titled = true
 	}
 	_, err := fmt.Fprintln(c.out, change.Line(c.options))

@@ -11,12 +11,11 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/human"
-	"github.com/dynpb/dynpb/internal/raw"
-	"github.com/dynpb/dynpb/internal/sizes"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/inspect/sizes"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type duCommand struct {
@@ -76,7 +75,7 @@ func (c *duCommand) run(files []string) error {
 			r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 		}
 		f.Serial, c.streams = true, c.streams || !f.Single
-		return f.Each(out, func(it feed.Item, _ *pipeline.Sink) error {
+		return f.Each(out, func(it feed.Item, _ *feed.Sink) error {
 			c.add(f, it, len(files) > 1)
 			return nil
 		})
@@ -112,7 +111,7 @@ func (c *duCommand) print(out io.Writer) error {
 		root.Bytes, root.Parts = root.Bytes+c.framing, append(root.Parts, &sizes.Part{Name: "(framing)", Bytes: c.framing})
 		root.Sort()
 	}
-	layout := sizes.Layout{Colour: human.Colour(c.reader.Console.Colour()), Least: 0.01, Untyped: c.typ.String() == raw.TypeName}
+	layout := sizes.Layout{Colour: strs.Colour(c.reader.Console.Colour()), Least: 0.01, Untyped: c.typ.String() == schemaless.TypeName}
 	if layout.Width = c.reader.Console.Columns(); c.full {
 		layout.Least, layout.Width = 0, 0
 	}
@@ -149,7 +148,7 @@ func (c *duCommand) printLargest(out io.Writer, layout sizes.Layout, total int64
 			record = strconv.FormatInt(e.Record, 10)
 		}
 		if e.Label != "" {
-			name += layout.Colour.Paint(human.Faint, " ("+e.Label+")")
+			name += layout.Colour.Paint(strs.Faint, " ("+e.Label+")")
 		}
 		if e.File != "" {
 			name += " in " + console.Escape(e.File)

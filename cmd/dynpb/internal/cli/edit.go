@@ -10,17 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/change"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/edit"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/diff"
+	"github.com/dynpb/dynpb/internal/inspect/diff"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/view"
 )
 
 const valueHelp = `Edits apply in the order given. A VALUE is read by its field's type: a number, true, an enum's name, an RFC 3339
@@ -29,7 +28,7 @@ or a list as [...].`
 
 type editCommand struct {
 	reader          feed.Reader
-	script          change.Script
+	script          edit.Script
 	writer          output.Writer
 	inPlace, dryRun bool
 
@@ -97,7 +96,7 @@ func (c *editCommand) run(files []string) error {
 func (c *editCommand) editFeed(f *feed.Feed) error {
 	w := &c.writer
 	f.Unselected, f.Incomplete, f.Serial = true, true, f.Single
-	visit := func(it feed.Item, sink *pipeline.Sink) error { return c.visit(f, it, sink) }
+	visit := func(it feed.Item, sink *feed.Sink) error { return c.visit(f, it, sink) }
 	if c.dryRun {
 		out, err := output.Stdout(c.reader.Console)
 		if err != nil {
@@ -128,7 +127,7 @@ func (c *editCommand) editFeed(f *feed.Feed) error {
 	return f.Each(w.Out, visit)
 }
 
-func (c *editCommand) visit(f *feed.Feed, it feed.Item, sink *pipeline.Sink) error {
+func (c *editCommand) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	w, message, changed := &c.writer, it.Message, it.Salvaged
 	if it.Selected {
 		made, err := c.script.Apply(message.ToBuilder(), c.reader.Warner(it.Record, sink), f.Single)
@@ -177,7 +176,7 @@ func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool)
 			fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false
 		}
-		_, err = fmt.Fprintln(w, change.Line(view.Options{}))
+		_, err = fmt.Fprintln(w, change.Line(show.Options{}))
 		return err == nil
 	})
 	return cmp.Or(bridge.Error(failed), err)

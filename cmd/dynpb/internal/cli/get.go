@@ -10,17 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/get"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/query"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -32,10 +30,10 @@ type getCommand struct {
 
 	expr    string
 	files   []string
-	printer query.Printer
+	printer get.Printer
 	options []dynamic.Option // for matches that are written as messages
-	table   *query.Table     // nil without --column
-	paths   feed.PerType[*query.Path]
+	table   *get.Table       // nil without --column
+	paths   feed.PerType[*get.Path]
 	// A match's place includes its file and its record, if there may be others.
 	withFile, withRecord bool
 
@@ -93,9 +91,9 @@ func (c *getCommand) run(expr string, files []string) (err error) {
 	}
 	c.expr, c.files, c.withFile = expr, files, len(files) > 1
 	c.paths.Make, r.Prepare = c.compile, c.paths.Prepare
-	c.printer = query.Printer{Raw: c.raw || c.join, Options: c.writer.PrintOptions()}
+	c.printer = get.Printer{Raw: c.raw || c.join, Options: c.writer.PrintOptions()}
 	if len(c.columns) > 0 {
-		c.table = query.NewTable(c.columns, c.printer, r.Dialect(), form.EndingOf(c.writer.Name).Foreign == ".tsv")
+		c.table = get.NewTable(c.columns, c.printer, r.Dialect(), form.EndingOf(c.writer.Name).Foreign == ".tsv")
 	}
 	defer func() {
 		if c.out != nil {
@@ -121,7 +119,7 @@ func (c *getCommand) file(f *feed.Feed) error {
 	if f.Serial = c.writer.Out != nil && c.writer.Out.HoldsOne(); alone {
 		c.out.Measure()
 	}
-	return f.Each(c.out, func(it feed.Item, sink *pipeline.Sink) error { return c.visit(it, sink, alone) })
+	return f.Each(c.out, func(it feed.Item, sink *feed.Sink) error { return c.visit(it, sink, alone) })
 }
 
 // open opens the output: for messages if binary or text format is asked for, and
@@ -203,17 +201,17 @@ func (c *getCommand) finish() error {
 	case !r.Selected() && r.Where == "" && !r.Damaged():
 		r.Console.Notef("the input holds no message")
 	}
-	return failure.ErrNo
+	return console.ErrNo
 }
 
 // compile also tries the columns on the path's type, where that is known.
-func (c *getCommand) compile(typ *dynamic.Type) (*query.Path, error) {
-	p, err := query.Compile(typ, c.expr, c.reader.Dialect())
+func (c *getCommand) compile(typ *dynamic.Type) (*get.Path, error) {
+	p, err := get.Compile(typ, c.expr, c.reader.Dialect())
 	if err != nil {
 		if usage.IsFile(c.expr) {
 			return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", c.expr)
 		}
-		return nil, failure.InPath("", c.expr, err)
+		return nil, console.InPath("", c.expr, err)
 	}
 	if _, whole := p.Result(); c.count && whole {
 		c.reader.Console.WarnOncef("%s is a whole list or map, which counts as one; %[1]s[*] counts its elements", c.expr)
@@ -244,7 +242,7 @@ func (c *getCommand) placeOf(rec *input.Record, match *dynamic.Match) []string {
 	return c.place(rec.Source.Name, strconv.FormatInt(rec.Number, 10), match.Path())
 }
 
-func (c *getCommand) visit(it feed.Item, sink *pipeline.Sink, alone bool) error {
+func (c *getCommand) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	p, err := c.paths.Get(it.Message.Type())
 	if err != nil {
 		return err
@@ -266,7 +264,7 @@ func (c *getCommand) visit(it feed.Item, sink *pipeline.Sink, alone bool) error 
 	return err
 }
 
-func (c *getCommand) printAll(w io.Writer, it feed.Item, p *query.Path, warn func(console.Warning)) (matches int64, _ error) {
+func (c *getCommand) printAll(w io.Writer, it feed.Item, p *get.Path, warn func(console.Warning)) (matches int64, _ error) {
 	for match, err := range it.Message.Select(p.Watch(warn, nil)) {
 		if err != nil {
 			return matches, err
@@ -282,7 +280,7 @@ func (c *getCommand) printAll(w io.Writer, it feed.Item, p *query.Path, warn fun
 func (c *getCommand) print(w io.Writer, rec *input.Record, match *dynamic.Match, warn func(console.Warning)) (err error) {
 	switch {
 	case c.writer.Out != nil:
-		message, err := query.Message(match.Value, "a binary or text form")
+		message, err := get.Message(match.Value, "a binary or text form")
 		if err != nil {
 			return err
 		}
@@ -305,7 +303,7 @@ var newline = []byte{'\n'}
 // under makes the path of an error inside a match start at the record.
 func under(err error, match *dynamic.Match) error {
 	if inner, ok := err.(*dynamic.Error); ok { //nolint:errorlint // a wrapped one has been explained already
-		inner.Path = fault.Join(match.Path(), inner.Path)
+		inner.Path = errs.JoinPath(match.Path(), inner.Path)
 	}
 	return err
 }

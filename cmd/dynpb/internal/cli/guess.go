@@ -7,11 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
-	"github.com/dynpb/dynpb/internal/guess"
-	"github.com/dynpb/dynpb/internal/human"
+	"github.com/dynpb/dynpb/internal/inspect/guess"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type guessCommand struct {
@@ -78,11 +77,11 @@ func (c *guessCommand) run(f *feed.Feed) error {
 			}{fit.Rank, fit.Table.Name(), fit.Table.Desc.ParentFile().Path(), i == 0 && guess.Winner(fits) != nil, fit.Share, fit.Evidence()}))
 		}
 	} else {
-		guess.Print(out, fits, len(shown), "", human.Colour(con.Colour()))
+		guess.Print(out, fits, len(shown), "", strs.Colour(con.Colour()))
 	}
 	if err := cmp.Or(err, out.Flush()); err != nil || guess.Winner(fits) != nil {
 		return err
 	}
 	con.Notef("%s: %s%s", f.Name, guess.Verdict(fits), f.OtherReading(fits))
-	return failure.ErrNo
+	return console.ErrNo
 }

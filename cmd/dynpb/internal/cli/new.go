@@ -3,9 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/change"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/edit"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
@@ -15,7 +14,7 @@ import (
 
 type newCommand struct {
 	reader feed.Reader
-	script change.Script
+	script edit.Script
 	writer output.Writer
 }
 
@@ -58,7 +57,7 @@ func (c *newCommand) run() error {
 		return err
 	}
 	if missing := made.Message.MissingRequired(); len(missing) > 0 {
-		r.Console.Warnf("%s", failure.MissingRequired(missing))
+		r.Console.Warnf("%s", console.MissingRequired(missing))
 	}
 	if err := w.Open(form.Form{Format: dynamic.Binary}, true); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
@@ -35,10 +34,10 @@ func Main(version string, args []string) int {
 	con := console.New(os.Stdin, os.Stdout, os.Stderr)
 	root := newRoot(con, version)
 	if err := usage.SingleDash(root, args); err != nil {
-		return failure.Report(con, err)
+		return console.Report(con, err)
 	}
 	root.SetArgs(args)
-	return failure.Report(con, root.Execute())
+	return console.Report(con, root.Execute())
 }
 
 func newRoot(con *console.Console, version string) *cobra.Command {

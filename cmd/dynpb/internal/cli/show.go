@@ -11,15 +11,14 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
-	"github.com/dynpb/dynpb/internal/human"
-	"github.com/dynpb/dynpb/internal/view"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type showCommand struct {
 	reader  feed.Reader
-	options view.Options
+	options show.Options
 	out     *bufio.Writer
 	// several is whether each file needs its name above it.
 	several bool
@@ -56,7 +55,7 @@ masked. The layout is for people and may change: programs should use get or conv
 
 func (c *showCommand) run(files []string) error {
 	con := c.reader.Console
-	c.options.Colour, c.options.Width = human.Colour(con.Colour()), lineWidth(con)
+	c.options.Colour, c.options.Width = strs.Colour(con.Colour()), lineWidth(con)
 	c.out, c.several = bufio.NewWriter(con.Data()), len(files) > 1
 	err := c.reader.Files(files, func(f *feed.Feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
 	if err == nil && c.shortened && console.IsTerminal(con.Out) {
@@ -77,13 +76,13 @@ func (c *showCommand) file(f *feed.Feed) error {
 		records, rest, size int64
 	)
 	f.Serial = true
-	err := f.Each(c.out, func(it feed.Item, sink *pipeline.Sink) error {
-		if records++; !every && lines >= view.Lines {
+	err := f.Each(c.out, func(it feed.Item, sink *feed.Sink) error {
+		if records++; !every && lines >= show.Lines {
 			rest, size = rest+1, size+int64(len(it.Data))
 			return nil
 		}
 		c.heading(sink, f, it)
-		report, err := view.Write(sink, bridge.Tree(it.Message), c.options)
+		report, err := show.Write(sink, bridge.Tree(it.Message), c.options)
 		if report.Lines == 0 {
 			c.remark(sink, "(empty)")
 		}
@@ -92,7 +91,7 @@ func (c *showCommand) file(f *feed.Feed) error {
 	})
 	switch {
 	case rest > 0:
-		c.remark(c.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", human.Count(rest, "more record"), human.Size(size)))
+		c.remark(c.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", strs.Count(rest, "more record"), strs.Size(size)))
 	case records == 0 && err == nil:
 		c.reader.Console.Notef("%s: no records to show", f.Name)
 	}
@@ -119,15 +118,15 @@ func (c *showCommand) heading(w io.Writer, f *feed.Feed, it feed.Item) {
 		fmt.Fprintln(w)
 	}
 	c.written = true
-	fmt.Fprintln(w, c.options.Colour.Paint(human.Bold, "# "+console.Escape(title)))
+	fmt.Fprintln(w, c.options.Colour.Paint(strs.Bold, "# "+console.Escape(title)))
 }
 
 func (c *showCommand) remark(w io.Writer, text string) {
-	fmt.Fprintln(w, c.options.Colour.Paint(human.Faint, text))
+	fmt.Fprintln(w, c.options.Colour.Paint(strs.Faint, text))
 }
 
 // lineWidth returns the length for lines that people read.
 func lineWidth(con *console.Console) int {
 	const narrowest = 40
-	return max(min(cmp.Or(con.Columns(), view.Width), view.Width), narrowest)
+	return max(min(cmp.Or(con.Columns(), show.Width), show.Width), narrowest)
 }

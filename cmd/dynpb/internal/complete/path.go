@@ -7,7 +7,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -27,7 +27,7 @@ func Root(schema *load.Schema, typ *dynamic.Type) Place {
 
 // Follow returns the place at the end of a finished path.
 func (p Place) Follow(steps string) Place {
-	p.path = fault.Join(p.path, steps)
+	p.path = errs.JoinPath(p.path, steps)
 	return p
 }
 
@@ -118,7 +118,7 @@ func (p Place) step(text string) Place {
 	if strings.HasPrefix(text, "[") {
 		text = "[*]"
 	}
-	p.path = fault.Join(p.path, text)
+	p.path = errs.JoinPath(p.path, text)
 	return p
 }
 

@@ -1,5 +1,6 @@
 // Package console is the command's view of its standard streams: what is a
-// terminal, and how warnings, errors and the progress bar share standard error.
+// terminal, and how warnings, errors and the progress bar share standard error. It
+// also puts errors into the command's words, and gives each its exit status.
 package console
 
 import (

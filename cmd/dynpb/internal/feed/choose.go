@@ -7,7 +7,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/raw"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 )
 
 // findType loads the schema, with a text file's header for defaults, and chooses the type.
@@ -93,6 +93,6 @@ func (f *Feed) OrUntyped() (err error) {
 	if f.Format != dynamic.Binary {
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  Name its .proto files with -p", f.Name, f.Format)
 	}
-	f.Type, err = dynamic.NewResolver().Type(raw.TypeName)
+	f.Type, err = dynamic.NewResolver().Type(schemaless.TypeName)
 	return err
 }

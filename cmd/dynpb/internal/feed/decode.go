@@ -8,7 +8,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -95,7 +95,7 @@ func placed(rec *input.Record, err error) error {
 	if !ok {
 		return err
 	}
-	if _, ofData := errors.AsType[*fault.Error](err); !ofData {
+	if _, ofData := errors.AsType[*errs.Error](err); !ofData {
 		return inner.Err // the output has failed
 	}
 	return rec.Fail(err)

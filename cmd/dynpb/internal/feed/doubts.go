@@ -4,8 +4,7 @@ import (
 	"regexp"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
-	"github.com/dynpb/dynpb/internal/escape"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -20,7 +19,7 @@ func Defaulted(unset *tree.Trail) console.Warning {
 	}
 }
 
-func (f *Feed) warnDefaulted(it Item, sink *pipeline.Sink) {
+func (f *Feed) warnDefaulted(it Item, sink *Sink) {
 	if it.Selected && it.unset != nil {
 		f.reader.Warner(it.Record, sink)(Defaulted(it.unset))
 	}
@@ -45,7 +44,7 @@ func (r *Reader) CheckBytes(f *wire.Field, text string) {
 	for spelling, like := range map[string]*regexp.Regexp{"base64": likeBase64, "hex": likeHex} {
 		if like.MatchString(text) {
 			r.Console.WarnOncef("%s looks like %s, but bytes are taken as they stand\n"+
-				"  With --hex %s they are read and printed as hex. If text is meant, add .as(string) to the path.", escape.Brief(text), spelling, f.HexName())
+				"  With --hex %s they are read and printed as hex. If text is meant, add .as(string) to the path.", strs.Brief(text), spelling, f.HexName())
 		}
 	}
 }

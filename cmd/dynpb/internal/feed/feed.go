@@ -6,10 +6,9 @@ import (
 	"io"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -62,12 +61,12 @@ func newFeed(r *Reader, src *input.Source) *Feed {
 
 // Each calls visit for the selected records: on all cores, unless f.Serial, but
 // with what it writes to its sink reaching out in order.
-func (f *Feed) Each(out pipeline.Output, visit func(Item, *pipeline.Sink) error) error {
-	run := pipeline.Parallel
+func (f *Feed) Each(out Output, visit func(Item, *Sink) error) error {
+	run := Parallel
 	if f.Serial || f.reader.Limit > 0 {
-		run = pipeline.Serial
+		run = Serial
 	}
-	return run(f.Source, out, func(rec *input.Record, readErr error, sink *pipeline.Sink) error {
+	return run(f.Source, out, func(rec *input.Record, readErr error, sink *Sink) error {
 		it, err := f.admit(rec, readErr)
 		f.warnDefaulted(it, sink)
 		if it.Selected && it.Message != nil && !f.Incomplete {
@@ -83,7 +82,7 @@ func (f *Feed) Each(out pipeline.Output, visit func(Item, *pipeline.Sink) error)
 			err = nil
 		}
 		if err == nil && !f.Unselected && f.reader.limitReached() {
-			return pipeline.Stop
+			return Stop
 		}
 		return err
 	})
@@ -144,12 +143,12 @@ func (f *Feed) filter(it Item, damage error) (Item, error) {
 }
 
 // WarnIncomplete warns, once in a run, of missing required fields.
-func (f *Feed) WarnIncomplete(rec *input.Record, message *dynamic.Message, sink *pipeline.Sink) {
+func (f *Feed) WarnIncomplete(rec *input.Record, message *dynamic.Message, sink *Sink) {
 	if !bridge.Table(message.Type()).HasRequired {
 		return
 	}
 	if missing := message.MissingRequired(); len(missing) > 0 {
-		sink.InOrder(func() { f.reader.Console.WarnOncef("%v: %s", rec, failure.MissingRequired(missing)) })
+		sink.InOrder(func() { f.reader.Console.WarnOncef("%v: %s", rec, console.MissingRequired(missing)) })
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/guess"
-	"github.com/dynpb/dynpb/internal/human"
-	"github.com/dynpb/dynpb/internal/raw"
+	"github.com/dynpb/dynpb/internal/inspect/guess"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -146,7 +146,7 @@ func (f *Feed) checkFit() {
 	if fit.Share >= 0.5 || fit.Invalid {
 		text = fmt.Sprintf("the data does not look like %v: %s", f.Type, fit.Objection)
 	} else if fit.Known > 0 {
-		text = fmt.Sprintf("most of the data does not fit %v, which explains %s of it", f.Type, human.Percent(fit.Share))
+		text = fmt.Sprintf("most of the data does not fit %v, which explains %s of it", f.Type, strs.Percent(fit.Share))
 	}
 	const few = 3
 	switch {
@@ -154,7 +154,7 @@ func (f *Feed) checkFit() {
 		text += fmt.Sprintf(". `dynpb guess` lists %d types that fit better", len(better))
 	case len(better) > 0:
 		text += ". Did you mean -t " + strings.Join(better, " or -t ") + "?"
-	case fit.Known > 0 || fit.Invalid || !f.decodesFirst() || f.Type.String() == raw.TypeName:
+	case fit.Known > 0 || fit.Invalid || !f.decodesFirst() || f.Type.String() == schemaless.TypeName:
 		return
 	default:
 		text += f.OtherReading(nil)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -28,7 +27,7 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 	again.filters.Make = r.filters.Get
 	_ = again.Files(names, func(f *Feed) error {
 		f.Serial, f.Incomplete = true, true
-		return f.Each(bufio.NewWriter(io.Discard), func(it Item, _ *pipeline.Sink) error {
+		return f.Each(bufio.NewWriter(io.Discard), func(it Item, _ *Sink) error {
 			if !visit(it.Message) {
 				return io.EOF // any error ends the reading
 			}

@@ -10,11 +10,9 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/pipeline"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/path"
@@ -55,7 +53,7 @@ type Reader struct {
 	filters   PerType[*path.Filter]
 	schemas   map[string]*load.Schema // by the files that a text header names
 	selected  atomic.Int64            // records that --where and --limit have let through
-	damage    failure.List            // what --salvage has gone past
+	damage    console.List            // what --salvage has gone past
 	stdinUsed atomic.Bool
 }
 
@@ -64,7 +62,7 @@ func (r *Reader) Register(con *console.Console, cmd *cobra.Command) {
 	r.RegisterSchema(con, cmd)
 	r.filters.Make = func(typ *dynamic.Type) (*path.Filter, error) {
 		filter, err := r.Dialect().CompileFilter(bridge.Table(typ), r.Where, nil)
-		return filter, failure.InPath("--where ", r.Where, bridge.Error(err))
+		return filter, console.InPath("--where ", r.Where, bridge.Error(err))
 	}
 	flags := cmd.Flags()
 	r.input.Format.Register(cmd, "from", form.Formats, "the input's format, if its name does not say")
@@ -165,7 +163,7 @@ func (r *Reader) Outcome(err error) error {
 	switch {
 	case len(r.damage) == 0:
 		return err
-	case err == nil || errors.Is(err, failure.ErrNo):
+	case err == nil || errors.Is(err, console.ErrNo):
 		return r.damage
 	}
 	return append(r.damage, err)
@@ -225,7 +223,7 @@ func (r *Reader) checkAgainst(typ *dynamic.Type) error {
 
 // Warner returns a function that prints the first warning of each kind in the
 // whole run, when the record's turn comes, or at once if sink is nil.
-func (r *Reader) Warner(rec *input.Record, sink *pipeline.Sink) func(console.Warning) {
+func (r *Reader) Warner(rec *input.Record, sink *Sink) func(console.Warning) {
 	return func(w console.Warning) {
 		if format := "%v: " + w.Format; !r.Console.Said(format) {
 			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, w.Args...)...) })

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // The values that flags may take.
@@ -62,7 +62,7 @@ func (c *Choice[T]) Set(word string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("it is one of %s%s", strings.Join(c.names, ", "), suggest.Hint(word, c.names))
+	return fmt.Errorf("it is one of %s%s", strings.Join(c.names, ", "), strs.DidYouMean(word, c.names))
 }
 
 // String is part of pflag.Value. It gives the default, which is no choice.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // decoding reads base64 or hex as people paste it. The standard decoders take
@@ -37,7 +37,7 @@ func (d *decoding) Read(p []byte) (n int, _ error) {
 		d.column++
 		switch {
 		case err == io.EOF && d.count >= d.width(): //nolint:errorlint // io.EOF is never wrapped
-			d.stop(fault.Truncated("the %s ends in the middle of a byte", d.encoding))
+			d.stop(errs.Truncated("the %s ends in the middle of a byte", d.encoding))
 		case err != nil:
 			d.err = err
 		case r == '\n':
@@ -116,9 +116,9 @@ func (d *decoding) hex(r rune) {
 }
 
 func (d *decoding) fail(format string, args ...any) {
-	d.stop(fault.New(fault.ErrMalformed, format, args...))
+	d.stop(errs.New(errs.ErrMalformed, format, args...))
 }
 
-func (d *decoding) stop(err *fault.Error) {
+func (d *decoding) stop(err *errs.Error) {
 	err.Line, err.Column, d.err = d.line, d.column, err
 }

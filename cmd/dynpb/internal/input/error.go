@@ -9,7 +9,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // Place is a point in an input, as exact as is known.
@@ -66,7 +66,7 @@ func (s *Source) tooLarge() error {
 	if s.Compression != "" {
 		what = "after decompression, the message"
 	}
-	return fault.New(fault.ErrLimit, "%s is over the size limit of %v", what, s.limit())
+	return errs.New(errs.ErrLimit, "%s is over the size limit of %v", what, s.limit())
 }
 
 // fail gives its place to an error from below the messages. It passes nil and io.EOF.
@@ -85,7 +85,7 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 	if s.HoldsOne() {
 		e.Record = 0
 	}
-	if inText, ok := errors.AsType[*fault.Error](err); ok && inText.Line > 0 {
+	if inText, ok := errors.AsType[*errs.Error](err); ok && inText.Line > 0 {
 		e.Line, e.Column, e.Offset = inText.Line, inText.Column, -1
 	}
 	if file, ok := errors.AsType[*fs.PathError](err); ok {

@@ -15,7 +15,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/fault"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 const (
@@ -103,11 +103,11 @@ func (l *layer) Read(p []byte) (n int, err error) {
 	}
 	n, err = l.src.Read(p)
 	_, ofFile := errors.AsType[*fs.PathError](err)
-	_, ofEncoding := errors.AsType[*fault.Error](err)
+	_, ofEncoding := errors.AsType[*errs.Error](err)
 	switch {
 	case err == nil || err == io.EOF || ofFile || ofEncoding: //nolint:errorlint // io.EOF is never wrapped
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = fault.Truncated("the %s data ends too soon", l.name)
+		err = errs.Truncated("the %s data ends too soon", l.name)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		err = fmt.Errorf("the zstd data claims a window over the limit of %v; pipe it through zstd -dc --long=31", form.Size(zstdWindow))
 	default:

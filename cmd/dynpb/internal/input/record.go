@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/failure"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
@@ -67,7 +67,7 @@ func (r *Record) Fail(err error) *Error {
 		return e
 	}
 	e.Path, e.Damage = inner.Path, errors.Is(err, dynamic.ErrMalformed)
-	e.Advice, e.Err = failure.Cause(inner)
+	e.Advice, e.Err = console.Cause(inner)
 	switch offset := int64(inner.Offset); {
 	case inner.Line > 0 && r.Column > 0:
 		if e.Line, e.Column = r.Line+inner.Line-1, inner.Column; inner.Line == 1 {

@@ -17,7 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/parse"
+	"github.com/dynpb/dynpb/internal/encoding/parse"
 )
 
 // Stdin is the file name that stands for standard input.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/parse"
+	"github.com/dynpb/dynpb/internal/encoding/parse"
 )
 
 // Header is what the opening comments of a text file say about its schema:

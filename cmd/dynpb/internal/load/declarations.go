@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/declare"
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // KindOf returns "message", "enum", "service" or "extension", and "" for
@@ -77,7 +77,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		case KindOf(d) == "message":
 		case full == strings.TrimPrefix(name, "."):
 			exact = append(exact, d)
-		case suggest.Shortens(name, full):
+		case strs.IsNameSuffix(name, full):
 			endings = append(endings, d)
 		}
 	}
@@ -94,7 +94,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("the schema has nothing named %q%s", name, suggest.Hint(name, names))
+		return nil, fmt.Errorf("the schema has nothing named %q%s", name, strs.DidYouMean(name, names))
 	case 1:
 		return found[0], nil
 	}

@@ -17,7 +17,7 @@ import (
 	"google.golang.org/grpc/credentials"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/internal/testserver"
+	"github.com/dynpb/dynpb/internal/test/testserver"
 )
 
 func check(t *testing.T, err error) {

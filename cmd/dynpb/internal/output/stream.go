@@ -13,7 +13,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/safefile"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -27,7 +26,7 @@ type Stream struct {
 	packer   packer         // nil without compression
 	spelling io.WriteCloser // nil without an encoding
 	outer    *bufio.Writer  // under the two above
-	file     *safefile.File // nil for standard output
+	file     *safeFile      // nil for standard output
 	progress *console.Progress
 	live     bool // whether anyone can read before Commit
 	fresh    bool // whether anything was written since the last Flush
@@ -62,7 +61,7 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 			terminal = "standard output"
 		}
 	} else {
-		file, err := safefile.Create(name)
+		file, err := createFile(name)
 		if err != nil {
 			return nil, err
 		}

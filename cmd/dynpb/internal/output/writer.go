@@ -9,7 +9,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/print"
+	"github.com/dynpb/dynpb/internal/encoding/print"
 )
 
 // Writer is how a command puts out its messages: the flags, and

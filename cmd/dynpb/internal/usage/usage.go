@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/dynpb/dynpb/internal/suggest"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Errorf is a mistake in the command line itself, and points to the help.
@@ -36,7 +36,7 @@ func UnknownCommand(root *cobra.Command, args []string) error {
 			}
 		}
 	}
-	return Errorf(root, "unknown command %q%s", args[0], suggest.Hint(args[0], names))
+	return Errorf(root, "unknown command %q%s", args[0], strs.DidYouMean(args[0], names))
 }
 
 // FlagError adds a suggestion to the complaint about a mistyped flag.
@@ -67,7 +67,7 @@ func FlagError(cmd *cobra.Command, err error) error {
 		}
 	})
 	// The dashes are no part of the likeness.
-	return Errorf(cmd, "unknown flag --%s%s", name, strings.ReplaceAll(suggest.Hint(name, names), ` "`, ` "--`))
+	return Errorf(cmd, "unknown flag --%s%s", name, strings.ReplaceAll(strs.DidYouMean(name, names), ` "`, ` "--`))
 }
 
 // synonyms are words that people try for a flag or for its value, and what does that job.

@@ -1,0 +1,154 @@
+package get
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/path"
+)
+
+// spreadName is the name of a column that stands for one column for each key of a
+// map: that at the first [*] of its path.
+const spreadName = "*"
+
+// mostKeys is as many columns as a spreadsheet has. More keys than that are data.
+const mostKeys = 1 << 14
+
+var errTooManyKeys = fmt.Errorf("the map has over %d different keys, too many for a column each", mostKeys)
+
+// spread is such a column, and the keys that it has been given columns for.
+type spread struct {
+	*column
+	// before and after are the column's text around the [*].
+	before, after string
+	// mapExpr is the path up to the [*], or "" if it has none.
+	mapExpr string
+	maps    feed.PerType[*Path]
+	// keys gives the column's name for a key as a path writes it.
+	keys map[string]string
+}
+
+func newSpread(c *column, dialect path.Dialect) *spread {
+	s := &spread{column: c, keys: map[string]string{}}
+	s.before, s.after, _ = strings.Cut(c.text, "[*]")
+	s.mapExpr = c.expr[:max(strings.Index(c.expr, "[*]"), 0)]
+	s.maps.Make = func(typ *dynamic.Type) (*Path, error) {
+		if p, err := Compile(typ, s.mapExpr, dialect); err == nil && p.matchesMaps() {
+			return p, nil
+		}
+		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map", spreadName, c.text)
+	}
+	return s
+}
+
+func (p *Path) matchesMaps() bool {
+	for f, whole := range p.strict.Results {
+		if !whole || !f.IsMap() {
+			return false
+		}
+	}
+	return true
+}
+
+// entry returns the path to a key's value.
+func (s *spread) entry(key string) string { return s.mapExpr + "[" + key + "]" }
+
+// eachKey calls visit with each key in a row's message: as a path writes it, and as a name.
+func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) error) error {
+	p, err := s.maps.Get(row.Type())
+	if err != nil {
+		return err
+	}
+	for match, err := range row.Select(bridge.Path(p.lenient)) {
+		if err != nil {
+			return err
+		}
+		m := bridge.Value(&match.Value)
+		for key := range m.Entries {
+			text := m.Field.KeyText(key)
+			if err := visit(text, cmp.Or(key.Text, text)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Spreads reports whether the table has to Learn its columns.
+func (t *Table) Spreads() bool { return len(t.spreads) > 0 }
+
+// Learn notes the keys in the rows that a message will give. It leaves errors for
+// WriteRow to report, and returns false if there is no use in going on.
+func (t *Table) Learn(message *dynamic.Message, rows *Path) bool {
+	for match, err := range message.Select(bridge.Path(rows.lenient)) {
+		row, notMessage := dynamic.As[*dynamic.Message](match.Value)
+		if err != nil || notMessage != nil {
+			return false
+		}
+		for _, s := range t.spreads {
+			if s.eachKey(row, s.learn) != nil {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *spread) learn(key, name string) error {
+	if _, known := s.keys[key]; !known {
+		if len(s.keys) == mostKeys {
+			return errTooManyKeys
+		}
+		s.keys[key] = strings.Clone(name) // to outlast the file
+	}
+	return nil
+}
+
+// Spread puts the columns for the keys that were learnt in the place of each spread
+// column, by name. A key is left to a column of its name that reads its value. If
+// some other column has that name, the key's own is named by its path.
+func (t *Table) Spread() {
+	for _, s := range t.spreads {
+		var columns []*column
+		for key, name := range s.keys {
+			c := namedColumn(name, s.before+"["+key+"]"+s.after)
+			if i := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == name }); i >= 0 {
+				if c.name = c.text; t.columns[i].reads(s.entry(key)) && !t.columns[i].ofKey {
+					continue
+				}
+			}
+			c.ofKey, columns = true, append(columns, c)
+		}
+		slices.SortFunc(columns, func(a, b *column) int { return strings.Compare(a.name, b.name) })
+		at := slices.Index(t.columns, s.column)
+		t.columns = slices.Replace(t.columns, at, at+1, columns...)
+	}
+	t.paths = &feed.PerType[[]*Path]{Make: t.compile}
+}
+
+func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
+
+// checkKeys refuses a row that would lose a value for want of a column.
+func (t *Table) checkKeys(rec *input.Record, row *dynamic.Message) error {
+	for _, s := range t.spreads {
+		if err := s.eachKey(row, func(key, _ string) error {
+			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
+				return nil
+			}
+			if len(s.keys) == mostKeys {
+				return errTooManyKeys
+			}
+			return fmt.Errorf("%v: the key %s has no column, since the header was written before it was seen\n"+
+				"  Name a file, not a pipe, or add a --column for %s", rec, key, s.entry(key))
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

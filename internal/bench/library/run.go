@@ -1,0 +1,169 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"time"
+
+	"github.com/dynpb/dynpb/internal/bench/report"
+)
+
+// A Plan is what to measure, and for how long.
+type Plan struct {
+	// Corpus is the folder that holds the samples.
+	Corpus string
+
+	rows    []row
+	samples []Sample
+	rounds  int
+	turn    time.Duration
+	profile string
+}
+
+// ParseFlags reads the plan from the command line, and exits if that is wrong.
+func ParseFlags() Plan {
+	p := Plan{rows: rows, samples: Samples}
+	flag.StringVar(&p.Corpus, "corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
+	report.Choose("rows", &p.rows, func(r row) string { return r.name })
+	report.Choose("files", &p.samples, func(s Sample) string { return s.Name })
+	flag.IntVar(&p.rounds, "rounds", 8, "how many turns each side gets")
+	flag.DurationVar(&p.turn, "turn", 150*time.Millisecond, "the least length of a turn")
+	flag.StringVar(&p.profile, "cpuprofile", "", "afterwards, run dynpb's side alone and write its profile to this `file`")
+	flag.Parse()
+	if p.Corpus == "" || p.rounds < 1 || p.turn <= 0 || flag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "The benchmark needs a corpus, a round and a turn above zero, and takes flags only.")
+		flag.Usage()
+		os.Exit(2)
+	}
+	return p
+}
+
+// Run checks and times each contest on one core, and prints the tables. generated is
+// by the name of the sample. A missed target is no error, but a wrong answer is.
+func (p Plan) Run(ctx context.Context, w io.Writer, generated map[string]Generated) error {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+
+	// All the samples are loaded whichever are chosen, because the size of the live
+	// heap sets the pace of the collector.
+	inputs := map[string]*input{}
+	for _, sample := range Samples {
+		in, err := sample.load(ctx, p.Corpus, generated[sample.Name])
+		if err != nil {
+			return err
+		}
+		inputs[sample.Name] = in
+	}
+
+	results := map[string][]result{}
+	err := p.each(inputs, func(r row, c contest) error {
+		if err := c.check(); err != nil {
+			return err
+		}
+		result, err := c.measure(p.rounds, p.turn)
+		results[r.name] = append(results[r.name], result)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	p.print(w, results)
+	if p.profile == "" {
+		return nil
+	}
+	return p.writeProfile(inputs)
+}
+
+// each prepares the chosen contests, one at a time.
+func (p Plan) each(inputs map[string]*input, do func(row, contest) error) error {
+	for _, r := range p.rows {
+		for _, sample := range p.samples {
+			c, err := r.prepare(inputs[sample.Name])
+			if err == nil {
+				err = do(r, c)
+			}
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", r.name, sample.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// writeProfile gives the same time to dynpb's side of each contest.
+func (p Plan) writeProfile(inputs map[string]*input) (err error) {
+	var sides []side
+	err = p.each(inputs, func(_ row, c contest) error {
+		sides = append(sides, c.ours)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(p.profile)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return err
+	}
+	defer pprof.StopCPUProfile()
+	for _, s := range sides {
+		if _, err := s.repeat(2 * time.Duration(p.rounds) * p.turn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Plan) print(w io.Writer, results map[string][]result) {
+	var names []string
+	for _, sample := range p.samples {
+		names = append(names, sample.Name)
+	}
+	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n\n", report.Machine(), p.rounds, p.turn)
+
+	fmt.Fprint(w, "How many times as fast as the peer:\n\n")
+	report.Header(w, append(append([]string{"Row", "Work", "Peer"}, names...), "Geometric mean", "Target")...)
+	for _, r := range p.rows {
+		cells := []string{"`" + r.name + "`", r.work, r.peer}
+		var ratios []float64
+		for _, result := range results[r.name] {
+			ratios = append(ratios, result.ratio())
+			cells = append(cells, report.Ratio(result.ratio()))
+		}
+		report.Row(w, append(cells, report.Ratio(report.GeometricMean(ratios)), p.target(r, ratios))...)
+	}
+
+	fmt.Fprint(w, "\nThe time of dynpb / the time of the peer:\n\n")
+	report.Header(w, append([]string{"Row"}, names...)...)
+	for _, r := range p.rows {
+		cells := []string{"`" + r.name + "`"}
+		for _, result := range results[r.name] {
+			cells = append(cells, report.Time(result.ours)+" / "+report.Time(result.theirs))
+		}
+		report.Row(w, cells...)
+	}
+}
+
+// target states a row's target, and the verdict if every sample was measured.
+func (p Plan) target(r row, ratios []float64) string {
+	if r.target == 0 {
+		return "none"
+	}
+	target := fmt.Sprintf("%v×", r.target)
+	if r.firstOnly {
+		target += " on " + Samples[0].Name
+	}
+	if len(ratios) < len(Samples) {
+		return target
+	}
+	met := ratios[0] >= r.target && (r.firstOnly || report.GeometricMean(ratios) >= r.target)
+	return target + ", " + report.Verdict(met)
+}

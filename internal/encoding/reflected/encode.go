@@ -1,0 +1,163 @@
+// Package reflected converts between checked bytes and protobuf-go's messages.
+// It does not call proto.Marshal, which overflows the stack on a cycle and does
+// not order fields by number, nor proto.Unmarshal, which panics on some legal
+// map entries and lets a closed enum hold any number.
+package reflected
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Encoder writes a message with its fields by number and its map keys sorted.
+// The result is not checked: the message may be of another load, and its
+// unknown fields may be anything.
+type Encoder struct {
+	// DiscardUndeclared leaves out a number that a closed enum lacks, which is
+	// otherwise an error.
+	DiscardUndeclared bool
+	// SawAny and SawValue are set once an Any or a Value has been written.
+	SawAny, SawValue bool
+	Out              wire.Buffer
+
+	// set holds the fields of each message being written, innermost last.
+	set     []setField
+	foreign map[protoreflect.FieldDescriptor]*wire.Field
+}
+
+type setField struct {
+	field *wire.Field
+	value protoreflect.Value
+}
+
+// Message appends m. If m is of the type t, that spares some work; t may be nil.
+func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Depth) error {
+	if err := cmp.Or(depth.Err(), wire.CheckSize(e.Out.Len())); err != nil {
+		return err
+	}
+	if t != nil && t.Desc != m.Descriptor() {
+		t = nil
+	}
+	e.SawAny = e.SawAny || t != nil && t.WellKnown == wire.Any
+	e.SawValue = e.SawValue || t != nil && t.WellKnown == wire.JSONValue
+	from := len(e.set)
+	m.Range(func(desc protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+		e.set = append(e.set, setField{e.field(t, desc), v})
+		return true
+	})
+	to := len(e.set)
+	slices.SortFunc(e.set[from:], func(a, b setField) int { return cmp.Compare(a.field.Number, b.field.Number) })
+	for i := from; i < to; i++ {
+		var err error
+		switch f, v := e.set[i].field, e.set[i].value; {
+		case f.IsMap():
+			err = e.entries(f, v.Map(), depth)
+		case f.Repeated:
+			err = e.list(f, v.List(), depth)
+		default:
+			if err = e.value(f, v, depth); err != nil {
+				err = errs.PrependPath(err, f.Name)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	e.set = e.set[:from]
+	e.Out.Inline = append(e.Out.Inline, m.GetUnknown()...)
+	return nil
+}
+
+func (e *Encoder) field(t *wire.Table, desc protoreflect.FieldDescriptor) *wire.Field {
+	if t != nil {
+		if f := t.Field(desc.Number()); f != nil && f.Desc == desc {
+			return f
+		}
+	}
+	f := e.foreign[desc]
+	if f == nil {
+		if f = wire.Describe(desc); desc.IsMap() {
+			f.Key, f.Value = wire.Describe(desc.MapKey()), wire.Describe(desc.MapValue())
+		}
+		if e.foreign == nil {
+			e.foreign = map[protoreflect.FieldDescriptor]*wire.Field{}
+		}
+		e.foreign[desc] = f
+	}
+	return f
+}
+
+// allows reports whether v is to be written.
+func (e *Encoder) allows(f *wire.Field, v protoreflect.Value) (bool, error) {
+	switch {
+	case f.Enum == nil || f.Enum.Allows(uint64(v.Enum())):
+		return true, nil
+	case e.DiscardUndeclared:
+		return false, nil
+	}
+	return false, f.Enum.Undeclared(uint64(v.Enum()))
+}
+
+func (e *Encoder) value(f *wire.Field, v protoreflect.Value, depth wire.Depth) error {
+	if f.Class == wire.Message {
+		mark := e.Out.Begin(f)
+		err := e.Message(f.Message, v.Message(), depth.Below())
+		e.Out.End(f, mark)
+		return err
+	}
+	ok, err := e.allows(f, v)
+	if ok {
+		bits, data := f.FromReflect(v)
+		e.Out.Field(f, bits, data)
+	}
+	return err
+}
+
+func (e *Encoder) list(f *wire.Field, list protoreflect.List, depth wire.Depth) error {
+	out := wire.NewListWriter(&e.Out, f)
+	for i := range list.Len() {
+		v := list.Get(i)
+		ok, err := e.allows(f, v)
+		if f.Class == wire.Message {
+			err = e.value(f, v, depth)
+		} else if ok {
+			out.Add(f.FromReflect(v))
+		}
+		if err != nil {
+			return errs.PrependPath(err, f.ElementPath(i))
+		}
+	}
+	out.Close()
+	return nil
+}
+
+func (e *Encoder) entries(f *wire.Field, m protoreflect.Map, depth wire.Depth) error {
+	type entry struct {
+		key   wire.Key
+		value protoreflect.Value
+	}
+	entries := make([]entry, 0, m.Len())
+	for key, value := range m.Range {
+		bits, text := f.Key.FromReflect(key.Value())
+		entries = append(entries, entry{wire.Key{Bits: bits, Text: strs.UnsafeString(text)}, value})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return f.CompareKeys(a.key, b.key) })
+	for _, entry := range entries {
+		ok, err := e.allows(f.Value, entry.value)
+		if ok {
+			mark := e.Out.BeginEntry(f, entry.key)
+			err = e.value(f.Value, entry.value, depth.Below())
+			e.Out.End(f, mark)
+		}
+		if err != nil {
+			return errs.PrependPath(err, f.EntryPath(entry.key))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package diff
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Kind is a kind of change. Package inspect documents them, and has the same values.
+type Kind int
+
+// The kinds.
+const (
+	Changed Kind = iota + 1
+	Added
+	Removed
+	Reordered
+	Unknown
+)
+
+func (k Kind) String() string {
+	if k < Changed || k > Unknown {
+		return fmt.Sprintf("Kind(%d)", int(k))
+	}
+	return [...]string{"changed", "added", "removed", "reordered", "unknown"}[k-Changed]
+}
+
+// Change is one difference. A side that does not exist has no path and no Field.
+type Change struct {
+	Kind             Kind
+	OldPath, NewPath string
+	Old, New         tree.Value
+	// Tally is set if the values are whole lists.
+	Tally Tally
+
+	// within holds the fields on the path.
+	within []*wire.Field
+}
+
+// Tally sums up the change of a whole list.
+type Tally struct {
+	// Old and New are the lengths.
+	Old, New int
+	// Differing counts the elements that have changed in place, or have moved.
+	Differing int
+	// First is the first index at which the lists differ.
+	First int
+}
+
+// briefWidth is the room for a value, beside its path.
+const briefWidth = 60
+
+var bytesField = wire.Scalar(protoreflect.BytesKind)
+
+// Path returns the path in the first message, or in the second for an addition.
+func (c *Change) Path() string {
+	if c.Kind == Added {
+		return c.NewPath
+	}
+	return c.OldPath
+}
+
+// IsSecret reports whether the change lies in a field marked debug_redact.
+func (c *Change) IsSecret() bool { return slices.ContainsFunc(c.within, show.IsSecret) }
+
+// FirstByte returns the first offset at which two strings or bytes differ.
+func (c *Change) FirstByte() int {
+	const block = 4096
+	a, b, at := c.Old.Data, c.New.Data, 0
+	for at+block <= min(len(a), len(b)) && bytes.Equal(a[at:at+block], b[at:at+block]) {
+		at += block
+	}
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	return at
+}
+
+// Line describes the change on one line, with no control character but colours.
+func (c *Change) Line(options show.Options) string {
+	paint := options.Colour.Paint
+	sign, style := "~", strs.Yellow
+	switch c.Kind {
+	case Added:
+		sign, style = "+", strs.Green
+	case Removed:
+		sign, style = "-", strs.Red
+	}
+	line := paint(style, sign+" "+c.Path()) + ": " + c.Describe(options)
+	if c.OldPath != c.NewPath && c.Kind != Added && c.Kind != Removed {
+		line += paint(strs.Faint, " (now "+shifted(c.OldPath, c.NewPath)+")")
+	}
+	return line
+}
+
+// shifted returns the new path as far as its last index that differs from the old.
+func shifted(before, after string) string {
+	i, j := len(before), len(after)
+	for i > 0 && j > 0 && before[i-1] == after[j-1] {
+		i, j = i-1, j-1
+	}
+	return after[:j+strings.IndexByte(after[j:], ']')+1]
+}
+
+// Describe says what the values were and are.
+func (c *Change) Describe(options show.Options) string {
+	paint := options.Colour.Paint
+	options.Colour, options.Width = false, briefWidth
+	arrow := func(before, after string) string {
+		return paint(strs.Red, before) + " → " + paint(strs.Green, after)
+	}
+	switch {
+	case c.Kind == Reordered:
+		return fmt.Sprintf("reordered (%s of %s moved)", strs.Number(c.Tally.Differing), strs.Number(c.Tally.New))
+	case c.IsSecret() && !options.Full:
+		return show.Masked
+	case c.Kind == Added:
+		return show.Brief(&c.New, options)
+	case c.Kind == Removed:
+		return show.Brief(&c.Old, options)
+	case c.Kind == Unknown:
+		return c.describeUnknown(options, arrow)
+	case c.Old.Shape == tree.Whole && !options.Full:
+		t := c.Tally
+		if t.Old == t.New {
+			return fmt.Sprintf("%s of %s numbers differ, first at [%d]", strs.Number(t.Differing), strs.Number(t.Old), t.First)
+		}
+		return fmt.Sprintf("%s numbers, first differing at [%d]", arrow(strs.Number(t.Old), strs.Number(t.New)), t.First)
+	case c.IsLong() && !options.Full:
+		at := c.FirstByte()
+		text := fmt.Sprintf("%s, first differing at byte %d", arrow(strs.Size(len(c.Old.Data)), strs.Size(len(c.New.Data))), at)
+		if schemaless.IsText(c.Old.Data) && schemaless.IsText(c.New.Data) {
+			text += ": " + arrow(excerpt(c.Old.Data, at), excerpt(c.New.Data, at))
+		}
+		return text
+	}
+	return arrow(show.Brief(&c.Old, options), show.Brief(&c.New, options))
+}
+
+// IsLong reports whether the change is of a string or bytes too long to show.
+func (c *Change) IsLong() bool {
+	f := c.Old.Field
+	return c.Kind == Changed && c.Old.Shape == tree.Single && (f.Class == wire.String || f.Class == wire.Bytes) &&
+		(show.IsLong(f, c.Old.Data) || show.IsLong(f, c.New.Data))
+}
+
+// excerpt quotes the text around an offset.
+func excerpt(text []byte, at int) string {
+	const before, size = 12, 36
+	start := max(0, at-before)
+	for start > 0 && start > at-2*before && !utf8.RuneStart(text[start]) {
+		start--
+	}
+	part := strs.Prefix(text[start:], size)
+	quoted := strs.Quote(string(part))
+	if start > 0 {
+		quoted = "…" + quoted
+	}
+	if start+len(part) < len(text) {
+		quoted += "…"
+	}
+	return quoted
+}
+
+func (c *Change) describeUnknown(options show.Options, arrow func(before, after string) string) string {
+	const few = 3
+	type both [2]struct {
+		group   *schemaless.Group
+		records []byte
+	}
+	var (
+		numbers  []int
+		byNumber = map[int]*both{}
+	)
+	for side, b := range [2][]byte{regular(c.Old.Data), regular(c.New.Data)} {
+		groups, _ := schemaless.Groups(schemaless.Unknown(wire.Untyped, b), math.MaxInt)
+		for i := range groups {
+			number := int(groups[i].Number)
+			if byNumber[number] == nil {
+				numbers, byNumber[number] = append(numbers, number), new(both)
+			}
+			// Regular records lie in the order of their numbers, as groups do.
+			found := &byNumber[number][side]
+			found.group, found.records, b = &groups[i], b[:groups[i].Size], b[groups[i].Size:]
+		}
+	}
+	numbers = slices.DeleteFunc(numbers, func(n int) bool { return bytes.Equal(byNumber[n][0].records, byNumber[n][1].records) })
+	slices.Sort(numbers)
+	var parts []string
+	for i, number := range numbers {
+		if i == few && !options.Full {
+			parts = append(parts, "and "+strs.Number(len(numbers)-few)+" more")
+			break
+		}
+		texts := [2]string{"none", "none"}
+		for side, found := range byNumber[number] {
+			if found.group != nil {
+				texts[side] = show.BriefUnknown(found.group, options)
+			}
+		}
+		parts = append(parts, fmt.Sprintf("unknown field %d: %s", number, arrow(texts[0], texts[1])))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,88 @@
+package diff
+
+import (
+	"encoding/json"
+
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// JSON is a change in the form that the command prints for programs.
+type JSON struct {
+	// OldRecord and NewRecord count from 1, and are 0 outside streams.
+	OldRecord int64  `json:"oldRecord,omitempty"`
+	NewRecord int64  `json:"newRecord,omitempty"`
+	Kind      string `json:"kind"`
+	OldPath   string `json:"oldPath,omitempty"`
+	NewPath   string `json:"newPath,omitempty"`
+	// A value that is too long, is secret or has no JSON form is left out.
+	Old json.RawMessage `json:"old,omitempty"`
+	New json.RawMessage `json:"new,omitempty"`
+	// The sizes stand for values that are left out: in elements for a whole list,
+	// and otherwise in bytes, as is FirstDifference.
+	OldSize         *int `json:"oldSize,omitempty"`
+	NewSize         *int `json:"newSize,omitempty"`
+	FirstDifference *int `json:"firstDifference,omitempty"`
+	Moved           int  `json:"moved,omitempty"`
+	Redacted        bool `json:"redacted,omitempty"`
+}
+
+// JSON returns the change for programs. With full it leaves out no value for
+// being long or secret.
+func (c *Change) JSON(full bool, options print.Options) JSON {
+	const longest = 4096
+	j := JSON{Kind: c.Kind.String(), OldPath: c.OldPath, NewPath: c.NewPath}
+	switch {
+	case c.Kind == Reordered:
+		j.Moved = c.Tally.Differing
+	case !full && (c.IsSecret() || holdsSecret(&c.Old) || holdsSecret(&c.New)):
+		j.Redacted = true
+	case !full && c.Old.Shape == tree.Whole:
+		j.OldSize, j.NewSize, j.FirstDifference = &c.Tally.Old, &c.Tally.New, &c.Tally.First
+	default:
+		fits := full || max(len(c.Old.Data), len(c.New.Data)) <= longest
+		encode := func(v *tree.Value) (json.RawMessage, *int) {
+			if v.Field == nil {
+				return nil, nil
+			}
+			if fits {
+				if text, err := print.JSON(nil, v, options); err == nil {
+					return text, nil
+				}
+			}
+			return nil, new(len(v.Data))
+		}
+		j.Old, j.OldSize = encode(&c.Old)
+		if j.New, j.NewSize = encode(&c.New); !fits && c.IsLong() {
+			j.FirstDifference = new(c.FirstByte())
+		}
+	}
+	return j
+}
+
+// holdsSecret reports whether a field marked debug_redact is set inside v.
+func holdsSecret(v *tree.Value) bool {
+	if v.Field == nil || !v.IsMessage() {
+		return false
+	}
+	if v.Table().WellKnown == wire.Any {
+		inner, _ := v.Unpack() // one that cannot be opened has no JSON form
+		return holdsSecret(&inner)
+	}
+	for value := range v.Fields {
+		if show.IsSecret(value.Field) {
+			return true
+		}
+		if value.Field.Element().Class != wire.Message {
+			continue
+		}
+		for _, item := range value.Items {
+			if holdsSecret(&item) {
+				return true
+			}
+		}
+	}
+	return false
+}

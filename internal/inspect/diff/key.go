@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"encoding/binary"
+	"fmt"
+	"regexp"
+
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// byKey pairs the elements that have the same key. Those that share one are
+// paired in their order.
+func (l *lists) byKey(key *path.Program, a, b *column, depth wire.Depth) {
+	xs, ys := a.elements(l.field), b.elements(l.field)
+	type holders struct {
+		// waiting holds the elements of b that have no partner yet.
+		waiting  []int
+		inA, inB int
+	}
+	byKey := make(map[string]*holders, len(ys))
+	for j, y := range ys {
+		text := l.keyOf(key, y)
+		if byKey[text] == nil {
+			byKey[text] = new(holders)
+		}
+		h := byKey[text]
+		h.waiting, h.inB = append(h.waiting, j), h.inB+1
+	}
+	var (
+		pairs  []Pair
+		held   = make([]*holders, len(xs))
+		paired = make([]bool, len(ys))
+	)
+	for i, x := range xs {
+		h := byKey[l.keyOf(key, x)]
+		if h == nil {
+			continue
+		}
+		if held[i], h.inA = h, h.inA+1; len(h.waiting) > 0 {
+			pairs = append(pairs, Pair{A: i, B: h.waiting[0]})
+			paired[h.waiting[0]], h.waiting = true, h.waiting[1:]
+		}
+	}
+	moved := len(pairs) - len(Rising(pairs))
+	for i, x := range xs {
+		if len(pairs) == 0 || pairs[0].A != i {
+			l.unpaired(xs[i:i+1], nil)
+			continue
+		}
+		var filter func() string
+		if held[i].inA == 1 && held[i].inB == 1 {
+			filter = func() string { return l.filter(key, x) }
+		}
+		l.pair(x, ys[pairs[0].B], filter)
+		pairs = pairs[1:]
+	}
+	for j := range ys {
+		if !paired[j] {
+			l.unpaired(nil, ys[j:j+1])
+		}
+	}
+	if moved > 0 {
+		l.enter(tree.Step{Field: l.field})
+		l.report(Change{
+			Kind: Reordered, Old: a.whole(l.field, depth), New: b.whole(l.field, depth),
+			Tally: Tally{Old: len(xs), New: len(ys), Differing: moved},
+		})
+		l.pop()
+	}
+}
+
+// keyOf returns a text that is the same exactly for elements with equal keys.
+func (l *lists) keyOf(key *path.Program, e element) string {
+	var text []byte
+	add := func(v tree.Value) bool {
+		for _, item := range v.Items {
+			data := item.Bytes()
+			if item.IsMessage() {
+				data = item.Table().Meaning(data)
+			}
+			text = append(binary.AppendUvarint(binary.AppendUvarint(text, item.Bits), uint64(len(data))), data...)
+		}
+		return true
+	}
+	if v := single(l.field, e.side, l.depth); key == nil {
+		add(v)
+	} else if err := key.Values(&v, func(match *path.Match) bool { return add(match.Value) }); err != nil && l.err == nil {
+		l.err, l.stopped = err, true
+	}
+	return string(text)
+}
+
+var plainPath = regexp.MustCompile(`^[A-Za-z]\w*(\.[A-Za-z]\w*)*$`)
+
+// filter names an element by its key, which holds in both messages and says
+// more than an index. It returns "" if the key is not short, plain and public.
+func (l *lists) filter(key *path.Program, e element) string {
+	if key == nil || !plainPath.MatchString(key.String()) {
+		return ""
+	}
+	var text string
+	element := single(l.field, e.side, l.depth)
+	_ = key.Select(&element, func(match *path.Match) bool { // keyOf has reported any error
+		v := match.Value
+		for _, step := range match.Place.Steps() {
+			if show.IsSecret(step.Field) {
+				return false
+			}
+		}
+		if f := v.Field; v.Shape == tree.Single && f.Class != wire.Message && f.Class != wire.Float && !show.IsLong(f, v.Bytes()) {
+			literal, _ := print.Text(nil, &v, print.Options{}) // a scalar cannot fail
+			if l.dialect.IsHex(f) {
+				literal = fmt.Appendf(nil, `"%x"`, v.Bytes())
+			}
+			text = l.field.Name + "[" + key.String() + " == " + string(literal) + "]"
+		}
+		return false
+	})
+	// An enum's name could read as a field, and a field's as a word of the syntax.
+	if _, err := (path.Dialect{Hex: l.dialect.Hex}).Compile(l.field.Parent, text, nil); err != nil {
+		return ""
+	}
+	return text
+}

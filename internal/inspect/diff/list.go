@@ -1,0 +1,190 @@
+package diff
+
+import (
+	"hash/maphash"
+
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// element is a list's element that no rule ignores, with its index.
+type element struct {
+	side
+	index int
+}
+
+func (c *column) elements(f *wire.Field) []element {
+	cursor := f.Elements(c.records())
+	all := make([]element, 0, cursor.Count())
+	for i := 0; cursor.Next(); i++ {
+		if m := c.marks.item(wire.Key{Bits: uint64(i)}); !m.isIgnored() {
+			all = append(all, element{side{cursor.Bits, cursor.Data, m}, i})
+		}
+	}
+	return all
+}
+
+func (c *column) whole(f *wire.Field, depth wire.Depth) tree.Value {
+	return tree.Value{Field: f, Data: c.records(), Depth: depth, Shape: tree.Whole}
+}
+
+// lists is the comparison of one list, whose elements lie at the depth.
+type lists struct {
+	*differ
+	field *wire.Field
+	depth wire.Depth
+}
+
+// list compares a list of two messages that lie at the depth.
+func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
+	l := lists{d, f, depth.In(f)}
+	switch {
+	case f.Class < wire.String && a.marks == nil && b.marks == nil:
+		l.numbers(a, b)
+	case d.probing:
+		xs, ys := a.elements(f), b.elements(f)
+		d.stopped = len(xs) != len(ys)
+		for i := 0; i < len(xs) && !d.stopped; i++ {
+			d.value(f, xs[i].side, ys[i].side, l.depth)
+		}
+	case a.marks != nil && a.marks.keyed:
+		l.byKey(a.marks.key, a, b, depth)
+	case b.marks != nil && b.marks.keyed:
+		l.byKey(b.marks.key, a, b, depth)
+	default:
+		l.inOrder(a.elements(f), b.elements(f))
+	}
+}
+
+// inOrder aligns elements by ever looser tests, each of which has only the gaps
+// that the one before has left: the same bytes, the same meaning, and likeness.
+func (l *lists) inOrder(xs, ys []element) {
+	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[0].side, ys[0].side, l.depth) {
+		xs, ys = xs[1:], ys[1:]
+	}
+	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[len(xs)-1].side, ys[len(ys)-1].side, l.depth) {
+		xs, ys = xs[:len(xs)-1], ys[:len(ys)-1]
+	}
+	byBytes := func(e element) uint64 { return maphash.Bytes(seed, e.data) ^ e.bits }
+	byMeaning := func(e element) uint64 { return l.digest(l.field, e.side, l.depth, 0, nil) }
+	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, byMeaning, l.byLikeness) })
+}
+
+// byHash compares the elements whose hashes align, so a collision does no harm.
+func (l *lists) byHash(xs, ys []element, hash func(element) uint64, rest func(xs, ys []element)) {
+	var pairs []Pair
+	if hasChoice(xs, ys) {
+		pairs = Common(each(xs, hash), each(ys, hash))
+	}
+	l.follow(xs, ys, pairs, rest)
+}
+
+func hasChoice(xs, ys []element) bool { return len(xs) > 0 && len(ys) > 0 && len(xs)+len(ys) > 2 }
+
+func each[T any](elements []element, of func(element) T) []T {
+	out := make([]T, len(elements))
+	for i, e := range elements {
+		out[i] = of(e)
+	}
+	return out
+}
+
+func (l *lists) byLikeness(xs, ys []element) {
+	var pairs []Pair
+	if hasChoice(xs, ys) {
+		before, after := each(xs, l.traits), each(ys, l.traits)
+		pairs = Similar(len(xs), len(ys), func(i, j int) float32 { return likeness(before[i], after[j]) })
+	} else if len(xs) == len(ys) {
+		pairs = []Pair{{}}
+	}
+	l.follow(xs, ys, pairs, l.unpaired)
+}
+
+func (l *lists) follow(xs, ys []element, pairs []Pair, gap func(xs, ys []element)) {
+	Gaps(pairs, Pair{A: len(xs), B: len(ys)}, func(from, to Pair) {
+		if !l.stopped {
+			gap(xs[from.A:to.A], ys[from.B:to.B])
+		}
+	}, func(p Pair) { l.pair(xs[p.A], ys[p.B], nil) })
+}
+
+func (l *lists) pair(x, y element, filter func() string) {
+	l.push(frame{tree.ElementStep(l.field, x.index), tree.ElementStep(l.field, y.index), filter})
+	l.value(l.field, x.side, y.side, l.depth)
+	l.pop()
+}
+
+func (l *lists) unpaired(xs, ys []element) {
+	for _, x := range xs {
+		l.enter(tree.ElementStep(l.field, x.index))
+		l.removed(l.field, x.side, l.depth)
+		l.pop()
+	}
+	for _, y := range ys {
+		l.enter(tree.ElementStep(l.field, y.index))
+		l.added(l.field, y.side, l.depth)
+		l.pop()
+	}
+}
+
+// numbers reports a few changes to a list of numbers one by one, and more as
+// one change of the whole list, since that is a tensor and no record of facts.
+func (l *lists) numbers(a, b *column) {
+	const few, alignable = 8, 1 << 18
+	var (
+		f     = l.field
+		x, y  = f.Elements(a.records()), f.Elements(b.records())
+		tally Tally
+		first [][2]element
+	)
+	for i := 0; ; i++ {
+		inA, inB := x.Next(), y.Next()
+		if !inA || !inB {
+			tally.Old, tally.New = i, i
+			if inA {
+				tally.Old += 1 + x.Count()
+			} else if inB {
+				tally.New += 1 + y.Count()
+			}
+			break
+		}
+		if x.Bits == y.Bits || l.near(f, x.Bits, y.Bits) {
+			continue
+		}
+		if tally.Differing++; l.probing {
+			l.stopped = true
+			return
+		} else if tally.Differing <= few {
+			first = append(first, [2]element{{side{bits: x.Bits}, i}, {side{bits: y.Bits}, i}})
+		}
+	}
+	if tally.First = min(tally.Old, tally.New); len(first) > 0 {
+		tally.First = first[0][0].index
+	}
+	switch {
+	case tally.Old == tally.New && tally.Differing <= few:
+		for _, pair := range first {
+			l.pair(pair[0], pair[1], nil)
+		}
+	case l.probing:
+		l.stopped = true
+	case max(tally.Old, tally.New) <= alignable && l.atMost(few, func() { l.inOrder(a.elements(f), b.elements(f)) }):
+	default:
+		l.enter(tree.Step{Field: f})
+		l.report(Change{Kind: Changed, Old: a.whole(f, l.depth), New: b.whole(f, l.depth), Tally: tally})
+		l.pop()
+	}
+}
+
+// atMost reports the changes that compare finds, unless there are more than n.
+func (d *differ) atMost(n int, compare func()) bool {
+	var held []*Change
+	yield := d.yield
+	d.yield = func(c *Change) bool { held = append(held, c); return len(held) <= n }
+	compare()
+	d.yield, d.stopped = yield, false
+	for i := 0; i < len(held) && len(held) <= n && !d.stopped; i++ {
+		d.stopped = !yield(held[i])
+	}
+	return len(held) <= n
+}

@@ -1,0 +1,220 @@
+package show
+
+import (
+	"errors"
+	"math"
+
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Masked stands for the value of a field that is marked debug_redact.
+const Masked = "[REDACTED]"
+
+// IsSecret reports whether a field is marked debug_redact.
+func IsSecret(f *wire.Field) bool {
+	if f.Desc == nil {
+		return false
+	}
+	options, _ := f.Desc.Options().(*descriptorpb.FieldOptions)
+	return options.GetDebugRedact()
+}
+
+// outline is what it takes a pass over a message to find out.
+type outline struct {
+	fields  []field
+	unknown []schemaless.Group
+	// others counts the unknown fields that were too many to keep.
+	others schemaless.Group
+	// payload is the type inside an Any, or else unopened says why there is none.
+	payload  *wire.Table
+	unopened error
+}
+
+type field struct {
+	wire.Run
+	// count and size are those of a list's elements or of a map's values.
+	count, size int
+	entries     []wire.Entry
+}
+
+// memo keeps the outlines of large messages from one attempt to the next.
+type memo map[memoKey]*outline
+
+type memoKey struct {
+	table *wire.Table
+	start *byte
+	size  int
+}
+
+func (p *printer) outline(t *wire.Table, b []byte, depth wire.Depth) *outline {
+	const large = 4096
+	if len(b) < large || p.Full {
+		return p.survey(t, b, depth)
+	}
+	key := memoKey{t, &b[0], len(b)}
+	if p.memo[key] == nil {
+		p.memo[key] = p.survey(t, b, depth)
+	}
+	return p.memo[key]
+}
+
+func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
+	layout := t.Scan(b, nil)
+	o := &outline{fields: make([]field, len(layout.Runs))}
+	for i, run := range layout.Runs {
+		f := &o.fields[i]
+		switch f.Run = run; {
+		case run.Field.IsMap():
+			f.entries = run.Elements(b).Entries(nil)
+			for _, e := range f.entries {
+				f.count, f.size = f.count+1, f.size+len(e.Key.Text)+len(e.Data)
+			}
+		case !run.Field.Repeated:
+		case !run.Several && run.Field.Class < wire.String:
+			f.count = schemaless.CountNumbers(run.Field, b[run.Start:run.End])
+		default:
+			c := run.Elements(b)
+			for c.Next() {
+				f.count, f.size = f.count+1, f.size+len(c.Data)
+			}
+		}
+	}
+	if layout.Unknown {
+		limit := everyItem + 1
+		if p.Full {
+			limit = math.MaxInt
+		}
+		o.unknown, o.others = schemaless.Groups(schemaless.Unknown(t, b), limit)
+	}
+	if t.WellKnown == wire.Any && len(o.fields) > 0 {
+		url, payload := t.ReadAny(b)
+		o.payload, o.unopened = t.OpenAny(url, payload, depth)
+	}
+	return o
+}
+
+// root writes a message that no field holds.
+func (p *printer) root(t *wire.Table, b []byte, depth wire.Depth) {
+	if t.WellKnown == wire.Any && len(b) > 0 {
+		p.value("", t.Self, 0, b, depth)
+	} else {
+		p.fields(t, b, p.outline(t, b, depth), depth)
+	}
+}
+
+func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) {
+	for i := 0; i < len(o.fields) && !p.stopped; i++ {
+		switch f := o.fields[i].Field; {
+		case !p.Full && IsSecret(f):
+			p.shortened = true
+			p.leaf(strs.Blue, f.Name, func() string { p.put(strs.Red, Masked); return "" }, "")
+		case f.Repeated:
+			p.repeated(f.Name, &o.fields[i], b, depth.In(f))
+		case t.WellKnown == wire.Any && f.Class == wire.Bytes:
+			_, payload := t.ReadAny(b)
+			p.payload(f.Name, payload, o, depth)
+		default:
+			bits, data := o.fields[i].Value(b)
+			p.value(f.Name, f, bits, data, depth.In(f))
+		}
+	}
+	remark := "unknown"
+	if len(t.Fields) == 0 && (t.Desc == nil || t.Name() == schemaless.TypeName) {
+		remark = ""
+	}
+	p.unknown(o, depth, remark)
+}
+
+// payload writes the bytes of an Any that is shown as its two fields.
+func (p *printer) payload(name string, b []byte, o *outline, depth wire.Depth) {
+	switch {
+	case o.payload != nil:
+		p.value(name+"."+o.payload.Self.Name, o.payload.Self, 0, b, depth.Below())
+	case errors.Is(o.unopened, errs.ErrUnresolved) && wire.IsMessage(b, depth.Below()):
+		p.untyped(name, b, depth.Below(), "")
+	default:
+		// The type may have secrets, and nothing can tell where they lie.
+		if !p.Full && !errors.Is(o.unopened, errs.ErrUnresolved) {
+			p.shortened = true
+			p.leaf(strs.Blue, name, func() string { p.put(strs.Faint, "…"); return strs.Size(len(b)) }, "")
+			return
+		}
+		p.leaf(strs.Blue, name, func() string { return p.bytes(b) }, "")
+	}
+}
+
+func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth) {
+	f, c := list.Field, list.Elements(b)
+	if f.IsList() && f.Class != wire.Message {
+		p.flow(strs.Blue, name, p.mostScalars(list.count, f.Class < wire.String), list.count, "", func() string {
+			c.Next()
+			return p.scalar(f, c.Bits, c.Data)
+		})
+		return
+	}
+	fewest := 1
+	if f.IsMap() {
+		fewest = 3
+	}
+	shown, size := p.most(list.count, fewest), list.size
+	if list.count > 1 {
+		p.lists++
+		defer func() { p.lists-- }()
+	}
+	for i := 0; i < shown && !p.stopped; i++ {
+		if f.IsMap() {
+			e := &list.entries[i]
+			p.value(p.entryName(f, e.Key), f.Value, e.Bits, e.Data, depth)
+			size -= len(e.Key.Text) + len(e.Data)
+		} else {
+			c.Next()
+			p.value(f.ElementPath(i), f, 0, c.Data, depth)
+			size -= len(c.Data)
+		}
+	}
+	if f.Element().Class < wire.String {
+		size = 0
+	}
+	p.hidden(f.Name, list.count-shown, size)
+}
+
+// mostScalars is most for a list whose items share lines.
+func (p *printer) mostScalars(count int, numbers bool) int {
+	if numbers {
+		return p.most(count, 8)
+	}
+	return p.most(count, 3)
+}
+
+func (p *printer) entryName(f *wire.Field, key wire.Key) string {
+	if p.Full || len(key.Text) <= longText {
+		return f.EntryPath(key)
+	}
+	p.shortened = true
+	return f.Name + "[" + strs.Brief(key.Text) + " " + strs.Size(len(key.Text)) + "]"
+}
+
+// value writes one value of f. A message lies at the depth.
+func (p *printer) value(name string, f *wire.Field, bits uint64, data []byte, depth wire.Depth) {
+	if f.Class != wire.Message {
+		p.leaf(strs.Blue, name, func() string { return p.scalar(f, bits, data) }, "")
+		return
+	}
+	t := f.Message
+	o := p.outline(t, data, depth)
+	if len(o.unknown) == 0 && p.wellKnown(name, t, data, o, depth) {
+		return
+	}
+	var remark string
+	if e, ok := errors.AsType[*errs.Error](o.unopened); ok {
+		if remark = "cannot be opened: " + e.Text; e.Is(errs.ErrUnresolved) {
+			remark = "not in the schema"
+		}
+	}
+	p.block(strs.Blue, name, len(data), remark, func() { p.fields(t, data, o, depth) })
+}

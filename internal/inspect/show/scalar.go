@@ -1,0 +1,80 @@
+package show
+
+import (
+	"encoding/hex"
+
+	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Text and bytes that are longer than this are cut to about half.
+const longText, longBytes = 120, 32
+
+// IsLong reports whether a string or bytes would be shortened.
+func IsLong(f *wire.Field, b []byte) bool {
+	return len(b) > longText || len(b) > longBytes && f.Class == wire.Bytes && !schemaless.IsText(b)
+}
+
+// The methods here write a value, and return the remark to follow it.
+
+func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
+	style := strs.Cyan
+	switch {
+	case f.Class == wire.String || f.Class == wire.Bytes && schemaless.IsText(data):
+		return p.text(data)
+	case f.Class == wire.Bytes:
+		return p.bytes(data)
+	case f.Enum != nil && f.Enum.Null && bits == 0:
+		p.put(strs.Magenta, "null")
+		return ""
+	case f.Enum != nil || f.Class == wire.Bool:
+		style = strs.Magenta
+	}
+	text, _ := print.Text(nil, &tree.Value{Field: f, Bits: bits}, print.Options{}) // a number cannot fail
+	p.put(style, strs.UnsafeString(text))
+	return ""
+}
+
+func (p *printer) text(b []byte) string {
+	shown := b
+	if !p.Full && len(b) > longText {
+		shown = strs.Prefix(b, longText/2)
+	}
+	p.put(strs.Green, `"`)
+	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
+		piece := strs.Prefix(rest, pieceSize)
+		p.put(strs.Green, strs.UnsafeString(strs.AppendEscaped(nil, strs.UnsafeString(piece), true)))
+		rest = rest[len(piece):]
+	}
+	p.put(strs.Green, `"`)
+	return p.cut(len(shown), len(b))
+}
+
+// pieceSize is how much of a long value is held in its written form.
+const pieceSize = 32 << 10
+
+func (p *printer) bytes(b []byte) string {
+	shown := b
+	if !p.Full && len(b) > longBytes {
+		shown = b[:longBytes/2]
+	}
+	p.put(strs.Yellow, "0x")
+	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
+		size := min(len(rest), pieceSize)
+		p.put(strs.Yellow, hex.EncodeToString(rest[:size]))
+		rest = rest[size:]
+	}
+	return p.cut(len(shown), len(b))
+}
+
+func (p *printer) cut(shown, size int) string {
+	if shown == size {
+		return ""
+	}
+	p.put(strs.Faint, "…")
+	p.shortened = true
+	return strs.Size(size)
+}

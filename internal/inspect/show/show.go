@@ -1,0 +1,111 @@
+// Package show writes messages for people. What it leaves out, it counts. Its
+// output has no control character but newlines and its own colour codes.
+package show
+
+import (
+	"io"
+	"math"
+
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+const (
+	// Lines is the room for one shortened message: a few screens.
+	Lines = 200
+	// Width is the length of a line, unless the terminal is narrower.
+	Width = 100
+)
+
+// Options say how to write.
+type Options struct {
+	// Full shortens and masks nothing.
+	Full   bool
+	Colour strs.Colour
+	// Width is the length at which lines are broken, or 0 for the default.
+	Width int
+}
+
+// Report says what Write has written.
+type Report struct {
+	Lines int
+	// Shortened is set if Options.Full would have shown more.
+	Shortened bool
+}
+
+// detail is how much of a message is shown.
+type detail struct {
+	// items is the most elements of an outermost list. A list inside it has fewer.
+	items int
+	// levels is how deep messages are opened.
+	levels int
+}
+
+// Write writes the fields of the message v, in the most detail that fits Lines.
+func Write(w io.Writer, v *tree.Value, options Options) (Report, error) {
+	b, known := v.Bytes(), memo{}
+	attempt := func(d detail, room int) *printer {
+		p := newPrinter(options, d)
+		p.room, p.memo = room, known
+		if options.Full {
+			p.w = w
+		}
+		p.root(v.Table(), b, v.Depth)
+		return p
+	}
+	p := attempt(choose(options, func(d detail) bool { return !attempt(d, Lines).stopped }), math.MaxInt)
+	p.w = w
+	p.flush()
+	return Report{Lines: p.lines, Shortened: p.shortened}, p.err
+}
+
+// choose shortens lists first, and then folds the deepest messages.
+func choose(options Options, fits func(detail) bool) detail {
+	if options.Full {
+		return detail{math.MaxInt, math.MaxInt}
+	}
+	var d detail
+	for _, items := range []int{everyItem, 48, 24, 12, 8, 5, 3} {
+		if d = (detail{items, math.MaxInt}); fits(d) {
+			return d
+		}
+	}
+	d.levels = 0
+	for d.levels < Lines && fits(detail{d.items, d.levels + 1}) {
+		d.levels++
+	}
+	return d
+}
+
+// Brief returns a single value, or a list of scalars, on one line. Unless
+// Options.Full is set, it stops soon after Options.Width.
+func Brief(v *tree.Value, options Options) string {
+	p := briefPrinter(options)
+	if b := v.Bytes(); v.Shape == tree.Whole {
+		list := field{Run: wire.Run{Field: v.Field, End: len(b)}, count: v.Len()}
+		p.repeated("", &list, b, v.Depth)
+	} else {
+		p.value("", v.Field, v.Bits, b, v.Depth)
+	}
+	if p.stopped {
+		p.end(strs.Size(v.Size()))
+	}
+	return string(p.out)
+}
+
+// BriefUnknown is Brief for the records of one unknown field.
+func BriefUnknown(g *schemaless.Group, options Options) string {
+	p := briefPrinter(options)
+	p.group("", g, wire.Top, "")
+	return string(p.out)
+}
+
+func briefPrinter(options Options) *printer {
+	p := newPrinter(options, detail{3, math.MaxInt})
+	if p.inline, p.first, p.memo = true, true, (memo{}); options.Full {
+		p.items, p.Width = math.MaxInt, math.MaxInt
+	}
+	return p
+}

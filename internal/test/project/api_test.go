@@ -1,0 +1,118 @@
+package project
+
+import (
+	"flag"
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/internal/test/testenv"
+)
+
+var update = flag.Bool("update", false, "add new exports to api.txt")
+
+// TestAPI fails if a line of api.txt no longer holds, which would break users'
+// programs, or if something is exported that is not in it.
+func TestAPI(t *testing.T) {
+	file := testenv.Repo("api.txt")
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	promised, current := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' }), exports(t)
+	for _, line := range promised {
+		if !slices.Contains(current, line) {
+			t.Errorf("incompatible change, since this is gone: %s", line)
+		}
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(file, []byte(strings.Join(current, "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	for _, line := range current {
+		if !slices.Contains(promised, line) {
+			t.Errorf("new export: %s\nIf it is to be kept for good, run go test ./internal/test/project -run API -update", line)
+		}
+	}
+}
+
+// exports lists the public packages' exports as the compiler sees them.
+func exports(t *testing.T) []string {
+	compiled := map[string]string{}
+	for line := range strings.Lines(testenv.Go(t, "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./schema", "./dynamic/...", "./registry/...")) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		compiled[path] = file
+	}
+	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) })
+	var lines []string
+	for _, path := range slices.Sorted(maps.Keys(public)) {
+		pkg, err := packages.Import(module + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range pkg.Scope().Names() {
+			if object := pkg.Scope().Lookup(name); object.Exported() {
+				for _, line := range describe(object) {
+					lines = append(lines, path+": "+line)
+				}
+			}
+		}
+	}
+	return lines
+}
+
+// parameterName matches a name in a signature. To change one breaks nobody.
+var parameterName = regexp.MustCompile(`(\(|, )[a-z#]\w* ([^,)])`)
+
+func describe(object types.Object) []string {
+	show := func(t types.Type) string {
+		return parameterName.ReplaceAllString(types.TypeString(t, (*types.Package).Name), "$1$2")
+	}
+	name := object.Name()
+	switch object := object.(type) {
+	case *types.Const:
+		return []string{fmt.Sprintf("const %s %s = %s", name, show(object.Type()), object.Val())}
+	case *types.Var:
+		return []string{"var " + name + " " + show(object.Type())}
+	case *types.Func:
+		return []string{"func " + name + strings.TrimPrefix(show(object.Type()), "func")}
+	}
+	var lines []string
+	switch shape := object.Type().Underlying().(type) {
+	case *types.Struct:
+		lines = append(lines, "type "+name+" struct")
+		for field := range shape.Fields() {
+			if field.Exported() {
+				lines = append(lines, "field "+name+"."+field.Name()+" "+show(field.Type()))
+			}
+		}
+	case *types.Interface:
+		// Users cannot implement an interface that has hidden methods.
+		if slices.ContainsFunc(slices.Collect(shape.Methods()), func(m *types.Func) bool { return !m.Exported() }) {
+			return []string{"type " + name + " sealed interface"}
+		}
+		return []string{"type " + name + " " + show(shape)}
+	default:
+		lines = append(lines, "type "+name+" "+show(shape))
+	}
+	for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
+		if m := method.Obj(); m.Exported() {
+			receiver := "(*" + name + ")"
+			if types.NewMethodSet(object.Type()).Lookup(m.Pkg(), m.Name()) != nil {
+				receiver = name
+			}
+			lines = append(lines, "method "+receiver+"."+m.Name()+strings.TrimPrefix(show(m.Type()), "func"))
+		}
+	}
+	return lines
+}
