@@ -3,7 +3,9 @@ package dynamic
 import (
 	"io"
 
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -13,9 +15,9 @@ import (
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
 	switch {
 	case format == JSON:
-		return print.JSON(w, v, s.printing())
+		return json.Write(w, v, s.printing())
 	case format == Text:
-		return print.Text(w, v, s.printing())
+		return textformat.Write(w, v, s.printing())
 	case format != Binary:
 		return nil, errFormat(format)
 	case !v.IsMessage():
@@ -49,6 +51,6 @@ func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
 
 // describe returns v as text for people, which cannot fail.
 func describe(v *tree.Value) string {
-	text, _ := print.Text(nil, v, print.Options{EmitUnknown: true})
+	text, _ := textformat.Write(nil, v, encoding.WriteOptions{EmitUnknown: true})
 	return string(text)
 }

@@ -103,7 +103,7 @@ func (m *Message) Encode(format Format, options ...Option) ([]byte, error) {
 	if m.value() == nil {
 		return nil, failed("Encode", errNil("Message"))
 	}
-	s := settle(options)
+	s := sumOptions(options)
 	data, err := encode(nil, m.value(), format, &s)
 	return data, failed("Encode", err)
 }
@@ -114,7 +114,7 @@ func (m *Message) EncodeTo(w io.Writer, format Format, options ...Option) error 
 	if m.value() == nil || errs.IsNil(w) {
 		return failed("EncodeTo", errNil("Message or the Writer"))
 	}
-	s := settle(options)
+	s := sumOptions(options)
 	_, err := encode(w, m.value(), format, &s)
 	return failed("EncodeTo", err)
 }
@@ -178,7 +178,7 @@ func (m *Message) Equal(other *Message) bool {
 			return false
 		}
 	}
-	return bytes.Equal(t.Meaning(x), t.Meaning(y))
+	return bytes.Equal(t.EqualityKey(x), t.EqualityKey(y))
 }
 
 // Hash returns a number that is the same for [Message.Equal] messages of one
@@ -189,7 +189,7 @@ func (m *Message) Hash() uint64 {
 		return 0
 	}
 	hash := fnv.New64a()
-	_, _ = hash.Write(v.Table().Meaning(v.Bytes())) // a hash takes every write
+	_, _ = hash.Write(v.Table().EqualityKey(v.Bytes())) // a hash takes every write
 	return hash.Sum64()
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -120,7 +120,7 @@ type settings struct {
 	hex         []string
 }
 
-func settle(options []Option) settings {
+func sumOptions(options []Option) settings {
 	s := settings{depth: wire.DefaultDepth}
 	for _, o := range options {
 		s.flags |= o.flag
@@ -140,8 +140,8 @@ func settle(options []Option) settings {
 
 func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 
-func (s *settings) printing() print.Options {
-	return print.Options{
+func (s *settings) printing() encoding.WriteOptions {
+	return encoding.WriteOptions{
 		Pretty: s.has(pretty), ProtoNames: s.has(protoNames), EmitDefaults: s.has(emitDefaults),
 		EnumNumbers: s.has(enumNumbers), Int64Numbers: s.has(int64Numbers),
 		DiscardUnknown: s.has(discardUnknown), EmitUnknown: s.has(emitUnknown), Hex: s.hex,

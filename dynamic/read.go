@@ -25,7 +25,7 @@ type Match struct {
 	// Value is what the place holds.
 	Value Value
 
-	place path.Place
+	place path.Location
 }
 
 // Path returns the path to this place alone, which can be used as a field.
@@ -87,7 +87,7 @@ func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
 		if err == nil {
 			err = p.Select(&v, func(match *path.Match) bool {
 				match.Value.Freeze()
-				return yield(Match{Value(opaque.NewValue(match.Value)), match.Place}, nil)
+				return yield(Match{Value(opaque.NewValue(match.Value)), match.Location}, nil)
 			})
 		}
 		if err != nil {

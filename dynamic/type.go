@@ -7,7 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -75,7 +77,7 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))
 	}
-	s := settle(options)
+	s := sumOptions(options)
 	v, err := decode(t.table(), format, data, &s)
 	if err != nil {
 		return nil, failed("Decode", err)
@@ -89,7 +91,7 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 	}
 	depth := wire.Depth{Limit: int16(s.depth)}
 	var complete bool
-	switch parsing := (parse.Options{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}); format {
+	switch parsing := (encoding.ReadOptions{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}); format {
 	case Binary:
 		if complete, err = t.Check(data, depth); err == nil && s.has(discardUnknown) {
 			data = t.WithoutUnknown(data, depth)
@@ -98,9 +100,9 @@ func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Valu
 			data = bytes.Clone(data)
 		}
 	case JSON:
-		data, complete, err = parse.JSON(t, data, depth, parsing)
+		data, complete, err = json.Read(t, data, depth, parsing)
 	case Text:
-		data, complete, err = parse.Text(t, data, depth, parsing)
+		data, complete, err = text.Read(t, data, depth, parsing)
 	default:
 		err = errFormat(format)
 	}
@@ -130,7 +132,7 @@ func (s *settings) checkLimits(format Format, size int) error {
 	case format == Binary:
 		return nil
 	default:
-		limit = parse.MaxSize
+		limit = encoding.MaxSize
 	}
 	if size > limit {
 		const mib = 1 << 20

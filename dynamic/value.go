@@ -82,7 +82,7 @@ func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
 	if !v.IsValid() {
 		return nil, failed("Encode", errNil("Value"))
 	}
-	s := settle(options)
+	s := sumOptions(options)
 	data, err := encode(nil, v.open(), format, &s)
 	return data, failed("Encode", err)
 }

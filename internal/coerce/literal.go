@@ -1,14 +1,16 @@
 package coerce
 
 import (
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -19,7 +21,7 @@ import (
 // that it goes to says how it is read.
 type Literal struct {
 	Text string
-	parse.Options
+	encoding.ReadOptions
 }
 
 // Raw is the contents of a file: a string, bytes, or a binary message.
@@ -127,12 +129,12 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	s := strings.TrimSpace(l.Text)
 	inner, braced := strings.CutPrefix(s, "{")
 	switch {
-	case jsonObject.MatchString(s) || (t.WellKnown == wire.JSONValue || t.WellKnown == wire.ListValue) && json.Valid([]byte(s)):
-		data, _, err = parse.JSON(t, []byte(s), depth, l.Options)
+	case jsonObject.MatchString(s) || (t.WellKnown == wire.JSONValue || t.WellKnown == wire.ListValue) && stdjson.Valid([]byte(s)):
+		data, _, err = json.Read(t, []byte(s), depth, l.ReadOptions)
 		return data, err
 	case braced && strings.HasSuffix(inner, "}"):
 		// A space in the place of the brace keeps the columns of an error right.
-		data, _, err = parse.Text(t, []byte(" "+strings.TrimSuffix(inner, "}")), depth, l.Options)
+		data, _, err = textformat.Read(t, []byte(" "+strings.TrimSuffix(inner, "}")), depth, l.ReadOptions)
 		return data, err
 	case braced:
 		return nil, errs.New(errs.ErrValue, "the message %s has no closing brace", strs.Brief(s))
@@ -144,7 +146,7 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	}
 	switch t.WellKnown {
 	case wire.Timestamp, wire.Duration:
-		seconds, nanos, bad := parse.Time(t, s)
+		seconds, nanos, bad := json.Time(t, s)
 		if bad != nil {
 			return nil, bad
 		}
@@ -163,7 +165,7 @@ func (c *collector) literals(l Literal, adding bool) (bool, error) {
 	if f.IsMap() && (jsonObject.MatchString(l.Text) || strings.Join(strings.Fields(l.Text), "") == "{}") {
 		return c.jsonMap(l, adding)
 	}
-	elements, ok := parse.Elements(l.Text)
+	elements, ok := textformat.Elements(l.Text)
 	// To add "[draft]" to a list of strings is to add that text.
 	bare := func(s string) bool { return !strings.HasPrefix(s, `"`) }
 	if adding && (f.Class == wire.String || f.Class == wire.Bytes) && slices.ContainsFunc(elements, bare) {
@@ -181,15 +183,15 @@ func (c *collector) literals(l Literal, adding bool) (bool, error) {
 }
 
 func (c *collector) jsonMap(l Literal, adding bool) (bool, error) {
-	var members map[string]json.RawMessage
-	if adding && json.Unmarshal([]byte(l.Text), &members) == nil && isEntry(members) {
+	var members map[string]stdjson.RawMessage
+	if adding && stdjson.Unmarshal([]byte(l.Text), &members) == nil && isEntry(members) {
 		return false, nil
 	}
 	f, document := c.field, l.Text
 	if f.Parent.WellKnown != wire.Struct {
 		document = "{" + f.JSONName + ":" + document + "}"
 	}
-	data, _, err := parse.JSON(f.Parent, []byte(document), c.depth, l.Options)
+	data, _, err := json.Read(f.Parent, []byte(document), c.depth, l.ReadOptions)
 	if e, ok := errors.AsType[*errs.Error](err); ok {
 		e.Path, e.Line, e.Column = strings.TrimPrefix(e.Path, f.Name), 0, 0
 	}

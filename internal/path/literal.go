@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -87,7 +87,7 @@ func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 	case isNumber(f.Class) && l.integer != nil:
 		return l.integer.scalar, nil
 	case f.Message.IsTime() && l.class == wire.String:
-		seconds, nanos, err := parse.Time(f.Message, l.text)
+		seconds, nanos, err := json.Time(f.Message, l.text)
 		return timeScalar(f.Message.WellKnown, seconds, nanos), err
 	case comparableClasses(f.Class, l.class), f.Message.IsTime() && l.time == f.Message.WellKnown:
 		return l.scalar, nil

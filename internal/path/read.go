@@ -9,9 +9,9 @@ import (
 
 // Match is a value that a path names. It is good only while it is being yielded.
 type Match struct {
-	Value tree.Value
-	Place Place
-	set   bool
+	Value    tree.Value
+	Location Location
+	set      bool
 }
 
 func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bool) error {
@@ -41,7 +41,7 @@ func (p *Program) Select(v *tree.Value, yield func(*Match) bool) error {
 	return p.read(v, mode{sweeping: true}, true, yield)
 }
 
-// Values is Select for those who need no Place.
+// Values is Select for those who need no Location.
 func (p *Program) Values(v *tree.Value, yield func(*Match) bool) error {
 	return p.read(v, mode{sweeping: true}, false, yield)
 }

@@ -37,7 +37,7 @@ type runner struct {
 	probe   probe
 	yield   func(*Match) bool
 	targets []target
-	// found is the match that yield is given. It has a Place if places is set.
+	// found is the match that yield is given. It has a Location if places is set.
 	found  Match
 	places bool
 	// shadowed holds the records that a write through .. has to remove.
@@ -185,7 +185,7 @@ func (r *runner) match(v *tree.Value, set bool) error {
 		r.target(v, true, true)
 	default:
 		if r.found = (Match{Value: *v, set: set}); r.places {
-			r.found.Place.trail = r.link(len(r.frames))
+			r.found.Location.trail = r.link(len(r.frames))
 		}
 		if !r.yield(&r.found) {
 			return errStop

@@ -9,21 +9,21 @@ import (
 // bytes where run passes values, and its matches share one trail, in which only
 // the indexes differ.
 
-// mostSweeps is how many [*] one sweep can take.
-const mostSweeps = 4
+// maxSweeps is how many [*] one sweep can take.
+const maxSweeps = 4
 
-// Place is where a match lies.
-type Place struct {
+// Location is where a match lies.
+type Location struct {
 	trail *tree.Trail
 	// indexes fills in the steps of the trail whose index is tree.Every.
-	indexes [mostSweeps]int32
+	indexes [maxSweeps]int32
 }
 
 // String returns the path to the place.
-func (p *Place) String() string { return tree.PathOf(p.Steps()) }
+func (p *Location) String() string { return tree.PathOf(p.Steps()) }
 
 // Steps returns the way to the place.
-func (p *Place) Steps() []tree.Step {
+func (p *Location) Steps() []tree.Step {
 	steps, indexes := p.trail.Steps(nil), p.indexes[:]
 	for i := range steps {
 		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
@@ -51,7 +51,7 @@ func (s *step) canSweep() bool {
 			return false
 		}
 	}
-	return s.op == opEnd && sweeps > 0 && sweeps <= mostSweeps
+	return s.op == opEnd && sweeps > 0 && sweeps <= maxSweeps
 }
 
 // swept returns the steps of a sweep from s.
@@ -86,7 +86,7 @@ func (r *runner) sweep(s *step, v *tree.Value) error {
 		for _, at := range s.sweep {
 			r.push(at)
 		}
-		r.found.Place.trail, r.frames = r.link(len(r.frames)), r.frames[:outer]
+		r.found.Location.trail, r.frames = r.link(len(r.frames)), r.frames[:outer]
 	}
 	if !r.sweepOn(s, 0, v.Records(s.field), 0) {
 		return errStop
@@ -108,7 +108,7 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 		c := f.Elements(data)
 		if s = s.next; s.op == opEach {
 			for i := int32(0); c.Next(); i++ {
-				if r.found.Place.indexes[sweeps] = i; !r.sweepOn(s.next, c.Bits, c.Data, sweeps+1) {
+				if r.found.Location.indexes[sweeps] = i; !r.sweepOn(s.next, c.Bits, c.Data, sweeps+1) {
 					return false
 				}
 			}

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// mostSteps is enough for a name and an index at each level of the deepest
+	// maxSteps is enough for a name and an index at each level of the deepest
 	// message that can be allowed.
-	mostSteps = 2 * wire.MaxDepth
-	// mostSearches bounds .. inside the filter of a .., and so on. Each such
+	maxSteps = 2 * wire.MaxDepth
+	// maxSearches bounds .. inside the filter of a .., and so on. Each such
 	// level multiplies the work by the depth of the message.
-	mostSearches = 3
+	maxSearches = 3
 )
 
 type termKind uint8
@@ -174,11 +174,11 @@ func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 			err *errs.Error
 		)
 		switch {
-		case len(terms) > mostSteps:
-			return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is over the limit of %d steps", mostSteps))
+		case len(terms) > maxSteps:
+			return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is over the limit of %d steps", maxSteps))
 		case p.take(".."):
-			if p.searches = outer + 1; p.searches > mostSearches {
-				return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the nesting of .. in filters is over the limit of %d", mostSearches))
+			if p.searches = outer + 1; p.searches > maxSearches {
+				return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the nesting of .. in filters is over the limit of %d", maxSearches))
 			}
 			if !p.next(isLetter) {
 				return nil, p.expected("a field's name after ..")

@@ -162,9 +162,9 @@ func (n *Node) owns(child *Node) bool {
 	return child != nil && child.edits != nil && child.edits.owner == n.edits.serial
 }
 
-// vouches reports whether a message that was read from the field f lies in the part
+// knownInitialized reports whether a message that was read from the field f lies in the part
 // of the source that is known to be complete. It may be false though it does.
-func (n *Node) vouches(f *wire.Field, v *Value) bool {
+func (n *Node) knownInitialized(f *wire.Field, v *Value) bool {
 	if n == nil || !n.complete {
 		return false
 	}

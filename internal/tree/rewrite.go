@@ -7,10 +7,10 @@ import (
 // Every is the index of a Step that stands for each element in turn.
 const Every = -1
 
-// mostRewritten is the largest message that Rewrite copies. Beyond it, opening
+// maxRewriteSize is the largest message that Rewrite copies. Beyond it, opening
 // the elements is likely to take less memory than a second copy of their
 // neighbours.
-const mostRewritten = 32 << 20
+const maxRewriteSize = 32 << 20
 
 // Rewrite is the shortcut for setting one value inside every element of a list.
 // It returns the encoding that the message would have after Edit and Set at each
@@ -21,7 +21,7 @@ const mostRewritten = 32 << 20
 // list, is irregular along the way, or has no such place.
 func (v *Value) Rewrite(steps []Step, value *Value) ([]byte, bool) {
 	src := v.source()
-	if v.Edited() || len(src) > mostRewritten || len(value.Data) >= indexedSize {
+	if v.Edited() || len(src) > maxRewriteSize || len(value.Data) >= indexedSize {
 		return nil, false
 	}
 	if len(src) >= indexedSize {
@@ -31,7 +31,7 @@ func (v *Value) Rewrite(steps []Step, value *Value) ([]byte, bool) {
 	}
 	r := rewriter{Buffer: wire.NewBuffer(), value: *value}
 	defer r.Release()
-	if !r.message(src, steps) || !r.written || r.Len() > mostRewritten*2 {
+	if !r.message(src, steps) || !r.written || r.Len() > maxRewriteSize*2 {
 		return nil, false
 	}
 	return r.Copy(), true
@@ -82,7 +82,7 @@ func (w *rewriter) message(src []byte, steps []Step) bool {
 		for r.End <= c.Offset {
 			r.Read(src, r.End)
 		}
-		if r.Start < copied || w.Len() > mostRewritten*2 {
+		if r.Start < copied || w.Len() > maxRewriteSize*2 {
 			return false
 		}
 		w.Add(src[copied:r.Start])

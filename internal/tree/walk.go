@@ -31,7 +31,7 @@ func (w *walker) walk(v *Value) bool {
 			continue
 		}
 		for step, inner := range value.Items {
-			if w.incomplete && v.Node.vouches(value.Field, &inner) {
+			if w.incomplete && v.Node.knownInitialized(value.Field, &inner) {
 				continue
 			}
 			if !w.below(step, &inner) {

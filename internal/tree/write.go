@@ -56,7 +56,7 @@ func (n *Node) pack(at Step) {
 // replace sets a whole field, or with a nil v unsets it.
 func (n *Node) replace(f *wire.Field, v *Value) {
 	if f.Oneof != nil {
-		n.settle(f.Oneof)
+		n.dropShadowed(f.Oneof)
 		self := n.value()
 		if other := self.WhichOneof(f.Oneof); v != nil && other != nil && other != f {
 			n.replace(other, nil)
@@ -82,9 +82,9 @@ func (n *Node) keep(s *slot, v *Value) {
 	s.set, s.note = true, note
 }
 
-// settle drops the shadowed records of a oneof. They go together or not at all,
+// dropShadowed drops the shadowed records of a oneof. They go together or not at all,
 // since to remove one of them could bring another back.
-func (n *Node) settle(o *wire.Oneof) {
+func (n *Node) dropShadowed(o *wire.Oneof) {
 	if len(n.src) == 0 || slices.Contains(n.edits.settled, o) {
 		return
 	}
@@ -100,7 +100,7 @@ func (n *Node) settle(o *wire.Oneof) {
 // Drop leaves out a record of f that Value.Shadowed has named.
 func (n *Node) Drop(f *wire.Field, start int) {
 	if f.Oneof != nil {
-		n.settle(f.Oneof)
+		n.dropShadowed(f.Oneof)
 	}
 	n.drop(start)
 }
@@ -158,7 +158,7 @@ func (n *Node) Edit(at Step) *Node {
 		return v.Node
 	}
 	child := Value{Node: writable(&v, t, n.edits.serial)}
-	child.Node.complete = child.Node.complete || set && at.As == nil && n.vouches(f, &v)
+	child.Node.complete = child.Node.complete || set && at.As == nil && n.knownInitialized(f, &v)
 	switch {
 	case f.Repeated || at.As != nil:
 		n.Set(at, child)

@@ -37,8 +37,8 @@ func NewBuffer() *Buffer { return buffers.Get().(*Buffer) }
 
 // Release gives up a buffer from NewBuffer, and with it the result of Bytes.
 func (w *Buffer) Release() {
-	const mostKept = 16 << 20
-	if cap(w.Inline) <= mostKept {
+	const maxKept = 16 << 20
+	if cap(w.Inline) <= maxKept {
 		clear(w.spans)
 		*w = Buffer{Inline: w.Inline[:0], spans: w.spans[:0]}
 		buffers.Put(w)

@@ -26,9 +26,9 @@ type Canonical struct {
 	Out       Buffer
 }
 
-// Meaning returns bytes that are the same exactly for equal messages. Its depth
+// EqualityKey returns bytes that are the same exactly for equal messages. Its depth
 // is fixed, so that it does not matter where a message came from.
-func (t *Table) Meaning(b []byte) []byte {
+func (t *Table) EqualityKey(b []byte) []byte {
 	c := Canonical{Payloads: true, meaning: true}
 	c.Message(t, b, Top)
 	return c.Out.Bytes()

@@ -82,14 +82,14 @@ func (t *Table) Check(b []byte, depth Depth) (complete bool, err error) {
 	if c.message(t, 0, len(b), int(depth.Limit-depth.Level), 0) < 0 {
 		return false, c.err
 	}
-	return !c.doubt, nil
+	return !c.maybeUninitialized, nil
 }
 
 type checker struct {
-	input []byte
-	depth Depth
-	doubt bool
-	err   *errs.Error
+	input              []byte
+	depth              Depth
+	maybeUninitialized bool
+	err                *errs.Error
 	// damaged holds the records that the fault lies in, innermost first.
 	damaged []damagedRecord
 }
@@ -204,13 +204,13 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 			if protowire.Number(tag>>3) != group {
 				return c.fail(start, "ends group %d, which is not open", tag>>3)
 			}
-			c.doubt = c.doubt || seen != t.required
+			c.maybeUninitialized = c.maybeUninitialized || seen != t.required
 			return at
 		default:
 			return c.badTag(start, end)
 		}
 		if t.required != 0 && f != nil && protowire.Type(tag&7) == f.Wire {
-			if !f.picky || f.required != 0 && f.Enum.Allows(first32(b, value)) {
+			if !f.closedEnum || f.required != 0 && f.Enum.Allows(first32(b, value)) {
 				seen |= f.required
 			}
 		}
@@ -221,7 +221,7 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		return -1
 	}
 	if seen != t.required {
-		c.doubt = true
+		c.maybeUninitialized = true
 	}
 	return at
 }

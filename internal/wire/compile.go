@@ -31,9 +31,9 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 		for _, f := range t.Fields {
 			if f.Desc.IsMap() {
 				f.Key, f.Value = f.Message.Field(1), f.Message.Field(2)
-				f.picky, f.Value.valueOf = f.Value.picky, f
+				f.closedEnum, f.Value.valueOf = f.Value.closedEnum, f
 			}
-			if f.Number < 16 && f.Wire == protowire.BytesType && !f.picky {
+			if f.Number < 16 && f.Wire == protowire.BytesType && !f.closedEnum {
 				f.shortTag = byte(protowire.EncodeTag(f.Number, f.Wire))
 			}
 		}
@@ -85,9 +85,9 @@ func (c *compiler) fill(t *Table) {
 	}
 	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
 	for _, f := range t.Fields {
-		if f.rivals.add(f.Number); f.Oneof != nil {
+		if f.oneofMask.add(f.Number); f.Oneof != nil {
 			for _, sibling := range f.Oneof.Fields {
-				f.rivals.add(sibling.Number)
+				f.oneofMask.add(sibling.Number)
 			}
 		}
 		if f.Number < denseNumbers {
@@ -128,7 +128,7 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 		f.Message = c.table(desc.Message())
 	case f.Kind == protoreflect.EnumKind:
 		f.Enum = c.enum(desc.Enum())
-		f.picky = f.Enum.Closed
+		f.closedEnum = f.Enum.Closed
 	}
 	if !f.Repeated && f.Class != Message {
 		f.DefaultBits, f.DefaultBytes = f.FromReflect(desc.Default())

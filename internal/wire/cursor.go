@@ -38,12 +38,12 @@ func (c *Cursor) Next() bool {
 		if c.at < c.packedEnd {
 			c.Offset = c.at
 			c.Bits, c.at = f.ReadNumber(c.b, c.at)
-			if f.picky && !f.Enum.Allows(c.Bits) {
+			if f.closedEnum && !f.Enum.Allows(c.Bits) {
 				continue
 			}
 			return true
 		}
-		if c.at = seek(c.b, c.at, f.rivals); c.at == len(c.b) {
+		if c.at = seek(c.b, c.at, f.oneofMask); c.at == len(c.b) {
 			break
 		}
 		// The commonest element has a tag of one byte and a length of one.
@@ -137,18 +137,18 @@ func (c Cursor) Entries(scratch []Entry) []Entry {
 		}
 		// Settling before the slice grows keeps memory in step with the distinct keys.
 		if n := len(entries); !sorted && n == cap(entries) && n >= 1024 {
-			entries = f.settle(entries)
+			entries = f.lastByKey(entries)
 			entries = slices.Grow(entries, len(entries))
 		}
 		entries = append(entries, e)
 	}
 	if !sorted {
-		entries = f.settle(entries)
+		entries = f.lastByKey(entries)
 	}
 	return entries
 }
 
-func (f *Field) settle(entries []Entry) []Entry {
+func (f *Field) lastByKey(entries []Entry) []Entry {
 	slices.SortFunc(entries, func(a, b Entry) int {
 		if order := f.CompareKeys(a.Key, b.Key); order != 0 {
 			return order

@@ -34,15 +34,15 @@ type Field struct {
 
 	// accepts has a bit for each wire type that holds this field.
 	accepts uint8
-	// picky is set if a record may hold a number that a closed enum lacks.
-	picky bool
-	check checkOp
+	// closedEnum is set if a record may hold a number that a closed enum lacks.
+	closedEnum bool
+	check      checkOp
 	// shortTag is the tag if it is one byte, and every record with it holds one
 	// string or message of the field. Otherwise it is 0, which no record has.
 	shortTag byte
-	// rivals holds the field's number, and those of the rest of its oneof.
-	rivals   numbers
-	required uint64
+	// oneofMask holds the field's number, and those of the rest of its oneof.
+	oneofMask numbers
+	required  uint64
 	// valueOf is the map, if this is the value of its entries.
 	valueOf *Field
 

@@ -34,7 +34,7 @@ type Layout struct {
 // Otherwise it is an unknown field: its wire type is wrong, or it has a number
 // that a closed enum lacks. A packed record is accepted whatever it holds.
 func (f *Field) Accepts(b []byte, r *Record) bool {
-	return f.accepts>>(r.Tag&7)&1 != 0 && (!f.picky || f.declared(b, r))
+	return f.accepts>>(r.Tag&7)&1 != 0 && (!f.closedEnum || f.declared(b, r))
 }
 
 // FieldOf returns the field that a record of the message b holds, or nil if the
@@ -93,7 +93,7 @@ func (f *Field) Sets(b []byte, r *Record) bool {
 // seems to: one value that counts, or packed numbers that all do. An entry of a
 // map is not plain.
 func (f *Field) IsPlain(b []byte, r *Record) bool {
-	if r.Type() == f.Wire && !f.picky {
+	if r.Type() == f.Wire && !f.closedEnum {
 		return f.Key == nil && (f.Presence || f.Repeated || !f.isZero(b, r))
 	}
 	return f.Key == nil && f.Accepts(b, r) && r.Body < r.Stop && !f.HidesUnknown(b, r)
@@ -109,7 +109,7 @@ func (f *Field) isZero(b []byte, r *Record) bool {
 
 // holdsAny reports whether a packed record has an element.
 func (f *Field) holdsAny(b []byte, r *Record) bool {
-	if !f.picky {
+	if !f.closedEnum {
 		return r.Body < r.Stop
 	}
 	c := f.Elements(b[r.Start:r.End])
@@ -124,7 +124,7 @@ func (f *Field) Find(b []byte) (run Run) {
 
 func (f *Field) find(b []byte, run *Run) {
 	var r Record
-	for at := seek(b, 0, f.rivals); at < len(b); at = seek(b, r.End, f.rivals) {
+	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, r.End, f.oneofMask) {
 		r.Read(b, at)
 		g := f
 		if r.Number() != f.Number {
@@ -175,12 +175,12 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 			unknown = true
 			continue
 		}
-		if f.picky && !unknown {
+		if f.closedEnum && !unknown {
 			unknown = f.HidesUnknown(b, &r)
 		}
 		// A field beyond all so far has no run yet, which spares the search.
 		i, repeating = -1, 0
-		if f.Repeated && !f.picky && !f.IsPacked(&r) {
+		if f.Repeated && !f.closedEnum && !f.IsPacked(&r) {
 			repeating = r.Tag
 		}
 		if f.Number <= highest || f.Oneof != nil {
@@ -258,7 +258,7 @@ func (t *Table) AppendUnknown(out, b []byte) []byte {
 // HidesUnknown reports whether a record with the field's number is packed, and
 // has a number that the field's closed enum lacks.
 func (f *Field) HidesUnknown(b []byte, r *Record) bool {
-	return f.picky && f.IsList() && r.Type() == protowire.BytesType && f.appendUndeclared(nil, b, r) != nil
+	return f.closedEnum && f.IsList() && r.Type() == protowire.BytesType && f.appendUndeclared(nil, b, r) != nil
 }
 
 func (f *Field) appendUndeclared(out, b []byte, r *Record) []byte {

@@ -136,13 +136,13 @@ func (c *Cache) Load(key string) any {
 // Store keeps item under key. A full cache starts afresh, so that paths made
 // from data, such as one for each index, cannot grow it without end.
 func (c *Cache) Store(key string, item any) {
-	const mostItems, longestKey = 1024, 1024
+	const maxItems, longestKey = 1024, 1024
 	if len(key) > longestKey {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.items == nil || len(c.items) >= mostItems {
+	if c.items == nil || len(c.items) >= maxItems {
 		c.items = map[string]any{}
 	}
 	c.items[key] = item

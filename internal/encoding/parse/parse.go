@@ -16,20 +16,15 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// MaxSize is the default limit on one document.
-const MaxSize = 256 << 20
-
-// Options are those of package dynamic, which documents them.
-type Options struct {
-	DiscardUnknown bool
-	Hex            []string
-}
+// Options say how to read.
+type Options = encoding.ReadOptions
 
 // document is the input, and what it is to be read as.
 type document struct {

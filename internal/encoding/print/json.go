@@ -179,7 +179,7 @@ func (p *jsonPrinter) field(run *wire.Run, b []byte, depth wire.Depth) error {
 
 func (p *jsonPrinter) array(run *wire.Run, b []byte, depth wire.Depth) error {
 	p.open('[')
-	if f := run.Field; f.Class < wire.String && f.Enum == nil && !run.Several && run.Body < run.Stop && run.Stop-run.Body <= mostGuessed {
+	if f := run.Field; f.Class < wire.String && f.Enum == nil && !run.Several && run.Body < run.Stop && run.Stop-run.Body <= maxGuessed {
 		p.item(true)
 		p.numbers(f, b[run.Body:run.Stop])
 		p.close(']', false)

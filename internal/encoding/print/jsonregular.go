@@ -7,15 +7,15 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// mostGuessed is the size up to which a message is taken to be regular.
-const mostGuessed = 4096
+// maxGuessed is the size up to which a message is taken to be regular.
+const maxGuessed = 4096
 
 // guess is the shortcut for a small message whose records are already in the
 // order of the output, with nothing to merge or to leave out. It prints them as
 // they come, where message scans them first. If the guess proves wrong it takes
 // its output back, and does not guess about that type again.
 func (p *jsonPrinter) guess(t *wire.Table, b []byte, depth wire.Depth) bool {
-	if len(b) > mostGuessed || t.WellKnown != wire.Ordinary || p.EmitDefaults || slices.Contains(p.irregular, t) {
+	if len(b) > maxGuessed || t.WellKnown != wire.Ordinary || p.EmitDefaults || slices.Contains(p.irregular, t) {
 		return false
 	}
 	// With no writer, the output stays where it can be taken back.

@@ -12,16 +12,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Options are those of package dynamic, which documents them.
-type Options struct {
-	Pretty, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
-	DiscardUnknown, EmitUnknown                                 bool
-	Hex                                                         []string
-}
+// Options say how to write.
+type Options = encoding.WriteOptions
 
 // chunk is how much output is gathered before it is written.
 const chunk = 64 << 10
@@ -53,8 +50,8 @@ type memory struct {
 
 var memories = sync.Pool{New: func() any { return new(memory) }}
 
-// mostKept is the largest output buffer that is kept for reuse.
-const mostKept = 16 << 20
+// maxKept is the largest output buffer that is kept for reuse.
+const maxKept = 16 << 20
 
 // run prints with reused memory, to w or else to a slice of just the right size.
 func (p *printer) run(w io.Writer, options Options, write func() error) (out []byte, err error) {
@@ -65,12 +62,12 @@ func (p *printer) run(w io.Writer, options Options, write func() error) (out []b
 	case w != nil:
 		p.flush()
 		err = p.failed
-	case cap(p.out) > mostKept:
+	case cap(p.out) > maxKept:
 		out = p.out
 	default:
 		out = bytes.Clone(p.out)
 	}
-	if cap(p.out) <= mostKept {
+	if cap(p.out) <= maxKept {
 		// The pool must not keep a schema or a message alive.
 		for i := range p.scratch[:p.levels] {
 			s := &p.scratch[i]

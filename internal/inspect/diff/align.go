@@ -63,11 +63,11 @@ func shared(a, b []uint64) (items []uint64, at []int) {
 	return items, at
 }
 
-// mostEdits bounds one search, whose cost is its square.
-const mostEdits = 512
+// maxEdits bounds one search, whose cost is its square.
+const maxEdits = 512
 
 // myers appends the pairs on the shortest way from a point to the ends of a and
-// b, by E. Myers's O(ND) algorithm. If that takes over mostEdits, it stops at
+// b, by E. Myers's O(ND) algorithm. If that takes over maxEdits, it stops at
 // the furthest point that it has reached.
 func myers(a, b []uint64, from Pair, pairs []Pair) ([]Pair, Pair) {
 	n, m := len(a)-from.A, len(b)-from.B
@@ -93,7 +93,7 @@ func myers(a, b []uint64, from Pair, pairs []Pair) ([]Pair, Pair) {
 		return x, before
 	}
 	var best struct{ d, i, x, y int }
-	for d := 0; d <= mostEdits && (best.x < n || best.y < m); d++ {
+	for d := 0; d <= maxEdits && (best.x < n || best.y < m); d++ {
 		row := make([]int, d+1)
 		for i := range row {
 			x, _ := enter(d, i)

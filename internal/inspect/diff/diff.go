@@ -286,4 +286,4 @@ func (d *differ) unknown(t *wire.Table, a, b []byte) {
 }
 
 // regular returns bytes that are the same exactly for equal unknown fields.
-func regular(unknown []byte) []byte { return wire.Untyped.Meaning(unknown) }
+func regular(unknown []byte) []byte { return wire.Untyped.EqualityKey(unknown) }

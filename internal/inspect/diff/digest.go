@@ -23,7 +23,7 @@ func mix(a, b uint64) uint64 {
 func (d *differ) digest(f *wire.Field, s side, depth wire.Depth, place uint64, leaves *[]uint64) uint64 {
 	if f.Class != wire.Message {
 		hash := mix(place, maphash.Bytes(seed, s.data)^d.rounded(f, s.bits))
-		if leaves != nil && len(*leaves) < mostLeaves {
+		if leaves != nil && len(*leaves) < maxLeaves {
 			*leaves = append(*leaves, hash)
 		}
 		return hash
@@ -79,8 +79,8 @@ func (d *differ) rounded(f *wire.Field, bits uint64) uint64 {
 }
 
 const (
-	mostLeaves = 1 << 12
-	mostTraits = 32
+	maxLeaves = 1 << 12
+	maxTraits = 32
 )
 
 // traits returns a sorted sample of the scalars in an element. Taking the lowest
@@ -89,8 +89,8 @@ func (l *lists) traits(e element) []uint64 {
 	leaves := make([]uint64, 0, 8)
 	l.digest(l.field, e.side, l.depth, 0, &leaves)
 	slices.Sort(leaves)
-	if leaves = slices.Compact(leaves); len(leaves) > mostTraits {
-		return slices.Clone(leaves[:mostTraits])
+	if leaves = slices.Compact(leaves); len(leaves) > maxTraits {
+		return slices.Clone(leaves[:maxTraits])
 	}
 	return leaves
 }

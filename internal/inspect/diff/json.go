@@ -1,9 +1,10 @@
 package diff
 
 import (
-	"encoding/json"
+	stdjson "encoding/json"
 
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -18,8 +19,8 @@ type JSON struct {
 	OldPath   string `json:"oldPath,omitempty"`
 	NewPath   string `json:"newPath,omitempty"`
 	// A value that is too long, is secret or has no JSON form is left out.
-	Old json.RawMessage `json:"old,omitempty"`
-	New json.RawMessage `json:"new,omitempty"`
+	Old stdjson.RawMessage `json:"old,omitempty"`
+	New stdjson.RawMessage `json:"new,omitempty"`
 	// The sizes stand for values that are left out: in elements for a whole list,
 	// and otherwise in bytes, as is FirstDifference.
 	OldSize         *int `json:"oldSize,omitempty"`
@@ -31,7 +32,7 @@ type JSON struct {
 
 // JSON returns the change for programs. With full it leaves out no value for
 // being long or secret.
-func (c *Change) JSON(full bool, options print.Options) JSON {
+func (c *Change) JSON(full bool, options encoding.WriteOptions) JSON {
 	const longest = 4096
 	j := JSON{Kind: c.Kind.String(), OldPath: c.OldPath, NewPath: c.NewPath}
 	switch {
@@ -43,12 +44,12 @@ func (c *Change) JSON(full bool, options print.Options) JSON {
 		j.OldSize, j.NewSize, j.FirstDifference = &c.Tally.Old, &c.Tally.New, &c.Tally.First
 	default:
 		fits := full || max(len(c.Old.Data), len(c.New.Data)) <= longest
-		encode := func(v *tree.Value) (json.RawMessage, *int) {
+		encode := func(v *tree.Value) (stdjson.RawMessage, *int) {
 			if v.Field == nil {
 				return nil, nil
 			}
 			if fits {
-				if text, err := print.JSON(nil, v, options); err == nil {
+				if text, err := json.Write(nil, v, options); err == nil {
 					return text, nil
 				}
 			}

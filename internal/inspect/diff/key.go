@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -80,7 +81,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		for _, item := range v.Items {
 			data := item.Bytes()
 			if item.IsMessage() {
-				data = item.Table().Meaning(data)
+				data = item.Table().EqualityKey(data)
 			}
 			text = append(binary.AppendUvarint(binary.AppendUvarint(text, item.Bits), uint64(len(data))), data...)
 		}
@@ -106,13 +107,13 @@ func (l *lists) filter(key *path.Program, e element) string {
 	element := single(l.field, e.side, l.depth)
 	_ = key.Select(&element, func(match *path.Match) bool { // keyOf has reported any error
 		v := match.Value
-		for _, step := range match.Place.Steps() {
+		for _, step := range match.Location.Steps() {
 			if show.IsSecret(step.Field) {
 				return false
 			}
 		}
 		if f := v.Field; v.Shape == tree.Single && f.Class != wire.Message && f.Class != wire.Float && !show.IsLong(f, v.Bytes()) {
-			literal, _ := print.Text(nil, &v, print.Options{}) // a scalar cannot fail
+			literal, _ := textformat.Write(nil, &v, encoding.WriteOptions{}) // a scalar cannot fail
 			if l.dialect.IsHex(f) {
 				literal = fmt.Appendf(nil, `"%x"`, v.Bytes())
 			}

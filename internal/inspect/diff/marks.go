@@ -37,7 +37,7 @@ func (r *Rules) mark(v *tree.Value) (*marks, error) {
 	)
 	for _, rule := range r.rules {
 		err := rule.path.Select(v, func(match *path.Match) bool {
-			if m := root.reach(match.Place.Steps()); rule.key == "" {
+			if m := root.reach(match.Location.Steps()); rule.key == "" {
 				m.ignored = true
 			} else if v := &match.Value; v.Shape == tree.Whole && v.Field.IsList() {
 				m.keyed = true

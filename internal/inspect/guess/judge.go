@@ -167,9 +167,9 @@ func (j *judge) text(f *wire.Field, looks *looks) float64 {
 
 func (j *judge) packed(f *wire.Field, at *slot, looks *looks) float64 {
 	var numbers []schemaless.Field
-	for _, v := range at.values[:min(len(at.values), mostValues/8)] {
+	for _, v := range at.values[:min(len(at.values), maxValues/8)] {
 		whole := f.Wire == protowire.VarintType || len(v.Data)%protowire.ConsumeFieldValue(1, f.Wire, make([]byte, 8)) == 0
-		for b, n := v.Data, 0; len(b) > 0 && n < mostValues/4 && whole; n++ {
+		for b, n := v.Data, 0; len(b) > 0 && n < maxValues/4 && whole; n++ {
 			size := protowire.ConsumeFieldValue(1, f.Wire, b)
 			if whole = size > 0; whole {
 				numbers, b = append(numbers, schemaless.Field{Type: f.Wire, Data: b[:size]}), b[size:]

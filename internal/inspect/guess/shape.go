@@ -13,12 +13,12 @@ import (
 
 // These bound the work, whatever the size of the data.
 const (
-	mostValues  = 128
-	mostSlots   = 256
-	mostRecords = 1 << 18
-	mostLevels  = 24
+	maxValues  = 128
+	maxSlots   = 256
+	maxRecords = 1 << 18
+	maxLevels  = 24
 	// allRecords is the most records to read at all levels together.
-	allRecords = 8 * mostRecords
+	allRecords = 8 * maxRecords
 )
 
 // shape is what a sample of messages from one place has in it, whatever their
@@ -56,7 +56,7 @@ type slot struct {
 func (s *shape) read(b []byte, mayBeCut bool, index map[uint64]*slot) {
 	s.messages++
 	var at *slot
-	for n := 0; len(b) > 0 && n < mostRecords && *s.budget > 0; n++ {
+	for n := 0; len(b) > 0 && n < maxRecords && *s.budget > 0; n++ {
 		*s.budget--
 		f, cut, ok := next(b)
 		if !ok || cut && !mayBeCut {
@@ -68,7 +68,7 @@ func (s *shape) read(b []byte, mayBeCut bool, index map[uint64]*slot) {
 		if at == nil || at.number != f.Number || at.wire != f.Type {
 			at = index[tag]
 		}
-		if cut && f.Type != protowire.BytesType || at == nil && len(s.slots) == mostSlots {
+		if cut && f.Type != protowire.BytesType || at == nil && len(s.slots) == maxSlots {
 			continue
 		}
 		if at == nil {
@@ -80,7 +80,7 @@ func (s *shape) read(b []byte, mayBeCut bool, index map[uint64]*slot) {
 		} else {
 			at.holders, at.last = at.holders+1, s.messages
 		}
-		if len(at.values) < mostValues && !at.cut {
+		if len(at.values) < maxValues && !at.cut {
 			at.values, at.cut = append(at.values, f), cut
 		}
 	}
@@ -122,7 +122,7 @@ func (s *shape) below(at *slot) *shape {
 	if at.inner == nil {
 		at.inner = &shape{level: s.level + 1, budget: s.budget}
 		index := map[uint64]*slot{}
-		for i := 0; i < len(at.values) && s.level < mostLevels; i++ {
+		for i := 0; i < len(at.values) && s.level < maxLevels; i++ {
 			at.inner.read(at.values[i].Data, at.cut && i == len(at.values)-1, index)
 		}
 		at.inner.sort()

@@ -151,7 +151,7 @@ func (p *printer) payload(name string, b []byte, o *outline, depth wire.Depth) {
 func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth) {
 	f, c := list.Field, list.Elements(b)
 	if f.IsList() && f.Class != wire.Message {
-		p.flow(strs.Blue, name, p.mostScalars(list.count, f.Class < wire.String), list.count, "", func() string {
+		p.flow(strs.Blue, name, p.maxScalars(list.count, f.Class < wire.String), list.count, "", func() string {
 			c.Next()
 			return p.scalar(f, c.Bits, c.Data)
 		})
@@ -183,8 +183,8 @@ func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth)
 	p.hidden(f.Name, list.count-shown, size)
 }
 
-// mostScalars is most for a list whose items share lines.
-func (p *printer) mostScalars(count int, numbers bool) int {
+// maxScalars is most for a list whose items share lines.
+func (p *printer) maxScalars(count int, numbers bool) int {
 	if numbers {
 		return p.most(count, 8)
 	}

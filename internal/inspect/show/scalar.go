@@ -3,7 +3,8 @@ package show
 import (
 	"encoding/hex"
 
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -33,7 +34,7 @@ func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
 	case f.Enum != nil || f.Class == wire.Bool:
 		style = strs.Magenta
 	}
-	text, _ := print.Text(nil, &tree.Value{Field: f, Bits: bits}, print.Options{}) // a number cannot fail
+	text, _ := textformat.Write(nil, &tree.Value{Field: f, Bits: bits}, encoding.WriteOptions{}) // a number cannot fail
 	p.put(style, strs.UnsafeString(text))
 	return ""
 }

@@ -19,8 +19,8 @@ func (t *Total) entry(n *node, e wire.Entry, size int, depth wire.Depth) {
 	f, to := n.field, n.byKey[e.Key.Text]
 	switch {
 	case to != nil:
-	case n.summed || f.Key.Class != wire.String || len(n.byKey) >= mostKeys || len(e.Key.Text) > longestKey ||
-		t.nodes > mostParts/2 || show.IsSecret(f):
+	case n.summed || f.Key.Class != wire.String || len(n.byKey) >= maxKeys || len(e.Key.Text) > longestKey ||
+		t.nodes > maxParts/2 || show.IsSecret(f):
 		t.nodes -= n.sum()
 		to = n
 	default:

@@ -23,9 +23,9 @@ const (
 
 // Noise makes a new field of nearly every record, so the tree is bounded.
 const (
-	mostUnknown = 256
-	mostKeys    = 128
-	mostParts   = 1 << 17
+	maxUnknown = 256
+	maxKeys    = 128
+	maxParts   = 1 << 17
 )
 
 // Part is a field, summed over every place where it occurs.
@@ -83,7 +83,7 @@ func (t *Total) known(n *node, f *wire.Field) *node {
 
 // opens reports whether a value of the size is to be opened, or counted as a whole.
 func (t *Total) opens(n *node, size int) bool {
-	if t.nodes < mostParts || len(n.known)+len(n.unknown) > 0 {
+	if t.nodes < maxParts || len(n.known)+len(n.unknown) > 0 {
 		return true
 	}
 	n.opaque += int64(size)
@@ -153,7 +153,7 @@ func (t *Total) payload(n *node, table *wire.Table, b []byte, r *wire.Record, de
 
 func (t *Total) unknown(n *node, f schemaless.Field, depth wire.Depth) {
 	child := n.unknown[f.Number]
-	if child == nil && len(n.unknown) >= mostUnknown {
+	if child == nil && len(n.unknown) >= maxUnknown {
 		n.overflow += int64(f.Size)
 		return
 	} else if child == nil {

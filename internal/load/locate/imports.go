@@ -73,7 +73,7 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 	case 0:
 		imp.Err = &missingError{imp.Name}
 	case 1:
-		f.settle(imp, found[0])
+		f.bind(imp, found[0])
 		if found[0].inSet == nil {
 			f.roots[found[0].root] = true
 		}
@@ -99,7 +99,7 @@ func (f *finder) choose(from *File, imp *Import) {
 		best = found
 	}
 	if !slices.ContainsFunc(best[1:], func(c candidate) bool { return !f.sameContent(best[0], c) }) {
-		f.settle(imp, best[0])
+		f.bind(imp, best[0])
 		return
 	}
 	places := make([]string, len(best))
@@ -190,8 +190,8 @@ func (f *finder) open(c candidate) *File {
 	return f.source(c.at)
 }
 
-// settle binds an import to a file. The first import to reach a file names it.
-func (f *finder) settle(imp *Import, c candidate) {
+// bind binds an import to a file. The first import to reach a file names it.
+func (f *finder) bind(imp *Import, c candidate) {
 	imp.File = f.open(c)
 	if !imp.File.imported {
 		imp.File.Name, imp.File.imported = imp.Name, true

@@ -65,7 +65,7 @@ var layers = map[string][]string{
 	},
 	"internal/": {
 		"inspect/diff inspect/sizes inspect/guess", "inspect/show", "inspect/schemaless", "opaque", "path", "coerce",
-		"encoding/parse encoding/print", "encoding/reflected", "tree", "wire",
+		"encoding/json encoding/text", "encoding/parse encoding/print", "encoding/reflected", "encoding", "tree", "wire",
 		"load/locate", "load/protofile load/declare", "errs strs",
 	},
 }

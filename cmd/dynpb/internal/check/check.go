@@ -25,7 +25,7 @@ const most = 100
 type Problem struct {
 	Text, Advice string
 	Count        int
-	First        input.Place
+	First        input.Position
 
 	kind string
 }
@@ -62,7 +62,7 @@ func (r *Report) Add(later Report) {
 // Damaged adds an error in reading a record.
 func (r *Report) Damaged(e *input.Error) {
 	text := e.Err.Error()
-	r.add(withoutIndexes(e.Path)+numbers.ReplaceAllString(text, ""), 1, func() Problem { return Problem{Text: text, Advice: e.Advice, First: e.Place} })
+	r.add(withoutIndexes(e.Path)+numbers.ReplaceAllString(text, ""), 1, func() Problem { return Problem{Text: text, Advice: e.Advice, First: e.Position} })
 }
 
 // The same fault at other indexes, keys and sizes is of one kind.
@@ -90,7 +90,7 @@ func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 		}
 		for field := range wire.Records(found.Unknown) {
 			text := unknown(found.Table, field)
-			r.add(text, 1, func() Problem { return Problem{Text: text, First: rec.Place(tree.PathOf(found.Steps))} })
+			r.add(text, 1, func() Problem { return Problem{Text: text, First: rec.Position(tree.PathOf(found.Steps))} })
 		}
 	}
 	return r
@@ -104,14 +104,14 @@ func (r *Report) missing(rec *input.Record, root *wire.Table, at string) {
 				name = string(f.Desc.FullName())
 			}
 		}
-		return Problem{Text: "missing required field " + name, First: rec.Place(at)}
+		return Problem{Text: "missing required field " + name, First: rec.Position(at)}
 	})
 }
 
 func (r *Report) unopened(rec *input.Record, found tree.Finding) {
 	if errors.Is(found.Err, errs.ErrUnresolved) {
 		text := "unresolved Any of type " + strs.Brief(found.URL)
-		r.add(text, 1, func() Problem { return Problem{Text: text, First: rec.Place(tree.PathOf(found.Steps))} })
+		r.add(text, 1, func() Problem { return Problem{Text: text, First: rec.Position(tree.PathOf(found.Steps))} })
 		return
 	}
 	at := tree.PathOf(found.Steps)

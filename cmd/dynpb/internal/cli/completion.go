@@ -52,14 +52,14 @@ type proposer func(loaded *load.Schema, typ string, operands []string, typed str
 // flagProposers serve the flags of these names, on whichever command has them.
 var flagProposers = map[string]proposer{
 	"type":     proposeTypes,
-	"where":    inType(func(root complete.Place, _ []string, typed string) []complete.Choice { return root.Filter(typed) }),
+	"where":    inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Filter(typed) }),
 	"clear":    proposePaths,
 	"ignore":   proposePaths,
 	"set":      proposeTargets,
 	"set-file": proposeTargets,
 	"add":      proposeTargets,
 	"key":      proposeTargets,
-	"column": inType(func(root complete.Place, operands []string, typed string) []complete.Choice {
+	"column": inType(func(root complete.Context, operands []string, typed string) []complete.Choice {
 		if len(operands) > 0 {
 			root = root.Follow(operands[0])
 		}
@@ -79,10 +79,10 @@ func proposeTypes(loaded *load.Schema, _ string, _ []string, typed string) []com
 	return complete.Names(complete.Messages(loaded.Declarations()), typed)
 }
 
-var proposePaths = inType(func(root complete.Place, _ []string, typed string) []complete.Choice { return root.Path(typed) })
+var proposePaths = inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Path(typed) })
 
 // proposeTargets completes the P of P=V.
-var proposeTargets = inType(func(root complete.Place, _ []string, typed string) []complete.Choice {
+var proposeTargets = inType(func(root complete.Context, _ []string, typed string) []complete.Choice {
 	choices := root.Path(typed)
 	for i := range choices {
 		if choices[i].Final {
@@ -93,7 +93,7 @@ var proposeTargets = inType(func(root complete.Place, _ []string, typed string) 
 })
 
 // inType makes a proposer of one that starts from the type named by -t.
-func inType(propose func(root complete.Place, operands []string, typed string) []complete.Choice) proposer {
+func inType(propose func(root complete.Context, operands []string, typed string) []complete.Choice) proposer {
 	return func(loaded *load.Schema, name string, operands []string, typed string) []complete.Choice {
 		typ, err := loaded.Type(name)
 		if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/diff"
 	"github.com/dynpb/dynpb/internal/inspect/show"
@@ -180,7 +180,7 @@ func (c *diffCommand) print(x, y feed.Item, change *diff.Change) error {
 	case c.quiet:
 		return nil
 	case c.json:
-		line := change.JSON(c.options.Full, print.Options{Hex: c.reader.Hex})
+		line := change.JSON(c.options.Full, encoding.WriteOptions{Hex: c.reader.Hex})
 		line.OldRecord, line.NewRecord = numbers[0], numbers[1]
 		return writeJSON(c.out, line)
 	case c.streams && !c.titled:

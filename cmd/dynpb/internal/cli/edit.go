@@ -144,7 +144,7 @@ func (c *editCommand) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		}
 	}
 	// The output of one message can wait until it is known to be wanted.
-	if c.dryRun || f.Single && c.script.Wanting() {
+	if c.dryRun || f.Single && c.script.HasUnmatched() {
 		return nil
 	}
 	out := output.Item{Message: message, Options: c.options, From: it.Record, Untouched: !changed && !w.Rewrites()}

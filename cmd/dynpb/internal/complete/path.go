@@ -12,28 +12,28 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A Place is the finished steps of a path. The path compiler says where they lead,
+// A Context is the finished steps of a path. The path compiler says where they lead,
 // so this package only has to tell where a half-typed step starts.
-type Place struct {
+type Context struct {
 	schema *load.Schema
 	root   *wire.Table
 	path   string
 }
 
 // Root returns the place where the paths of a type start.
-func Root(schema *load.Schema, typ *dynamic.Type) Place {
-	return Place{schema, bridge.Table(typ), "."}
+func Root(schema *load.Schema, typ *dynamic.Type) Context {
+	return Context{schema, bridge.Table(typ), "."}
 }
 
 // Follow returns the place at the end of a finished path.
-func (p Place) Follow(steps string) Place {
+func (p Context) Follow(steps string) Context {
 	p.path = errs.JoinPath(p.path, steps)
 	return p
 }
 
 // Path returns the ways to finish the last step of typed. If that step is
 // finished already, it returns the steps that may follow as well.
-func (p Place) Path(typed string) []Choice {
+func (p Context) Path(typed string) []Choice {
 	size, closed := firstStep(typed)
 	step := typed[:size]
 	switch {
@@ -51,7 +51,7 @@ func (p Place) Path(typed string) []Choice {
 }
 
 // Filter returns the ways to finish the path that a filter ends with.
-func (p Place) Filter(typed string) []Choice {
+func (p Context) Filter(typed string) []Choice {
 	start := 0
 	for i := 0; i < len(typed); {
 		size := 1
@@ -78,7 +78,7 @@ func (p Place) Filter(typed string) []Choice {
 }
 
 // following returns every step that may come next, with its punctuation.
-func (p Place) following() []Choice {
+func (p Context) following() []Choice {
 	if p.is(func(_ *wire.Field, whole bool) bool { return whole }) {
 		return prefixed("[*]", p.step("[*]").following())
 	}
@@ -86,7 +86,7 @@ func (p Place) following() []Choice {
 }
 
 // finish returns the steps that start as typed does.
-func (p Place) finish(typed string) []Choice {
+func (p Context) finish(typed string) []Choice {
 	name := strings.TrimLeft(typed, ".")
 	dots := typed[:len(typed)-len(name)]
 	opens := p.is(func(f *wire.Field, whole bool) bool { return !whole && path.Opens(f) })
@@ -114,7 +114,7 @@ func (p Place) finish(typed string) []Choice {
 }
 
 // step takes one finished step. All brackets lead to the same type.
-func (p Place) step(text string) Place {
+func (p Context) step(text string) Context {
 	if strings.HasPrefix(text, "[") {
 		text = "[*]"
 	}
@@ -123,14 +123,14 @@ func (p Place) step(text string) Place {
 }
 
 // types yields the types that the place can have, which is none if its path is wrong.
-func (p Place) types(yield func(f *wire.Field, whole bool) bool) {
+func (p Context) types(yield func(f *wire.Field, whole bool) bool) {
 	if program, err := path.Compile(p.root, p.path, nil); err == nil {
 		program.Results(yield)
 	}
 }
 
 // is reports whether any of the place's types passes the test.
-func (p Place) is(test func(f *wire.Field, whole bool) bool) bool {
+func (p Context) is(test func(f *wire.Field, whole bool) bool) bool {
 	for f, whole := range p.types {
 		if test(f, whole) {
 			return true
@@ -141,7 +141,7 @@ func (p Place) is(test func(f *wire.Field, whole bool) bool) bool {
 
 // fields returns the fields and extensions of the message here, and if deep,
 // those of every message below it.
-func (p Place) fields(deep bool) (fields []*wire.Field) {
+func (p Context) fields(deep bool) (fields []*wire.Field) {
 	var tables []*wire.Table
 	add := func(t *wire.Table) {
 		if t != nil && !slices.Contains(tables, t) {

@@ -123,8 +123,8 @@ func (s *Script) Note(r Result) {
 	}
 }
 
-// Wanting reports whether CheckMatches would fail.
-func (s *Script) Wanting() bool {
+// HasUnmatched reports whether CheckMatches would fail.
+func (s *Script) HasUnmatched() bool {
 	return !s.allowNoMatch && (s.matched == nil || slices.Contains(s.matched, false))
 }
 

@@ -69,7 +69,7 @@ func (s *Script) compileEdit(e edit, typ *dynamic.Type) (out *step, err error) {
 		content, err = r.Bytes(literal)
 		out.value = coerce.Raw(content)
 	default:
-		out.value = coerce.Literal{Text: literal, Options: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
+		out.value = coerce.Literal{Text: literal, ReadOptions: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
 		elements, _ := parse.Elements(literal)
 		for _, text := range append(elements, literal) {
 			if f != nil {

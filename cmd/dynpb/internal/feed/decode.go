@@ -76,7 +76,7 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		advice = append(advice, "The file looks cut short.")
 	case rec != nil:
-		e.Advice = rec.Slip(e.Place)
+		e.Advice = rec.Slip(e.Position)
 	}
 	if e.Advice != "" {
 		return err

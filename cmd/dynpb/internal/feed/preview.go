@@ -37,7 +37,7 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 }
 
 func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
-	const mostHeld = 64 << 20
+	const maxHeld = 64 << 20
 	var size, selected int64
 	for rec := range f.Ahead {
 		it, err := f.filter(f.decode(rec, nil))
@@ -46,7 +46,7 @@ func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
 				return
 			}
 		}
-		if err != nil || size > mostHeld {
+		if err != nil || size > maxHeld {
 			return
 		}
 	}

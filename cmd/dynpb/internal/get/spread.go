@@ -17,10 +17,10 @@ import (
 // map: that at the first [*] of its path.
 const spreadName = "*"
 
-// mostKeys is as many columns as a spreadsheet has. More keys than that are data.
-const mostKeys = 1 << 14
+// maxKeys is as many columns as a spreadsheet has. More keys than that are data.
+const maxKeys = 1 << 14
 
-var errTooManyKeys = fmt.Errorf("the map has over %d different keys, too many for a column each", mostKeys)
+var errTooManyKeys = fmt.Errorf("the map has over %d different keys, too many for a column each", maxKeys)
 
 // spread is such a column, and the keys that it has been given columns for.
 type spread struct {
@@ -102,7 +102,7 @@ func (t *Table) Learn(message *dynamic.Message, rows *Path) bool {
 
 func (s *spread) learn(key, name string) error {
 	if _, known := s.keys[key]; !known {
-		if len(s.keys) == mostKeys {
+		if len(s.keys) == maxKeys {
 			return errTooManyKeys
 		}
 		s.keys[key] = strings.Clone(name) // to outlast the file
@@ -141,7 +141,7 @@ func (t *Table) checkKeys(rec *input.Record, row *dynamic.Message) error {
 			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
 			}
-			if len(s.keys) == mostKeys {
+			if len(s.keys) == maxKeys {
 				return errTooManyKeys
 			}
 			return fmt.Errorf("%v: the key %s has no column, since the header was written before it was seen\n"+

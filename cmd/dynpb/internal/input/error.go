@@ -12,8 +12,8 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// Place is a point in an input, as exact as is known.
-type Place struct {
+// Position is a point in an input, as exact as is known.
+type Position struct {
 	Record       int64  // from 1; 0 if the input is no stream
 	Line, Column int    // from 1; 0 if unknown
 	Offset       int64  // -1 if unknown
@@ -22,7 +22,7 @@ type Place struct {
 }
 
 // String gives something like "record 2, byte 29, at crates[2]", or "".
-func (p Place) String() string {
+func (p Position) String() string {
 	var parts []string
 	add := func(known bool, format string, args ...any) {
 		if known {
@@ -41,7 +41,7 @@ func (p Place) String() string {
 // Error is a failure with its file and place, and what to do about it.
 type Error struct {
 	Name string
-	Place
+	Position
 	Err    error
 	Advice string
 	// Damage is whether the fault is in the data, so that what lies before it is sound.
@@ -76,7 +76,7 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 	if err == nil || err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return err
 	}
-	e := &Error{Name: s.Name, Place: Place{Record: number, Line: line, Column: column, Offset: -1}, Err: err, Damage: true}
+	e := &Error{Name: s.Name, Position: Position{Record: number, Line: line, Column: column, Offset: -1}, Err: err, Damage: true}
 	if framing, ok := errors.AsType[*record.Error](err); ok {
 		if e.Err = framing.Err; line == 0 {
 			e.Record, e.Offset, e.Within = framing.Number, framing.Offset, s.within()

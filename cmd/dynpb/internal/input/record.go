@@ -40,10 +40,10 @@ func (r *Record) Header() []byte {
 	return r.Frame[:r.FramingSize()]
 }
 
-// Place returns the place of the record, and of a path in it.
-func (r *Record) Place(path string) Place {
+// Position returns the place of the record, and of a path in it.
+func (r *Record) Position(path string) Position {
 	s := r.Source
-	p := Place{Offset: -1, Path: path}
+	p := Position{Offset: -1, Path: path}
 	if !s.HoldsOne() && (s.Format == dynamic.Binary || r.Number > 1) {
 		p.Record, p.Line = r.Number, r.Line
 	}
@@ -52,7 +52,7 @@ func (r *Record) Place(path string) Place {
 
 // String names the file, and the record if the file is a stream.
 func (r *Record) String() string {
-	if number := r.Place("").Record; number > 0 {
+	if number := r.Position("").Record; number > 0 {
 		return fmt.Sprintf("%s: record %d", r.Source.Name, number)
 	}
 	return r.Source.Name
@@ -61,7 +61,7 @@ func (r *Record) String() string {
 // Fail gives its place in the input to an error about the record's message,
 // such as one from package dynamic.
 func (r *Record) Fail(err error) *Error {
-	e := &Error{Name: r.Source.Name, Place: r.Place(""), Err: err}
+	e := &Error{Name: r.Source.Name, Position: r.Position(""), Err: err}
 	inner, ok := errors.AsType[*dynamic.Error](err)
 	if !ok {
 		return e

@@ -17,7 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/encoding/parse"
+	"github.com/dynpb/dynpb/internal/encoding"
 )
 
 // Stdin is the file name that stands for standard input.
@@ -87,7 +87,7 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 	}
 	s.Live = total < 0 || err != nil
 	if out, err := con.Out.Stat(); err == nil && !s.Live && os.SameFile(out, s.info) {
-		return nil, errors.Join(&Error{Name: s.Name, Place: Place{Offset: -1}, Err: errors.New("is also standard output"),
+		return nil, errors.Join(&Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is also standard output"),
 			Advice: "After > the shell has emptied it already. To replace a file, use -i or -o."}, s.Close())
 	}
 	if console.IsTerminal(s.file) {
@@ -104,7 +104,7 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 // begin settles the form and sets s.read to suit it.
 func (s *Source) begin() error {
 	if s.info.IsDir() {
-		return &Error{Name: s.Name, Place: Place{Offset: -1}, Err: errors.New("is a folder"),
+		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is a folder"),
 			Advice: "Name the files in it. A schema's folder goes after -p."}
 	}
 	if err := s.chooseFormat(); err != nil {
@@ -173,7 +173,7 @@ func (s *Source) limit() form.Size {
 	case s.Format == dynamic.Binary && s.Framing == form.Unframed:
 		return form.Largest
 	}
-	return parse.MaxSize // which is also that of a record
+	return encoding.MaxSize // which is also that of a record
 }
 
 // Next returns the next record, or io.EOF, or an *Error. An error comes with a

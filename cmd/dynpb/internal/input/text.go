@@ -6,7 +6,7 @@ import (
 	"regexp"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding/parse"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 )
 
 // Header is what the opening comments of a text file say about its schema:
@@ -44,7 +44,7 @@ func (s *Source) Header() Header {
 // FirstComment returns the line of the first comment in a text record, or 0.
 func (r *Record) FirstComment() int {
 	if r.Source.Format == dynamic.Text {
-		for at := range parse.Comments(r.Data) {
+		for at := range textformat.Comments(r.Data) {
 			line, _ := positionAfter(r.Data[:at], 1, 1)
 			return line
 		}
@@ -58,11 +58,11 @@ func (s *Source) checkLineEnds(text []byte) error {
 	if !bytes.ContainsRune(text, '\r') {
 		return nil
 	}
-	for at, comment := range parse.Comments(text) {
+	for at, comment := range textformat.Comments(text) {
 		if bytes.ContainsRune(bytes.TrimSpace(comment), '\r') {
 			line, column := positionAfter(text[:at], 1, 1)
 			return &Error{
-				Name: s.Name, Place: Place{Line: line, Column: column, Offset: -1},
+				Name: s.Name, Position: Position{Line: line, Column: column, Offset: -1},
 				Err:    errors.New("the line ends in a bare carriage return, which does not end its comment"),
 				Advice: "Save the file with LF or CRLF line ends.",
 			}

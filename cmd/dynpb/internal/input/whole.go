@@ -112,7 +112,7 @@ var errShrank = errors.New("the file shrank, or its disk failed, while it was be
 
 func (s *Source) checkSize() error {
 	if info, err := s.file.Stat(); err == nil && info.Size() < s.info.Size() {
-		return &Error{Name: s.Name, Place: Place{Offset: -1}, Err: errShrank}
+		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errShrank}
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding/print"
+	"github.com/dynpb/dynpb/internal/encoding"
 )
 
 // Writer is how a command puts out its messages: the flags, and
@@ -66,9 +66,9 @@ func (w *Writer) AsksForMessages() (byFlag, byName bool) {
 }
 
 // PrintOptions returns what the flags ask of JSON, for values that are no messages.
-func (w *Writer) PrintOptions() print.Options {
+func (w *Writer) PrintOptions() encoding.WriteOptions {
 	j := w.json
-	return print.Options{
+	return encoding.WriteOptions{
 		ProtoNames: j.ProtoNames, EmitDefaults: j.EmitDefaults, EnumNumbers: j.EnumNumbers, Int64Numbers: j.Int64Numbers, Pretty: j.Pretty,
 		DiscardUnknown: w.reader.DiscardUnknown, Hex: w.reader.Hex,
 	}

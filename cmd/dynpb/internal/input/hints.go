@@ -9,7 +9,7 @@ import (
 
 // Slip names the usual mistake, if any, that hand-made JSON has at the place of
 // an error in the record. It returns "" without evidence.
-func (r *Record) Slip(at Place) string {
+func (r *Record) Slip(at Position) string {
 	if r.Source.Format != dynamic.JSON {
 		return ""
 	}
