@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -45,6 +47,7 @@ type Registry struct {
 type version struct {
 	set      *schema.Set
 	resolver *dynamic.Resolver
+	methods  map[string][]protoreflect.MethodDescriptor
 }
 
 var errUnmade = errors.New("the registry was not made by registry.Load or registry.New")

@@ -40,7 +40,7 @@ func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 	if v := r.current.Load(); v != nil && alike(v.set, set) {
 		return false, nil
 	}
-	r.current.Store(&version{set, dynamic.NewResolver(set.Files()...)})
+	r.current.Store(&version{set, dynamic.NewResolver(set.Files()...), indexMethods(set.Files())})
 	return true, nil
 }
 
