@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // Bits returns the bits of a field whose Kind is Number.
@@ -37,22 +38,45 @@ func (f *Field) Float() (x float64, likely bool) {
 	return x, size == 0 || math.IsInf(x, 0) || 1e-12 <= size && size <= 1e15
 }
 
-// Readings returns the likeliest reading of a field whose Kind is Number, and
-// the other plausible ones, each with its type.
-func (f *Field) Readings() (likeliest string, others []string) {
-	bits := f.Bits()
-	signed, width := int64(bits), 8*len(f.Data)
-	if f.Type == protowire.Fixed32Type {
-		signed = int64(int32(bits))
+// NumberKind returns the likeliest type of a field whose Kind is Number.
+func (f *Field) NumberKind() protoreflect.Kind {
+	kinds := [...]protoreflect.Kind{protoreflect.Uint64Kind, protoreflect.Int64Kind, 0}
+	switch f.Type {
+	case protowire.Fixed32Type:
+		kinds = [...]protoreflect.Kind{protoreflect.Fixed32Kind, protoreflect.Sfixed32Kind, protoreflect.FloatKind}
+	case protowire.Fixed64Type:
+		kinds = [...]protoreflect.Kind{protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind, protoreflect.DoubleKind}
 	}
+	_, isFloat := f.Float()
+	switch signed := f.Signed(); {
+	case isFloat && signed != 0:
+		return kinds[2]
+	case -1<<48 <= signed && signed < 0:
+		return kinds[1]
+	}
+	return kinds[0]
+}
+
+// Signed is Bits, extended by its sign.
+func (f *Field) Signed() int64 {
+	if f.Type == protowire.Fixed32Type {
+		return int64(int32(f.Bits()))
+	}
+	return int64(f.Bits())
+}
+
+// Readings writes a field whose Kind is Number as its NumberKind, and in the
+// other plausible ways, each with its type.
+func (f *Field) Readings() (likeliest string, others []string) {
+	bits, width := f.Bits(), 8*len(f.Data)
 	unsigned := strconv.FormatUint(bits, 10)
 	fixed := "fixed" + strconv.Itoa(width)
-	x, isFloat := f.Float()
-	when := moment(float64(signed))
-	switch {
-	case isFloat && bits != 0:
-		likeliest = strconv.FormatFloat(x, 'g', -1, width)
-		if when = moment(x); when != "" {
+	likeliest, when := unsigned, Moment(float64(f.Signed()))
+	switch f.NumberKind() {
+	case protoreflect.FloatKind, protoreflect.DoubleKind:
+		x, _ := f.Float()
+		likeliest, when = strconv.FormatFloat(x, 'g', -1, width), Moment(x)
+		if when != "" {
 			likeliest = strconv.FormatFloat(x, 'f', -1, width)
 		} else {
 			others = append(others, fixed+" "+unsigned)
@@ -60,14 +84,14 @@ func (f *Field) Readings() (likeliest string, others []string) {
 		if !strings.ContainsAny(likeliest, ".eI") {
 			likeliest += ".0"
 		}
-	case signed < 0 && signed >= -1<<48:
-		likeliest, others = strconv.FormatInt(signed, 10), []string{"unsigned " + unsigned}
-	case f.Type != protowire.VarintType:
-		likeliest, others = unsigned, []string{fixed}
-	case bits == 0 || when != "":
-		likeliest = unsigned
+	case protoreflect.Int64Kind, protoreflect.Sfixed32Kind, protoreflect.Sfixed64Kind:
+		likeliest, others = strconv.FormatInt(f.Signed(), 10), []string{"unsigned " + unsigned}
+	case protoreflect.Fixed32Kind, protoreflect.Fixed64Kind:
+		others = []string{fixed}
 	default:
-		likeliest, others = unsigned, []string{"sint " + strconv.FormatInt(protowire.DecodeZigZag(bits), 10)}
+		if bits != 0 && when == "" {
+			others = []string{"sint " + strconv.FormatInt(protowire.DecodeZigZag(bits), 10)}
+		}
 	}
 	if when != "" {
 		others = append(others, when)
@@ -75,9 +99,9 @@ func (f *Field) Readings() (likeliest string, others []string) {
 	return likeliest, others
 }
 
-// moment reads x as Unix time in seconds, milliseconds, microseconds or
+// Moment reads x as Unix time in seconds, milliseconds, microseconds or
 // nanoseconds, if that falls between 2004 and 2038.
-func moment(x float64) string {
+func Moment(x float64) string {
 	for range 4 {
 		if 1<<30 < x && x < 1<<31 {
 			return time.Unix(int64(x), 0).UTC().Format(time.RFC3339)

@@ -1,0 +1,46 @@
+package wire
+
+import "iter"
+
+// This file is how code that goes through a whole message, and is not on a hot
+// path, reaches what lies inside: Scan, then Items for each run, and Unpack.
+
+// Items yields each single value of a field that is set in the message b: the
+// entries of a map in key order, the elements of a list with their index in
+// Key.Bits, or the one value of any other field.
+func (run *Run) Items(b []byte) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		c := run.Elements(b)
+		switch {
+		case run.Field.IsMap():
+			for _, e := range c.Entries(nil) {
+				if !yield(e) {
+					return
+				}
+			}
+		case run.Field.Repeated:
+			for i := uint64(0); c.Next(); i++ {
+				if !yield(Entry{Key: Key{Bits: i}, Bits: c.Bits, Data: c.Data}) {
+					return
+				}
+			}
+		default:
+			bits, data := run.Value(b)
+			yield(Entry{Bits: bits, Data: data})
+		}
+	}
+}
+
+// Unpack opens the message b, which lies at the depth, if it is an Any. inner is
+// nil if it is not one, if it is empty, or if err says why it cannot be opened.
+func (t *Table) Unpack(b []byte, depth Depth) (inner *Table, payload []byte, err error) {
+	if t.WellKnown != Any {
+		return nil, nil, nil
+	}
+	url, payload := t.ReadAny(b)
+	if url == "" && len(payload) == 0 {
+		return nil, nil, nil
+	}
+	inner, err = t.OpenAny(url, payload, depth)
+	return inner, payload, err
+}
