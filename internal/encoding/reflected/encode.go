@@ -1,5 +1,8 @@
-// Package reflected converts between checked bytes and protobuf-go's messages.
-// It does not call proto.Marshal, which overflows the stack on a cycle and does
+// Package reflected is where a message meets protoreflect. A view makes a draft a
+// protoreflect.Message without a copy: see view.go. Encoder and Decode copy from and
+// to protobuf-go's own messages.
+//
+// Those do not call proto.Marshal, which overflows the stack on a cycle and does
 // not order fields by number, nor proto.Unmarshal, which panics on some legal
 // map entries and lets a closed enum hold any number.
 package reflected
