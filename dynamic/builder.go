@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -26,7 +27,8 @@ import (
 type Builder struct {
 	anchor *tree.Anchor
 	// err is the first error of the outermost builder and all below it.
-	err *error
+	err     *error
+	journal *journal
 }
 
 func newBuilder(from *tree.Value) *Builder {
@@ -85,7 +87,9 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	if err != nil {
 		return nil, b.failed(op, err)
 	}
-	return messageOf(v), nil
+	m := messageOf(v)
+	(*opaque.Message)(m).SetDocument(b.journal.snapshot(b))
+	return m, nil
 }
 
 // Clone returns an independent builder with the same content, and the same error
@@ -97,7 +101,7 @@ func (b *Builder) Clone() *Builder {
 	}
 	v.Freeze()
 	clone := newBuilder(&v)
-	*clone.err = b.Err()
+	*clone.err, clone.journal = b.Err(), newJournal(b.journal.snapshot(b))
 	return clone
 }
 

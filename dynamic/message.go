@@ -52,7 +52,9 @@ func (m *Message) ToBuilder() *Builder {
 	if m.value() == nil {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
-	return newBuilder(m.value())
+	b := newBuilder(m.value())
+	b.journal = newJournal((*opaque.Message)(m).Document())
+	return b
 }
 
 // GetField returns the value at one place, or its default if it is unset. A
@@ -104,7 +106,7 @@ func (m *Message) Encode(format Format, options ...Option) ([]byte, error) {
 		return nil, failed("Encode", errNil("Message"))
 	}
 	s := sumOptions(options)
-	data, err := encode(nil, m.value(), format, &s)
+	data, err := m.encode(nil, format, &s)
 	return data, failed("Encode", err)
 }
 
@@ -115,7 +117,7 @@ func (m *Message) EncodeTo(w io.Writer, format Format, options ...Option) error 
 		return failed("EncodeTo", errNil("Message or the Writer"))
 	}
 	s := sumOptions(options)
-	_, err := encode(w, m.value(), format, &s)
+	_, err := m.encode(w, format, &s)
 	return failed("EncodeTo", err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -91,7 +92,10 @@ func source(value any) path.Source {
 // A string is never read as a number, and nil is an error, except that it is null
 // for a google.protobuf.Value.
 func (b *Builder) SetField(field, value any) *Builder {
-	return b.writeField("SetField", field, func(p *path.Program) error { return p.Set(b.anchor, source(value)) })
+	return b.writeField("SetField", field, func(p *path.Program) error {
+		b.journal.note(b, encoding.Set, field)
+		return p.Set(b.anchor, source(value))
+	})
 }
 
 // ClearField unsets each place that field names, and removes every old copy of
@@ -102,7 +106,10 @@ func (b *Builder) SetField(field, value any) *Builder {
 // ..name cannot see into unknown fields. To redact a message that may be newer
 // than the schema, encode the result with [DiscardUnknown].
 func (b *Builder) ClearField(field any) *Builder {
-	return b.writeField("ClearField", field, func(p *path.Program) error { return p.Clear(b.anchor) })
+	return b.writeField("ClearField", field, func(p *path.Program) error {
+		b.journal.note(b, encoding.Clear, field)
+		return p.Clear(b.anchor)
+	})
 }
 
 // AddRepeatedField appends values to each list that field names. A slice adds
@@ -112,6 +119,7 @@ func (b *Builder) ClearField(field any) *Builder {
 // a map[string]any of exactly "key" and "value". The last value for a key wins.
 func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
 	return b.writeField("AddRepeatedField", field, func(p *path.Program) error {
+		b.journal.note(b, encoding.Append, field)
 		return p.Add(b.anchor, func(f *wire.Field, _ bool, depth wire.Depth) (tree.Value, error) {
 			return converter.Elements(f, depth, values)
 		})
@@ -130,6 +138,7 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 // field names. The length of the list is a valid index, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
 	return b.writeField("InsertRepeatedField", field, func(p *path.Program) error {
+		b.journal.noteInsert(b, field, index)
 		return p.SetAt(b.anchor, index, true, source(value))
 	})
 }
@@ -150,7 +159,7 @@ func (b *Builder) child(op string, field any, add bool) *Builder {
 		return err
 	})
 	if b != nil {
-		child.err = b.err
+		child.err, child.journal = b.err, b.journal
 	}
 	return child
 }

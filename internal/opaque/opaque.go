@@ -8,6 +8,7 @@ package opaque
 import (
 	"errors"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -27,10 +28,19 @@ type Path = path.Program
 type Filter = path.Filter
 
 // Message hides a frozen message.
-type Message struct{ message tree.Value }
+type Message struct {
+	message  tree.Value
+	document *encoding.Document
+}
 
 // NewMessage hides v.
-func NewMessage(v tree.Value) *Message { return &Message{v} }
+func NewMessage(v tree.Value) *Message { return &Message{message: v} }
+
+// Document returns what the message was decoded from under KeepLayout, or nil.
+func (m *Message) Document() *encoding.Document { return m.document }
+
+// SetDocument is for a message that has not been handed out yet.
+func (m *Message) SetDocument(document *encoding.Document) { m.document = document }
 
 // Open returns the message, or nil for a nil or zero Message.
 func (m *Message) Open() *tree.Value {

@@ -8,6 +8,7 @@ package wire
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -34,6 +35,8 @@ type Table struct {
 	Handle Handle
 	// Cache keeps the paths compiled for this type.
 	Cache Cache
+	// Names keeps what package encoding has compiled for this type.
+	Names atomic.Value
 
 	dense    []*Field
 	sparse   map[protowire.Number]*Field
