@@ -23,7 +23,8 @@ import (
 // removed. After that, its writes fail with [ErrDetached], and so do those reads
 // that return an error; the other reads find nothing.
 //
-// A builder and its children are for one goroutine at a time, even to read.
+// Goroutines may read a builder that nobody writes. While one writes to it, or to
+// its parent or a child, no other may use any of them.
 type Builder struct {
 	anchor *tree.Anchor
 	// err is the first error of the outermost builder and all below it.

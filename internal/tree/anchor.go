@@ -17,6 +17,8 @@ type Anchor struct {
 	// A root has the message, and the serial that marks the message as its own.
 	root   Value
 	serial uint64
+	// version counts the writes to the draft.
+	version uint64
 
 	// An inner anchor has the step from its parent and its node's id.
 	up   *Anchor
@@ -38,7 +40,7 @@ func Draft(v *Value) Anchor {
 func (a *Anchor) Value() (Value, error) {
 	if a.up == nil {
 		v := a.root
-		v.owned = v.Node != nil && v.Node.edits != nil && v.Node.edits.owner == a.serial
+		v.owned = v.Node != nil && v.Node.edits != nil && v.Node.edits.owner.Load() == a.serial
 		return v, nil
 	}
 	parent, err := a.up.Value()
@@ -57,12 +59,21 @@ func (a *Anchor) Value() (Value, error) {
 	return Value{Field: a.Table.Self, Node: v.Node, Depth: a.Depth, owned: v.owned}, nil
 }
 
+// Version returns a number that changes with every write anywhere in the draft.
+func (a *Anchor) Version() uint64 {
+	for a.up != nil {
+		a = a.up
+	}
+	return a.version
+}
+
 // Edit returns the message for writing. Value must have succeeded since the
 // last write.
 func (a *Anchor) Edit() *Node {
 	if a.up != nil {
 		return a.up.Edit().Edit(a.step)
 	}
+	a.version++
 	if v, _ := a.Value(); !v.owned {
 		a.root.Node, a.root.Data = writable(&v, a.Table, a.serial), nil
 	}

@@ -40,11 +40,17 @@ type held struct {
 type edits struct {
 	// serial names this copy of the node. A child, list or map may be changed in
 	// place only while its owner is the serial of the copy that holds it, so
-	// copying a node shares everything below at no cost.
-	serial, owner uint64
+	// copying a node shares everything below at no cost. A read clears the owner
+	// of what it hands out, and several goroutines may read at once.
+	serial uint64
+	owner  atomic.Uint64
 	// id is the same in every copy of the node. A child builder knows it by that.
 	id uint64
+	changes
+}
 
+// changes is the part of edits that a copy of the node takes over.
+type changes struct {
 	// last is the highest field number, in a source that extend has made.
 	last protowire.Number
 
@@ -121,7 +127,7 @@ func writable(v *Value, t *wire.Table, owner uint64) *Node {
 		n.opened.Store(old.opened.Load())
 	}
 	if old != nil && old.edits != nil {
-		*e = *old.edits
+		e.id, e.changes = old.edits.id, old.edits.changes
 		e.values, e.slots, e.dropped, e.unknown = nil, slices.Clone(e.slots), maps.Clone(e.dropped), slices.Clip(e.unknown)
 		for i := range e.slots {
 			switch s := &e.slots[i]; {
@@ -134,7 +140,9 @@ func writable(v *Value, t *wire.Table, owner uint64) *Node {
 			}
 		}
 	}
-	if e.serial, e.owner = serials.Add(1), owner; e.id == 0 {
+	e.serial = serials.Add(1)
+	e.owner.Store(owner)
+	if e.id == 0 {
 		e.id = e.serial
 	}
 	return n
@@ -159,7 +167,7 @@ func (n *Node) edited() bool {
 }
 
 func (n *Node) owns(child *Node) bool {
-	return child != nil && child.edits != nil && child.edits.owner == n.edits.serial
+	return child != nil && child.edits != nil && child.edits.owner.Load() == n.edits.serial
 }
 
 // knownInitialized reports whether a message that was read from the field f lies in the part

@@ -147,7 +147,7 @@ func (v *Value) Freeze() {
 func (v *Value) freeze() {
 	v.owned = false
 	if v.Shape != Whole || v.Node.slot(v.Field) != nil {
-		v.Node.edits.owner = 0
+		v.Node.edits.owner.Store(0)
 		return
 	}
 	// An untouched list needs only the source, so the rest may go on changing.

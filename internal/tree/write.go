@@ -128,8 +128,7 @@ func (n *Node) Clear(f *wire.Field) {
 
 // Reset makes the message the checked bytes src.
 func (n *Node) Reset(src []byte) {
-	e := n.edits
-	n.src, n.complete, *e = src, false, edits{serial: e.serial, owner: e.owner, id: e.id}
+	n.src, n.complete, n.edits.changes = src, false, changes{}
 	n.found.Store(nil)
 }
 
