@@ -2,31 +2,28 @@ package record
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/binary"
-	"io"
-	"sync"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // A gRPC frame is a flag, a big-endian length and the message:
 // https://github.com/grpc/grpc/blob/master/doc/PROTOCOL-HTTP2.md
+// Two protocols end a call with a frame of their own:
+// https://github.com/grpc/grpc/blob/master/doc/PROTOCOL-WEB.md
+// https://connectrpc.com/docs/protocol/#error-end-stream
 const (
 	grpcHeader = 5
 
-	grpcPlain       = 0
-	grpcCompressed  = 1
-	grpcWebTrailers = 0x80
-
-	// trusted is how far a frame may expand before its size is measured first.
-	trusted = 4 << 20
-)
-
-// The state of a gzip stream costs more to make than a small frame does to pack.
-var (
-	gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
-	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+	grpcCompressed   = 0x01
+	connectEndStream = 0x02
+	grpcWebTrailers  = 0x80
 )
 
 func (r *Reader) readGRPC(rec *Record) error {
@@ -34,63 +31,107 @@ func (r *Reader) readGRPC(rec *Record) error {
 	if err != nil {
 		return err
 	}
-	switch flag := header[0]; flag {
-	case grpcPlain, grpcCompressed:
-		rec.Compressed = flag == grpcCompressed
-	case grpcWebTrailers:
-		return errs.New(ErrMalformed, "the frame's flag is 0x80, which marks gRPC-Web's trailers and no message")
-	default:
-		return errs.New(ErrMalformed, "the frame's flag is %#02x, but must be 0 or 1", flag)
+	kind := header[0] &^ grpcCompressed
+	if kind != 0 && kind != connectEndStream && kind != grpcWebTrailers {
+		return errs.New(ErrMalformed, "the frame's flag is %#02x, but must be 0 or 1", header[0])
 	}
+	rec.Compressed = header[0]&grpcCompressed != 0
 	err = r.take(rec, grpcHeader, uint64(binary.BigEndian.Uint32(header[1:])), 0)
 	if err == nil && rec.Compressed {
-		rec.Data, err = gunzip(rec.Data, r.limit())
+		rec.Data, rec.Compression, err = decompress(rec.Data, r.limit())
 	}
-	return err
+	if err != nil || kind == 0 {
+		return err
+	}
+	return r.endCall(rec, kind)
 }
 
-// gunzip expands packed, without holding much of what proves to be over limit.
-func gunzip(packed []byte, limit int) ([]byte, error) {
-	zr := gzipReaders.Get().(*gzip.Reader)
-	defer gzipReaders.Put(zr)
-	if err := zr.Reset(bytes.NewReader(packed)); err != nil {
-		return nil, errs.New(ErrMalformed, "the frame is compressed, but not with gzip")
+// callError is the status of a call that has failed.
+type callError struct{ code, message string }
+
+func (e *callError) Error() string {
+	text := "the call ended with status " + e.code
+	if e.message != "" {
+		text += ": " + strs.Quote(strs.Shorten(e.message, 500))
 	}
-	src := io.LimitReader(zr, int64(limit)+1)
-	data, err := io.ReadAll(io.LimitReader(src, trusted))
-	var rest int64
-	if err == nil {
-		rest, err = io.Copy(io.Discard, src)
+	return text
+}
+
+// endCall handles a frame that holds a status.
+func (r *Reader) endCall(rec *Record, kind byte) error {
+	parse, what := parseWebTrailers, "gRPC-Web's trailers"
+	if kind == connectEndStream {
+		parse, what = parseEndStream, "the end of a Connect stream"
 	}
-	switch {
-	case err != nil:
-		return nil, errs.New(ErrMalformed, "the frame's gzip data is damaged: %v", err)
-	case int64(len(data))+rest > int64(limit):
-		return nil, errs.New(ErrLimit, "the record expands past the size limit of %d bytes", limit)
-	case rest == 0:
-		return data, nil
+	failure, ok := parse(rec.Data)
+	if !ok {
+		return errs.New(ErrMalformed, "the frame's flag is %#02x, which marks %s, but it holds no status", rec.Frame[0], what)
 	}
-	data = make([]byte, len(data)+int(rest))
-	if err = zr.Reset(bytes.NewReader(packed)); err == nil {
-		_, err = io.ReadFull(zr, data)
+	var status error
+	if failure != nil {
+		status = failure
 	}
-	return data, err
+	if r.OnTrailers != nil {
+		rec.Number = 0
+		r.OnTrailers(*rec, status)
+	} else if status != nil {
+		return status
+	}
+	return errPassed
+}
+
+// statusNames are gRPC's codes: https://grpc.io/docs/guides/status-codes/
+const statusNames = "OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED " +
+	"RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED"
+
+// parseWebTrailers reads a block of HTTP/1 headers.
+func parseWebTrailers(block []byte) (failure *callError, ok bool) {
+	var status callError
+	for line := range strings.Lines(string(block)) {
+		name, value, _ := strings.Cut(line, ":")
+		value = strings.TrimSpace(value)
+		switch strings.ToLower(name) {
+		case "grpc-status":
+			status.code = value
+		case "grpc-message":
+			status.message = value
+			if text, err := url.PathUnescape(value); err == nil {
+				status.message = text
+			}
+		}
+	}
+	code, err := strconv.ParseUint(status.code, 10, 32)
+	if err != nil || code == 0 {
+		return nil, err == nil
+	}
+	if names := strings.Fields(statusNames); code < uint64(len(names)) {
+		status.code = names[code]
+	}
+	return &status, true
+}
+
+// parseEndStream reads Connect's JSON object.
+func parseEndStream(object []byte) (failure *callError, ok bool) {
+	var end struct {
+		Error *struct{ Code, Message string }
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(object), []byte{'{'}) || json.Unmarshal(object, &end) != nil {
+		return nil, false
+	}
+	if end.Error == nil {
+		return nil, true
+	}
+	return &callError{fmt.Sprintf("%.32s", strings.ToUpper(end.Error.Code)), end.Error.Message}, true
 }
 
 func appendGRPC(frame []byte, rec *Record) ([]byte, error) {
-	flag, data := byte(grpcPlain), rec.Data
+	flag, data := byte(0), rec.Data
 	if rec.Compressed {
-		var packed bytes.Buffer
-		zw := gzipWriters.Get().(*gzip.Writer)
-		defer gzipWriters.Put(zw)
-		zw.Reset(&packed)
-		if _, err := zw.Write(data); err != nil {
+		packed, err := compress(data, rec.Compression)
+		if err != nil {
 			return nil, err
 		}
-		if err := zw.Close(); err != nil {
-			return nil, err
-		}
-		flag, data = grpcCompressed, packed.Bytes()
+		flag, data = grpcCompressed, packed
 	}
 	return append(binary.BigEndian.AppendUint32(append(frame, flag), uint32(len(data))), data...), nil
 }

@@ -29,6 +29,15 @@ type Reader struct {
 	// MaxSize is the size in bytes of the largest message to accept, after
 	// decompression. Zero stands for 256 MiB.
 	MaxSize int
+	// Resync lets reading go on past a TFRecord whose length is damaged, or that
+	// is cut short before others. The Frame that comes with the error is then all
+	// that lies before the next sound header. No other framing can tell where that is.
+	Resync bool
+	// OnTrailers is called with each frame that ends a call and holds no message:
+	// gRPC-Web's trailers, or Connect's end of stream. status is nil if the call
+	// succeeded. Without OnTrailers, Next passes over a call that succeeded, and
+	// returns the status of one that failed as an error.
+	OnTrailers func(trailers Record, status error)
 
 	src     io.Reader
 	framing Framing
@@ -59,27 +68,32 @@ func (r *Reader) Next() (Record, error) {
 	if r == nil || r.src == nil {
 		return Record{}, &Error{Number: 1, Err: errors.New("the reader is nil")}
 	}
-	if r.err != nil {
-		return Record{}, r.err
-	}
-	if !r.fill(1) && r.srcErr == io.EOF { //nolint:errorlint // io.EOF is never wrapped
-		r.err = io.EOF
-		return Record{}, r.err
-	}
-	r.number++
-	rec := Record{Number: r.number, Offset: r.offset}
-	err := r.read(&rec)
-	if err == nil {
-		return rec, nil
-	}
-	err = &Error{Number: rec.Number, Offset: rec.Offset, Err: err}
-	if rec.Frame == nil {
+	for r.err == nil {
+		if !r.fill(1) && r.srcErr == io.EOF { //nolint:errorlint // io.EOF is never wrapped
+			r.err = io.EOF
+			break
+		}
+		rec := Record{Number: r.number + 1, Offset: r.offset}
+		err := r.read(&rec)
+		if err == errPassed { //nolint:errorlint // it is never wrapped
+			continue
+		}
+		r.number++
+		if err == nil {
+			return rec, nil
+		}
+		err = &Error{Number: rec.Number, Offset: rec.Offset, Err: err}
+		if rec.Frame != nil {
+			rec.Data = nil
+			return rec, err
+		}
 		r.err = err
-		return Record{}, err
 	}
-	rec.Data = nil
-	return rec, err
+	return Record{}, r.err
 }
+
+// errPassed stands for a frame that is sound, but is no record.
+var errPassed = errors.New("no record")
 
 // All yields what [Reader.Next] returns, up to the end of the input. An error is
 // the last thing that it yields, unless reading may go on past it.
@@ -104,6 +118,11 @@ func (r *Reader) read(rec *Record) error {
 		return r.readGRPC(rec)
 	case Confluent:
 		return r.readConfluent(rec)
+	case Lines:
+		return r.readLine(rec)
+	}
+	if width, bigEndian := r.framing.fixedLength(); width > 0 {
+		return r.readFixed(rec, width, bigEndian)
 	}
 	return fmt.Errorf("unknown %v", r.framing)
 }
@@ -118,20 +137,27 @@ func (r *Reader) limit() int {
 // fill reads until buf holds n bytes, and reports whether it does. Records
 // point into buf's array, so a full one is left to them and never reused.
 func (r *Reader) fill(n int) bool {
-	for empty := 0; len(r.buf) < n && r.srcErr == nil; {
-		if have := len(r.buf); have == cap(r.buf) {
-			r.chunk = min(max(minChunk, 4*r.chunk), maxChunk)
-			r.buf = append(make([]byte, 0, have+max(r.chunk, min(have, n-have))), r.buf...)
-		}
-		got, err := r.src.Read(r.buf[len(r.buf):cap(r.buf)])
-		r.buf, r.srcErr = r.buf[:len(r.buf)+got], err
-		if empty++; got > 0 {
-			empty = 0
-		} else if err == nil && empty == patience {
-			r.srcErr = io.ErrNoProgress
-		}
+	for len(r.buf) < n && r.srcErr == nil {
+		r.readMore(n)
 	}
 	return len(r.buf) >= n
+}
+
+// readMore adds at least a byte to buf, or sets srcErr. It makes room on the way to n bytes.
+func (r *Reader) readMore(n int) {
+	have := len(r.buf)
+	if have == cap(r.buf) {
+		r.chunk = min(max(minChunk, 4*r.chunk), maxChunk)
+		r.buf = append(make([]byte, 0, have+max(r.chunk, min(have, n-have))), r.buf...)
+	}
+	for range patience {
+		got, err := r.src.Read(r.buf[have:cap(r.buf)])
+		r.buf, r.srcErr = r.buf[:have+got], err
+		if got > 0 || err != nil {
+			return
+		}
+	}
+	r.srcErr = io.ErrNoProgress
 }
 
 // header returns the first n bytes of the frame, without taking them.
@@ -152,10 +178,17 @@ func (r *Reader) take(rec *Record, header int, claimed uint64, trailer int) erro
 	if !r.fill(size) {
 		return r.short(fmt.Sprintf("the record needs %d bytes, but %d remain", size-header, len(r.buf)-header))
 	}
-	rec.Frame, rec.Data = r.buf[:size:size], r.buf[header:end:end]
-	r.buf = r.buf[size:]
-	r.offset += int64(size)
+	rec.Data = r.buf[header:end:end]
+	rec.Frame = r.consume(size)
 	return nil
+}
+
+// consume takes n bytes out of buf.
+func (r *Reader) consume(n int) []byte {
+	taken := r.buf[:n:n]
+	r.buf = r.buf[n:]
+	r.offset += int64(n)
+	return taken
 }
 
 // short explains a fill that failed.

@@ -24,25 +24,40 @@ const (
 	// followed by a checksum.
 	TFRecord
 	// GRPC is gRPC's length-prefixed message: a flag, a 32-bit length and the
-	// message, which is gzip-compressed if the flag is set.
+	// message, which is compressed if the flag is set. The bodies of gRPC-Web
+	// and of Connect's streams have it too: see [Reader.OnTrailers].
 	GRPC
 	// Confluent is a Kafka value written for Confluent's Schema Registry: a
 	// header that names the type, then the message. It has no length, so the
 	// whole input is one record.
 	Confluent
+	// Lines ends each record with LF or CRLF. It is for what cannot hold those
+	// bytes: JSON Lines, or a message in base64 or hex, which is the caller's
+	// to decode. An empty line is an empty record.
+	Lines
+	// U16BE puts a big-endian length of 16 bits before each message.
+	U16BE
+	// U16LE puts a little-endian length of 16 bits before each message.
+	U16LE
+	// U32BE puts a big-endian length of 32 bits before each message.
+	U32BE
+	// U32LE puts a little-endian length of 32 bits before each message.
+	U32LE
+	// U64BE puts a big-endian length of 64 bits before each message.
+	U64BE
+	// U64LE puts a little-endian length of 64 bits before each message.
+	U64LE
 )
 
-// String returns "delimited", "tfrecord", "grpc" or "confluent".
+var framingNames = [...]string{
+	Delimited: "delimited", TFRecord: "tfrecord", GRPC: "grpc", Confluent: "confluent", Lines: "lines",
+	U16BE: "u16be", U16LE: "u16le", U32BE: "u32be", U32LE: "u32le", U64BE: "u64be", U64LE: "u64le",
+}
+
+// String returns the constant's name in lower case, such as "delimited" or "u32be".
 func (f Framing) String() string {
-	switch f {
-	case Delimited:
-		return "delimited"
-	case TFRecord:
-		return "tfrecord"
-	case GRPC:
-		return "grpc"
-	case Confluent:
-		return "confluent"
+	if f > 0 && int(f) < len(framingNames) {
+		return framingNames[f]
 	}
 	return "Framing(" + strconv.Itoa(int(f)) + ")"
 }
@@ -53,10 +68,17 @@ type Record struct {
 	Data []byte
 	// Compressed is whether a GRPC frame holds Data compressed.
 	Compressed bool
+	// Compression is how: "gzip", "deflate", "zstd", "snappy" (the framing
+	// format) or "snappy-block". A Writer takes "" for "gzip".
+	Compression string
 	// SchemaID is the registry's number for the schema, in a Confluent header.
 	SchemaID uint32
+	// SchemaGUID names the schema in the newer header, which has no SchemaID.
+	// It is all zeros in the older one.
+	SchemaGUID [16]byte
 	// Indexes locate the type in that schema: {1, 0} is the first message
-	// nested in the file's second.
+	// nested in the file's second. Some producers leave the list out, and then
+	// Indexes is empty but not nil.
 	Indexes []int
 
 	// Number counts the records of the input from 1. It and the fields after

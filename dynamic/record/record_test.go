@@ -17,8 +17,11 @@ import (
 )
 
 var (
-	streams  = []record.Framing{record.Delimited, record.TFRecord, record.GRPC}
-	framings = append(slices.Clone(streams), record.Confluent)
+	streams  = []record.Framing{record.Delimited, record.TFRecord, record.GRPC, record.U32BE, record.U64LE}
+	framings = []record.Framing{
+		record.Delimited, record.TFRecord, record.GRPC, record.Confluent, record.Lines,
+		record.U16BE, record.U16LE, record.U32BE, record.U32LE, record.U64BE, record.U64LE,
+	}
 )
 
 func unhex(t testing.TB, text string) []byte {
@@ -59,7 +62,7 @@ func write(t testing.TB, framing record.Framing, records ...record.Record) []byt
 
 func sameContent(a, b record.Record) bool {
 	return bytes.Equal(a.Data, b.Data) && a.Compressed == b.Compressed &&
-		a.SchemaID == b.SchemaID && slices.Equal(a.Indexes, b.Indexes)
+		a.SchemaID == b.SchemaID && a.SchemaGUID == b.SchemaGUID && slices.Equal(a.Indexes, b.Indexes)
 }
 
 // The TFRecord frames are those of tf.io.TFRecordWriter; the rest follow from the specifications.
@@ -78,6 +81,19 @@ var specimens = []struct {
 	{record.Confluent, "00 00000029 00", record.Record{SchemaID: 41, Indexes: []int{0}}},
 	{record.Confluent, "00 01020304 02 02 1003", record.Record{SchemaID: 0x01020304, Indexes: []int{1}, Data: []byte{0x10, 3}}},
 	{record.Confluent, "00 00000029 06 00 8001 04", record.Record{SchemaID: 41, Indexes: []int{0, 64, 2}}},
+	{record.Confluent, "00 00000029 0a 04 00 02 00 00", record.Record{SchemaID: 41, Indexes: []int{2, 0, 1, 0, 0}}},
+	{record.Confluent, "00 00000029 0a0442323034 101f", record.Record{SchemaID: 41, Indexes: []int{}, Data: []byte("\n\x04B204\x10\x1f")}},
+	{record.Confluent, "00 00000029 1003", record.Record{SchemaID: 41, Indexes: []int{}, Data: []byte{0x10, 3}}},
+	{record.Confluent, "01 0102030405060708090a0b0c0d0e0f10 00 1003", record.Record{
+		SchemaGUID: [16]byte{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}, Indexes: []int{0}, Data: []byte{0x10, 3},
+	}},
+	{record.Lines, "7b7d 0a", record.Record{Data: []byte("{}")}},
+	{record.U16BE, "0002 100c", record.Record{Data: []byte{0x10, 0x0c}}},
+	{record.U16LE, "0200 100c", record.Record{Data: []byte{0x10, 0x0c}}},
+	{record.U32BE, "0000012c" + strings.Repeat("00", 300), record.Record{Data: make([]byte, 300)}},
+	{record.U32LE, "2c010000" + strings.Repeat("00", 300), record.Record{Data: make([]byte, 300)}},
+	{record.U64BE, "0000000000000002 100c", record.Record{Data: []byte{0x10, 0x0c}}},
+	{record.U64LE, "0200000000000000 100c", record.Record{Data: []byte{0x10, 0x0c}}},
 }
 
 func TestSpecimens(t *testing.T) {
@@ -259,7 +275,7 @@ func TestMisuseIsAnError(t *testing.T) {
 		"zero Reader":      next(new(record.Reader)),
 		"read no framing":  next(record.NewReader(strings.NewReader("x"), 0)),
 		"nil writer":       record.NewWriter(nil, record.GRPC).Write(record.Record{}),
-		"write no framing": record.NewWriter(io.Discard, 9).Write(record.Record{}),
+		"write no framing": record.NewWriter(io.Discard, 99).Write(record.Record{}),
 		"no indexes":       record.NewWriter(io.Discard, record.Confluent).Write(record.Record{}),
 		"negative index":   record.NewWriter(io.Discard, record.Confluent).Write(record.Record{Indexes: []int{-1}}),
 		"second Confluent": confluent.Write(record.Record{Indexes: []int{0}}),
@@ -274,12 +290,17 @@ func FuzzReader(f *testing.F) {
 	for _, c := range specimens {
 		f.Add(uint8(c.framing-1), unhex(f, c.frame))
 	}
-	f.Add(uint8(record.GRPC-1), write(f, record.GRPC, record.Record{Data: []byte("pears"), Compressed: true}))
+	for _, name := range []string{"gzip", "deflate", "zstd", "snappy", "snappy-block"} {
+		f.Add(uint8(record.GRPC-1), write(f, record.GRPC, record.Record{Data: []byte("pears"), Compressed: true, Compression: name}))
+	}
+	f.Add(uint8(record.GRPC-1), []byte(grpcFrame(0x80, "grpc-status:5\r\n")+grpcFrame(2, "{}")))
 	f.Fuzz(func(t *testing.T, which uint8, stream []byte) {
 		framing := framings[int(which)%len(framings)]
+		trailers := map[int64][]byte{}
 		read := func(src io.Reader) ([]record.Record, error) {
 			r := record.NewReader(src, framing)
-			r.MaxSize = 1 << 20
+			r.MaxSize, r.Resync = 1<<20, which >= 128
+			r.OnTrailers = func(rec record.Record, _ error) { trailers[rec.Offset] = rec.Frame }
 			return readAll(r)
 		}
 		got, err := read(bytes.NewReader(stream))
@@ -288,7 +309,10 @@ func FuzzReader(f *testing.F) {
 			t.Fatalf("the size of reads matters: %v against %v", err, slowErr)
 		}
 		var frames []byte
-		for _, rec := range got {
+		for _, rec := range append(got, record.Record{}) {
+			for trailers[int64(len(frames))] != nil {
+				frames = append(frames, trailers[int64(len(frames))]...)
+			}
 			frames = append(frames, rec.Frame...)
 		}
 		end := int64(len(stream))
@@ -297,6 +321,9 @@ func FuzzReader(f *testing.F) {
 		}
 		if !bytes.Equal(frames, stream[:end]) {
 			t.Fatalf("the frames are %x before %v", frames, err)
+		}
+		if framing == record.Lines && bytes.Contains(stream, []byte("\r\r")) {
+			return // a line may then end in a carriage return, which cannot be written
 		}
 		again, err := read(bytes.NewReader(write(t, framing, got...)))
 		if err != nil || !slices.EqualFunc(got, again, sameContent) {

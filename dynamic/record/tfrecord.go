@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"math/bits"
 	"sync"
@@ -27,6 +28,50 @@ func IsTFRecord(start []byte) bool {
 }
 
 func (r *Reader) readTFRecord(rec *Record) error {
+	if !r.Resync {
+		return r.takeTFRecord(rec)
+	}
+	// The frame is held whole first, so that it can be put back if it is damaged.
+	if r.fill(tfHeader) && IsTFRecord(r.buf) {
+		if length := binary.LittleEndian.Uint64(r.buf); length <= uint64(r.limit()) {
+			r.fill(tfHeader + int(length) + tfChecksum)
+		}
+	}
+	before := r.buf
+	err := r.takeTFRecord(rec)
+	if !errors.Is(err, ErrMalformed) {
+		return err
+	}
+	if size := len(rec.Frame); size > 0 {
+		if len(r.buf) == 0 && !r.fill(1) || r.fill(tfHeader) && IsTFRecord(r.buf) {
+			return err
+		}
+		// No header follows, so the frame may have swallowed the next one.
+		r.buf, r.offset = append(before[:size:size], r.buf...), rec.Offset
+	}
+	rec.Frame = r.consume(r.nextTFHeader())
+	return err
+}
+
+// nextTFHeader returns where the first sound header after the start of buf is.
+// Failing that, it returns the end of the input, or as much as a record may hold.
+func (r *Reader) nextTFHeader() int {
+	for at := 1; at < r.limit(); at++ {
+		for len(r.buf) < at+tfHeader {
+			if r.srcErr != nil {
+				return len(r.buf)
+			}
+			r.readMore(r.limit())
+		}
+		// No message has 2³² bytes, which spares most checksums.
+		if binary.LittleEndian.Uint32(r.buf[at+4:]) == 0 && IsTFRecord(r.buf[at:]) {
+			return at
+		}
+	}
+	return min(r.limit(), len(r.buf))
+}
+
+func (r *Reader) takeTFRecord(rec *Record) error {
 	header, err := r.header(tfHeader)
 	if err != nil {
 		return err

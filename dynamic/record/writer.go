@@ -61,6 +61,11 @@ func (w *Writer) append(frame []byte, rec *Record) ([]byte, error) {
 		return nil, errors.New("a Confluent value holds only one record")
 	case w.framing == Confluent:
 		return appendConfluent(frame, rec)
+	case w.framing == Lines:
+		return appendLine(frame, rec.Data)
+	}
+	if width, bigEndian := w.framing.fixedLength(); width > 0 {
+		return appendFixed(frame, rec.Data, width, bigEndian)
 	}
 	return nil, fmt.Errorf("unknown %v", w.framing)
 }
