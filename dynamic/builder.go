@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -30,6 +31,8 @@ type Builder struct {
 	// err is the first error of the outermost builder and all below it.
 	err     *error
 	journal *journal
+	// link is for protoreflect: see proto.go.
+	link reflected.Link
 }
 
 func newBuilder(from *tree.Value) *Builder {
@@ -49,7 +52,23 @@ func (b *Builder) current() (tree.Value, error) {
 	if b == nil || b.anchor == nil {
 		return tree.Value{}, b.Err()
 	}
+	if b.link.IsView() {
+		return b.link.Value(), nil
+	}
 	return b.anchor.Value()
+}
+
+// attach readies the builder for one write.
+func (b *Builder) attach() error {
+	if !b.link.IsView() {
+		_, err := b.anchor.Value()
+		return err
+	}
+	anchor, first, err := b.link.Attach()
+	if err == nil {
+		b.anchor, b.err = anchor, first
+	}
+	return err
 }
 
 func (b *Builder) failed(op string, err error) error {

@@ -37,7 +37,7 @@ func unwrap(value any) (tree.Value, error) {
 // write runs one write, unless an earlier one has failed.
 func (b *Builder) write(op string, run func() error) *Builder {
 	if b.Err() == nil {
-		_, err := b.anchor.Value()
+		err := b.attach()
 		if err == nil {
 			err = run()
 		}
