@@ -53,7 +53,8 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 		return false
 	}
 	e := t.Elem()
-	for f, whole := range p.Results {
+	for v := range p.Results {
+		f, whole := v.Field, v.Shape != tree.Single
 		isList := whole && !f.IsMap() || !whole && f.Message != nil && f.Message.WellKnown == wire.ListValue && e != reflect.TypeFor[*Message]()
 		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !errs.IsBytes(e))
 		if !isList || holdsList {

@@ -40,7 +40,7 @@ type Option struct {
 	names []string
 }
 
-type flag uint16
+type flag uint32
 
 const (
 	allowPartial flag = 1 << iota
@@ -55,10 +55,21 @@ const (
 	emitUnknown
 	enumNumbers
 	int64Numbers
+	salvage
+	allowMissing
 )
 
 // AllowPartial lets Decode accept a message that lacks required fields.
 func AllowPartial() Option { return Option{flag: allowPartial} }
+
+// Salvage lets Decode return a message beside its error, if binary input is damaged:
+// all that comes before the damage, which may be nothing and may lack required fields.
+func Salvage() Option { return Option{flag: salvage} }
+
+// AllowMissing lets a [Path] take a missing element or key, or an Any of another type,
+// as no match, where it would be [ErrNotFound]. Select then yields nothing, and a write
+// does nothing.
+func AllowMissing() Option { return Option{flag: allowMissing} }
 
 // Lend lets Decode keep binary input where it would copy it. The caller must
 // not change those bytes while the message, or anything read or built from it,

@@ -14,18 +14,56 @@ import (
 
 // Path is a path that was checked against one [Type]. A path given as a string
 // is compiled once and remembered, so a Path is needed only for placeholders,
-// or to find a mistake early.
+// options and reports, or to find a mistake early.
+//
+// A Path outlasts a reload: on a type of the same name from another load it is
+// compiled again, and fails only if that does.
 type Path opaque.Path
 
 // Path compiles a path. Each ? in it stands for the next of args, as an index,
 // a key or a side of a comparison. An argument is a number, a bool, a string,
 // bytes, a time.Time or a time.Duration, and is never read as syntax.
+//
+// An [Option] among args stands for no ?. [AllowMissing] applies, and so does
+// [Hex], under which a filter compares those fields with strings of hex digits.
 func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))
 	}
-	p, err := path.Compile(t.table(), expr, args)
+	dialect, args := dialectOf(args)
+	p, err := dialect.Compile(t.table(), expr, args)
 	return (*Path)(p), failed("Path", err)
+}
+
+// dialectOf takes the options out of a path's arguments.
+func dialectOf(args []any) (dialect path.Dialect, values []any) {
+	var options []Option
+	for _, arg := range args {
+		if option, ok := arg.(Option); ok {
+			options = append(options, option)
+		} else {
+			values = append(values, arg)
+		}
+	}
+	s := sumOptions(options)
+	return path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing)}, values
+}
+
+// IsSingular reports whether the path names exactly one place, as one does that has
+// no [*], slice, filter or "..".
+func (p *Path) IsSingular() bool { return p != nil && !(*path.Program)(p).Many() }
+
+// Prototypes returns an unset value for each field or type that the path can match,
+// which tells what a match will be before there is a message. Only a path with ".."
+// has more than one.
+func (p *Path) Prototypes() []Value {
+	var values []Value
+	if p.String() != "" {
+		for v := range (*path.Program)(p).Results {
+			values = append(values, valueOf(v))
+		}
+	}
+	return values
 }
 
 // String returns the path as it was written.
@@ -36,7 +74,8 @@ func (p *Path) String() string {
 	return (*path.Program)(p).String()
 }
 
-// Filter is a condition on a whole message of one [Type].
+// Filter is a condition on a whole message of one [Type]. Like a [Path], it outlasts
+// a reload.
 type Filter opaque.Filter
 
 // Filter compiles a condition, such as `op_type == "Conv" && has(name)`. It has
@@ -46,7 +85,8 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 	if t.table() == nil {
 		return nil, failed("Filter", errNil("Type"))
 	}
-	f, err := path.Dialect{}.CompileFilter(t.table(), expr, args)
+	dialect, args := dialectOf(args)
+	f, err := dialect.CompileFilter(t.table(), expr, args)
 	return (*Filter)(f), failed("Filter", err)
 }
 
@@ -59,7 +99,11 @@ func (f *Filter) Match(m *Message) (bool, error) {
 	if err != nil {
 		return false, failed("Match", err)
 	}
-	ok, _, err := (*path.Filter)(f).Match(&v)
+	p, err := (*path.Program)(f).For(v.Table())
+	if err != nil {
+		return false, failed("Match", err)
+	}
+	ok, err := p.Holds(&v)
 	return ok, failed("Match", err)
 }
 
@@ -68,7 +112,7 @@ func (f *Filter) String() string {
 	if f == nil {
 		return ""
 	}
-	return (*path.Filter)(f).String()
+	return (*path.Program)(f).String()
 }
 
 // program returns the path that a field parameter names in t.
@@ -78,7 +122,7 @@ func program(t *wire.Table, field any) (*path.Program, error) {
 		return path.Compile(t, f, nil)
 	case *Path:
 		if f != nil {
-			return (*path.Program)(f), (*path.Program)(f).Fits(t)
+			return (*path.Program)(f).For(t)
 		}
 	case protoreflect.FieldDescriptor:
 		if !errs.IsNil(f) {

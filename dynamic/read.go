@@ -26,10 +26,17 @@ type Match struct {
 	Value Value
 
 	place path.Location
+	set   bool
 }
 
 // Path returns the path to this place alone, which can be used as a field.
 func (m Match) Path() string { return m.place.String() }
+
+// IsSet reports whether the place is set, as [Message.HasField] would. If it is not,
+// Value is its default.
+func (m Match) IsSet() bool {
+	return m.set && (m.Value.open().Shape == tree.Single || m.Value.Len() > 0)
+}
 
 // The functions below are the reads that messages and builders share.
 
@@ -87,7 +94,7 @@ func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
 		if err == nil {
 			err = p.Select(&v, func(match *path.Match) bool {
 				match.Value.Freeze()
-				return yield(Match{Value(opaque.NewValue(match.Value)), match.Location}, nil)
+				return yield(Match{Value(opaque.NewValue(match.Value)), match.Location, match.Exists()}, nil)
 			})
 		}
 		if err != nil {

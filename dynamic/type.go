@@ -72,17 +72,30 @@ func (t *Type) NewBuilder() *Builder {
 // It keeps a copy of data, unless [Lend] is given.
 //
 // Missing required fields are an error, unless [AllowPartial] is given.
-// [DiscardUnknown], [MaxDepth], [MaxSize] and [Hex] apply too.
+// [DiscardUnknown], [MaxDepth], [MaxSize], [Hex] and [Salvage] apply too.
 func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))
 	}
 	s := sumOptions(options)
 	v, err := decode(t.table(), format, data, &s)
-	if err != nil {
-		return nil, failed("Decode", err)
+	switch {
+	case err == nil:
+		return messageOf(v), nil
+	case s.has(salvage) && format == Binary && s.checkLimits(format, len(data)) == nil && !errors.Is(err, ErrRequired):
+		return salvaged(t.table(), data, s), failed("Decode", err)
 	}
-	return messageOf(v), nil
+	return nil, failed("Decode", err)
+}
+
+// salvaged returns what comes before the damage in data.
+func salvaged(t *wire.Table, data []byte, s settings) *Message {
+	s.flags |= allowPartial
+	v, err := decode(t, Binary, wire.Salvage(t, data, wire.Depth{Limit: int16(s.depth)}), &s)
+	if err != nil {
+		return nil
+	}
+	return messageOf(v)
 }
 
 func decode(t *wire.Table, format Format, data []byte, s *settings) (v tree.Value, err error) {

@@ -1,10 +1,12 @@
 package dynamic
 
 import (
+	"io"
 	"iter"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -85,6 +87,16 @@ func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
 	s := sumOptions(options)
 	data, err := encode(nil, v.open(), format, &s)
 	return data, failed("Encode", err)
+}
+
+// EncodeTo is [Value.Encode] that writes as it goes, like [Message.EncodeTo].
+func (v Value) EncodeTo(w io.Writer, format Format, options ...Option) error {
+	if !v.IsValid() || errs.IsNil(w) {
+		return failed("EncodeTo", errNil("Value or the Writer"))
+	}
+	s := sumOptions(options)
+	_, err := encode(w, v.open(), format, &s)
+	return failed("EncodeTo", err)
 }
 
 // MarshalJSON is Encode as [JSON] with no options, and gives null for the zero

@@ -128,7 +128,6 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 		{set(`detail.as(shop.Item).sku`, "x"), dynamic.ErrNotFound, `the Any holds`},
 		{set(`blob.as(uint8)[0]`, 1), dynamic.ErrPath, `can only be read`},
 		{set(foreign.Descriptor().Fields().ByName("card"), "x"), dynamic.ErrPath, `another load`},
-		{set(must(foreign.Path("card")), "x"), dynamic.ErrPath, `another load`},
 		{set(1.0, "x"), dynamic.ErrPath, `not by float64`},
 		{unset(`..email`), dynamic.ErrUnresolved, `at notes[2]: the Any holds "x/shop.Gone"`},
 		{add(`sizes`, 1, "2"), dynamic.ErrValue, `at sizes: expected int32`},

@@ -26,7 +26,7 @@ func loader(path string) func() *registry.Registry {
 var (
 	yard = loader("testdata/yard.proto")
 	// everything has a field of each kind, in each syntax.
-	everything = loader(testenv.Repo("internal", "proof", "testdata"))
+	everything = loader(testenv.Repo("internal", "test", "proof", "testdata"))
 )
 
 func loadType() *dynamic.Type { return must(yard().Type("Load")) }

@@ -3,6 +3,7 @@ package coerce
 import (
 	stdjson "encoding/json"
 	"errors"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,20 +23,6 @@ import (
 type Literal struct {
 	Text string
 	encoding.ReadOptions
-}
-
-// Raw is the contents of a file: a string, bytes, or a binary message.
-type Raw []byte
-
-func raw(f *wire.Field, depth wire.Depth, data Raw) (tree.Value, error) {
-	switch f.Class {
-	case wire.String, wire.Bytes:
-		return text(f, strs.UnsafeString(data), data)
-	case wire.Message:
-		_, err := f.Message.Check(data, depth)
-		return tree.Value{Data: data}, err
-	}
-	return tree.Value{}, mismatch(f, data)
 }
 
 func (l Literal) with(text string) Literal {
@@ -95,7 +82,11 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 			width = 32
 		}
 		var x float64
-		if x, err = strconv.ParseFloat(s, width); err == nil {
+		x, err = strconv.ParseFloat(s, width)
+		if err == nil && rounds(s, x, width) {
+			return tree.Value{}, errs.New(errs.ErrValue, "%s does not fit in %s, which would round it. To allow that, write %[1]s.0", s, f.TypeName())
+		}
+		if err == nil {
 			return float(f, x, l)
 		}
 	case wholeNumber.MatchString(s):
@@ -120,6 +111,12 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 		return tree.Value{}, errs.New(errs.ErrValue, "%s does not fit in %s", s, f.TypeName())
 	}
 	return tree.Value{}, mismatch(f, l)
+}
+
+// rounds reports whether s is an integer that x, its nearest float, neither is nor prints as.
+func rounds(s string, x float64, width int) bool {
+	n, ok := new(big.Int).SetString(s, 10)
+	return ok && n.String() != strconv.FormatFloat(x, 'f', -1, width) && new(big.Float).SetInt(n).Cmp(big.NewFloat(x)) != 0
 }
 
 // jsonObject tells JSON from text format, whose names have no quotes.
@@ -165,7 +162,7 @@ func (c *collector) literals(l Literal, adding bool) (bool, error) {
 	if f.IsMap() && (jsonObject.MatchString(l.Text) || strings.Join(strings.Fields(l.Text), "") == "{}") {
 		return c.jsonMap(l, adding)
 	}
-	elements, ok := textformat.Elements(l.Text)
+	elements, ok := splitList(l.Text)
 	// To add "[draft]" to a list of strings is to add that text.
 	bare := func(s string) bool { return !strings.HasPrefix(s, `"`) }
 	if adding && (f.Class == wire.String || f.Class == wire.Bytes) && slices.ContainsFunc(elements, bare) {

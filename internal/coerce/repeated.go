@@ -127,7 +127,7 @@ func (c *collector) element(i int, value any, adding bool) error {
 func (c *collector) several(value any, adding bool) (bool, error) {
 	f := c.field
 	switch x := value.(type) {
-	case string, int, int32, int64, uint32, uint64, float32, float64, bool, Raw:
+	case string, int, int32, int64, uint32, uint64, float32, float64, bool:
 		return false, nil
 	case Literal:
 		return c.literals(x, adding)

@@ -32,8 +32,6 @@ func (c *Converter) Single(f *wire.Field, depth wire.Depth, value any) (v tree.V
 	switch x := value.(type) {
 	case Literal:
 		v, err = c.literal(f, depth, x)
-	case Raw:
-		v, err = raw(f, depth, x)
 	default:
 		if f.Class == wire.Message {
 			v.Data, err = c.message(f.Message, depth, value)
@@ -201,8 +199,6 @@ func expected(want string, given any) error {
 		got = "the string " + strs.Brief(x)
 	case Literal:
 		got = strs.Brief(x.Text)
-	case Raw:
-		got = "the contents of a file"
 	case *tree.Value:
 		got = x.TypeName()
 	default:

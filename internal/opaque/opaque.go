@@ -25,7 +25,7 @@ type Type = wire.Handle
 type Path = path.Program
 
 // Filter is a compiled condition.
-type Filter = path.Filter
+type Filter = path.Program
 
 // Message hides a frozen message.
 type Message struct {

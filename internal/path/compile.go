@@ -101,6 +101,8 @@ type compiler struct {
 	searches map[*term]compiled
 	// searching counts the .. steps that come before the one being compiled.
 	searching int
+	// encoded is the first such literal.
+	encoded encodedLiteral
 }
 
 type compiled struct {

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -184,9 +185,10 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 			}
 		}
 		if err == nil {
-			if out.constants = append(out.constants, constant{f, value}); c.Compares != nil {
-				c.Compares(f, l.text)
-			}
+			out.constants = append(out.constants, constant{f, value})
+		}
+		if err == nil && f.Class == wire.Bytes && !c.IsHex(f) && c.encoded.text == "" && strs.LooksEncoded(l.text) != "" {
+			c.encoded = encodedLiteral{l.text, f.HexName()}
 		}
 	}
 	if out.constants == nil {

@@ -18,10 +18,21 @@ type probe struct {
 	// are being gathered.
 	others     []scalar
 	collecting bool
-	// unset counts the frames that lead to the outermost unset message or member of
-	// a oneof on the way, or is 0. defaulted is such a place that a value has come from.
-	unset     int
+	// defaulted is an unset message or member of a oneof that a value has come from.
 	defaulted *tree.Trail
+}
+
+// passes reports whether v, which the step leads to, meets a whole filter.
+func (r *runner) passes(c *condition, v *tree.Value, at tree.Step) (bool, error) {
+	ok, unset, err := r.holds(c, v, at.Key)
+	switch {
+	case unset == nil:
+	case r.probe.condition != nil: // the filter around this one has the last word
+		r.probe.defaulted = unset
+	case r.report != nil && r.report.FilterDefault == "":
+		r.report.FilterDefault = unset.String()
+	}
+	return ok, err
 }
 
 // holds reports whether an element, with its key if it has one, meets c. If it does,
@@ -42,7 +53,8 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defa
 		}
 		return !decisive, defaulted, nil
 	}
-	outerMode, outerProbe, outerSearched := r.mode, r.probe, r.searched
+	outerMode, outerProbe, outerSearched, outerUnset := r.mode, r.probe, r.searched, r.unset
+	r.unset = 0
 	r.mode, r.probe = mode{lenient: true, skipAbsent: c.kind == exprHas}, probe{condition: c}
 	if c.right != nil {
 		r.probe.collecting = true
@@ -53,7 +65,7 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defa
 		err = r.runOperand(&c.left, v, key)
 	}
 	defaulted = r.probe.defaulted
-	r.mode, r.probe, r.searched = outerMode, outerProbe, outerSearched
+	r.mode, r.probe, r.searched, r.unset = outerMode, outerProbe, outerSearched, outerUnset
 	if errors.Is(err, errStop) {
 		return true, defaulted, nil
 	}

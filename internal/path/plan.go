@@ -57,18 +57,19 @@ func (p *Program) plan(a *tree.Anchor, m mode) (plan, error) {
 
 // convert gives each target its new value. The write can then no longer fail.
 func (w *plan) convert(convert func(t *target) (tree.Value, error)) error {
-	matched := false
+	matched := 0
 	for i := range w.targets {
 		t := &w.targets[i]
 		value, err := convert(t)
 		if err != nil {
 			return errs.PrependPath(err, t.trail.String())
 		}
-		t.value, matched = value, matched || t.matched
+		t.value = value
+		if t.matched {
+			matched++
+		}
 	}
-	if hooks := w.program.hooks; matched && hooks != nil && hooks.Written != nil {
-		hooks.Written()
-	}
+	w.program.report.matched(matched)
 	return nil
 }
 
@@ -128,7 +129,7 @@ func (w *plan) edit(t *tree.Trail) *tree.Node {
 // It returns the message that has the last field, or nil if the path is another
 // kind or anything is amiss. The general way then gives the error.
 func (p *Program) directly(a *tree.Anchor, source Source) (*tree.Node, tree.Value) {
-	if p.direct == nil {
+	if p.direct == nil || p.report != nil && slices.ContainsFunc(p.direct, inOneof) {
 		return nil, tree.Value{}
 	}
 	last := len(p.direct) - 1
@@ -143,9 +144,12 @@ func (p *Program) directly(a *tree.Anchor, source Source) (*tree.Node, tree.Valu
 	if err != nil {
 		return nil, v
 	}
+	p.report.matched(1)
 	n := a.Edit()
 	for _, at := range p.direct[:last] {
 		n = n.Edit(at)
 	}
 	return n, v
 }
+
+func inOneof(at tree.Step) bool { return at.Field.Oneof != nil }

@@ -1,7 +1,10 @@
 package path
 
 import (
+	"reflect"
+	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -24,35 +27,29 @@ type Program struct {
 	// direct holds the steps of a path that has only fields. Such a path cannot
 	// fail to match, so reads and writes can follow it without the executor.
 	direct []tree.Step
-	hooks  *Hooks
+	// condition is all there is of a filter.
+	condition *condition
+
+	recipe  *recipe
+	encoded encodedLiteral
+	report  *Report // or nil
 }
 
-// Hooks let the command watch a path at work. Any may be nil. What they are
-// given is good only during the call.
-type Hooks struct {
-	// Written is called once for a write that matches any place.
-	Written func()
-	// Unknown is called when .. passes a message that has unknown fields.
-	Unknown func(at *tree.Trail)
-	// Unopened is called when a read through .. passes an Any of unknown type.
-	Unopened func(at *tree.Trail, url string)
-	// Keyed is called when .. passes an entry of a map whose key is the name that
-	// it looks for. In JSON, such an entry looks like a field.
-	Keyed func(at *tree.Trail)
-	// Defaulted is called when a filter holds because an unset message, or an unset
-	// member of a oneof, has been read as its default.
-	Defaulted func(unset *tree.Trail)
-	// Lenient makes a missing element or key, or an Any of another type, no
-	// match where it would be an error.
-	Lenient bool
+// recipe is what a Program was compiled from, so that it can be compiled again for a
+// later load. latest is the last result of that.
+type recipe struct {
+	Dialect
+	args   []any
+	latest atomic.Pointer[Program]
 }
 
-// Dialect is what the command's flags change about the meaning of a path.
+// Dialect is what the options of package dynamic change about the meaning of a path.
 type Dialect struct {
 	// Hex names the bytes fields that are compared with strings of hex digits.
 	Hex []string
-	// Compares, unless it is nil, hears of each literal that a field is compared with.
-	Compares func(f *wire.Field, text string)
+	// AllowMissing makes a missing element or key, or an Any of another type, no
+	// match where it would be an error.
+	AllowMissing bool
 }
 
 // IsHex reports whether f is one of the fields that Hex names.
@@ -65,7 +62,7 @@ func Compile(t *wire.Table, text string, args []any) (*Program, error) {
 
 // Compile is the package's Compile in the dialect.
 func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, error) {
-	cached := len(args) == 0 && len(d.Hex) == 0
+	cached := len(args) == 0 && len(d.Hex) == 0 && !d.AllowMissing
 	if cached {
 		if p, ok := t.Cache.Load(text).(*Program); ok {
 			return p, nil
@@ -79,10 +76,12 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{text: text, table: t}
-	if p.first, err = newCompiler(d, text, t).steps(terms, place{field: t.Self}); err != nil {
+	c := newCompiler(d, text, t)
+	first, err := c.steps(terms, place{field: t.Self})
+	if err != nil {
 		return nil, err
 	}
+	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}
 	for _, term := range terms {
 		switch term.kind {
 		case termAnywhere:
@@ -138,19 +137,44 @@ func Described(t *wire.Table, desc protoreflect.FieldDescriptor) (*Program, erro
 	return nil, errs.PrependPath(err, string(desc.Name()))
 }
 
-// Fits returns an error unless the path was compiled for t.
-func (p *Program) Fits(t *wire.Table) error { return fits(p.text, p.table, t) }
-
-func fits(text string, compiled, t *wire.Table) error {
-	switch {
-	case compiled == t:
-		return nil
-	case compiled == nil:
-		return errs.New(errs.ErrPath, "the path was never compiled")
-	case compiled.Name() == t.Name():
-		return errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for another load of %s. Compile it again", t.Name()), text)
+// snapshot copies arguments, so that the caller may go on to change them.
+func snapshot(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if errs.IsBytes(reflect.TypeOf(arg)) {
+			args[i] = literalOf(arg).text
+		}
 	}
-	return errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for %s, not %s", compiled.Name(), t.Name()), text)
+	return args
+}
+
+// For returns the path for messages of t: p itself, or p compiled again if t is
+// another load of its type.
+func (p *Program) For(t *wire.Table) (*Program, error) {
+	switch {
+	case p.table == t:
+		return p, nil
+	case p.table == nil:
+		return nil, errs.New(errs.ErrPath, "the path was never compiled")
+	case p.table.Name() != t.Name():
+		return nil, errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for %s, not %s", p.table.Name(), t.Name()), p.text)
+	}
+	again := p.recipe.latest.Load()
+	if again == nil || again.table != t {
+		compile := p.recipe.Compile
+		if p.condition != nil {
+			compile = p.recipe.CompileFilter
+		}
+		var err error
+		if again, err = compile(t, p.text, p.recipe.args); err != nil {
+			return nil, err
+		}
+		p.recipe.latest.Store(again)
+	}
+	if p.report != nil {
+		again = again.WithReport(p.report)
+	}
+	return again, nil
 }
 
 // String returns the path as it was written.
@@ -158,12 +182,6 @@ func (p *Program) String() string { return p.text }
 
 // Many reports whether the path may name other than exactly one place.
 func (p *Program) Many() bool { return p.searches > 0 || p.hasAll || p.hasFilter }
-
-// HasAll reports whether one of the path's steps is [*].
-func (p *Program) HasAll() bool { return p.hasAll }
-
-// Eventful reports whether a read through the path may call any hook.
-func (p *Program) Eventful() bool { return p.searches > 0 || p.hasFilter }
 
 func (p *Program) ends() []place {
 	if p.searches > 0 {
@@ -181,32 +199,27 @@ func (p *Program) Result() (f *wire.Field, whole bool) {
 	return nil, false
 }
 
-// Results is Result for each type that the path can match.
-func (p *Program) Results(yield func(f *wire.Field, whole bool) bool) {
+// Results yields an unset value of each type that the path can match.
+func (p *Program) Results(yield func(tree.Value) bool) {
 	for _, end := range p.ends() {
-		if !yield(end.field, end.whole) {
+		v := tree.Value{Field: end.field, Depth: wire.Top}
+		switch {
+		case !end.whole:
+			v.Bits, v.Data = end.field.DefaultBits, end.field.DefaultBytes
+		case end.field.Width > 0:
+			v.Shape = tree.View
+		default:
+			v.Shape = tree.Whole
+		}
+		if !yield(v) {
 			return
 		}
 	}
 }
 
-// With returns the path with hooks.
-func (p *Program) With(hooks Hooks) *Program {
-	hooked := *p
-	hooked.hooks, hooked.direct = &hooks, nil
-	return &hooked
-}
-
-// Filter is a condition on a whole message.
-type Filter struct {
-	text      string
-	table     *wire.Table
-	condition *condition
-}
-
 // CompileFilter checks a condition against t, as if it stood in the brackets
-// of a list of t.
-func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Filter, error) {
+// of a list of t. The result serves only for Holds.
+func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program, error) {
 	parser := parser{text: text, args: args}
 	e, err := parser.nested()
 	if err == nil {
@@ -215,23 +228,21 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Filter,
 	if err != nil {
 		return nil, err
 	}
-	f := &Filter{text: text, table: t}
-	if f.condition, err = newCompiler(d, text, t).condition(e, subject{element: t.Self}); err != nil {
+	c := newCompiler(d, text, t)
+	condition, err := c.condition(e, subject{element: t.Self})
+	if err != nil {
 		return nil, err
 	}
-	return f, nil
+	return &Program{text: text, table: t, condition: condition, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}, nil
 }
 
-// String returns the condition as it was written.
-func (f *Filter) String() string { return f.text }
-
-// Match reports whether the message v meets the condition. If it does, unset is what
-// Hooks.Defaulted would be given, or nil.
-func (f *Filter) Match(v *tree.Value) (ok bool, unset *tree.Trail, err error) {
-	if err := fits(f.text, f.table, v.Table()); err != nil {
-		return false, nil, err
-	}
-	r := newRunner(v, mode{}, nil)
+// Holds reports whether the message v meets a filter.
+func (p *Program) Holds(v *tree.Value) (bool, error) {
+	r := p.runner(v, mode{})
 	defer r.release()
-	return r.holds(f.condition, v, wire.Key{})
+	ok, err := r.passes(p.condition, v, tree.Step{})
+	if ok {
+		p.report.matched(1)
+	}
+	return ok, err
 }

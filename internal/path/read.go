@@ -14,11 +14,21 @@ type Match struct {
 	set      bool
 }
 
+// Exists reports whether the place is set, or is a list or a map.
+func (m *Match) Exists() bool { return m.set }
+
 func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bool) error {
 	r := p.runner(v, m)
 	r.yield, r.places = yield, places
+	if report := p.report; report != nil {
+		r.yield = func(match *Match) bool {
+			report.Matches++
+			return yield(match)
+		}
+	}
 	err := r.run(p.first, *v, true)
-	if r.release(); errors.Is(err, errStop) {
+	r.release()
+	if errors.Is(err, errStop) {
 		return nil
 	}
 	return err
@@ -33,6 +43,10 @@ func (p *Program) follow(from *tree.Value) (v tree.Value, set, ok bool) {
 	for i := 1; i < len(p.direct); i++ {
 		v, set = v.Get(p.direct[i].Field)
 	}
+	if p.report != nil && !set {
+		return v, false, false // the general way says which place is unset
+	}
+	p.report.matched(1)
 	return v, set, true
 }
 

@@ -29,8 +29,13 @@ type mode struct {
 // runner is the executor: it follows steps through a message, depth first.
 type runner struct {
 	mode
-	hooks *Hooks
-	root  *tree.Node
+	root *tree.Node
+	// report may be nil. replaced holds the fields in its Replaced.
+	report   *Report
+	replaced []*wire.Field
+	// unset counts the frames that lead to the outermost unset message or member of
+	// a oneof on the way, or is 0.
+	unset int
 
 	// A match goes to the probe if it has a condition, else to yield if that is
 	// set, else into targets.
@@ -61,24 +66,14 @@ type frame struct {
 // errStop ends a run early. It is not a failure.
 var errStop = errors.New("stop")
 
-var (
-	runners = sync.Pool{New: func() any { return new(runner) }}
-	noHooks Hooks
-)
-
-func newRunner(root *tree.Value, m mode, hooks *Hooks) *runner {
-	r := runners.Get().(*runner)
-	if hooks == nil {
-		hooks = &noHooks
-	}
-	r.mode, r.hooks, r.root = m, hooks, root.Node
-	r.lenient = r.lenient || hooks.Lenient
-	return r
-}
+var runners = sync.Pool{New: func() any { return new(runner) }}
 
 func (p *Program) runner(root *tree.Value, m mode) *runner {
-	m.skipAbsent, m.lenient = m.skipAbsent || p.Many(), m.lenient || p.Many()
-	return newRunner(root, m, p.hooks)
+	r := runners.Get().(*runner)
+	r.mode, r.report, r.root = m, p.report, root.Node
+	r.skipAbsent = m.skipAbsent || p.Many()
+	r.lenient = m.lenient || p.Many() || p.recipe.AllowMissing
+	return r
 }
 
 func (r *runner) release() {
@@ -120,11 +115,14 @@ func (r *runner) trail() tree.Trail {
 	return tree.Trail{Up: r.link(len(r.frames) - 1), Step: r.top().step}
 }
 
-// here puts the path of the current place on an error.
-func (r *runner) here(err error) error {
+// path returns the path of the current place.
+func (r *runner) path() string {
 	trail := r.trail()
-	return errs.PrependPath(err, trail.String())
+	return trail.String()
 }
+
+// here puts the path of the current place on an error.
+func (r *runner) here(err error) error { return errs.PrependPath(err, r.path()) }
 
 // missing deals with a place that is not there.
 func (r *runner) missing(format string, args ...any) error {
@@ -175,8 +173,8 @@ func (r *runner) match(v *tree.Value, set bool) error {
 	switch {
 	case r.probe.condition != nil:
 		settled := r.probe.test(v, set)
-		if r.probe.unset > 0 && (settled || r.probe.collecting) {
-			r.probe.defaulted = r.link(r.probe.unset)
+		if r.unset > 0 && (settled || r.probe.collecting) {
+			r.probe.defaulted = r.link(r.unset)
 		}
 		if settled {
 			return errStop
@@ -184,7 +182,11 @@ func (r *runner) match(v *tree.Value, set bool) error {
 	case r.yield == nil:
 		r.target(v, true, true)
 	default:
-		if r.found = (Match{Value: *v, set: set}); r.places {
+		if r.unset > 0 && r.report != nil {
+			r.noteDefault()
+		}
+		r.found = Match{Value: *v, set: set}
+		if r.places {
 			r.found.Location.trail = r.link(len(r.frames))
 		}
 		if !r.yield(&r.found) {
@@ -206,12 +208,16 @@ func (r *runner) field(s *step, v *tree.Value) (err error) {
 		if acts || !absent {
 			r.target(&value, !absent, acts)
 		}
-	case !absent && !set && r.probe.condition != nil && r.probe.unset == 0 && (f.Class == wire.Message || f.Oneof != nil):
-		r.probe.unset = len(r.frames)
+	case !absent && !set && !r.writing && r.unset == 0 && (f.Class == wire.Message || f.Oneof != nil):
+		r.unset = len(r.frames)
 		err = r.run(s.next, value, set)
-		r.probe.unset = 0
+		r.unset = 0
 	case !absent || r.writing && last:
+		before := len(r.targets)
 		err = r.run(s.next, value, set)
+		if !set && f.Oneof != nil && r.report != nil && !r.clearing && len(r.targets) > before {
+			r.noteReplaced(v, f)
+		}
 	}
 	r.pop()
 	return err
@@ -249,14 +255,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 		*r.top() = frame{step: at}
 		ok := true
 		if s.filter != nil {
-			var unset *tree.Trail
-			switch ok, unset, err = r.holds(s.filter, &v, at.Key); {
-			case unset == nil:
-			case r.probe.condition != nil: // the filter around this one has the last word
-				r.probe.defaulted = unset
-			case r.hooks.Defaulted != nil:
-				r.hooks.Defaulted(unset)
-			}
+			ok, err = r.passes(s.filter, &v, at)
 		}
 		if ok {
 			err = r.run(s.next, v, true)

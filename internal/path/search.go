@@ -2,6 +2,7 @@ package path
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -37,16 +38,14 @@ func (r *runner) search(s *step, v *tree.Value) error {
 
 func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 	if again {
-		trail := r.trail()
-		start := searchStart{s, trail.String()}
+		start := searchStart{s, r.path()}
 		if r.searched[start] {
 			return nil
 		}
 		r.searched[start] = true
 	}
-	if r.hooks.Unknown != nil && (len(v.Unknown()) > 0 || v.HasStrays()) {
-		trail := r.trail()
-		r.hooks.Unknown(&trail)
+	if r.report != nil && r.report.Unknown == "" && (len(v.Unknown()) > 0 || v.HasStrays()) {
+		r.report.Unknown = r.path()
 	}
 	if r.writing {
 		for start, old := range v.Shadowed() {
@@ -66,7 +65,7 @@ func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 		}
 	}
 	v.Fields(func(value tree.Value) bool {
-		if r.hooks.Keyed != nil {
+		if r.report != nil && r.report.Key == "" {
 			r.noteKey(s, &value)
 		}
 		if value.Field.Element().Class == wire.Message {
@@ -85,7 +84,7 @@ func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 func (r *runner) noteKey(s *step, v *tree.Value) {
 	if f, key := v.Field, (wire.Key{Text: s.name}); f.IsMap() && f.Key.Class == wire.String {
 		if _, ok := v.Lookup(key); ok {
-			r.hooks.Keyed(&tree.Trail{Up: r.link(len(r.frames)), Step: tree.EntryStep(f, key)})
+			r.report.Key = errs.JoinPath(r.path(), f.EntryPath(key))
 		}
 	}
 }
@@ -98,9 +97,8 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 		// Whatever its type, there is nothing in it to miss.
 		return nil
 	case errors.Is(err, errs.ErrUnresolved) && !r.writing:
-		if r.hooks.Unopened != nil {
-			trail := r.trail()
-			r.hooks.Unopened(&trail, url)
+		if r.report != nil && r.report.Unopened == "" {
+			r.report.Unopened, r.report.URL = r.path(), strings.Clone(url)
 		}
 		return nil
 	case err != nil:

@@ -129,7 +129,7 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 // done nothing, for any other path or if anything is amiss.
 func (p *Program) rewrite(a *tree.Anchor, source Source) bool {
 	v, err := a.Value()
-	s, set := p.first, err == nil && p.hooks == nil
+	s, set := p.first, err == nil
 	for ; set && s.op == opField && !s.whole; s = s.next {
 		v, set = v.Get(s.field)
 	}
@@ -141,13 +141,14 @@ func (p *Program) rewrite(a *tree.Anchor, source Source) bool {
 	if err != nil || place.Depth.Err() != nil {
 		return false
 	}
-	data, ok := v.Rewrite(s.sweep, &value)
-	if ok {
+	data, written := v.Rewrite(s.sweep, &value)
+	if written > 0 {
+		p.report.matched(written)
 		n := a.Edit()
 		for outer := p.first; outer != s; outer = outer.next {
 			n = n.Edit(tree.Step{Field: outer.field})
 		}
 		n.Reset(data)
 	}
-	return ok
+	return written > 0
 }

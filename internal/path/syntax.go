@@ -242,15 +242,3 @@ func (p *parser) brackets() (term, *errs.Error) {
 	}
 	return t, nil
 }
-
-// Split divides "P=V" where the path ends.
-func Split(assignment string) (path, value string, err error) {
-	p := parser{text: assignment}
-	if _, err := p.path(); err != nil {
-		return "", "", err
-	}
-	if path = assignment[:p.at]; !p.take("=") {
-		return "", "", p.expected("= and a value")
-	}
-	return path, p.rest(), nil
-}

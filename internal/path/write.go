@@ -163,6 +163,7 @@ func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
 	if err != nil {
 		return nil, errs.PrependPath(err, t.trail.String())
 	}
+	p.report.matched(1)
 	var few [4]tree.Step
 	steps := t.trail.Steps(few[:0])
 	if add {

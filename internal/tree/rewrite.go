@@ -17,24 +17,24 @@ const maxRewriteSize = 32 << 20
 // place that the steps name, passing over those whose way does not exist. It
 // writes the bytes anew in one pass, where those would open each element.
 //
-// It fails if the message is edited or large, is mostly other fields than the
+// It writes no place if the message is edited or large, is mostly other fields than the
 // list, is irregular along the way, or has no such place.
-func (v *Value) Rewrite(steps []Step, value *Value) ([]byte, bool) {
+func (v *Value) Rewrite(steps []Step, value *Value) (data []byte, written int) {
 	src := v.source()
 	if v.Edited() || len(src) > maxRewriteSize || len(value.Data) >= indexedSize {
-		return nil, false
+		return nil, 0
 	}
 	if len(src) >= indexedSize {
 		if run := v.sourceRun(steps[0].Field); run.End-run.Start < len(src)/8 {
-			return nil, false
+			return nil, 0
 		}
 	}
 	r := rewriter{Buffer: wire.NewBuffer(), value: *value}
 	defer r.Release()
-	if !r.message(src, steps) || !r.written || r.Len() > maxRewriteSize*2 {
-		return nil, false
+	if !r.message(src, steps) || r.written == 0 || r.Len() > maxRewriteSize*2 {
+		return nil, 0
 	}
-	return r.Copy(), true
+	return r.Copy(), r.written
 }
 
 // SetInside is Edit of a small, unopened element and then Set of one of its
@@ -48,17 +48,17 @@ func (n *Node) SetInside(element, at Step, value *Value) bool {
 	if v.Node != nil && v.Node.edits != nil || len(v.source()) >= indexedSize {
 		return false
 	}
-	data, ok := v.Rewrite([]Step{at}, value)
-	if ok {
+	data, written := v.Rewrite([]Step{at}, value)
+	if written > 0 {
 		n.Set(element, Value{Data: data})
 	}
-	return ok
+	return written > 0
 }
 
 type rewriter struct {
 	*wire.Buffer
 	value   Value
-	written bool
+	written int
 }
 
 func (w *rewriter) message(src []byte, steps []Step) bool {
@@ -101,7 +101,9 @@ func (w *rewriter) message(src []byte, steps []Step) bool {
 // offset if it is packed. An empty record stands for an unset field.
 func (w *rewriter) record(src []byte, r *wire.Record, steps []Step, offset int) bool {
 	f := steps[0].Field
-	w.written = w.written || len(steps) == 1
+	if len(steps) == 1 {
+		w.written++
+	}
 	switch last, unset := len(steps) == 1, r.Start == r.End; {
 	case unset && last:
 		writeRecord(w.Buffer, f, w.value, nil, nil)

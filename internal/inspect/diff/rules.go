@@ -25,7 +25,10 @@ type rule struct {
 
 // NewRules returns the rules that report every change. Paths are read and
 // written in the dialect.
-func NewRules(t *wire.Table, dialect path.Dialect) *Rules { return &Rules{table: t, dialect: dialect} }
+func NewRules(t *wire.Table, dialect path.Dialect) *Rules {
+	dialect.AllowMissing = true
+	return &Rules{table: t, dialect: dialect}
+}
 
 // Tolerate makes floats the same if they are at most this far apart.
 func (r *Rules) Tolerate(distance float64) error {
@@ -71,7 +74,7 @@ func (r *Rules) compile(expr string) (*path.Program, error) {
 	if f, _ := p.Result(); f != nil && f.Parent == nil && f.Message == nil {
 		return nil, errs.PrependPath(errs.New(errs.ErrPath, "bytes are compared as a whole, so name them without as( )"), expr)
 	}
-	return p.With(path.Hooks{Lenient: true}), nil
+	return p, nil
 }
 
 // compileKey returns nil for the key ".", which is the element itself.
@@ -91,7 +94,7 @@ func (r *Rules) compileKey(list *path.Program, f *wire.Field, whole bool, key st
 		if err != nil {
 			return nil, err
 		}
-		return p.With(path.Hooks{Lenient: true}), nil
+		return p, nil
 	}
 	return nil, errs.PrependPath(errs.New(errs.ErrPath, "%s", why), list.String())
 }

@@ -61,7 +61,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete edit", "check get output", "feed", "load usage", "input", "bridge console form",
+		"cli", "complete edit get", "check output", "feed", "load", "input", "bridge console form",
 	},
 	"internal/": {
 		"inspect/diff inspect/sizes inspect/guess", "inspect/show", "inspect/schemaless", "opaque", "path", "coerce",

@@ -15,7 +15,7 @@ import (
 )
 
 func newCheck(con *console.Console) *cobra.Command {
-	var r feed.Reader
+	var in feed.Options
 	cmd := &cobra.Command{
 		Use:        "check [FILE...]",
 		Short:      "Report damage, missing required fields, unknown fields and unresolved Any",
@@ -27,9 +27,11 @@ func newCheck(con *console.Console) *cobra.Command {
 			# Verify the checksums and contents of many streams
 			dynpb check train-*.tfrecord.gz -p tensorflow/ -t Example`),
 		Long: `Each kind of problem is listed once a file, with its count and its first place. The exit status is 1 if there is any.`,
-		RunE: func(_ *cobra.Command, args []string) error { return runCheck(&r, args) },
+		RunE: withReader(con, &in, runCheck),
 	}
-	r.Register(con, cmd)
+	addInputFlags(cmd, &in)
+	// The sound part of a damaged message may have problems of its own.
+	in.Salvage, in.DiscardOnRead = true, true
 	return cmd
 }
 
@@ -39,15 +41,11 @@ func runCheck(r *feed.Reader, files []string) error {
 		return err
 	}
 	defer out.Discard()
-	// The sound part of a damaged message may have problems of its own.
-	r.Salvage = true
 	failed := false
-	err = r.Files(files, func(f *feed.Feed) error {
+	err = r.Files(files, nil, func(f *feed.Feed) error {
 		var report check.Report
 		records := 0
-		f.Incomplete, f.OnDamage = true, report.Damaged
-		f.DropUnknown()
-		err := f.Each(out, func(it feed.Item, sink *feed.Sink) error {
+		err := f.Each(out, feed.EachOptions{Incomplete: true, OnDamage: report.Damaged}, func(it feed.Item, sink *feed.Sink) error {
 			found := check.Message(it.Record, it.Message, !it.Salvaged)
 			sink.InOrder(func() {
 				report.Add(found)

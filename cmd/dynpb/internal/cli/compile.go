@@ -11,18 +11,17 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/load/declare"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 func newCompile(con *console.Console) *cobra.Command {
 	var (
-		flags           load.Flags
+		flags           load.Options
 		out             output.Options
 		discardComments bool
 	)
@@ -40,7 +39,7 @@ func newCompile(con *console.Console) *cobra.Command {
 			# Show every fault, and fail if there is one
 			dynpb compile -p protos/ --strict >/dev/null`),
 		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\nOnly uncompressed binary can be given to -p.",
-		Args: usage.Operands(0, 0),
+		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.Comments = !discardComments
 			loaded, err := flags.Load(cmd.Context(), func(text string) { con.Warnf("%s", text) })
@@ -59,11 +58,11 @@ func newCompile(con *console.Console) *cobra.Command {
 			return writeSet(con, &out, loaded, set)
 		},
 	}
-	flags.Register(cmd)
 	cmd.Flags().StringVarP(&out.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
-	out.Format.Register(cmd, "to", form.Formats, "the output's format")
+	addChoice(cmd, &out.Format, "to", form.Formats, "the output's format")
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "fail on any fault, instead of leaving out the files that have one")
 	cmd.Flags().BoolVar(&discardComments, "discard-comments", false, "leave out comments and source positions")
+	addSchemaFlags(cmd, &flags)
 	return cmd
 }
 
@@ -125,7 +124,7 @@ func writeSet(con *console.Console, out *output.Options, loaded *load.Schema, se
 	if err != nil {
 		return err
 	}
-	message, err := typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial(), dynamic.MaxDepth(wire.MaxDepth))
+	message, err := typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial(), dynamic.MaxDepth(feed.DepthLimit))
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/complete"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 func newCompletion(con *console.Console) *cobra.Command {
@@ -28,7 +27,7 @@ func newCompletion(con *console.Console) *cobra.Command {
 			# In ~/.config/fish/config.fish
 			dynpb completion fish | source`),
 		Long:      "SHELL is bash, zsh, fish or powershell.\nNames come from the schema on the line so far, so give -p and -t first, or set $DYNPB_PROTO.",
-		Args:      usage.Operands(1, 1),
+		Args:      operands(1, 1),
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if script, ok := complete.Script(args[0]); ok {
@@ -38,7 +37,7 @@ func newCompletion(con *console.Console) *cobra.Command {
 			if args[0] == "powershell" {
 				return cmd.Root().GenPowerShellCompletionWithDesc(con.Out)
 			}
-			return usage.Errorf(cmd, "there is no completion for %q, only for %s", args[0], strings.Join(cmd.ValidArgs, ", "))
+			return console.Usagef("there is no completion for %q, only for %s", args[0], strings.Join(cmd.ValidArgs, ", "))
 		},
 	}
 }
@@ -106,7 +105,7 @@ func inType(propose func(root complete.Context, operands []string, typed string)
 // addCompletion has the shell complete cmd's type names and paths from the
 // schema that the command line has named so far.
 func addCompletion(cmd *cobra.Command) {
-	flags := load.Of(cmd)
+	flags := schemaOptionsOf(cmd)
 	if flags == nil {
 		return
 	}
@@ -124,7 +123,7 @@ func addCompletion(cmd *cobra.Command) {
 	}
 }
 
-func completer(flags *load.Flags, propose proposer) cobra.CompletionFunc {
+func completer(flags *load.Options, propose proposer) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, operands []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()

@@ -8,18 +8,16 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-type convertCommand struct {
-	reader feed.Reader
-	writer output.Writer
-}
-
 func newConvert(con *console.Console) *cobra.Command {
-	var c convertCommand
+	var (
+		in  feed.Options
+		out output.Options
+	)
 	cmd := &cobra.Command{
 		Use:        "convert [FILE...]",
 		Short:      "Change the format, framing or compression of messages",
@@ -36,25 +34,27 @@ func newConvert(con *console.Console) *cobra.Command {
 			echo AAAAACkACgVwZWFycxAM | dynpb convert -p yard.proto --encoding base64 --framing confluent --to text`),
 		Long: `With no file, or "-", the input is standard input. The output's form follows the flags, else its name, else
 the input. A field that the output cannot hold stops the command, unless --discard-unknown is given.`,
-		RunE: func(_ *cobra.Command, args []string) error { return c.writer.Finish(c.run(args)) },
+		RunE: withReader(con, &in, func(r *feed.Reader, files []string) error {
+			w := output.NewWriter(r, out)
+			return w.Finish(convert(r, w, files))
+		}),
 	}
-	c.writer.Register(&c.reader, cmd)
-	c.reader.Register(con, cmd)
+	addOutputFlags(cmd, &out)
+	addInputFlags(cmd, &in)
 	return cmd
 }
 
-func (c *convertCommand) run(files []string) error {
-	r, w := &c.reader, &c.writer
-	if last := len(files) - 1; last > 0 && w.Name == "" && r.Limit == 0 && usage.IsMissing(files[last]) {
+func convert(r *feed.Reader, w *output.Writer, files []string) error {
+	if last := len(files) - 1; last > 0 && w.Name == "" && r.Limit == 0 && input.IsMissing(files[last]) {
 		return fmt.Errorf("%s: no such file\n  If it is the output, give it as -o %[1]s", files[last])
 	}
 	// Some of the files may never be opened, if --limit is reached first.
 	dropping := r.Where != "" || r.Limit > 0
 	errDropping := fmt.Errorf("--where and --limit leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.Name)
-	if dropping && usage.IsAmong(w.Name, files) {
+	if dropping && input.IsAmong(w.Name, files) {
 		return errDropping
 	}
-	err := r.Files(files, func(f *feed.Feed) error {
+	err := r.Files(files, nil, func(f *feed.Feed) error {
 		if dropping && f.Is(w.Name) {
 			return errDropping
 		}
@@ -68,7 +68,7 @@ func (c *convertCommand) run(files []string) error {
 		}
 		options := w.EncodeOptions(output.JSONStyle{Pretty: single && w.ForPeople()})
 		untouched := f.Format == dynamic.Binary && !w.Rewrites()
-		return f.Each(w.Out, func(it feed.Item, sink *feed.Sink) error {
+		return f.Each(w.Out, feed.EachOptions{Serial: w.Out.HoldsOne()}, func(it feed.Item, sink *feed.Sink) error {
 			return w.Out.Put(sink, output.Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged})
 		})
 	})

@@ -13,11 +13,10 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 func newDescribe(con *console.Console) *cobra.Command {
-	var flags load.Flags
+	var flags load.Options
 	cmd := &cobra.Command{
 		Use:        "describe [NAME]",
 		Short:      "List a schema's types, or print one as .proto source",
@@ -31,10 +30,10 @@ func newDescribe(con *console.Console) *cobra.Command {
 
 			# What a running server offers
 			dynpb describe --reflect localhost:50051 --plaintext`),
-		Args: usage.Operands(0, 1),
+		Args: operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && flags.Type != "" {
-				return usage.Errorf(cmd, "give the name once: as %s or with -t", args[0])
+				return console.Usagef("give the name once: as %s or with -t", args[0])
 			}
 			flags.Type = cmp.Or(append(args, flags.Type)...)
 			flags.Comments = flags.Type != ""
@@ -52,7 +51,7 @@ func newDescribe(con *console.Console) *cobra.Command {
 			return printDeclarations(con.Text(), append([]protoreflect.Descriptor{found}, loaded.Extensions(found)...))
 		},
 	}
-	flags.Register(cmd)
+	addSchemaFlags(cmd, &flags)
 	return cmd
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -26,7 +25,8 @@ import (
 )
 
 type diffCommand struct {
-	reader        feed.Reader
+	reader        *feed.Reader
+	input         feed.Options
 	keys, ignores []string
 	tolerance     float64
 	json, quiet   bool
@@ -57,8 +57,11 @@ func newDiff(con *console.Console) *cobra.Command {
 			dynpb diff config.json config.binpb -p envoy/ -t Bootstrap --json`),
 		Long: `A line starts with ~ for a change, - for what only A has and + for what only B has. Its path is for get on A, or
 after + on B. Streams are compared record by record. The exit status is 1 if there are differences.`,
-		Args: usage.Operands(2, 2),
-		RunE: func(_ *cobra.Command, args []string) error { return c.reader.Outcome(c.run(args[0], args[1])) },
+		Args: operands(2, 2),
+		RunE: withReader(con, &c.input, func(r *feed.Reader, args []string) error {
+			c.reader = r
+			return c.run(args[0], args[1])
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&c.keys, "key", nil, "match the elements of a list by a field of theirs, as `LIST=FIELD`; repeatable")
@@ -67,27 +70,25 @@ after + on B. Streams are compared record by record. The exit status is 1 if the
 	flags.BoolVar(&c.json, "json", false, "print each change as a line of JSON")
 	flags.BoolVar(&c.options.Full, "full", false, "shorten and mask no value")
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print nothing, and stop at the first difference")
-	c.reader.GuessOnce, c.reader.Prepare = true, c.rules.Prepare
-	c.reader.Register(con, cmd)
+	c.input.GuessOnce, c.input.DiscardOnRead = true, true
+	addInputFlags(cmd, &c.input)
 	return cmd
 }
 
 func (c *diffCommand) run(nameA, nameB string) (err error) {
-	r := &c.reader
+	r := c.reader
 	c.rules.Make, c.out = c.compile, bufio.NewWriter(r.Console.Data())
 	c.options.Colour = strs.Colour(r.Console.Colour())
-	a, err := r.Open(nameA)
+	a, err := r.Open(nameA, c.rules.Prepare)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(a.Close(), err) }()
-	b, err := r.Open(nameB)
+	b, err := r.Open(nameB, c.rules.Prepare)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(b.Close(), err) }()
-	a.DropUnknown()
-	b.DropUnknown()
 	c.streams = !a.Single || !b.Single
 	a.OnWait = func() { _ = c.out.Flush() } // an error stays
 	b.OnWait = a.OnWait
@@ -99,19 +100,20 @@ func (c *diffCommand) run(nameA, nameB string) (err error) {
 }
 
 func (c *diffCommand) compile(typ *dynamic.Type) (*diff.Rules, error) {
-	rules := diff.NewRules(bridge.Table(typ), c.reader.Dialect())
+	rules := diff.NewRules(bridge.Table(typ), path.Dialect{Hex: c.reader.Hex})
 	if err := rules.Tolerate(c.tolerance); err != nil {
-		return nil, usage.Errorf(c.reader.Command, "--tolerance: %w", err)
+		return nil, console.Usagef("--tolerance: %w", err)
 	}
 	for _, expr := range c.ignores {
+		_, _ = c.reader.Compile(typ, expr) // for its warnings
 		if err := rules.Ignore(expr); err != nil {
 			return nil, console.InPath("--ignore ", expr, bridge.Error(err))
 		}
 	}
 	for _, pair := range c.keys {
-		list, key, err := path.Split(pair)
-		if err != nil {
-			return nil, usage.Errorf(c.reader.Command, "--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
+		list, key, ok := strs.CutPath(pair, "=")
+		if !ok {
+			return nil, console.Usagef("--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
 		}
 		if err := rules.Key(list, key); err != nil {
 			if e, ok := errors.AsType[*errs.Error](err); ok && e.Column > 0 && e.Path != list {
@@ -152,7 +154,7 @@ func (c *diffCommand) records(x, y feed.Item) (err error) {
 		return c.print(x, y, &diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *bridge.Tree(x.Message), New: *bridge.Tree(y.Message)})
 	case x.Message.Type() != y.Message.Type():
 		// Two text files may each name a schema of their own.
-		if y.Message, err = x.Message.Type().Decode(dynamic.Binary, bridge.Tree(y.Message).Bytes(), c.reader.Options(false)...); err != nil {
+		if y.Message, err = x.Message.Type().Decode(dynamic.Binary, bridge.Tree(y.Message).Bytes(), c.reader.FormatOptions(false)...); err != nil {
 			return y.Fail(err)
 		}
 	}

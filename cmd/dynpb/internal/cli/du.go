@@ -11,7 +11,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/sizes"
@@ -19,7 +18,8 @@ import (
 )
 
 type duCommand struct {
-	reader     feed.Reader
+	reader     *feed.Reader
+	input      feed.Options
 	json, full bool
 	largest    sizes.Largest
 
@@ -48,34 +48,38 @@ func newDu(con *console.Console) *cobra.Command {
 			dynpb du train-*.tfrecord.gz`),
 		Long: `Sizes are those of the binary format, uncompressed, with tags and lengths. They are summed over the elements of
 lists, over records and over files, and the parts add up to the whole.`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			return c.reader.Outcome(usage.OnlyFiles("du", args, c.run(args)))
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("largest") && c.largest.N < 1 {
+				return console.Usagef("--largest must be at least 1")
+			}
+			return nil
 		},
+		RunE: withReader(con, &c.input, func(r *feed.Reader, args []string) error {
+			c.reader = r
+			return onlyFiles("du", args, c.run(args))
+		}),
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&c.largest.N, "largest", 0, "list the `N` largest single elements instead")
 	flags.BoolVar(&c.full, "full", false, "list the parts below 1% too, and shorten no path")
 	flags.BoolVar(&c.json, "json", false, "print the whole tree as JSON, or with --largest a line of JSON for each")
-	c.reader.SchemaOptional = true
-	c.reader.Register(con, cmd)
+	c.input.SchemaOptional = true
+	addInputFlags(cmd, &c.input)
 	return cmd
 }
 
 func (c *duCommand) run(files []string) error {
-	r := &c.reader
-	if r.Command.Flags().Changed("largest") && c.largest.N < 1 {
-		return usage.Errorf(r.Command, "--largest must be at least 1")
-	}
+	r := c.reader
 	out := bufio.NewWriter(r.Console.Data())
-	if err := r.Files(files, func(f *feed.Feed) error {
+	if err := r.Files(files, nil, func(f *feed.Feed) error {
 		if err := f.OrUntyped(); err != nil {
 			return err
 		}
 		if f.Format != dynamic.Binary {
 			r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 		}
-		f.Serial, c.streams = true, c.streams || !f.Single
-		return f.Each(out, func(it feed.Item, _ *feed.Sink) error {
+		c.streams = c.streams || !f.Single
+		return f.Each(out, feed.EachOptions{Serial: true}, func(it feed.Item, _ *feed.Sink) error {
 			c.add(f, it, len(files) > 1)
 			return nil
 		})

@@ -8,13 +8,13 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/internal/inspect/guess"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type guessCommand struct {
-	reader     feed.Reader
+	reader     *feed.Reader
+	input      feed.Options
 	json, full bool
 }
 
@@ -32,13 +32,16 @@ func newGuess(con *console.Console) *cobra.Command {
 			echo CgVwZWFycxAM | dynpb guess --encoding base64 -p protos/`),
 		Long: `Each line has a rank, a type and its evidence; types that the data cannot tell apart share a rank, marked =.
 The exit status is 1 unless one type clearly wins. That is the type which the other commands use without -t.`,
-		Args: usage.Operands(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return c.reader.Outcome(c.reader.Files(args, c.run)) },
+		Args: operands(0, 1),
+		RunE: withReader(con, &c.input, func(r *feed.Reader, args []string) error {
+			c.reader = r
+			return c.reader.Files(args, nil, c.run)
+		}),
 	}
 	cmd.Flags().BoolVar(&c.full, "full", false, "list every type that explains any of the data")
 	cmd.Flags().BoolVar(&c.json, "json", false, "print each type as a line of JSON")
-	c.reader.Register(con, cmd)
-	c.reader.Untyped = true
+	addInputFlags(cmd, &c.input)
+	c.input.Untyped = true
 	// These need a type, or go past the first records, which are all that is read.
 	unfit := []string{"type", "where", "limit"}
 	for _, name := range unfit {
@@ -47,7 +50,7 @@ The exit status is 1 unless one type clearly wins. That is the type which the ot
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, name := range unfit {
 			if cmd.Flags().Changed(name) {
-				return usage.Errorf(cmd, "guess finds the type from the first records, so it takes no --%s", name)
+				return console.Usagef("guess finds the type from the first records, so it takes no --%s", name)
 			}
 		}
 		return nil

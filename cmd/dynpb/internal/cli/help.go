@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
@@ -9,24 +10,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 )
-
-// helpTemplate puts the examples first, since most readers need no more.
-const helpTemplate = `{{wrap .Short}}
-{{if .HasExample}}
-Examples:
-{{.Example}}
-{{end}}
-Usage:
-  {{if .HasAvailableSubCommands}}{{.CommandPath}} COMMAND [flags]{{else}}{{.UseLine}}{{end}}
-{{with .Long}}
-{{wrap .}}
-{{end}}{{if .HasAvailableSubCommands}}
-Commands:{{range .Commands}}{{if .IsAvailableCommand}}
-  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}
-{{end}}{{if .HasAvailableFlags}}
-Flags:
-{{.Flags.FlagUsagesWrapped width | trimTrailingWhitespaces}}
-{{end}}`
 
 // examples turns an indented raw string into the text of a command's examples.
 func examples(text string) string {
@@ -40,13 +23,38 @@ func examples(text string) string {
 	return out.String()
 }
 
-// setHelp lays the help out for the width of the terminal.
-func setHelp(root *cobra.Command, con *console.Console) {
+// printHelp lays a command's help out for the width of the terminal. The examples come
+// first, since most readers need no more. It uses none of cobra's templates, which would
+// keep the linker from dropping unused methods, and add megabytes to the program.
+func printHelp(con *console.Console, cmd *cobra.Command) {
 	const widest, narrowest = 110, 60
 	width := max(min(cmp.Or(con.Columns(), widest), widest), narrowest)
-	cobra.AddTemplateFunc("width", func() int { return width })
-	cobra.AddTemplateFunc("wrap", func(text string) string {
+	wrap := func(text string) string {
 		return wordwrap.WrapString(strings.Join(strings.Fields(text), " "), uint(width))
-	})
-	root.SetHelpTemplate(helpTemplate)
+	}
+	sections := []string{wrap(cmd.Short)}
+	if cmd.HasExample() {
+		sections = append(sections, "Examples:\n"+cmd.Example)
+	}
+	if cmd.HasAvailableSubCommands() {
+		sections = append(sections, "Usage:\n  "+cmd.CommandPath()+" COMMAND [flags]")
+	} else {
+		sections = append(sections, "Usage:\n  "+cmd.UseLine())
+	}
+	if cmd.Long != "" {
+		sections = append(sections, wrap(cmd.Long))
+	}
+	if cmd.HasAvailableSubCommands() {
+		list := "Commands:"
+		for _, sub := range cmd.Commands() {
+			if sub.IsAvailableCommand() {
+				list += fmt.Sprintf("\n  %-*s %s", sub.NamePadding(), sub.Name(), sub.Short)
+			}
+		}
+		sections = append(sections, list)
+	}
+	if cmd.HasAvailableFlags() {
+		sections = append(sections, "Flags:\n"+strings.TrimRight(cmd.Flags().FlagUsagesWrapped(width), " \n"))
+	}
+	fmt.Fprintln(con.Out, strings.Join(sections, "\n\n"))
 }

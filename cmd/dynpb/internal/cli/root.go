@@ -3,13 +3,14 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 )
 
 // commands are listed in the order in which help shows them.
@@ -33,15 +34,21 @@ var commands = []func(*console.Console) *cobra.Command{
 func Main(version string, args []string) int {
 	con := console.New(os.Stdin, os.Stdout, os.Stderr)
 	root := newRoot(con, version)
-	if err := usage.SingleDash(root, args); err != nil {
-		return console.Report(con, err)
-	}
 	root.SetArgs(args)
-	return console.Report(con, root.Execute())
+	cmd, _, _ := root.Find(args) // running the command reports an error
+	err := singleDash(cmd, args)
+	if err == nil {
+		err = root.Execute()
+	}
+	if _, ok := errors.AsType[console.UsageError](err); ok {
+		err = fmt.Errorf("%w\n  See %s --help.", err, cmd.CommandPath()) //nolint:staticcheck,revive // advice is a sentence
+	}
+	return console.Report(con, err)
 }
 
 func newRoot(con *console.Console, version string) *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var wantsVersion bool
 	root := &cobra.Command{
 		Use:   "dynpb",
 		Short: "Read, edit, convert and compare any protobuf message, from .proto files",
@@ -54,16 +61,21 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 
 			# Change one field and keep every other byte
 			dynpb edit model.onnx -p onnx/ -t ModelProto --set producer_name=me -i`),
-		Long:          "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error.",
-		Version:       versionOrBuild(version),
-		Args:          usage.UnknownCommand,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long: "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error.",
+		Args: unknownCommand,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !wantsVersion {
+				return cmd.Help()
+			}
+			_, err := fmt.Fprintln(con.Out, "dynpb", versionOrBuild(version))
+			return err
+		},
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("dynpb {{.Version}}\n")
-	setHelp(root, con)
-	root.SetFlagErrorFunc(usage.FlagError)
+	root.Flags().BoolVarP(&wantsVersion, "version", "v", false, "version for dynpb")
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printHelp(con, cmd) })
+	root.SetFlagErrorFunc(flagError)
 	for _, command := range commands {
 		cmd := command(con)
 		cmd.Flags().SortFlags = false

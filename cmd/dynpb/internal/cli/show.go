@@ -11,13 +11,13 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type showCommand struct {
-	reader  feed.Reader
+	reader  *feed.Reader
+	input   feed.Options
 	options show.Options
 	out     *bufio.Writer
 	// several is whether each file needs its name above it.
@@ -43,13 +43,14 @@ func newShow(con *console.Console) *cobra.Command {
 			dynpb show train.tfrecord.gz -p tensorflow/ -t Example --limit 2 --full`),
 		Long: `Long lists and values are shortened, each with a count of what is hidden, and fields marked debug_redact are
 masked. The layout is for people and may change: programs should use get or convert.`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			return c.reader.Outcome(usage.OnlyFiles("show", args, c.run(args)))
-		},
+		RunE: withReader(con, &c.input, func(r *feed.Reader, args []string) error {
+			c.reader = r
+			return onlyFiles("show", args, c.run(args))
+		}),
 	}
 	cmd.Flags().BoolVar(&c.options.Full, "full", false, "shorten and mask nothing")
-	c.reader.SchemaOptional = true
-	c.reader.Register(con, cmd)
+	c.input.SchemaOptional = true
+	addInputFlags(cmd, &c.input)
 	return cmd
 }
 
@@ -57,7 +58,7 @@ func (c *showCommand) run(files []string) error {
 	con := c.reader.Console
 	c.options.Colour, c.options.Width = strs.Colour(con.Colour()), lineWidth(con)
 	c.out, c.several = bufio.NewWriter(con.Data()), len(files) > 1
-	err := c.reader.Files(files, func(f *feed.Feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
+	err := c.reader.Files(files, nil, func(f *feed.Feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
 	if err == nil && c.shortened && console.IsTerminal(con.Out) {
 		con.Notef("this view is shortened: --full shows everything, and dynpb get PATH one part")
 	}
@@ -75,8 +76,7 @@ func (c *showCommand) file(f *feed.Feed) error {
 		lines               int
 		records, rest, size int64
 	)
-	f.Serial = true
-	err := f.Each(c.out, func(it feed.Item, sink *feed.Sink) error {
+	err := f.Each(c.out, feed.EachOptions{Serial: true}, func(it feed.Item, sink *feed.Sink) error {
 		if records++; !every && lines >= show.Lines {
 			rest, size = rest+1, size+int64(len(it.Data))
 			return nil

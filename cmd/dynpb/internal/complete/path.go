@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -125,7 +126,7 @@ func (p Context) step(text string) Context {
 // types yields the types that the place can have, which is none if its path is wrong.
 func (p Context) types(yield func(f *wire.Field, whole bool) bool) {
 	if program, err := path.Compile(p.root, p.path, nil); err == nil {
-		program.Results(yield)
+		program.Results(func(v tree.Value) bool { return yield(v.Field, v.Shape != tree.Single) })
 	}
 }
 

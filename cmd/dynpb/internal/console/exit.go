@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"syscall"
 )
@@ -17,6 +18,12 @@ const (
 // ErrNo is a command's plain no: differences, a failed check, no match. It
 // exits with status 1 and prints nothing, so the command says why first.
 var ErrNo = errors.New("no")
+
+// UsageError is a mistake in the command line itself, which the command's help may clear up.
+type UsageError struct{ error }
+
+// Usagef returns a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
 // List is several errors, each to be reported by itself.
 type List []error

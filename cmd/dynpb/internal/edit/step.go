@@ -1,98 +1,141 @@
-// Package edit holds the edits of the command line, and applies them to messages.
 package edit
 
 import (
+	"cmp"
+	"errors"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/get"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/encoding/parse"
-	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// verb is a kind of edit, named as its flag is.
-type verb string
+// Verb is a kind of edit, named as its flag is.
+type Verb string
 
 // The kinds of edit.
 const (
-	verbSet     verb = "set"
-	verbSetFile verb = "set-file"
-	verbAdd     verb = "add"
-	verbClear   verb = "clear"
-	verbMerge   verb = "merge"
+	Set     Verb = "set"
+	SetFile Verb = "set-file"
+	Add     Verb = "add"
+	Clear   Verb = "clear"
+	Merge   Verb = "merge"
 )
 
-// edit is one flag and its argument.
-type edit struct {
-	verb verb
-	arg  string
+// Edit is one flag and its argument.
+type Edit struct {
+	Verb Verb
+	Arg  string
 }
 
 // String gives the edit as it was typed, shortened if its value is long.
-func (e edit) String() string { return "--" + string(e.verb) + " " + strs.Shorten(e.arg, 100) }
+func (e Edit) String() string { return "--" + string(e.Verb) + " " + strs.Shorten(e.Arg, 100) }
 
 // step is an edit made ready for one type. It is safe for concurrent use.
 type step struct {
-	edit
-	path *get.Path
+	Edit
+	path *feed.Path
 	// value is what a builder's method takes.
 	value any
 }
 
 // compileEdit checks the edit's path against typ, and reads the file that it names.
-func (s *Script) compileEdit(e edit, typ *dynamic.Type) (out *step, err error) {
+func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	r := s.reader
-	out = &step{edit: e}
-	expr, literal := e.arg, ""
-	switch e.verb {
-	case verbMerge:
-		out.value, err = r.Message(e.arg, typ, s.output.Name, s.output.InPlace)
-		return out, err
-	case verbSet, verbSetFile, verbAdd:
-		if expr, literal, err = path.Split(e.arg); err != nil {
-			return nil, bridge.Error(err)
-		}
-	}
-	if out.path, err = get.Compile(typ, expr, r.Dialect()); err != nil || e.verb == verbClear {
+	out = &step{Edit: e}
+	if e.Verb == Merge {
+		out.value, err = r.Message(e.Arg, typ, s.Output.Name, s.Output.InPlace)
 		return out, err
 	}
-	f, whole := out.path.Result()
+	expr, text, hasValue := e.Arg, "", false
+	if e.Verb != Clear {
+		expr, text, hasValue = strs.CutPath(e.Arg, "=")
+	}
+	out.path, err = r.Compile(typ, expr)
 	switch {
-	case e.verb == verbSetFile && f != nil && !whole && f.Message != nil:
-		out.value, err = r.Message(literal, bridge.Type(f.Message), s.output.Name, s.output.InPlace)
-	case e.verb == verbSetFile:
-		var content []byte
-		content, err = r.Bytes(literal)
-		out.value = coerce.Raw(content)
+	case err != nil || e.Verb == Clear:
+	case !hasValue:
+		err = &dynamic.Error{Column: utf8.RuneCountInString(expr) + 1, Err: errors.New("expected = and a value, but the path ends")}
+	case e.Verb == SetFile && feed.IsMessage(out.path.Prototype):
+		out.value, err = r.Message(text, feed.TypeOf(out.path.Prototype), s.Output.Name, s.Output.InPlace)
+	case e.Verb == SetFile:
+		out.value, err = r.Bytes(text)
 	default:
-		out.value = coerce.Literal{Text: literal, ReadOptions: parse.Options{DiscardUnknown: r.DiscardUnknown, Hex: r.Hex}}
-		elements, _ := parse.Elements(literal)
-		for _, text := range append(elements, literal) {
-			if f != nil {
-				r.CheckBytes(f, strings.Trim(text, `"`))
+		out.value = dynamic.Literal(text, r.FormatOptions(true)...)
+		if name, ok := r.Base64Field(out.path.Prototype); ok {
+			for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(`[],"`, c) }) {
+				r.WarnIfEncoded(strings.TrimSpace(word), name)
 			}
 		}
 	}
 	return out, err
 }
 
-// applyTo makes the edit in b, and reports whether it matched any place.
-func (s *step) applyTo(b *dynamic.Builder, warn func(console.Warning)) (matched bool, err error) {
-	if s.verb == verbMerge {
-		return true, b.MergeFrom(s.value).Err()
+// applyTo makes the edit in b, and says in the report what it has met.
+func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
+	if s.Verb == Merge {
+		report.Matches++
+		noteReplaced(b, s.value.(*dynamic.Message), "", report)
+		return b.MergeFrom(s.value).Err()
 	}
-	p := s.path.Watch(warn, func() { matched = true })
-	switch s.verb {
-	case verbClear:
+	switch p := s.path.WithReport(report); {
+	case s.Verb == Clear:
 		b.ClearField(p)
-	case verbAdd:
+	case s.Verb == Add:
 		b.AddRepeatedField(p, s.value)
+	case s.Verb == SetFile && !s.path.Prototype.IsValid():
+		return setEach(b, p, s.value.([]byte))
 	default:
 		b.SetField(p, s.value)
 	}
-	return matched, b.Err()
+	return b.Err()
+}
+
+// setEach sets places of various types from a file, which to a message is binary.
+func setEach(b *dynamic.Builder, p *dynamic.Path, content []byte) error {
+	if !slices.ContainsFunc(p.Prototypes(), feed.IsMessage) {
+		return b.SetField(p, content).Err()
+	}
+	var matches []dynamic.Match
+	for match, err := range b.Select(p) {
+		if err != nil {
+			return err
+		}
+		matches = append(matches, match)
+	}
+	for _, match := range slices.Backward(matches) { // one may lie inside an earlier one
+		if feed.IsMessage(match.Value) {
+			b.FieldBuilder(match.Path()).Clear().MergeBytes(content)
+		} else {
+			b.SetField(match.Path(), content)
+		}
+	}
+	return b.Err()
+}
+
+// noteReplaced adds to the report the members of oneofs that merging in from, the
+// message at a path of b, is going to clear.
+func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *dynamic.Report) {
+	into, err := dynamic.Get[*dynamic.Message](b, cmp.Or(at, "."))
+	if err != nil {
+		return
+	}
+	for field, value := range from.Fields() {
+		path := errs.JoinPath(at, string(field.Name()))
+		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+			if old, _ := into.WhichOneof(string(oneof.Name())); old != nil && old != field {
+				if report.Replaced == nil {
+					report.Replaced = map[string]string{}
+				}
+				report.Replaced[errs.JoinPath(at, string(old.Name()))] = path
+			}
+		}
+		if feed.IsMessage(value) && !field.IsExtension() {
+			inner, _ := dynamic.As[*dynamic.Message](value) // it is one
+			noteReplaced(b, inner, path, report)
+		}
+	}
 }

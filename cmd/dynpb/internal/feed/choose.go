@@ -17,11 +17,11 @@ func (f *Feed) findType() (err error) {
 	for i, file := range header.Files {
 		header.Files[i] = load.Beside(f.Path, file)
 	}
-	name := r.schema.Type
-	if name == "" && (len(header.Files) > 0 || r.schema.Given()) {
+	name := r.Schema.Type
+	if name == "" && (len(header.Files) > 0 || r.Schema.Given()) {
 		name = header.Message
 	}
-	if !r.schema.Given() && len(header.Files) == 0 {
+	if !r.Schema.Given() && len(header.Files) == 0 {
 		if name == "" && r.SchemaOptional && r.Where == "" {
 			return nil
 		}

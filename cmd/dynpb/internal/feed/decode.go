@@ -3,13 +3,12 @@ package feed
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // decode takes a result of Source.Next. Only under --salvage does an error come
@@ -33,9 +32,10 @@ func (f *Feed) decode(rec *input.Record, err error) (Item, error) {
 	if damage, ok := errors.AsType[*input.Error](err); !ok || !damage.Damage || !f.reader.Salvage || !f.HoldsOne() || f.Format != dynamic.Binary {
 		return Item{}, err
 	}
-	if it.Salvaged = true; typ != nil {
-		sound := wire.Salvage(bridge.Table(typ), rec.Data, wire.Depth{Limit: int16(f.reader.maxDepth)})
-		if it.Message, typeErr = typ.Decode(dynamic.Binary, sound, f.options...); typeErr != nil || len(sound) == 0 {
+	it.Salvaged = true
+	if typ != nil {
+		it.Message, _ = typ.Decode(dynamic.Binary, rec.Data, append(slices.Clip(f.options), dynamic.Salvage())...) // err has the damage
+		if it.Message.Size() == 0 {
 			return Item{}, err
 		}
 	}

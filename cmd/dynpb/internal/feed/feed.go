@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // Feed is one open input with its type: a source of decoded messages.
@@ -20,12 +18,6 @@ type Feed struct {
 	Type *dynamic.Type
 	// Single is whether the input is known to be one message, and no stream.
 	Single bool
-
-	// These change what Each does.
-	Serial     bool               // visit is not safe for concurrent use
-	Unselected bool               // visit the records that --where and --limit leave out too
-	Incomplete bool               // do not warn of missing required fields
-	OnDamage   func(*input.Error) // called in order, in place of stopping
 
 	reader *Reader
 	schema *load.Schema // nil if none was given
@@ -45,43 +37,51 @@ type Item struct {
 	Selected bool // by --where and --limit
 	Salvaged bool // Message is only the sound start of the record
 
-	unset *tree.Trail // what --where has read as its default, to select it
+	unset string // what --where has read as its default, to select it
 }
 
 func newFeed(r *Reader, src *input.Source) *Feed {
 	// Binary keeps its unknown fields until they are written, which may be never.
-	f := &Feed{Source: src, reader: r, options: append(r.Options(src.Format != dynamic.Binary), dynamic.Lend())}
-	if r.input.MaxSize > 0 {
-		f.options = append(f.options, dynamic.MaxSize(int(r.input.MaxSize)))
+	f := &Feed{Source: src, reader: r, options: append(r.FormatOptions(src.Format != dynamic.Binary || r.DiscardOnRead), dynamic.Lend())}
+	if r.Input.MaxSize > 0 {
+		f.options = append(f.options, dynamic.MaxSize(int(r.Input.MaxSize)))
 	}
 	f.typeOf = func(*input.Record) (*dynamic.Type, error) { return f.Type, nil }
 	f.hexIDs.Make = func(typ *dynamic.Type) (input.HexIDs, error) { return input.FindHexIDs(typ, r.Hex), nil }
 	return f
 }
 
-// Each calls visit for the selected records: on all cores, unless f.Serial, but
+// EachOptions change what Each does.
+type EachOptions struct {
+	Serial     bool               // visit is not safe for concurrent use
+	Unselected bool               // visit the records that --where and --limit leave out too
+	Incomplete bool               // do not warn of missing required fields
+	OnDamage   func(*input.Error) // called in order, in place of stopping
+}
+
+// Each calls visit for the selected records: on all cores, unless o.Serial, but
 // with what it writes to its sink reaching out in order.
-func (f *Feed) Each(out Output, visit func(Item, *Sink) error) error {
+func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) error {
 	run := Parallel
-	if f.Serial || f.reader.Limit > 0 {
+	if o.Serial || f.Single || f.reader.Limit > 0 {
 		run = Serial
 	}
 	return run(f.Source, out, func(rec *input.Record, readErr error, sink *Sink) error {
 		it, err := f.admit(rec, readErr)
 		f.warnDefaulted(it, sink)
-		if it.Selected && it.Message != nil && !f.Incomplete {
+		if it.Selected && it.Message != nil && !o.Incomplete {
 			f.WarnIncomplete(it.Record, it.Message, sink)
 		}
-		if it.Selected || f.Unselected && it.Record != nil {
+		if it.Selected || o.Unselected && it.Record != nil {
 			if err := visit(it, sink); err != nil {
 				return placed(it.Record, err)
 			}
 		}
-		if damage, ok := errors.AsType[*input.Error](err); ok && f.OnDamage != nil {
-			sink.InOrder(func() { f.OnDamage(damage) })
+		if damage, ok := errors.AsType[*input.Error](err); ok && o.OnDamage != nil {
+			sink.InOrder(func() { o.OnDamage(damage) })
 			err = nil
 		}
-		if err == nil && !f.Unselected && f.reader.limitReached() {
+		if err == nil && !o.Unselected && f.reader.limitReached() {
 			return Stop
 		}
 		return err
@@ -115,38 +115,36 @@ func (f *Feed) Take() (Item, error) {
 	return Item{}, nil
 }
 
-// DropUnknown makes --discard-unknown apply as binary is read, and not only as it
-// is written.
-func (f *Feed) DropUnknown() { f.options = append(f.options, f.reader.Options(true)...) }
-
 // admit decodes a record and applies --where and --limit.
 func (f *Feed) admit(rec *input.Record, readErr error) (Item, error) {
 	it, err := f.filter(f.decode(rec, readErr))
-	if it.Selected = it.Selected && !f.reader.limitReached(); it.Selected {
+	it.Selected = it.Selected && !f.reader.limitReached()
+	if it.Selected {
 		f.reader.selected.Add(1)
 	}
 	return it, err
 }
 
 func (f *Feed) filter(it Item, damage error) (Item, error) {
-	if it.Selected = it.Record != nil; !it.Selected || f.reader.Where == "" {
+	it.Selected = it.Record != nil
+	if !it.Selected || f.reader.Where == "" {
 		return it, damage
 	}
 	filter, err := f.reader.filters.Get(it.Message.Type())
 	if err != nil {
 		return Item{}, err
 	}
-	if it.Selected, it.unset, err = filter.Match(bridge.Tree(it.Message)); err != nil {
-		return Item{}, placed(it.Record, bridge.Error(err))
+	var report dynamic.Report
+	it.Selected, err = filter.WithReport(&report).Match(it.Message)
+	if err != nil {
+		return Item{}, placed(it.Record, err)
 	}
+	it.unset = report.FilterDefault
 	return it, damage
 }
 
 // WarnIncomplete warns, once in a run, of missing required fields.
 func (f *Feed) WarnIncomplete(rec *input.Record, message *dynamic.Message, sink *Sink) {
-	if !bridge.Table(message.Type()).HasRequired {
-		return
-	}
 	if missing := message.MissingRequired(); len(missing) > 0 {
 		sink.InOrder(func() { f.reader.Console.WarnOncef("%v: %s", rec, console.MissingRequired(missing)) })
 	}

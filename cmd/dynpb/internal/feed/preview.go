@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/usage"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -18,16 +17,15 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 	if f.Live || f.Path == "" {
 		f.previewAhead(visit)
 	}
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == input.Stdin || !usage.IsFile(name) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == input.Stdin || !input.IsFile(name) })
 	if len(names) == 0 {
 		return
 	}
 	r := f.reader
-	again := &Reader{Console: r.Console.Muted(), Command: r.Command, Flags: r.Flags, schemas: r.schemas}
-	again.filters.Make = r.filters.Get
-	_ = again.Files(names, func(f *Feed) error {
-		f.Serial, f.Incomplete = true, true
-		return f.Each(bufio.NewWriter(io.Discard), func(it Item, _ *Sink) error {
+	again := NewReader(r.ctx, r.Console.Muted(), r.Options)
+	again.schemas = r.schemas
+	_ = again.Files(names, nil, func(f *Feed) error {
+		return f.Each(bufio.NewWriter(io.Discard), EachOptions{Serial: true, Incomplete: true}, func(it Item, _ *Sink) error {
 			if !visit(it.Message) {
 				return io.EOF // any error ends the reading
 			}

@@ -3,14 +3,13 @@ package feed
 import (
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
 // load loads, once, the schema of the flags or else the files of a text header.
 func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
-	flags := r.schema
+	flags := r.Schema
 	if flags.Given() {
 		headerFiles = nil
 	} else {
@@ -20,9 +19,9 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil
 	}
-	schema, err := flags.Load(r.Command.Context(), func(warning string) { r.Console.Warnf("%s", warning) })
+	schema, err := flags.Load(r.ctx, func(warning string) { r.Console.Warnf("%s", warning) })
 	if err == nil {
-		err = bridge.Schema(schema.Resolver).CheckHex(r.Hex)
+		err = r.checkHex(schema.Resolver)
 	}
 	if err != nil {
 		return nil, err
@@ -36,24 +35,33 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 
 // NamedType returns the type of -t, for a command that has no input to go by.
 func (r *Reader) NamedType() (*dynamic.Type, error) {
-	if err := r.checkFlags(); err != nil {
-		return nil, err
-	}
-	if typ := r.builtIn(r.schema.Type); typ != nil {
+	if typ := r.builtIn(r.Schema.Type); typ != nil {
 		return typ, nil
 	}
 	schema, err := r.load(nil)
 	if err != nil {
 		return nil, err
 	}
-	return schema.Type(r.schema.Type)
+	return schema.Type(r.Schema.Type)
 }
 
 // builtIn returns the well-known type of the name if no schema is given, or nil.
 func (r *Reader) builtIn(name string) *dynamic.Type {
-	if r.schema.Given() {
+	if r.Schema.Given() {
 		return nil
 	}
 	typ, _ := dynamic.NewResolver().Type(name)
 	return typ
+}
+
+// checkHex finds a misspelt --hex at once, as reading any JSON would.
+func (r *Reader) checkHex(types *dynamic.Resolver) error {
+	if len(r.Hex) == 0 {
+		return nil
+	}
+	empty, err := types.Type(".google.protobuf.Empty")
+	if err == nil {
+		_, err = empty.Decode(dynamic.JSON, []byte("{}"), dynamic.Hex(r.Hex...))
+	}
+	return err
 }

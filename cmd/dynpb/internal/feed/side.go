@@ -39,7 +39,7 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace 
 	if err := r.claim(name); err != nil {
 		return nil, err
 	}
-	src, err := input.Open(r.Console, name, input.Options{MaxSize: r.input.MaxSize})
+	src, err := input.Open(r.Console, name, input.Options{MaxSize: r.Input.MaxSize})
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Package form names the layers that lie between messages and the bytes of a
-// file, and the flags and file endings that choose them.
+// file, and the file endings that choose them.
 package form
 
 import (
@@ -87,4 +87,26 @@ func EndingOf(name string) Ending {
 		e.Known = false
 	}
 	return e
+}
+
+// The values that flags may take.
+var (
+	Formats      = []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text}
+	Framings     = []record.Framing{Unframed, record.Delimited, record.TFRecord, record.GRPC, record.Confluent}
+	Compressions = []Compression{"", Gzip, Zstd}
+	Encodings    = []Encoding{"", Base64, Hex}
+)
+
+// Choice is what the user has said of something, if anything.
+type Choice[T comparable] struct {
+	Value T
+	Given bool
+}
+
+// Or returns the value if it was given, and otherwise fallback.
+func (c Choice[T]) Or(fallback T) T {
+	if c.Given {
+		return c.Value
+	}
+	return fallback
 }

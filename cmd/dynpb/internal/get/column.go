@@ -3,17 +3,16 @@ package get
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // column is a column of CSV. It is safe for concurrent use.
@@ -50,80 +49,61 @@ func namedColumn(name, text string) *column {
 // not be a message.
 func (c *column) isMatch() bool { return c.expr == "." }
 
-// check returns an error if the column cannot be had of values of f, which may be
-// nil if that varies.
-func (c *column) check(f *wire.Field, whole bool) error {
-	if c.function != "len" || f == nil || path.HasLength(f, whole) {
+// check returns an error if the column cannot be had of values like v, which is not
+// valid if their type varies.
+func (c *column) check(v dynamic.Value) error {
+	if c.function != "len" || !v.IsValid() || hasLength(v) {
 		return nil
 	}
-	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.text, f.TypeName())
+	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.text, feed.TypeName(v))
 }
 
-// ofMatch appends the value of a column that isMatch.
-func (c *column) ofMatch(values []tree.Value, match *tree.Value) []tree.Value {
+func hasLength(v dynamic.Value) bool {
+	return feed.IsWhole(v) || v.Kind() == protoreflect.StringKind || v.Kind() == protoreflect.BytesKind
+}
+
+// isList reports whether the column is an array even with one element, as in its other rows.
+func (c *column) isList() bool {
+	_, _, all := strs.CutPath(c.expr, "[*]")
+	return all && c.function != "has"
+}
+
+// datum is a value of the message, or else the JSON of one that a function has given.
+type datum struct {
+	value    dynamic.Value
+	computed string
+}
+
+// add appends what the column makes of a value. len( ) leaves out what has no length.
+func (c *column) add(data []datum, v dynamic.Value) []datum {
+	switch {
+	case c.function == "has":
+		return append(data, datum{computed: "true"})
+	case c.function == "":
+		return append(data, datum{value: v})
+	case hasLength(v):
+		return append(data, datum{computed: strconv.Itoa(v.Len())})
+	}
+	return data
+}
+
+// inside appends the values of a column whose path in the message is p. It leaves out a
+// default that stands for no value: that of an unset field which has presence, and that
+// of any field in an unset message.
+func (c *column) inside(data []datum, message *dynamic.Message, p *feed.Path, warn func(console.Warning)) ([]datum, error) {
+	var report dynamic.Report
+	defer feed.WarnOf(&report, warn)
 	if c.function == "has" {
-		return append(values, boolean(true))
+		has, err := message.HasField(p.WithReport(&report))
+		return append(data, datum{computed: strconv.FormatBool(has)}), err
 	}
-	return c.measured(append(values, *match))
-}
-
-// inside appends the values of any other column, whose path in the message is p.
-func (c *column) inside(values []tree.Value, message *dynamic.Message, p *Path, warn func(console.Warning)) ([]tree.Value, error) {
-	if c.function == "has" {
-		has, err := message.HasField(p.Watch(warn, nil))
-		return append(values, boolean(has)), err
-	}
-	values, err := p.present(values, message, warn)
-	return c.measured(values), err
-}
-
-var boolField, lengthField = wire.Scalar(protoreflect.BoolKind), wire.Scalar(protoreflect.Int64Kind)
-
-func boolean(b bool) tree.Value {
-	bits, _ := boolField.FromReflect(protoreflect.ValueOfBool(b))
-	return tree.Value{Field: boolField, Bits: bits}
-}
-
-// measured applies len( ), if the column has it, and leaves out what has no length.
-func (c *column) measured(values []tree.Value) []tree.Value {
-	if c.function != "len" {
-		return values
-	}
-	out := values[:0]
-	for _, v := range values {
-		if n, ok := v.Length(); ok {
-			out = append(out, tree.Value{Field: lengthField, Bits: uint64(n)})
-		}
-	}
-	return out
-}
-
-// present appends what p matches in the message to values. It leaves out a
-// default that stands for no value: that of an unset field which has presence,
-// and that of any field in an unset message.
-func (p *Path) present(values []tree.Value, message *dynamic.Message, warn func(console.Warning)) ([]tree.Value, error) {
-	watched := p.Watch(warn, nil)
-	for match, err := range message.Select(watched) {
+	for match, err := range message.Select(p.WithReport(&report)) {
 		if err != nil {
 			return nil, err
 		}
-		if p.strict.Many() || p.isPresent(message, &match) {
-			values = append(values, *bridge.Value(&match.Value))
+		if field := match.Value.Descriptor(); !p.IsSingular() || match.IsSet() || report.Defaults == 0 && (field == nil || !field.HasPresence()) {
+			data = c.add(data, match.Value)
 		}
 	}
-	return values, nil
-}
-
-// isPresent is for a path to one place, which has just been read without error.
-func (p *Path) isPresent(message *dynamic.Message, match *dynamic.Match) bool {
-	if set, _ := message.HasField(bridge.Path(p.lenient)); set {
-		return true
-	}
-	f := bridge.Value(&match.Value).Field
-	parent, nested := strings.CutSuffix(match.Path(), "."+f.Name)
-	if f.Presence || !nested {
-		return !f.Presence
-	}
-	set, _ := message.HasField(parent)
-	return set
+	return data, nil
 }

@@ -5,82 +5,96 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding/print"
-	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// Printer turns values into text. It is safe for concurrent use.
-type Printer struct {
-	print.Options
-	// Raw gives strings and bytes as they are, and all else without JSON's quotes.
-	Raw bool
+// printer turns values into text. It is safe for concurrent use.
+type printer struct {
+	reader  *feed.Reader
+	options []dynamic.Option
+	// raw gives strings and bytes as they are, and all else without JSON's quotes.
+	raw bool
 }
 
-// Print writes a value of any size. It leaves out unknown fields, with a warning.
-func (p *Printer) Print(w io.Writer, value dynamic.Value, warn func(console.Warning)) error {
-	v := bridge.Value(&value)
-	if !p.Raw || !mayBeQuoted(v) {
+// print writes a value of any size. It leaves out unknown fields, with a warning.
+func (p *printer) print(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
+	if !p.raw || feed.IsWhole(v) || feed.IsMessage(v) && !hasOwnJSON(v) {
 		return p.json(w, v, warn)
 	}
 	text, _, err := p.bare(v, warn)
 	if err == nil {
-		_, err = w.Write(text)
+		_, err = w.Write(strs.UnsafeBytes(text))
 	}
 	return err
 }
 
-// mayBeQuoted is false for what JSON gives as an object or an array.
-func mayBeQuoted(v *tree.Value) bool {
-	return v.Shape == tree.Single && (!v.IsMessage() || v.Table().WellKnown != wire.Ordinary)
+// wellKnown returns the name of a message's type within google.protobuf, or "".
+func wellKnown(v dynamic.Value) string {
+	if name, ok := strings.CutPrefix(feed.TypeOf(v).String(), "google.protobuf."); ok {
+		return name
+	}
+	return ""
+}
+
+// hasOwnJSON reports whether the JSON of a message is other than an object of its fields.
+func hasOwnJSON(v dynamic.Value) bool {
+	return isNumeric(v) || slices.Contains([]string{"Any", "FieldMask", "Struct", "Value", "ListValue", "BoolValue", "StringValue", "BytesValue"}, wellKnown(v))
+}
+
+// isNumeric reports whether v is a number or a time, even if JSON has it in quotes.
+func isNumeric(v dynamic.Value) bool {
+	switch wellKnown(v) {
+	case "Timestamp", "Duration", "DoubleValue", "FloatValue", "Int32Value", "Int64Value", "UInt32Value", "UInt64Value":
+		return true
+	}
+	return v.Kind() == protoreflect.FloatKind || v.Kind() == protoreflect.DoubleKind
 }
 
 // bare returns v as JSON, but a JSON string without its quotes and escapes.
-func (p *Printer) bare(v *tree.Value, warn func(console.Warning)) (text []byte, wasString bool, err error) {
-	if v.Shape == tree.Single && (v.Field.Class == wire.String || p.Raw && p.isBase64(v)) {
-		return v.Bytes(), true, nil
+func (p *printer) bare(v dynamic.Value, warn func(console.Warning)) (text string, wasString bool, err error) {
+	if v.Kind() == protoreflect.StringKind && !feed.IsWhole(v) || p.raw && p.isBase64(v) {
+		text, err = dynamic.As[string](v)
+		return text, true, err
 	}
 	var out bytes.Buffer
 	if err := p.json(&out, v, warn); err != nil || out.Bytes()[0] != '"' {
-		return out.Bytes(), false, err
+		return strs.UnsafeString(out.Bytes()), false, err
 	}
-	var s string
-	err = json.Unmarshal(out.Bytes(), &s)
-	return []byte(s), true, err
+	err = json.Unmarshal(out.Bytes(), &text)
+	return text, true, err
 }
 
-func (p *Printer) isBase64(v *tree.Value) bool {
-	return v.Shape == tree.Single && v.Field.Class == wire.Bytes && !v.Field.IsHex(p.Hex)
+func (p *printer) isBase64(v dynamic.Value) bool {
+	if v.Kind() != protoreflect.BytesKind || feed.IsWhole(v) {
+		return false
+	}
+	_, ok := p.reader.Base64Field(v)
+	return ok
 }
 
 // json goes on where it was stopped by an unknown field, since leaving those
 // out changes nothing that comes before the first.
-func (p *Printer) json(w io.Writer, v *tree.Value, warn func(console.Warning)) error {
-	if v.Shape == tree.Single && v.Field.Class != wire.Message && len(v.Data) < streamFrom {
-		text, err := print.JSON(nil, v, p.Options)
-		if err == nil {
-			_, err = w.Write(text)
-		}
-		return bridge.Error(err)
+func (p *printer) json(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
+	if !feed.IsWhole(v) && !feed.IsMessage(v) {
+		return v.EncodeTo(w, dynamic.JSON, p.options...)
 	}
 	out := &resumable{w: w}
-	_, err := print.JSON(out, v, p.Options)
-	if errors.Is(err, errs.ErrUnknownField) {
+	err := v.EncodeTo(out, dynamic.JSON, p.options...)
+	if errors.Is(err, dynamic.ErrUnknownField) {
 		warn(console.Warning{Format: "unknown fields are left out, since JSON has no place for them; dynpb check lists them"})
-		options := p.Options
-		options.DiscardUnknown, out.at = true, 0
-		_, err = print.JSON(out, v, options)
+		out.at = 0
+		err = v.EncodeTo(out, dynamic.JSON, append(slices.Clip(p.options), dynamic.DiscardUnknown())...)
 	}
-	return bridge.Error(err)
+	return err
 }
-
-// streamFrom is the size from which a string is not worth holding as JSON.
-const streamFrom = 64 << 10
 
 // resumable passes on each byte once, though at may be set back to the start.
 type resumable struct {

@@ -1,7 +1,6 @@
 package get
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -14,29 +13,33 @@ type row struct {
 
 	line  []byte
 	cells int
+	// guarded counts the cells that were given a leading apostrophe.
+	guarded int64
 }
 
 // text adds a cell of users' text, which must stay text in a spreadsheet.
-func (r *row) text(text []byte) {
-	start := bytes.TrimLeft(text, " ")
+func (r *row) text(text string) {
+	start := strings.TrimLeft(text, " ")
 	if !r.raw && len(start) > 0 && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
-		text = append([]byte{'\''}, text...)
+		text = "'" + text
+		r.guarded++
 	}
 	r.literal(text)
 }
 
 // literal adds a cell that holds a number, JSON or nothing.
-func (r *row) literal(text []byte) {
-	if r.cells++; r.cells > 1 {
+func (r *row) literal(text string) {
+	r.cells++
+	if r.cells > 1 {
 		r.line = append(r.line, r.separator)
 	}
 	// A semicolon or a tab ends a cell where those are the separator, and what
 	// followed it could be a formula.
-	if !bytes.ContainsAny(text, "\",\r\n;\t") {
+	if !strings.ContainsAny(text, "\",\r\n;\t") {
 		r.line = append(r.line, text...)
 		return
 	}
-	r.line = append(append(append(r.line, '"'), bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
+	r.line = append(append(append(r.line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
 // end returns the finished line.

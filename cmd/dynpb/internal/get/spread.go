@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // spreadName is the name of a column that stands for one column for each key of a
@@ -29,17 +30,17 @@ type spread struct {
 	before, after string
 	// mapExpr is the path up to the [*], or "" if it has none.
 	mapExpr string
-	maps    feed.PerType[*Path]
+	maps    feed.PerType[*feed.Path]
 	// keys gives the column's name for a key as a path writes it.
 	keys map[string]string
 }
 
-func newSpread(c *column, dialect path.Dialect) *spread {
+func newSpread(c *column, r *feed.Reader) *spread {
 	s := &spread{column: c, keys: map[string]string{}}
 	s.before, s.after, _ = strings.Cut(c.text, "[*]")
 	s.mapExpr = c.expr[:max(strings.Index(c.expr, "[*]"), 0)]
-	s.maps.Make = func(typ *dynamic.Type) (*Path, error) {
-		if p, err := Compile(typ, s.mapExpr, dialect); err == nil && p.matchesMaps() {
+	s.maps.Make = func(typ *dynamic.Type) (*feed.Path, error) {
+		if p, err := r.Compile(typ, s.mapExpr); err == nil && !slices.ContainsFunc(p.Prototypes(), notMap) {
 			return p, nil
 		}
 		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map", spreadName, c.text)
@@ -47,14 +48,7 @@ func newSpread(c *column, dialect path.Dialect) *spread {
 	return s
 }
 
-func (p *Path) matchesMaps() bool {
-	for f, whole := range p.strict.Results {
-		if !whole || !f.IsMap() {
-			return false
-		}
-	}
-	return true
-}
+func notMap(v dynamic.Value) bool { return !v.IsMap() }
 
 // entry returns the path to a key's value.
 func (s *spread) entry(key string) string { return s.mapExpr + "[" + key + "]" }
@@ -65,14 +59,17 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 	if err != nil {
 		return err
 	}
-	for match, err := range row.Select(bridge.Path(p.lenient)) {
+	for match, err := range row.Select(p.Path) {
 		if err != nil {
 			return err
 		}
-		m := bridge.Value(&match.Value)
-		for key := range m.Entries {
-			text := m.Field.KeyText(key)
-			if err := visit(text, cmp.Or(key.Text, text)); err != nil {
+		for key := range match.Value.All() {
+			name, _ := dynamic.As[string](key) // only a string has a name of its own
+			text := strs.Quote(name)
+			if key.Kind() != protoreflect.StringKind {
+				text = key.String()
+			}
+			if err := visit(text, cmp.Or(name, text)); err != nil {
 				return err
 			}
 		}
@@ -80,13 +77,13 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 	return nil
 }
 
-// Spreads reports whether the table has to Learn its columns.
-func (t *Table) Spreads() bool { return len(t.spreads) > 0 }
+// hasSpreads reports whether the table has to learn its columns.
+func (t *table) hasSpreads() bool { return len(t.spreads) > 0 }
 
-// Learn notes the keys in the rows that a message will give. It leaves errors for
-// WriteRow to report, and returns false if there is no use in going on.
-func (t *Table) Learn(message *dynamic.Message, rows *Path) bool {
-	for match, err := range message.Select(bridge.Path(rows.lenient)) {
+// learn notes the keys in the rows that a message will give. It leaves errors for
+// writeRow to report, and returns false if there is no use in going on.
+func (t *table) learn(message *dynamic.Message, rows *feed.Path) bool {
+	for match, err := range message.Select(rows.Path) {
 		row, notMessage := dynamic.As[*dynamic.Message](match.Value)
 		if err != nil || notMessage != nil {
 			return false
@@ -110,10 +107,10 @@ func (s *spread) learn(key, name string) error {
 	return nil
 }
 
-// Spread puts the columns for the keys that were learnt in the place of each spread
+// spread puts the columns for the keys that were learnt in the place of each spread
 // column, by name. A key is left to a column of its name that reads its value. If
 // some other column has that name, the key's own is named by its path.
-func (t *Table) Spread() {
+func (t *table) spread() {
 	for _, s := range t.spreads {
 		var columns []*column
 		for key, name := range s.keys {
@@ -129,13 +126,13 @@ func (t *Table) Spread() {
 		at := slices.Index(t.columns, s.column)
 		t.columns = slices.Replace(t.columns, at, at+1, columns...)
 	}
-	t.paths = &feed.PerType[[]*Path]{Make: t.compile}
+	t.paths = &feed.PerType[[]*feed.Path]{Make: t.compile}
 }
 
 func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
 
 // checkKeys refuses a row that would lose a value for want of a column.
-func (t *Table) checkKeys(rec *input.Record, row *dynamic.Message) error {
+func (t *table) checkKeys(rec *input.Record, row *dynamic.Message) error {
 	for _, s := range t.spreads {
 		if err := s.eachKey(row, func(key, _ string) error {
 			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {

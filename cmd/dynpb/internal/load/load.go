@@ -17,7 +17,7 @@ import (
 const maxWarnings = 5
 
 var errNoSchema = errors.New("no schema was given: name .proto files, folders or descriptor sets with -p or $" +
-	envProto + ", or a server with --reflect")
+	EnvProto + ", or a server with --reflect")
 
 // A Schema is what the flags led to.
 type Schema struct {
@@ -30,22 +30,22 @@ type Schema struct {
 // Load loads the schema, leaving out what is broken, and gives warn a line for
 // each file with a fault. If the fault costs it the wanted type, that is an
 // error instead.
-func (f *Flags) Load(ctx context.Context, warn func(string)) (*Schema, error) {
-	if !f.Given() {
+func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) {
+	if !o.Given() {
 		return nil, errNoSchema
 	}
-	for _, dir := range f.ImportPaths {
+	for _, dir := range o.ImportPaths {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			warn(fmt.Sprintf("the import path %s is not a folder", dir))
 		}
 	}
-	reg, err := registry.New(ctx, registry.SourceFunc(f.loadSet))
+	reg, err := registry.New(ctx, registry.SourceFunc(o.loadSet))
 	if err != nil {
 		return nil, indented{err}
 	}
 	s := &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg}
-	if f.Type != "" && s.Set.WhyMissing(f.Type) != nil {
-		if _, err := s.Type(f.Type); err != nil {
+	if o.Type != "" && s.Set.WhyMissing(o.Type) != nil {
+		if _, err := s.Type(o.Type); err != nil {
 			return nil, err
 		}
 	}
@@ -53,12 +53,12 @@ func (f *Flags) Load(ctx context.Context, warn func(string)) (*Schema, error) {
 	return s, nil
 }
 
-func (f *Flags) loadSet(ctx context.Context) (*schema.Set, error) {
-	loader := &schema.Loader{Paths: f.paths(), ImportPaths: f.ImportPaths, Lenient: !f.Strict, DiscardComments: !f.Comments}
-	if f.Reflect != "" {
-		served, err := f.fetch(ctx)
+func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
+	loader := &schema.Loader{Paths: o.paths(), ImportPaths: o.ImportPaths, Lenient: !o.Strict, DiscardComments: !o.Comments}
+	if o.Reflect != "" {
+		served, err := o.fetch(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Reflect, err)
+			return nil, fmt.Errorf("%s: %w", o.Reflect, err)
 		}
 		if len(loader.Paths) == 0 {
 			return served, nil

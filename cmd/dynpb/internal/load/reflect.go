@@ -22,49 +22,49 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// server holds the flags that say how to talk to the server of --reflect.
-type server struct {
-	plaintext     bool
-	headers       []string
-	timeout       time.Duration
-	ca, cert, key string
+// Server says how to talk to the server of --reflect.
+type Server struct {
+	Plaintext     bool
+	Headers       []string
+	Timeout       time.Duration
+	CA, Cert, Key string
 }
 
-func (f *Flags) fetch(ctx context.Context) (*schema.Set, error) {
-	if scheme, address, _ := strings.Cut(f.Reflect, "://"); scheme == "http" || scheme == "https" || scheme == "grpc" {
+func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
+	if scheme, address, _ := strings.Cut(o.Reflect, "://"); scheme == "http" || scheme == "https" || scheme == "grpc" {
 		return nil, fmt.Errorf("--reflect takes HOST:PORT, such as %s", strings.TrimSuffix(address, "/"))
 	}
-	if f.server.timeout <= 0 {
+	if o.Server.Timeout <= 0 {
 		return nil, errors.New("--reflect-timeout must be more than zero")
 	}
-	header, err := f.server.header()
+	header, err := o.Server.header()
 	if err != nil {
 		return nil, err
 	}
-	transport, err := f.server.credentials()
+	transport, err := o.Server.credentials()
 	if err != nil {
 		return nil, err
 	}
-	conn, err := grpc.NewClient(f.Reflect, grpc.WithTransportCredentials(transport), grpc.WithDisableServiceConfig())
+	conn, err := grpc.NewClient(o.Reflect, grpc.WithTransportCredentials(transport), grpc.WithDisableServiceConfig())
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close() //nolint:errcheck // the answer is in hand
 
-	source := &grpcsource.Source{Conn: conn, Header: header, Timeout: f.server.timeout, Lenient: !f.Strict}
-	if f.Type != "" {
-		source.Symbols = []string{f.Type}
+	source := &grpcsource.Source{Conn: conn, Header: header, Timeout: o.Server.Timeout, Lenient: !o.Strict}
+	if o.Type != "" {
+		source.Symbols = []string{o.Type}
 	}
 	set, err := source.Load(ctx)
-	if advice := f.server.advice(err); advice != "" {
+	if advice := o.Server.advice(err); advice != "" {
 		return nil, fmt.Errorf("%w\n%s", err, advice)
 	}
 	return set, err
 }
 
-func (s *server) header() (metadata.MD, error) {
+func (s *Server) header() (metadata.MD, error) {
 	header := metadata.MD{}
-	for _, line := range s.headers {
+	for _, line := range s.Headers {
 		name, value, ok := strings.Cut(line, ":")
 		if name = strings.TrimSpace(name); !ok || name == "" {
 			// The line may well be a secret, so it is not repeated.
@@ -75,28 +75,28 @@ func (s *server) header() (metadata.MD, error) {
 	return header, nil
 }
 
-func (s *server) credentials() (credentials.TransportCredentials, error) {
+func (s *Server) credentials() (credentials.TransportCredentials, error) {
 	switch {
-	case s.plaintext && s.ca+s.cert+s.key != "":
+	case s.Plaintext && s.CA+s.Cert+s.Key != "":
 		return nil, errors.New("--plaintext contradicts --tls-ca, --tls-cert and --tls-key")
-	case s.plaintext:
+	case s.Plaintext:
 		return insecure.NewCredentials(), nil
-	case s.key != "" && s.cert == "":
+	case s.Key != "" && s.Cert == "":
 		return nil, errors.New("--tls-key needs --tls-cert")
 	}
 	config := new(tls.Config)
-	if s.ca != "" {
-		pem, err := os.ReadFile(s.ca)
+	if s.CA != "" {
+		pem, err := os.ReadFile(s.CA)
 		if err != nil {
 			return nil, fmt.Errorf("--tls-ca: %w", err)
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("--tls-ca: %s holds no certificate in PEM form", s.ca)
+			return nil, fmt.Errorf("--tls-ca: %s holds no certificate in PEM form", s.CA)
 		}
 	}
-	if s.cert != "" {
-		pair, err := tls.LoadX509KeyPair(s.cert, cmp.Or(s.key, s.cert))
+	if s.Cert != "" {
+		pair, err := tls.LoadX509KeyPair(s.Cert, cmp.Or(s.Key, s.Cert))
 		if err != nil {
 			return nil, fmt.Errorf("--tls-cert: %w", err)
 		}
@@ -107,7 +107,7 @@ func (s *server) credentials() (credentials.TransportCredentials, error) {
 
 // advice names the flag that would probably help. gRPC passes on only the text
 // of a failed handshake.
-func (s *server) advice(err error) string {
+func (s *Server) advice(err error) string {
 	code, text := status.Code(err), status.Convert(err).Message()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -118,13 +118,13 @@ func (s *server) advice(err error) string {
 		return "--reflect-header 'authorization: ...' sends credentials."
 	case code != codes.Unavailable || strings.Contains(text, "while dialing") || strings.Contains(text, "resolver"):
 		return ""
-	case s.plaintext:
+	case s.Plaintext:
 		return "If the server uses TLS, leave out --plaintext."
 	case strings.Contains(text, "x509"):
 		return "--tls-ca names the certificates to trust."
 	case strings.Contains(text, "handshake failed"):
 		return "If the server uses no TLS, add --plaintext."
-	case s.cert == "":
+	case s.Cert == "":
 		return "If the server wants a client certificate, give it with --tls-cert."
 	}
 	return ""

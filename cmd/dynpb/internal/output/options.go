@@ -21,6 +21,8 @@ type Options struct {
 	Framing     form.Choice[record.Framing]
 	Compression form.Choice[form.Compression]
 	Encoding    form.Choice[form.Encoding]
+	Canonical   bool
+	JSON        JSONOptions
 }
 
 // Form chooses each layer by its flag, else by the output's name, else as the

@@ -3,37 +3,22 @@ package output
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
-
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding"
 )
 
-// Writer is how a command puts out its messages: the flags, and
-// the output once it is open.
+// Writer is how a command puts out its messages.
 type Writer struct {
 	Options
 	Out *Messages // nil until opened
 
-	reader    *feed.Reader
-	json      jsonFlags
-	canonical bool
+	reader *feed.Reader
 }
 
-// Register adds the flags to cmd, whose input r reads.
-func (w *Writer) Register(r *feed.Reader, cmd *cobra.Command) {
-	w.reader = r
-	cmd.Flags().StringVarP(&w.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
-	w.Format.Register(cmd, "to", form.Formats, "the output's format")
-	w.Framing.Register(cmd, "to-framing", form.Framings, "how to frame binary output")
-	w.Compression.Register(cmd, "compress", form.Compressions, "how to compress the output")
-	w.Encoding.Register(cmd, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
-	cmd.Flags().BoolVar(&w.canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
-	w.json.register(cmd)
-}
+// NewWriter returns a writer of what comes from r. It opens nothing yet.
+func NewWriter(r *feed.Reader, options Options) *Writer { return &Writer{Options: options, reader: r} }
 
 // Open opens the output, unless it is open. sole promises exactly one message.
 func (w *Writer) Open(from form.Form, sole bool) error {
@@ -65,15 +50,6 @@ func (w *Writer) AsksForMessages() (byFlag, byName bool) {
 	return false, ending.Known && ending.Format != dynamic.JSON
 }
 
-// PrintOptions returns what the flags ask of JSON, for values that are no messages.
-func (w *Writer) PrintOptions() encoding.WriteOptions {
-	j := w.json
-	return encoding.WriteOptions{
-		ProtoNames: j.ProtoNames, EmitDefaults: j.EmitDefaults, EnumNumbers: j.EnumNumbers, Int64Numbers: j.Int64Numbers, Pretty: j.Pretty,
-		DiscardUnknown: w.reader.DiscardUnknown, Hex: w.reader.Hex,
-	}
-}
-
 // OpenFor opens the output for a feed, after refusing to overwrite the feed's
 // own file with less than it holds.
 func (w *Writer) OpenFor(f *feed.Feed, sole bool) error {
@@ -86,7 +62,7 @@ func (w *Writer) OpenFor(f *feed.Feed, sole bool) error {
 	if err := w.Open(f.Form, sole); err != nil {
 		return err
 	}
-	if f.Serial = f.Single || w.Out.HoldsOne(); sole {
+	if sole {
 		w.Out.Measure()
 	}
 	return nil
@@ -107,8 +83,8 @@ func (w *Writer) AsLines() bool { return !w.InPlace && form.EndingOf(w.Name).Lin
 
 // EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
 func (w *Writer) EncodeOptions(defaults JSONStyle) []dynamic.Option {
-	options := append(w.reader.Options(true), w.json.options(defaults)...)
-	if w.canonical {
+	options := append(w.reader.FormatOptions(true), w.JSON.options(defaults)...)
+	if w.Canonical {
 		options = append(options, dynamic.Canonical())
 	}
 	return options
@@ -116,7 +92,7 @@ func (w *Writer) EncodeOptions(defaults JSONStyle) []dynamic.Option {
 
 // Rewrites reports whether the flags change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
-	return w.canonical || w.reader.DiscardUnknown || w.Out.Format == dynamic.JSON && w.json.given()
+	return w.Canonical || w.reader.DiscardUnknown || w.Out.Format == dynamic.JSON && w.JSON != JSONOptions{}
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.
@@ -127,5 +103,5 @@ func (w *Writer) Finish(err error) error {
 			err = w.Out.Commit()
 		}
 	}
-	return w.reader.Outcome(err)
+	return err
 }

@@ -1,4 +1,4 @@
-package load_test
+package cli
 
 import (
 	"crypto/ed25519"
@@ -20,7 +20,7 @@ import (
 	"github.com/dynpb/dynpb/internal/test/testserver"
 )
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -31,17 +31,17 @@ func check(t *testing.T, err error) {
 // that presents them and trusts only them.
 func selfSigned(t *testing.T) *tls.Config {
 	public, private, err := ed25519.GenerateKey(nil)
-	check(t, err)
+	must(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	check(t, err)
+	must(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
-	check(t, err)
-	check(t, os.WriteFile("cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600))
-	check(t, os.WriteFile("key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	must(t, err)
+	must(t, os.WriteFile("cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600))
+	must(t, os.WriteFile("key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 
 	pair, err := tls.LoadX509KeyPair("cert.pem", "key.pem")
-	check(t, err)
+	must(t, err)
 	config := &tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: x509.NewCertPool()}
 	config.ClientCAs.AddCert(pair.Leaf)
 	return config
@@ -49,7 +49,7 @@ func selfSigned(t *testing.T) *tls.Config {
 
 func TestReflect(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("shelf.proto", []byte(`syntax = "proto3"; import "crate.proto"; message Shelf { yard.Crate c = 1; }`), 0o666))
+	must(t, os.WriteFile("shelf.proto", []byte(`syntax = "proto3"; import "crate.proto"; message Shelf { yard.Crate c = 1; }`), 0o666))
 	secure := func(config *tls.Config) string {
 		return testserver.Start(t, testserver.Config{Options: []grpc.ServerOption{grpc.Creds(credentials.NewTLS(config))}})
 	}
@@ -86,15 +86,15 @@ func TestReflect(t *testing.T) {
 		{"contradiction", plain, "--plaintext --tls-ca cert.pem", "contradicts"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			var flags load.Flags
+			var flags load.Options
 			cmd := new(cobra.Command)
-			flags.Register(cmd)
-			check(t, cmd.ParseFlags(strings.Fields("-t Crate --reflect "+test.address+" "+test.flags)))
+			addSchemaFlags(cmd, &flags)
+			must(t, cmd.ParseFlags(strings.Fields("-t Crate --reflect "+test.address+" "+test.flags)))
 			loaded, err := flags.Load(t.Context(), func(text string) { t.Errorf("warning: %s", text) })
 			if test.err == "" {
-				check(t, err)
+				must(t, err)
 				_, err = loaded.Type(flags.Type)
-				check(t, err)
+				must(t, err)
 			} else if err == nil || !strings.Contains(err.Error(), test.err) {
 				t.Errorf("got %v, want an error with %q", err, test.err)
 			}

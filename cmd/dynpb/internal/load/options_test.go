@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,9 +11,9 @@ import (
 
 func TestBeside(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.MkdirAll("repo/data/deep", 0o777))
-	check(t, os.MkdirAll("repo/protos", 0o777))
-	check(t, os.WriteFile("repo/protos/a.proto", nil, 0o666))
+	if err := errors.Join(os.MkdirAll("repo/data/deep", 0o777), os.MkdirAll("repo/protos", 0o777), os.WriteFile("repo/protos/a.proto", nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
 	for proto, want := range map[string]string{
 		"protos/a.proto": "repo/protos/a.proto", "../../protos/a.proto": "repo/protos/a.proto", "gone.proto": "gone.proto", "": "",
 	} {

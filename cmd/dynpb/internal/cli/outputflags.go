@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+)
+
+// addOutputFlags adds the flags that say where messages go, and in what form.
+func addOutputFlags(cmd *cobra.Command, o *output.Options) {
+	cmd.Flags().StringVarP(&o.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
+	addChoice(cmd, &o.Format, "to", form.Formats, "the output's format")
+	addChoice(cmd, &o.Framing, "to-framing", form.Framings, "how to frame binary output")
+	addChoice(cmd, &o.Compression, "compress", form.Compressions, "how to compress the output")
+	addChoice(cmd, &o.Encoding, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
+	cmd.Flags().BoolVar(&o.Canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
+	addSwitch(cmd, &o.JSON.ProtoNames, "proto-names", "JSON: name fields as the .proto file does, not in camelCase")
+	addSwitch(cmd, &o.JSON.EmitDefaults, "emit-defaults", "JSON: write zero values and empty lists too")
+	addSwitch(cmd, &o.JSON.EnumNumbers, "enum-numbers", "JSON: write enums as numbers")
+	addSwitch(cmd, &o.JSON.Int64Numbers, "int64-numbers", "JSON: write 64-bit integers as numbers, not strings")
+	addSwitch(cmd, &o.JSON.Pretty, "pretty", "JSON: indent over many lines")
+}

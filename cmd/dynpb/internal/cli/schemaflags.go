@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+)
+
+// protoFlag is the value of -p, through which schemaOptionsOf finds the other flags.
+type protoFlag struct{ *load.Options }
+
+func (p protoFlag) Set(path string) error { p.Protos = append(p.Protos, path); return nil }
+func (protoFlag) String() string          { return "" }
+func (protoFlag) Type() string            { return "stringArray" }
+
+// addSchemaFlags adds the flags that name a schema. They come last in a command's
+// help, since they end with those that few people need.
+func addSchemaFlags(cmd *cobra.Command, o *load.Options) {
+	flags := cmd.Flags()
+	flags.VarP(protoFlag{o}, "proto", "p", "the `PATH` of a .proto file, a folder or a descriptor set; repeatable (default $"+load.EnvProto+")")
+	flags.StringArrayVarP(&o.ImportPaths, "import-path", "I", nil, "a `FOLDER` to look for imports in first; repeatable, and seldom needed")
+	flags.StringVarP(&o.Type, "type", "t", "", "the message type: its full `NAME`, or an ending that is unique")
+	flags.StringVar(&o.Reflect, "reflect", "", "ask the gRPC server at `HOST:PORT` for the schema")
+	s := &o.Server
+	flags.BoolVar(&s.Plaintext, "plaintext", false, "with --reflect: use no TLS")
+	flags.StringArrayVar(&s.Headers, "reflect-header", nil, "send the server the header `'NAME: VALUE'`; repeatable")
+	flags.DurationVar(&s.Timeout, "reflect-timeout", 10*time.Second, "give up on the server after this `TIME`")
+	flags.StringVar(&s.CA, "tls-ca", "", "with --reflect: trust the certificates in this PEM `FILE`, not the system's")
+	flags.StringVar(&s.Cert, "tls-cert", "", "with --reflect: present the client certificate in this PEM `FILE`")
+	flags.StringVar(&s.Key, "tls-key", "", "with --reflect: the PEM `FILE` of its key, if that is separate")
+}
+
+// schemaOptionsOf returns what cmd's flags have said of the schema, or nil if it has none.
+func schemaOptionsOf(cmd *cobra.Command) *load.Options {
+	if flag := cmd.Flags().Lookup("proto"); flag != nil {
+		if value, ok := flag.Value.(protoFlag); ok {
+			return value.Options
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package edit
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/inspect/diff"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/path"
+)
+
+// editor edits one file.
+type editor struct {
+	Options
+	reader *feed.Reader
+	writer *output.Writer
+	script *script
+	// several is whether other files are edited too, so that this one needs naming.
+	several bool
+
+	tally   tally
+	options []dynamic.Option
+	// style is that of the first records of a JSON file.
+	style input.Style
+}
+
+func (e *editor) file(name string) error {
+	if err := e.reader.Files([]string{name}, e.script.steps.Prepare, e.editFeed); err != nil {
+		return err
+	}
+	prefix := ""
+	if e.several {
+		prefix = name + ": "
+	}
+	if err := e.script.checkMatches(&e.tally, prefix); err != nil {
+		return err
+	}
+	e.tally.warnReplaced(e.reader.Console, prefix)
+	return nil
+}
+
+func (e *editor) editFeed(f *feed.Feed) error {
+	w := e.writer
+	each := feed.EachOptions{Unselected: true, Incomplete: true}
+	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
+	if e.DryRun {
+		out, err := output.Stdout(e.reader.Console)
+		if err != nil {
+			return err
+		}
+		defer out.Discard()
+		if e.several {
+			fmt.Fprintf(out, "# %s\n", f.Name)
+		}
+		if err := f.Each(out, each, visit); err != nil {
+			return err
+		}
+		return out.Commit()
+	}
+	switch {
+	case w.InPlace && f.Live:
+		return fmt.Errorf("-i needs a file to replace, and %s is a pipe or a device", f.Name)
+	case w.InPlace && f.Wrapped:
+		return fmt.Errorf("%s is compressed %s, which -i cannot write back\n  Write to another file with -o", f.Name, f.Encoding)
+	}
+	if err := w.OpenFor(f, f.Single && !e.reader.Salvage); err != nil {
+		return err
+	}
+	e.options = w.EncodeOptions(output.JSONStyle{Pretty: f.Single && w.ForPeople()})
+	if f.Format == dynamic.JSON {
+		const sample = 16
+		for _, rec := range f.Peek(sample) {
+			e.style = e.style.Or(rec.Style(f.Type))
+		}
+	}
+	each.Serial = w.Out.HoldsOne()
+	return f.Each(w.Out, each, visit)
+}
+
+func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
+	w, message, changed := e.writer, it.Message, it.Salvaged
+	if it.Selected {
+		made, err := e.script.apply(message, e.reader.Warner(it.Record, sink), f.Single)
+		if err != nil {
+			return err
+		}
+		sink.InOrder(func() { e.tally.add(made) })
+		// Even an edit that matches nothing may remove a shadowed copy of its field.
+		message, changed = made.message, changed || slices.Contains(made.matched, true) || f.Format == dynamic.Text ||
+			f.Format == dynamic.Binary && made.message.Size() != len(it.Data)
+		f.WarnIncomplete(it.Record, message, sink)
+		if e.DryRun {
+			return listChanges(sink, it, message, !f.Single)
+		}
+	}
+	// The output of one message can wait until it is known to be wanted.
+	if e.DryRun || f.Single && e.script.hasUnmatched(&e.tally) {
+		return nil
+	}
+	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites()}
+	if f.Format == dynamic.JSON && w.Out.Format == dynamic.JSON {
+		spread := bytes.ContainsRune(it.Data, '\n')
+		indent := spread && f.Single && !w.AsLines()
+		out.Untouched = out.Untouched && spread == indent
+		if !out.Untouched {
+			out.Options = e.jsonOptions(it, indent)
+		}
+	}
+	return w.Out.Put(sink, out)
+}
+
+// jsonOptions write a message of JSON the way that it was written.
+func (e *editor) jsonOptions(it feed.Item, indent bool) []dynamic.Option {
+	style := e.style
+	if style.ProtoNames == 0 {
+		style = style.Or(it.Style(it.Message.Type()))
+	}
+	return e.writer.EncodeOptions(output.JSONStyle{
+		ProtoNames: style.ProtoNames > 0, EnumNumbers: style.EnumNumbers > 0, Int64Numbers: style.Int64Numbers > 0, Pretty: indent,
+	})
+}
+
+// listChanges prints what diff would for a record and its edited message.
+func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) (err error) {
+	failed := diff.NewRules(bridge.Table(after.Type()), path.Dialect{}).Compare(bridge.Tree(it.Message), bridge.Tree(after), func(change *diff.Change) bool {
+		if stream {
+			fmt.Fprintf(w, "# record %d\n", it.Number)
+			stream = false
+		}
+		_, err = fmt.Fprintln(w, change.Line(show.Options{}))
+		return err == nil
+	})
+	return cmp.Or(bridge.Error(failed), err)
+}

@@ -1,0 +1,67 @@
+package feed
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/strs"
+)
+
+// This file answers the command's questions about the type of a value.
+
+// IsWhole reports whether v is a whole list or map.
+func IsWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }
+
+// IsMessage reports whether v is one message.
+func IsMessage(v dynamic.Value) bool {
+	return (v.Kind() == protoreflect.MessageKind || v.Kind() == protoreflect.GroupKind) && !IsWhole(v)
+}
+
+// TypeOf returns the type of v, or nil if it is not one message.
+func TypeOf(v dynamic.Value) *dynamic.Type {
+	if !IsMessage(v) {
+		return nil
+	}
+	message, _ := dynamic.As[*dynamic.Message](v) // it is one
+	return message.Type()
+}
+
+// TypeName names the type of v, for an error.
+func TypeName(v dynamic.Value) string {
+	switch {
+	case v.IsList():
+		return "list"
+	case v.IsMap():
+		return "map"
+	case IsMessage(v):
+		return TypeOf(v).String()
+	case v.Kind() == protoreflect.EnumKind && v.Descriptor() != nil:
+		return "enum " + string(v.Descriptor().Enum().FullName())
+	}
+	return v.Kind().String()
+}
+
+// Base64Field returns the name of v's field if that holds bytes, bare or in a BytesValue,
+// which --hex does not name. A map's value goes by the map's name.
+func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
+	field := v.Descriptor()
+	if field == nil {
+		return "", v.Kind() == protoreflect.BytesKind
+	}
+	if v.Kind() != protoreflect.BytesKind && (field.Message() == nil || field.Message().FullName() != "google.protobuf.BytesValue") {
+		return "", false
+	}
+	if entry := field.ContainingMessage(); entry.IsMapEntry() {
+		fields := entry.Parent().(protoreflect.MessageDescriptor).Fields()
+		for i := range fields.Len() {
+			if fields.Get(i).Message() == entry {
+				field = fields.Get(i)
+			}
+		}
+	}
+	return string(field.Name()), !slices.ContainsFunc(r.Hex, func(name string) bool {
+		return strs.IsNameSuffix(name, string(field.FullName())) || name == field.JSONName()
+	})
+}
