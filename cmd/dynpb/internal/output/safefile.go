@@ -1,9 +1,11 @@
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,6 +23,14 @@ type safeFile struct {
 	file   *os.File
 	old    fs.FileInfo // nil for a new file
 	done   bool
+
+	// source is the file as it was read, if the new content is made from it.
+	source fs.FileInfo
+	// backUp asks Commit to keep the old content, and backup is where it then is.
+	backUp bool
+	backup string
+	// ownerLost is whether Commit could not give the file its old owner and group.
+	ownerLost bool
 }
 
 // createFile starts to replace or create the named file, following symbolic links.
@@ -103,16 +113,12 @@ func (f *safeFile) Write(p []byte) (int, error) {
 }
 
 // Commit puts the new content on disk and then in the file's place, with the old
-// file's mode and, where that is allowed, its owner.
+// file's mode and attributes and, where that is allowed, its owner.
 func (f *safeFile) Commit() error {
 	defer f.Discard()
 	var err error
 	if f.old != nil {
-		keepOwner(f.file, f.old)
-		// Some file systems have no modes to set, and then none to lose.
-		if err = f.file.Chmod(f.old.Mode()); errors.Is(err, errors.ErrUnsupported) {
-			err = nil
-		}
+		err = f.keepAccess(f.file)
 	}
 	if err == nil && f.target != "" {
 		err = f.file.Sync()
@@ -121,7 +127,7 @@ func (f *safeFile) Commit() error {
 		err = f.file.Close()
 	}
 	if err == nil && f.target != "" {
-		err = pending.rename(f.file, f.target)
+		err = f.replace()
 	}
 	if err != nil {
 		return f.fail(err)
@@ -132,6 +138,78 @@ func (f *safeFile) Commit() error {
 		syncFolder(folder + ".")
 	}
 	return nil
+}
+
+// keepAccess lets the same people use file as could use the old one.
+func (f *safeFile) keepAccess(file *os.File) error {
+	f.ownerLost = !keepOwner(file, f.old)
+	err := keepAttributes(file, f.target)
+	if err == nil {
+		err = file.Chmod(f.old.Mode())
+	}
+	// Some file systems have no modes to set, and then none to lose.
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+var errChanged = errors.New("another program has changed it since it was read")
+
+// replace renames the new content over the target. The lock makes one step of the
+// check and the rename, so that of two runs that read the same content, one fails.
+func (f *safeFile) replace() error {
+	if f.source != nil {
+		defer lock(f.target)()
+		now, err := os.Stat(f.target)
+		if err != nil || !os.SameFile(now, f.source) || now.Size() != f.source.Size() || !now.ModTime().Equal(f.source.ModTime()) {
+			return errChanged
+		}
+	}
+	if f.backUp && f.old != nil {
+		if err := f.makeBackup(); err != nil {
+			return fmt.Errorf("its old content cannot be kept: %s", err.Error())
+		}
+	}
+	err := pending.rename(f.file, f.target)
+	if err != nil && f.backup != "" {
+		_ = os.Remove(f.backup) // the file itself is still there
+	}
+	return err
+}
+
+// makeBackup keeps the old file as NAME.bak, or else NAME.bak.2 and so on.
+func (f *safeFile) makeBackup() error {
+	for n, name := 2, f.target+".bak"; ; n, name = n+1, fmt.Sprintf("%s.bak.%d", f.target, n) {
+		err := os.Link(f.target, name)
+		if err != nil && !errors.Is(err, fs.ErrExist) { // not every file system has links
+			err = f.copyTo(name)
+		}
+		if err == nil {
+			f.backup = name
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+}
+
+func (f *safeFile) copyTo(name string) error {
+	old, err := os.Open(f.target)
+	if err != nil {
+		return err
+	}
+	defer old.Close() //nolint:errcheck // it is only read
+	backup, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(backup, old)
+	err = cmp.Or(err, f.keepAccess(backup), backup.Sync(), backup.Close())
+	if err != nil {
+		destroy(backup)
+	}
+	return err
 }
 
 // Discard drops the new content. After Commit it does nothing.
@@ -164,6 +242,8 @@ func (f *safeFile) fail(err error) error {
 	}
 	var advice string
 	switch {
+	case errors.Is(err, errChanged):
+		advice = "\n  The file is as that program left it. Run the command again."
 	case f.file == nil && errors.Is(err, fs.ErrNotExist):
 		advice = "\n  Its folder does not exist."
 	case f.file == nil && f.old != nil:

@@ -107,3 +107,43 @@ func TestAFailedRenameLeavesNothing(t *testing.T) {
 		t.Errorf("got %v, and the folder holds %v", err, all)
 	}
 }
+
+func TestABackupReplacesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i, backup := range []string{"file.bak", "file.bak.2", "file.bak.3"} {
+		must(t, os.WriteFile("file", []byte(backup), 0o666))
+		f := start(t, "file")
+		f.backUp = true
+		must(t, f.Commit())
+		expect(t, "file", "new", i+2)
+		expect(t, backup, backup, i+2)
+		expect(t, "file.bak", "file.bak", i+2)
+	}
+}
+
+func TestOfRivalWritersOneWins(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("file", []byte("old"), 0o666))
+	read, err := os.Stat("file")
+	must(t, err)
+	var rivals []*safeFile
+	for range 8 {
+		f := start(t, "file")
+		f.source, rivals = read, append(rivals, f)
+	}
+	results := make(chan error)
+	for _, f := range rivals {
+		go func() { results <- f.Commit() }()
+	}
+	won := 0
+	for range rivals {
+		if err := <-results; err == nil {
+			won++
+		} else if !errors.Is(err, errChanged) {
+			t.Error(err)
+		}
+	}
+	if expect(t, "file", "new", 1); won != 1 {
+		t.Errorf("%d writers succeeded", won)
+	}
+}
