@@ -38,7 +38,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 		name string
 		data []byte
 	)
-	switch x := value.(type) {
+	switch x := c.foreign(value).(type) {
 	case map[string]any:
 		return c.fromMap(t, depth, x)
 	case time.Time:
@@ -97,6 +97,14 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 		w.Field(t.Fields[1], 0, data)
 	}
 	return w.Bytes(), nil
+}
+
+// foreign returns value, or an empty struct if it is of one of package dynamic's types.
+func (c *Converter) foreign(value any) any {
+	if v, err := c.Unwrap(value); v.Field != nil || err != nil {
+		return struct{}{}
+	}
+	return value
 }
 
 // check checks bytes that the caller never saw, so their offsets mean nothing.

@@ -46,7 +46,7 @@ var messageMembers = map[protoreflect.FullName]string{"google.protobuf.Struct": 
 // memberFor returns the field of a google.protobuf.Value that could hold value, or
 // "" if none could, and whether value is a message already.
 func (c *Converter) memberFor(value any) (member string, isMessage bool) {
-	switch x := value.(type) {
+	switch x := c.foreign(value).(type) {
 	case nil, structpb.NullValue:
 		return nullMember, false
 	case json.Number: // which would turn into text

@@ -96,6 +96,9 @@ func (m *message) fieldValue(s *state, f *wire.Field, value *tree.Value) protore
 func (m *message) whole(s *state, f *wire.Field, value *tree.Value, size int, readOnly bool) protoreflect.Value {
 	v := m.below(s, tree.Step{Field: f}, value)
 	v.readOnly = readOnly
+	if size == 0 {
+		v.seen.value = emptied(value)
+	}
 	if f.IsMap() {
 		return protoreflect.ValueOfMap(&entries{view: v})
 	}

@@ -117,8 +117,8 @@ func (v *view) find() (s state, found bool) {
 		if err != nil {
 			value = tree.Root(d.Anchor.Table, nil, d.Anchor.Depth)
 		}
-		return state{value, d, version(d.Anchor), d.Link.history}, err == nil
-	case v.seen.version == version(d.Anchor):
+		return state{value, d, d.Anchor.Version(), d.Link.history}, err == nil
+	case v.seen.version == d.Anchor.Version():
 		return v.seen, true
 	}
 	return v.look()
@@ -140,7 +140,15 @@ func (v *view) look() (s state, found bool) {
 	if !found || serial != v.serial {
 		return v.seen, false
 	}
+	if v.isWhole() && value.Len() == 0 {
+		value = emptied(&value)
+	}
 	return state{value, above.draft, above.version, h}, true
+}
+
+// emptied returns an empty list or map that does not read through its message's node.
+func emptied(whole *tree.Value) tree.Value {
+	return tree.Value{Field: whole.Field, Depth: whole.Depth, Shape: tree.Whole}
 }
 
 // below returns a view of the value at a step from v, whose state is s.
@@ -286,6 +294,3 @@ func (v *view) fail(op string, err error) {
 		*d.Err = d.Facade.Error(op, err)
 	}
 }
-
-// version never repeats, so every view looks again.
-func version(*tree.Anchor) uint64 { return serials.Add(1) }

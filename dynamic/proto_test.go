@@ -1,0 +1,231 @@
+package dynamic_test
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/testing/protocmp"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/gofeaturespb"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+func fieldOf(m protoreflect.Message, name protoreflect.Name) protoreflect.FieldDescriptor {
+	return m.Descriptor().Fields().ByName(name)
+}
+
+func TestBuilderInProtobufGo(t *testing.T) {
+	typ := typeNamed("Order")
+	b, want := order(sample).ToBuilder(), reference(typ, sample)
+	if diff := cmp.Diff(proto.Message(want), proto.Message(b), protocmp.Transform()); diff != "" || !proto.Equal(b, want) {
+		t.Errorf("the builder differs from dynamicpb:\n%s", diff)
+	}
+	if cmp.Equal(b, b.Clone().SetField("items[1].count", 1), protocmp.Transform()) {
+		t.Error("protocmp misses a change")
+	}
+	text := must(protojson.MarshalOptions{Resolver: types()}.Marshal(b))
+	if wantText := must(protojson.MarshalOptions{Resolver: types()}.Marshal(want)); !bytes.Equal(text, wantText) {
+		t.Errorf("protojson gives %s, want %s", text, wantText)
+	}
+	for name, read := range map[string]func(proto.Message) error{
+		"protojson": func(to proto.Message) error { return protojson.UnmarshalOptions{Resolver: types()}.Unmarshal(text, to) },
+		"prototext": func(to proto.Message) error {
+			return prototext.UnmarshalOptions{Resolver: types()}.Unmarshal([]byte(sample), to)
+		},
+		"anypb": must(anypb.New(b)).UnmarshalTo,
+	} {
+		got := typ.NewBuilder().SetField("card", "left over")
+		if err := read(got); err != nil || !must(got.Build()).Equal(order(sample)) {
+			t.Errorf("%s reads %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestProtoMerge(t *testing.T) {
+	typ := typeNamed("Order")
+	const more = `items { sku: "c" } stock { key: "pear" value: 9 } buyer { name: "Dee" } card: "1"`
+	want := reference(typ, sample)
+	proto.Merge(want, reference(typ, more))
+	explicitZero := must(typ.Decode(dynamic.Binary, append(unhex("0a00"), must(order(more).Encode(dynamic.Binary))...)))
+	for _, from := range []proto.Message{reference(typ, more), explicitZero.ToBuilder()} {
+		b := order(sample).ToBuilder()
+		if proto.Merge(b, from); !proto.Equal(b, want) {
+			t.Errorf("merging a %T gives %v", from, b)
+		}
+	}
+}
+
+func TestWritesThroughWhatGetReturns(t *testing.T) {
+	start := order(`items { sku: "a" maker { email: "m@x" } } seats { key: 5 value { name: "Bo" email: "bo@x" } }`)
+	b := start.ToBuilder()
+	if err := protorange.Range(b.ProtoReflect(), func(p protopath.Values) error {
+		if fd := p.Index(-1).Step.FieldDescriptor(); fd != nil && fd.Name() == "email" {
+			p.Index(-2).Value.Message().Clear(fd)
+		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	wantContent(t, b, `items { sku: "a" maker {} } seats { key: 5 value { name: "Bo" } }`)
+	if n := must(start.Count("..email")); n != 2 {
+		t.Errorf("the message that the builder came from has %d emails left", n)
+	}
+}
+
+func TestNestedMessagesAreBuilders(t *testing.T) {
+	b := order(`items { sku: "a" } items { sku: "b" }`).ToBuilder()
+	m := b.ProtoReflect()
+	item := m.Get(fieldOf(m, "items")).List().Get(1).Message().Interface().(*dynamic.Builder)
+	other := m.Get(fieldOf(m, "items")).List().Get(1).Message()
+	item.SetField("count", 2).FieldBuilder("maker").SetField("name", "Mo")
+	b.SetField("items[1].gift", true)
+	wantContent(t, b, `items { sku: "a" } items { sku: "b" count: 2 gift: true maker { name: "Mo" } }`)
+	wantContent(t, item, `sku: "b" count: 2 gift: true maker { name: "Mo" }`)
+	if !proto.Equal(other.Interface(), item) {
+		t.Errorf("a second value for the place reads %v", other.Interface())
+	}
+
+	unset := m.Get(fieldOf(m, "buyer")).Message().Interface().(*dynamic.Builder)
+	if err := unset.SetField("name", "x").Err(); !errors.Is(err, dynamic.ErrDetached) || b.Err() != nil || must(b.HasField("buyer")) {
+		t.Errorf("a write to an unset message gives %v, and its parent %v", err, b.Err())
+	}
+}
+
+func TestSwappingAndReusingKeepValues(t *testing.T) {
+	b := order(`items { sku: "a" } items { sku: "b" } buyer { name: "Cy" }`).ToBuilder()
+	m := b.ProtoReflect()
+	items := m.Mutable(fieldOf(m, "items")).List()
+	first, second := items.Get(0), items.Get(1)
+	items.Set(0, second)
+	items.Set(1, first)
+	wantContent(t, b, `items { sku: "b" } items { sku: "a" } buyer { name: "Cy" }`)
+
+	buyer := m.Get(fieldOf(m, "buyer")).Message().Interface().(*dynamic.Builder)
+	if err := proto.Unmarshal(must(order(`buyer { name: "Di" }`).Encode(dynamic.Binary)), b); err != nil {
+		t.Fatal(err)
+	}
+	wantContent(t, buyer, `name: "Cy"`)
+}
+
+// Input from outside reaches protoreflect's writes, so what is wrong with it cannot panic.
+func TestInvalidInputIsAnError(t *testing.T) {
+	deep := strings.Repeat(`{"friend":`, 150) + "{}" + strings.Repeat("}", 150)
+	deepList := strings.Repeat(`{"id":1,"inner":[`, 150) + `{"id":1}` + strings.Repeat("]}", 150)
+	for _, c := range []struct {
+		typ, json string
+		want      error
+	}{
+		{"Person", deep, dynamic.ErrLimit},
+		{"Box", deepList, dynamic.ErrLimit},
+		{"Box", `{"id":1,"size":7}`, dynamic.ErrValue},
+		{"Box", `{"id":1,"inner":[{"id":1,"size":7}]}`, dynamic.ErrValue},
+		{"Box", `{"inner":[{"id":1}]}`, dynamic.ErrRequired},
+	} {
+		b := typeNamed(c.typ).NewBuilder()
+		if err := protojson.Unmarshal([]byte(c.json), b); !errors.Is(err, c.want) {
+			t.Errorf("%.40s gives %v, want %v", c.json, err, c.want)
+		}
+		if _, err := proto.Marshal(b); !errors.Is(err, c.want) {
+			t.Errorf("%.40s then marshals with %v, want %v", c.json, err, c.want)
+		}
+		if err := (proto.UnmarshalOptions{AllowPartial: true}).Unmarshal(nil, b); err != nil || b.Err() != nil {
+			t.Errorf("the builder cannot be used again: %v", err)
+		}
+	}
+}
+
+func TestUnmarshalOptions(t *testing.T) {
+	person := typeNamed("Person")
+	for _, c := range []struct {
+		options  proto.UnmarshalOptions
+		in, want string
+		err      error
+	}{
+		{proto.UnmarshalOptions{}, "1201 62 7801", "1201 62 7801", nil},
+		{proto.UnmarshalOptions{Merge: true}, "1201 62", "0a01 61 1201 62", nil},
+		{proto.UnmarshalOptions{DiscardUnknown: true}, "1201 62 7801", "1201 62", nil},
+		{proto.UnmarshalOptions{RecursionLimit: 2}, "1a00", "1a00", nil},
+		{proto.UnmarshalOptions{RecursionLimit: 2}, "1a02 1a00", "", dynamic.ErrLimit},
+		{proto.UnmarshalOptions{}, "1205 62", "", dynamic.ErrMalformed},
+	} {
+		b := person.NewBuilder().SetField("name", "a")
+		err := c.options.Unmarshal(unhex(c.in), b)
+		if got := must(proto.Marshal(b)); !errors.Is(err, c.err) || !bytes.Equal(got, unhex(c.want)) {
+			t.Errorf("%s under %+v gives %x, %v", c.in, c.options, got, err)
+		}
+	}
+}
+
+func TestBuildersThatHoldNoMessageDoNotMarshal(t *testing.T) {
+	parent := typeNamed("Order").NewBuilder()
+	detached := parent.FieldBuilder("buyer")
+	parent.ClearField("buyer")
+	for name, b := range map[string]*dynamic.Builder{
+		"nil": nil, "zero": {}, "detached": detached,
+		"failed":       typeNamed("Order").NewBuilder().SetField("total", "x"),
+		"failed child": typeNamed("Order").NewBuilder().FieldBuilder("absent"),
+	} {
+		_, binary := proto.Marshal(b)
+		_, text := protojson.Marshal(b)
+		if binary == nil || text == nil {
+			t.Errorf("a %s builder marshals with %v and %v", name, binary, text)
+		}
+	}
+	if err := proto.Unmarshal(nil, new(dynamic.Builder)); err == nil || !strings.Contains(err.Error(), "Type.NewBuilder") {
+		t.Errorf("unmarshalling into a zero Builder gives %v", err)
+	}
+}
+
+func TestExtensionsThroughPackageProto(t *testing.T) {
+	b := fromText("Box", `id: 1 [legacy.scratches]: [4, 5]`).ToBuilder()
+	sticker, scratches := must(types().FindExtensionByName("legacy.sticker")), must(types().FindExtensionByName("legacy.scratches"))
+	proto.SetExtension(b, sticker, "up")
+	if list := proto.GetExtension(b, scratches).(protoreflect.List); list.Len() != 2 || list.Get(1).Int() != 5 {
+		t.Errorf("got a list of %d", list.Len())
+	}
+	wantContent(t, b, `id: 1 [legacy.sticker]: "up" [legacy.scratches]: [4, 5]`)
+
+	// A generated extension comes out as its own Go type, whether or not the schema has it.
+	value := &gofeaturespb.GoFeatures{LegacyUnmarshalJsonEnum: new(true)}
+	want := &descriptorpb.FeatureSet{}
+	proto.SetExtension(want, gofeaturespb.E_Go, value)
+	for _, r := range []*dynamic.Resolver{dynamic.NewResolver(), dynamic.NewResolver(gofeaturespb.File_google_protobuf_go_features_proto)} {
+		features := must(r.Type("google.protobuf.FeatureSet")).NewBuilder()
+		proto.SetExtension(features, gofeaturespb.E_Go, value)
+		got := proto.GetExtension(features, gofeaturespb.E_Go).(*gofeaturespb.GoFeatures)
+		if !proto.Equal(got, value) || !bytes.Equal(must(proto.Marshal(features)), must(proto.Marshal(want))) {
+			t.Errorf("got %v in %v", got, features)
+		}
+		if proto.ClearExtension(features, gofeaturespb.E_Go); proto.HasExtension(features, gofeaturespb.E_Go) {
+			t.Errorf("%v is left", features)
+		}
+	}
+}
+
+func TestGoroutinesShareABuilderThatNobodyWrites(t *testing.T) {
+	b := order(sample).ToBuilder().SetField("items[0].maker.name", "Mo").SetField(`stock["fig"]`, 3).AddRepeatedField("sizes", 1, 2, 3)
+	want := must(b.Clone().Build()).Proto()
+	b.SetField("buyer.name", "Cy")
+	shared := b.ProtoReflect()
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			if !proto.Equal(shared.Interface(), want) || !proto.Equal(proto.Clone(b), want) || must(b.GetField("buyer")).String() == "" {
+				t.Errorf("read %v", b)
+			}
+		})
+	}
+	group.Wait()
+}

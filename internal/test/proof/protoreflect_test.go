@@ -1,0 +1,205 @@
+package proof
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/sample"
+)
+
+// twins is one message, list or map, in a builder and in dynamicpb.
+type twins struct {
+	ours, theirs protoreflect.Value
+	// field is what a list or a map was made for.
+	field protoreflect.FieldDescriptor
+}
+
+// twinPlayer makes the same protoreflect calls on both. It keeps every value that it is
+// given, so it goes on using those that have been replaced, removed or stored.
+type twinPlayer struct {
+	*sample.Maker
+	held []twins
+	// filling holds the new values that are yet to be stored.
+	filling []twins
+	log     []string
+}
+
+// both makes one call on each twin of t.
+func (p *twinPlayer) both(t twins, what string, call func(on protoreflect.Value, side int) protoreflect.Value) twins {
+	p.log = append(p.log, fmt.Sprintf("%d.%s", slices.IndexFunc(p.held, t.is), what))
+	return twins{ours: call(t.ours, 0), theirs: call(t.theirs, 1)}
+}
+
+func (t twins) is(other twins) bool { return t.theirs.Interface() == other.theirs.Interface() }
+
+func (t twins) side(i int) protoreflect.Value { return [2]protoreflect.Value{t.ours, t.theirs}[i] }
+
+func (p *twinPlayer) hold(t twins, field protoreflect.FieldDescriptor) {
+	t.field = field
+	if v, ok := t.theirs.Interface().(interface{ IsValid() bool }); ok && v.IsValid() && !slices.ContainsFunc(p.held, t.is) {
+		p.held = append(p.held, t)
+	}
+}
+
+// fresh fills a value from NewField, NewElement or NewValue, or replaces it with a
+// scalar or with a message that is held. dynamicpb would share that, so it gets a copy,
+// unless that is the old value which it replaces.
+func (p *twinPlayer) fresh(t twins, fd protoreflect.FieldDescriptor, old protoreflect.Value) twins {
+	switch t.theirs.Interface().(type) {
+	case protoreflect.Message:
+		from := sample.Pick(p.Maker, p.held)
+		if from.is(twins{theirs: old}) {
+			return from
+		}
+		m, ok := from.theirs.Interface().(protoreflect.Message)
+		if ok && m.Descriptor() == fd.Message() && !slices.ContainsFunc(p.filling, from.is) && proto.Size(m.Interface()) < 4000 {
+			return twins{ours: from.ours, theirs: protoreflect.ValueOf(proto.Clone(m.Interface()).ProtoReflect())}
+		}
+	case protoreflect.List, protoreflect.Map:
+	default:
+		v := p.scalar(fd)
+		return twins{ours: v, theirs: v}
+	}
+	p.hold(t, fd)
+	if p.OneIn(2) {
+		p.filling = append(p.filling, t)
+		p.step(p.held[len(p.held)-1])
+		p.filling = p.filling[:len(p.filling)-1]
+	}
+	return t
+}
+
+func (p *twinPlayer) scalar(fd protoreflect.FieldDescriptor) protoreflect.Value {
+	v := p.Value(fd, 0).Go(fd)
+	if fd.Enum() != nil {
+		return protoreflect.ValueOfEnum(fd.Enum().Values().Get(p.IntN(fd.Enum().Values().Len())).Number())
+	}
+	return protoreflect.ValueOf(v)
+}
+
+func (p *twinPlayer) step(t twins) {
+	switch v := t.theirs.Interface().(type) {
+	case protoreflect.Message:
+		p.message(t, v.Descriptor())
+	case protoreflect.List:
+		p.list(t)
+	case protoreflect.Map:
+		p.entries(t)
+	}
+}
+
+type reflectValue = protoreflect.Value
+
+func (p *twinPlayer) message(t twins, desc protoreflect.MessageDescriptor) {
+	fd := sample.Pick(p.Maker, p.Fields(desc))
+	if fd.IsExtension() {
+		fd = must(resolver().FindExtensionByName(fd.FullName())).TypeDescriptor()
+	}
+	call := func(what string, f func(protoreflect.Message, int) reflectValue) twins {
+		return p.both(t, what+" "+string(fd.Name()), func(on reflectValue, side int) reflectValue { return f(on.Message(), side) })
+	}
+	switch n := p.IntN(12); {
+	case n < 2 && (!fd.IsExtension() || !fd.IsList()):
+		p.hold(call("Get", func(m protoreflect.Message, _ int) reflectValue { return m.Get(fd) }), fd)
+	case n < 6 && (fd.IsList() || fd.Message() != nil):
+		p.hold(call("Mutable", func(m protoreflect.Message, _ int) reflectValue { return m.Mutable(fd) }), fd)
+	case n < 8:
+		call("Clear", func(m protoreflect.Message, _ int) (_ reflectValue) { m.Clear(fd); return })
+	case n == 8 && p.OneIn(4) && proto.Size(t.theirs.Message().Interface()) > 0:
+		// To reset an empty message does nothing, so its lists stay its own, as in generated code.
+		data := p.Message(desc, 1).Encode()
+		call("Unmarshal", func(m protoreflect.Message, _ int) (_ reflectValue) {
+			must(0, proto.UnmarshalOptions{AllowPartial: true, Resolver: resolver()}.Unmarshal(data, m.Interface()))
+			return
+		})
+	case n == 8:
+		raw := p.Unknown()
+		call("SetUnknown", func(m protoreflect.Message, _ int) (_ reflectValue) { m.SetUnknown(raw); return })
+	default:
+		v := p.fresh(call("NewField", func(m protoreflect.Message, _ int) reflectValue { return m.NewField(fd) }), fd, t.theirs.Message().Get(fd))
+		call("Set", func(m protoreflect.Message, side int) (_ reflectValue) { m.Set(fd, v.side(side)); return })
+	}
+}
+
+func (p *twinPlayer) list(t twins) {
+	call := func(what string, f func(protoreflect.List, int) reflectValue) twins {
+		return p.both(t, what, func(on reflectValue, side int) reflectValue { return f(on.List(), side) })
+	}
+	element := func(old reflectValue) twins {
+		return p.fresh(call("NewElement", func(l protoreflect.List, _ int) reflectValue { return l.NewElement() }), t.field, old)
+	}
+	size := t.theirs.List().Len()
+	switch n, i := p.IntN(8), p.IntN(max(size, 1)); {
+	case n < 2 && size > 0:
+		p.hold(call(fmt.Sprint("Get ", i), func(l protoreflect.List, _ int) reflectValue { return l.Get(i) }), nil)
+	case n < 4 && size > 0:
+		v := element(t.theirs.List().Get(i))
+		call(fmt.Sprint("Set ", i), func(l protoreflect.List, side int) (_ reflectValue) { l.Set(i, v.side(side)); return })
+	case n == 4:
+		call(fmt.Sprint("Truncate ", i), func(l protoreflect.List, _ int) (_ reflectValue) { l.Truncate(i); return })
+	case n == 5 && t.field.Message() != nil:
+		p.hold(call("AppendMutable", func(l protoreflect.List, _ int) reflectValue { return l.AppendMutable() }), nil)
+	default:
+		v := element(reflectValue{})
+		call("Append", func(l protoreflect.List, side int) (_ reflectValue) { l.Append(v.side(side)); return })
+	}
+}
+
+func (p *twinPlayer) entries(t twins) {
+	key := protoreflect.ValueOf(p.Key(t.field).Go(t.field.MapKey())).MapKey()
+	call := func(what string, f func(protoreflect.Map, int) reflectValue) twins {
+		return p.both(t, what+" "+key.String(), func(on reflectValue, side int) reflectValue { return f(on.Map(), side) })
+	}
+	switch n := p.IntN(6); {
+	case n == 0:
+		p.hold(call("Get", func(m protoreflect.Map, _ int) reflectValue { return m.Get(key) }), nil)
+	case n == 1:
+		call("Clear", func(m protoreflect.Map, _ int) (_ reflectValue) { m.Clear(key); return })
+	case n < 4 && t.field.MapValue().Message() != nil:
+		p.hold(call("Mutable", func(m protoreflect.Map, _ int) reflectValue { return m.Mutable(key) }), nil)
+	default:
+		v := p.fresh(call("NewValue", func(m protoreflect.Map, _ int) reflectValue { return m.NewValue() }), t.field.MapValue(), t.theirs.Map().Get(key))
+		call("Set", func(m protoreflect.Map, side int) (_ reflectValue) { m.Set(key, v.side(side)); return })
+	}
+}
+
+func playTwins(maker *sample.Maker, syntax string) error {
+	// A write removes the unknown fields that have its field's number, and dynamicpb's does not.
+	maker.Quirks = slices.DeleteFunc(slices.Clone(maker.Quirks), func(q sample.Quirk) bool {
+		return q == sample.WrongWireType || q == sample.UndeclaredEnum
+	})
+	s := newSpecimen(maker, syntax)
+	start := decode(s.typ, s.data)
+	b, want := start.ToBuilder(), start.Proto()
+	p := twinPlayer{Maker: maker}
+	p.hold(twins{ours: protoreflect.ValueOf(b.ProtoReflect()), theirs: protoreflect.ValueOf(want.ProtoReflect())}, nil)
+	built := map[*dynamic.Message]*dynamicpb.Message{start: start.Proto()}
+	for range 40 {
+		p.step(sample.Pick(maker, p.held))
+		for i, t := range p.held {
+			if !t.theirs.Equal(t.ours) || !t.ours.Equal(t.theirs) {
+				return errors.Join(fmt.Errorf("value %d differs after\n%s", i, strings.Join(p.log, "\n")), b.Err())
+			}
+		}
+		if maker.OneIn(10) {
+			built[must(b.BuildPartial())] = proto.CloneOf(want)
+		}
+	}
+	built[decode(s.typ, must(proto.MarshalOptions{AllowPartial: true}.Marshal(b)))] = want
+	for m, want := range built {
+		if !proto.Equal(m.Proto(), want) {
+			return fmt.Errorf("a built message is %v, want %v, after\n%s", m, want, strings.Join(p.log, "\n"))
+		}
+	}
+	return nil
+}
+
+func TestProtoreflectAgreesWithDynamicpb(t *testing.T) { forSeeds(t, 40, playTwins) }
