@@ -249,18 +249,18 @@ func (s *splicer) newEntries(slot *slot) {
 // writeRecord writes v as one record of f. If r is not nil, that takes the place of
 // the record r of src, and keeps its tag.
 func writeRecord(w *wire.Buffer, f *wire.Field, v Value, src []byte, r *wire.Record) {
-	omitZero := !f.Presence && !f.Repeated
 	switch {
-	case v.Node == nil && omitZero && v.Bits == 0 && len(v.Data) == 0:
+	case v.Node == nil && f.Omits(v.Bits, v.Data):
 	case v.Node == nil && r == nil:
 		w.Field(f, v.Bits, v.Data)
-	case f.Class < wire.String:
+	case f.Class.IsPackable():
 		w.Add(src[r.Start:r.Value])
 		w.Number(f, v.Bits)
 	default:
 		mark := w.Begin(f)
-		switch v.Encode(w); {
-		case omitZero && w.Since(mark) == 0:
+		v.Encode(w)
+		switch {
+		case w.Since(mark) == 0 && f.Omits(0, nil):
 			w.Cancel(mark)
 		case r == nil:
 			w.End(f, mark)

@@ -71,7 +71,7 @@ func (v *Value) Unwrapped() (inner Value, ok bool) {
 		for inner := range v.Fields {
 			return inner, true
 		}
-	case t.WellKnown >= wire.Wrapper:
+	case t.WellKnown.Wraps():
 		inner, _ = v.Get(t.Fields[0])
 		return inner, true
 	}

@@ -28,7 +28,7 @@ func checkFor(f *Field) checkOp {
 		return checkMessage
 	case f.UTF8:
 		return checkUTF8
-	case !f.Repeated || f.Class >= String:
+	case !f.Repeated || !f.Class.IsPackable():
 		return checkNothing
 	case f.Wire == protowire.VarintType:
 		return checkVarints
@@ -92,6 +92,8 @@ type checker struct {
 	err                *errs.Error
 	// damaged holds the records that the fault lies in, innermost first.
 	damaged []damagedRecord
+	// anyText lets a string hold bytes that are not UTF-8, for Salvage.
+	anyText bool
 }
 
 // Untyped is the table of a message of which no field is known.
@@ -173,7 +175,7 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 				if c.message(f.Message, body, at, room-1, 0) < 0 {
 					return c.within(t, first, start, body, at)
 				}
-			case !validContents(f.check, b[body:at]):
+			case !validContents(f.check, b[body:at]) && (f.check != checkUTF8 || !c.anyText):
 				return c.badContents(t, first, start, body, at)
 			}
 		case protowire.VarintType:

@@ -84,12 +84,17 @@ func (c *compiler) fill(t *Table) {
 		}
 	}
 	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
-	for _, f := range t.Fields {
-		if f.oneofMask.add(f.Number); f.Oneof != nil {
-			for _, sibling := range f.Oneof.Fields {
-				f.oneofMask.add(sibling.Number)
-			}
+	for _, o := range t.Oneofs {
+		var members numbers
+		for _, f := range o.Fields {
+			members.add(f.Number)
 		}
+		for _, f := range o.Fields {
+			f.oneofMask = members
+		}
+	}
+	for _, f := range t.Fields {
+		f.oneofMask.add(f.Number)
 		if f.Number < denseNumbers {
 			t.dense = append(t.dense, make([]*Field, int(f.Number)+1-len(t.dense))...)
 			t.dense[f.Number] = f
@@ -134,7 +139,7 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 		f.DefaultBits, f.DefaultBytes = f.FromReflect(desc.Default())
 	}
 	f.accepts = 1 << f.Wire
-	if f.Repeated && f.Class < String {
+	if f.Repeated && f.Class.IsPackable() {
 		f.accepts |= 1 << protowire.BytesType
 	}
 	f.check = checkFor(f)

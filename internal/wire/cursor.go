@@ -57,7 +57,7 @@ func (c *Cursor) Next() bool {
 		c.at, c.Offset = r.End, r.Value
 		switch {
 		case r.Number() != f.Number || !f.Accepts(c.b, &r):
-		case f.Class >= String:
+		case !f.Class.IsPackable():
 			c.Data = c.b[r.Body:r.Stop]
 			return true
 		case f.IsPacked(&r):

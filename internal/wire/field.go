@@ -31,6 +31,9 @@ type Field struct {
 	Presence bool
 	// UTF8 is set if a string must be valid UTF-8.
 	UTF8 bool
+	// Undeclared marks a stand-in for the records with a number that their message's
+	// type does not declare.
+	Undeclared bool
 
 	// accepts has a bit for each wire type that holds this field.
 	accepts uint8
@@ -80,6 +83,18 @@ const (
 	Bytes
 	Message
 )
+
+// IsInteger reports whether the values are integers or enums.
+func (c Class) IsInteger() bool { return c == Signed || c == Unsigned }
+
+// IsNumber reports whether the values are integers, enums or floats.
+func (c Class) IsNumber() bool { return c.IsInteger() || c == Float }
+
+// IsPackable reports whether the values are numbers or bools: those that travel as bits.
+func (c Class) IsPackable() bool { return c.IsNumber() || c == Bool }
+
+// IsText reports whether the values are strings or bytes.
+func (c Class) IsText() bool { return c == String || c == Bytes }
 
 // IsMap reports whether the field is a map.
 func (f *Field) IsMap() bool { return f.Key != nil }

@@ -78,7 +78,7 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 	}
 	shadowed = run.Field != nil
 	run.Field, run.Start, run.End, run.Body, run.Stop, run.Several = f, r.Start, r.End, r.Body, r.Stop, false
-	if !f.Presence && !f.Repeated && f.isZero(b, r) {
+	if !f.Presence && f.omitsRecord(b, r) {
 		run.Field = nil
 	}
 	return shadowed
@@ -86,7 +86,7 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 
 // Sets reports whether a record with a singular field's number leaves it set.
 func (f *Field) Sets(b []byte, r *Record) bool {
-	return f.Accepts(b, r) && (f.Presence || !f.isZero(b, r))
+	return f.Accepts(b, r) && (f.Presence || !f.omitsRecord(b, r))
 }
 
 // IsPlain reports whether a record with the field's number holds just what it
@@ -94,17 +94,27 @@ func (f *Field) Sets(b []byte, r *Record) bool {
 // map is not plain.
 func (f *Field) IsPlain(b []byte, r *Record) bool {
 	if r.Type() == f.Wire && !f.closedEnum {
-		return f.Key == nil && (f.Presence || f.Repeated || !f.isZero(b, r))
+		return f.Key == nil && (f.Presence || f.Repeated || !f.omitsRecord(b, r))
 	}
 	return f.Key == nil && f.Accepts(b, r) && r.Body < r.Stop && !f.HidesUnknown(b, r)
 }
 
-func (f *Field) isZero(b []byte, r *Record) bool {
-	if f.Class >= String {
-		return r.Body == r.Stop
+// Omits reports whether a value leaves a field unset, and so has no record. That is
+// the zero of a singular field without presence.
+func (f *Field) Omits(bits uint64, data []byte) bool {
+	return !f.Presence && !f.Repeated && bits == 0 && len(data) == 0
+}
+
+// omitsRecord is Omits for the value in an accepted record.
+func (f *Field) omitsRecord(b []byte, r *Record) bool {
+	switch {
+	case f.Presence || f.Repeated:
+		return false
+	case f.Class.IsPackable():
+		bits, _ := f.ReadNumber(b, r.Body)
+		return f.Omits(bits, nil)
 	}
-	bits, _ := f.ReadNumber(b, r.Body)
-	return bits == 0
+	return f.Omits(0, b[r.Body:r.Stop])
 }
 
 // holdsAny reports whether a packed record has an element.
@@ -227,7 +237,7 @@ func (run *Run) Holds(r *Record) bool { return run.Start <= r.Start && r.Start <
 // The parts of a split message are joined, which merges them.
 func (run *Run) Value(b []byte) (bits uint64, data []byte) {
 	switch {
-	case run.Field.Class < String:
+	case run.Field.Class.IsPackable():
 		bits, _ = run.Field.ReadNumber(b, run.Body)
 		return bits, nil
 	case !run.Several:

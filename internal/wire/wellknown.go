@@ -20,8 +20,7 @@ import (
 // WellKnown tells apart the types that have a JSON form of their own.
 type WellKnown uint8
 
-// The well-known types. Every other type is Ordinary. Those from Wrapper on stand
-// for the value of one field, and those from Struct on hold free-form JSON.
+// The well-known types. Every other type is Ordinary.
 const (
 	Ordinary WellKnown = iota
 	Any
@@ -33,6 +32,12 @@ const (
 	ListValue
 	JSONValue
 )
+
+// HoldsJSON reports whether the type holds free-form JSON.
+func (k WellKnown) HoldsJSON() bool { return k == Struct || k == ListValue || k == JSONValue }
+
+// Wraps reports whether the type stands for the value of one of its fields.
+func (k WellKnown) Wraps() bool { return k == Wrapper || k.HoldsJSON() }
 
 // builtIn holds the files whose types resolve in every schema.
 var builtIn = []protoreflect.FileDescriptor{
