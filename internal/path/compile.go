@@ -1,15 +1,14 @@
 package path
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
+	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -27,6 +26,8 @@ const (
 	opOpen   // bytes as a message
 	opUnpack // an Any as a message
 	opView   // bytes as a string or as numbers
+	opFilter // a filter on one value
+	opUndeclared
 )
 
 // place is the type of what the steps so far lead to.
@@ -50,20 +51,33 @@ type step struct {
 	place
 	next *step
 
-	// list is set if opEach is on a list.
-	list bool
+	// list is set if opEach is on all of a list, and slice if on part of one.
+	list  bool
+	slice *slice
 	// sweep holds the rest of the path, if this step canSweep.
 	sweep []tree.Step
 
 	index  int
 	key    wire.Key
 	filter *condition
-	// branches holds, for .., the fields of that name which the rest of the
-	// path fits, each as an opField step, and byTable the same by their message.
-	// name is the name.
-	branches []*step
-	byTable  map[*wire.Table][]*step
-	name     string
+	// search is for opAnywhere, and undeclared for opUndeclared.
+	search     *search
+	undeclared *undeclared
+}
+
+// slice is the elements from one index up to another, which count from the end if negative.
+type slice struct{ from, to int }
+
+// bounds returns the indexes in a list of the length.
+func (s *slice) bounds(length int) (from, to int) {
+	from, to = s.from, s.to
+	if from < 0 {
+		from += length
+	}
+	if to < 0 {
+		to += length
+	}
+	return from, to
 }
 
 // opensBytes reports whether s reads bytes as one message or string.
@@ -71,22 +85,29 @@ func (s *step) opensBytes() bool { return s.op == opOpen || s.op == opView && !s
 
 // ends returns the types that the path from s can end at.
 func (s *step) ends() []place {
-	var ends []place
-	seen := map[*step]bool{}
-	var follow func(*step)
+	var (
+		ends   []place
+		seen   = map[place]bool{}
+		passed = map[*step]bool{}
+		follow func(*step)
+	)
 	follow = func(s *step) {
 		for s.next != nil {
 			s = s.next
 		}
-		if s.op == opEnd && !slices.Contains(ends, s.place) {
-			ends = append(ends, s.place)
-		}
-		if seen[s] {
-			return
-		}
-		seen[s] = true
-		for _, branch := range s.branches {
-			follow(branch)
+		switch {
+		case passed[s]:
+		case s.op == opAnywhere:
+			passed[s] = true
+			for _, branch := range s.search.fitting {
+				follow(branch)
+			}
+		case s.field.IsUntyped():
+			for _, f := range untypedEnds(s.field) {
+				ends = append(ends, place{field: f})
+			}
+		case !seen[s.place]:
+			seen[s.place], ends = true, append(ends, s.place)
 		}
 	}
 	follow(s)
@@ -98,20 +119,19 @@ type compiler struct {
 	text   string
 	schema *wire.Schema
 	// searches remembers each .. step, which is the same wherever it starts.
-	searches map[*term]compiled
+	searches map[*term]*step
+	// untyped is set if there is no schema.
+	untyped bool
+	// mu guards the compiler once the path is in use, when a search may meet a new type.
+	mu sync.Mutex
 	// searching counts the .. steps that come before the one being compiled.
 	searching int
 	// encoded is the first such literal.
 	encoded encodedLiteral
 }
 
-type compiled struct {
-	step *step
-	err  *errs.Error
-}
-
 func newCompiler(d Dialect, text string, t *wire.Table) *compiler {
-	return &compiler{Dialect: d, text: text, schema: t.Schema, searches: map[*term]compiled{}}
+	return &compiler{Dialect: d, text: text, schema: t.Schema, searches: map[*term]*step{}, untyped: t.Name() == schemaless.TypeName}
 }
 
 func (c *compiler) fail(at int, format string, args ...any) *errs.Error {
@@ -128,12 +148,16 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 		err *errs.Error
 	)
 	switch {
-	case t.kind >= termAll:
+	case t.isBrackets():
 		s, err = c.brackets(t, from)
 	case from.whole && from.field.IsMap() && from.field.Key.Class == wire.String && t.kind == termName:
 		err = c.fail(t.at, "%s is a %s. Step into it with brackets, such as [%q]", from.field.Name, from.typeName(), t.name)
 	case from.whole:
 		err = c.fail(t.at, "%s is a %s. Step into it with brackets, such as [*]", from.field.Name, from.typeName())
+	case t.kind == termNumber && c.isUndeclared(terms, from.field):
+		return c.undeclaredField(terms)
+	case from.field.IsUntyped():
+		err = c.fail(t.at, "no schema declares this field, so what follows it is a number, or as( ) right after its brackets")
 	case t.kind == termOpen:
 		s, err = c.open(t, from.field)
 	case from.field.Class == wire.Bytes:
@@ -141,20 +165,15 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	case from.field.Class != wire.Message:
 		err = c.fail(t.at, "%s is of type %s and has no fields", from.field.Name, from.typeName())
 	case t.kind == termAnywhere:
-		if _, done := c.searches[t]; !done {
-			c.searching++
-			s, err = c.anywhere(terms)
-			c.searching--
-			c.searches[t] = compiled{s, err}
-		}
-		return c.searches[t].step, c.searches[t].err
+		return c.anywhere(terms, from.field.Message)
 	default:
 		s, err = c.field(t, from.field.Message)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.next, err = c.steps(terms[1:], s.place); err != nil {
+	s.next, err = c.steps(terms[1:], s.place)
+	if err != nil {
 		return nil, err
 	}
 	if s.canSweep() {
@@ -175,13 +194,16 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *errs.Error) {
 		f, err = table.Extension(t.name)
 	case termNumber:
 		number, bad := strconv.ParseInt(t.name, 10, 32)
-		if f = table.Field(protoreflect.FieldNumber(number)); f == nil || bad != nil {
-			err = errs.New(errs.ErrName, "%s has no field numbered %s", table.Name(), t.name)
+		f = table.Field(protoreflect.FieldNumber(number))
+		if f == nil || bad != nil {
+			err = errs.New(errs.ErrName, "%s has no field numbered %s. For an unknown field, give its type: %[2]s.as(string)", table.Name(), t.name)
 		}
 	default:
 		f, err = table.Lookup(t.name)
 		switch missing := table.Name() + " has no field " + strs.Brief(t.name); {
 		case err == nil:
+		case c.untyped && table.Name() == schemaless.TypeName:
+			err.Text = "there is no schema, so a field is named by its number, not " + strs.Brief(t.name)
 		case table.WellKnown == wire.Any:
 			err.Text = missing + ". Open it with .as(TYPE)"
 		case table.WellKnown == wire.Struct:
@@ -196,118 +218,35 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *errs.Error) {
 
 func (c *compiler) brackets(t *term, from place) (s *step, err *errs.Error) {
 	f := from.field
-	if !from.whole && t.kind == termFilter {
-		return nil, c.fail(t.at, "a filter needs a list or a map, but this is one %s. Put the condition on the list before it, with the path from there", from.typeName())
-	} else if !from.whole {
+	switch {
+	case from.whole:
+	case t.kind == termFilter:
+		s = &step{op: opFilter, place: from}
+		s.filter, err = c.condition(t.filter, subject{element: f})
+		return s, err
+	default:
 		return nil, c.fail(t.at, "brackets need a list or a map, but this is one %s", from.typeName())
 	}
-	s = &step{op: opEach, place: place{field: f.Element()}, list: f.IsList()}
+	s = &step{op: opEach, place: place{field: f.Element()}, list: f.IsList() && t.kind != termSlice}
 	switch {
 	case t.kind == termFilter:
-		s.filter, err = c.condition(t.filter, subject{element: f.Element(), key: f.Key})
+		s.filter, err = c.condition(t.filter, subject{element: f.Element(), key: f.Key, listed: f.IsList()})
 	case t.kind == termAll:
+	case f.IsMap() && t.kind == termSlice:
+		err = c.fail(t.at, "%s is a map, and only a list has slices", f.Name)
 	case f.IsMap():
 		var ok bool
-		if s.key, ok = t.literal.key(f.Key); !ok {
+		s.op = opEntry
+		s.key, ok = t.literal.key(f.Key)
+		if !ok {
 			err = c.fail(t.at+1, "the keys of %s are of type %s", f.Name, f.Key.TypeName())
 		}
-		s.op = opEntry
-	case t.literal.isInteger():
-		// No list is longer than this, so an index beyond it stays missing.
-		s.op, s.index = opElement, int(max(min(t.literal.wide, math.MaxInt32), math.MinInt32))
-	default:
+	case t.literal != nil && !t.literal.isInteger() || t.end != nil && !t.end.isInteger():
 		err = c.fail(t.at+1, "%s is a list, so its index is a whole number", f.Name)
+	case t.kind == termSlice:
+		s.slice = &slice{t.literal.index(0), t.end.index(math.MaxInt32)}
+	default:
+		s.op, s.index = opElement, t.literal.index(0)
 	}
 	return s, err
-}
-
-// views are the types that as( ) reads bytes as, besides messages.
-var views = map[string]struct {
-	kind  protoreflect.Kind
-	width int
-}{
-	"string": {protoreflect.StringKind, 0},
-	"int8":   {protoreflect.Int32Kind, 1}, "int16": {protoreflect.Int32Kind, 2},
-	"int32": {protoreflect.Int32Kind, 4}, "int64": {protoreflect.Int64Kind, 8},
-	"uint8": {protoreflect.Uint32Kind, 1}, "uint16": {protoreflect.Uint32Kind, 2},
-	"uint32": {protoreflect.Uint32Kind, 4}, "uint64": {protoreflect.Uint64Kind, 8},
-	"float32": {protoreflect.FloatKind, 4}, "float64": {protoreflect.DoubleKind, 8},
-}
-
-// Opens reports whether as( ) may follow one value of f.
-func Opens(f *wire.Field) bool {
-	return f.Class == wire.Bytes || f.Message != nil && f.Message.WellKnown == wire.Any
-}
-
-func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
-	isAny := f.Class == wire.Message
-	if !Opens(f) {
-		return nil, c.fail(t.at, "as( ) opens bytes or an Any, but this is of type %s", f.TypeName())
-	}
-	if view, ok := views[t.name]; ok && !isAny {
-		as := wire.Scalar(view.kind)
-		as.Name, as.Desc, as.Width = "as("+t.name+")", f.Desc, view.width
-		as.Repeated, as.UTF8 = view.width > 0, view.width == 0
-		return &step{op: opView, place: place{as, as.Repeated}}, nil
-	}
-	// A .. opens each Any too, and one payload must not be written in two ways.
-	if c.searching > 0 && f.Parent != nil && f.Parent.WellKnown == wire.Any {
-		return nil, c.fail(t.at, "after .., open the Any itself and not its value")
-	}
-	table, err := c.schema.Lookup(t.name)
-	if err != nil {
-		if hint := strs.DidYouMean(t.name, slices.Collect(maps.Keys(views))); hint != "" && !isAny && err.Is(errs.ErrName) {
-			err.Text = "the schema has no message type " + strs.Brief(t.name) + hint
-		}
-		return nil, errorAt(c.text, t.at, err)
-	}
-	if isAny {
-		return &step{op: opUnpack, place: place{field: table.Self}}, nil
-	}
-	return &step{op: opOpen, place: place{field: table.Self}}, nil
-}
-
-// anywhere compiles the rest of the path once for each field of the name. The
-// fields that it does not fit are left out, and it is an error if none is left.
-func (c *compiler) anywhere(terms []term) (*step, *errs.Error) {
-	t := &terms[0]
-	s := &step{op: opAnywhere, name: t.name, byTable: map[*wire.Table][]*step{}}
-	var (
-		names []string
-		best  *errs.Error
-	)
-	for f := range c.schema.Fields {
-		if f.Parent.WellKnown == wire.Any {
-			continue
-		}
-		if !s.names(f) {
-			names = append(names, string(f.Desc.Name()))
-			continue
-		}
-		branch := fieldStep(f)
-		next, err := c.steps(terms[1:], branch.place)
-		if err == nil {
-			branch.next, s.branches, s.byTable[f.Parent] = next, append(s.branches, branch), append(s.byTable[f.Parent], branch)
-		} else if best == nil || err.Column > best.Column {
-			best = err
-		}
-	}
-	switch {
-	case len(s.branches) > 0:
-		return s, nil
-	case best != nil:
-		return nil, best
-	}
-	slices.Sort(names)
-	hint := cmp.Or(strs.DidYouMean(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+strs.Brief(t.name)+"]")
-	err := errs.New(errs.ErrName, "no message in the schema has a field %s%s", strs.Brief(t.name), hint)
-	return nil, errorAt(c.text, t.at, err)
-}
-
-// names reports whether f is a field that the .. step looks for.
-func (s *step) names(f *wire.Field) bool {
-	if f.Desc.IsExtension() {
-		return string(f.Desc.Name()) == s.name
-	}
-	return f.Parent.Named(s.name) == f && f.Parent.WellKnown != wire.Any && !f.Parent.Desc.IsMapEntry()
 }

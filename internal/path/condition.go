@@ -1,6 +1,8 @@
 package path
 
 import (
+	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,13 +23,14 @@ type condition struct {
 	// which has bit 0 for less, 1 for equal and 2 for greater.
 	left   operand
 	orders uint8
-	// The other side is one of these. constants has the literal as each field
-	// that left can end at compares with it.
-	right     *operand
+	// The other side is one of these.
+	right   *operand
+	literal *literal
+	pattern *regexp.Regexp
+	// constants has the literal as the first few fields that left can end at compare
+	// with it. For any other field it is worked out when it is needed.
 	constants []constant
-	pattern   *regexp.Regexp
-	// inHex holds the fields whose hex digits the pattern is matched with.
-	inHex []*wire.Field
+	dialect   Dialect
 }
 
 type constant struct {
@@ -35,21 +38,48 @@ type constant struct {
 	scalar
 }
 
-// operand is a compiled path from an element, or from its key if key is set.
+const maxConstants = 8
+
+// constant returns the literal as values of f are compared with it.
+func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
+	for i := range c.constants {
+		if c.constants[i].field == f {
+			return c.constants[i].scalar, nil
+		}
+	}
+	value, err := c.literal.as(f)
+	if err != nil || !c.dialect.IsHex(f) {
+		return value, err
+	}
+	data, bad := wire.DecodeHex(c.literal.text)
+	if bad != nil {
+		return value, errs.New(errs.ErrPath, "%s is read as hex, so expected hex digits in pairs", f.Name)
+	}
+	value.text = string(data)
+	return value, nil
+}
+
+// operand is a compiled path from an element, or from its key or index if key is set.
 type operand struct {
 	first  *step
 	key    *wire.Field
 	length bool
+	// oneof is the name in which( ), of a oneof of the messages that the path leads to.
+	oneof string
 }
 
-// lengthField is the type of len( ).
-var lengthField = wire.Scalar(protoreflect.Int64Kind)
+// lengthField is the type of len( ) and of @index, and nameField that of which( ).
+var lengthField, nameField = wire.Scalar(protoreflect.Int64Kind), wire.Scalar(protoreflect.StringKind)
 
-// HasLength reports whether len( ) takes a value of f, or all of it if whole is set.
-func HasLength(f *wire.Field, whole bool) bool { return whole || isText(f.Class) }
-
-// subject is the type of @ and of @key.
-type subject struct{ element, key *wire.Field }
+// subject is what a condition is about.
+type subject struct {
+	// element and key are the types of @ and of @key.
+	element, key *wire.Field
+	// listed is set if there is an @index.
+	listed bool
+	// anyAlone lets a path that is no bool stand alone too, for has( ) of it.
+	anyAlone bool
+}
 
 var operators = map[string]struct {
 	orders   uint8
@@ -62,16 +92,12 @@ func (c *compiler) condition(e *expression, on subject) (out *condition, err *er
 	out = &condition{kind: e.kind}
 	switch e.kind {
 	case exprOperand:
-		if _, _, err := c.operand(&e.left, on); e.left.word != "" && (on.key != nil && err != nil) {
-			return nil, c.fail(e.at, "a key that is a string goes in double quotes: [%q]", e.left.word)
-		} else if err != nil && e.left.literal == nil {
-			return nil, err
-		}
-		return nil, c.fail(e.at, "this is a value, not a condition. Compare it, as in x == true, or write has(x)")
+		return c.alone(e, on)
 	case exprHas:
 		out.left, _, err = c.operand(&e.left, on)
 	case exprCompare:
-		if out, err = c.comparison(e, on); e.operator == "!=" {
+		out, err = c.comparison(e, on)
+		if e.operator == "!=" {
 			out = &condition{kind: exprNot, parts: []*condition{out}}
 		}
 	}
@@ -95,19 +121,88 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *err
 		return out, nil, c.fail(o.at, "@key is for the filter of a map")
 	case o.key:
 		out.key, from = on.key, on.key
+	case o.index && !on.listed:
+		return out, nil, c.fail(o.at, "@index is for the filter of a list")
+	case o.index:
+		out.key, from = lengthField, lengthField
+	}
+	if o.which {
+		return c.which(o, from)
 	}
 	var err *errs.Error
-	if out.first, err = c.steps(o.terms, place{field: from}); err != nil {
+	out.first, err = c.steps(o.terms, place{field: from})
+	if err != nil {
 		return out, nil, err
 	}
 	ends := out.first.ends()
+	if len(ends) == 0 {
+		return out, nil, c.fail(o.at, "no field that this message can hold has such options")
+	}
 	if !o.length {
 		return out, ends, nil
 	}
-	if !slices.ContainsFunc(ends, func(p place) bool { return HasLength(p.field, p.whole) }) {
+	if !slices.ContainsFunc(ends, func(p place) bool { return p.whole || isText(p.field.Class) }) {
 		return out, nil, c.fail(o.at, "len( ) takes a list, a map, a string or bytes, not %s", ends[0].typeName())
 	}
 	return out, []place{{field: lengthField}}, nil
+}
+
+// which compiles which( ). Its values are of an enum of sorts, whose names members gives.
+func (c *compiler) which(o *operandSyntax, from *wire.Field) (out operand, _ []place, err *errs.Error) {
+	last := len(o.terms) - 1
+	if last < 0 || o.terms[last].kind != termName {
+		return out, nil, c.fail(o.at, "which( ) takes the name of a oneof")
+	}
+	out.oneof = o.terms[last].name
+	out.first, err = c.steps(o.terms[:last], place{field: from})
+	if err == nil {
+		_, err = out.members()
+	}
+	if err != nil && err.Column == 0 {
+		err = errorAt(c.text, o.terms[last].at, err)
+	}
+	return out, []place{{field: nameField}}, err
+}
+
+// members returns the names that which( ) can give.
+func (o *operand) members() (names []string, err *errs.Error) {
+	err = errs.New(errs.ErrPath, "only a message has a oneof")
+	for _, end := range o.first.ends() {
+		if end.whole || end.field.Message == nil {
+			continue
+		}
+		oneof, missing := end.field.Message.Oneof(o.oneof)
+		if missing != nil {
+			err, _ = errors.AsType[*errs.Error](missing)
+			continue
+		}
+		for _, f := range oneof.Fields {
+			names = append(names, f.Name)
+		}
+	}
+	if names == nil {
+		return nil, err
+	}
+	return names, nil
+}
+
+// alone compiles an operand that stands for a condition.
+func (c *compiler) alone(e *expression, on subject) (*condition, *errs.Error) {
+	left, ends, err := c.operand(&e.left, on)
+	isBool := func(end place) bool {
+		return !end.whole && slices.ContainsFunc(comparedAs(end.field), func(f *wire.Field) bool { return f.Class == wire.Bool })
+	}
+	switch {
+	case err != nil && e.left.word != "" && on.key != nil:
+		return nil, c.fail(e.at, "a key that is a string goes in double quotes: [%q]", e.left.word)
+	case err != nil && e.left.literal == nil:
+		return nil, err
+	case slices.ContainsFunc(ends, isBool):
+		return &condition{kind: exprCompare, left: left, orders: operators["=="].orders, literal: boolLiteral(true)}, nil
+	case err == nil && on.anyAlone:
+		return &condition{kind: exprHas, left: left}, nil
+	}
+	return nil, c.fail(e.at, "this is a value, not a condition. Compare it, as in x == 1, or write has(x)")
 }
 
 // single is operand for a side of a comparison, which needs single values.
@@ -137,15 +232,16 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Erro
 		return on.element.Message != nil && on.element.Message.Named(o.word) != nil
 	}
 	// A literal, or a name that can only be an enum's value, goes on the right.
-	if operator != "=~" && right.literal == nil && (left.literal != nil || left.word != "" && !isField(left) && (right.word == "" || isField(right))) {
+	if operator != "=~" && right.literal == nil && !left.which && (left.literal != nil || left.word != "" && !isField(left) && (right.word == "" || isField(right))) {
 		left, right, operator = right, left, operators[operator].mirrored
 	}
-	out := &condition{kind: exprCompare, orders: operators[operator].orders}
+	out := &condition{kind: exprCompare, orders: operators[operator].orders, dialect: c.Dialect}
 	var (
 		fields []*wire.Field
 		err    *errs.Error
 	)
-	if out.left, fields, err = c.single(left, on); err != nil {
+	out.left, fields, err = c.single(left, on)
+	if err != nil {
 		return nil, err
 	}
 	isEnum := func(f *wire.Field) bool {
@@ -154,6 +250,12 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Erro
 	switch {
 	case operator == "=~":
 		return out, c.pattern(out, e, fields)
+	case left.which && (right.literal != nil || right.word != ""):
+		name := cmp.Or(right.literal, stringLiteral(right.word))
+		if members, _ := out.left.members(); name.text != "" && !slices.Contains(members, name.text) {
+			return nil, errorAt(c.text, right.at, errs.New(errs.ErrName, "the oneof %s has no member %s%s", out.left.oneof, strs.Brief(name.text), strs.DidYouMean(name.text, members)))
+		}
+		return out, c.constants(out, right.at, name, fields)
 	case right.literal != nil:
 		return out, c.constants(out, right.at, right.literal, fields)
 	case right.word != "" && slices.ContainsFunc(fields, isEnum):
@@ -175,19 +277,21 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Erro
 	return nil, c.fail(e.at, "a value of type %s cannot be compared with one of type %s", fields[0].TypeName(), others[0].TypeName())
 }
 
+// constants compares with l, which has to fit one of the fields.
 func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.Field) (err *errs.Error) {
+	out.literal = l
 	for _, f := range fields {
 		var value scalar
-		if value, err = l.as(f); err == nil && c.IsHex(f) {
-			data, bad := wire.DecodeHex(l.text)
-			if value.text = string(data); bad != nil {
-				return c.fail(at, "%s is read as hex, so expected hex digits in pairs", f.Name)
-			}
-		}
-		if err == nil {
+		value, err = out.constant(f)
+		switch {
+		case err != nil && c.IsHex(f) && l.class == wire.String:
+			return errorAt(c.text, at, err)
+		case err != nil:
+			continue
+		case len(out.constants) < maxConstants:
 			out.constants = append(out.constants, constant{f, value})
 		}
-		if err == nil && f.Class == wire.Bytes && !c.IsHex(f) && c.encoded.text == "" && strs.LooksEncoded(l.text) != "" {
+		if f.Class == wire.Bytes && f.Desc != nil && !c.IsHex(f) && c.encoded.text == "" && strs.LooksEncoded(l.text) != "" {
 			c.encoded = encodedLiteral{l.text, f.HexName()}
 		}
 	}
@@ -198,7 +302,6 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 }
 
 func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *errs.Error {
-	out.inHex = slices.DeleteFunc(slices.Clone(fields), func(f *wire.Field) bool { return !c.IsHex(f) })
 	if !slices.ContainsFunc(fields, func(f *wire.Field) bool { return isText(f.Class) }) {
 		return c.fail(e.left.at, "=~ matches a string or bytes, not %s", fields[0].TypeName())
 	}
@@ -209,7 +312,8 @@ func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) 
 		return c.fail(e.right.at, `in a string, \b is a backspace. Write \\b for the edge of a word`)
 	}
 	var err error
-	if out.pattern, err = regexp.Compile(e.right.literal.text); err != nil {
+	out.pattern, err = regexp.Compile(e.right.literal.text)
+	if err != nil {
 		return c.fail(e.right.at, "%v", err)
 	}
 	return nil

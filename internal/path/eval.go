@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
-	"slices"
 
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -13,7 +12,7 @@ import (
 // probe is the part of a condition that the executor is running.
 type probe struct {
 	condition *condition
-	length    bool
+	operand   *operand
 	// others holds the values of the right side. While collecting is set they
 	// are being gathered.
 	others     []scalar
@@ -33,6 +32,15 @@ func (r *runner) passes(c *condition, v *tree.Value, at tree.Step) (bool, error)
 		r.report.FilterDefault = unset.String()
 	}
 	return ok, err
+}
+
+// filtered runs a filter on one value.
+func (r *runner) filtered(s *step, v *tree.Value, set bool) error {
+	ok, err := r.passes(s.filter, v, tree.Step{})
+	if !ok {
+		return err
+	}
+	return r.run(s.next, *v, set)
 }
 
 // holds reports whether an element, with its key if it has one, meets c. If it does,
@@ -73,7 +81,7 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defa
 }
 
 func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
-	r.probe.length, r.searched = o.length, nil
+	r.probe.operand, r.searched = o, nil
 	if o.key != nil {
 		return r.run(o.first, tree.KeyValue(o.key, key), true)
 	}
@@ -87,18 +95,24 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 	switch {
 	case c.kind == exprHas:
 		return present(v, set)
-	case p.length:
+	case f.IsUntyped() && f.Message != nil: // it may as well be text
+		return p.test(&tree.Value{Field: nameField, Data: v.Bytes()}, set)
+	case p.operand.length:
 		n, ok := v.Length()
-		if f, value = lengthField, (scalar{class: wire.Signed, bits: uint64(n)}); !ok {
+		if !ok {
 			return false
 		}
+		f, value = lengthField, scalar{class: wire.Signed, bits: uint64(n)}
 	case v.Shape != tree.Single:
 		return false
+	case p.operand.oneof != "":
+		f, value = nameField, scalar{class: wire.String, text: memberName(v, p.operand.oneof)}
 	case f.Message.IsTime():
 		seconds, nanos, err := f.Message.ReadTime(v.Bytes())
-		if value = timeScalar(f.Message.WellKnown, seconds, nanos); err != nil {
+		if err != nil {
 			return false
 		}
+		value = timeScalar(f.Message.WellKnown, seconds, nanos)
 	case f.Class == wire.Message:
 		inner, ok := v.Unwrapped()
 		return ok && inner.Field.Enum == nil && p.test(&inner, set)
@@ -110,15 +124,14 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 		p.others = append(p.others, value)
 		return false
 	case c.pattern != nil:
-		if slices.Contains(c.inHex, f) {
+		if c.dialect.IsHex(f) {
 			value.text = hex.EncodeToString(v.Bytes())
 		}
 		return value.class == wire.String && c.pattern.MatchString(value.text)
 	}
-	for i := range c.constants {
-		if c.constants[i].field == f {
-			return c.accepts(value, c.constants[i].scalar)
-		}
+	if c.literal != nil {
+		constant, err := c.constant(f)
+		return err == nil && c.accepts(value, constant)
 	}
 	for _, other := range p.others {
 		if c.accepts(value, other) {
@@ -126,6 +139,18 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 		}
 	}
 	return false
+}
+
+// memberName returns the name of the member that is set in v's oneof of the name, or "".
+func memberName(v *tree.Value, oneof string) string {
+	if v.IsMessage() {
+		if o, err := v.Table().Oneof(oneof); err == nil {
+			if f := v.WhichOneof(o); f != nil {
+				return f.Name
+			}
+		}
+	}
+	return ""
 }
 
 func (c *condition) accepts(left, right scalar) bool {

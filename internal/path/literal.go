@@ -110,7 +110,16 @@ func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 // key returns the literal as a key of the type of f, if it is one.
 func (l *literal) key(f *wire.Field) (wire.Key, bool) {
 	if l.isInteger() {
-		return wire.Key{Bits: l.bits}, f.Class <= wire.Unsigned && f.Fits(l.bits, l.negative())
+		return wire.Key{Bits: l.bits}, (f.Class == wire.Signed || f.Class == wire.Unsigned) && f.Fits(l.bits, l.negative())
 	}
 	return wire.Key{Bits: l.bits, Text: l.text}, l.class == f.Class && (!f.UTF8 || utf8.ValidString(l.text))
+}
+
+// index returns a whole number as an index, or fallback if l is nil. No list is longer
+// than an int32 counts, so an index beyond that stays missing.
+func (l *literal) index(fallback int) int {
+	if l == nil {
+		return fallback
+	}
+	return int(max(min(l.wide, math.MaxInt32), math.MinInt32))
 }

@@ -86,7 +86,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		switch term.kind {
 		case termAnywhere:
 			p.searches++
-		case termAll:
+		case termAll, termSlice:
 			p.hasAll = true
 		case termFilter:
 			p.hasFilter = true

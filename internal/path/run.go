@@ -55,6 +55,8 @@ type runner struct {
 	// searched holds where a .. has been that another .. comes before.
 	searched map[searchStart]bool
 	searches int
+	// verdicts holds what a .. in a filter has come to.
+	verdicts map[searchedMessage]error
 }
 
 // frame is a step on the way. link is its lasting copy, once one is needed.
@@ -151,6 +153,10 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 		return r.unpack(s, &v)
 	case opView:
 		return r.view(s, &v, set)
+	case opFilter:
+		return r.filtered(s, &v, set)
+	case opUndeclared:
+		return r.undeclaredField(s, &v)
 	}
 	// The other steps refine the last one, which is restored afterwards.
 	last := *r.top()
@@ -251,7 +257,14 @@ func (r *runner) entry(s *step, m *tree.Value) error {
 }
 
 func (r *runner) each(s *step, whole *tree.Value) (err error) {
+	var from, to int
+	if s.slice != nil {
+		from, to = s.slice.bounds(whole.Len())
+	}
 	whole.Items(func(at tree.Step, v tree.Value) bool {
+		if s.slice != nil && (at.Index() < from || at.Index() >= to) {
+			return at.Index() < to
+		}
 		*r.top() = frame{step: at}
 		ok := true
 		if s.filter != nil {

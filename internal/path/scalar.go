@@ -31,6 +31,8 @@ func timeScalar(kind wire.WellKnown, seconds int64, nanos int32) scalar {
 // comparison. That is f itself, unless it is a message other than a time.
 func comparedAs(f *wire.Field) []*wire.Field {
 	switch t := f.Message; {
+	case f.IsUntyped() && t != nil: // it may as well be text
+		return nil
 	case t == nil || t.IsTime():
 		return []*wire.Field{f}
 	case t.WellKnown == wire.Wrapper || t.WellKnown == wire.JSONValue:
@@ -49,7 +51,9 @@ func scalarOf(v *tree.Value) scalar {
 	return scalar{class: v.Field.Class, bits: v.Bits}
 }
 
-func isNumber(class wire.Class) bool { return class <= wire.Float }
+func isNumber(class wire.Class) bool {
+	return class == wire.Signed || class == wire.Unsigned || class == wire.Float
+}
 
 func isText(class wire.Class) bool { return class == wire.String || class == wire.Bytes }
 

@@ -15,6 +15,14 @@ type searchStart struct {
 	path string
 }
 
+// searchedMessage is a .. step in a filter, and a message by its content.
+type searchedMessage struct {
+	step *step
+	node *tree.Node
+	data *byte
+	size int
+}
+
 // shadowedRecord is a record that no read sees, in the message at trail.
 type shadowedRecord struct {
 	trail tree.Trail
@@ -36,7 +44,13 @@ func (r *runner) search(s *step, v *tree.Value) error {
 	return err
 }
 
-func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
+// descend runs s on v and all below it.
+func (r *runner) descend(s *step, v tree.Value, again bool) error {
+	// A filter under another .. comes to the same messages from every level above them.
+	// Unless it has two paths, its verdict on each is always the same.
+	if c := r.probe.condition; again && c != nil && c.right == nil {
+		return r.descendOnce(s, &v)
+	}
 	if again {
 		start := searchStart{s, r.path()}
 		if r.searched[start] {
@@ -44,25 +58,57 @@ func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 		}
 		r.searched[start] = true
 	}
+	return r.searchIn(s, &v, again)
+}
+
+func (r *runner) descendOnce(s *step, v *tree.Value) error {
+	// A message this small has few levels, and is quicker to search again.
+	const small = 32
+	if v.Node == nil && len(v.Data) < small {
+		return r.searchIn(s, v, true)
+	}
+	key := searchedMessage{step: s, node: v.Node}
+	if v.Node == nil {
+		key.data, key.size = &v.Data[0], len(v.Data)
+	}
+	err, known := r.verdicts[key]
+	if !known {
+		err = r.searchIn(s, v, true)
+		if r.verdicts == nil {
+			r.verdicts = map[searchedMessage]error{}
+		}
+		r.verdicts[key] = err
+	}
+	return err
+}
+
+func (r *runner) searchIn(s *step, v *tree.Value, again bool) (err error) {
 	if r.report != nil && r.report.Unknown == "" && (len(v.Unknown()) > 0 || v.HasStrays()) {
 		r.report.Unknown = r.path()
 	}
 	if r.writing {
 		for start, old := range v.Shadowed() {
-			if s.lingersIn(&old) {
+			if s.search.lingersIn(&old) {
 				r.shadowed = append(r.shadowed, shadowedRecord{r.trail(), old.Field, start})
 			}
 		}
 	}
 	if v.Table().WellKnown == wire.Any {
-		return r.descendAny(s, &v, again)
+		return r.descendAny(s, v, again)
 	}
-	for _, branch := range s.byTable[v.Table()] {
-		if value, set := v.Get(branch.field); present(&value, set) {
-			if err := r.field(branch, &v); err != nil {
-				return err
+	if branches := s.search.branches(v.Table()); len(branches) > 0 {
+		v.Fields(func(value tree.Value) bool {
+			for len(branches) > 0 && branches[0].field.Number < value.Field.Number {
+				branches = branches[1:]
 			}
-		}
+			if len(branches) > 0 && branches[0].field == value.Field {
+				err = r.field(branches[0], v)
+			}
+			return err == nil && len(branches) > 0
+		})
+	}
+	if err != nil {
+		return err
 	}
 	v.Fields(func(value tree.Value) bool {
 		if r.report != nil && r.report.Key == "" {
@@ -82,7 +128,7 @@ func (r *runner) descend(s *step, v tree.Value, again bool) (err error) {
 }
 
 func (r *runner) noteKey(s *step, v *tree.Value) {
-	if f, key := v.Field, (wire.Key{Text: s.name}); f.IsMap() && f.Key.Class == wire.String {
+	if f, key := v.Field, (wire.Key{Text: s.search.name}); f.IsMap() && s.search.name != "*" && s.search.option == nil && f.Key.Class == wire.String {
 		if _, ok := v.Lookup(key); ok {
 			r.report.Key = errs.JoinPath(r.path(), f.EntryPath(key))
 		}
@@ -114,10 +160,10 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 
 // lingersIn reports whether a shadowed value is, or may hold, a copy of the
 // field that s looks for. A redaction has to remove those too.
-func (s *step) lingersIn(v *tree.Value) bool {
+func (s *search) lingersIn(v *tree.Value) bool {
 	f := v.Field
 	switch {
-	case s.names(f):
+	case s.selects(f):
 		return true
 	case f.Message == nil:
 		return f.Class == wire.Bytes && f.Parent.WellKnown == wire.Any

@@ -16,8 +16,8 @@ const (
 	// maxSteps is enough for a name and an index at each level of the deepest
 	// message that can be allowed.
 	maxSteps = 2 * wire.MaxDepth
-	// maxSearches bounds .. inside the filter of a .., and so on. Each such
-	// level multiplies the work by the depth of the message.
+	// maxSearches bounds .. inside the filter of a .., and so on. Where a filter compares
+	// two paths, each such level multiplies the work by the depth of the message.
 	maxSearches = 3
 )
 
@@ -31,16 +31,24 @@ const (
 	termOpen
 	termAll
 	termIndex
+	termSlice
 	termFilter
 )
 
 // term is one step as it was written.
 type term struct {
-	kind    termKind
-	at      int
-	name    string
-	literal *literal
-	filter  *expression
+	kind termKind
+	at   int
+	// name is "*" in a search for any field, and "" in one by option.
+	name string
+	// literal is an index or a key. It and end are the bounds of a slice, and may then be nil.
+	literal, end *literal
+	// filter is that in brackets, or that of ..option( ).
+	filter *expression
+}
+
+func (t *term) isBrackets() bool {
+	return t.kind == termAll || t.kind == termIndex || t.kind == termSlice || t.kind == termFilter
 }
 
 type parser struct {
@@ -77,11 +85,10 @@ func (p *parser) expected(what string) *errs.Error {
 // habits has advice on what other languages would have people write, by what
 // was expected and what was found.
 var habits = map[[2]string]string{
-	{"a field", "@"}:            ". @ and @key are for filters, and the type of an Any is its type_url",
+	{"a field", "@"}:            ". @, @key and @index are for filters, and the type of an Any is its type_url",
 	{"a field", "["}:            ". An extension goes in parentheses, and an index takes no dot",
-	{"a field", "*"}:            ". Write [*] for every element, or ..name for any depth",
+	{"a field", "*"}:            ". Write [*] for every element, or ..* for every field",
 	{"a field or a value", "]"}: ". Write [*] for every element",
-	{"]", ":"}:                  ". There are no slices",
 	{"]", "-"}:                  noArithmetic,
 	{"]", "+"}:                  noArithmetic,
 	{"&& or ||", "-"}:           noArithmetic,
@@ -92,7 +99,7 @@ var habits = map[[2]string]string{
 	{"]", "or"}:                 ". Write ||",
 	{"&& or ||", "and"}:         ". Write &&",
 	{"&& or ||", "or"}:          ". Write ||",
-	{". or [", "("}:             ". has( ) and len( ) are for filters and columns",
+	{". or [", "("}:             ". has( ), len( ) and which( ) are for filters and columns",
 }
 
 const noArithmetic, noMismatch = ". There is no arithmetic", `. For "does not match", write !(x =~ "…")`
@@ -128,7 +135,8 @@ func startsStep(c byte) bool { return isWord(c) || c == '(' }
 // whole reads a whole number. A leading zero is refused, since text format would
 // take it for octal.
 func (p *parser) whole(digits *string) *errs.Error {
-	switch *digits = p.while(isDigit); {
+	*digits = p.while(isDigit)
+	switch {
 	case *digits == "":
 		return p.expected("a digit")
 	case len(*digits) > 1 && (*digits)[0] == '0':
@@ -177,14 +185,11 @@ func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 		case len(terms) > maxSteps:
 			return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is over the limit of %d steps", maxSteps))
 		case p.take(".."):
-			if p.searches = outer + 1; p.searches > maxSearches {
+			p.searches = outer + 1
+			if p.searches > maxSearches {
 				return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the nesting of .. in filters is over the limit of %d", maxSearches))
 			}
-			if !p.next(isLetter) {
-				return nil, p.expected("a field's name after ..")
-			}
-			t = term{kind: termAnywhere, at: p.at}
-			t.name = p.while(isWord)
+			t, err = p.search()
 		case p.take("."):
 			t, err = p.step()
 		case p.take("["):
@@ -197,6 +202,25 @@ func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 		}
 		terms = append(terms, t)
 	}
+}
+
+// search reads what follows "..".
+func (p *parser) search() (t term, err *errs.Error) {
+	t = term{kind: termAnywhere, at: p.at}
+	switch {
+	case p.take("*"):
+		t.name = "*"
+	case p.take("option("):
+		t.filter, err = p.nested()
+		if err == nil && !p.take(")") {
+			err = p.expected(")")
+		}
+	case p.next(isLetter):
+		t.name = p.while(isWord)
+	default:
+		err = p.expected("a field's name after ..")
+	}
+	return t, err
 }
 
 // step reads what may follow a dot.
@@ -216,7 +240,8 @@ func (p *parser) step() (term, *errs.Error) {
 	default:
 		return t, p.expected("a field")
 	}
-	if t.name = p.while(func(c byte) bool { return isWord(c) || c == '.' }); t.name == "" {
+	t.name = p.while(func(c byte) bool { return isWord(c) || c == '.' })
+	if t.name == "" {
 		return t, p.expected("a name")
 	}
 	if !p.take(")") {
@@ -225,20 +250,42 @@ func (p *parser) step() (term, *errs.Error) {
 	return t, nil
 }
 
-func (p *parser) brackets() (term, *errs.Error) {
-	t := term{kind: termAll, at: p.at - 1}
-	if p.spaces(); !p.take("*") {
-		e, err := p.nested()
+func (p *parser) brackets() (t term, err *errs.Error) {
+	t = term{kind: termAll, at: p.at - 1}
+	p.spaces()
+	switch {
+	case p.take("*"):
+	case strings.HasPrefix(p.rest(), ":"):
+		t.kind = termIndex
+	default:
+		t.kind = termFilter
+		t.filter, err = p.nested()
 		if err != nil {
 			return t, err
 		}
-		t.kind, t.filter = termFilter, e
-		if e.kind == exprOperand && e.left.literal != nil {
-			t.kind, t.literal = termIndex, e.left.literal
+		if t.filter.kind == exprOperand && t.filter.left.literal != nil {
+			t.kind, t.literal = termIndex, t.filter.left.literal
 		}
 	}
-	if p.spaces(); !p.take("]") {
-		return t, p.expected("]")
+	if t.kind == termIndex && p.take(":") {
+		t.kind = termSlice
+		t.end, err = p.bound()
 	}
-	return t, nil
+	p.spaces()
+	if err == nil && !p.take("]") {
+		err = p.expected("]")
+	}
+	return t, err
+}
+
+// bound reads the end of a slice, or returns nil if it has none.
+func (p *parser) bound() (*literal, *errs.Error) {
+	p.spaces()
+	switch {
+	case strings.HasPrefix(p.rest(), "]"):
+		return nil, nil
+	case strings.HasPrefix(p.rest(), "?"):
+		return p.placeholder()
+	}
+	return p.number()
 }

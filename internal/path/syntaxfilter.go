@@ -12,7 +12,8 @@ import (
 type exprKind uint8
 
 const (
-	// exprOperand is an operand alone. As a literal it is an index or a key.
+	// exprOperand is an operand alone. As a literal it is an index or a key, and as a
+	// path it is a bool.
 	exprOperand exprKind = iota
 	exprCompare
 	exprHas
@@ -35,8 +36,8 @@ type operandSyntax struct {
 	at      int
 	literal *literal
 	terms   []term
-	key     bool
-	length  bool
+	// key and index are set for @key and @index, length for len( ) and which for which( ).
+	key, index, length, which bool
 	// word is set if the operand is one bare name, which may be an enum's value.
 	word string
 }
@@ -79,15 +80,18 @@ func (p *parser) condition() (e *expression, err *errs.Error) {
 		err = p.argument(&e.left)
 	case p.startsGroup():
 		p.take("(")
-		if e, err = p.nested(); err == nil && !p.take(")") {
+		e, err = p.nested()
+		if err == nil && !p.take(")") {
 			err = p.expected(")")
 		} else if err == nil && e.kind == exprOperand {
 			e = &expression{kind: exprAnd, at: at, parts: []*expression{e}}
 		}
-	case negations > 0:
-		return nil, p.fail("! applies to has(…) or to a condition in parentheses")
 	default:
-		return p.comparison()
+		e, err = p.comparison()
+		if err == nil && negations > 0 && (e.kind != exprOperand || e.left.literal != nil) {
+			p.at = at
+			err = p.fail("! applies to a bool, to has(…) or to a condition in parentheses")
+		}
 	}
 	if err == nil && negations%2 == 1 {
 		e = &expression{kind: exprNot, at: e.at, parts: []*expression{e}}
@@ -130,13 +134,17 @@ func (p *parser) operand(o *operandSyntax) (err *errs.Error) {
 	case p.take("len("):
 		o.length = true
 		return p.argument(o)
+	case p.take("which("):
+		o.which = true
+		return p.argument(o)
 	case word == "true" || word == "false":
 		p.at, o.literal = look.at, boolLiteral(word == "true")
 	case p.next(isDigit) || strings.HasPrefix(p.rest(), "-"):
 		o.literal, err = p.number()
 	case strings.HasPrefix(p.rest(), `"`):
 		text, size, bad := strs.Unquote(p.rest())
-		if p.at += size; bad != nil {
+		p.at += size
+		if bad != nil {
 			return p.fail("%v", bad)
 		}
 		o.literal = stringLiteral(text)
@@ -145,17 +153,19 @@ func (p *parser) operand(o *operandSyntax) (err *errs.Error) {
 	case strings.HasPrefix(p.rest(), "?"):
 		o.literal, err = p.placeholder()
 	default:
-		if err = p.relative(o); err == nil && p.at == look.at {
+		err = p.relative(o)
+		if err == nil && p.at == look.at {
 			o.word = word
 		}
 	}
 	return err
 }
 
-// argument reads the path in has( ) or len( ).
+// argument reads the path in has( ), len( ) or which( ).
 func (p *parser) argument(o *operandSyntax) *errs.Error {
 	p.spaces()
-	if o.at = p.at; p.next(isDigit) {
+	o.at = p.at
+	if p.next(isDigit) {
 		return p.fail("a bare number is a literal here. Write @.%s for the field", p.while(isDigit))
 	}
 	if err := p.relative(o); err != nil {
@@ -171,6 +181,8 @@ func (p *parser) relative(o *operandSyntax) (err *errs.Error) {
 	switch {
 	case p.take("@key"):
 		o.key = true
+	case p.take("@index"):
+		o.index = true
 	case p.take("@"):
 		o.terms, err = p.steps(nil)
 	case p.next(startsStep) || strings.HasPrefix(p.rest(), "."):
@@ -195,7 +207,8 @@ func (p *parser) number() (*literal, *errs.Error) {
 		return nil, p.expected("a digit")
 	}
 	if p.take("e") || p.take("E") {
-		if _ = p.take("+") || p.take("-"); p.while(isDigit) == "" {
+		_ = p.take("+") || p.take("-")
+		if p.while(isDigit) == "" {
 			return nil, p.expected("a digit")
 		}
 	}

@@ -76,6 +76,7 @@ func (s Step) String() string {
 	case Unpack:
 		return s.As.Self.Name
 	}
+	text += s.Field.Reading
 	if s.As != nil {
 		text += "." + s.As.Self.Name
 	}

@@ -178,5 +178,8 @@ func (v *Value) number(i int) Value {
 		unused := 64 - 8*width
 		bits = uint64(int64(bits<<unused) >> unused)
 	}
+	if v.Field.Widen != nil {
+		bits = uint64(v.Field.Widen(uint16(bits)))
+	}
 	return Value{Field: v.Field, Bits: bits, Depth: v.Depth}
 }

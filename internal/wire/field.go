@@ -68,6 +68,13 @@ type Field struct {
 	DefaultBytes []byte
 	// Width is the size of one number, in a view of bytes as numbers.
 	Width int
+	// Widen turns such a number into a float's bits, if it is a half-precision one.
+	Widen func(uint16) uint32
+	// Undeclared is set for a stand-in for records whose number no schema declares.
+	// Reading is then the step that gives their type, such as ".as(sint64)", or "" if
+	// that is a guess.
+	Undeclared bool
+	Reading    string
 }
 
 // Class groups the kinds that hold the same sort of value.
@@ -98,6 +105,9 @@ func (c Class) IsText() bool { return c == String || c == Bytes }
 
 // IsMap reports whether the field is a map.
 func (f *Field) IsMap() bool { return f.Key != nil }
+
+// IsUntyped reports whether the field's type is only a guess from the records at hand.
+func (f *Field) IsUntyped() bool { return f.Undeclared && f.Reading == "" }
 
 // IsList reports whether the field is repeated and not a map.
 func (f *Field) IsList() bool { return f.Repeated && f.Key == nil }

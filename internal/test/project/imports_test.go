@@ -17,6 +17,7 @@ var public = map[string][]string{
 	"dynamic/record":      nil,
 	"dynamic/inspect":     {"dynamic"},
 	"registry":            {"schema", "dynamic"},
+	"registry/confluent":  {"schema", "dynamic", "dynamic/record", "registry"},
 	"registry/grpcsource": {"schema", "registry"},
 }
 
@@ -64,9 +65,9 @@ var layers = map[string][]string{
 		"cli", "complete edit get", "check output", "feed", "load", "input", "bridge console form",
 	},
 	"internal/": {
-		"inspect/diff inspect/sizes inspect/guess", "inspect/show", "inspect/schemaless", "opaque", "path", "coerce",
+		"inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque", "path", "inspect/schemaless", "coerce",
 		"encoding/json encoding/text", "encoding/parse encoding/print", "encoding/reflected", "encoding", "tree", "wire",
-		"load/locate", "load/protofile load/declare", "errs strs",
+		"load/locate", "load/protofile load/declare load/compiled", "errs strs",
 	},
 }
 

@@ -1,0 +1,138 @@
+package path
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file compiles "..". search.go runs it.
+
+// search is a compiled "..". The rest of the path is compiled once for each field that it
+// selects, and the fields that the rest does not fit are left out.
+type search struct {
+	// name is that of the term. option is the condition on a field's options, if it has none.
+	name   string
+	option *optionFilter
+	// byTable leads from a *wire.Table to its branches, each an opField step. An Any may bring
+	// a type that was not foreseen, which is added then.
+	byTable sync.Map
+
+	compiler *compiler
+	rest     []term
+	// fitting holds all the branches. misfit is the error that has come furthest, of those
+	// that kept a field out. Both are the compiler's.
+	fitting []*step
+	misfit  *errs.Error
+}
+
+// anywhere compiles the terms, which begin with "..", for a message of type from. The
+// same step serves wherever the term starts.
+func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.Error) {
+	t := &terms[0]
+	s := c.searches[t]
+	if s == nil {
+		s = &step{op: opAnywhere, search: &search{name: t.name, compiler: c, rest: terms[1:]}}
+		if t.filter != nil {
+			s.search.option, err = c.optionFilter(t)
+		}
+		if err != nil {
+			return nil, err
+		}
+		c.searches[t] = s
+	}
+	search := s.search
+	search.addBelow(from)
+	if len(search.fitting) > 0 || search.option != nil && search.misfit == nil {
+		return s, nil
+	}
+	// Either an Any may hold the field, or it is nowhere in such a message, which is no
+	// mistake. A name that the whole schema lacks is one.
+	var names []string
+	for f := range c.schema.Fields {
+		search.add(f.Parent)
+		if f.Parent.WellKnown != wire.Any {
+			names = append(names, string(f.Desc.Name()))
+		}
+	}
+	switch {
+	case len(search.fitting) > 0:
+		return s, nil
+	case search.misfit != nil:
+		return nil, search.misfit
+	}
+	slices.Sort(names)
+	hint := cmp.Or(strs.DidYouMean(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+strs.Brief(t.name)+"]")
+	return nil, errorAt(c.text, t.at, errs.New(errs.ErrName, "no message in the schema has a field %s%s", strs.Brief(t.name), hint))
+}
+
+// addBelow adds the branches of t and of every type that it can hold outside an Any.
+func (s *search) addBelow(t *wire.Table) {
+	for queue := []*wire.Table{t}; len(queue) > 0; queue = queue[1:] {
+		if _, known := s.byTable.Load(queue[0]); known {
+			continue
+		}
+		s.add(queue[0])
+		for _, f := range queue[0].Fields {
+			if inner := f.Element().Message; inner != nil {
+				queue = append(queue, inner)
+			}
+		}
+	}
+}
+
+// add compiles the branches of t, unless that has been done, and returns them.
+func (s *search) add(t *wire.Table) (branches []*step) {
+	if known, ok := s.byTable.Load(t); ok {
+		return known.([]*step)
+	}
+	c := s.compiler
+	c.searching++
+	for _, f := range t.Fields {
+		if !s.selects(f) {
+			continue
+		}
+		branch := fieldStep(f)
+		next, err := c.steps(s.rest, branch.place)
+		if err == nil {
+			branch.next, branches = next, append(branches, branch)
+		} else if s.misfit == nil || err.Column > s.misfit.Column || err.Column == s.misfit.Column && err.Is(errs.ErrName) && !s.misfit.Is(errs.ErrName) {
+			s.misfit = err
+		}
+	}
+	c.searching--
+	s.fitting = append(s.fitting, branches...)
+	s.byTable.Store(t, branches)
+	return branches
+}
+
+// branches is add for a path that is in use.
+func (s *search) branches(t *wire.Table) []*step {
+	if known, ok := s.byTable.Load(t); ok {
+		return known.([]*step)
+	}
+	s.compiler.mu.Lock()
+	defer s.compiler.mu.Unlock()
+	return s.add(t)
+}
+
+// selects reports whether f is a field that the search looks for.
+func (s *search) selects(f *wire.Field) bool {
+	t := f.Parent
+	switch {
+	case t.WellKnown == wire.Any || t.Desc.IsMapEntry():
+		return false
+	case s.option != nil:
+		return s.option.holds(f)
+	case s.name == "*":
+		// A message that stands for one scalar has matched as that scalar.
+		return f.Message != nil || t.WellKnown != wire.Wrapper && t.WellKnown != wire.JSONValue
+	case f.Desc.IsExtension():
+		return string(f.Desc.Name()) == s.name
+	}
+	return t.Named(s.name) == f
+}

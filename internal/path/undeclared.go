@@ -1,0 +1,270 @@
+package path
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file compiles and runs a step to records whose number no schema declares, with its
+// brackets and its as( ).
+
+// undeclared is such a step.
+type undeclared struct {
+	// choice is the brackets, as an opElement or opEach step, or nil.
+	choice *step
+	// readings has a stand-in for each way that a record may be read: all that a guess can
+	// give, or the one of as( ), to which a message adds that of a group.
+	readings []*wire.Field
+}
+
+// scalarTypes are the names that as( ) takes here, besides those of messages.
+var scalarTypes = func() map[string]protoreflect.Kind {
+	kinds := map[string]protoreflect.Kind{"float32": protoreflect.FloatKind, "float64": protoreflect.DoubleKind}
+	for kind := protoreflect.DoubleKind; kind <= protoreflect.Sint64Kind; kind++ {
+		if kind != protoreflect.MessageKind && kind != protoreflect.GroupKind && kind != protoreflect.EnumKind {
+			kinds[kind.String()] = kind
+		}
+	}
+	return kinds
+}()
+
+// guessedKinds are the types that a guess can give. A write tries those of one wire type in this order.
+var guessedKinds = []protoreflect.Kind{
+	protoreflect.Uint64Kind, protoreflect.Int64Kind, protoreflect.BoolKind,
+	protoreflect.Fixed32Kind, protoreflect.Sfixed32Kind, protoreflect.FloatKind,
+	protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind, protoreflect.DoubleKind,
+	protoreflect.StringKind, protoreflect.BytesKind, protoreflect.MessageKind, protoreflect.GroupKind,
+}
+
+// standIns returns a field with the number for each of the kinds. A message is of type t.
+func standIns(number protowire.Number, kinds []protoreflect.Kind, t *wire.Table, reading string) []*wire.Field {
+	var fields []*wire.Field
+	for _, kind := range kinds {
+		f := wire.Scalar(kind)
+		f.Number, f.Name, f.Undeclared, f.Reading = number, strconv.Itoa(int(number)), true, reading
+		f.Presence, f.UTF8 = true, kind == protoreflect.StringKind
+		if f.Class == wire.Message {
+			f.Message = t
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+// untypedEnds returns the types that a guess at f's records can give.
+func untypedEnds(f *wire.Field) []*wire.Field {
+	kinds := slices.DeleteFunc(slices.Clone(guessedKinds), func(kind protoreflect.Kind) bool { return kind == protoreflect.BoolKind })
+	return standIns(f.Number, kinds, f.Message, "")
+}
+
+// isUndeclared reports whether the number that starts the terms may name records of a value of
+// from that no field declares. Under a schema, as( ) has to show that this is meant.
+func (c *compiler) isUndeclared(terms []term, from *wire.Field) bool {
+	number, err := strconv.ParseInt(terms[0].name, 10, 32)
+	switch {
+	case err != nil || !protowire.Number(number).IsValid():
+		return false
+	case from.IsUntyped():
+		return true
+	case from.Message == nil || from.Message.Field(protowire.Number(number)) != nil:
+		return false
+	}
+	return c.untyped && from.Message.Name() == schemaless.TypeName || slices.ContainsFunc(terms, func(t term) bool { return t.kind == termOpen })
+}
+
+// undeclaredField compiles the terms, which start with a number that isUndeclared.
+func (c *compiler) undeclaredField(terms []term) (s *step, err *errs.Error) {
+	n, _ := strconv.Atoi(terms[0].name)
+	number, rest := protowire.Number(n), terms[1:]
+	var brackets *term
+	if len(rest) > 0 && rest[0].isBrackets() {
+		brackets, rest = &rest[0], rest[1:]
+	}
+	name, at := "."+schemaless.TypeName, terms[0].at
+	typed := len(rest) > 0 && rest[0].kind == termOpen
+	if typed {
+		name, at, rest = rest[0].name, rest[0].at, rest[1:]
+	}
+	u := new(undeclared)
+	if kind, ok := scalarTypes[name]; ok {
+		u.readings = standIns(number, []protoreflect.Kind{kind}, nil, ".as("+name+")")
+	} else if t, err := c.messageType(name, at, slices.Collect(maps.Keys(scalarTypes))); err != nil {
+		return nil, err
+	} else if typed {
+		u.readings = standIns(number, []protoreflect.Kind{protoreflect.MessageKind, protoreflect.GroupKind}, t, "."+t.Self.Name)
+	} else {
+		u.readings = standIns(number, guessedKinds, t, "")
+	}
+	// Of a guess, the compiler needs to know only that it may be a message.
+	s = &step{op: opUndeclared, place: place{field: u.readings[max(len(u.readings)-2, 0)]}, undeclared: u}
+	if brackets != nil {
+		list := *s.field
+		list.Repeated = true
+		u.choice, err = c.brackets(brackets, place{&list, true})
+	}
+	if err == nil {
+		s.next, err = c.steps(rest, s.place)
+	}
+	return s, err
+}
+
+// reading returns the stand-in of the kind.
+func (u *undeclared) reading(kind protoreflect.Kind) *wire.Field {
+	return u.readings[slices.IndexFunc(u.readings, func(f *wire.Field) bool { return f.Kind == kind })]
+}
+
+// guess returns the type that a record of a message at the depth most likely has.
+func guess(record *schemaless.Field, depth wire.Depth) protoreflect.Kind {
+	switch kind := record.Kind(depth); {
+	case kind == schemaless.Number:
+		return record.NumberKind()
+	case record.Type == protowire.StartGroupType:
+		return protoreflect.GroupKind
+	case kind == schemaless.Message:
+		return protoreflect.MessageKind
+	case kind == schemaless.Text && utf8.Valid(record.Data):
+		return protoreflect.StringKind
+	}
+	return protoreflect.BytesKind
+}
+
+// values calls yield with each value that the records of the message b, which lies at the depth,
+// have for the number. A record that as( ) does not fit is an error.
+func (u *undeclared) values(b []byte, depth wire.Depth, yield func(tree.Value) bool) error {
+	for r := range wire.Records(b) {
+		f := u.readings[0]
+		if r.Number() != f.Number {
+			continue
+		}
+		record := schemaless.FieldAt(b, r)
+		switch {
+		case f.IsUntyped():
+			f = u.reading(guess(&record, depth))
+		case f.Message != nil && r.Type() == protowire.StartGroupType:
+			f = u.reading(protoreflect.GroupKind)
+		}
+		if err := checkRecord(f, &record, depth); err != nil {
+			return err
+		}
+		v := tree.Value{Field: f, Depth: depth.In(f)}
+		if !isNumeric(f) {
+			v.Data = record.Data
+			if !yield(v) {
+				return nil
+			}
+			continue
+		}
+		for at := 0; at < len(record.Data); { // there are several if they are packed
+			v.Bits, at = f.ReadNumber(record.Data, at)
+			if !yield(v) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func isNumeric(f *wire.Field) bool { return isNumber(f.Class) || f.Class == wire.Bool }
+
+// checkRecord checks that a record of a message at the depth can be read as f.
+func checkRecord(f *wire.Field, record *schemaless.Field, depth wire.Depth) error {
+	switch packed := isNumeric(f) && record.Type == protowire.BytesType; {
+	case packed:
+		for rest := record.Data; len(rest) > 0; {
+			size := protowire.ConsumeFieldValue(f.Number, f.Wire, rest)
+			if size < 0 {
+				return errs.New(errs.ErrMalformed, "field %s holds bytes that are no packed list of %s", f.Name, f.TypeName())
+			}
+			rest = rest[size:]
+		}
+	case record.Type != f.Wire:
+		return errs.New(errs.ErrMalformed, "field %s has the wire type %s, which cannot hold %s", f.Name, wireTypeNames[record.Type], f.TypeName())
+	case f.IsUntyped():
+	case f.UTF8 && !utf8.Valid(record.Data):
+		return errs.New(errs.ErrMalformed, "field %s is not valid UTF-8. Read it with as(bytes)", f.Name)
+	case f.Message != nil:
+		return errs.PrependPath(f.Message.CheckPayload(record.Data, depth), f.Name)
+	}
+	return nil
+}
+
+var wireTypeNames = map[protowire.Type]string{
+	protowire.VarintType: "VARINT", protowire.Fixed32Type: "I32", protowire.Fixed64Type: "I64", protowire.BytesType: "LEN", protowire.StartGroupType: "SGROUP",
+}
+
+// undeclaredField runs s from v: a message, or a record that was taken for something else.
+func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
+	u, data, depth := s.undeclared, v.Bytes(), v.Depth
+	if v.Field.Message == nil {
+		depth = depth.Below()
+		if isNumeric(v.Field) || !wire.IsMessage(data, depth) {
+			return r.missing("this is no message, so it has no field %s", s.field.Name)
+		}
+	}
+	var (
+		count int
+		last  tree.Value
+	)
+	if err := u.values(data, depth, func(v tree.Value) bool { count, last = count+1, v; return true }); err != nil {
+		return r.here(err)
+	}
+	switch {
+	case u.choice != nil:
+		return r.choose(s, data, depth, count)
+	case count > 1:
+		return r.here(errs.New(errs.ErrAmbiguous, "field %s occurs %d times. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count))
+	case count == 0 && r.writing && !r.clearing && !s.field.IsUntyped() && (!r.skipAbsent || s.next.op == opEnd):
+		last = tree.Value{Field: s.field, Depth: depth.In(s.field)}
+	case count == 0 && r.clearing:
+		return nil
+	case count == 0:
+		return r.missing("there is no field %s", s.field.Name)
+	}
+	r.push(tree.Step{Field: last.Field})
+	err = r.run(s.next, last, count > 0)
+	r.pop()
+	return err
+}
+
+// choose goes on from those of the count values that the brackets of s choose.
+func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err error) {
+	choice := s.undeclared.choice
+	from, to := 0, count
+	switch {
+	case choice.op == opElement && (choice.index >= count || choice.index < -count):
+		return r.missing("there is no element %d, since field %s has %d", choice.index, s.field.Name, count)
+	case choice.op == opElement:
+		from = (choice.index + count) % count
+		to = from + 1
+	case choice.slice != nil:
+		from, to = choice.slice.bounds(count)
+	}
+	i := -1
+	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // counting them has found any error
+		i++
+		if i < from || i >= to {
+			return i < to
+		}
+		at, ok := tree.ElementStep(v.Field, i), true
+		r.push(at)
+		if choice.filter != nil {
+			ok, err = r.passes(choice.filter, &v, at)
+		}
+		if ok {
+			err = r.run(s.next, v, true)
+		}
+		r.pop()
+		return err == nil
+	})
+	return err
+}
