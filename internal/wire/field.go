@@ -31,9 +31,6 @@ type Field struct {
 	Presence bool
 	// UTF8 is set if a string must be valid UTF-8.
 	UTF8 bool
-	// Undeclared marks a stand-in for the records with a number that their message's
-	// type does not declare.
-	Undeclared bool
 
 	// accepts has a bit for each wire type that holds this field.
 	accepts uint8
