@@ -1,0 +1,35 @@
+package inspect
+
+import (
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/mask"
+)
+
+// ChangedMask returns the paths of a FieldMask that names the fields in which a and b
+// differ, by field number. With it, [dynamic.Builder.ApplyMask] of b turns a into b, but
+// for output-only fields. There are no paths exactly if a.Equal(b), and note that
+// [dynamic.Message.Project] takes no paths for the whole message.
+//
+// The paths are those that every protobuf runtime reads. They go into a message that both
+// have, and name a list, a map or a well-known type whole. A difference in extensions or
+// unknown fields is named by the message that has it, which for the outermost is "*".
+//
+// The messages must have the same type name. If b is from another load, it is read as
+// the type of a.
+func ChangedMask(a, b *dynamic.Message) ([]string, error) {
+	before, after := open(a), open(b)
+	switch {
+	case before == nil || after == nil:
+		return nil, failed("ChangedMask", errs.New(dynamic.ErrValue, "a Message is nil or a zero value"))
+	case before.Table().Name() != after.Table().Name():
+		return nil, failed("ChangedMask", errs.New(dynamic.ErrValue, "%v and %v are different types", a.Type(), b.Type()))
+	}
+	t, data := before.Table(), after.Bytes()
+	if t != after.Table() {
+		if _, err := t.Check(data, after.Depth); err != nil {
+			return nil, failed("ChangedMask", err)
+		}
+	}
+	return mask.Changed(t, before.Bytes(), data), nil
+}

@@ -1,0 +1,58 @@
+package dynamic
+
+import (
+	"github.com/dynpb/dynpb/internal/mask"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// ApplyMask updates the fields that the paths of a FieldMask name, as AIP-134 and AIP-161
+// have it. Each becomes what it is in source, which is anything that [Builder.MergeFrom]
+// takes: a message, a list or a map is replaced whole, and what source lacks is cleared.
+// No paths stand for the fields that are set in source, and "*" for the whole message.
+//
+// A mask is safe to take from a client, since it is never read as a [Path]. It has field
+// names between dots, a map's key (labels.env, labels.`a b`), and * for each element or
+// entry (items.*.count), under which both lists must have one length. Anything else is
+// [ErrPath] or [ErrName].
+//
+// A field that google.api.field_behavior marks OUTPUT_ONLY keeps its value, at any depth.
+// In a list that is replaced, only the elements that are otherwise unchanged keep theirs.
+func (b *Builder) ApplyMask(source any, paths []string) *Builder {
+	return b.write("ApplyMask", func() error {
+		old, _ := b.current()
+		m, err := mask.Parse(old.Table(), paths)
+		if err != nil {
+			return err
+		}
+		data, err := converter.Message(old.Table(), old.Depth, source)
+		if err != nil {
+			return err
+		}
+		edits, err := m.Plan(&old, new(tree.Root(old.Table(), data, old.Depth)))
+		if len(edits) > 0 {
+			mask.Apply(b.anchor.Edit(), edits)
+		}
+		return err
+	})
+}
+
+// Project returns the message with only the fields that the paths of a FieldMask name,
+// as for a read mask of AIP-157. The paths are those of [Builder.ApplyMask]. No paths, or
+// "*", stand for the whole message. The result may lack required fields.
+func (m *Message) Project(paths []string) (*Message, error) {
+	v, err := m.current()
+	if err != nil {
+		return nil, failed("Project", err)
+	}
+	named, err := mask.Parse(v.Table(), paths)
+	if err != nil {
+		return nil, failed("Project", err)
+	}
+	if named == nil || named.IsWhole() {
+		return m, nil
+	}
+	var w wire.Buffer
+	named.Project(&w, &v)
+	return messageOf(tree.Root(v.Table(), w.Bytes(), v.Depth)), nil
+}

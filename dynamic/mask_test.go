@@ -1,0 +1,122 @@
+package dynamic_test
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
+)
+
+func paths(mask string) []string {
+	return strings.FieldsFunc(mask, func(r rune) bool { return r == ',' })
+}
+
+func TestApplyMask(t *testing.T) {
+	for _, c := range []struct{ old, source, mask, want string }{
+		{`order_id: "a" total: 1`, `order_id: "b" total: 2`, "total", `order_id: "a" total: 2`},
+		{`order_id: "a" total: 1`, ``, "orderId", `total: 1`},
+		{`sizes: [1, 2] buyer { name: "a" email: "e" }`, `sizes: 3 buyer { name: "b" }`, "sizes,buyer", `sizes: 3 buyer { name: "b" }`},
+		{`buyer { name: "a" email: "e" }`, `buyer { name: "b" }`, "buyer.name", `buyer { name: "b" email: "e" }`},
+		{`buyer { name: "a" email: "e" }`, ``, "buyer.name", `buyer { email: "e" }`},
+		{`card: "1"`, ``, "payer.name", `card: "1"`},
+		{`payer { name: "a" }`, `card: "1"`, "card,payer.name", `card: "1"`},
+		{`stock { key: "a" value: 1 } stock { key: "b" value: 2 }`, `stock { key: "c.` + "`" + `d" value: 3 } stock { key: "b" value: 9 }`,
+			"stock.a,stock.`c.``d`", `stock { key: "b" value: 2 } stock { key: "c.` + "`" + `d" value: 3 }`},
+		{`stock { key: "a" value: 1 }`, `stock { key: "*" value: 2 }`, "stock.`*`", `stock { key: "a" value: 1 } stock { key: "*" value: 2 }`},
+		{`seats { key: -1 value { name: "a" email: "e" } }`, `seats { key: -1 value { name: "b" } } seats { key: 2 value { name: "c" email: "f" } }`,
+			"seats.*.name", `seats { key: -1 value { name: "b" email: "e" } } seats { key: 2 value { name: "c" } }`},
+		{`items { sku: "a" count: 1 } items { sku: "b" count: 2 }`, `items { count: 5 } items { sku: "z" }`,
+			"items.*.count", `items { sku: "a" count: 5 } items { sku: "b" }`},
+		{`order_id: "a" total: 1`, `sizes: 1`, "*", `sizes: 1`},
+		{`order_id: "a" sizes: 1 buyer { name: "a" email: "e" } wait { seconds: 1 nanos: 2 }`, `sizes: 2 buyer { name: "b" } wait { seconds: 5 } payer {}`,
+			"", `order_id: "a" sizes: 2 buyer { name: "b" email: "e" } wait { seconds: 5 } payer {}`},
+	} {
+		t.Run(c.mask, func(t *testing.T) {
+			wantContent(t, order(c.old).ToBuilder().ApplyMask(order(c.source), paths(c.mask)), c.want)
+		})
+	}
+}
+
+func TestApplyMaskKeepsOtherBytes(t *testing.T) {
+	old := must(typeNamed("Order").Decode(dynamic.Binary, unhex("f801 07 3205 7801 0a0161 0a01 78")))
+	got := must(old.ToBuilder().ApplyMask(map[string]any{"buyer": map[string]any{"name": "b"}}, paths("buyer.name")).Build())
+	if data := must(got.Encode(dynamic.Binary)); !bytes.Equal(data, unhex("f801 07 3205 7801 0a0162 0a01 78")) {
+		t.Errorf("got %x", data)
+	}
+}
+
+func TestAMaskIsNeverAPath(t *testing.T) {
+	m := order(sample)
+	for _, mask := range []string{
+		"..email", "items[0]", "items.0", "items.sku", `items[sku == "a"]`, "items[*].sku", "1", ".", "", "buyer.", "buyer..name", "detail.as(Person)",
+		`stock["pear"]`, "stock.`pear", "stock.`a`b", "stock.pear.x", "seats.x", "seats.2147483648", "*.name", "total.*", "absent", "(legacy.sticker)",
+	} {
+		b := m.ToBuilder().ApplyMask(order(""), []string{"order_id", mask})
+		_, read := m.Project([]string{mask})
+		for _, err := range []error{b.Err(), read} {
+			if !errors.Is(err, dynamic.ErrPath) && !errors.Is(err, dynamic.ErrName) {
+				t.Errorf("%q gives %v", mask, err)
+			}
+		}
+		if !must(dynamic.Get[*dynamic.Message](b, ".")).Equal(m) {
+			t.Errorf("%q has changed the message", mask)
+		}
+	}
+	b := m.ToBuilder().ApplyMask(order(`items {}`), paths("order_id,items.*.sku"))
+	if !errors.Is(b.Err(), dynamic.ErrValue) || must(dynamic.Get[string](b, "order_id")) != "o1" {
+		t.Errorf("lists of two lengths give %v", b.Err())
+	}
+}
+
+func TestApplyMaskIgnoresOutputOnlyFields(t *testing.T) {
+	const old = `name: "a" revision: 7 main { label: "m" uses: 1 } keys { label: "k" uses: 2 } keys { label: "l" uses: 3 } spares { key: "s" value { uses: 4 } }`
+	const source = `name: "b" revision: 99 main { label: "n" } keys { label: "new" uses: 99 } keys { label: "l" uses: 99 } spares { key: "s" value { label: "t" uses: 99 } }`
+	const want = `name: "b" revision: 7 main { label: "n" uses: 1 } keys { label: "new" } keys { label: "l" uses: 3 } spares { key: "s" value { label: "t" uses: 4 } }`
+	for _, mask := range []string{"*", "", "name,revision,main,keys,spares", "name,main.label,main.uses,keys,spares.s"} {
+		if got := must(account(old).ToBuilder().ApplyMask(account(source), paths(mask)).Build()); !got.Equal(account(want)) {
+			t.Errorf("%q gives %v", mask, got)
+		}
+	}
+}
+
+func TestProject(t *testing.T) {
+	m := order(sample)
+	for mask, want := range map[string]string{
+		"":                           sample,
+		"*":                          sample,
+		"order_id,sizes,total":       `order_id: "o1" sizes: [3, 600, 900]`,
+		"buyer.friend.email,buyer.*": `buyer { name: "Cy" email: "cy@x" friend { email: "di@x" } }`,
+		"buyer.friend.name":          `buyer { friend {} }`,
+		"items.*.maker.email":        `items { maker { email: "m@x" } } items {} items {}`,
+		"stock.fig,stock.plum":       `stock { key: "fig" value: 0 }`,
+		"seats.*.name,seats.5.email": `seats { key: -1 value { name: "Ann" } } seats { key: 5 value { name: "Bo" email: "bo@x" } }`,
+	} {
+		got := must(m.Project(paths(mask)))
+		wantContent(t, got.ToBuilder(), want)
+		// By AIP-161, to write back what was read changes nothing.
+		if !must(m.ToBuilder().ApplyMask(got, paths(mask)).Build()).Equal(m) {
+			t.Errorf("%q is not consistent", mask)
+		}
+	}
+}
+
+func TestChangedMask(t *testing.T) {
+	for _, c := range []struct{ typ, a, b, want string }{
+		{"Order", sample, sample, ""},
+		{"Order", `total: nan`, `total: nan`, ""},
+		{"Order", `order_id: "a" buyer { name: "a" friend { name: "f" } }`, `buyer { name: "a" friend { name: "g" } } total: 1`, "order_id,buyer.friend.name,total"},
+		{"Order", `card: "1" sizes: 1 stock { key: "a" value: 1 }`, `payer {} sizes: 2 stock { key: "a" value: 2 }`, "stock,sizes,card,payer"},
+		{"Order", `placed { seconds: 1 nanos: 1 }`, `placed { seconds: 1 }`, "placed"},
+		{"Box", `id: 1`, `id: 1 [legacy.sticker]: "up"`, "*"},
+	} {
+		a, b := fromText(c.typ, c.a), fromText(c.typ, c.b)
+		got := must(inspect.ChangedMask(a, b))
+		if !slices.Equal(got, paths(c.want)) || !must(a.ToBuilder().ApplyMask(b, got).Build()).Equal(b) {
+			t.Errorf("got %q, want %s", got, c.want)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+// Package mask reads and applies field masks, by AIP-134, 157 and 161. A mask comes
+// from a client, so it has a parser of its own and nothing of the path language.
+package mask
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// node is what the paths say of one place: a message, a list, a map or a single value.
+type node struct {
+	// whole is set if a path ends here.
+	whole bool
+	// below leads on from a field's number in Bits, or from a map's key.
+	below map[wire.Key]*node
+	// every is what follows a *.
+	every *node
+}
+
+// Mask is all that names one place. There are several nodes where a key meets a *.
+type Mask []*node
+
+// Parse checks the paths of a mask against the type t. No paths give a nil Mask.
+func Parse(t *wire.Table, paths []string) (Mask, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	root := new(node)
+	for _, path := range paths {
+		if err := root.add(t, path); err != nil {
+			// With a column, the error's path is the text that could not be compiled.
+			err.Path, err.Column = path, 1+len([]rune(path[:err.Column]))
+			return nil, err
+		}
+	}
+	return Mask{root}, nil
+}
+
+// add adds one path. An error's Column is the offset of the segment at fault.
+func (n *node) add(t *wire.Table, path string) *errs.Error {
+	f, whole := t.Self, false
+	for rest, more := path, true; more; {
+		at := len(path) - len(rest)
+		var (
+			s   segment
+			err *errs.Error
+		)
+		if s, rest, more, err = cutSegment(rest); err == nil {
+			n, f, whole, err = n.step(f, whole, s, more)
+		}
+		if err != nil {
+			err.Column = at
+			return err
+		}
+	}
+	n.whole = true
+	return nil
+}
+
+// step goes from a value of f, or from all of the list or map f, through a segment.
+func (n *node) step(f *wire.Field, whole bool, s segment, more bool) (*node, *wire.Field, bool, *errs.Error) {
+	switch {
+	case s.isWildcard() && !more && (whole || f.Message != nil):
+		return n, f, whole, nil
+	case s.isWildcard() && whole:
+		if n.every == nil {
+			n.every = new(node)
+		}
+		return n.every, f.Element(), false, nil
+	case whole && f.IsList():
+		return nil, nil, false, errs.New(errs.ErrPath, "%s is a list, and a mask cannot name one of its elements. Write %[1]s, or %[1]s.*.field", f.Name)
+	case whole:
+		key, err := parseKey(f, s.text)
+		return n.child(key), f.Value, false, err
+	case f.Message == nil:
+		return nil, nil, false, errs.New(errs.ErrPath, "a value of type %s has no fields", f.TypeName())
+	}
+	field, err := f.Message.Lookup(s.text)
+	if err != nil {
+		return nil, nil, false, err
+	}
+	return n.child(fieldKey(field)), field, field.Repeated, nil
+}
+
+func (n *node) child(key wire.Key) *node {
+	if n.below == nil {
+		n.below = map[wire.Key]*node{}
+	}
+	if n.below[key] == nil {
+		n.below[key] = new(node)
+	}
+	return n.below[key]
+}
+
+func fieldKey(f *wire.Field) wire.Key { return wire.Key{Bits: uint64(f.Number)} }
+
+// segment is what stands between two dots.
+type segment struct {
+	text   string
+	quoted bool
+}
+
+func (s segment) isWildcard() bool { return s.text == "*" && !s.quoted }
+
+// cutSegment reads the segment that starts path. Inside backticks, two stand for one.
+func cutSegment(path string) (s segment, rest string, more bool, err *errs.Error) {
+	rest, s.quoted = strings.CutPrefix(path, "`")
+	if !s.quoted {
+		if s.text, rest, more = strings.Cut(path, "."); s.text == "" {
+			err = errs.New(errs.ErrPath, "a name is missing")
+		}
+		return s, rest, more, err
+	}
+	var parts []string
+	for doubled := true; doubled; {
+		part, after, closed := strings.Cut(rest, "`")
+		if !closed {
+			return s, "", false, errs.New(errs.ErrPath, "the key has no closing backtick")
+		}
+		parts = append(parts, part)
+		rest, doubled = strings.CutPrefix(after, "`")
+	}
+	s.text = strings.Join(parts, "`")
+	rest, more = strings.CutPrefix(rest, ".")
+	if !more && rest != "" {
+		err = errs.New(errs.ErrPath, "a dot must follow the key")
+	}
+	return s, rest, more, err
+}
+
+func parseKey(f *wire.Field, text string) (wire.Key, *errs.Error) {
+	switch f.Key.Class {
+	case wire.String:
+		return wire.Key{Text: text}, nil
+	case wire.Signed:
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil && f.Key.Fits(uint64(n), n < 0) {
+			return wire.Key{Bits: uint64(n)}, nil
+		}
+	case wire.Unsigned:
+		if n, err := strconv.ParseUint(text, 10, 64); err == nil && f.Key.Fits(n, false) {
+			return wire.Key{Bits: n}, nil
+		}
+	case wire.Bool:
+		if bits, ok := map[string]uint64{"false": 0, "true": 1}[text]; ok {
+			return wire.Key{Bits: bits}, nil
+		}
+	}
+	return wire.Key{}, errs.New(errs.ErrPath, "the keys of %s are of type %s, and %s is not", f.Name, f.Key.TypeName(), strs.Brief(text))
+}
+
+// IsWhole reports whether the mask names all of its place.
+func (m Mask) IsWhole() bool {
+	for _, n := range m {
+		if n.whole {
+			return true
+		}
+	}
+	return false
+}
+
+// at returns the mask of a field, an element or an entry, or nil if it names none of it.
+func (m Mask) at(key wire.Key) (below Mask) {
+	for _, n := range m {
+		if child := n.below[key]; child != nil {
+			below = append(below, child)
+		}
+		if n.every != nil {
+			below = append(below, n.every)
+		}
+	}
+	return below
+}
