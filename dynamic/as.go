@@ -14,37 +14,72 @@ import (
 // Get is GetField and then [As]. If field can match many places and T is a slice,
 // other than of bytes, it returns all the matches. But if the matches are lists and
 // T is no slice of slices, it wants one match as GetField does, and returns that list.
-func Get[T any](from MessageOrBuilder, field any) (T, error) {
-	var out T
+//
+// If T is a pointer other than *Message, it is nil for a place that is not set.
+func Get[T any](from MessageOrBuilder, field any) (T, error) { return get[T]("Get", from, field) }
+
+func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
 	if from == nil {
-		return out, failed("Get", errNil("Message"))
+		return out, failed(op, errNil("Message"))
 	}
-	v, p, err := locate(from, field)
+	root, p, err := locate(from, field)
 	if err != nil {
-		return out, from.failed("Get", err)
+		return out, from.failed(op, err)
 	}
-	if t := reflect.TypeFor[T](); p.Many() && holdsMatches(t, p) {
-		all := reflect.MakeSlice(t, 0, 0)
-		for match, err := range selectMatches(from, field) {
-			if e, ok := errors.AsType[*Error](err); ok {
-				renamed := *e
-				renamed.Op = "Get"
-				return out, &renamed
-			}
-			element := reflect.New(t.Elem()).Elem()
+	t := reflect.TypeFor[T]()
+	if p.Many() && holdsMatches(t, p) {
+		return getAll[T](op, from, field)
+	}
+	v, err := p.Get(&root)
+	if err != nil {
+		return out, from.failed(op, err)
+	}
+	out, err = as[T](&v)
+	if tellsPresence(t) {
+		if set, _ := p.Has(&root); !set && err == nil {
+			return *new(T), nil
+		}
+	}
+	if err != nil {
+		return out, from.failed(op, errs.PrependPath(err, placeOf(from, p, field)))
+	}
+	return out, nil
+}
+
+// placeOf returns the path to the one match of p, which is field.
+func placeOf(from MessageOrBuilder, p *path.Program, field any) string {
+	if p.Many() {
+		for match := range selectMatches(from, field) {
+			return match.Path()
+		}
+	}
+	return p.String()
+}
+
+// getAll returns the matches of field, as the slice T.
+func getAll[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
+	t := reflect.TypeFor[T]()
+	all := reflect.MakeSlice(t, 0, 0)
+	for match, err := range selectMatches(from, field) {
+		if e, ok := errors.AsType[*Error](err); ok {
+			renamed := *e
+			renamed.Op = op
+			return out, &renamed
+		}
+		element := reflect.New(t.Elem()).Elem()
+		if match.IsSet() || !tellsPresence(t.Elem()) {
 			if err := assign(element, match.Value.open()); err != nil {
-				return out, from.failed("Get", errs.PrependPath(err, match.Path()))
+				return out, from.failed(op, errs.PrependPath(err, match.Path()))
 			}
-			all = reflect.Append(all, element)
 		}
-		return all.Interface().(T), nil
+		all = reflect.Append(all, element)
 	}
-	if v, err = p.Get(&v); err == nil {
-		if out, err = as[T](&v); err != nil {
-			err = errs.PrependPath(err, p.String())
-		}
-	}
-	return out, from.failed("Get", err)
+	return all.Interface().(T), nil
+}
+
+// tellsPresence reports whether Get gives nil for an unset place, as the type t.
+func tellsPresence(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t != reflect.TypeFor[*Message]()
 }
 
 // holdsMatches reports whether t is a slice with an element for each match of p.
@@ -56,7 +91,7 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 	for v := range p.Results {
 		f, whole := v.Field, v.Shape != tree.Single
 		isList := whole && !f.IsMap() || !whole && f.Message != nil && f.Message.WellKnown == wire.ListValue && e != reflect.TypeFor[*Message]()
-		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class < wire.String || !errs.IsBytes(e))
+		holdsList := e == reflect.TypeFor[Value]() || e == reflect.TypeFor[any]() || e.Kind() == reflect.Slice && (f.Class.IsPackable() || !errs.IsBytes(e))
 		if !isList || holdsList {
 			return true
 		}
@@ -75,20 +110,30 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 //   - A wrapper such as Int32Value is also the value that it holds, a Struct is a
 //     map of its members, a ListValue is a slice, and a google.protobuf.Value is
 //     whichever of these it holds.
+//   - A message is also its generated type, a [*Builder] or a struct. An Any is also
+//     the generated type of its payload.
 //   - A list is a slice, and a map is a map, of any of these.
-//   - Anything is a [Value].
+//   - Anything is a [Value], or a pointer to any of these. Null is a nil pointer.
+//
+// A struct may leave out fields of the message. Each of its exported fields, and those of
+// a struct that it embeds, must stand for one: the one that its tag `dynpb:"name"` names,
+// or else its json tag, or else its own name, whatever its case and underscores. The tag
+// `dynpb:"-"` leaves it out. An unset field is nil in a pointer, the zero value in a struct
+// or a time, and otherwise its default. A write takes such a struct too. There Go's zero value
+// leaves a field unset, unless it is required or has another default, and a pointer sets it.
 //
 // As any, a value has the type that generated code would use, with
 // [protoreflect.EnumNumber] for an enum and *Message for a message. A list is
 // then a []any, and a map has values of type any. A Struct, a ListValue and a
-// google.protobuf.Value are what encoding/json would make of their JSON.
+// google.protobuf.Value are what encoding/json would make of their JSON. For plain
+// values at every depth, see [Value.Interface].
 func As[T any](v Value) (T, error) {
 	if !v.IsValid() {
 		return *new(T), failed("As", errNil("Value"))
 	}
 	out, err := as[T](v.open())
 	if err != nil {
-		return out, failed("As", errs.PrependPath(err, v.open().Field.Name))
+		return out, failed("As", errs.PrependPath(concealed(v.open(), err), v.open().Field.Name))
 	}
 	return out, nil
 }

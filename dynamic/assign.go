@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -33,6 +34,10 @@ func assign(to reflect.Value, v *tree.Value) error {
 		err := assign(natural, v)
 		to.Set(natural)
 		return err
+	case v.IsMessage() && takesMessage(t):
+		return assignProto(to, v)
+	case t.Kind() == reflect.Pointer && t != reflect.TypeFor[*Message]() && t.Elem().Kind() != reflect.Pointer:
+		return assignPointer(to, v)
 	case v.Shape != tree.Single:
 		return assignAll(to, v)
 	case v.Field.Class == wire.Message:
@@ -43,9 +48,9 @@ func assign(to reflect.Value, v *tree.Value) error {
 	switch f := v.Field; {
 	case f.Class == wire.Bool && to.Kind() == reflect.Bool:
 		to.SetBool(v.Bits != 0)
-	case f.Class >= wire.String && to.Kind() == reflect.String:
+	case f.Class.IsText() && to.Kind() == reflect.String:
 		to.SetString(strs.UnsafeString(v.Bytes()))
-	case f.Class >= wire.String && errs.IsBytes(to.Type()):
+	case f.Class.IsText() && errs.IsBytes(to.Type()):
 		to.SetBytes(bytes.Clone(v.Bytes()))
 	case f.Enum != nil && to.Kind() == reflect.String:
 		name := f.Enum.Name(v.Bits)
@@ -53,7 +58,7 @@ func assign(to reflect.Value, v *tree.Value) error {
 			return errs.New(ErrValue, "%s has no name for %d. Read it as a number", f.TypeName(), int64(v.Bits))
 		}
 		to.SetString(name)
-	case f.Class <= wire.Float && to.CanFloat(), f.Class < wire.Float && (to.CanInt() || to.CanUint()):
+	case f.Class.IsNumber() && to.CanFloat(), f.Class.IsInteger() && (to.CanInt() || to.CanUint()):
 		if !assignNumber(to, v) {
 			return errs.New(ErrValue, "%s does not fit in %v", describe(v), to.Type())
 		}
@@ -108,11 +113,13 @@ func assignMessage(to reflect.Value, v *tree.Value) error {
 	switch t := v.Table(); {
 	case to.Type() == reflect.TypeFor[*Message]():
 		to.Set(reflect.ValueOf(messageOf(*v)))
+	case to.Kind() == reflect.Struct && coerce.Binds(t, to.Type()):
+		return assignStruct(to, v)
 	case len(v.Unknown()) > 0:
 		return errs.New(ErrUnknownField, "%s has unknown fields, which only a *Message can hold", t.Name())
-	case to.Type() == reflect.TypeFor[map[string]any]() && t.WellKnown < wire.Struct:
+	case to.Type() == reflect.TypeFor[map[string]any]() && !t.WellKnown.HoldsJSON():
 		return assignFields(to, v)
-	case t.WellKnown >= wire.Wrapper:
+	case t.WellKnown.Wraps():
 		return assignUnwrapped(to, v)
 	case to.Type() == reflect.TypeFor[time.Time]() && t.WellKnown == wire.Timestamp:
 		seconds, nanos, err := t.ReadTime(v.Bytes())
@@ -121,7 +128,8 @@ func assignMessage(to reflect.Value, v *tree.Value) error {
 	case to.Type() == reflect.TypeFor[time.Duration]() && t.WellKnown == wire.Duration:
 		seconds, nanos, err := t.ReadTime(v.Bytes())
 		span := time.Duration(seconds)*time.Second + time.Duration(nanos)
-		if to.SetInt(int64(span)); int64(span/time.Second) != seconds || int32(span%time.Second) != nanos {
+		to.SetInt(int64(span))
+		if int64(span/time.Second) != seconds || int32(span%time.Second) != nanos {
 			return errs.New(ErrValue, "%d seconds do not fit in time.Duration", seconds)
 		}
 		return err

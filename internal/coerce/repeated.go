@@ -61,7 +61,8 @@ func (c *Converter) Elements(f *wire.Field, depth wire.Depth, values []any) (tre
 }
 
 func (c *collector) finish(err error) (tree.Value, error) {
-	if c.list.Close(); err == nil {
+	c.list.Close()
+	if err == nil {
 		err = wire.CheckSize(c.out.Len())
 	}
 	if err != nil {
@@ -73,18 +74,12 @@ func (c *collector) finish(err error) (tree.Value, error) {
 		if entries := f.Elements(data).Entries(nil); len(entries) < c.count {
 			var out wire.Buffer
 			for _, e := range entries {
-				writeEntry(&out, f, e.Key, e.Bits, e.Data)
+				out.MapEntry(f, e.Key, e.Bits, e.Data)
 			}
 			data = out.Bytes()
 		}
 	}
 	return tree.Value{Data: data, Shape: tree.Whole}, nil
-}
-
-func writeEntry(out *wire.Buffer, f *wire.Field, key wire.Key, bits uint64, data []byte) {
-	mark := out.BeginEntry(f, key)
-	out.Field(f.Value, bits, data)
-	out.End(f, mark)
 }
 
 // one adds an element, or an entry given as a message.
@@ -105,7 +100,7 @@ func (c *collector) one(value any) error {
 		if err := c.depth.In(f).Err(); err != nil {
 			return err
 		}
-		writeEntry(c.out, f, e.Key, e.Bits, e.Data)
+		c.out.MapEntry(f, e.Key, e.Bits, e.Data)
 	} else {
 		c.list.Add(v.Bits, v.Data)
 	}
@@ -126,6 +121,7 @@ func (c *collector) element(i int, value any, adding bool) error {
 // whether it is. With adding set, it could also be one element.
 func (c *collector) several(value any, adding bool) (bool, error) {
 	f := c.field
+	value = c.indirect(value)
 	switch x := value.(type) {
 	case string, int, int32, int64, uint32, uint64, float32, float64, bool:
 		return false, nil
@@ -137,7 +133,7 @@ func (c *collector) several(value any, adding bool) (bool, error) {
 		}
 	}
 	switch x := reflect.ValueOf(value); {
-	case errs.IsBytes(reflect.TypeOf(value)) && f.Class >= wire.Bool:
+	case errs.IsBytes(reflect.TypeOf(value)) && !f.Class.IsNumber():
 		return false, nil
 	case x.Kind() == reflect.Slice || x.Kind() == reflect.Array:
 		for i := range x.Len() {
@@ -203,10 +199,10 @@ func (c *collector) pairs(pairs [][2]any) error {
 		if i > 0 && entries[i-1].key == e.key {
 			err = errs.New(errs.ErrValue, "the key is given twice")
 		}
-		if err = cmp.Or(err, depth.Err(), wire.CheckSize(c.out.Len())); err != nil {
+		if err := cmp.Or(err, depth.Err(), wire.CheckSize(c.out.Len())); err != nil {
 			return errs.PrependPath(err, "["+f.KeyText(e.key)+"]")
 		}
-		writeEntry(c.out, f, e.key, v.Bits, v.Data)
+		c.out.MapEntry(f, e.key, v.Bits, v.Data)
 		c.count++
 	}
 	return nil

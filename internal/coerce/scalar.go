@@ -29,15 +29,13 @@ type Converter struct {
 
 // Single converts one value of f. The depth is the one that the value will have.
 func (c *Converter) Single(f *wire.Field, depth wire.Depth, value any) (v tree.Value, err error) {
-	switch x := value.(type) {
-	case Literal:
-		v, err = c.literal(f, depth, x)
+	switch l, isLiteral := value.(Literal); {
+	case isLiteral:
+		v, err = c.literal(f, depth, l)
+	case f.Class == wire.Message:
+		v.Data, err = c.fieldMessage(f.Message, depth, c.indirect(value))
 	default:
-		if f.Class == wire.Message {
-			v.Data, err = c.message(f.Message, depth, value)
-		} else {
-			v, err = c.scalar(f, value)
-		}
+		v, err = c.scalar(f, value)
 	}
 	if err == nil {
 		err = wire.CheckSize(int64(len(v.Data)))
@@ -53,8 +51,6 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 		return signed(f, int64(x), value)
 	case float32:
 		return float32Bits(f, math.Float32bits(x), value)
-	case time.Duration:
-		return tree.Value{}, mismatch(f, value)
 	case protoreflect.EnumValueDescriptor:
 		if !errs.IsNil(x) && x.Parent() != nil {
 			return enum(f, x.Parent().FullName(), uint64(x.Number()))
@@ -64,7 +60,10 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 			return enum(f, x.Descriptor().FullName(), uint64(x.Number()))
 		}
 	}
+	value = c.indirect(value)
 	switch x := reflect.ValueOf(value); {
+	case reflect.TypeOf(value) == reflect.TypeFor[time.Duration]():
+		return tree.Value{}, mismatch(f, value)
 	case x.CanInt():
 		return signed(f, x.Int(), value)
 	case x.CanUint():
@@ -88,7 +87,8 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	case v.Field == nil:
 		return v, mismatch(f, value)
 	}
-	return ownScalar(f, &v)
+	converted, err := ownScalar(f, &v)
+	return converted, v.Field.Conceal(err)
 }
 
 // ownScalar converts a value that was read from a message.
@@ -107,7 +107,7 @@ func ownScalar(f *wire.Field, v *tree.Value) (tree.Value, error) {
 		return float(f, from.Float(v.Bits), v)
 	case from.Class == wire.Bool && f.Class == wire.Bool:
 		return tree.Value{Bits: v.Bits}, nil
-	case from.Class == wire.String || from.Class == wire.Bytes:
+	case from.Class.IsText():
 		return text(f, strs.UnsafeString(v.Bytes()), v)
 	}
 	return tree.Value{}, mismatch(f, v)
@@ -128,7 +128,7 @@ func signed(f *wire.Field, n int64, given any) (tree.Value, error) {
 
 func integer(f *wire.Field, bits uint64, negative bool, given any) (tree.Value, error) {
 	switch {
-	case f.Class > wire.Float:
+	case !f.Class.IsNumber():
 		return tree.Value{}, mismatch(f, given)
 	case f.Class != wire.Float && f.Fits(bits, negative):
 		if f.Enum != nil && !f.Enum.Allows(bits) {
@@ -175,7 +175,7 @@ func text(f *wire.Field, s string, given any) (tree.Value, error) {
 			return tree.Value{}, err
 		}
 		return tree.Value{Bits: bits}, nil
-	case f.Class != wire.String && f.Class != wire.Bytes:
+	case !f.Class.IsText():
 		return tree.Value{}, mismatch(f, given)
 	case f.UTF8 && !utf8.ValidString(s):
 		return tree.Value{}, errs.New(errs.ErrValue, "expected a string of valid UTF-8, not %s", strs.Brief(s))

@@ -64,9 +64,7 @@ func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Dept
 		case f.Repeated:
 			err = e.list(f, v.List(), depth)
 		default:
-			if err = e.value(f, v, depth); err != nil {
-				err = errs.PrependPath(err, f.Name)
-			}
+			err = errs.PrependPath(e.value(f, v, depth), f.Name)
 		}
 		if err != nil {
 			return err
@@ -85,7 +83,8 @@ func (e *Encoder) field(t *wire.Table, desc protoreflect.FieldDescriptor) *wire.
 	}
 	f := e.foreign[desc]
 	if f == nil {
-		if f = wire.Describe(desc); desc.IsMap() {
+		f = wire.Describe(desc)
+		if desc.IsMap() {
 			f.Key, f.Value = wire.Describe(desc.MapKey()), wire.Describe(desc.MapValue())
 		}
 		if e.foreign == nil {

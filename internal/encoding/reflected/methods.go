@@ -88,7 +88,7 @@ func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, er
 	}
 	complete, err := m.table.Check(in.Buf, depth)
 	if err != nil {
-		return out, s.draft.Facade.Error("Unmarshal", err)
+		return out, s.draft.Facade.Error("Unmarshal", m.table.Conceal(err))
 	}
 	data := in.Buf
 	if in.Flags&protoiface.UnmarshalDiscardUnknown != 0 {

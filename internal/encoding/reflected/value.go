@@ -169,7 +169,7 @@ func convertWhole(f *wire.Field, depth wire.Depth, value protoreflect.Value) (tr
 	if from := viewOf(value); from != nil && err == nil {
 		err = from.err()
 	}
-	if err = cmp.Or(err, wire.CheckSize(w.Len())); err != nil {
+	if err := cmp.Or(err, wire.CheckSize(w.Len())); err != nil {
 		return tree.Value{}, err
 	}
 	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}, nil
@@ -193,14 +193,14 @@ func convertMap(w *wire.Buffer, f *wire.Field, depth wire.Depth, entries protore
 	for key, value := range entries.Range {
 		k, keyErr := convertKey(f, key)
 		v, err := convertSingle(f, depth, value)
-		if err = cmp.Or(keyErr, err); err != nil {
+		if err := cmp.Or(keyErr, err); err != nil {
 			return err
 		}
 		all = append(all, wire.Entry{Key: k, Bits: v.Bits, Data: v.Data})
 	}
 	slices.SortFunc(all, func(a, b wire.Entry) int { return f.CompareKeys(a.Key, b.Key) })
 	for _, e := range all {
-		writeEntry(w, f, e.Key, e.Bits, e.Data)
+		w.MapEntry(f, e.Key, e.Bits, e.Data)
 	}
 	return nil
 }

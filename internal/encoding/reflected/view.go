@@ -187,33 +187,12 @@ func (v *view) detach() {
 		v.seen.draft.Err = s.draft.Err
 	case v.isWhole():
 		holder := newMessageType(s.draft.Facade, v.step.Field.Parent, s.value.Depth).loose()
-		holder.edit().Set(v.step, records(&s.value))
+		holder.edit().Set(v.step, s.value.Copied())
 		v.moveTo(&holder.view, v.step, s.history)
 	default:
 		v.up, v.seen.draft = nil, newDraft(s.draft.Facade, &s.value)
 		v.seen.draft.Link.history = s.history
 	}
-}
-
-// records returns a list or a map in the form that a write takes.
-func records(whole *tree.Value) tree.Value {
-	var w wire.Buffer
-	f, list := whole.Field, wire.NewListWriter(&w, whole.Field)
-	for at, item := range whole.Items {
-		if f.IsMap() {
-			writeEntry(&w, f, at.Key, item.Bits, item.Bytes())
-		} else {
-			list.Add(item.Bits, item.Bytes())
-		}
-	}
-	list.Close()
-	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}
-}
-
-func writeEntry(w *wire.Buffer, f *wire.Field, key wire.Key, bits uint64, data []byte) {
-	mark := w.BeginEntry(f, key)
-	w.Field(f.Value, bits, data)
-	w.End(f, mark)
 }
 
 // moveTo makes v the view of a value that has just been stored at a step from up.
@@ -285,12 +264,12 @@ func (v *view) err() error {
 // fail records a write that protoreflect's contract allows, but whose result would
 // not be a valid message. It cannot panic, since such values come from outside.
 func (v *view) fail(op string, err error) {
-	if d := v.now().draft; d.Err != nil && *d.Err == nil {
+	if d := v.now().draft; d.Anchor != nil && *d.Err == nil {
 		for at := v; at.up != nil; at = at.up {
 			if !at.isWhole() {
 				err = errs.PrependPath(err, at.step.String())
 			}
 		}
-		*d.Err = d.Facade.Error(op, err)
+		*d.Err = d.Facade.Error(op, d.Anchor.Table.Conceal(err))
 	}
 }

@@ -20,10 +20,10 @@ const (
 	bytesMember                            = "bytes"
 )
 
-// plain returns the fields of a wrapper, a Struct, a ListValue or a Value, if
+// wrapped returns the fields of a wrapper, a Struct, a ListValue or a Value, if
 // value is what such a message stands for. Otherwise it returns nil.
-func (c *Converter) plain(t *wire.Table, value any) map[string]any {
-	if t.WellKnown < wire.Wrapper {
+func (c *Converter) wrapped(t *wire.Table, value any) map[string]any {
+	if !t.WellKnown.Wraps() {
 		return nil
 	}
 	member, isMessage := c.memberFor(value)
@@ -46,20 +46,11 @@ var messageMembers = map[protoreflect.FullName]string{"google.protobuf.Struct": 
 // memberFor returns the field of a google.protobuf.Value that could hold value, or
 // "" if none could, and whether value is a message already.
 func (c *Converter) memberFor(value any) (member string, isMessage bool) {
-	switch x := c.foreign(value).(type) {
-	case nil, structpb.NullValue:
-		return nullMember, false
-	case json.Number: // which would turn into text
+	switch v, err := c.Unwrap(value); {
+	case err != nil:
 		return "", false
-	case proto.Message:
-		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {
-			return "", true
-		}
-		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true
-	}
-	switch v, _ := c.Unwrap(value); {
 	case v.Field == nil:
-		return memberForKind(value), false
+		return memberForForeign(value)
 	case v.IsMessage():
 		return messageMembers[v.Table().Desc.FullName()], true
 	case v.Shape != tree.Single && v.Field.IsMap():
@@ -76,6 +67,22 @@ func (c *Converter) memberFor(value any) (member string, isMessage bool) {
 		return bytesMember, false
 	}
 	return numberMember, false
+}
+
+// memberForForeign is memberFor of a value that is of none of package dynamic's types.
+func memberForForeign(value any) (member string, isMessage bool) {
+	switch x := value.(type) {
+	case nil, structpb.NullValue:
+		return nullMember, false
+	case json.Number: // which would turn into text
+		return "", false
+	case proto.Message:
+		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {
+			return "", true
+		}
+		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true
+	}
+	return memberForKind(value), false
 }
 
 func memberForKind(value any) string {

@@ -1,0 +1,174 @@
+package coerce
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Member is a field of a Go struct that stands for a field of a message.
+type Member struct {
+	reflect.StructField
+	// tag and jsonName are what its dynpb and json tags call it.
+	tag, jsonName string
+}
+
+// members leads from a struct's reflect.Type to its []Member.
+var members sync.Map
+
+// Members returns the exported fields of a struct, and of those that it embeds, but for
+// any that is tagged `dynpb:"-"`.
+func Members(t reflect.Type) []Member {
+	if known, ok := members.Load(t); ok {
+		return known.([]Member)
+	}
+	var (
+		all []Member
+		// closed is the index of the last field whose own fields are not promoted.
+		closed []int
+	)
+	for _, f := range reflect.VisibleFields(t) {
+		if closed != nil && len(f.Index) > len(closed) && slices.Equal(f.Index[:len(closed)], closed) {
+			continue
+		}
+		m, inner := Member{StructField: f, tag: f.Tag.Get("dynpb")}, f.Type
+		m.jsonName, _, _ = strings.Cut(f.Tag.Get("json"), ",")
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		if f.Anonymous && m.tag == "" && inner.Kind() == reflect.Struct && hasExported(inner) {
+			continue
+		}
+		closed = f.Index
+		if f.IsExported() && m.tag != "-" {
+			all = append(all, m)
+		}
+	}
+	members.Store(t, all)
+	return all
+}
+
+func hasExported(t reflect.Type) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
+}
+
+// IsProto reports whether t is a struct whose pointer is a proto.Message, by methods of
+// its own. Those of an embedded field could meet a nil.
+func IsProto(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct || !reflect.PointerTo(t).Implements(reflect.TypeFor[proto.Message]()) {
+		return false
+	}
+	for f := range t.Fields() {
+		if f.Anonymous {
+			return false
+		}
+	}
+	return true
+}
+
+// Binds reports whether a Go struct can stand for a message of the type t. One that keeps
+// its content to itself, such as a big.Int, cannot.
+func Binds(t *wire.Table, s reflect.Type) bool {
+	return t.WellKnown != wire.Any && !t.WellKnown.HoldsJSON() && len(Members(s)) > 0
+}
+
+// Field returns the field of t that the member stands for: the one that its dynpb tag
+// names, or else its json tag, or else its own name, whatever its case and underscores.
+func (m *Member) Field(t *wire.Table) (*wire.Field, error) {
+	if m.tag != "" {
+		f, err := lookup(t, m.tag)
+		if err != nil {
+			return nil, err
+		}
+		return f, nil
+	}
+	if f := t.Named(m.jsonName); f != nil {
+		return f, nil
+	}
+	var found *wire.Field
+	for _, f := range t.Fields {
+		switch {
+		case !sameLetters(f.Name, m.Name):
+		case found != nil:
+			return nil, errs.New(errs.ErrAmbiguous, "the struct's field %s could be %s or %s. Give it a dynpb tag", m.Name, found.Name, f.Name)
+		default:
+			found = f
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	names := make([]string, len(t.Fields))
+	for i, f := range t.Fields {
+		names[i] = f.Name
+	}
+	return nil, errs.New(errs.ErrName, "%s has no field for the struct's %s, which the tag `dynpb:\"-\"` would leave out%s", t.Name(), m.Name, strs.DidYouMean(m.Name, names))
+}
+
+// sameLetters compares two names without regard to case and underscores.
+func sameLetters(a, b string) bool {
+	for {
+		a, b = strings.TrimLeft(a, "_"), strings.TrimLeft(b, "_")
+		if a == "" || b == "" || !strings.EqualFold(a[:1], b[:1]) {
+			return a == b
+		}
+		a, b = a[1:], b[1:]
+	}
+}
+
+func (c *Converter) fromStruct(t *wire.Table, depth wire.Depth, s reflect.Value) ([]byte, error) {
+	fields := fieldSet{Converter: c, depth: depth}
+	for _, m := range Members(s.Type()) {
+		f, err := m.Field(t)
+		if err != nil {
+			return nil, err
+		}
+		// The error is a nil pointer to an embedded struct.
+		if value, absent := s.FieldByIndexErr(m.Index); absent == nil && !isUnset(f, value) {
+			if err := fields.add(f, m.Name, value.Interface()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return assemble(t, depth, fields.all)
+}
+
+// isUnset reports whether a member's value leaves its field unset. Go's zero value does,
+// unless the field is required or would then read as something else.
+func isUnset(f *wire.Field, value reflect.Value) bool {
+	switch kind := value.Kind(); {
+	case !value.IsZero() || value.CanFloat() && math.Signbit(value.Float()):
+		return false
+	case kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map:
+		return true
+	case f.Enum != nil && kind == reflect.String:
+		return true
+	}
+	return f.Desc.Cardinality() != protoreflect.Required && f.DefaultBits == 0 && len(f.DefaultBytes) == 0
+}
+
+// indirect returns what a pointer points to, unless the pointer is itself a message, a
+// descriptor or an enum.
+func (c *Converter) indirect(value any) any {
+	x := reflect.ValueOf(value)
+	if x.Kind() != reflect.Pointer || x.IsNil() {
+		return value
+	}
+	switch value.(type) {
+	case proto.Message, protoreflect.Descriptor, protoreflect.Enum:
+		return value
+	}
+	if v, err := c.Unwrap(value); v.Field != nil || err != nil {
+		return value
+	}
+	return x.Elem().Interface()
+}
