@@ -1,10 +1,12 @@
 package inspect
 
 import (
+	"iter"
+
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/diff"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -43,18 +45,27 @@ type Change struct {
 	// Old and New are what the place holds, or the zero Value if there is none.
 	Old, New dynamic.Value
 
-	found *diff.Change
-	full  bool
+	found    *diff.Change
+	settings *settings
 }
 
 // String describes a change that [Diff] has found on one line, as the command
-// does: long values are summed up, and fields marked debug_redact are masked,
-// unless [Full] was given.
+// does. Unless [Full] was given, long values are summed up, and fields marked
+// debug_redact are masked, with the keys of the maps in them.
 func (c Change) String() string {
 	if c.found == nil {
 		return c.Kind.String()
 	}
-	return c.found.Line(show.Options{Full: c.full})
+	return c.found.Line(c.settings.Options)
+}
+
+// JSON returns a change that [Diff] has found as the object that `dynpb diff --json`
+// prints. It leaves out what String does, and values of over 4 KiB.
+func (c Change) JSON() []byte {
+	if c.found == nil {
+		return []byte("null")
+	}
+	return c.found.JSON(c.settings.Full, encoding.WriteOptions{Hex: c.settings.hex})
 }
 
 // Diff returns the changes from a to b, by field number and position. Without
@@ -63,38 +74,75 @@ func (c Change) String() string {
 //
 // The messages must have the same type name. If b is from another load, it is
 // read as the type of a.
-func Diff(a, b *dynamic.Message, options ...Option) ([]Change, error) {
-	before, after := open(a), open(b)
+func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error) {
 	switch {
-	case before == nil || after == nil:
+	case open(a) == nil || open(b) == nil:
 		return nil, failed("Diff", errs.New(dynamic.ErrValue, "a Message is nil or a zero value"))
-	case before.Table().Name() != after.Table().Name():
+	case a.Type().String() != b.Type().String():
 		return nil, failed("Diff", errs.New(dynamic.ErrValue, "%v and %v are different types", a.Type(), b.Type()))
-	case before.Table() != after.Table():
-		if _, err := before.Table().Check(after.Bytes(), after.Depth); err != nil {
-			return nil, failed("Diff", err)
-		}
-		after = new(tree.Root(before.Table(), after.Bytes(), after.Depth))
 	}
-	rules := diff.NewRules(before.Table(), path.Dialect{})
-	for _, o := range options {
-		if o.rule == nil {
-			continue
-		}
-		if err := o.rule(rules); err != nil {
-			return nil, failed("Diff", err)
-		}
-	}
-	var changes []Change
-	full := isFull(options)
-	if err := rules.Compare(before, after, func(c *diff.Change) bool {
-		changes = append(changes, Change{
-			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
-			Old: valueOf(c.Old), New: valueOf(c.New), found: c, full: full,
-		})
+	if err := compare(open(a), open(b), options, func(c Change) bool {
+		changes = append(changes, c)
 		return true
 	}); err != nil {
 		return nil, failed("Diff", err)
 	}
 	return changes, nil
+}
+
+// Changes is [Diff] that yields each change as it is found. An error is the last
+// thing that it yields. If b is an edit of a, it reads and copies only what the
+// edit has touched.
+//
+// It takes any two records of streams: a nil message, or one of another type,
+// makes one change at the path ".".
+func Changes(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] {
+	return func(yield func(Change, error) bool) {
+		more := true
+		err := compare(open(a), open(b), options, func(c Change) bool {
+			more = yield(c, nil)
+			return more
+		})
+		if err != nil && more {
+			yield(Change{}, failed("Changes", err))
+		}
+	}
+}
+
+func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error {
+	s := sumOptions(options)
+	report := func(c *diff.Change) bool {
+		return yield(Change{
+			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
+			Old: valueOf(c.Old), New: valueOf(c.New), found: c, settings: s,
+		})
+	}
+	switch {
+	case a == nil && b == nil:
+	case a == nil:
+		report(&diff.Change{Kind: diff.Added, NewPath: ".", New: *b})
+	case b == nil:
+		report(&diff.Change{Kind: diff.Removed, OldPath: ".", Old: *a})
+	case a.Table().Name() != b.Table().Name():
+		report(&diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *a, New: *b})
+	case a.Table() != b.Table():
+		data := b.Bytes()
+		if _, err := a.Table().Check(data, b.Depth); err != nil {
+			return err
+		}
+		return compare(a, new(tree.Root(a.Table(), data, b.Depth)), options, yield)
+	default:
+		rules := diff.NewRules(a.Table(), path.Dialect{Hex: s.hex})
+		err := a.Table().Schema.CheckHex(s.hex)
+		for _, o := range options {
+			if o.rule != nil && err == nil {
+				err = o.rule(rules)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return rules.Compare(a, b, report)
+	}
+	return nil
 }

@@ -4,24 +4,74 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/inspect/diff"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
-// Option changes what [Diff] or [Show] does. Show takes only [Full]. The zero
-// Option is ignored.
+// Option changes what [Diff], [Changes] or [Show] does. Show takes only [Full],
+// [Width] and [Highlight]. The zero Option is ignored.
 type Option struct {
-	full bool
+	set  func(*settings)
 	rule func(*diff.Rules) error
 }
 
-// Full makes [Show], and [Change.String] after [Diff], write everything: nothing is
+// settings is the sum of some options, apart from their rules.
+type settings struct {
+	show.Options
+	hex []string
+}
+
+func sumOptions(options []Option) *settings {
+	s := new(settings)
+	for _, o := range options {
+		if o.set != nil {
+			o.set(s)
+		}
+	}
+	return s
+}
+
+// Full makes [Show], and a [Change]'s String and JSON, write everything: nothing is
 // shortened or masked.
-func Full() Option { return Option{full: true} }
+func Full() Option { return Option{set: func(s *settings) { s.Full = true }} }
+
+// Width makes [Show] break its lines at this many characters, not at 100.
+func Width(characters int) Option {
+	return Option{set: func(s *settings) { s.Width = max(characters, 0) }}
+}
+
+// Highlight makes [Show] and [Change.String] write what paint returns for each
+// piece of text, such as that text in a terminal's colour. The classes are:
+//
+//	name, unknown                   a field's name; an unknown field's number
+//	number, string, bytes, keyword  a value. A keyword is an enum, a bool or a time
+//	remark                          what follows a value in parentheses
+//	omitted, masked                 what stands for something that only [Full] shows
+//	changed, added, removed         the parts of a change
+//
+// A long value comes in several pieces, a piece may be empty, and later releases may
+// add classes. What stands between the pieces is written as it is.
+func Highlight(paint func(class, text string) string) Option {
+	return Option{set: func(s *settings) { s.Highlight = paint }}
+}
+
+// Hex makes [Diff] take some bytes fields as hex, as [dynamic.Hex] does: in the
+// filters of its options' paths and of its own, and in [Change.JSON].
+func Hex(fields ...string) Option {
+	fields = slices.Clone(fields)
+	return Option{set: func(s *settings) { s.hex = append(s.hex, fields...) }}
+}
 
 // Key makes [Diff] match the elements of the lists at a path by their value at
 // another path, and not by their order: Key("graph.node", "name"). The key "."
 // is the element itself. Elements that share a key are matched in order.
 func Key(list, key string) Option {
 	return Option{rule: func(r *diff.Rules) error { return r.Key(list, key) }}
+}
+
+// Unordered makes [Diff] compare the lists at a path as multisets, so an element
+// is only ever added or removed. With a [Key], a new order is no change.
+func Unordered(list string) Option {
+	return Option{rule: func(r *diff.Rules) error { return r.Unordered(list) }}
 }
 
 // Ignore makes [Diff] leave out what the path matches in either message. Bytes
@@ -31,11 +81,13 @@ func Ignore(path string) Option {
 }
 
 // Tolerance makes [Diff] take two floats or doubles for the same if they are at
-// most this far apart. It does not look into bytes.
+// most this far apart. It looks into bytes only under [ReadAs].
 func Tolerance(distance float64) Option {
 	return Option{rule: func(r *diff.Rules) error { return r.Tolerate(distance) }}
 }
 
-func isFull(options []Option) bool {
-	return slices.ContainsFunc(options, func(o Option) bool { return o.full })
+// ReadAs makes [Diff] compare bytes as the numbers or the message that a path reads
+// them as: ReadAs("graph.initializer[*].raw_data.as(float)").
+func ReadAs(path string) Option {
+	return Option{rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
 }

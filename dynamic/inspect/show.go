@@ -23,9 +23,9 @@ func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
 	}
 	// To pass over Ignore would show what the caller meant to hide.
 	if slices.ContainsFunc(options, func(o Option) bool { return o.rule != nil }) {
-		return failed("Show", errs.New(dynamic.ErrValue, "Key, Ignore and Tolerance are for Diff. To hide a field, clear it first"))
+		return failed("Show", errs.New(dynamic.ErrValue, "Key, Ignore, Tolerance and their like are for Diff. To hide a field, clear it first"))
 	}
-	if _, err := show.Write(w, open(m), show.Options{Full: isFull(options)}); err != nil {
+	if err := show.Write(w, open(m), sumOptions(options).Options); err != nil {
 		return failed("Show", err)
 	}
 	return nil

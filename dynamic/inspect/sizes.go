@@ -1,6 +1,9 @@
 package inspect
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/inspect/sizes"
 )
@@ -19,23 +22,43 @@ type Size struct {
 	Bytes, Count int64
 	// Parts is empty, or adds up to Bytes. The largest comes first.
 	Parts []Size
+	// Label is set by [Largest] for a message with a short string, which as a rule
+	// is its name: the first such field, as in `name: "conv1"`.
+	Label string
 }
 
 // Sizes returns which fields take the bytes of the messages, as a tree whose
 // root stands for the messages themselves. It looks inside each Any, and inside
 // unknown fields that seem to be messages. It skips nil messages.
-func Sizes(messages ...*dynamic.Message) Size {
+func Sizes(messages ...*dynamic.Message) Size { return SizesSeq(slices.Values(messages)) }
+
+// SizesSeq is [Sizes] for a stream. It keeps no message, and its memory is bounded.
+func SizesSeq(messages iter.Seq[*dynamic.Message]) Size {
 	var total sizes.Total
-	for _, m := range messages {
-		if v := open(m); v != nil {
-			total.Add(v.Table(), v.Bytes(), v.Depth)
-		}
+	for v := range openAll(messages) {
+		total.Add(v.Table(), v.Bytes(), v.Depth)
 	}
 	return sizeOf(total.Tree())
 }
 
+// Largest returns the n largest single things in m that take more than floor bytes,
+// largest first: elements of lists, values of maps, and the strings, bytes and lists
+// of numbers outside those. None lies inside another: an element with over 100
+// messages and list items in it gives way to its contents.
+//
+// Each has a Path, a Label and its Bytes, without its own tag and length. The path
+// has [*] for a key in a field marked debug_redact.
+func Largest(m *dynamic.Message, n int, floor int64) (largest []Size) {
+	if v := open(m); v != nil {
+		for _, part := range sizes.Largest(v, n, floor) {
+			largest = append(largest, sizeOf(&part))
+		}
+	}
+	return largest
+}
+
 func sizeOf(p *sizes.Part) Size {
-	s := Size{Name: p.Name, Path: p.Path, Bytes: p.Bytes, Count: p.Count}
+	s := Size{Name: p.Name, Path: p.Path, Label: p.Label, Bytes: p.Bytes, Count: p.Count}
 	for _, part := range p.Parts {
 		s.Parts = append(s.Parts, sizeOf(part))
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// This file writes counts, sizes and colours for people to read.
+// This file writes counts and sizes for people to read.
 
 // Number writes n, which is not negative, with commas between thousands.
 func Number[N int | int64](n N) string {
@@ -48,33 +48,4 @@ func Percent(share float64) string {
 		return "<0.1%"
 	}
 	return fmt.Sprintf("%.1f%%", min(100*share, 99.9))
-}
-
-// Style is the terminal's code for a colour. The colours are the basic ones,
-// which a terminal's theme adapts to its background.
-type Style string
-
-// The styles. Reset ends any of them.
-const (
-	Plain   Style = ""
-	Reset   Style = "\x1b[0m"
-	Bold    Style = "\x1b[1m"
-	Faint   Style = "\x1b[2m"
-	Red     Style = "\x1b[31m"
-	Green   Style = "\x1b[32m"
-	Yellow  Style = "\x1b[33m"
-	Blue    Style = "\x1b[34m"
-	Magenta Style = "\x1b[35m"
-	Cyan    Style = "\x1b[36m"
-)
-
-// Colour says whether output is coloured.
-type Colour bool
-
-// Paint returns text in the style, or as it is if colour is off.
-func (c Colour) Paint(style Style, text string) string {
-	if !c || style == Plain || text == "" {
-		return text
-	}
-	return string(style) + text + string(Reset)
 }

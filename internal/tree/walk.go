@@ -62,9 +62,14 @@ func (w *walker) below(step Step, v *Value) bool {
 	return more
 }
 
-// MissingRequired yields the path of each required field that is not set in the
-// message v. It does not look inside an Any.
+// MissingRequired is Missing with the steps written as a path.
 func (v *Value) MissingRequired(yield func(string) bool) {
+	v.Missing(func(steps []Step) bool { return yield(PathOf(steps)) })
+}
+
+// Missing yields the way to each required field that is not set in the message v.
+// It does not look inside an Any.
+func (v *Value) Missing(yield func([]Step) bool) {
 	if !v.Table().HasRequired {
 		return
 	}
@@ -74,7 +79,7 @@ func (v *Value) MissingRequired(yield func(string) bool) {
 			if f.Desc.Cardinality() != protoreflect.Required {
 				continue
 			}
-			if _, set := m.Get(f); !set && !yield(PathOf(append(slices.Clip(w.steps), Step{Field: f}))) {
+			if _, set := m.Get(f); !set && !yield(append(slices.Clip(w.steps), Step{Field: f})) {
 				return false
 			}
 		}

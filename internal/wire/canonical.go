@@ -38,7 +38,8 @@ func (t *Table) EqualityKey(b []byte) []byte {
 // or b itself if it has none.
 func (t *Table) WithoutUnknown(b []byte, depth Depth) []byte {
 	c := Canonical{Payloads: true, DiscardUnknown: true}
-	if c.Message(t, b, depth); !c.discarded {
+	c.Message(t, b, depth)
+	if !c.discarded {
 		return b
 	}
 	return c.Out.Bytes()
@@ -51,15 +52,15 @@ func (c *Canonical) Message(t *Table, b []byte, depth Depth) {
 	for i := range layout.Runs {
 		run := &layout.Runs[i]
 		switch f := run.Field; {
-		case f.IsMap():
-			c.entries(run, b, depth)
-		case f.Repeated:
-			c.list(run, b, depth)
+		case f.Repeated && f.Packed:
+			c.packed(run, b)
 		case t.WellKnown == Any && c.Payloads && f.Class == Bytes:
 			c.payload(t, b, depth)
 		default:
-			bits, data := run.Value(b)
-			c.value(f, bits, data, depth)
+			c.discarded = c.discarded || c.DiscardUnknown && f.IsMap() && run.Elements(b).Stray() != nil
+			for item := range run.Items(b) {
+				c.item(f, &item, depth)
+			}
 		}
 	}
 	switch {
@@ -73,14 +74,19 @@ func (c *Canonical) Message(t *Table, b []byte, depth Depth) {
 	}
 }
 
-func (c *Canonical) value(f *Field, bits uint64, data []byte, depth Depth) {
-	if f.Class != Message {
-		c.Out.Field(f, c.number(f, bits), data)
-		return
+func (c *Canonical) item(f *Field, item *Entry, depth Depth) {
+	switch {
+	case f.IsMap():
+		mark := c.Out.BeginEntry(f, item.Key)
+		c.item(f.Value, item, depth.Below())
+		c.Out.End(f, mark)
+	case f.Class == Message:
+		mark := c.Out.Begin(f)
+		c.Message(f.Message, item.Data, depth.Below())
+		c.Out.End(f, mark)
+	default:
+		c.Out.Field(f, c.number(f, item.Bits), item.Data)
 	}
-	mark := c.Out.Begin(f)
-	c.Message(f.Message, data, depth.Below())
-	c.Out.End(f, mark)
 }
 
 func (c *Canonical) number(f *Field, bits uint64) uint64 {
@@ -93,14 +99,8 @@ func (c *Canonical) number(f *Field, bits uint64) uint64 {
 	return math.MaxUint64
 }
 
-func (c *Canonical) list(run *Run, b []byte, depth Depth) {
+func (c *Canonical) packed(run *Run, b []byte) {
 	f, elements := run.Field, run.Elements(b)
-	if !f.Packed {
-		for elements.Next() {
-			c.value(f, elements.Bits, elements.Data, depth)
-		}
-		return
-	}
 	mark := c.Out.Begin(f)
 	for elements.Next() {
 		c.Out.Number(f, c.number(f, elements.Bits))
@@ -108,25 +108,16 @@ func (c *Canonical) list(run *Run, b []byte, depth Depth) {
 	c.Out.End(f, mark)
 }
 
-func (c *Canonical) entries(run *Run, b []byte, depth Depth) {
-	f := run.Field
-	c.discarded = c.discarded || c.DiscardUnknown && run.Elements(b).Stray() != nil
-	for _, e := range run.Elements(b).Entries(nil) {
-		mark := c.Out.BeginEntry(f, e.Key)
-		c.value(f.Value, e.Bits, e.Data, depth.Below())
-		c.Out.End(f, mark)
-	}
-}
-
 func (c *Canonical) payload(t *Table, b []byte, depth Depth) {
 	f := t.Fields[1]
-	inner, data := t.Payload(b, depth)
+	inner, data, _ := t.Unpack(b, depth)
 	if inner == nil {
 		c.Out.Field(f, 0, data)
 		return
 	}
 	mark := c.Out.Begin(f)
-	if c.Message(inner, data, depth.Below()); c.Out.Since(mark) == 0 {
+	c.Message(inner, data, depth.Below())
+	if c.Out.Since(mark) == 0 {
 		c.Out.Cancel(mark)
 		return
 	}

@@ -44,8 +44,10 @@ type Change struct {
 	// Tally is set if the values are whole lists.
 	Tally Tally
 
-	// within holds the fields on the path.
-	within []*wire.Field
+	// secret is set in and below a field marked debug_redact. The masked paths are
+	// then the others without the keys that lie there.
+	secret               bool
+	maskedOld, maskedNew string
 }
 
 // Tally sums up the change of a whole list.
@@ -63,45 +65,27 @@ const briefWidth = 60
 
 var bytesField = wire.Scalar(protoreflect.BytesKind)
 
-// Path returns the path in the first message, or in the second for an addition.
-func (c *Change) Path() string {
-	if c.Kind == Added {
-		return c.NewPath
+// shownPaths returns the paths for output, which only full leaves unmasked.
+func (c *Change) shownPaths(full bool) (before, after string) {
+	if c.secret && !full {
+		return c.maskedOld, c.maskedNew
 	}
-	return c.OldPath
+	return c.OldPath, c.NewPath
 }
 
-// IsSecret reports whether the change lies in a field marked debug_redact.
-func (c *Change) IsSecret() bool { return slices.ContainsFunc(c.within, show.IsSecret) }
-
-// FirstByte returns the first offset at which two strings or bytes differ.
-func (c *Change) FirstByte() int {
-	const block = 4096
-	a, b, at := c.Old.Data, c.New.Data, 0
-	for at+block <= min(len(a), len(b)) && bytes.Equal(a[at:at+block], b[at:at+block]) {
-		at += block
-	}
-	for at < min(len(a), len(b)) && a[at] == b[at] {
-		at++
-	}
-	return at
-}
-
-// Line describes the change on one line, with no control character but colours.
+// Line describes the change on one line, with no control character.
 func (c *Change) Line(options show.Options) string {
-	paint := options.Colour.Paint
-	sign, style := "~", strs.Yellow
-	switch c.Kind {
-	case Added:
-		sign, style = "+", strs.Green
-	case Removed:
-		sign, style = "-", strs.Red
+	paint := options.Highlight.Paint
+	before, after := c.shownPaths(options.Full)
+	switch {
+	case c.Kind == Added:
+		return paint(show.Added, "+ "+after) + ": " + c.describe(options)
+	case c.Kind == Removed:
+		return paint(show.Removed, "- "+before) + ": " + c.describe(options)
+	case before != after:
+		return paint(show.Changed, "~ "+before) + ": " + c.describe(options) + paint(show.Remark, " (now "+shifted(before, after)+")")
 	}
-	line := paint(style, sign+" "+c.Path()) + ": " + c.Describe(options)
-	if c.OldPath != c.NewPath && c.Kind != Added && c.Kind != Removed {
-		line += paint(strs.Faint, " (now "+shifted(c.OldPath, c.NewPath)+")")
-	}
-	return line
+	return paint(show.Changed, "~ "+before) + ": " + c.describe(options)
 }
 
 // shifted returns the new path as far as its last index that differs from the old.
@@ -113,32 +97,32 @@ func shifted(before, after string) string {
 	return after[:j+strings.IndexByte(after[j:], ']')+1]
 }
 
-// Describe says what the values were and are.
-func (c *Change) Describe(options show.Options) string {
-	paint := options.Colour.Paint
-	options.Colour, options.Width = false, briefWidth
+// describe says what the values were and are.
+func (c *Change) describe(options show.Options) string {
+	paint := options.Highlight.Paint
+	options.Width = briefWidth
 	arrow := func(before, after string) string {
-		return paint(strs.Red, before) + " → " + paint(strs.Green, after)
+		return paint(show.Removed, before) + " → " + paint(show.Added, after)
 	}
 	switch {
 	case c.Kind == Reordered:
 		return fmt.Sprintf("reordered (%s of %s moved)", strs.Number(c.Tally.Differing), strs.Number(c.Tally.New))
-	case c.IsSecret() && !options.Full:
-		return show.Masked
+	case c.secret && !options.Full:
+		return show.Mask
 	case c.Kind == Added:
 		return show.Brief(&c.New, options)
 	case c.Kind == Removed:
 		return show.Brief(&c.Old, options)
 	case c.Kind == Unknown:
 		return c.describeUnknown(options, arrow)
-	case c.Old.Shape == tree.Whole && !options.Full:
+	case c.Old.Shape != tree.Single && !options.Full:
 		t := c.Tally
 		if t.Old == t.New {
 			return fmt.Sprintf("%s of %s numbers differ, first at [%d]", strs.Number(t.Differing), strs.Number(t.Old), t.First)
 		}
 		return fmt.Sprintf("%s numbers, first differing at [%d]", arrow(strs.Number(t.Old), strs.Number(t.New)), t.First)
-	case c.IsLong() && !options.Full:
-		at := c.FirstByte()
+	case c.isLong() && !options.Full:
+		at := firstDifference(c.Old.Data, c.New.Data)
 		text := fmt.Sprintf("%s, first differing at byte %d", arrow(strs.Size(len(c.Old.Data)), strs.Size(len(c.New.Data))), at)
 		if schemaless.IsText(c.Old.Data) && schemaless.IsText(c.New.Data) {
 			text += ": " + arrow(excerpt(c.Old.Data, at), excerpt(c.New.Data, at))
@@ -148,8 +132,8 @@ func (c *Change) Describe(options show.Options) string {
 	return arrow(show.Brief(&c.Old, options), show.Brief(&c.New, options))
 }
 
-// IsLong reports whether the change is of a string or bytes too long to show.
-func (c *Change) IsLong() bool {
+// isLong reports whether the change is of a string or bytes too long to show.
+func (c *Change) isLong() bool {
 	f := c.Old.Field
 	return c.Kind == Changed && c.Old.Shape == tree.Single && (f.Class == wire.String || f.Class == wire.Bytes) &&
 		(show.IsLong(f, c.Old.Data) || show.IsLong(f, c.New.Data))

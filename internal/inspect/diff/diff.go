@@ -4,37 +4,32 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"strings"
 
-	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Compare yields the changes from the message a to b, which both have the type
 // of the rules, until yield returns false.
-func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) error {
-	x, y := side{data: a.Bytes()}, side{data: b.Bytes()}
-	if bytes.Equal(x.data, y.data) {
+func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) (err error) {
+	d := differ{Rules: r, yield: yield}
+	x, y := sideOf(a, nil), sideOf(b, nil)
+	if d.equal(x, y) {
 		return nil
 	}
-	var err error
 	if x.marks, err = r.mark(a); err != nil {
 		return err
 	}
 	if y.marks, err = r.mark(b); err != nil {
 		return err
 	}
-	d := differ{Rules: r, yield: yield}
+	d.digests = map[identity]uint64{}
 	d.value(r.table.Self, x, y, wire.Depth{Level: a.Depth.Level, Limit: max(a.Depth.Limit, b.Depth.Limit)})
 	return d.err
-}
-
-// side is a value in one of the two messages.
-type side struct {
-	bits  uint64
-	data  []byte
-	marks *marks
 }
 
 type differ struct {
@@ -45,6 +40,15 @@ type differ struct {
 	probing bool
 	stopped bool
 	err     error
+
+	// Each level of nesting asks again what the levels above have found out.
+	// These keep the answers, so that the time does not grow with the depth.
+	differing map[[2]identity]bool
+	digests   map[identity]uint64
+	// afterDifference is the capacity that follows the last difference in bytes.
+	afterDifference int
+	// hashed counts the values that the digest being made has taken in.
+	hashed int
 }
 
 // frame is a step on the way, whose index may differ between the two messages.
@@ -64,24 +68,36 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	c.OldPath, c.NewPath = ".", "."
-	for _, f := range d.frames {
-		before, after := f.old.String(), f.new.String()
-		if f.filter != nil {
-			if text := f.filter(); text != "" {
-				before, after = text, text
-			}
-		}
-		c.OldPath, c.NewPath = errs.JoinPath(c.OldPath, before), errs.JoinPath(c.NewPath, after)
-		c.within = append(c.within, f.old.Field)
-	}
-	switch c.Kind {
-	case Added:
-		c.OldPath = ""
-	case Removed:
-		c.NewPath = ""
+	c.OldPath, c.NewPath, c.secret = d.paths(c.Kind, false)
+	if c.secret {
+		c.maskedOld, c.maskedNew, _ = d.paths(c.Kind, true)
 	}
 	d.stopped = !d.yield(&c)
+}
+
+// paths writes the way to the current place, for each message that has it. secret
+// is whether it enters a field marked debug_redact, whose keys mask hides.
+func (d *differ) paths(kind Kind, mask bool) (before, after string, secret bool) {
+	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
+	for i, f := range d.frames {
+		secret = secret || show.IsSecret(f.old.Field)
+		var filter string
+		if f.filter != nil && (!mask || !secret) {
+			filter = f.filter()
+		}
+		olds[i] = cmp.Or(filter, show.MaskedStep(f.old, mask && secret))
+		news[i] = olds[i]
+		if filter == "" && f.new != f.old {
+			news[i] = f.new.String()
+		}
+	}
+	if kind != Added {
+		before = cmp.Or(strings.Join(olds, "."), ".")
+	}
+	if kind != Removed {
+		after = cmp.Or(strings.Join(news, "."), ".")
+	}
+	return before, after, secret
 }
 
 // same reports whether two values have no change between them.
@@ -94,19 +110,15 @@ func (d *differ) same(f *wire.Field, a, b side, depth wire.Depth) bool {
 	return same
 }
 
-func single(f *wire.Field, s side, depth wire.Depth) tree.Value {
-	return tree.Value{Field: f, Bits: s.bits, Data: s.data, Depth: depth}
-}
-
 func (d *differ) added(f *wire.Field, s side, depth wire.Depth) {
 	if !s.marks.isIgnored() {
-		d.report(Change{Kind: Added, New: single(f, s, depth)})
+		d.report(Change{Kind: Added, New: s.value(f, depth)})
 	}
 }
 
 func (d *differ) removed(f *wire.Field, s side, depth wire.Depth) {
 	if !s.marks.isIgnored() {
-		d.report(Change{Kind: Removed, Old: single(f, s, depth)})
+		d.report(Change{Kind: Removed, Old: s.value(f, depth)})
 	}
 }
 
@@ -114,14 +126,14 @@ func (d *differ) removed(f *wire.Field, s side, depth wire.Depth) {
 func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 	switch {
 	case d.stopped || a.marks.isIgnored() || b.marks.isIgnored():
-	case a.bits == b.bits && bytes.Equal(a.data, b.data) || d.near(f, a.bits, b.bits):
+	case d.equal(a, b) || d.near(f, a.bits, b.bits):
 	case f.Class == wire.Bytes && d.payloads(a, b, depth):
 	case f.Class == wire.Message && f.Message.WellKnown == wire.Any && d.any(f, a, b, depth):
 	case f.Class == wire.Message && !standsAlone(f.Message, a, b):
 		d.message(f.Message, a, b, depth)
-	case f.Class == wire.Message && sameNumbers(f.Message, a, b):
+	case f.Class == wire.Message && bytes.Equal(f.Message.EqualityKey(a.data), f.Message.EqualityKey(b.data)):
 	default:
-		d.report(Change{Kind: Changed, Old: single(f, a, depth), New: single(f, b, depth)})
+		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth)})
 	}
 }
 
@@ -129,16 +141,6 @@ func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 func standsAlone(t *wire.Table, a, b side) bool {
 	return t.IsTime() && a.marks == nil && b.marks == nil &&
 		t.AppendUnknown(nil, a.data) == nil && t.AppendUnknown(nil, b.data) == nil
-}
-
-func sameNumbers(t *wire.Table, a, b side) bool {
-	for _, f := range t.Fields {
-		x, _, _ := f.Read(a.data)
-		if y, _, _ := f.Read(b.data); x != y {
-			return false
-		}
-	}
-	return true
 }
 
 // near reports whether two floats count as the same, though their bits differ.
@@ -150,17 +152,25 @@ func (d *differ) near(f *wire.Field, a, b uint64) bool {
 	return math.IsNaN(x) && math.IsNaN(y) || d.tolerance > 0 && math.Abs(x-y) <= d.tolerance
 }
 
-// payloads compares bytes as messages, if a rule's path has opened them so.
+// payloads compares bytes as messages or numbers, if a rule's path has read them so.
 func (d *differ) payloads(a, b side, depth wire.Depth) bool {
-	t := a.marks.payload()
-	if t == nil {
-		t = b.marks.payload()
-	}
-	if t == nil || t.CheckPayload(a.data, depth) != nil || t.CheckPayload(b.data, depth) != nil {
+	switch as := a.marks.here().or(b.marks.here()).as; {
+	case as == nil:
+		return false
+	case as.Message != nil && as.Message.CheckPayload(a.data, depth) == nil && as.Message.CheckPayload(b.data, depth) == nil:
+		d.inside(as.Message, a, b, depth)
+	case as.Width > 0 && len(a.data)%as.Width == 0 && len(b.data)%as.Width == 0:
+		l := lists{d, as, depth}
+		l.numbers(view(as, a, depth), view(as, b, depth), depth)
+	default:
 		return false
 	}
-	d.inside(t, a, b, depth)
 	return true
+}
+
+// view returns bytes as a list of the numbers that f describes.
+func view(f *wire.Field, s side, depth wire.Depth) *column {
+	return &column{f, side{edited: &tree.Value{Field: f, Data: s.data, Depth: depth, Shape: tree.View}}}
 }
 
 func (d *differ) inside(t *wire.Table, a, b side, depth wire.Depth) {
@@ -174,112 +184,119 @@ func (d *differ) inside(t *wire.Table, a, b side, depth wire.Depth) {
 // compared as ordinary messages.
 func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 	t := f.Message
-	oldURL, before := t.ReadAny(a.data)
-	newURL, after := t.ReadAny(b.data)
+	marked := func(field int) bool { return a.marks.at(t.Fields[field]) != nil || b.marks.at(t.Fields[field]) != nil }
+	oldURL, _ := t.ReadAny(a.data)
+	newURL, _ := t.ReadAny(b.data)
 	if wire.URLName(oldURL) != wire.URLName(newURL) {
-		if a.marks.at(t.Fields[0]) != nil || b.marks.at(t.Fields[0]) != nil {
-			return false
+		if !marked(0) {
+			d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth)})
 		}
-		d.report(Change{Kind: Changed, Old: single(f, a, depth), New: single(f, b, depth)})
-		return true
+		return !marked(0)
 	}
-	inner, err := t.OpenAny(oldURL, before, depth)
-	if err != nil || inner.CheckPayload(after, depth) != nil || a.marks.at(t.Fields[1]) != nil || b.marks.at(t.Fields[1]) != nil {
+	inner, before, _ := t.Unpack(a.data, depth)
+	other, after, _ := t.Unpack(b.data, depth)
+	if inner == nil || other == nil || marked(1) {
 		return false
 	}
 	d.enter(tree.Step{Field: t.Fields[0]})
 	d.value(t.Fields[0], side{data: []byte(oldURL), marks: a.marks.at(t.Fields[0])}, side{data: []byte(newURL), marks: b.marks.at(t.Fields[0])}, depth)
 	d.pop()
 	d.inside(inner, side{data: before, marks: a.marks}, side{data: after, marks: b.marks}, depth)
-	d.unknown(t, a.data, b.data)
+	d.unknown(t.AppendUnknown(nil, a.data), t.AppendUnknown(nil, b.data))
 	return true
 }
 
 func (d *differ) message(t *wire.Table, a, b side, depth wire.Depth) {
-	var scratchA, scratchB [8]wire.Run
-	before, after := t.Scan(a.data, scratchA[:]), t.Scan(b.data, scratchB[:])
-	for xs, ys := before.Runs, after.Runs; len(xs)+len(ys) > 0 && !d.stopped; {
-		var x, y wire.Run
-		if len(ys) == 0 || len(xs) > 0 && xs[0].Field.Number <= ys[0].Field.Number {
+	const remembered = 1 << 14
+	pair := [2]identity{a.identity(t), b.identity(t)}
+	if d.probing && d.differing[pair] {
+		d.stopped = true
+		return
+	}
+	d.fields(t, a, b, depth)
+	if d.probing && d.stopped && (len(a.data) > 64 || a.edited != nil) {
+		if d.differing == nil || len(d.differing) == remembered {
+			d.differing = map[[2]identity]bool{}
+		}
+		d.differing[pair] = true
+	}
+}
+
+func (d *differ) fields(t *wire.Table, a, b side, depth wire.Depth) {
+	var scratchA, scratchB [8]column
+	xs, before := a.columns(t, scratchA[:0])
+	ys, after := b.columns(t, scratchB[:0])
+	for len(xs)+len(ys) > 0 && !d.stopped {
+		var x, y column
+		if len(ys) == 0 || len(xs) > 0 && xs[0].field.Number <= ys[0].field.Number {
 			x, xs = xs[0], xs[1:]
 		}
-		f := x.Field
-		if f == nil || len(ys) > 0 && ys[0].Field == f {
+		if x.field == nil || len(ys) > 0 && ys[0].field == x.field {
 			y, ys = ys[0], ys[1:]
-			f = y.Field
 		}
-		d.field(f, column{x, a.data, a.marks.at(f)}, column{y, b.data, b.marks.at(f)}, depth)
+		f := cmp.Or(x.field, y.field)
+		x.marks, y.marks = a.marks.at(f), b.marks.at(f)
+		d.field(f, &x, &y, depth)
 	}
-	if before.Unknown || after.Unknown {
-		d.unknown(t, a.data, b.data)
-	}
-}
-
-// column is a field in one of the two messages.
-type column struct {
-	// run has no Field if the field is unset.
-	run     wire.Run
-	message []byte
-	marks   *marks
-}
-
-func (c *column) records() []byte { return c.message[c.run.Start:c.run.End] }
-
-func (c *column) single(f *wire.Field) side {
-	if c.run.Field == nil {
-		return side{bits: f.DefaultBits, data: f.DefaultBytes, marks: c.marks}
-	}
-	bits, data := c.run.Value(c.message)
-	return side{bits, data, c.marks}
+	d.unknown(before, after)
 }
 
 // field compares a field of two messages that lie at the depth.
-func (d *differ) field(f *wire.Field, a, b column, depth wire.Depth) {
+func (d *differ) field(f *wire.Field, a, b *column, depth wire.Depth) {
 	switch {
 	case a.marks.isIgnored() || b.marks.isIgnored():
-	case f.Repeated && bytes.Equal(a.records(), b.records()):
+	case f.Repeated && d.equal(a.side, b.side):
 	case f.IsMap():
-		d.entries(f, &a, &b, depth.In(f))
+		d.entries(f, a, b, depth.In(f))
 	case f.Repeated:
-		d.list(f, &a, &b, depth)
+		d.list(f, a, b, depth)
 	default:
 		d.enter(tree.Step{Field: f})
-		switch depth = depth.In(f); {
-		case f.Presence && a.run.Field == nil:
-			d.added(f, b.single(f), depth)
-		case f.Presence && b.run.Field == nil:
-			d.removed(f, a.single(f), depth)
+		switch {
+		case f.Presence && a.field == nil:
+			d.added(f, b.side, depth.In(f))
+		case f.Presence && b.field == nil:
+			d.removed(f, a.side, depth.In(f))
 		default:
-			d.value(f, a.single(f), b.single(f), depth)
+			d.value(f, a.side, b.side, depth.In(f))
 		}
 		d.pop()
 	}
+}
+
+type entry struct {
+	key wire.Key
+	side
+}
+
+func (c *column) entries(f *wire.Field) (all []entry) {
+	whole := c.whole(f, wire.Top)
+	for key, v := range whole.Entries {
+		all = append(all, entry{key, sideOf(&v, c.marks.item(key))})
+	}
+	return all
 }
 
 func (d *differ) entries(f *wire.Field, a, b *column, depth wire.Depth) {
-	xs, ys := f.Elements(a.records()).Entries(nil), f.Elements(b.records()).Entries(nil)
-	value := func(e *wire.Entry, c *column) side { return side{e.Bits, e.Data, c.marks.item(e.Key)} }
-	for len(xs)+len(ys) > 0 && !d.stopped {
+	for xs, ys := a.entries(f), b.entries(f); len(xs)+len(ys) > 0 && !d.stopped; d.pop() {
 		switch {
-		case len(ys) == 0 || len(xs) > 0 && f.CompareKeys(xs[0].Key, ys[0].Key) < 0:
-			d.enter(tree.EntryStep(f, xs[0].Key))
-			d.removed(f.Value, value(&xs[0], a), depth)
+		case len(ys) == 0 || len(xs) > 0 && f.CompareKeys(xs[0].key, ys[0].key) < 0:
+			d.enter(tree.EntryStep(f, xs[0].key))
+			d.removed(f.Value, xs[0].side, depth)
 			xs = xs[1:]
-		case len(xs) == 0 || xs[0].Key != ys[0].Key:
-			d.enter(tree.EntryStep(f, ys[0].Key))
-			d.added(f.Value, value(&ys[0], b), depth)
+		case len(xs) == 0 || xs[0].key != ys[0].key:
+			d.enter(tree.EntryStep(f, ys[0].key))
+			d.added(f.Value, ys[0].side, depth)
 			ys = ys[1:]
 		default:
-			d.enter(tree.EntryStep(f, xs[0].Key))
-			d.value(f.Value, value(&xs[0], a), value(&ys[0], b), depth)
+			d.enter(tree.EntryStep(f, xs[0].key))
+			d.value(f.Value, xs[0].side, ys[0].side, depth)
 			xs, ys = xs[1:], ys[1:]
 		}
-		d.pop()
 	}
 }
 
-func (d *differ) unknown(t *wire.Table, a, b []byte) {
-	before, after := t.AppendUnknown(nil, a), t.AppendUnknown(nil, b)
+func (d *differ) unknown(before, after []byte) {
 	if !bytes.Equal(before, after) && !bytes.Equal(regular(before), regular(after)) {
 		d.report(Change{Kind: Unknown, Old: tree.Value{Field: bytesField, Data: before}, New: tree.Value{Field: bytesField, Data: after}})
 	}

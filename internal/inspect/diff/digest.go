@@ -15,52 +15,87 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>32 + 1
 }
 
-// digest returns a hash of a value's meaning, without what the rules ignore.
-// place is a hash of the way to it, less any indexes. The hash of each scalar
-// and its place is appended to leaves, unless that is nil.
-//
-// It only guides alignment, so it may miss that two values are the same.
-func (d *differ) digest(f *wire.Field, s side, depth wire.Depth, place uint64, leaves *[]uint64) uint64 {
-	if f.Class != wire.Message {
-		hash := mix(place, maphash.Bytes(seed, s.data)^d.rounded(f, s.bits))
-		if leaves != nil && len(*leaves) < maxLeaves {
-			*leaves = append(*leaves, hash)
+// meaning returns a hash of what an element means, without what the rules ignore.
+// It only guides alignment, so it may miss that two elements are the same.
+func (l *lists) meaning(e element) uint64 { return l.digest(l.field, e.side, l.depth, nil, 0) }
+
+// leaves gathers the hashes of the scalars in an element, each mixed with a hash of
+// the way to it, less any indexes. A message below the level counts as one scalar.
+type leaves struct {
+	hashes []uint64
+	level  int16
+}
+
+// digest returns the hash of a value at the place. sample may be nil.
+func (d *differ) digest(f *wire.Field, s side, depth wire.Depth, sample *leaves, place uint64) (hash uint64) {
+	const (
+		maxLeaves = 1 << 12
+		// A digest is kept if it took in so many values, apart from those of kept ones.
+		costly = 64
+	)
+	d.hashed++
+	switch {
+	case f.Class != wire.Message:
+		hash = d.digestScalar(f, s)
+	case sample != nil && depth.Level <= sample.level:
+		return d.digestMessage(f.Message, s, depth, sample, place)
+	default:
+		id, before := s.identity(f.Message), d.hashed
+		if id.size >= costly {
+			hash = d.digests[id]
 		}
-		return hash
+		if hash == 0 {
+			hash = d.digestMessage(f.Message, s, depth, nil, 0)
+		}
+		if d.hashed-before >= costly {
+			d.digests[id], d.hashed = hash, before
+		}
 	}
-	t := f.Message
-	if inner, payload := t.Payload(s.data, depth); inner != nil {
-		place = d.digest(t.Fields[0], side{data: []byte(inner.Name())}, depth, place, leaves)
-		return d.digest(inner.Self, side{data: payload, marks: s.marks.in(inner)}, depth.Below(), place, leaves)
+	if sample != nil && len(sample.hashes) < maxLeaves {
+		sample.hashes = append(sample.hashes, mix(place, hash))
+	}
+	return hash
+}
+
+func (d *differ) digestScalar(f *wire.Field, s side) uint64 {
+	if as := s.marks.here().as; as != nil && as.Class == wire.Float && d.tolerance > 0 {
+		return uint64(len(s.data))
+	}
+	return maphash.Bytes(seed, s.data) ^ d.rounded(f, s.bits)
+}
+
+func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *leaves, place uint64) (hash uint64) {
+	b := s.bytes()
+	if inner, payload, _ := t.Unpack(b, depth); inner != nil {
+		hash = d.digest(t.Fields[0], side{data: []byte(inner.Name())}, depth, sample, place)
+		return mix(hash, d.digest(inner.Self, side{data: payload, marks: s.marks.in(inner)}, depth.Below(), sample, mix(place, hash)))
 	}
 	var scratch [8]wire.Run
-	hash, layout := place, t.Scan(s.data, scratch[:])
-	add := func(g *wire.Field, value side, place uint64) {
-		if !value.marks.isIgnored() {
-			hash = mix(hash, d.digest(g.Element(), value, depth.In(g), place, leaves))
+	layout := t.Scan(b, scratch[:])
+	for _, run := range layout.Runs {
+		f, whole := run.Field, s.marks.at(run.Field)
+		if whole.isIgnored() {
+			continue
 		}
-	}
-	for i := range layout.Runs {
-		run := &layout.Runs[i]
-		g := run.Field
-		switch m, place := s.marks.at(g), mix(place, uint64(g.Number)); {
-		case m.isIgnored():
-		case g.IsMap():
-			for _, e := range run.Elements(s.data).Entries(nil) {
-				add(g, side{e.Bits, e.Data, m.item(e.Key)}, mix(place, maphash.String(seed, e.Key.Text)^e.Key.Bits))
+		for item := range run.Items(b) {
+			value, step := side{bits: item.Bits, data: item.Data, marks: whole}, uint64(f.Number)
+			if f.Repeated {
+				value.marks = whole.item(item.Key)
 			}
-		case g.Repeated:
-			c := run.Elements(s.data)
-			for i := uint64(0); c.Next(); i++ {
-				add(g, side{c.Bits, c.Data, m.item(wire.Key{Bits: i})}, place)
+			if f.IsMap() {
+				step = mix(step, maphash.String(seed, item.Key.Text)^item.Key.Bits)
 			}
-		default:
-			bits, data := run.Value(s.data)
-			add(g, side{bits, data, m}, place)
+			switch {
+			case value.marks.isIgnored():
+			case whole.here().unordered:
+				hash += mix(step, d.digest(f.Element(), value, depth.In(f), sample, mix(place, step)))
+			default:
+				hash = mix(hash, mix(step, d.digest(f.Element(), value, depth.In(f), sample, mix(place, step))))
+			}
 		}
 	}
 	if layout.Unknown {
-		hash = mix(hash, maphash.Bytes(seed, regular(t.AppendUnknown(nil, s.data))))
+		hash = mix(hash, maphash.Bytes(seed, regular(t.AppendUnknown(nil, b))))
 	}
 	return hash
 }
@@ -78,21 +113,18 @@ func (d *differ) rounded(f *wire.Field, bits uint64) uint64 {
 	return bits
 }
 
-const (
-	maxLeaves = 1 << 12
-	maxTraits = 32
-)
-
 // traits returns a sorted sample of the scalars in an element. Taking the lowest
 // hashes makes like elements give like samples.
 func (l *lists) traits(e element) []uint64 {
-	leaves := make([]uint64, 0, 8)
-	l.digest(l.field, e.side, l.depth, 0, &leaves)
-	slices.Sort(leaves)
-	if leaves = slices.Compact(leaves); len(leaves) > maxTraits {
-		return slices.Clone(leaves[:maxTraits])
+	const levels, maxTraits = 8, 32
+	sample := leaves{make([]uint64, 0, 8), l.depth.Level + levels}
+	l.digest(l.field, e.side, l.depth, &sample, 0)
+	slices.Sort(sample.hashes)
+	hashes := slices.Compact(sample.hashes)
+	if len(hashes) > maxTraits {
+		return slices.Clone(hashes[:maxTraits])
 	}
-	return leaves
+	return hashes
 }
 
 // likeness grows with the share of traits in common, and faster than it, so

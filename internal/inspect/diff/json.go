@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"bytes"
 	stdjson "encoding/json"
 
 	"github.com/dynpb/dynpb/internal/encoding"
@@ -10,14 +11,11 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// JSON is a change in the form that the command prints for programs.
-type JSON struct {
-	// OldRecord and NewRecord count from 1, and are 0 outside streams.
-	OldRecord int64  `json:"oldRecord,omitempty"`
-	NewRecord int64  `json:"newRecord,omitempty"`
-	Kind      string `json:"kind"`
-	OldPath   string `json:"oldPath,omitempty"`
-	NewPath   string `json:"newPath,omitempty"`
+// object is a change in JSON.
+type object struct {
+	Kind    string `json:"kind"`
+	OldPath string `json:"oldPath,omitempty"`
+	NewPath string `json:"newPath,omitempty"`
 	// A value that is too long, is secret or has no JSON form is left out.
 	Old stdjson.RawMessage `json:"old,omitempty"`
 	New stdjson.RawMessage `json:"new,omitempty"`
@@ -32,18 +30,19 @@ type JSON struct {
 
 // JSON returns the change for programs. With full it leaves out no value for
 // being long or secret.
-func (c *Change) JSON(full bool, options encoding.WriteOptions) JSON {
+func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	const longest = 4096
-	j := JSON{Kind: c.Kind.String(), OldPath: c.OldPath, NewPath: c.NewPath}
+	j := object{Kind: c.Kind.String()}
+	j.OldPath, j.NewPath = c.shownPaths(full)
 	switch {
 	case c.Kind == Reordered:
 		j.Moved = c.Tally.Differing
-	case !full && (c.IsSecret() || holdsSecret(&c.Old) || holdsSecret(&c.New)):
+	case !full && (c.secret || holdsSecret(&c.Old) || holdsSecret(&c.New)):
 		j.Redacted = true
-	case !full && c.Old.Shape == tree.Whole:
+	case !full && c.Old.Shape != tree.Single:
 		j.OldSize, j.NewSize, j.FirstDifference = &c.Tally.Old, &c.Tally.New, &c.Tally.First
 	default:
-		fits := full || max(len(c.Old.Data), len(c.New.Data)) <= longest
+		fits := full || max(c.Old.Size(), c.New.Size()) <= longest
 		encode := func(v *tree.Value) (stdjson.RawMessage, *int) {
 			if v.Field == nil {
 				return nil, nil
@@ -53,14 +52,19 @@ func (c *Change) JSON(full bool, options encoding.WriteOptions) JSON {
 					return text, nil
 				}
 			}
-			return nil, new(len(v.Data))
+			return nil, new(int(v.Size()))
 		}
 		j.Old, j.OldSize = encode(&c.Old)
-		if j.New, j.NewSize = encode(&c.New); !fits && c.IsLong() {
-			j.FirstDifference = new(c.FirstByte())
+		j.New, j.NewSize = encode(&c.New)
+		if !fits && c.isLong() {
+			j.FirstDifference = new(firstDifference(c.Old.Data, c.New.Data))
 		}
 	}
-	return j
+	var line bytes.Buffer
+	encoder := stdjson.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(j) // the values are valid JSON
+	return bytes.TrimSpace(line.Bytes())
 }
 
 // holdsSecret reports whether a field marked debug_redact is set inside v.

@@ -15,8 +15,8 @@ import (
 
 // byKey pairs the elements that have the same key. Those that share one are
 // paired in their order.
-func (l *lists) byKey(key *path.Program, a, b *column, depth wire.Depth) {
-	xs, ys := a.elements(l.field), b.elements(l.field)
+func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
+	key, xs, ys := rule.key, a.elements(l.field), b.elements(l.field)
 	type holders struct {
 		// waiting holds the elements of b that have no partner yet.
 		waiting  []int
@@ -41,7 +41,8 @@ func (l *lists) byKey(key *path.Program, a, b *column, depth wire.Depth) {
 		if h == nil {
 			continue
 		}
-		if held[i], h.inA = h, h.inA+1; len(h.waiting) > 0 {
+		held[i], h.inA = h, h.inA+1
+		if len(h.waiting) > 0 {
 			pairs = append(pairs, Pair{A: i, B: h.waiting[0]})
 			paired[h.waiting[0]], h.waiting = true, h.waiting[1:]
 		}
@@ -64,7 +65,7 @@ func (l *lists) byKey(key *path.Program, a, b *column, depth wire.Depth) {
 			l.unpaired(nil, ys[j:j+1])
 		}
 	}
-	if moved > 0 {
+	if moved > 0 && !rule.unordered {
 		l.enter(tree.Step{Field: l.field})
 		l.report(Change{
 			Kind: Reordered, Old: a.whole(l.field, depth), New: b.whole(l.field, depth),
@@ -87,7 +88,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		}
 		return true
 	}
-	if v := single(l.field, e.side, l.depth); key == nil {
+	if v := e.value(l.field, l.depth); key == nil {
 		add(v)
 	} else if err := key.Values(&v, func(match *path.Match) bool { return add(match.Value) }); err != nil && l.err == nil {
 		l.err, l.stopped = err, true
@@ -104,7 +105,7 @@ func (l *lists) filter(key *path.Program, e element) string {
 		return ""
 	}
 	var text string
-	element := single(l.field, e.side, l.depth)
+	element := e.value(l.field, l.depth)
 	_ = key.Select(&element, func(match *path.Match) bool { // keyOf has reported any error
 		v := match.Value
 		for _, step := range match.Location.Steps() {

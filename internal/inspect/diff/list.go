@@ -13,19 +13,25 @@ type element struct {
 	index int
 }
 
-func (c *column) elements(f *wire.Field) []element {
-	cursor := f.Elements(c.records())
-	all := make([]element, 0, cursor.Count())
-	for i := 0; cursor.Next(); i++ {
-		if m := c.marks.item(wire.Key{Bits: uint64(i)}); !m.isIgnored() {
-			all = append(all, element{side{cursor.Bits, cursor.Data, m}, i})
+func (c *column) elements(f *wire.Field) (all []element) {
+	add := func(i int, s side) {
+		s.marks = c.marks.item(wire.Key{Bits: uint64(i)})
+		if !s.marks.isIgnored() {
+			all = append(all, element{s, i})
 		}
 	}
+	if c.edited != nil {
+		for i, v := range c.edited.Elements {
+			add(i, sideOf(&v, nil))
+		}
+		return all
+	}
+	cursor := f.Elements(c.data)
+	all = make([]element, 0, cursor.Count())
+	for i := 0; cursor.Next(); i++ {
+		add(i, side{bits: cursor.Bits, data: cursor.Data})
+	}
 	return all
-}
-
-func (c *column) whole(f *wire.Field, depth wire.Depth) tree.Value {
-	return tree.Value{Field: f, Data: c.records(), Depth: depth, Shape: tree.Whole}
 }
 
 // lists is the comparison of one list, whose elements lie at the depth.
@@ -38,19 +44,19 @@ type lists struct {
 // list compares a list of two messages that lie at the depth.
 func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
 	l := lists{d, f, depth.In(f)}
-	switch {
+	switch rule := a.marks.here().or(b.marks.here()); {
+	case rule.unordered && (!rule.keyed || d.probing):
+		l.inAnyOrder(a.elements(f), b.elements(f))
 	case f.Class < wire.String && a.marks == nil && b.marks == nil:
-		l.numbers(a, b)
+		l.numbers(a, b, depth)
 	case d.probing:
 		xs, ys := a.elements(f), b.elements(f)
 		d.stopped = len(xs) != len(ys)
 		for i := 0; i < len(xs) && !d.stopped; i++ {
 			d.value(f, xs[i].side, ys[i].side, l.depth)
 		}
-	case a.marks != nil && a.marks.keyed:
-		l.byKey(a.marks.key, a, b, depth)
-	case b.marks != nil && b.marks.keyed:
-		l.byKey(b.marks.key, a, b, depth)
+	case rule.keyed:
+		l.byKey(rule, a, b, depth)
 	default:
 		l.inOrder(a.elements(f), b.elements(f))
 	}
@@ -65,9 +71,8 @@ func (l *lists) inOrder(xs, ys []element) {
 	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[len(xs)-1].side, ys[len(ys)-1].side, l.depth) {
 		xs, ys = xs[:len(xs)-1], ys[:len(ys)-1]
 	}
-	byBytes := func(e element) uint64 { return maphash.Bytes(seed, e.data) ^ e.bits }
-	byMeaning := func(e element) uint64 { return l.digest(l.field, e.side, l.depth, 0, nil) }
-	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, byMeaning, l.byLikeness) })
+	byBytes := func(e element) uint64 { return maphash.Bytes(seed, e.bytes()) ^ e.bits }
+	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, l.meaning, l.byLikeness) })
 }
 
 // byHash compares the elements whose hashes align, so a collision does no harm.
@@ -125,66 +130,4 @@ func (l *lists) unpaired(xs, ys []element) {
 		l.added(l.field, y.side, l.depth)
 		l.pop()
 	}
-}
-
-// numbers reports a few changes to a list of numbers one by one, and more as
-// one change of the whole list, since that is a tensor and no record of facts.
-func (l *lists) numbers(a, b *column) {
-	const few, alignable = 8, 1 << 18
-	var (
-		f     = l.field
-		x, y  = f.Elements(a.records()), f.Elements(b.records())
-		tally Tally
-		first [][2]element
-	)
-	for i := 0; ; i++ {
-		inA, inB := x.Next(), y.Next()
-		if !inA || !inB {
-			tally.Old, tally.New = i, i
-			if inA {
-				tally.Old += 1 + x.Count()
-			} else if inB {
-				tally.New += 1 + y.Count()
-			}
-			break
-		}
-		if x.Bits == y.Bits || l.near(f, x.Bits, y.Bits) {
-			continue
-		}
-		if tally.Differing++; l.probing {
-			l.stopped = true
-			return
-		} else if tally.Differing <= few {
-			first = append(first, [2]element{{side{bits: x.Bits}, i}, {side{bits: y.Bits}, i}})
-		}
-	}
-	if tally.First = min(tally.Old, tally.New); len(first) > 0 {
-		tally.First = first[0][0].index
-	}
-	switch {
-	case tally.Old == tally.New && tally.Differing <= few:
-		for _, pair := range first {
-			l.pair(pair[0], pair[1], nil)
-		}
-	case l.probing:
-		l.stopped = true
-	case max(tally.Old, tally.New) <= alignable && l.atMost(few, func() { l.inOrder(a.elements(f), b.elements(f)) }):
-	default:
-		l.enter(tree.Step{Field: f})
-		l.report(Change{Kind: Changed, Old: a.whole(f, l.depth), New: b.whole(f, l.depth), Tally: tally})
-		l.pop()
-	}
-}
-
-// atMost reports the changes that compare finds, unless there are more than n.
-func (d *differ) atMost(n int, compare func()) bool {
-	var held []*Change
-	yield := d.yield
-	d.yield = func(c *Change) bool { held = append(held, c); return len(held) <= n }
-	compare()
-	d.yield, d.stopped = yield, false
-	for i := 0; i < len(held) && len(held) <= n && !d.stopped; i++ {
-		d.stopped = !yield(held[i])
-	}
-	return len(held) <= n
 }

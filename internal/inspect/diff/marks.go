@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -8,105 +11,197 @@ import (
 
 // marks is the places in one message that the rules match, as a tree. Below a
 // nil marks there are none.
+//
+// A path such as ..name marks most elements of a list alike, so marks with few
+// children never change, and are shared. Those with many belong to one place.
 type marks struct {
-	ignored bool
+	mark
+	few  []child
+	many *children
+}
+
+// mark is what the rules say of one place.
+type mark struct {
+	ignored, unordered bool
 	// keyed is set on a list that has a key, which is nil for the element itself.
 	keyed bool
 	key   *path.Program
-	// opened is the type that a path has read these bytes or this Any as.
-	opened *wire.Table
-	// link leads here. Most places have only a few below them, and need no map.
-	link link
-	few  []*marks
-	more map[link]*marks
+	// as is what a path has read these bytes or this Any as: a type's Self, or a view.
+	as *wire.Field
 }
 
-// link is a field, a payload (by its type's Self), or with no field an index or key.
+// link is a field's number, the type of a payload, or an index or a key.
 type link struct {
-	field *wire.Field
-	key   wire.Key
+	number  int32
+	item    bool
+	key     wire.Key
+	payload *wire.Table
 }
 
-func (r *Rules) mark(v *tree.Value) (*marks, error) {
-	if len(r.rules) == 0 {
-		return nil, nil
+type child struct {
+	link
+	*marks
+}
+
+type children struct {
+	byIndex []*marks
+	byLink  map[link]*marks
+}
+
+func (m *marks) follow(l link) *marks {
+	switch {
+	case m == nil:
+		return nil
+	case m.many == nil:
+		for _, c := range m.few {
+			if c.link == l {
+				return c.marks
+			}
+		}
+		return nil
+	case l.isBelow(len(m.many.byIndex)) && m.many.byIndex[l.key.Bits] != nil:
+		return m.many.byIndex[l.key.Bits]
 	}
+	return m.many.byLink[l]
+}
+
+func (l link) isBelow(index int) bool {
+	return l.item && l.key.Text == "" && l.key.Bits < uint64(index)
+}
+
+func (c *children) set(l link, m *marks) {
+	const gap = 8
+	if !l.isBelow(len(c.byIndex) + gap) {
+		c.byLink[l] = m
+		return
+	}
+	for !l.isBelow(len(c.byIndex)) {
+		c.byIndex = append(c.byIndex, nil)
+	}
+	c.byIndex[l.key.Bits] = m
+}
+
+func (m *marks) at(f *wire.Field) *marks  { return m.follow(link{number: int32(f.Number)}) }
+func (m *marks) item(key wire.Key) *marks { return m.follow(link{item: true, key: key}) }
+func (m *marks) in(t *wire.Table) *marks  { return m.follow(link{payload: t}) }
+func (m *marks) isIgnored() bool          { return m != nil && m.ignored }
+
+// here returns the mark of the place itself.
+func (m *marks) here() mark {
+	if m == nil {
+		return mark{}
+	}
+	return m.mark
+}
+
+// or returns all that either mark says.
+func (m mark) or(other mark) mark {
+	return mark{
+		ignored: m.ignored || other.ignored, unordered: m.unordered || other.unordered,
+		keyed: m.keyed || other.keyed, key: cmp.Or(m.key, other.key), as: cmp.Or(m.as, other.as),
+	}
+}
+
+// marker makes marks. It remembers what each addition has made, which is how they
+// come to be shared.
+type marker map[addition]*marks
+
+// addition is a mark, and perhaps a child, added to base.
+type addition struct {
+	base *marks
+	mark mark
+	child
+}
+
+// stop is a place on the way to a match: its mark, and the link that leads on.
+type stop struct {
+	mark mark
+	next link
+}
+
+// add returns m with the marks along the way.
+func (k marker) add(m *marks, way []stop) *marks {
+	const few, remembered = 8, 1 << 14
+	a := addition{base: m, mark: way[0].mark}
+	if len(way) > 1 {
+		a.child = child{way[0].next, k.add(m.follow(way[0].next), way[1:])}
+	}
+	if m == nil || m.many == nil {
+		if made := k[a]; made != nil {
+			return made
+		}
+		m = new(*cmp.Or(m, new(marks)))
+	}
+	m.mark = a.mark.or(m.mark)
+	if m.many == nil && len(m.few) == few {
+		m.many = &children{byLink: map[link]*marks{}}
+		for _, c := range m.few {
+			m.many.set(c.link, c.marks)
+		}
+	}
+	switch {
+	case a.marks == nil:
+	case m.many != nil:
+		m.many.set(a.link, a.marks)
+	default:
+		m.few = append(slices.DeleteFunc(slices.Clone(m.few), func(c child) bool { return c.link == a.link }), a.child)
+	}
+	if len(k) == remembered {
+		clear(k)
+	}
+	if m.many == nil {
+		k[a] = m
+	}
+	return m
+}
+
+// mark finds the places of the message v that the rules match.
+func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 	var (
-		root   = new(marks)
-		failed error
+		k   = marker{}
+		way []stop
 	)
 	for _, rule := range r.rules {
+		var failed error
 		err := rule.path.Select(v, func(match *path.Match) bool {
-			if m := root.reach(match.Location.Steps()); rule.key == "" {
-				m.ignored = true
-			} else if v := &match.Value; v.Shape == tree.Whole && v.Field.IsList() {
-				m.keyed = true
-				m.key, failed = r.compileKey(rule.path, v.Field, true, rule.key)
+			way = appendWay(way[:0], match.Location.Steps())
+			end := &way[len(way)-1].mark
+			switch v := &match.Value; {
+			case rule.mark.ignored:
+				end.ignored = true
+			case v.Shape == tree.Whole && v.Field.IsList():
+				*end = rule.mark
+				if end.keyed {
+					end.key, failed = r.compileKey(rule.path, v.Field, true, rule.key)
+				}
 			}
+			root = k.add(root, way)
 			return failed == nil
 		})
-		if err != nil {
+		if err = cmp.Or(err, failed); err != nil {
 			return nil, err
-		}
-		if failed != nil {
-			return nil, failed
 		}
 	}
 	return root, nil
 }
 
-func (m *marks) reach(steps []tree.Step) *marks {
+func appendWay(way []stop, steps []tree.Step) []stop {
 	for _, step := range steps {
-		if step.Select != tree.Unpack {
-			m = m.make(link{field: step.Field})
+		switch {
+		case isView(step.Field):
+			way = append(way, stop{mark: mark{as: step.Field}})
+		case step.Select != tree.Unpack:
+			way = append(way, stop{next: link{number: int32(step.Field.Number)}})
 		}
 		if step.Select == tree.Element || step.Select == tree.Entry {
-			m = m.make(link{key: step.Key})
+			way = append(way, stop{next: link{item: true, key: step.Key}})
 		}
 		if step.As != nil {
-			m.opened = step.As
-			m = m.make(link{field: step.As.Self})
+			way = append(way, stop{mark{as: step.As.Self}, link{payload: step.As}})
 		}
 	}
-	return m
+	return append(way, stop{})
 }
 
-func (m *marks) make(l link) *marks {
-	const few = 8
-	next := m.follow(l)
-	if next != nil {
-		return next
-	}
-	if next = (&marks{link: l}); len(m.few) < few {
-		m.few = append(m.few, next)
-	} else if m.more == nil {
-		m.more = map[link]*marks{l: next}
-	} else {
-		m.more[l] = next
-	}
-	return next
-}
-
-func (m *marks) follow(l link) *marks {
-	if m == nil {
-		return nil
-	}
-	for _, next := range m.few {
-		if next.link == l {
-			return next
-		}
-	}
-	return m.more[l]
-}
-
-func (m *marks) at(f *wire.Field) *marks  { return m.follow(link{field: f}) }
-func (m *marks) in(t *wire.Table) *marks  { return m.at(t.Self) }
-func (m *marks) item(key wire.Key) *marks { return m.follow(link{key: key}) }
-func (m *marks) isIgnored() bool          { return m != nil && m.ignored }
-
-func (m *marks) payload() *wire.Table {
-	if m == nil {
-		return nil
-	}
-	return m.opened
-}
+// isView reports whether f reads bytes as text or as numbers.
+func isView(f *wire.Field) bool { return f.Number == 0 && f.Message == nil }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"math"
+	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
@@ -17,9 +18,10 @@ type Rules struct {
 	rules     []rule
 }
 
-// rule ignores what a path matches or, given a key, matches elements by it.
+// rule marks what a path matches. key is the text of a keyed list's key.
 type rule struct {
 	path *path.Program
+	mark mark
 	key  string
 }
 
@@ -41,60 +43,92 @@ func (r *Rules) Tolerate(distance float64) error {
 
 // Ignore leaves out what the path matches in either message.
 func (r *Rules) Ignore(expr string) error {
-	p, err := r.compile(expr)
-	if err == nil {
-		r.rules = append(r.rules, rule{path: p})
-	}
-	return err
+	return r.add(expr, rule{mark: mark{ignored: true}}, func(p *path.Program, f *wire.Field, _ bool) error {
+		if isView(f) {
+			return refuse(p, "bytes are compared as a whole, so name them without as( )")
+		}
+		return nil
+	})
 }
 
 // Key matches the elements of the lists at a path by the value at another.
 func (r *Rules) Key(list, key string) error {
-	p, err := r.compile(list)
-	if err != nil {
-		return err
-	}
 	if key == "" {
 		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), list)
 	}
-	if f, whole := p.Result(); f != nil {
-		if _, err := r.compileKey(p, f, whole, key); err != nil {
-			return err
-		}
-	}
-	r.rules = append(r.rules, rule{p, key})
-	return nil
+	return r.add(list, rule{mark: mark{keyed: true}, key: key}, func(p *path.Program, f *wire.Field, whole bool) error {
+		_, err := r.compileKey(p, f, whole, key)
+		return err
+	})
 }
 
-func (r *Rules) compile(expr string) (*path.Program, error) {
-	p, err := r.dialect.Compile(r.table, expr, nil)
+// Unordered compares the lists at a path as multisets.
+func (r *Rules) Unordered(list string) error {
+	return r.add(list, rule{mark: mark{unordered: true}}, func(p *path.Program, f *wire.Field, whole bool) error {
+		switch {
+		case f.IsMap():
+			return refuse(p, "a map is always compared in no order")
+		case !whole || isView(f):
+			return refuse(p, "only a list has an order, and this is one "+f.TypeName()+". Name the list itself")
+		}
+		return nil
+	})
+}
+
+// ReadAs compares bytes as the messages or numbers that a path reads them as.
+func (r *Rules) ReadAs(expr string) error {
+	return r.add(expr, rule{}, func(p *path.Program, f *wire.Field, _ bool) error {
+		if !strings.HasPrefix(f.Name, "as(") || f.Class == wire.String {
+			return refuse(p, "end the path in as( ) with a number or message type, as in raw_data.as(float)")
+		}
+		return nil
+	})
+}
+
+// add adds a rule, unless all that its path matches is of one type that check refuses.
+func (r *Rules) add(expr string, rule rule, check func(p *path.Program, f *wire.Field, whole bool) error) (err error) {
+	rule.path, err = r.compile(r.table, expr)
+	if err != nil {
+		return err
+	}
+	if f, whole := rule.path.Result(); f != nil {
+		err = check(rule.path, f, whole)
+	}
+	r.rules = append(r.rules, rule)
+	return err
+}
+
+// compile remembers its result, since each pair of a stream's records has rules of its own.
+func (r *Rules) compile(t *wire.Table, expr string) (*path.Program, error) {
+	key := "\x00diff " + strings.Join(r.dialect.Hex, ",") + "\x00" + expr
+	if p, ok := t.Cache.Load(key).(*path.Program); ok {
+		return p, nil
+	}
+	p, err := r.dialect.Compile(t, expr, nil)
 	if err != nil {
 		return nil, err
 	}
-	if f, _ := p.Result(); f != nil && f.Parent == nil && f.Message == nil {
-		return nil, errs.PrependPath(errs.New(errs.ErrPath, "bytes are compared as a whole, so name them without as( )"), expr)
-	}
+	t.Cache.Store(key, p)
 	return p, nil
 }
 
 // compileKey returns nil for the key ".", which is the element itself.
 func (r *Rules) compileKey(list *path.Program, f *wire.Field, whole bool, key string) (*path.Program, error) {
-	var why string
 	switch {
+	case isView(f):
+		return nil, refuse(list, "bytes are compared as a whole, so name them without as( )")
 	case f.IsMap():
-		why = "a map is always matched by its own keys"
+		return nil, refuse(list, "a map is always matched by its own keys")
 	case !whole:
-		why = "only a list has a key, and this is one " + f.TypeName()
+		return nil, refuse(list, "only a list has a key, and this is one "+f.TypeName())
 	case key == ".":
 		return nil, nil
 	case f.Message == nil:
-		why = `this is a ` + f.WholeTypeName() + `, whose only key is ".", the element itself`
-	default:
-		p, err := r.dialect.Compile(f.Message, key, nil)
-		if err != nil {
-			return nil, err
-		}
-		return p, nil
+		return nil, refuse(list, `this is a `+f.WholeTypeName()+`, whose only key is ".", the element itself`)
 	}
-	return nil, errs.PrependPath(errs.New(errs.ErrPath, "%s", why), list.String())
+	return r.compile(f.Message, key)
+}
+
+func refuse(p *path.Program, why string) error {
+	return errs.PrependPath(errs.New(errs.ErrPath, "%s", why), p.String())
 }

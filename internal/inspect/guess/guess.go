@@ -29,14 +29,6 @@ type Fit struct {
 	Cut bool
 }
 
-// Name returns the type's full name, and its file if others define the name too.
-func (f *Fit) Name() string {
-	if _, rivals := f.Table.Schema.Exact(f.Table.Name()); rivals != nil {
-		return f.Table.Name() + " of " + f.Table.Desc.ParentFile().Path()
-	}
-	return f.Table.Name()
-}
-
 // Evidence puts the fit in words.
 func (f *Fit) Evidence() string {
 	if f.Fields == 0 {
@@ -80,13 +72,11 @@ func NewSample(messages ...[]byte) *Sample {
 	return s
 }
 
-// IsProtobuf reports whether most of the messages are well formed on the outside.
-func (s *Sample) IsProtobuf() bool { return 2*s.root.broken <= s.root.messages }
-
 // Judge returns the fit of one type, with no Rank.
 func (s *Sample) Judge(t *wire.Table) Fit {
 	j := judge{Fit: Fit{Table: t, Cut: s.root.cut}}
-	if j.Share = j.message(t, &s.root); s.root.broken > 0 {
+	j.Share = j.message(t, &s.root)
+	if s.root.broken > 0 {
 		j.object(invalid, "the data is not well formed")
 		j.Share *= 1 - float64(s.root.broken)/float64(s.root.messages)
 	}
@@ -137,14 +127,8 @@ func rank(schema *wire.Schema, fits []Fit) []Fit {
 	return fits
 }
 
-// Winner returns the first of ranked fits if it fits and is clearly the best.
-func Winner(fits []Fit) *Fit {
-	if len(fits) == 0 || !fits[0].Fits() {
-		return nil
-	}
-	// Being outermost is a habit and no evidence, so it cannot decide alone.
-	if len(fits) > 1 && fits[0].Score-fits[1].Score <= clearly+1e-9 {
-		return nil
-	}
-	return &fits[0]
+// HasWinner reports whether the first of ranked fits is likely, and clearly the best.
+// Being outermost is a habit and no evidence, so it cannot decide alone.
+func HasWinner(fits []Fit) bool {
+	return len(fits) > 0 && fits[0].Fits() && (len(fits) == 1 || fits[0].Score-fits[1].Score > clearly+1e-9)
 }

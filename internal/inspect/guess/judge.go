@@ -40,7 +40,8 @@ type judge struct {
 
 // object weighs evidence against the type, and remembers the heaviest.
 func (j *judge) object(weight float64, format string, args ...any) {
-	if j.Score += weight; weight < j.worst {
+	j.Score += weight
+	if weight < j.worst {
 		j.worst, j.Objection = weight, fmt.Sprintf(format, args...)
 	}
 	j.Clashes, j.Invalid = j.Clashes || weight <= strained, j.Invalid || weight == invalid
@@ -72,7 +73,8 @@ func (j *judge) message(t *wire.Table, s *shape) float64 {
 			if oneofs == nil {
 				oneofs = map[*wire.Oneof]int{}
 			}
-			if oneofs[f.Oneof] += at.holders; oneofs[f.Oneof] > s.messages {
+			oneofs[f.Oneof] += at.holders
+			if oneofs[f.Oneof] > s.messages {
 				j.object(strained, "%s is set along with another member of its oneof", named{f})
 			}
 		}
@@ -171,7 +173,8 @@ func (j *judge) packed(f *wire.Field, at *slot, looks *looks) float64 {
 		whole := f.Wire == protowire.VarintType || len(v.Data)%protowire.ConsumeFieldValue(1, f.Wire, make([]byte, 8)) == 0
 		for b, n := v.Data, 0; len(b) > 0 && n < maxValues/4 && whole; n++ {
 			size := protowire.ConsumeFieldValue(1, f.Wire, b)
-			if whole = size > 0; whole {
+			whole = size > 0
+			if whole {
 				numbers, b = append(numbers, schemaless.Field{Type: f.Wire, Data: b[:size]}), b[size:]
 			}
 		}

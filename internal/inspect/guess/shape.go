@@ -75,7 +75,8 @@ func (s *shape) read(b []byte, mayBeCut bool, index map[uint64]*slot) {
 			at = &slot{number: f.Number, wire: f.Type}
 			index[tag], s.slots = at, append(s.slots, at)
 		}
-		if at.bytes += int64(f.Size); at.last == s.messages {
+		at.bytes += int64(f.Size)
+		if at.last == s.messages {
 			at.repeats = true
 		} else {
 			at.holders, at.last = at.holders+1, s.messages
@@ -95,7 +96,8 @@ func next(b []byte) (f schemaless.Field, cut, ok bool) {
 	f, b = schemaless.Field{Number: number, Type: wireType}, b[start:]
 	size := protowire.ConsumeFieldValue(number, wireType, b)
 	if size < 0 {
-		if size, cut = len(b), errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF); !cut {
+		size, cut = len(b), errors.Is(protowire.ParseError(size), io.ErrUnexpectedEOF)
+		if !cut {
 			return f, false, false
 		}
 	}

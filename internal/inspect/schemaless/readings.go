@@ -136,7 +136,8 @@ func Packed(b []byte) string {
 			f := Field{Type: as.wire, Data: rest[:size]}
 			x, isFloat := f.Float()
 			likely = isFloat && (!mayBeID(b) || x == 0 || 1e-4 <= math.Abs(x) && math.Abs(x) <= 1e4)
-			if rest = rest[size:]; as.wire == protowire.VarintType {
+			rest = rest[size:]
+			if as.wire == protowire.VarintType {
 				likely = size == protowire.SizeVarint(f.Bits()) && (size <= longest || int64(f.Bits()) < 0 && !mayBeID(b))
 				texts = append(texts, strconv.FormatInt(int64(f.Bits()), 10))
 			} else {

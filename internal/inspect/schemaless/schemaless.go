@@ -75,7 +75,8 @@ func Groups(fields iter.Seq[Field], limit int) (groups []Group, rest Group) {
 			groups = append(groups, Group{Number: f.Number})
 		}
 		g := &groups[i]
-		if g.Count, g.Size = g.Count+1, g.Size+f.Size; g.Count <= limit {
+		g.Count, g.Size = g.Count+1, g.Size+f.Size
+		if g.Count <= limit {
 			g.First = append(g.First, f)
 		}
 	}

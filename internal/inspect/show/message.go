@@ -4,25 +4,11 @@ import (
 	"errors"
 	"math"
 
-	"google.golang.org/protobuf/types/descriptorpb"
-
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
-
-// Masked stands for the value of a field that is marked debug_redact.
-const Masked = "[REDACTED]"
-
-// IsSecret reports whether a field is marked debug_redact.
-func IsSecret(f *wire.Field) bool {
-	if f.Desc == nil {
-		return false
-	}
-	options, _ := f.Desc.Options().(*descriptorpb.FieldOptions)
-	return options.GetDebugRedact()
-}
 
 // outline is what it takes a pass over a message to find out.
 type outline struct {
@@ -30,8 +16,9 @@ type outline struct {
 	unknown []schemaless.Group
 	// others counts the unknown fields that were too many to keep.
 	others schemaless.Group
-	// payload is the type inside an Any, or else unopened says why there is none.
-	payload  *wire.Table
+	// inner is the type of an Any's payload, or else unopened says why there is none.
+	inner    *wire.Table
+	payload  []byte
 	unopened error
 }
 
@@ -39,7 +26,8 @@ type field struct {
 	wire.Run
 	// count and size are those of a list's elements or of a map's values.
 	count, size int
-	entries     []wire.Entry
+	// entries keeps a map in key order from one attempt to the next.
+	entries []wire.Entry
 }
 
 // memo keeps the outlines of large messages from one attempt to the next.
@@ -68,19 +56,17 @@ func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
 	o := &outline{fields: make([]field, len(layout.Runs))}
 	for i, run := range layout.Runs {
 		f := &o.fields[i]
-		switch f.Run = run; {
-		case run.Field.IsMap():
-			f.entries = run.Elements(b).Entries(nil)
-			for _, e := range f.entries {
-				f.count, f.size = f.count+1, f.size+len(e.Key.Text)+len(e.Data)
-			}
+		f.Run = run
+		switch {
 		case !run.Field.Repeated:
 		case !run.Several && run.Field.Class < wire.String:
 			f.count = schemaless.CountNumbers(run.Field, b[run.Start:run.End])
 		default:
-			c := run.Elements(b)
-			for c.Next() {
-				f.count, f.size = f.count+1, f.size+len(c.Data)
+			for e := range run.Items(b) {
+				f.count, f.size = f.count+1, f.size+len(e.Key.Text)+len(e.Data)
+				if run.Field.IsMap() {
+					f.entries = append(f.entries, e)
+				}
 			}
 		}
 	}
@@ -91,10 +77,7 @@ func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
 		}
 		o.unknown, o.others = schemaless.Groups(schemaless.Unknown(t, b), limit)
 	}
-	if t.WellKnown == wire.Any && len(o.fields) > 0 {
-		url, payload := t.ReadAny(b)
-		o.payload, o.unopened = t.OpenAny(url, payload, depth)
-	}
+	o.inner, o.payload, o.unopened = t.Unpack(b, depth)
 	return o
 }
 
@@ -111,13 +94,11 @@ func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) 
 	for i := 0; i < len(o.fields) && !p.stopped; i++ {
 		switch f := o.fields[i].Field; {
 		case !p.Full && IsSecret(f):
-			p.shortened = true
-			p.leaf(strs.Blue, f.Name, func() string { p.put(strs.Red, Masked); return "" }, "")
+			p.leaf(Name, f.Name, func() string { p.put(Masked, Mask); return "" }, "")
 		case f.Repeated:
 			p.repeated(f.Name, &o.fields[i], b, depth.In(f))
 		case t.WellKnown == wire.Any && f.Class == wire.Bytes:
-			_, payload := t.ReadAny(b)
-			p.payload(f.Name, payload, o, depth)
+			p.payload(f.Name, o, depth)
 		default:
 			bits, data := o.fields[i].Value(b)
 			p.value(f.Name, f, bits, data, depth.In(f))
@@ -131,27 +112,24 @@ func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) 
 }
 
 // payload writes the bytes of an Any that is shown as its two fields.
-func (p *printer) payload(name string, b []byte, o *outline, depth wire.Depth) {
-	switch {
-	case o.payload != nil:
-		p.value(name+"."+o.payload.Self.Name, o.payload.Self, 0, b, depth.Below())
+func (p *printer) payload(name string, o *outline, depth wire.Depth) {
+	switch b := o.payload; {
+	case o.inner != nil:
+		p.value(name+"."+o.inner.Self.Name, o.inner.Self, 0, b, depth.Below())
 	case errors.Is(o.unopened, errs.ErrUnresolved) && wire.IsMessage(b, depth.Below()):
 		p.untyped(name, b, depth.Below(), "")
-	default:
+	case !p.Full && !errors.Is(o.unopened, errs.ErrUnresolved):
 		// The type may have secrets, and nothing can tell where they lie.
-		if !p.Full && !errors.Is(o.unopened, errs.ErrUnresolved) {
-			p.shortened = true
-			p.leaf(strs.Blue, name, func() string { p.put(strs.Faint, "…"); return strs.Size(len(b)) }, "")
-			return
-		}
-		p.leaf(strs.Blue, name, func() string { return p.bytes(b) }, "")
+		p.leaf(Name, name, func() string { return p.cut(0, len(b)) }, "")
+	default:
+		p.leaf(Name, name, func() string { return p.bytes(b) }, "")
 	}
 }
 
 func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth) {
 	f, c := list.Field, list.Elements(b)
 	if f.IsList() && f.Class != wire.Message {
-		p.flow(strs.Blue, name, p.maxScalars(list.count, f.Class < wire.String), list.count, "", func() string {
+		p.flow(Name, name, p.maxScalars(list.count, f.Class < wire.String), list.count, "", func() string {
 			c.Next()
 			return p.scalar(f, c.Bits, c.Data)
 		})
@@ -195,14 +173,14 @@ func (p *printer) entryName(f *wire.Field, key wire.Key) string {
 	if p.Full || len(key.Text) <= longText {
 		return f.EntryPath(key)
 	}
-	p.shortened = true
+	p.put(Omitted, "")
 	return f.Name + "[" + strs.Brief(key.Text) + " " + strs.Size(len(key.Text)) + "]"
 }
 
 // value writes one value of f. A message lies at the depth.
 func (p *printer) value(name string, f *wire.Field, bits uint64, data []byte, depth wire.Depth) {
 	if f.Class != wire.Message {
-		p.leaf(strs.Blue, name, func() string { return p.scalar(f, bits, data) }, "")
+		p.leaf(Name, name, func() string { return p.scalar(f, bits, data) }, "")
 		return
 	}
 	t := f.Message
@@ -212,9 +190,10 @@ func (p *printer) value(name string, f *wire.Field, bits uint64, data []byte, de
 	}
 	var remark string
 	if e, ok := errors.AsType[*errs.Error](o.unopened); ok {
-		if remark = "cannot be opened: " + e.Text; e.Is(errs.ErrUnresolved) {
+		remark = "cannot be opened: " + e.Text
+		if e.Is(errs.ErrUnresolved) {
 			remark = "not in the schema"
 		}
 	}
-	p.block(strs.Blue, name, len(data), remark, func() { p.fields(t, data, o, depth) })
+	p.block(Name, name, len(data), remark, func() { p.fields(t, data, o, depth) })
 }

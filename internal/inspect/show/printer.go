@@ -1,6 +1,7 @@
 package show
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"math"
@@ -34,8 +35,7 @@ type page struct {
 	// first is set if an inline item needs no comma before it.
 	first bool
 	// stopped is set once there is no room left, or writing has failed.
-	stopped   bool
-	shortened bool
+	stopped bool
 }
 
 func newPrinter(options Options, d detail) *printer {
@@ -43,14 +43,18 @@ func newPrinter(options Options, d detail) *printer {
 	return &printer{Options: options, detail: d, room: math.MaxInt}
 }
 
-func (p *printer) put(style strs.Style, text string) {
-	p.out = append(p.out, p.Colour.Paint(style, text)...)
+func (p *printer) put(class Class, text string) {
+	if p.Highlight == nil || class == Plain {
+		p.out = append(p.out, text...)
+	} else {
+		p.out = append(append(append(p.out, byte(class)), text...), 0)
+	}
 	p.column += utf8.RuneCountInString(text)
 }
 
 func (p *printer) flush() {
 	if p.err == nil {
-		_, p.err = p.w.Write(p.out)
+		_, p.err = p.w.Write(p.Highlight.apply(p.out))
 	}
 	p.out, p.stopped = p.out[:0], p.stopped || p.err != nil
 }
@@ -62,28 +66,29 @@ func (p *printer) spill() {
 }
 
 // begin starts an item, and reports whether there is room for it.
-func (p *printer) begin(style strs.Style, name string) bool {
+func (p *printer) begin(class Class, name string) bool {
 	switch {
 	case p.stopped:
 		return false
 	case !p.inline:
-		p.put(strs.Plain, strings.Repeat("  ", p.level))
+		p.put(Plain, strings.Repeat("  ", p.level))
 	case !p.first:
-		p.put(strs.Plain, ", ")
+		p.put(Plain, ", ")
 	}
-	if p.first = false; p.inline && p.column > p.Width {
-		p.put(strs.Faint, "…")
+	p.first = false
+	if p.inline && p.column > p.Width {
+		p.put(Omitted, "…")
 		p.stopped = true
 		return false
 	}
-	p.put(style, name)
+	p.put(class, name)
 	return true
 }
 
 // after writes what stands between a name, if there is one, and its value.
 func (p *printer) after(name, separator string) {
 	if name != "" {
-		p.put(strs.Plain, separator)
+		p.put(Plain, separator)
 	}
 }
 
@@ -97,7 +102,7 @@ func (p *printer) end(remarks ...string) {
 		text += remark
 	}
 	if text != "" {
-		p.put(strs.Faint, " ("+text+")")
+		p.put(Remark, " ("+text+")")
 	}
 	if p.inline {
 		return
@@ -108,8 +113,8 @@ func (p *printer) end(remarks ...string) {
 }
 
 // leaf writes a name and what write makes of its value.
-func (p *printer) leaf(style strs.Style, name string, write func() (remark string), remark string) {
-	if p.begin(style, name) {
+func (p *printer) leaf(class Class, name string, write func() (remark string), remark string) {
+	if p.begin(class, name) {
 		p.after(name, ": ")
 		p.end(write(), remark)
 	}
@@ -117,40 +122,39 @@ func (p *printer) leaf(style strs.Style, name string, write func() (remark strin
 
 // block writes a name and a message of the size, whose fields are written by
 // contents. It takes one line if that is enough.
-func (p *printer) block(style strs.Style, name string, size int, remark string, contents func()) {
-	if !p.begin(style, name) {
+func (p *printer) block(class Class, name string, size int, remark string, contents func()) {
+	if !p.begin(class, name) {
 		return
 	}
 	p.after(name, " ")
 	switch {
 	case size == 0:
-		p.put(strs.Plain, "{}")
+		p.put(Plain, "{}")
 	case p.inline:
 		p.braces(contents)
 	case size < 2*p.Width && p.oneLine(len(remark), func() { p.braces(contents) }):
 	case p.level >= p.levels:
-		p.put(strs.Plain, "{")
-		p.put(strs.Faint, " … "+strs.Size(size)+" ")
-		p.put(strs.Plain, "}")
-		p.shortened = true
+		p.put(Plain, "{")
+		p.put(Omitted, " … "+strs.Size(size)+" ")
+		p.put(Plain, "}")
 	default:
-		p.put(strs.Plain, "{")
+		p.put(Plain, "{")
 		p.end(remark)
 		p.level++
 		contents()
 		p.level--
 		remark = ""
-		p.begin(strs.Plain, "}")
+		p.begin(Plain, "}")
 	}
 	p.end(remark)
 }
 
 func (p *printer) braces(contents func()) {
-	p.put(strs.Plain, "{ ")
+	p.put(Plain, "{ ")
 	p.first = true
 	contents()
 	p.first = false
-	p.put(strs.Plain, " }")
+	p.put(Plain, " }")
 }
 
 // oneLine keeps what write writes inline if it fits whole, with room to spare.
@@ -190,8 +194,8 @@ func (p *printer) most(count, fewest int) int {
 // hidden writes the line that stands for the rest of a list. A size of 0 is
 // left out.
 func (p *printer) hidden(name string, count, size int) {
-	if count > 0 && p.begin(strs.Faint, "… "+strs.Number(count)+" more of "+name) {
-		if p.shortened = true; size == 0 {
+	if count > 0 && p.begin(Omitted, "… "+strs.Number(count)+" more of "+name) {
+		if size == 0 {
 			p.end()
 		} else {
 			p.end(strs.Size(size))
@@ -201,44 +205,42 @@ func (p *printer) hidden(name string, count, size int) {
 
 // flow writes the first shown of a list's count scalars between brackets, as
 // many to a line as fit. next writes each in turn.
-func (p *printer) flow(style strs.Style, name string, shown, count int, remark string, next func() (remark string)) {
-	if !p.begin(style, name) {
+func (p *printer) flow(class Class, name string, shown, count int, remark string, next func() (remark string)) {
+	if !p.begin(class, name) {
 		return
 	}
 	p.after(name, ": ")
-	p.put(strs.Plain, "[")
+	p.put(Plain, "[")
 	i := 0
 	for ; i < shown && !p.stopped && (!p.inline || p.column <= p.Width); i++ {
 		p.flowing(i, func() {
 			if remark := next(); remark != "" {
-				p.put(strs.Faint, " ("+remark+")")
+				p.put(Remark, " ("+remark+")")
 			}
 		})
 	}
 	if i < count {
-		p.flowing(i, func() { p.put(strs.Faint, "… "+strs.Number(count-i)+" more") })
-		p.shortened = true
+		p.flowing(i, func() { p.put(Omitted, "… "+strs.Number(count-i)+" more") })
 	}
-	p.put(strs.Plain, "]")
+	p.put(Plain, "]")
 	p.end(remark)
 }
 
 // flowing writes item i of a flow, and moves it to a new line if it sticks out.
 func (p *printer) flowing(i int, write func()) {
 	if i > 0 {
-		p.put(strs.Plain, ", ")
+		p.put(Plain, ", ")
 	}
 	w, start, column := p.w, len(p.out), p.column
 	p.w = nil
 	write()
-	if p.w = w; p.inline || p.column < p.Width || column <= 2*p.level+4 {
+	p.w = w
+	if p.inline || p.column < p.Width || column <= 2*p.level+4 {
 		return
 	}
 	item, width := string(p.out[start:]), p.column-column
-	if p.out = p.out[:start]; i > 0 {
-		p.out = p.out[:start-1]
-	}
+	p.out = bytes.TrimSuffix(p.out[:start], []byte(" "))
 	p.end()
-	p.put(strs.Plain, strings.Repeat("  ", p.level+1))
+	p.put(Plain, strings.Repeat("  ", p.level+1))
 	p.out, p.column = append(p.out, item...), p.column+width
 }

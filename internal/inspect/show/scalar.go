@@ -22,20 +22,20 @@ func IsLong(f *wire.Field, b []byte) bool {
 // The methods here write a value, and return the remark to follow it.
 
 func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
-	style := strs.Cyan
+	class := Number
 	switch {
 	case f.Class == wire.String || f.Class == wire.Bytes && schemaless.IsText(data):
 		return p.text(data)
 	case f.Class == wire.Bytes:
 		return p.bytes(data)
 	case f.Enum != nil && f.Enum.Null && bits == 0:
-		p.put(strs.Magenta, "null")
+		p.put(Keyword, "null")
 		return ""
 	case f.Enum != nil || f.Class == wire.Bool:
-		style = strs.Magenta
+		class = Keyword
 	}
 	text, _ := textformat.Write(nil, &tree.Value{Field: f, Bits: bits}, encoding.WriteOptions{}) // a number cannot fail
-	p.put(style, strs.UnsafeString(text))
+	p.put(class, strs.UnsafeString(text))
 	return ""
 }
 
@@ -44,13 +44,13 @@ func (p *printer) text(b []byte) string {
 	if !p.Full && len(b) > longText {
 		shown = strs.Prefix(b, longText/2)
 	}
-	p.put(strs.Green, `"`)
+	p.put(String, `"`)
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
 		piece := strs.Prefix(rest, pieceSize)
-		p.put(strs.Green, strs.UnsafeString(strs.AppendEscaped(nil, strs.UnsafeString(piece), true)))
+		p.put(String, strs.UnsafeString(strs.AppendEscaped(nil, strs.UnsafeString(piece), true)))
 		rest = rest[len(piece):]
 	}
-	p.put(strs.Green, `"`)
+	p.put(String, `"`)
 	return p.cut(len(shown), len(b))
 }
 
@@ -62,10 +62,10 @@ func (p *printer) bytes(b []byte) string {
 	if !p.Full && len(b) > longBytes {
 		shown = b[:longBytes/2]
 	}
-	p.put(strs.Yellow, "0x")
+	p.put(Bytes, "0x")
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
 		size := min(len(rest), pieceSize)
-		p.put(strs.Yellow, hex.EncodeToString(rest[:size]))
+		p.put(Bytes, hex.EncodeToString(rest[:size]))
 		rest = rest[size:]
 	}
 	return p.cut(len(shown), len(b))
@@ -75,7 +75,6 @@ func (p *printer) cut(shown, size int) string {
 	if shown == size {
 		return ""
 	}
-	p.put(strs.Faint, "…")
-	p.shortened = true
+	p.put(Omitted, "…")
 	return strs.Size(size)
 }

@@ -1,9 +1,10 @@
 // Package show writes messages for people. What it leaves out, it counts. Its
-// output has no control character but newlines and its own colour codes.
+// output has no control character but newlines.
 package show
 
 import (
 	"io"
+	"iter"
 	"math"
 
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
@@ -15,24 +16,17 @@ import (
 const (
 	// Lines is the room for one shortened message: a few screens.
 	Lines = 200
-	// Width is the length of a line, unless the terminal is narrower.
+	// Width is the default length of a line.
 	Width = 100
 )
 
 // Options say how to write.
 type Options struct {
 	// Full shortens and masks nothing.
-	Full   bool
-	Colour strs.Colour
+	Full      bool
+	Highlight Highlight
 	// Width is the length at which lines are broken, or 0 for the default.
 	Width int
-}
-
-// Report says what Write has written.
-type Report struct {
-	Lines int
-	// Shortened is set if Options.Full would have shown more.
-	Shortened bool
 }
 
 // detail is how much of a message is shown.
@@ -44,7 +38,7 @@ type detail struct {
 }
 
 // Write writes the fields of the message v, in the most detail that fits Lines.
-func Write(w io.Writer, v *tree.Value, options Options) (Report, error) {
+func Write(w io.Writer, v *tree.Value, options Options) error {
 	b, known := v.Bytes(), memo{}
 	attempt := func(d detail, room int) *printer {
 		p := newPrinter(options, d)
@@ -58,7 +52,7 @@ func Write(w io.Writer, v *tree.Value, options Options) (Report, error) {
 	p := attempt(choose(options, func(d detail) bool { return !attempt(d, Lines).stopped }), math.MaxInt)
 	p.w = w
 	p.flush()
-	return Report{Lines: p.lines, Shortened: p.shortened}, p.err
+	return p.err
 }
 
 // choose shortens lists first, and then folds the deepest messages.
@@ -83,11 +77,15 @@ func choose(options Options, fits func(detail) bool) detail {
 // Options.Full is set, it stops soon after Options.Width.
 func Brief(v *tree.Value, options Options) string {
 	p := briefPrinter(options)
-	if b := v.Bytes(); v.Shape == tree.Whole {
-		list := field{Run: wire.Run{Field: v.Field, End: len(b)}, count: v.Len()}
-		p.repeated("", &list, b, v.Depth)
+	if v.Shape == tree.Single {
+		p.value("", v.Field, v.Bits, v.Bytes(), v.Depth)
 	} else {
-		p.value("", v.Field, v.Bits, b, v.Depth)
+		next, stop := iter.Pull2(v.Elements)
+		defer stop()
+		p.flow(Name, "", v.Len(), v.Len(), "", func() string {
+			_, element, _ := next()
+			return p.scalar(v.Field, element.Bits, element.Data)
+		})
 	}
 	if p.stopped {
 		p.end(strs.Size(v.Size()))
@@ -104,7 +102,8 @@ func BriefUnknown(g *schemaless.Group, options Options) string {
 
 func briefPrinter(options Options) *printer {
 	p := newPrinter(options, detail{3, math.MaxInt})
-	if p.inline, p.first, p.memo = true, true, (memo{}); options.Full {
+	p.inline, p.first, p.memo, p.Highlight = true, true, memo{}, nil
+	if options.Full {
 		p.items, p.Width = math.MaxInt, math.MaxInt
 	}
 	return p

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -30,8 +29,9 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 	shown := min(p.maxScalars(g.Count, kind == schemaless.Number), len(g.First))
 	if kind <= schemaless.Text && !slices.ContainsFunc(g.First[:shown], func(f schemaless.Field) bool { return f.Type != first.Type || p.kind(&f, depth) != kind }) {
 		i := -1
-		p.flow(strs.Yellow, name, shown, g.Count, remark, func() string {
-			if i++; kind == schemaless.Text {
+		p.flow(Unknown, name, shown, g.Count, remark, func() string {
+			i++
+			if kind == schemaless.Text {
 				return p.text(g.First[i].Data)
 			}
 			// In a list, the other readings would hide the numbers.
@@ -64,7 +64,7 @@ func (p *printer) record(name string, f *schemaless.Field, depth wire.Depth, rem
 		p.untyped(name, f.Data, depth.Below(), remark)
 		return
 	}
-	p.leaf(strs.Yellow, name, func() string {
+	p.leaf(Unknown, name, func() string {
 		switch kind {
 		case schemaless.Number:
 			return p.number(f)
@@ -77,11 +77,11 @@ func (p *printer) record(name string, f *schemaless.Field, depth wire.Depth, rem
 
 func (p *printer) number(f *schemaless.Field) string {
 	likeliest, others := f.Readings()
-	p.put(strs.Cyan, likeliest)
+	p.put(Number, likeliest)
 	return strings.Join(others, ", ")
 }
 
 // untyped writes well-formed bytes as a message at the depth.
 func (p *printer) untyped(name string, b []byte, depth wire.Depth, remark string) {
-	p.block(strs.Yellow, name, len(b), remark, func() { p.unknown(p.outline(wire.Untyped, b, depth), depth, "") })
+	p.block(Unknown, name, len(b), remark, func() { p.unknown(p.outline(wire.Untyped, b, depth), depth, "") })
 }

@@ -6,16 +6,14 @@ import (
 	"time"
 
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // wellKnown writes a message as the one value that it stands for, if it does.
 func (p *printer) wellKnown(name string, t *wire.Table, b []byte, o *outline, depth wire.Depth) bool {
 	switch {
-	case o.payload != nil:
-		_, payload := t.ReadAny(b)
-		p.value(errs.JoinPath(name, o.payload.Self.Name), o.payload.Self, 0, payload, depth.Below())
+	case o.inner != nil:
+		p.value(errs.JoinPath(name, o.inner.Self.Name), o.inner.Self, 0, o.payload, depth.Below())
 	case t.IsTime():
 		seconds, nanos, err := t.ReadTime(b)
 		if err != nil {
@@ -25,7 +23,7 @@ func (p *printer) wellKnown(name string, t *wire.Table, b []byte, o *outline, de
 		if t.WellKnown == wire.Duration {
 			text = duration(seconds, nanos)
 		}
-		p.leaf(strs.Blue, name, func() string { p.put(strs.Magenta, text); return "" }, "")
+		p.leaf(Name, name, func() string { p.put(Keyword, text); return "" }, "")
 	case t.WellKnown == wire.Wrapper:
 		bits, data, _ := t.Fields[0].Read(b)
 		p.value(name, t.Fields[0], bits, data, depth)

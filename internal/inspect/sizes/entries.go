@@ -5,7 +5,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -20,16 +19,18 @@ func (t *Total) entry(n *node, e wire.Entry, size int, depth wire.Depth) {
 	switch {
 	case to != nil:
 	case n.summed || f.Key.Class != wire.String || len(n.byKey) >= maxKeys || len(e.Key.Text) > longestKey ||
-		t.nodes > maxParts/2 || show.IsSecret(f):
+		t.nodes > maxParts/2 || n.secret:
 		t.nodes -= n.sum()
 		to = n
 	default:
-		if to = (&node{field: f}); n.byKey == nil {
+		to = &node{field: f}
+		if n.byKey == nil {
 			n.byKey = map[string]*node{}
 		}
 		n.byKey[strings.Clone(e.Key.Text)], t.nodes = to, t.nodes+1
 	}
-	if to.bytes, to.count = to.bytes+int64(size), to.count+1; f.Value.Class == wire.Message {
+	to.bytes, to.count = to.bytes+int64(size), to.count+1
+	if f.Value.Class == wire.Message {
 		t.message(to, f.Value.Message, e.Data, depth)
 	}
 }

@@ -1,7 +1,7 @@
 package sizes
 
 import (
-	"container/heap"
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -15,85 +15,62 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Element is one large value.
-type Element struct {
-	// File and Record are what the caller has said of its message.
-	File   string `json:"file,omitempty"`
-	Record int64  `json:"record,omitempty"`
-	Path   string `json:"path"`
-	// Label is a field that tells which element this is, if it has one.
-	Label string `json:"label,omitempty"`
-	// Bytes does not count the value's own tag and length.
-	Bytes int `json:"bytes"`
-
-	order int
+// Largest returns the n largest single things of over floor bytes in the message v:
+// elements of lists, values of maps, and the strings, bytes and lists of numbers
+// outside those. None lies inside another. Of equals it keeps the first.
+func Largest(v *tree.Value, n int, floor int64) []Part {
+	l := largest{n: n, floor: max(floor, 0)}
+	if n > 0 {
+		l.message(v.Table(), v.Bytes(), v.Depth)
+		l.trim()
+	}
+	return l.kept
 }
 
-// Largest finds the N largest single things: elements of lists, values of maps,
-// and the strings, bytes and lists of numbers outside those. None lies inside
-// another. Of equals it keeps the first.
-type Largest struct {
-	N int
-
-	kept  smallestFirst
+type largest struct {
+	n     int
+	floor int64
+	kept  []Part
 	steps []tree.Step
-	next  Element
-}
-
-// Add looks through one more message.
-func (l *Largest) Add(v *tree.Value, file string, record int64) {
-	l.next.File, l.next.Record = file, record
-	l.message(v.Table(), v.Bytes(), v.Depth)
-}
-
-// Elements returns what has been found, largest first.
-func (l *Largest) Elements() []Element {
-	all := slices.Clone(l.kept)
-	slices.SortFunc(all, func(a, b Element) int { return compare(&b, &a) })
-	return all
 }
 
 // wants reports whether a value of the size, or anything in it, could be kept.
-func (l *Largest) wants(size int) bool {
-	return size > 0 && (len(l.kept) < l.N || l.N > 0 && size > l.kept[0].Bytes)
-}
+func (l *largest) wants(size int) bool { return int64(size) > l.floor }
 
-func (l *Largest) keep(size int, below, label string) {
-	// What a masked field holds must not show in a label.
-	if l.next.Label = label; slices.ContainsFunc(l.steps, func(s tree.Step) bool { return show.IsSecret(s.Field) }) {
-		l.next.Label = ""
+func (l *largest) keep(size int, below, label string) {
+	at, secret := show.MaskedPath(l.steps)
+	if secret {
+		label = ""
 	}
-	l.next.Path, l.next.Bytes = errs.JoinPath(tree.PathOf(l.steps), below), size
-	l.next.order++
-	if heap.Push(&l.kept, l.next); len(l.kept) > l.N {
-		heap.Pop(&l.kept)
+	l.kept = append(l.kept, Part{Path: errs.JoinPath(at, below), Label: label, Bytes: int64(size), Count: 1})
+	if len(l.kept)/2 >= l.n {
+		l.trim()
 	}
 }
 
-func (l *Largest) message(t *wire.Table, b []byte, depth wire.Depth) {
-	if inner, payload := t.Payload(b, depth); inner != nil {
+func (l *largest) trim() {
+	slices.SortStableFunc(l.kept, func(a, b Part) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	if len(l.kept) >= l.n {
+		l.kept, l.floor = l.kept[:l.n], l.kept[l.n-1].Bytes
+	}
+}
+
+func (l *largest) message(t *wire.Table, b []byte, depth wire.Depth) {
+	if inner, payload, _ := t.Unpack(b, depth); inner != nil {
 		l.value(tree.UnpackStep(t, inner), inner.Self, payload, depth.Below())
 		return
 	}
 	var scratch [8]wire.Run
 	layout := t.Scan(b, scratch[:])
-	for i := range layout.Runs {
-		run := &layout.Runs[i]
-		switch f, c := run.Field, run.Elements(b); {
+	for _, run := range layout.Runs {
+		switch f := run.Field; {
 		case !l.wants(run.End - run.Start):
-		case f.IsMap():
-			for _, e := range c.Entries(nil) {
-				l.value(tree.EntryStep(f, e.Key), f.Value, e.Data, depth.In(f))
-			}
-		case f.Repeated && f.Class >= wire.String:
-			for i := 0; c.Next(); i++ {
-				l.value(tree.ElementStep(f, i), f, c.Data, depth.In(f))
-			}
-		case f.Repeated:
+		case f.Repeated && f.Class < wire.String:
 			l.value(tree.Step{Field: f}, f, b[run.Body:run.End], depth)
 		default:
-			_, data := run.Value(b)
-			l.value(tree.Step{Field: f}, f, data, depth.In(f))
+			for item := range run.Items(b) {
+				l.value(tree.ItemStep(f, item.Key), f.Element(), item.Data, depth.In(f))
+			}
 		}
 	}
 	if layout.Unknown {
@@ -101,7 +78,7 @@ func (l *Largest) message(t *wire.Table, b []byte, depth wire.Depth) {
 	}
 }
 
-func (l *Largest) value(step tree.Step, f *wire.Field, data []byte, depth wire.Depth) {
+func (l *largest) value(step tree.Step, f *wire.Field, data []byte, depth wire.Depth) {
 	if !l.wants(len(data)) {
 		return
 	}
@@ -118,7 +95,7 @@ func (l *Largest) value(step tree.Step, f *wire.Field, data []byte, depth wire.D
 }
 
 // unknown takes a number that occurs more than once for a list.
-func (l *Largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) {
+func (l *largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) {
 	counts, seen := map[protowire.Number]int{}, map[protowire.Number]int{}
 	for f := range schemaless.Unknown(t, b) {
 		if f.Type == protowire.BytesType || f.Type == protowire.StartGroupType {
@@ -129,7 +106,8 @@ func (l *Largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) 
 		if counts[f.Number] == 0 {
 			continue
 		}
-		if seen[f.Number]++; !l.wants(len(f.Data)) {
+		seen[f.Number]++
+		if !l.wants(len(f.Data)) {
 			continue
 		}
 		name, isElement := errs.JoinPath(at, strconv.Itoa(int(f.Number))), counts[f.Number] > 1
@@ -151,7 +129,7 @@ const manyItems = 100
 // roomAfter subtracts the messages and list items inside b from room. It stops
 // counting below zero.
 func roomAfter(room int, t *wire.Table, b []byte, depth wire.Depth) int {
-	if inner, payload := t.Payload(b, depth); inner != nil {
+	if inner, payload, _ := t.Unpack(b, depth); inner != nil {
 		return roomAfter(room, inner, payload, depth.Below())
 	}
 	var r wire.Record
@@ -182,25 +160,4 @@ func label(t *wire.Table, b []byte) string {
 		}
 	}
 	return ""
-}
-
-func compare(a, b *Element) int {
-	if a.Bytes != b.Bytes {
-		return a.Bytes - b.Bytes
-	}
-	return b.order - a.order
-}
-
-// smallestFirst is a heap.Interface.
-type smallestFirst []Element
-
-func (h smallestFirst) Len() int           { return len(h) }
-func (h smallestFirst) Less(i, j int) bool { return compare(&h[i], &h[j]) < 0 }
-func (h smallestFirst) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *smallestFirst) Push(e any)        { *h = append(*h, e.(Element)) }
-
-func (h *smallestFirst) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

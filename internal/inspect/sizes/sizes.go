@@ -10,6 +10,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
+	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -28,19 +29,12 @@ const (
 	maxParts   = 1 << 17
 )
 
-// Part is a field, summed over every place where it occurs.
+// Part is a field, summed over every place where it occurs, or one large value.
+// inspect.Size documents its fields.
 type Part struct {
-	// Name is the last step of Path, or words in parentheses for what is no field.
-	Name string `json:"name"`
-	// Path is "" if no path leads to the part.
-	Path string `json:"path,omitempty"`
-	// Unknown is set for a field that the schema does not have.
-	Unknown bool `json:"unknown,omitempty"`
-	// Bytes includes tags and lengths. Count is the number of values.
-	Bytes int64 `json:"bytes"`
-	Count int64 `json:"count,omitempty"`
-	// Parts is empty, or adds up to Bytes. The largest comes first.
-	Parts []*Part `json:"parts,omitempty"`
+	Name, Path, Label string
+	Bytes, Count      int64
+	Parts             []*Part
 }
 
 // Total sums up messages. The zero Total is empty.
@@ -51,8 +45,9 @@ type Total struct {
 
 type node struct {
 	// field is nil for an unknown field, and a type's Self for a payload.
-	field        *wire.Field
-	number       protowire.Number
+	field *wire.Field
+	// secret is set in and below a field marked debug_redact.
+	secret       bool
 	bytes, count int64
 	// opaque counts the bytes of the values that were not opened.
 	opaque   int64
@@ -73,7 +68,8 @@ func (t *Total) Add(table *wire.Table, b []byte, depth wire.Depth) {
 func (t *Total) known(n *node, f *wire.Field) *node {
 	child := n.known[f]
 	if child == nil {
-		if child = (&node{field: f, number: f.Number}); n.known == nil {
+		child = &node{field: f, secret: n.secret || show.IsSecret(f)}
+		if n.known == nil {
 			n.known = map[*wire.Field]*node{}
 		}
 		n.known[f], t.nodes = child, t.nodes+1
@@ -157,7 +153,8 @@ func (t *Total) unknown(n *node, f schemaless.Field, depth wire.Depth) {
 		n.overflow += int64(f.Size)
 		return
 	} else if child == nil {
-		if child = (&node{number: f.Number}); n.unknown == nil {
+		child = new(node)
+		if n.unknown == nil {
 			n.unknown = map[protowire.Number]*node{}
 		}
 		n.unknown[f.Number], t.nodes = child, t.nodes+1
@@ -204,7 +201,7 @@ func (n *node) fill(p *Part) {
 		add(part)
 	}
 	for number, child := range n.unknown {
-		part := &Part{Name: strconv.Itoa(int(number)), Unknown: true, Bytes: child.bytes, Count: child.count}
+		part := &Part{Name: strconv.Itoa(int(number)), Bytes: child.bytes, Count: child.count}
 		child.fill(part)
 		add(part)
 	}
@@ -217,10 +214,5 @@ func (n *node) fill(p *Part) {
 		add(&Part{Name: keys, Bytes: rest})
 	}
 	add(&Part{Name: overhead, Bytes: rest})
-	p.Sort()
-}
-
-// Sort puts the largest of the parts first.
-func (p *Part) Sort() {
 	slices.SortFunc(p.Parts, func(a, b *Part) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name)) })
 }

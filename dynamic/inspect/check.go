@@ -1,0 +1,28 @@
+package inspect
+
+import (
+	"iter"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/check"
+)
+
+// Check yields all that the schema finds wrong in a message that has decoded, at
+// any depth and inside each Any. Each problem has its Path, and one of these kinds:
+//
+//   - [dynamic.ErrRequired] for a required field that is not set, outside any Any;
+//   - [dynamic.ErrUnknownField] for each record that the type does not explain;
+//   - [dynamic.ErrUnresolved] for an Any whose type the schema lacks;
+//   - [dynamic.ErrMalformed] or [dynamic.ErrLimit] for one with a bad payload.
+//
+// A path has [*] for a key in a field marked debug_redact.
+func Check(m *dynamic.Message) iter.Seq[*dynamic.Error] {
+	return func(yield func(*dynamic.Error) bool) {
+		if v := open(m); v == nil {
+			yield(failed("Check", errs.New(dynamic.ErrValue, "the Message is nil or a zero value")))
+		} else {
+			check.Message(v, func(err error) bool { return yield(failed("Check", err)) })
+		}
+	}
+}
