@@ -47,7 +47,7 @@ func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
 	switch rule := a.marks.here().or(b.marks.here()); {
 	case rule.unordered && (!rule.keyed || d.probing):
 		l.inAnyOrder(a.elements(f), b.elements(f))
-	case f.Class < wire.String && a.marks == nil && b.marks == nil:
+	case f.Class.IsPackable() && a.marks == nil && b.marks == nil:
 		l.numbers(a, b, depth)
 	case d.probing:
 		xs, ys := a.elements(f), b.elements(f)

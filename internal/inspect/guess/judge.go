@@ -62,7 +62,7 @@ func (j *judge) message(t *wire.Table, s *shape) float64 {
 			j.object(unknown/3, "%s has no extension %d", t.Desc.Name(), at.number)
 		case f == nil:
 			j.object(unknown, "%s has no field %d", t.Desc.Name(), at.number)
-		case at.wire != f.Wire && (at.wire != protowire.BytesType || !f.Repeated || f.Class >= wire.String):
+		case at.wire != f.Wire && (at.wire != protowire.BytesType || !f.Repeated || !f.Class.IsPackable()):
 			j.object(clashing, "%s has the wrong wire type", named{f})
 		default:
 			used, j.Known, j.Score = used+1, j.Known+1, j.Score+declared
@@ -119,7 +119,7 @@ func (j *judge) field(f *wire.Field, at *slot, s *shape) float64 {
 	case f.Repeated && !packed:
 		j.Score -= fitting / 2.0
 	}
-	if f.Repeated && f.Class < wire.String && f.Packed != (at.wire != f.Wire) {
+	if f.Repeated && f.Class.IsPackable() && f.Packed != (at.wire != f.Wire) {
 		j.Score -= telling
 	}
 	looks := s.look(at)
@@ -140,7 +140,7 @@ func (j *judge) field(f *wire.Field, at *slot, s *shape) float64 {
 	case f.Class != wire.Bytes && looks.nested:
 		j.object(unusual, "%s looks like a message", named{f})
 		return 0
-	case f.Class >= wire.String:
+	case !f.Class.IsPackable():
 		return j.text(f, looks)
 	case at.wire != f.Wire:
 		return j.packed(f, at, looks)

@@ -59,7 +59,7 @@ func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
 		f.Run = run
 		switch {
 		case !run.Field.Repeated:
-		case !run.Several && run.Field.Class < wire.String:
+		case !run.Several && run.Field.Class.IsPackable():
 			f.count = schemaless.CountNumbers(run.Field, b[run.Start:run.End])
 		default:
 			for e := range run.Items(b) {
@@ -129,7 +129,7 @@ func (p *printer) payload(name string, o *outline, depth wire.Depth) {
 func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth) {
 	f, c := list.Field, list.Elements(b)
 	if f.IsList() && f.Class != wire.Message {
-		p.flow(Name, name, p.maxScalars(list.count, f.Class < wire.String), list.count, "", func() string {
+		p.flow(Name, name, p.maxScalars(list.count, f.Class.IsPackable()), list.count, "", func() string {
 			c.Next()
 			return p.scalar(f, c.Bits, c.Data)
 		})
@@ -155,7 +155,7 @@ func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth)
 			size -= len(c.Data)
 		}
 	}
-	if f.Element().Class < wire.String {
+	if f.Element().Class.IsPackable() {
 		size = 0
 	}
 	p.hidden(f.Name, list.count-shown, size)

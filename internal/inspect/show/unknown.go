@@ -27,7 +27,7 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 	}
 	kind := p.kind(first, depth)
 	shown := min(p.maxScalars(g.Count, kind == schemaless.Number), len(g.First))
-	if kind <= schemaless.Text && !slices.ContainsFunc(g.First[:shown], func(f schemaless.Field) bool { return f.Type != first.Type || p.kind(&f, depth) != kind }) {
+	if (kind == schemaless.Number || kind == schemaless.Text) && !slices.ContainsFunc(g.First[:shown], func(f schemaless.Field) bool { return f.Type != first.Type || p.kind(&f, depth) != kind }) {
 		i := -1
 		p.flow(Unknown, name, shown, g.Count, remark, func() string {
 			i++

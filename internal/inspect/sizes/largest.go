@@ -65,7 +65,7 @@ func (l *largest) message(t *wire.Table, b []byte, depth wire.Depth) {
 	for _, run := range layout.Runs {
 		switch f := run.Field; {
 		case !l.wants(run.End - run.Start):
-		case f.Repeated && f.Class < wire.String:
+		case f.Repeated && f.Class.IsPackable():
 			l.value(tree.Step{Field: f}, f, b[run.Body:run.End], depth)
 		default:
 			for item := range run.Items(b) {
@@ -142,7 +142,7 @@ func roomAfter(room int, t *wire.Table, b []byte, depth wire.Depth) int {
 			}
 		case f.Class == wire.Message:
 			room = roomAfter(room-1, f.Message, record.Data, depth.Below())
-		case f.Repeated && f.Class >= wire.String:
+		case f.Repeated && !f.Class.IsPackable():
 			room--
 		}
 	}
