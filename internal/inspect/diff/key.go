@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/dynpb/dynpb/internal/align"
 	"github.com/dynpb/dynpb/internal/encoding"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/inspect/show"
@@ -32,7 +33,7 @@ func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
 		h.waiting, h.inB = append(h.waiting, j), h.inB+1
 	}
 	var (
-		pairs  []Pair
+		pairs  []align.Pair
 		held   = make([]*holders, len(xs))
 		paired = make([]bool, len(ys))
 	)
@@ -43,11 +44,11 @@ func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
 		}
 		held[i], h.inA = h, h.inA+1
 		if len(h.waiting) > 0 {
-			pairs = append(pairs, Pair{A: i, B: h.waiting[0]})
+			pairs = append(pairs, align.Pair{A: i, B: h.waiting[0]})
 			paired[h.waiting[0]], h.waiting = true, h.waiting[1:]
 		}
 	}
-	moved := len(pairs) - len(Rising(pairs))
+	moved := len(pairs) - len(align.Rising(pairs))
 	for i, x := range xs {
 		if len(pairs) == 0 || pairs[0].A != i {
 			l.unpaired(xs[i:i+1], nil)

@@ -3,6 +3,7 @@ package diff
 import (
 	"hash/maphash"
 
+	"github.com/dynpb/dynpb/internal/align"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -77,9 +78,9 @@ func (l *lists) inOrder(xs, ys []element) {
 
 // byHash compares the elements whose hashes align, so a collision does no harm.
 func (l *lists) byHash(xs, ys []element, hash func(element) uint64, rest func(xs, ys []element)) {
-	var pairs []Pair
+	var pairs []align.Pair
 	if hasChoice(xs, ys) {
-		pairs = Common(each(xs, hash), each(ys, hash))
+		pairs = align.Common(each(xs, hash), each(ys, hash))
 	}
 	l.follow(xs, ys, pairs, rest)
 }
@@ -95,22 +96,22 @@ func each[T any](elements []element, of func(element) T) []T {
 }
 
 func (l *lists) byLikeness(xs, ys []element) {
-	var pairs []Pair
+	var pairs []align.Pair
 	if hasChoice(xs, ys) {
 		before, after := each(xs, l.traits), each(ys, l.traits)
-		pairs = Similar(len(xs), len(ys), func(i, j int) float32 { return likeness(before[i], after[j]) })
+		pairs = align.Similar(len(xs), len(ys), func(i, j int) float32 { return likeness(before[i], after[j]) })
 	} else if len(xs) == len(ys) {
-		pairs = []Pair{{}}
+		pairs = []align.Pair{{}}
 	}
 	l.follow(xs, ys, pairs, l.unpaired)
 }
 
-func (l *lists) follow(xs, ys []element, pairs []Pair, gap func(xs, ys []element)) {
-	Gaps(pairs, Pair{A: len(xs), B: len(ys)}, func(from, to Pair) {
+func (l *lists) follow(xs, ys []element, pairs []align.Pair, gap func(xs, ys []element)) {
+	align.Gaps(pairs, align.Pair{A: len(xs), B: len(ys)}, func(from, to align.Pair) {
 		if !l.stopped {
 			gap(xs[from.A:to.A], ys[from.B:to.B])
 		}
-	}, func(p Pair) { l.pair(xs[p.A], ys[p.B], nil) })
+	}, func(p align.Pair) { l.pair(xs[p.A], ys[p.B], nil) })
 }
 
 func (l *lists) pair(x, y element, filter func() string) {

@@ -1,13 +1,12 @@
-package diff
+// Package align finds which items of two sequences belong together. It takes time in
+// step with their length, and gives the best answer unless they differ in very
+// many places.
+package align
 
 import (
 	"slices"
 	"sort"
 )
-
-// This file finds which items of two sequences belong together. It takes time in
-// step with their length, and gives the best answer unless they differ in very
-// many places.
 
 // Pair is an index into each of two sequences. A slice of them rises in both.
 type Pair struct{ A, B int }
