@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -108,7 +109,11 @@ func (p planner) message(m Mask, old, source *tree.Value) ([]Edit, error) {
 func (p planner) replace(at tree.Step, to, from *place) []Edit {
 	switch {
 	case from.set:
-		return []Edit{{at: at, verb: set, value: p.replacement(&to.Value, &from.Value)}}
+		value := p.replacement(&to.Value, &from.Value)
+		if to.set && to.Bits == value.Bits && bytes.Equal(to.Copied().Data, value.Data) {
+			return nil // and its bytes stay as they are
+		}
+		return []Edit{{at: at, verb: set, value: value}}
 	case to.set:
 		return []Edit{{at: at, verb: unset}}
 	}
