@@ -35,7 +35,7 @@ func ExampleType_Decode() {
 	// Output:
 	// name: "Ann"
 	// <nil>
-	// Decode: line 1, column 2: shop.Person has no field "naem". Did you mean "name"? (see the DiscardUnknown option)
+	// Decode: line 1, column 2: shop.Person has no field "naem". Did you mean "name"?
 }
 
 func ExampleType_From() {

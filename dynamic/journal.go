@@ -24,7 +24,7 @@ func newJournal(document *encoding.Document) *journal {
 // snapshot returns the document for the message that b holds now. A child builder
 // holds only a part of the message, and has none.
 func (j *journal) snapshot(b *Builder) *encoding.Document {
-	if j == nil || b.anchor.Path() != "." {
+	if j == nil || b.anchor.Path() != "" {
 		return nil
 	}
 	document := j.document

@@ -57,6 +57,9 @@ const (
 	int64Numbers
 	salvage
 	allowMissing
+	allowUnresolved
+	allErrors
+	keepLayout
 )
 
 // AllowPartial lets Decode accept a message that lacks required fields.
@@ -70,6 +73,19 @@ func Salvage() Option { return Option{flag: salvage} }
 // as no match, where it would be [ErrNotFound]. Select then yields nothing, and a write
 // does nothing.
 func AllowMissing() Option { return Option{flag: allowMissing} }
+
+// AllErrors lets Decode go on past each fault in JSON or text that leaves the syntax
+// whole. Its error then joins an [*Error] for each, in the document's order, and comes
+// with the message of what could be read, if the reading reached the end.
+//
+// The errors also list what is otherwise passed over in silence: a reserved name in
+// text, and all that [KeepLayout] keeps unread. With KeepLayout there is a message
+// only if that is all they list.
+func AllErrors() Option { return Option{flag: allErrors} }
+
+// AllowUnresolved lets JSON carry an Any whose type the schema lacks, as
+// {"@type": URL, "@value": its bytes in base64}, and lets Decode read that form.
+func AllowUnresolved() Option { return Option{flag: allowUnresolved} }
 
 // Lend lets Decode keep binary input where it would copy it. The caller must
 // not change those bytes while the message, or anything read or built from it,
@@ -151,10 +167,18 @@ func sumOptions(options []Option) settings {
 
 func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 
+func (s *settings) reading() encoding.ReadOptions {
+	return encoding.ReadOptions{
+		DiscardUnknown: s.has(discardUnknown), AllowUnresolved: s.has(allowUnresolved),
+		KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
+	}
+}
+
 func (s *settings) printing() encoding.WriteOptions {
 	return encoding.WriteOptions{
 		Pretty: s.has(pretty), ProtoNames: s.has(protoNames), EmitDefaults: s.has(emitDefaults),
 		EnumNumbers: s.has(enumNumbers), Int64Numbers: s.has(int64Numbers),
-		DiscardUnknown: s.has(discardUnknown), EmitUnknown: s.has(emitUnknown), Hex: s.hex,
+		DiscardUnknown: s.has(discardUnknown), EmitUnknown: s.has(emitUnknown),
+		AllowUnresolved: s.has(allowUnresolved), Hex: s.hex,
 	}
 }

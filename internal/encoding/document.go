@@ -7,9 +7,46 @@ type Document struct {
 	Source []byte
 	// Data is what Source means, in binary.
 	Data []byte
-	Hex  []string
+	// Kept holds, in order, the offset of each member that is in Data as an unknown
+	// field with KeptNumber.
+	Kept    []int
+	Style   Style
+	Options ReadOptions
 	// Last is the latest write to the message, or nil.
 	Last *Write
+}
+
+// Style tallies the choices that the writer of some JSON made. A count is positive
+// if most of the evidence is for the choice, and 0 if there is none.
+type Style struct{ ProtoNames, EnumNumbers, Int64Numbers Tally }
+
+// Tally counts for and against.
+type Tally int
+
+// Add counts one piece of evidence.
+func (t *Tally) Add(yes bool) {
+	if yes {
+		*t++
+	} else {
+		*t--
+	}
+}
+
+// Block is a pair of brackets in a document, or the whole of a text document.
+type Block struct {
+	// Start and End bound what is between the brackets.
+	Start, End int
+	Items      []Item
+}
+
+// Item is a member of a message or an element of a list, as offsets:
+//
+//	Start  name  NameEnd  colon  Value  value  End  blanks  Separator
+//
+// An element has no name. Separator is 0 if none follows.
+type Item struct {
+	Name                                  string
+	Start, NameEnd, Value, End, Separator int
 }
 
 // Write is a write to one place. The bytes of the edited message alone say what

@@ -6,13 +6,15 @@ const MaxSize = 256 << 20
 
 // ReadOptions are those of package dynamic, which documents them.
 type ReadOptions struct {
-	DiscardUnknown bool
-	Hex            []string
+	DiscardUnknown, AllowUnresolved, KeepLayout, AllErrors bool
+	Hex                                                    []string
 }
 
 // WriteOptions are those of package dynamic, which documents them.
 type WriteOptions struct {
 	Pretty, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
-	DiscardUnknown, EmitUnknown                                 bool
-	Hex                                                         []string
+	DiscardUnknown, EmitUnknown, AllowUnresolved                bool
+	// EmitKept writes each member that KeepLayout has kept, as it was written.
+	EmitKept bool
+	Hex      []string
 }

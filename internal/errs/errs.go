@@ -33,6 +33,8 @@ type Error struct {
 	// Option names the option of package dynamic that would lift the error. It
 	// is kept apart from Text so that the command can name its flag instead.
 	Option string
+	// Advice is a sentence on what to do, or "".
+	Advice string
 	// Cut reports that the input ended too soon.
 	Cut bool
 
@@ -61,10 +63,14 @@ func (e *Error) Lifted(option string) *Error {
 
 // Error gives the cause without the place.
 func (e *Error) Error() string {
-	if e.Option == "" {
-		return e.Text
+	text := e.Text
+	if e.Advice != "" {
+		text += ". " + strings.TrimSuffix(e.Advice, ".")
 	}
-	return e.Text + " (see the " + e.Option + " option)"
+	if e.Option != "" {
+		text += " (see the " + e.Option + " option)"
+	}
+	return text
 }
 
 // Is matches the error's kind, and io.ErrUnexpectedEOF if the input was cut.

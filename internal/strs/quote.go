@@ -114,7 +114,7 @@ func Unquote(s string) (string, int, error) {
 		case '"':
 			return string(out), i + 1, nil
 		case '\\':
-			value, size := unescape(s[i+1:])
+			value, size := Unescape(s[i+1:])
 			if size == 0 {
 				_, size = utf8.DecodeRuneInString(s[i+1:])
 				return "", i, fmt.Errorf(`%s is not a valid escape; write \\ for a backslash`, s[i:i+1+size])
@@ -129,8 +129,8 @@ func Unquote(s string) (string, int, error) {
 	return "", 0, errors.New("the string has no closing quote")
 }
 
-// unescape reads what follows a backslash. A size of 0 means it is no escape.
-func unescape(s string) (value string, size int) {
+// Unescape reads what follows a backslash. A size of 0 means it is no escape.
+func Unescape(s string) (value string, size int) {
 	if s == "" {
 		return "", 0
 	}

@@ -3,10 +3,10 @@ package input
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"regexp"
 
 	"github.com/dynpb/dynpb/dynamic"
-	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 )
 
 // Header is what the opening comments of a text file say about its schema:
@@ -41,10 +41,26 @@ func (s *Source) Header() Header {
 	return header
 }
 
+var stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*`)
+
+// comments yields the offset and the text of each comment.
+func comments(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for from, last := 0, bytes.LastIndexByte(text, '#'); from <= last; {
+			found := stringOrComment.FindIndex(text[from:])
+			at, end := from+found[0], from+found[1]
+			if text[at] == '#' && !yield(at, text[at:end]) {
+				return
+			}
+			from = end
+		}
+	}
+}
+
 // FirstComment returns the line of the first comment in a text record, or 0.
 func (r *Record) FirstComment() int {
 	if r.Source.Format == dynamic.Text {
-		for at := range textformat.Comments(r.Data) {
+		for at := range comments(r.Data) {
 			line, _ := positionAfter(r.Data[:at], 1, 1)
 			return line
 		}
@@ -55,10 +71,10 @@ func (r *Record) FirstComment() int {
 // checkLineEnds refuses text in which a comment would swallow what looks like
 // the lines after it: only a line feed ends a comment.
 func (s *Source) checkLineEnds(text []byte) error {
-	if !bytes.ContainsRune(text, '\r') {
+	if bytes.Count(text, []byte("\r")) == bytes.Count(text, []byte("\r\n")) {
 		return nil
 	}
-	for at, comment := range textformat.Comments(text) {
+	for at, comment := range comments(text) {
 		if bytes.ContainsRune(bytes.TrimSpace(comment), '\r') {
 			line, column := positionAfter(text[:at], 1, 1)
 			return &Error{

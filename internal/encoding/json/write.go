@@ -1,4 +1,4 @@
-package print
+package json
 
 import (
 	"cmp"
@@ -9,26 +9,27 @@ import (
 
 	"github.com/segmentio/asm/base64"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-type jsonPrinter struct {
-	printer
+type writer struct {
+	encoding.Printer
 	// irregular holds the types that guess has been wrong about.
 	irregular []*wire.Table
 }
 
-// JSON writes v to w, or returns it if w is nil. A 64-bit integer that is not
+// Write writes v to w, or returns it if w is nil. A 64-bit integer that is not
 // inside a message is a bare number.
-func JSON(w io.Writer, v *tree.Value, options Options) ([]byte, error) {
-	var p jsonPrinter
-	return p.run(w, options, func() error { return p.top(v) })
+func Write(w io.Writer, v *tree.Value, options encoding.WriteOptions) ([]byte, error) {
+	var p writer
+	return p.Run(w, options, func() error { return p.top(v) })
 }
 
-func (p *jsonPrinter) top(v *tree.Value) error {
+func (p *writer) top(v *tree.Value) error {
 	f := v.Field
 	if t := cmp.Or(f.Parent, f.Message); t != nil {
 		if err := t.Schema.CheckHex(p.Hex); err != nil {
@@ -47,8 +48,9 @@ func (p *jsonPrinter) top(v *tree.Value) error {
 	empty := true
 	for at, item := range v.Items {
 		p.item(empty)
+		empty = false
 		var err error
-		if empty = false; f.IsMap() {
+		if f.IsMap() {
 			err = p.key(f, at.Key)
 		}
 		if err == nil {
@@ -62,58 +64,69 @@ func (p *jsonPrinter) top(v *tree.Value) error {
 	return nil
 }
 
-func (p *jsonPrinter) open(bracket byte) {
-	p.out = append(p.out, bracket)
-	p.indent++
+func (p *writer) open(bracket byte) {
+	p.Out = append(p.Out, bracket)
+	p.Indent++
 }
 
 // item starts a member or an element.
-func (p *jsonPrinter) item(first bool) {
+func (p *writer) item(first bool) {
 	if !first {
-		p.out = append(p.out, ',')
+		p.Out = append(p.Out, ',')
 	}
 	if p.Pretty {
 		p.newline()
 	}
 }
 
-func (p *jsonPrinter) newline() {
-	p.out = append(p.out, '\n')
-	p.margin()
+func (p *writer) newline() {
+	p.Out = append(p.Out, '\n')
+	p.Margin()
 }
 
-func (p *jsonPrinter) close(bracket byte, empty bool) {
-	if p.indent--; p.Pretty && !empty {
+func (p *writer) close(bracket byte, empty bool) {
+	p.Indent--
+	if p.Pretty && !empty {
 		p.newline()
 	}
-	p.out = append(p.out, bracket)
+	p.Out = append(p.Out, bracket)
 }
 
-func (p *jsonPrinter) member(quoted string, first bool) {
+func (p *writer) member(quoted string, first bool) {
 	p.item(first)
-	p.out = append(p.out, quoted...)
+	p.Out = append(p.Out, quoted...)
 	p.colon()
 }
 
-func (p *jsonPrinter) colon() {
-	if p.out = append(p.out, ':'); p.Pretty {
-		p.out = append(p.out, ' ')
+func (p *writer) colon() {
+	p.Out = append(p.Out, ':')
+	if p.Pretty {
+		p.Out = append(p.Out, ' ')
 	}
 }
 
-func (p *jsonPrinter) name(f *wire.Field, first bool) {
+// nameOf returns the quoted name of a field, or "" if it has none that reads back.
+func (p *writer) nameOf(m *encoding.Member) string {
 	if p.ProtoNames {
-		p.member(f.ProtoName, first)
-	} else {
-		p.member(f.JSONName, first)
+		return m.JSONNames[1]
 	}
+	return m.JSONNames[0]
 }
 
-func (p *jsonPrinter) message(t *wire.Table, b []byte, depth wire.Depth) error {
+func errNameClash(names *encoding.Names, f *wire.Field) error {
+	rival := "the type of the Any"
+	if m, _ := names.JSON.Get([]byte(f.Desc.JSONName())); m.Field != f {
+		rival = "the field " + m.Name
+	}
+	err := errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, rival)
+	return errs.PrependPath(err, f.Name)
+}
+
+func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 	if p.guess(t, b, depth) {
 		return nil
 	}
-	layout, err := p.scan(t, b, depth, false)
+	layout, err := p.Scan(t, b, depth, false)
 	if err != nil {
 		return err
 	}
@@ -121,25 +134,41 @@ func (p *jsonPrinter) message(t *wire.Table, b []byte, depth wire.Depth) error {
 		return p.wellKnown(t, b, layout.Runs, depth)
 	}
 	p.open('{')
-	empty, err := p.members(t, b, layout.Runs, depth, true)
+	empty, err := p.members(t, b, layout.Runs, depth, false)
 	p.close('}', empty)
 	return err
 }
 
 // members writes a message's fields into an object, and reports whether that
-// is still empty.
-func (p *jsonPrinter) members(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth, empty bool) (bool, error) {
+// is still empty. That of a payload has the "@type" of its Any already.
+func (p *writer) members(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth, payload bool) (empty bool, err error) {
+	names, empty := encoding.NamesOf(t), !payload
 	if p.EmitDefaults {
 		runs = withDefaults(t, runs)
 	}
 	for i := range runs {
-		p.name(runs[i].Field, empty)
+		name := p.nameOf(names.Of(runs[i].Field))
+		if name == "" || payload && name == `"`+typeName+`"` {
+			return false, errNameClash(names, runs[i].Field)
+		}
+		p.member(name, empty)
 		if err := p.field(&runs[i], b, depth); err != nil {
 			return false, err
 		}
 		empty = false
 	}
-	return empty, nil
+	return p.kept(b, empty), nil
+}
+
+// kept writes the members that KeepLayout has kept in the message b, if it is to.
+func (p *writer) kept(b []byte, empty bool) (stillEmpty bool) {
+	if p.EmitKept {
+		for member := range encoding.Kept(b) {
+			p.item(empty)
+			p.Out, empty = append(p.Out, member...), false
+		}
+	}
+	return empty
 }
 
 // withDefaults adds an empty run for each unset field that lacks presence.
@@ -156,7 +185,7 @@ func withDefaults(t *wire.Table, runs []wire.Run) []wire.Run {
 }
 
 // field writes the value of a whole field. An empty run gives the default.
-func (p *jsonPrinter) field(run *wire.Run, b []byte, depth wire.Depth) error {
+func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
 	f := run.Field
 	switch {
 	case f.IsMap():
@@ -177,9 +206,9 @@ func (p *jsonPrinter) field(run *wire.Run, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-func (p *jsonPrinter) array(run *wire.Run, b []byte, depth wire.Depth) error {
+func (p *writer) array(run *wire.Run, b []byte, depth wire.Depth) error {
 	p.open('[')
-	if f := run.Field; f.Class < wire.String && f.Enum == nil && !run.Several && run.Body < run.Stop && run.Stop-run.Body <= maxGuessed {
+	if f := run.Field; f.Class.IsPackable() && f.Enum == nil && !run.Several && run.Body < run.Stop && run.Stop-run.Body <= maxGuessed {
 		p.item(true)
 		p.numbers(f, b[run.Body:run.Stop])
 		p.close(']', false)
@@ -197,9 +226,9 @@ func (p *jsonPrinter) array(run *wire.Run, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-func (p *jsonPrinter) object(run *wire.Run, b []byte, depth wire.Depth) error {
+func (p *writer) object(run *wire.Run, b []byte, depth wire.Depth) error {
 	f := run.Field
-	entries, err := p.entries(run, b, depth, false)
+	entries, err := p.Entries(run, b, depth, false)
 	if err != nil {
 		return err
 	}
@@ -219,11 +248,11 @@ func (p *jsonPrinter) object(run *wire.Run, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-func (p *jsonPrinter) key(f *wire.Field, key wire.Key) (err error) {
+func (p *writer) key(f *wire.Field, key wire.Key) (err error) {
 	if f.Key.Class == wire.String {
 		err = p.string(key.Text)
 	} else {
-		p.out = append(append(append(p.out, '"'), f.KeyText(key)...), '"')
+		p.Out = append(append(append(p.Out, '"'), f.KeyText(key)...), '"')
 	}
 	p.colon()
 	return err
@@ -232,72 +261,84 @@ func (p *jsonPrinter) key(f *wire.Field, key wire.Key) (err error) {
 var jsonWords = [3]string{`"NaN"`, `"Infinity"`, `"-Infinity"`}
 
 // value writes one value. The depth is the value's own, if it is a message.
-func (p *jsonPrinter) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
-	if err := p.spill(); err != nil {
+func (p *writer) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
+	if err := p.Spill(); err != nil {
 		return err
 	}
 	switch f.Class {
 	case wire.String:
 		return p.string(strs.UnsafeString(data))
 	case wire.Message:
-		return p.message(f.Message, data, depth)
+		return p.messageOf(f, data, depth)
 	case wire.Bytes:
-		return p.bytes(f, data)
+		return p.bytes(data, len(p.Hex) > 0 && f.IsHex(p.Hex))
 	}
 	p.number(f, bits)
 	return nil
 }
 
-func (p *jsonPrinter) number(f *wire.Field, bits uint64) {
+// messageOf writes the message that f holds.
+func (p *writer) messageOf(f *wire.Field, data []byte, depth wire.Depth) error {
+	if len(p.Hex) == 0 || !f.WrapsHex(p.Hex) {
+		return p.message(f.Message, data, depth)
+	}
+	if _, err := p.Scan(f.Message, data, depth, false); err != nil {
+		return err
+	}
+	_, value, _ := f.Message.Fields[0].Read(data)
+	return p.bytes(value, true)
+}
+
+func (p *writer) number(f *wire.Field, bits uint64) {
 	switch {
 	case f.Class == wire.Float:
-		p.float(f, bits, &jsonWords)
+		p.Float(f, bits, &jsonWords)
 	case f.Class == wire.Bool:
-		p.out = strconv.AppendBool(p.out, bits != 0)
+		p.Out = strconv.AppendBool(p.Out, bits != 0)
 	case f.Enum != nil:
 		p.enum(f, bits)
 	case !p.quotes(f):
-		p.integer(f, bits)
+		p.Integer(f, bits)
 	default:
-		p.out = append(p.out, '"')
-		p.integer(f, bits)
-		p.out = append(p.out, '"')
+		p.Out = append(p.Out, '"')
+		p.Integer(f, bits)
+		p.Out = append(p.Out, '"')
 	}
 }
 
 // quotes reports whether an integer of f is written as a string.
-func (p *jsonPrinter) quotes(f *wire.Field) bool { return !p.Int64Numbers && !f.Is32() }
+func (p *writer) quotes(f *wire.Field) bool { return !p.Int64Numbers && !f.Is32() }
 
-func (p *jsonPrinter) enum(f *wire.Field, bits uint64) {
+func (p *writer) enum(f *wire.Field, bits uint64) {
 	switch name := f.Enum.Name(bits); {
 	case f.Enum.Null && bits == 0:
-		p.out = append(p.out, "null"...)
+		p.Out = append(p.Out, "null"...)
 	case name == "" || p.EnumNumbers:
-		p.integer(f, bits)
+		p.Integer(f, bits)
 	default:
-		p.out = append(p.out, '"')
-		p.out = append(p.out, name...)
-		p.out = append(p.out, '"')
+		p.Out = append(p.Out, '"')
+		p.Out = append(p.Out, name...)
+		p.Out = append(p.Out, '"')
 	}
 }
 
-func (p *jsonPrinter) string(s string) error {
-	out := strs.AppendJSON(p.out, s)
+func (p *writer) string(s string) error {
+	out := strs.AppendJSON(p.Out, s)
 	if out == nil {
 		return errs.New(errs.ErrValue, "the string %s is not valid UTF-8, which JSON needs. Text format can hold it", strs.Brief(s))
 	}
-	p.out = out
+	p.Out = out
 	return nil
 }
 
-func (p *jsonPrinter) bytes(f *wire.Field, data []byte) error {
+func (p *writer) bytes(data []byte, isHex bool) error {
 	encode := appendBase64
-	if len(p.Hex) > 0 && f.IsHex(p.Hex) {
+	if isHex {
 		encode = hex.AppendEncode
 	}
-	p.out = append(p.out, '"')
-	err := p.pieces(data, encode)
-	p.out = append(p.out, '"')
+	p.Out = append(p.Out, '"')
+	err := p.Pieces(data, encode)
+	p.Out = append(p.Out, '"')
 	return err
 }
 

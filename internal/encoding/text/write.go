@@ -1,4 +1,4 @@
-package print
+package text
 
 import (
 	"encoding/binary"
@@ -10,22 +10,23 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-type textPrinter struct{ printer }
+type writer struct{ encoding.Printer }
 
-// Text writes v to w, or returns it if w is nil. A message is its fields, a
+// Write writes v to w, or returns it if w is nil. A message is its fields, a
 // whole list or map is that field alone, and any other value is a literal.
-func Text(w io.Writer, v *tree.Value, options Options) ([]byte, error) {
-	var p textPrinter
-	return p.run(w, options, func() error { return p.top(v) })
+func Write(w io.Writer, v *tree.Value, options encoding.WriteOptions) ([]byte, error) {
+	var p writer
+	return p.Run(w, options, func() error { return p.top(v) })
 }
 
-func (p *textPrinter) top(v *tree.Value) error {
+func (p *writer) top(v *tree.Value) error {
 	f := v.Field
 	switch {
 	case v.IsMessage():
@@ -49,20 +50,20 @@ func (p *textPrinter) top(v *tree.Value) error {
 	return nil
 }
 
-func (p *textPrinter) open(name string) {
-	p.margin()
-	p.out = append(append(p.out, name...), " {\n"...)
-	p.indent++
+func (p *writer) open(name string) {
+	p.Margin()
+	p.Out = append(append(p.Out, name...), " {\n"...)
+	p.Indent++
 }
 
-func (p *textPrinter) close() {
-	p.indent--
-	p.margin()
-	p.out = append(p.out, "}\n"...)
+func (p *writer) close() {
+	p.Indent--
+	p.Margin()
+	p.Out = append(p.Out, "}\n"...)
 }
 
-func (p *textPrinter) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	layout, err := p.scan(t, b, depth, p.EmitUnknown)
+func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
+	layout, err := p.Scan(t, b, depth, p.EmitUnknown)
 	if err != nil {
 		return err
 	}
@@ -71,9 +72,18 @@ func (p *textPrinter) message(t *wire.Table, b []byte, depth wire.Depth) error {
 			return err
 		}
 	}
+	if t.WellKnown == wire.Any && layout.Unknown && p.EmitKept {
+		layout.Runs = nil // what was kept is the whole Any, as its document had it
+	}
 	for i := range layout.Runs {
 		if err := p.field(&layout.Runs[i], b, depth); err != nil {
 			return err
+		}
+	}
+	if layout.Unknown && p.EmitKept {
+		for member := range encoding.Kept(b) {
+			p.Margin()
+			p.Out = append(append(p.Out, member...), '\n')
 		}
 	}
 	if layout.Unknown && p.EmitUnknown {
@@ -82,10 +92,10 @@ func (p *textPrinter) message(t *wire.Table, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-func (p *textPrinter) field(run *wire.Run, b []byte, depth wire.Depth) error {
+func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
 	switch f := run.Field; {
 	case f.IsMap():
-		entries, err := p.entries(run, b, depth, p.EmitUnknown)
+		entries, err := p.Entries(run, b, depth, p.EmitUnknown)
 		if err != nil {
 			return err
 		}
@@ -110,7 +120,7 @@ func (p *textPrinter) field(run *wire.Run, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-func (p *textPrinter) entry(f *wire.Field, e *wire.Entry, depth wire.Depth) error {
+func (p *writer) entry(f *wire.Field, e *wire.Entry, depth wire.Depth) error {
 	p.open(f.TextName)
 	err := p.line(f.Key, e.Key.Bits, strs.UnsafeBytes(e.Key.Text), depth)
 	if err == nil {
@@ -121,8 +131,8 @@ func (p *textPrinter) entry(f *wire.Field, e *wire.Entry, depth wire.Depth) erro
 }
 
 // line writes one value with its name, in a message at the depth.
-func (p *textPrinter) line(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
-	err := p.spill()
+func (p *writer) line(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
+	err := p.Spill()
 	switch {
 	case err != nil:
 	case f.Class == wire.Message:
@@ -130,38 +140,38 @@ func (p *textPrinter) line(f *wire.Field, bits uint64, data []byte, depth wire.D
 		err = p.message(f.Message, data, depth.Below())
 		p.close()
 	default:
-		p.margin()
-		p.out = append(append(p.out, f.TextName...), ": "...)
+		p.Margin()
+		p.Out = append(append(p.Out, f.TextName...), ": "...)
 		err = p.scalar(f, bits, data)
-		p.out = append(p.out, '\n')
+		p.Out = append(p.Out, '\n')
 	}
 	return err
 }
 
 var textWords = [3]string{"nan", "inf", "-inf"}
 
-func (p *textPrinter) scalar(f *wire.Field, bits uint64, data []byte) error {
+func (p *writer) scalar(f *wire.Field, bits uint64, data []byte) error {
 	switch {
 	case f.Class == wire.String:
-		p.out = append(strs.AppendEscaped(append(p.out, '"'), strs.UnsafeString(data), true), '"')
+		p.Out = append(strs.AppendEscaped(append(p.Out, '"'), strs.UnsafeString(data), true), '"')
 	case f.Class == wire.Bytes:
 		return p.bytes(data)
 	case f.Class == wire.Float:
-		p.float(f, bits, &textWords)
+		p.Float(f, bits, &textWords)
 	case f.Class == wire.Bool:
-		p.out = strconv.AppendBool(p.out, bits != 0)
+		p.Out = strconv.AppendBool(p.Out, bits != 0)
 	case f.Enum != nil && f.Enum.Name(bits) != "":
-		p.out = append(p.out, f.Enum.Name(bits)...)
+		p.Out = append(p.Out, f.Enum.Name(bits)...)
 	default:
-		p.integer(f, bits)
+		p.Integer(f, bits)
 	}
 	return nil
 }
 
-func (p *textPrinter) bytes(data []byte) error {
-	p.out = append(p.out, '"')
-	err := p.pieces(data, func(out, piece []byte) []byte { return strs.AppendEscaped(out, strs.UnsafeString(piece), false) })
-	p.out = append(p.out, '"')
+func (p *writer) bytes(data []byte) error {
+	p.Out = append(p.Out, '"')
+	err := p.Pieces(data, func(out, piece []byte) []byte { return strs.AppendEscaped(out, strs.UnsafeString(piece), false) })
+	p.Out = append(p.Out, '"')
 	return err
 }
 
@@ -170,7 +180,7 @@ var plainURL = regexp.MustCompile(`^[A-Za-z_]\w*([./][A-Za-z_]\w*)*/[\w.]+$`)
 
 // any writes the payload of an Any as a message, if it can. Otherwise the Any's
 // own two fields hold it with no loss.
-func (p *textPrinter) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, err error) {
+func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, err error) {
 	url, payload := t.ReadAny(b)
 	inner, err := t.OpenAny(url, payload, depth)
 	if errors.Is(err, errs.ErrLimit) && !p.EmitUnknown {
@@ -189,7 +199,7 @@ func (p *textPrinter) any(t *wire.Table, b []byte, depth wire.Depth) (expanded b
 const guessedLevels = 10
 
 // unknown writes records by number, as protoc does.
-func (p *textPrinter) unknown(b []byte, depth wire.Depth) error {
+func (p *writer) unknown(b []byte, depth wire.Depth) error {
 	for r := range wire.Records(b) {
 		name, contents := strconv.Itoa(int(r.Number())), b[r.Body:r.Stop]
 		nested := r.Type() == protowire.BytesType && len(contents) > 0 && wire.IsMessage(contents, depth.Below())
@@ -201,23 +211,23 @@ func (p *textPrinter) unknown(b []byte, depth wire.Depth) error {
 			p.close()
 			continue
 		}
-		p.margin()
-		p.out = append(append(p.out, name...), ": "...)
+		p.Margin()
+		p.Out = append(append(p.Out, name...), ": "...)
 		switch r.Type() {
 		case protowire.VarintType:
 			value, _ := protowire.ConsumeVarint(contents)
-			p.out = strconv.AppendUint(p.out, value, 10)
+			p.Out = strconv.AppendUint(p.Out, value, 10)
 		case protowire.Fixed32Type:
-			p.out = fmt.Appendf(p.out, "0x%08x", binary.LittleEndian.Uint32(contents))
+			p.Out = fmt.Appendf(p.Out, "0x%08x", binary.LittleEndian.Uint32(contents))
 		case protowire.Fixed64Type:
-			p.out = fmt.Appendf(p.out, "0x%016x", binary.LittleEndian.Uint64(contents))
+			p.Out = fmt.Appendf(p.Out, "0x%016x", binary.LittleEndian.Uint64(contents))
 		default:
 			if err := p.bytes(contents); err != nil {
 				return err
 			}
 		}
-		p.out = append(p.out, '\n')
-		if err := p.spill(); err != nil {
+		p.Out = append(p.Out, '\n')
+		if err := p.Spill(); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,9 @@
-package print
+package json
 
 import (
 	"slices"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -14,16 +15,15 @@ const maxGuessed = 4096
 // order of the output, with nothing to merge or to leave out. It prints them as
 // they come, where message scans them first. If the guess proves wrong it takes
 // its output back, and does not guess about that type again.
-func (p *jsonPrinter) guess(t *wire.Table, b []byte, depth wire.Depth) bool {
+func (p *writer) guess(t *wire.Table, b []byte, depth wire.Depth) bool {
 	if len(b) > maxGuessed || t.WellKnown != wire.Ordinary || p.EmitDefaults || slices.Contains(p.irregular, t) {
 		return false
 	}
-	// With no writer, the output stays where it can be taken back.
-	size, indent, w := len(p.out), p.indent, p.w
-	p.w = nil
+	size, indent, w := len(p.Out), p.Indent, p.Hold()
 	ok := p.regular(t, b, depth.Below())
-	if p.w = w; !ok {
-		p.out, p.indent = p.out[:size], indent
+	p.Release(w)
+	if !ok {
+		p.Out, p.Indent = p.Out[:size], indent
 		if !slices.Contains(p.irregular, t) {
 			p.irregular = append(p.irregular, t)
 		}
@@ -31,7 +31,7 @@ func (p *jsonPrinter) guess(t *wire.Table, b []byte, depth wire.Depth) bool {
 	return ok
 }
 
-func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
+func (p *writer) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 	var (
 		r           wire.Record
 		last        *wire.Field
@@ -52,7 +52,12 @@ func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 			if last != nil && last.Repeated {
 				p.close(']', false)
 			}
-			if p.name(f, last == nil); f.Repeated {
+			name := p.nameOf(encoding.NamesOf(t).Of(f))
+			if name == "" {
+				return false
+			}
+			p.member(name, last == nil)
+			if f.Repeated {
 				p.open('[')
 				p.item(true)
 			}
@@ -63,9 +68,9 @@ func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 		case wire.String:
 			err = p.string(strs.UnsafeString(data))
 		case wire.Message:
-			err = p.message(f.Message, data, below)
+			err = p.messageOf(f, data, below)
 		case wire.Bytes:
-			err = p.bytes(f, data)
+			err = p.bytes(data, len(p.Hex) > 0 && f.IsHex(p.Hex))
 		default:
 			p.numbers(f, data)
 		}
@@ -81,9 +86,9 @@ func (p *jsonPrinter) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 }
 
 // numbers writes the one number, or the packed ones, in a record's contents.
-func (p *jsonPrinter) numbers(f *wire.Field, b []byte) {
-	if f.Class <= wire.Unsigned && f.Enum == nil && !p.Pretty {
-		p.out = appendIntegers(p.out, f, b, p.quotes(f))
+func (p *writer) numbers(f *wire.Field, b []byte) {
+	if f.Class.IsInteger() && f.Enum == nil && !p.Pretty {
+		p.Out = appendIntegers(p.Out, f, b, p.quotes(f))
 		return
 	}
 	for at := 0; at < len(b); {
@@ -103,10 +108,11 @@ func appendIntegers(out []byte, f *wire.Field, b []byte, quoted bool) []byte {
 			out = append(out, ',')
 		}
 		var bits uint64
-		if bits, at = f.ReadNumber(b, at); quoted {
-			out = append(appendInteger(append(out, '"'), f, bits), '"')
+		bits, at = f.ReadNumber(b, at)
+		if quoted {
+			out = append(encoding.AppendInteger(append(out, '"'), f, bits), '"')
 		} else {
-			out = appendInteger(out, f, bits)
+			out = encoding.AppendInteger(out, f, bits)
 		}
 	}
 	return out

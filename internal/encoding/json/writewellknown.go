@@ -1,4 +1,4 @@
-package print
+package json
 
 import (
 	"errors"
@@ -8,15 +8,13 @@ import (
 	"time"
 	"unicode"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // wellKnown writes a type that has a JSON form of its own.
-func (p *jsonPrinter) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth) error {
+func (p *writer) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth) error {
 	switch t.WellKnown {
 	case wire.Any:
 		return p.any(t, b, depth)
@@ -46,50 +44,65 @@ func (p *jsonPrinter) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth 
 	return p.field(&runs[0], b, depth)
 }
 
-func (p *jsonPrinter) any(t *wire.Table, b []byte, depth wire.Depth) error {
+func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 	url, payload := t.ReadAny(b)
 	if url == "" && len(payload) == 0 {
-		p.out = append(p.out, "{}"...)
+		p.Out = append(p.Out, "{}"...)
 		return nil
 	}
 	inner, err := t.OpenAny(url, payload, depth)
-	// This is all that DiscardUnknown leaves of an Any of an unknown type.
-	urlOnly := p.DiscardUnknown && len(payload) == 0 && errors.Is(err, errs.ErrUnresolved)
-	if err != nil && !urlOnly {
+	// An empty payload is all that DiscardUnknown and KeepLayout leave of an unknown type.
+	unread := errors.Is(err, errs.ErrUnresolved) && (p.AllowUnresolved || len(payload) == 0 && (p.DiscardUnknown || p.EmitKept))
+	if err != nil && !unread {
 		return err
 	}
 	p.open('{')
-	p.member(`"@type"`, true)
-	if err := p.string(url); err != nil || urlOnly {
-		p.close('}', false)
+	p.member(`"`+typeName+`"`, true)
+	if err := p.string(url); err != nil {
 		return err
 	}
-	if depth = depth.Below(); inner.WellKnown != wire.Ordinary {
-		p.member(`"value"`, false)
+	if unread {
+		return p.unread(b, payload)
+	}
+	depth = depth.Below()
+	if inner.WellKnown != wire.Ordinary {
+		p.member(`"`+valueName+`"`, false)
 		err = p.message(inner, payload, depth)
-	} else if layout, unknown := p.scan(inner, payload, depth, false); unknown != nil {
+	} else if layout, unknown := p.Scan(inner, payload, depth, false); unknown != nil {
 		err = unknown
 	} else {
-		_, err = p.members(inner, payload, layout.Runs, depth, false)
+		_, err = p.members(inner, payload, layout.Runs, depth, true)
 	}
 	p.close('}', false)
 	return errs.PrependPath(err, inner.Self.Name)
 }
 
-func (p *jsonPrinter) time(t *wire.Table, b []byte) error {
+// unread finishes the object of b, an Any whose type the schema lacks.
+func (p *writer) unread(b, payload []byte) (err error) {
+	// What was kept is the payload, as its document had it.
+	p.kept(b, false)
+	if p.AllowUnresolved && (len(payload) > 0 || !p.EmitKept) {
+		p.member(`"`+bytesName+`"`, false)
+		err = p.bytes(payload, false)
+	}
+	p.close('}', false)
+	return err
+}
+
+func (p *writer) time(t *wire.Table, b []byte) error {
 	seconds, nanos, err := t.ReadTime(b)
 	if err != nil {
 		return err
 	}
-	p.out = append(p.out, '"')
+	p.Out = append(p.Out, '"')
 	end := `Z"`
 	if t.WellKnown == wire.Timestamp {
-		p.out = time.Unix(seconds, 0).UTC().AppendFormat(p.out, "2006-01-02T15:04:05")
+		p.Out = time.Unix(seconds, 0).UTC().AppendFormat(p.Out, "2006-01-02T15:04:05")
 	} else {
 		if seconds < 0 || nanos < 0 {
-			p.out, seconds, nanos = append(p.out, '-'), -seconds, -nanos
+			p.Out, seconds, nanos = append(p.Out, '-'), -seconds, -nanos
 		}
-		p.integer(t.Fields[0], uint64(seconds))
+		p.Integer(t.Fields[0], uint64(seconds))
 		end = `s"`
 	}
 	// The fraction has no digits, or three, six or nine.
@@ -98,21 +111,22 @@ func (p *jsonPrinter) time(t *wire.Table, b []byte) error {
 		nanos /= 1000
 	}
 	if digits > 0 {
-		p.out = fmt.Appendf(p.out, ".%0*d", digits, nanos)
+		p.Out = fmt.Appendf(p.Out, ".%0*d", digits, nanos)
 	}
-	p.out = append(p.out, end...)
+	p.Out = append(p.Out, end...)
 	return nil
 }
 
-func (p *jsonPrinter) fieldMask(t *wire.Table, b []byte) error {
+func (p *writer) fieldMask(t *wire.Table, b []byte) error {
 	var paths []string
 	c := t.Fields[0].Elements(b)
 	for c.Next() {
 		path := string(c.Data)
 		words := strings.Split(path, "_")
-		reversible := protoreflect.FullName(path).IsValid() && !strings.ContainsFunc(path, unicode.IsUpper)
+		reversible := isMaskPath(path) && !strings.ContainsFunc(path, unicode.IsUpper)
 		for i := 1; i < len(words) && reversible; i++ {
-			if reversible = words[i] != "" && unicode.IsLower(rune(words[i][0])); reversible {
+			reversible = words[i] != "" && unicode.IsLower(rune(words[i][0]))
+			if reversible {
 				words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
 			}
 		}

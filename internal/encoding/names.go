@@ -1,0 +1,164 @@
+package encoding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Names is a type's fields as documents name them.
+type Names struct {
+	Table *wire.Table
+	// Members is in step with Table.Fields.
+	Members    []Member
+	JSON, Text Index[*Member]
+}
+
+// Member is a field, with what it takes to read and write it quickly.
+type Member struct {
+	*wire.Field
+	// JSONNames holds the quoted name to write, without and with ProtoNames. Where
+	// that name would read back as another field it is the field's other name, and
+	// it is "" if both would.
+	JSONNames [2]string
+
+	// tag starts a record of one value, and packedTag one that has a length.
+	tag, packedTag uint32
+	index          int32
+	// ranks orders the fields of a message, without and within an Any.
+	ranks [2]int32
+	// bit stands for the field and for every 64th after it. rivals has the bits of the
+	// fields that it cannot be given after: itself, and the rest of its oneof.
+	bit, rivals uint64
+	values      atomic.Pointer[Index[uint64]]
+}
+
+// NamesOf returns the names of t, which are compiled once.
+func NamesOf(t *wire.Table) *Names {
+	if names, ok := t.Names.Load().(*Names); ok {
+		return names
+	}
+	return compileNames(t)
+}
+
+func compileNames(t *wire.Table) *Names {
+	n := &Names{Table: t, Members: make([]Member, len(t.Fields))}
+	for i, f := range t.Fields {
+		m := &n.Members[i]
+		m.Field, m.index, m.bit = f, int32(i), 1<<(i%64)
+		m.tag = uint32(protowire.EncodeTag(f.Number, f.Wire))
+		m.packedTag = uint32(protowire.EncodeTag(f.Number, protowire.BytesType))
+	}
+	n.markRivals()
+	n.rank()
+	n.index()
+	t.Names.CompareAndSwap(nil, n)
+	return NamesOf(t)
+}
+
+func (n *Names) markRivals() {
+	oneofs := map[*wire.Oneof]uint64{}
+	for i := range n.Members {
+		if m := &n.Members[i]; m.Oneof != nil {
+			oneofs[m.Oneof] |= m.bit
+		}
+	}
+	for i := range n.Members {
+		m := &n.Members[i]
+		m.rivals = m.bit | oneofs[m.Oneof]
+	}
+}
+
+func (n *Names) all() []*Member {
+	members := make([]*Member, len(n.Members))
+	for i := range members {
+		members[i] = &n.Members[i]
+	}
+	return members
+}
+
+// rank puts fields in the order of their numbers. In the payload of an Any they go
+// as protobuf-go packs them: extensions, plain fields, and then oneof by oneof.
+func (n *Names) rank() {
+	group := func(m *Member) int {
+		switch {
+		case m.Desc.IsExtension():
+			return -2
+		case m.Oneof == nil:
+			return -1
+		}
+		return m.Desc.ContainingOneof().Index()
+	}
+	members := n.all()
+	slices.SortStableFunc(members, func(a, b *Member) int { return cmp.Compare(group(a), group(b)) })
+	for i, m := range members {
+		m.ranks = [2]int32{m.index + 1, int32(i) + 1}
+	}
+}
+
+// index gives a name that two fields claim to a JSON name before a name in the
+// .proto file, and then to the field that is declared first.
+func (n *Names) index() {
+	members := n.all()
+	slices.SortStableFunc(members, func(a, b *Member) int { return cmp.Compare(a.Desc.Index(), b.Desc.Index()) })
+	n.JSON, n.Text = newIndex[*Member](3*len(members)), newIndex[*Member](2*len(members))
+	for _, m := range members {
+		n.JSON.add(m.Desc.JSONName(), m)
+		n.Text.add(m.TextName, m)
+	}
+	for _, m := range members {
+		n.JSON.add(m.TextName, m)
+	}
+	for _, m := range members {
+		// A group goes by the name of its type, and also by its own.
+		if m.Wire == protowire.StartGroupType && strings.ToLower(m.TextName) == m.Name {
+			n.JSON.add(m.Name, m)
+			n.Text.add(m.Name, m)
+		}
+	}
+	for _, m := range members {
+		readsBack := func(name string) string {
+			if found, _ := n.JSON.Get(strs.UnsafeBytes(name)); found != m {
+				return ""
+			}
+			return string(strs.AppendJSON(nil, name))
+		}
+		json, proto := readsBack(m.Desc.JSONName()), readsBack(m.TextName)
+		m.JSONNames = [2]string{cmp.Or(json, proto), cmp.Or(proto, json)}
+	}
+}
+
+// Of returns the member for one of the type's fields.
+func (n *Names) Of(f *wire.Field) *Member {
+	// Most types number their fields from 1 with no gap.
+	if i := int(f.Number) - 1; i < len(n.Members) && n.Members[i].Field == f {
+		return &n.Members[i]
+	}
+	i, _ := slices.BinarySearchFunc(n.Table.Fields, f, func(a, b *wire.Field) int { return cmp.Compare(a.Number, b.Number) })
+	return &n.Members[i]
+}
+
+// EnumValue returns the number that a name stands for in the member's enum.
+func (m *Member) EnumValue(name []byte) (bits uint64, ok bool) {
+	index := m.values.Load()
+	if index == nil {
+		values := m.Enum.Desc.Values()
+		index = new(newIndex[uint64](values.Len()))
+		for i := range values.Len() {
+			index.add(string(values.Get(i).Name()), uint64(values.Get(i).Number()))
+		}
+		m.values.Store(index)
+	}
+	return index.Get(name)
+}
+
+// HoldsNull reports whether JSON's null is a value of the member, and not its absence.
+func (m *Member) HoldsNull() bool {
+	return !m.Repeated && (m.Message != nil && m.Message.WellKnown == wire.JSONValue || m.Enum != nil && m.Enum.Null)
+}

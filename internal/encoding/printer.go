@@ -1,0 +1,270 @@
+package encoding
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// chunk is how much output is gathered before it is written.
+const chunk = 64 << 10
+
+// Printer is what the writers of the two formats share. They write straight from
+// checked bytes, and the same in every build: fields by number, map keys in order,
+// and fixed spacing.
+type Printer struct {
+	WriteOptions
+	Out []byte
+	// w is nil if all output is to stay in Out.
+	w      io.Writer
+	failed error
+	Indent int
+	// scratch holds memory for the layout of one message at each level, and
+	// levels says how much of it is in use.
+	scratch []scratch
+	levels  int
+}
+
+type scratch struct {
+	runs    []wire.Run
+	entries []wire.Entry
+}
+
+// memory is what one printing leaves for the next.
+type memory struct {
+	out     []byte
+	scratch []scratch
+}
+
+var memories = sync.Pool{New: func() any { return new(memory) }}
+
+// maxKept is the largest output buffer that is kept for reuse.
+const maxKept = 16 << 20
+
+// Run prints with reused memory, to w or else to a slice of just the right size.
+func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (out []byte, err error) {
+	kept := memories.Get().(*memory)
+	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], scratch: kept.scratch}
+	err = write()
+	switch {
+	case err != nil:
+	case w != nil:
+		p.flush()
+		err = p.failed
+	case cap(p.Out) > maxKept:
+		out = p.Out
+	default:
+		out = bytes.Clone(p.Out)
+	}
+	if cap(p.Out) <= maxKept {
+		// The pool must not keep a schema or a message alive.
+		for i := range p.scratch[:p.levels] {
+			s := &p.scratch[i]
+			clear(s.runs[:cap(s.runs)])
+			s.entries = nil
+		}
+		kept.out, kept.scratch = p.Out, p.scratch
+		memories.Put(kept)
+	}
+	return out, err
+}
+
+// Spill makes room for more output, if little is left: by writing what there is,
+// or else by doubling the buffer, which copies less than append's own steps.
+func (p *Printer) Spill() error {
+	if len(p.Out) >= chunk && (p.w != nil || cap(p.Out)-len(p.Out) < chunk/4) {
+		p.makeRoom()
+	}
+	return p.failed
+}
+
+func (p *Printer) makeRoom() {
+	if p.w != nil {
+		p.flush()
+	} else {
+		p.Out = slices.Grow(p.Out, len(p.Out))
+	}
+}
+
+// Hold keeps all output in Out, where it can be taken back, until Release gets its result.
+func (p *Printer) Hold() (w io.Writer) {
+	w, p.w = p.w, nil
+	return w
+}
+
+// Release undoes Hold.
+func (p *Printer) Release(w io.Writer) { p.w = w }
+
+func (p *Printer) flush() {
+	if p.failed == nil {
+		_, p.failed = p.w.Write(p.Out)
+	}
+	p.Out = p.Out[:0]
+}
+
+func (p *Printer) level(depth wire.Depth) *scratch {
+	for int(depth.Level) >= p.levels {
+		p.levels++
+		if p.levels > len(p.scratch) {
+			p.scratch = append(p.scratch, scratch{})
+		}
+	}
+	return &p.scratch[depth.Level]
+}
+
+// Scan returns the layout of a message, good until the next at the same depth.
+// It fails on unknown fields unless they are to be left out or shown.
+func (p *Printer) Scan(t *wire.Table, b []byte, depth wire.Depth, shown bool) (wire.Layout, error) {
+	s := p.level(depth)
+	layout := t.Scan(b, s.runs)
+	if cap(layout.Runs) > cap(s.runs) {
+		s.runs = layout.Runs
+	}
+	if layout.Unknown && !p.DiscardUnknown && !shown && !(p.EmitKept && onlyKept(t, b)) {
+		return layout, unknownError(t, b)
+	}
+	return layout, nil
+}
+
+// Entries is Scan for a map.
+func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool) ([]wire.Entry, error) {
+	if f := run.Field; !p.DiscardUnknown && !shown {
+		if entry := run.Elements(b).Stray(); entry != nil {
+			return nil, errs.PrependPath(unknownError(f.Message, entry), f.EntryPath(f.ReadKey(entry)))
+		}
+	}
+	s := p.level(depth)
+	s.entries = run.Elements(b).Entries(s.entries)
+	return s.entries, nil
+}
+
+// Kept yields the members that KeepLayout has kept in the message b, as they were written.
+func Kept(b []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for r := range wire.Records(b) {
+			if r.Number() == KeptNumber && r.Type() == protowire.BytesType && !yield(b[r.Body:r.Stop]) {
+				return
+			}
+		}
+	}
+}
+
+func onlyKept(t *wire.Table, b []byte) bool {
+	for r := range wire.Records(t.AppendUnknown(nil, b)) {
+		if r.Number() != KeptNumber {
+			return false
+		}
+	}
+	return true
+}
+
+// KeptError is for a member that KeepLayout has kept, in output that has no place for it.
+func KeptError(member []byte) error {
+	line, _, _ := bytes.Cut(member, []byte{'\n'})
+	return errs.New(errs.ErrUnknownField, "the schema has no place for %s, which only the layout of its document can hold",
+		strs.Shorten(string(bytes.TrimSpace(line)), 60)).Lifted("DiscardUnknown")
+}
+
+func unknownError(t *wire.Table, b []byte) error {
+	if onlyKept(t, b) {
+		for member := range Kept(b) {
+			return KeptError(member)
+		}
+	}
+	const most = 8
+	var numbers []string
+	for r := range wire.Records(t.AppendUnknown(nil, b)) {
+		if number := strconv.Itoa(int(r.Number())); !slices.Contains(numbers, number) {
+			if len(numbers) == most {
+				numbers = append(numbers, "…")
+				break
+			}
+			numbers = append(numbers, number)
+		}
+	}
+	return errs.New(errs.ErrUnknownField, "%s has unknown fields (%s), which only binary can hold", t.Name(), strings.Join(numbers, ", ")).Lifted("DiscardUnknown")
+}
+
+const spaces = "                                                                "
+
+// Margin indents a line.
+func (p *Printer) Margin() {
+	for n := 2 * p.Indent; n > 0; n -= len(spaces) {
+		p.Out = append(p.Out, spaces[:min(n, len(spaces))]...)
+	}
+}
+
+// Integer writes a number of an integer field or an enum.
+func (p *Printer) Integer(f *wire.Field, bits uint64) { p.Out = AppendInteger(p.Out, f, bits) }
+
+// AppendInteger is Printer.Integer for any buffer.
+func AppendInteger(out []byte, f *wire.Field, bits uint64) []byte {
+	// Most numbers are short, and strconv is slow to start on them.
+	switch n := uint32(bits); {
+	case bits < 10:
+		return append(out, digit(n))
+	case bits < 100:
+		return append(out, digit(n/10), digit(n))
+	case bits < 1000:
+		return append(out, digit(n/100), digit(n/10), digit(n))
+	case bits < 10000:
+		return append(out, digit(n/1000), digit(n/100), digit(n/10), digit(n))
+	case bits < 100000:
+		return append(out, digit(n/10000), digit(n/1000), digit(n/100), digit(n/10), digit(n))
+	case f.Class == wire.Signed:
+		return strconv.AppendInt(out, int64(bits), 10)
+	}
+	return strconv.AppendUint(out, bits, 10)
+}
+
+func digit(n uint32) byte { return '0' + byte(n%10) }
+
+// Float writes the shortest number that reads back the same, or the format's
+// words for NaN, infinity and negative infinity.
+func (p *Printer) Float(f *wire.Field, bits uint64, words *[3]string) {
+	x, width := f.Float(bits), 64
+	if f.Is32() {
+		width = 32
+	}
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		p.Out = append(p.Out, words[0]...)
+	case math.IsInf(x, 1):
+		p.Out = append(p.Out, words[1]...)
+	case math.IsInf(x, -1):
+		p.Out = append(p.Out, words[2]...)
+	case size != 0 && (size < 1e-6 || size >= 1e21):
+		p.Out = strconv.AppendFloat(p.Out, x, 'e', -1, width)
+		// JavaScript, which sets the custom, writes e-7 for Go's e-07.
+		if n := len(p.Out); p.Out[n-4] == 'e' && p.Out[n-2] == '0' {
+			p.Out = append(p.Out[:n-2], p.Out[n-1])
+		}
+	default:
+		p.Out = strconv.AppendFloat(p.Out, x, 'f', -1, width)
+	}
+}
+
+// Pieces writes a long value bit by bit, so that the output need not hold it.
+// A piece has a multiple of three bytes, as base64 needs.
+func (p *Printer) Pieces(data []byte, appendPiece func(out, piece []byte) []byte) error {
+	const piece = chunk / 4 * 3
+	for len(data) > piece {
+		p.Out, data = appendPiece(p.Out, data[:piece]), data[piece:]
+		if err := p.Spill(); err != nil {
+			return err
+		}
+	}
+	p.Out = appendPiece(p.Out, data)
+	return nil
+}

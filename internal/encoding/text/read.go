@@ -1,0 +1,255 @@
+// Package text reads and writes text format, straight to and from the wire format.
+package text
+
+import (
+	"strconv"
+	"sync"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+type reader struct{ encoding.Reader }
+
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+// Read turns a message of type t that lies at the depth into checked bytes. complete
+// is as in wire.Table.Check.
+func Read(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOptions) (data []byte, complete bool, err error) {
+	return ReadDocument(t, src, depth, options).Strict()
+}
+
+// ReadDocument is Read with all that AllErrors and KeepLayout add.
+func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOptions) encoding.Result {
+	r := readers.Get().(*reader)
+	r.Start(src, false, depth, options)
+	r.fields(encoding.NamesOf(t), 0, false)
+	result := r.Finish(t)
+	readers.Put(r)
+	return result
+}
+
+// mismatch moves past a value that is not what was expected.
+func (r *reader) mismatch(what string) {
+	at := r.Pos
+	r.skip()
+	r.Mismatch(at, what)
+}
+
+// message is a message being read.
+type message struct {
+	encoding.Frame
+	// packed is the list whose record is open for more numbers, from body on.
+	packed *encoding.Member
+	body   int
+}
+
+func (r *reader) endPacked(in *message) {
+	if in.packed != nil {
+		r.End(in.packed, in.body)
+		in.packed = nil
+	}
+}
+
+// fields reads a message up to its closer. For an entry of a map it reports false
+// if the key or the value was dropped.
+func (r *reader) fields(names *encoding.Names, closer byte, isEntry bool) (whole bool) {
+	in := message{Frame: r.Open(names)}
+	whole = true
+	for !r.ended(closer) {
+		at := r.Pos
+		name := r.name()
+		colon := r.colon()
+		m, known := names.Text.Get(name)
+		if m != in.packed {
+			r.endPacked(&in)
+		}
+		switch {
+		case !known:
+			r.unknown(&in.Frame, string(name), at)
+		case !colon && m.Class != wire.Message:
+			r.expected(`":"`)
+		case !m.IsMap() && !r.Field(&in.Frame, m, at):
+			r.skip()
+		default:
+			from := len(r.Faults)
+			whole = r.field(&in, m, at) && whole
+			if len(r.Faults) > from {
+				r.Under(from, m.Name)
+			}
+		}
+		r.separator()
+	}
+	r.endPacked(&in)
+	if isEntry {
+		r.addDefaults(&in.Frame)
+	}
+	r.Close(&in.Frame)
+	return whole
+}
+
+// addDefaults gives an entry the key or the value that it lacks.
+func (r *reader) addDefaults(frame *encoding.Frame) {
+	for i := range frame.Names.Members {
+		m := &frame.Names.Members[i]
+		if frame.Has(m) {
+			continue
+		}
+		r.Field(frame, m, r.Pos)
+		switch m.Class {
+		case wire.String, wire.Bytes, wire.Message:
+			r.End(m, r.Begin(m))
+		default:
+			r.Number(m, m.DefaultBits)
+		}
+	}
+}
+
+// field reads what follows the name at the offset. It reports false if it has
+// dropped a single value.
+func (r *reader) field(in *message, m *encoding.Member, at int) bool {
+	if !m.Repeated {
+		if r.KeepLayout && m.Enum != nil && r.keepEnumName(&in.Frame, m, at) {
+			return true
+		}
+		return r.value(m)
+	}
+	if m.Packed && in.packed == nil {
+		in.packed, in.body = m, r.Begin(m)
+	}
+	if r.peek() != '[' {
+		r.element(&in.Frame, m, -1)
+		return true
+	}
+	for i, more := 0, r.first(); more; i, more = i+1, r.more() {
+		r.peek()
+		r.element(&in.Frame, m, i)
+	}
+	return true
+}
+
+// element reads one value of a list or one entry of a map. Its index is -1 where
+// the field's name is repeated, since the count is then not at hand.
+func (r *reader) element(frame *encoding.Frame, m *encoding.Member, index int) {
+	from := len(r.Faults)
+	if m.IsMap() {
+		r.Entry(frame, m, r.Pos)
+	}
+	r.value(m)
+	switch {
+	case len(r.Faults) == from:
+	case index >= 0 && m.IsList():
+		r.Under(from, "["+strconv.Itoa(index)+"]")
+	case m.Class == wire.Message:
+		r.Under(from, "[*]")
+	}
+}
+
+// value appends the value at hand. It reports false if it has dropped it.
+func (r *reader) value(m *encoding.Member) bool {
+	if m.Class != wire.Message {
+		return r.scalar(m)
+	}
+	closer := closerOf(r.peek())
+	if closer == 0 {
+		r.mismatch("a message of type " + m.TypeName() + " in braces" + examples[m.Message.WellKnown])
+		return false
+	}
+	if !r.Enter() {
+		return false
+	}
+	r.Pos++
+	start, body := len(r.Out), r.Begin(m)
+	whole := r.fields(encoding.NamesOf(m.Message), closer, m.IsMap())
+	r.End(m, body)
+	r.Leave()
+	if m.IsMap() && !whole {
+		r.Out = r.Out[:start]
+	}
+	return true
+}
+
+// examples shows the types that people may write as they do in JSON.
+var examples = map[wire.WellKnown]string{
+	wire.Timestamp: ", such as { seconds: 1136214245 }",
+	wire.Duration:  ", such as { seconds: 1 nanos: 500000000 }",
+	wire.FieldMask: `, such as { paths: "user.display_name" }`,
+	wire.Wrapper:   ", with a field named value",
+	wire.Any:       ", such as { [type.googleapis.com/google.protobuf.Duration] { seconds: 1 } }",
+}
+
+// unknown reads the value of a name at the offset that is no field's.
+func (r *reader) unknown(frame *encoding.Frame, name string, at int) {
+	t := frame.Names.Table
+	switch {
+	case r.Stopped():
+	case t.WellKnown == wire.Any && name[0] == '[':
+		r.expandedAny(frame, name[1:len(name)-1], at)
+	case t.Desc.ReservedNames().Has(protoreflect.Name(name)):
+		r.skip()
+		r.Reserved(frame, at, name)
+	default:
+		number, _ := strconv.Atoi(name)
+		known := t.Field(protoreflect.FieldNumber(number)) != nil
+		// The name is the likelier cause of any fault in what follows it.
+		if known || !r.KeepLayout && !r.DiscardUnknown {
+			r.Fail(at, r.NoField(t, name))
+			r.skip()
+			return
+		}
+		r.skip()
+		r.Unknown(frame, at, at, func() *errs.Error { return r.NoField(t, name) })
+	}
+}
+
+// expandedAny reads the payload that follows a URL in brackets.
+func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
+	urlField, payload := &frame.Names.Members[0], &frame.Names.Members[1]
+	closer := closerOf(r.peek())
+	switch {
+	case frame.Has(urlField) || frame.Has(payload):
+		r.Fail(at, errs.New(errs.ErrMalformed, "an Any holds one message, and this one has its type or its value already"))
+		r.skip()
+		return
+	case closer == 0:
+		r.mismatch("a message in braces")
+		return
+	}
+	r.Field(frame, urlField, at)
+	r.Bytes(urlField, strs.UnsafeBytes(url))
+	r.Field(frame, payload, at)
+	inner, unresolved := frame.Names.Table.Schema.ByURL(url)
+	switch {
+	case inner == nil && r.KeepLayout:
+		r.skip()
+		r.Keep(frame, at)
+		r.PassOver(at, unresolved)
+	case inner == nil:
+		r.Fail(at, unresolved)
+		r.skip()
+	case r.EnterPayload():
+		r.Pos++
+		from, body := len(r.Faults), r.Begin(payload)
+		r.fields(encoding.NamesOf(inner), closer, false)
+		r.End(payload, body)
+		r.LeavePayload()
+		r.Under(from, inner.Self.Name)
+	}
+}
+
+// keepEnumName keeps the field that is named at the offset, if its value is a name
+// that its enum lacks.
+func (r *reader) keepEnumName(frame *encoding.Frame, m *encoding.Member, at int) bool {
+	valueAt := r.Pos
+	name, negative := r.word()
+	if _, known := m.EnumValue(name); known || negative || !isIdentifier(name) || m.Parent.Desc.IsMapEntry() {
+		r.Pos = valueAt
+		return false
+	}
+	r.Unknown(frame, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, string(name)) })
+	return true
+}
