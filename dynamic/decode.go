@@ -41,7 +41,7 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	if err != nil && s.has(salvage) && !errors.Is(err, ErrRequired) {
 		m = salvaged(t.table(), data, s)
 	}
-	return m, failed("Decode", err)
+	return m, failed("Decode", t.table().Conceal(err))
 }
 
 // salvaged returns what comes before the damage in data.
@@ -97,7 +97,7 @@ func decodeDocument(t *wire.Table, read documentReader, src []byte, s *settings)
 		(*opaque.Message)(m).SetDocument(result.Document)
 	}
 	for i, err := range result.Errors {
-		result.Errors[i] = failed("Decode", err)
+		result.Errors[i] = failed("Decode", t.Conceal(err))
 	}
 	if len(result.Errors) > 0 && !s.has(allErrors) {
 		return nil, result.Errors[0]

@@ -13,6 +13,14 @@ import (
 
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
+	if s.has(redact) {
+		v = redacted(v)
+	}
+	data, err := encodeFormat(w, v, format, s)
+	return data, concealed(v, err)
+}
+
+func encodeFormat(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
 	switch {
 	case format == JSON:
 		return json.Write(w, v, s.printing())

@@ -60,6 +60,7 @@ const (
 	allowUnresolved
 	allErrors
 	keepLayout
+	redact
 )
 
 // AllowPartial lets Decode accept a message that lacks required fields.
@@ -113,6 +114,12 @@ func MaxSize(bytes int) Option { return Option{flag: maxSize, limit: bytes} }
 // and unknown fields last. A map's entry keeps only its key and value. That goes
 // for the payload of an Any too, if its type is known.
 func Canonical() Option { return Option{flag: canonical} }
+
+// Redact encodes no byte of the fields that are marked debug_redact, also inside an Any. One
+// that holds strings or bytes has "[REDACTED]" for its only value. Any other could not hold
+// that, and is left out. Binary has the order of [Canonical], and [KeepLayout] does not apply.
+// What the schema does not know may be secret too: add [DiscardUnknown] for unknown fields.
+func Redact() Option { return Option{flag: redact} }
 
 // Pretty encodes JSON with one value a line, indented by two spaces. Text
 // always has that form.

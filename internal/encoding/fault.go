@@ -103,9 +103,19 @@ func (r *Reader) Mismatch(at int, what string) {
 		return
 	}
 	found := r.Src[at:r.Pos]
-	shown := strs.Shorten(strings.ToValidUTF8(string(found[:min(len(found), 256)]), "?"), 200)
-	if first, _, more := strings.Cut(shown, "\n"); more {
-		shown = strings.TrimSpace(first) + "…"
+	shown := strs.Shorten(strings.ToValidUTF8(string(strs.Prefix(found, 256)), "?"), 200)
+	// What brackets hold is not quoted, since some field of it may be secret.
+	switch {
+	case found[0] == '{' && r.json:
+		shown = "an object"
+	case found[0] == '[' && r.json:
+		shown = "an array"
+	case found[0] == '{' || found[0] == '<':
+		shown = "a message"
+	case found[0] == '[':
+		shown = "a list"
+	case strings.Contains(shown, "\n"):
+		shown = strings.TrimSpace(shown[:strings.IndexByte(shown, '\n')]) + "…"
 	}
 	r.Fail(at, errs.New(errs.ErrMalformed, "expected %s, not %s%s", what, shown, invisibleIn(shown)))
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -160,7 +161,7 @@ func (r *reader) bracketedName() []byte {
 	}
 	r.Pos++
 	if !isTypeURL(string(name[1:])) {
-		r.Mismatch(at, "a name such as [pkg.extension] or [type.googleapis.com/pkg.Type]")
+		r.Stop(at, errs.New(errs.ErrMalformed, "expected a name such as [pkg.extension] or [type.googleapis.com/pkg.Type], not %s", strs.Brief(string(name)+"]")))
 	}
 	return append(name, ']')
 }
