@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"errors"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -14,8 +18,14 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	addChoice(cmd, &o.Input.Format, "from", form.Formats, "the input's format, if its name does not say")
 	addChoice(cmd, &o.Input.Framing, "framing", form.Framings, "how binary input is cut into records")
 	addChoice(cmd, &o.Input.Encoding, "encoding", form.Encodings, "how the input spells its bytes as text")
+	addChoice(cmd, &o.Input.Compression, "decompress", form.Compressions, "the input's compression, whatever its start says")
+	flags.IntVar(&o.Input.SkipBytes.Value, "skip-bytes", 0, "pass over a header of `N` bytes, which an edit keeps")
 	flags.StringVar(&o.Where, "where", "", "take only the records that satisfy this `FILTER`")
 	flags.Int64Var(&o.Limit, "limit", 0, "take only the first `N` records; a file of one message is one record")
+	flags.Int64Var(&o.Skip, "skip", 0, "leave out the first `N` records that would be taken")
+	flags.Var((*shareFlag)(&o.Sample), "sample", "take each record with this probability, such as 0.01 or 1%")
+	flags.Uint64Var(&o.Seed, "seed", 0, "draw another --sample; the same `N` gives the same records")
+	flags.BoolVar(&o.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
 	flags.Var(&o.Input.MaxSize, "max-size", "the largest message to read (default 256MiB for a record, JSON or text, else 2GiB)")
 	addMessageFlags(cmd, o)
@@ -38,10 +48,34 @@ func withReader(con *console.Console, o *feed.Options, run func(r *feed.Reader, 
 			return console.Usagef("--limit must be at least 1")
 		case cmd.Flags().Changed("where") && o.Where == "":
 			return console.Usagef("--where is empty; leave it out to take every record")
+		case o.Skip < 0 || o.Input.SkipBytes.Value < 0:
+			return console.Usagef("--skip and --skip-bytes must not be negative")
+		case cmd.Flags().Changed("seed") && o.Sample == 0:
+			return console.Usagef("--seed is for --sample")
 		case o.MaxDepth < 1 || o.MaxDepth > feed.DepthLimit:
 			return console.Usagef("--max-depth must be from 1 to %d", feed.DepthLimit)
 		}
+		o.Input.SkipBytes.Given = cmd.Flags().Changed("skip-bytes")
 		r := feed.NewReader(cmd.Context(), con, *o)
 		return r.Outcome(run(r, operands))
 	}
 }
+
+// shareFlag is a number above 0 and up to 1, or a percentage.
+type shareFlag float64
+
+func (s *shareFlag) Set(text string) error {
+	number, percent := strings.CutSuffix(text, "%")
+	share, err := strconv.ParseFloat(number, 64)
+	if percent {
+		share /= 100
+	}
+	if err == nil && share > 0 && share <= 1 {
+		*s = shareFlag(share)
+		return nil
+	}
+	return errors.New("it is a probability such as 0.01 or 1%; --limit takes a number of records")
+}
+
+func (*shareFlag) String() string { return "" }
+func (*shareFlag) Type() string   { return "P" }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
@@ -15,7 +16,7 @@ import (
 // with an item, which is the sound start of a message that is alone in its file.
 func (f *Feed) decode(rec *input.Record, err error) (Item, error) {
 	if rec == nil || rec.Data == nil && err != nil {
-		return Item{}, f.advise(nil, f.Type, err)
+		return Item{}, f.advise(rec, f.Type, err)
 	}
 	typ, typeErr := f.typeOf(rec)
 	if typeErr != nil {
@@ -71,19 +72,28 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 		}
 	}
 	var advice []string
-	switch {
+	switch cut := errors.Is(err, io.ErrUnexpectedEOF); {
 	case e.Advice != "":
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	case cut && rec == nil && f.IsNewlineAt(e.Offset):
+		advice = append(advice, "These are whole records with a newline after them, as echo or an editor adds.")
+	case cut && f.ValuePerLine() && rec != nil:
+		advice = append(advice, "The line looks cut short.")
+	case cut && (rec == nil || f.HoldsOne() || f.Format != dynamic.Binary):
 		advice = append(advice, "The file looks cut short.")
-	case rec != nil:
+	case rec != nil && rec.Data != nil:
 		e.Advice = rec.Slip(e.Position)
 	}
 	if e.Advice != "" {
 		return err
 	}
+	r := f.reader
 	before := e.Record > 1 || f.HoldsOne() && f.Format == dynamic.Binary && e.Offset > 0
-	if e.Damage && before && !f.reader.Salvage {
+	if e.Damage && before && !r.Salvage && !r.SkipDamaged {
 		advice = append(advice, "--salvage gives what comes before.")
+	}
+	goesOn := rec != nil && !f.Single || f.Framing == record.TFRecord && !errors.Is(err, io.ErrUnexpectedEOF) && errors.Is(err, record.ErrMalformed)
+	if e.Damage && goesOn && !r.Salvage && !r.SkipDamaged {
+		advice = append(advice, "--skip-damaged goes on past it.")
 	}
 	e.Advice = strings.Join(advice, " ")
 	return err

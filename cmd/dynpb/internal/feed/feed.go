@@ -26,15 +26,21 @@ type Feed struct {
 	misfit  bool
 	options []dynamic.Option
 	hexIDs  PerType[input.HexIDs]
-	// taken counts the items that Take has returned, and is -1 after the last.
-	taken int64
+	// merged is set if the input is read as one message, but seems to hold one a line.
+	merged    *input.Error
+	confluent *confluentFilter // nil unless Confluent values are read under -t
+	passed    passed
+	ordinal   int // among the files of the run
+	// taken is what Take has chosen, and ended whether it has come to the end.
+	taken selection
+	ended bool
 }
 
-// Item is a record and, if the feed has a type for it, its message.
+// Item is a record and, if it holds one of the feed's type, its message.
 type Item struct {
 	*input.Record
 	Message  *dynamic.Message
-	Selected bool // by --where and --limit
+	Selected bool // by --where, --limit and their like
 	Salvaged bool // Message is only the sound start of the record
 
 	unset string // what --where has read as its default, to select it
@@ -54,7 +60,8 @@ func newFeed(r *Reader, src *input.Source) *Feed {
 // EachOptions change what Each does.
 type EachOptions struct {
 	Serial     bool               // visit is not safe for concurrent use
-	Unselected bool               // visit the records that --where and --limit leave out too
+	Unselected bool               // visit all records, even those that are not selected or hold no message
+	Between    bool               // visit what lies between messages too, such as a header or a tombstone
 	Incomplete bool               // do not warn of missing required fields
 	OnDamage   func(*input.Error) // called in order, in place of stopping
 }
@@ -62,85 +69,107 @@ type EachOptions struct {
 // Each calls visit for the selected records: on all cores, unless o.Serial, but
 // with what it writes to its sink reaching out in order.
 func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) error {
-	run := Parallel
-	if o.Serial || f.Single || f.reader.Limit > 0 {
-		run = Serial
+	r := f.reader
+	f.reportMerged(o.OnDamage)
+	work := func(rec *input.Record, readErr error, sink *Sink) error {
+		if !f.passOver(rec, readErr, &o, sink) {
+			return f.work(rec, readErr, &o, sink, visit)
+		}
+		if o.Unselected || o.Between && rec.Kind != input.Message {
+			return visit(Item{Record: rec}, sink)
+		}
+		return nil
 	}
-	return run(f.Source, out, func(rec *input.Record, readErr error, sink *Sink) error {
-		it, err := f.admit(rec, readErr)
-		f.warnDefaulted(it, sink)
-		if it.Selected && it.Message != nil && !o.Incomplete {
-			f.WarnIncomplete(it.Record, it.Message, sink)
-		}
-		if it.Selected || o.Unselected && it.Record != nil {
-			if err := visit(it, sink); err != nil {
-				return placed(it.Record, err)
-			}
-		}
-		if damage, ok := errors.AsType[*input.Error](err); ok && o.OnDamage != nil {
-			sink.InOrder(func() { o.OnDamage(damage) })
-			err = nil
-		}
-		if err == nil && !o.Unselected && f.reader.limitReached() {
-			return Stop
-		}
+	serial := o.Serial || f.Single || r.Limit > 0
+	// What is skipped must be counted in order, but the rest need not be.
+	err := Serial(f.Source, out, func() bool { return serial || r.isSkipping(&r.chosen) }, work)
+	if err == nil && !serial {
+		err = Parallel(f.Source, out, work)
+	}
+	if err != nil && !errors.Is(err, Stop) {
 		return err
-	})
+	}
+	f.reportPassed()
+	return nil
+}
+
+func (f *Feed) work(rec *input.Record, readErr error, o *EachOptions, sink *Sink, visit func(Item, *Sink) error) error {
+	r := f.reader
+	it, err := f.admit(&r.chosen, rec, readErr, o.Unselected)
+	f.warnDefaulted(it, sink)
+	if it.Selected && it.Message != nil && !o.Incomplete {
+		f.WarnIncomplete(it.Record, it.Message, sink)
+	}
+	if it.Selected || o.Unselected && it.Record != nil {
+		if err := visit(it, sink); err != nil {
+			return placed(it.Record, err)
+		}
+	}
+	if err != nil {
+		switch damage, ok := errors.AsType[*input.Error](err); {
+		case ok && o.OnDamage != nil:
+			sink.InOrder(func() { o.OnDamage(damage) })
+		case f.skips(rec, err):
+			sink.InOrder(func() { r.noteSkipped(damage) })
+		default:
+			return err
+		}
+	}
+	if !o.Unselected && r.isFull(&r.chosen) {
+		return Stop
+	}
+	return nil
+}
+
+// skips reports whether err is damage to rec alone, which --skip-damaged goes past.
+func (f *Feed) skips(rec *input.Record, err error) bool {
+	damage, ok := errors.AsType[*input.Error](err)
+	return ok && damage.Damage && f.reader.SkipDamaged && rec != nil && !f.HoldsOne()
+}
+
+func (f *Feed) reportMerged(onDamage func(*input.Error)) {
+	switch {
+	case f.merged == nil:
+	case onDamage != nil:
+		onDamage(f.merged)
+	default:
+		f.reader.Console.Warnf("%v", f.merged)
+	}
+	f.merged = nil
 }
 
 // Take returns the next selected item. It serves a command that reads feeds side
-// by side, so --limit counts in each feed and not over all. At the end, and after
-// damage under --salvage, the item has no Record.
+// by side, so --skip and --limit count in each feed and not over all. At the end,
+// and after damage under --salvage, the item has no Record.
 func (f *Feed) Take() (Item, error) {
-	for limit := f.reader.Limit; f.taken >= 0 && (limit == 0 || f.taken < limit); {
+	r := f.reader
+	f.reportMerged(nil)
+	for !f.ended && !r.isFull(&f.taken) {
 		rec, err := f.Next()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
+			f.ended = true
+			f.reportPassed()
 			break
 		}
-		it, err := f.filter(f.decode(rec, err))
+		if f.passOver(rec, err, &EachOptions{}, nil) {
+			continue
+		}
+		it, err := f.admit(&f.taken, rec, err, false)
 		switch {
-		case err != nil && !f.reader.salvages(err):
+		case err == nil:
+		case f.skips(rec, err):
+			r.noteSkipped(err)
+		case r.salvages(err):
+			f.ended = true
+		default:
 			return Item{}, err
-		case err != nil:
-			f.taken = -1
-		case it.Selected:
-			f.taken++
 		}
 		if it.Selected {
 			f.warnDefaulted(it, nil)
 			return it, nil
 		}
 	}
-	f.taken = -1
 	return Item{}, nil
-}
-
-// admit decodes a record and applies --where and --limit.
-func (f *Feed) admit(rec *input.Record, readErr error) (Item, error) {
-	it, err := f.filter(f.decode(rec, readErr))
-	it.Selected = it.Selected && !f.reader.limitReached()
-	if it.Selected {
-		f.reader.selected.Add(1)
-	}
-	return it, err
-}
-
-func (f *Feed) filter(it Item, damage error) (Item, error) {
-	it.Selected = it.Record != nil
-	if !it.Selected || f.reader.Where == "" {
-		return it, damage
-	}
-	filter, err := f.reader.filters.Get(it.Message.Type())
-	if err != nil {
-		return Item{}, err
-	}
-	var report dynamic.Report
-	it.Selected, err = filter.WithReport(&report).Match(it.Message)
-	if err != nil {
-		return Item{}, placed(it.Record, err)
-	}
-	it.unset = report.FilterDefault
-	return it, damage
 }
 
 // WarnIncomplete warns, once in a run, of missing required fields.
@@ -155,6 +184,9 @@ func (f *Feed) CheckOverwrite(output string) error {
 	over := f.Is(output)
 	if over && f.misfit {
 		return fmt.Errorf("%s does not seem to have the type %v, so it is not overwritten\n  Check -t, or write to another file with -o", f.Name, f.Type)
+	}
+	if over && f.merged != nil {
+		return fmt.Errorf("%s is not overwritten: %v\n  %s", f.Name, f.merged.Err, f.merged.Advice)
 	}
 	if f.Format != dynamic.Text {
 		return nil

@@ -23,7 +23,7 @@ const (
 	heapFloor = 8 << 20
 )
 
-// Stop may be returned by work to end a run without an error.
+// Stop may be returned by work to end a run, which Each takes for no error.
 var Stop = errors.New("stop") //nolint:revive,staticcheck // a signal, like fs.SkipAll
 
 // Output is where the results go.
@@ -67,28 +67,21 @@ func (s *Sink) InOrder(do func()) {
 	s.actions = append(s.actions, action{len(s.held), do})
 }
 
-// Serial runs work on one record at a time, on the calling goroutine.
-func Serial(src *input.Source, out Output, work Work) error {
+// Serial runs work on one record at a time, on the calling goroutine, while more returns true.
+func Serial(src *input.Source, out Output, more func() bool, work Work) error {
 	var flushErr error
 	src.OnWait = func() { flushErr = out.Flush() }
 	sink := &Sink{direct: out}
-	for flushErr == nil {
+	for flushErr == nil && more() {
 		rec, err := src.Next()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			break
 		}
 		if err := work(rec, err, sink); err != nil {
-			return unlessStop(err)
+			return err
 		}
 	}
 	return flushErr
-}
-
-func unlessStop(err error) error {
-	if errors.Is(err, Stop) {
-		return nil
-	}
-	return err
 }
 
 type item struct {
@@ -122,7 +115,7 @@ func (b *batch) run(work Work) {
 func Parallel(src *input.Source, out Output, work Work) error {
 	workers := runtime.GOMAXPROCS(0)
 	if workers == 1 || src.HoldsOne() {
-		return Serial(src, out, work)
+		return Serial(src, out, func() bool { return true }, work)
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	r := &run{
@@ -147,7 +140,7 @@ func Parallel(src *input.Source, out Output, work Work) error {
 		}
 		<-b.done
 		if err := r.emit(b, out); err != nil {
-			return unlessStop(err)
+			return err
 		}
 		if src.Live && len(r.ordered) == 0 {
 			if err := out.Flush(); err != nil {

@@ -36,15 +36,17 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 
 func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
 	const maxHeld = 64 << 20
-	var size, selected int64
+	var (
+		size   int64
+		chosen selection
+	)
 	for rec := range f.Ahead {
-		it, err := f.filter(f.decode(rec, nil))
-		if size += int64(len(rec.Data)) + 256; it.Selected { // a record itself takes room too
-			if selected++; !visit(it.Message) || f.Live || selected == f.reader.Limit {
-				return
-			}
+		if f.confluent.otherType(rec, false) != "" {
+			continue
 		}
-		if err != nil || size > maxHeld {
+		it, err := f.admit(&chosen, rec, nil, false)
+		size += int64(len(rec.Data)) + 256 // a record itself takes room too
+		if it.Selected && (!visit(it.Message) || f.Live || f.reader.isFull(&chosen)) || err != nil && !f.skips(rec, err) || size > maxHeld {
 			return
 		}
 	}

@@ -1,10 +1,13 @@
 // Package feed gives a command its messages. It joins a schema to an input, chooses
-// the type, decodes the records, and applies --where, --limit and --salvage.
+// the type, decodes the records, chooses among them, and goes past damage if asked to.
 package feed
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -12,6 +15,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // The default and the most for Options.MaxDepth, as dynamic.MaxDepth has them.
@@ -23,7 +27,11 @@ type Options struct {
 	Input          input.Options
 	Where          string
 	Limit          int64
+	Skip           int64
+	Sample         float64 // the share of records to take, or 0 for all
+	Seed           uint64
 	Salvage        bool
+	SkipDamaged    bool
 	DiscardUnknown bool
 	Hex            []string
 	MaxDepth       int
@@ -48,14 +56,18 @@ type Reader struct {
 	guessed   *dynamic.Type // the last type that was guessed
 	filters   PerType[*dynamic.Filter]
 	schemas   map[string]*load.Schema // by the files that a text header names
-	selected  atomic.Int64            // records that --where and --limit have let through
-	damage    console.List            // what --salvage has gone past
+	chosen    selection
+	opened    int          // files, by Files
+	damage    console.List // what --salvage and --skip-damaged have gone past
+	skipped   int          // records, by --skip-damaged
+	sides     sync.Map     // the names of the files that flags have named
 	stdinUsed atomic.Bool
 }
 
 // NewReader returns a reader that has opened nothing yet.
 func NewReader(ctx context.Context, con *console.Console, options Options) *Reader {
 	r := &Reader{Console: con, Options: options, ctx: ctx}
+	r.Input.Resync = r.SkipDamaged
 	r.filters.Make = r.compileWhere
 	return r
 }
@@ -87,12 +99,17 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 		names = []string{input.Stdin}
 	}
 	for _, name := range names {
-		if r.limitReached() {
+		if r.isFull(&r.chosen) {
 			break
 		}
 		f, err := r.Open(name, prepare)
 		if err != nil {
 			return err
+		}
+		f.ordinal = r.opened
+		r.opened++
+		if len(names) > 1 && f.IsEmpty() && f.Form == (form.Form{Format: dynamic.Binary}) && !form.EndingOf(name).Known && !r.Input.Framing.Given {
+			r.Console.Warnf("%s is empty, and reads as a message with no fields\n  If it is a stream with no records, give its --framing.", f.Name)
 		}
 		err = input.Guard(func() error { return use(f) }, f.Source)
 		if closeErr := f.Close(); err == nil {
@@ -105,33 +122,45 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 	return nil
 }
 
-func (r *Reader) limitReached() bool { return r.Limit > 0 && r.selected.Load() >= r.Limit }
+// Selected reports whether any record has been chosen.
+func (r *Reader) Selected() bool { return r.chosen.selected.Load() > 0 }
 
-// Selected reports whether --where and --limit have let any record through.
-func (r *Reader) Selected() bool { return r.selected.Load() > 0 }
-
-// Damaged reports whether --salvage has gone past any damage.
+// Damaged reports whether --salvage or --skip-damaged has gone past any damage.
 func (r *Reader) Damaged() bool { return len(r.damage) > 0 }
 
-// salvages reports whether err is damage that --salvage goes past, and keeps it for Outcome.
+// salvages reports whether err is damage that ends only its file, and keeps it for Outcome.
 func (r *Reader) salvages(err error) bool {
-	if damage, ok := errors.AsType[*input.Error](err); !ok || !damage.Damage || !r.Salvage {
+	if damage, ok := errors.AsType[*input.Error](err); !ok || !damage.Damage || !r.Salvage && !r.SkipDamaged {
 		return false
 	}
 	r.damage = append(r.damage, err)
 	return true
 }
 
+// maxListed is how many skipped records are reported one by one.
+const maxListed = 10
+
+func (r *Reader) noteSkipped(err error) {
+	r.skipped++
+	if r.skipped <= maxListed {
+		r.damage = append(r.damage, err)
+	}
+}
+
 // Outcome returns the result of a command that has written its output. Damage
 // outranks err if that is only a plain no.
 func (r *Reader) Outcome(err error) error {
+	damage := slices.Clip(r.damage)
+	if r.skipped > 0 {
+		damage = append(damage, fmt.Errorf("skipped %s", strs.Count(r.skipped, "damaged record")))
+	}
 	switch {
-	case len(r.damage) == 0:
+	case len(damage) == 0:
 		return err
 	case err == nil || errors.Is(err, console.ErrNo):
-		return r.damage
+		return damage
 	}
-	return append(r.damage, err)
+	return append(damage, err)
 }
 
 // Open opens one file and settles its schema and type. Close the feed, and touch
@@ -163,6 +192,7 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	f := newFeed(r, src)
 	err = input.Guard(f.findType, src)
 	if err == nil {
+		f.merged = f.mergedLines()
 		err = r.checkAgainst(f.Type, prepare)
 	}
 	if err != nil {

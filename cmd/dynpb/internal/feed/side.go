@@ -22,8 +22,21 @@ func (r *Reader) claim(name string) error {
 	return nil
 }
 
+// UseOf says what the run has read the named file as, beside its input, or returns "".
+func (r *Reader) UseOf(name string) string {
+	var sides []string
+	for side := range r.sides.Range {
+		sides = append(sides, side.(string))
+	}
+	if input.IsAmong(name, sides) {
+		return "the value of an edit"
+	}
+	return ""
+}
+
 // Bytes returns the content of a file.
 func (r *Reader) Bytes(name string) ([]byte, error) {
+	r.sides.Store(name, true)
 	if err := r.claim(name); err != nil {
 		return nil, err
 	}
@@ -36,6 +49,7 @@ func (r *Reader) Bytes(name string) ([]byte, error) {
 // Message returns the one message in a file, for a command that writes to output,
 // in place or not. The flags that describe the input do not apply.
 func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (message *dynamic.Message, err error) {
+	r.sides.Store(name, true)
 	if err := r.claim(name); err != nil {
 		return nil, err
 	}
@@ -46,7 +60,8 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace 
 	f := newFeed(r, src)
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
 	err = input.Guard(func() error {
-		if f.checkFit(); f.misfit && inPlace {
+		f.checkFit()
+		if f.misfit && inPlace {
 			return fmt.Errorf("%s does not seem to have the type %v, so -i does not take it in\n  Write to another file with -o", src.Name, typ)
 		}
 		if err := f.CheckOverwrite(output); err != nil {

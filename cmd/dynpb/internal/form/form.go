@@ -1,11 +1,8 @@
 // Package form names the layers that lie between messages and the bytes of a
-// file, and the file endings that choose them.
+// file, and the flags and file endings that choose them.
 package form
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
@@ -16,28 +13,68 @@ type Form struct {
 	Framing     record.Framing
 	Compression Compression
 	Encoding    Encoding
+	// Wrapped is whether the compression lies outside the encoding, not inside. With
+	// a value a line it is always outside, and Wrapped is false.
+	Wrapped bool
 }
 
 // Unframed is the framing of one bare binary message, and of JSON and text.
 const Unframed record.Framing = 0
 
-// Compression is "", Gzip or Zstd.
+// Compression is "" for none.
 type Compression string
 
-// Encoding spells bytes as text. It is "", Base64 or Hex.
+// Encoding spells bytes as text. It is "" for none.
 type Encoding string
 
 // The compressions and encodings, named as their flags name them.
 const (
 	Gzip   Compression = "gzip"
+	Zlib   Compression = "zlib"
 	Zstd   Compression = "zstd"
-	Base64 Encoding    = "base64"
-	Hex    Encoding    = "hex"
+	Snappy Compression = "snappy" // one block, or in a flag either kind
+	// SnappyStream is Snappy's framing format.
+	SnappyStream Compression = "snappy stream"
+
+	Base64  Encoding = "base64"
+	Hex     Encoding = "hex"
+	Escaped Encoding = "escaped"
+	Decimal Encoding = "decimal"
 )
 
-// ValuePerLine reports whether each line holds one encoded Confluent value.
+// Flag returns the compression as a flag names it.
+func (c Compression) Flag() Compression {
+	if c == SnappyStream {
+		return Snappy
+	}
+	return c
+}
+
+// Noun names text in the encoding, for a message.
+func (e Encoding) Noun() string {
+	switch e {
+	case Escaped:
+		return "string literal"
+	case Decimal:
+		return "list of numbers"
+	}
+	return string(e)
+}
+
+// The values that flags may take.
+var (
+	Formats  = []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text}
+	Framings = []record.Framing{
+		Unframed, record.Delimited, record.TFRecord, record.GRPC, record.Confluent, record.Lines,
+		record.U16BE, record.U16LE, record.U32BE, record.U32LE, record.U64BE, record.U64LE,
+	}
+	Compressions = []Compression{"", Gzip, Zlib, Zstd, Snappy}
+	Encodings    = []Encoding{"", Base64, Hex, Escaped, Decimal}
+)
+
+// ValuePerLine reports whether each line holds one encoded payload or Confluent value.
 func (f Form) ValuePerLine() bool {
-	return f.Framing == record.Confluent && f.Encoding != ""
+	return f.Framing == record.Lines || f.Framing == record.Confluent && f.Encoding != ""
 }
 
 // HoldsOne reports whether the form has room for only one message.
@@ -45,63 +82,29 @@ func (f Form) HoldsOne() bool {
 	return f.Format != dynamic.JSON && (f.Framing == Unframed || f.Framing == record.Confluent && !f.ValuePerLine())
 }
 
-// Ending is what a file's name says about its content.
-type Ending struct {
-	// Known is whether the name gives a Format.
-	Known       bool
-	Format      dynamic.Format
-	Lines       bool // JSON Lines
-	TFRecord    bool
-	Compression Compression
-	// Foreign is an ending that promises some other format, such as ".csv".
-	Foreign string
+// IsJSONFraming reports whether a framing describes JSON Lines as they are.
+func IsJSONFraming(framing record.Framing) bool {
+	return framing == record.Delimited || framing == record.Lines
 }
 
-// EndingOf reads a name such as "spans.jsonl.gz".
-func EndingOf(name string) Ending {
-	var e Ending
-	name = strings.ToLower(name)
-	switch filepath.Ext(name) {
-	case ".gz":
-		e.Compression = Gzip
-	case ".zst", ".zstd":
-		e.Compression = Zstd
-	}
-	if e.Compression != "" {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	e.Known, e.Format = true, dynamic.Binary
-	switch filepath.Ext(name) {
-	case ".json":
-		e.Format = dynamic.JSON
-	case ".jsonl", ".ndjson":
-		e.Format, e.Lines = dynamic.JSON, true
-	case ".txtpb", ".textproto", ".pbtxt", ".prototxt", ".asciipb", ".pb_text":
-		e.Format = dynamic.Text
-	case ".tfrecord", ".tfrecords":
-		e.TFRecord = true
-	case ".binpb", ".pb", ".bin", ".onnx":
-	case ".csv", ".tsv", ".yaml", ".yml", ".xml", ".txt":
-		e.Known, e.Foreign = false, filepath.Ext(name)
-	default:
-		e.Known = false
-	}
-	return e
+// Margins are what a compressed file holds beside its content.
+type Margins struct {
+	// Before and After are zstd's skippable frames.
+	Before, After []byte
+	// Zeros counts the padding after gzip.
+	Zeros int64
+	// Dropped names what there was, but cannot be written back with other content.
+	Dropped string
 }
 
-// The values that flags may take.
-var (
-	Formats      = []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text}
-	Framings     = []record.Framing{Unframed, record.Delimited, record.TFRecord, record.GRPC, record.Confluent}
-	Compressions = []Compression{"", Gzip, Zstd}
-	Encodings    = []Encoding{"", Base64, Hex}
-)
-
-// Choice is what the user has said of something, if anything.
+// Choice is a setting that the user may have made.
 type Choice[T comparable] struct {
 	Value T
 	Given bool
 }
+
+// Given returns a choice that has been made.
+func Given[T comparable](value T) Choice[T] { return Choice[T]{Value: value, Given: true} }
 
 // Or returns the value if it was given, and otherwise fallback.
 func (c Choice[T]) Or(fallback T) T {
@@ -109,4 +112,12 @@ func (c Choice[T]) Or(fallback T) T {
 		return c.Value
 	}
 	return fallback
+}
+
+// EmptyLine returns the line that holds an empty message, since a blank one holds none.
+func EmptyLine(encoding Encoding) string {
+	if encoding == Decimal {
+		return "[]"
+	}
+	return `""`
 }

@@ -14,6 +14,9 @@ type Size int
 // Largest is the size limit of a binary message.
 const Largest Size = math.MaxInt32
 
+// RecordLimit is that of a record, and of JSON and text, as the library has it.
+const RecordLimit Size = 256 << 20
+
 var units = map[string]float64{
 	"": 1, "b": 1,
 	"k": 1 << 10, "m": 1 << 20, "g": 1 << 30,

@@ -2,17 +2,18 @@ package input
 
 import (
 	"bytes"
-	"compress/zlib"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/wire"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // sign is a start that gives a file away, and what to say about it.
@@ -26,139 +27,166 @@ var otherFiles = sync.OnceValue(func() []sign {
 		{regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/`), "This is a Git LFS pointer, not the data that it stands for. Fetch the data with: git lfs pull"},
 		{regexp.MustCompile(`(?i)^\s*<(!doctype html|html)`), "This is a web page, perhaps saved in place of a download."},
 		{regexp.MustCompile(`^PK\x03\x04`), "This is a zip archive. Unpack it first."},
-		{regexp.MustCompile(`^(BZh[1-9]1AY|.7zXZ\x00)`), "This is compressed with bzip2 or xz, and only gzip and zstd are read. Unpack it first."},
+		{regexp.MustCompile(`^(BZh[1-9]1AY|.7zXZ\x00)`), "This is compressed with bzip2 or xz, which dynpb does not read. Unpack it first."},
 		{regexp.MustCompile(`^\s*((//.*|/\*(?s:.*?)\*/)\s*)*(syntax|edition)\s*=`), "This is a .proto file. The schema goes after -p."},
 	}
 })
 
-var textFormats = sync.OnceValue(func() map[dynamic.Format]*regexp.Regexp {
-	return map[dynamic.Format]*regexp.Regexp{
-		dynamic.JSON: regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`),
-		dynamic.Text: regexp.MustCompile(`^(\s*#.*\n)*\s*([A-Za-z_]\w*|\[[\w./]+\])\s*[:{<]`),
-	}
-})
-
-// Diagnose names what the input seems to be, if that is not what it was read
-// as, and the flag that would help. It returns "" without evidence. first is
-// the first record, if there is one, and typ may be nil.
+// Diagnose names what the input seems to be, if that is not what it was read as,
+// and the flags that would help. It returns "" without evidence. first is the
+// record that has failed, or the first; it and typ may be nil.
 func (s *Source) Diagnose(first *Record, typ *dynamic.Type) string {
-	head, whole := s.head, len(s.head) < bufferSize
-	if first != nil && s.Format == dynamic.Binary && s.Framing == form.Unframed {
-		head, whole = first.Data, true
-	}
-	start := head[:min(len(head), bufferSize)]
-	text, _ := io.ReadAll(utf8Text(bytes.NewReader(start)))
+	text := headAsText(s.head)
 	for _, sign := range otherFiles() {
 		if sign.start.Match(text) {
 			return sign.advice
 		}
 	}
-	if isZlib(start) {
-		return "This is compressed with bare zlib, and only gzip and zstd are read. Pipe it through: pigz -dz"
+	j := judge{source: s, typ: typ}
+	if typ != nil && typ.Descriptor().Fields().Len() == 0 {
+		j.typ = nil // which tells nothing from anything else
 	}
-	if isPrintable(text) {
-		if advice := s.diagnoseText(text, typ); advice != "" {
-			return advice
-		}
+	if j.endsInNewline(first) {
+		return "This is a whole message with a newline after it, as echo or an editor adds. Write the file without it; --salvage reads past it."
 	}
-	if advice := s.diagnoseBinary(head, whole, typ); advice != "" {
-		return advice
+	if best := j.best(); best != nil {
+		return j.advice(best)
 	}
-	if s.Format == dynamic.Binary && (bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xef\xbb\xbf"))) {
+	if s.Format == dynamic.Binary && (bytes.HasPrefix(s.head, []byte("\xff\xfe")) || bytes.HasPrefix(s.head, []byte("\xef\xbb\xbf"))) {
 		return "This starts with a byte order mark, so it was saved as text. PowerShell's > ruins binary data in this way."
 	}
 	return ""
 }
 
-// isZlib asks for more than the two bytes of a header, which other data often has.
-func isZlib(start []byte) bool {
-	zr, err := zlib.NewReader(bytes.NewReader(start))
-	if err == nil {
-		_, err = io.CopyN(io.Discard, zr, 1<<10)
-	}
-	return err == nil || err == io.EOF && len(start) > 0 //nolint:errorlint // io.EOF is never wrapped
+func headAsText(head []byte) []byte {
+	text, _ := io.ReadAll(utf8Text(bytes.NewReader(head))) // it reads memory
+	return text
 }
 
-func isPrintable(text []byte) bool {
-	return len(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+// endsInNewline reports whether a message that is alone in its file is sound but for a line end.
+func (j *judge) endsInNewline(rec *Record) bool {
+	if rec == nil || !j.source.HoldsOne() || j.source.Format != dynamic.Binary || j.grade(rec.Data) > unreadable {
+		return false
+	}
+	for _, end := range []string{"\n", "\r\n"} {
+		if message, ok := bytes.CutSuffix(rec.Data, []byte(end)); ok && len(message) > 0 && j.grade(message) >= mostlyKnown {
+			return true
+		}
+	}
+	return false
 }
 
-func (s *Source) diagnoseText(text []byte, typ *dynamic.Type) string {
-	// Hex comes first, since it is base64 too. Nearly any words are, so base64
-	// must also spell something that can be read.
-	for _, encoding := range []form.Encoding{form.Hex, form.Base64} {
-		if s.Encoding != "" || s.Format != dynamic.Binary {
-			break
-		}
-		data, err := io.ReadAll(newDecoding(encoding, buffered(bytes.NewReader(text)), true))
-		spaced := bytes.ContainsAny(bytes.TrimSpace(text), " \t")
-		if err == nil && len(data) > 0 && (encoding == form.Hex || !spaced || decodes(typ, data)) {
-			return fmt.Sprintf("This looks like %s. Try --encoding %[1]s.", encoding)
-		}
+// IsNewlineAt reports whether all that a plain stream has from an offset on is a line end.
+func (s *Source) IsNewlineAt(offset int64) bool {
+	raw, size, whole := s.again()
+	if !whole || s.Compression != "" || s.Encoding != "" || s.Format != dynamic.Binary || offset <= 0 || size-offset > 2 {
+		return false
 	}
-	for format, start := range textFormats() {
-		if format != s.Format && start.Match(text) {
-			name := map[dynamic.Format]string{dynamic.JSON: "JSON", dynamic.Text: "protobuf's text format"}[format]
-			return fmt.Sprintf("This looks like %s. Try --from %v.", name, format)
-		}
+	if file, ok := raw.(io.Seeker); ok {
+		_, _ = file.Seek(offset, io.SeekStart) // a failure leaves more than a line end
+	} else {
+		_, _ = io.CopyN(io.Discard, raw, offset)
 	}
-	return ""
+	rest, _ := io.ReadAll(io.LimitReader(raw, 3))
+	return string(rest) == "\n" || string(rest) == "\r\n"
 }
 
-func (s *Source) diagnoseBinary(head []byte, whole bool, typ *dynamic.Type) string {
-	var from string
-	if s.Format != dynamic.Binary {
-		if isPrintable(head) {
-			return ""
-		}
-		from = "--from binary "
+// MergedLines returns how many lines the input has, if it was read as one message
+// although each of several lines is a whole one, and otherwise 0.
+func (s *Source) MergedLines(typ *dynamic.Type) int {
+	if s.decoder == nil || s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given || len(s.Peek(1)) == 0 || s.decoder.lastLine < 2 {
+		return 0
 	}
-	// The framings with the most to check come first.
-	for _, framing := range []record.Framing{record.TFRecord, record.GRPC, record.Confluent, record.Delimited} {
-		if framing != s.Framing && fits(framing, head, whole, typ) {
-			return fmt.Sprintf("It reads as %v records. Try %s--framing %[1]v.", framing, from)
+	options := s.options
+	options.Framing = form.Given(record.Lines)
+	if r := (&judge{source: s, typ: typ}).try(options); r != nil && r.damage == nil {
+		return r.records
+	}
+	return 0
+}
+
+// advice says what a reading has found, and which flags give it.
+func (j *judge) advice(r *reading) string {
+	var layers []string
+	add := func(present bool, name string) {
+		if present {
+			layers = append(layers, name)
+		}
+	}
+	compression := string(r.Compression)
+	if r.Compression == form.Zlib {
+		compression = "bare zlib"
+	}
+	outside := r.Wrapped || r.ValuePerLine()
+	add(r.Compression != "" && outside, compression)
+	add(r.Encoding == form.Base64 || r.Encoding == form.Hex, r.Encoding.Noun())
+	add(r.Encoding == form.Escaped || r.Encoding == form.Decimal, "a "+r.Encoding.Noun())
+	add(r.Compression != "" && !outside, compression)
+	what := "one binary message"
+	switch {
+	case r.Format == dynamic.JSON:
+		what = "JSON"
+	case r.Format == dynamic.Text:
+		what = "protobuf's text format"
+	case r.Framing == record.Lines:
+		what = "one message a line"
+	case r.Framing != form.Unframed:
+		what = r.Framing.String() + " records"
+	}
+	if skip := r.options.SkipBytes.Value; skip > 0 {
+		what += " after a header of " + strs.Count(skip, "byte")
+	}
+	if len(layers) > 0 {
+		slices.Reverse(layers)
+		what += ", inside " + strings.Join(layers, " inside ")
+	}
+	text := "It reads as " + what
+	switch {
+	case r.Format != dynamic.Binary:
+		text = "This looks like " + what
+	case r.damage != nil:
+		text += fmt.Sprintf(", of which %d come before some damage", r.records)
+	case r.grade == wellFormed && j.typ != nil && r.Framing != record.Confluent:
+		text += fmt.Sprintf(", though not of the type %v", j.typ)
+	}
+	return text + ". Try " + flagsFor(r.options, j.source.options) + "."
+}
+
+// flagsFor spells the flags of wanted, and names those of given that must go.
+func flagsFor(wanted, given Options) string {
+	var with, without []string
+	changed := false
+	for i, flag := range wanted.flags() {
+		old := given.flags()[i]
+		switch {
+		case flag.value != "":
+			with, changed = append(with, flag.name+" "+flag.value), changed || flag != old
+		case old.value != "":
+			without = append(without, flag.name)
 		}
 	}
 	switch {
-	case len(head) == 0 || !whole || !decodes(typ, head):
-	case from != "":
-		return "It reads as a binary message. Try --from binary."
-	case s.Framing != form.Unframed:
-		return "It reads as one message with no framing. Try it without --framing."
+	case !changed:
+		return "it without " + strings.Join(without, " and ")
+	case len(without) > 0:
+		return "it without " + strings.Join(without, " and ") + ", and with " + strings.Join(with, " ")
 	}
-	return ""
+	return strings.Join(with, " ")
 }
 
-// fits reports whether head is a run of messages in the framing. A last record
-// that is cut off counts against it, unless enough good ones come before.
-func fits(framing record.Framing, head []byte, whole bool, typ *dynamic.Type) bool {
-	const convincing, plenty = 3, 1000
-	frames := record.NewReader(bytes.NewReader(head), framing)
-	filled := 0
-	for n := 0; n < plenty; n++ {
-		rec, err := frames.Next()
-		switch {
-		case framing == record.TFRecord || framing == record.Confluent && err == nil:
-			// The header says which type a Confluent value holds.
-			return err == nil && decodes(nil, rec.Data)
-		case err == io.EOF: //nolint:errorlint // io.EOF is never wrapped
-			return filled > 0 || framing == record.GRPC && n > 0
-		case err != nil:
-			return filled >= convincing || !whole && filled > 0
-		case !decodes(typ, rec.Data):
-			return false
-		case len(rec.Data) > 0:
-			filled++
-		}
+// flag has no value if it is not given.
+type flag struct{ name, value string }
+
+func (o Options) flags() []flag {
+	return []flag{
+		flagOf("--from", o.Format), flagOf("--encoding", o.Encoding), flagOf("--decompress", o.Compression),
+		flagOf("--skip-bytes", o.SkipBytes), flagOf("--framing", o.Framing),
 	}
-	return filled > 0
 }
 
-// decodes reports whether data is a message of the type, or of any if typ is nil.
-func decodes(typ *dynamic.Type, data []byte) bool {
-	if typ == nil {
-		return wire.IsMessage(data, wire.Top)
+func flagOf[T comparable](name string, choice form.Choice[T]) flag {
+	if !choice.Given {
+		return flag{name: name}
 	}
-	_, err := typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial())
-	return err == nil
+	return flag{name, cmp.Or(fmt.Sprint(choice.Value), "none")}
 }

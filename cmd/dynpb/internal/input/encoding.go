@@ -5,105 +5,169 @@ import (
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// decoding reads base64 or hex as people paste it. The standard decoders take
-// one alphabet, no spaces, and give no line or column.
-type decoding struct {
+// decoder reads bytes as people paste them and programs print them. The standard
+// decoders take one alphabet, no spaces, and give no line or column.
+type decoder struct {
 	encoding form.Encoding
-	src      io.RuneReader
-	idle     func() bool // whether src would have to wait
-	// pieces allows more base64 after padding, as when frames are encoded one by one.
+	src      *bufio.Reader
+	// pieces allows more after the end of a value, as when frames are encoded one by one.
 	pieces bool
 
 	line, column int
-	bits         uint // not yet a whole byte
-	count        uint // of those bits
-	run          int  // digits since the last separator
-	padded       bool
+	out          []byte // decoded, and not yet read
+	lastLine     int    // the last that has given a byte
+	ended        bool   // whether a value has: by padding, or by a closing bracket
 	err          error
+
+	// For base64 and hex:
+	bits  uint // not yet a whole byte
+	count uint // of those bits
+	run   int  // digits since the last separator
+
+	// For literals and lists:
+	closer rune // of the one that is open, or else 0, or noQuotes
 }
 
-func newDecoding(encoding form.Encoding, src *bufio.Reader, pieces bool) *decoding {
-	return &decoding{encoding: encoding, src: src, idle: func() bool { return src.Buffered() == 0 }, line: 1, pieces: pieces}
+func newDecoder(encoding form.Encoding, src *bufio.Reader, pieces bool) *decoder {
+	return &decoder{encoding: encoding, src: src, line: 1, pieces: pieces}
 }
 
-func (d *decoding) Read(p []byte) (n int, _ error) {
-	for d.err == nil && n < len(p) && (n == 0 || !d.idle()) {
-		r, _, err := d.src.ReadRune()
-		d.column++
-		switch {
-		case err == io.EOF && d.count >= d.width(): //nolint:errorlint // io.EOF is never wrapped
-			d.stop(errs.Truncated("the %s ends in the middle of a byte", d.encoding))
-		case err != nil:
-			d.err = err
-		case r == '\n':
-			d.line, d.column = d.line+1, 0
-		case r == '\r':
-		case d.encoding == form.Hex:
-			d.hex(r)
-		default:
-			d.base64(r)
-		}
-		if d.count >= 8 {
-			d.count -= 8
-			p[n] = byte(d.bits >> d.count)
-			n++
-		}
+func (d *decoder) Read(p []byte) (int, error) {
+	// What is decoded is handed over rather than wait for more.
+	for d.err == nil && len(d.out) < len(p) && (len(d.out) == 0 || d.src.Buffered() > 0) {
+		d.step()
 	}
-	if n > 0 {
-		return n, nil
+	if len(d.out) == 0 {
+		return 0, d.err
 	}
-	return 0, d.err
+	n := copy(p, d.out)
+	d.out = d.out[:copy(d.out, d.out[n:])]
+	return n, nil
 }
+
+// all decodes the rest.
+func (d *decoder) all() ([]byte, error) {
+	for d.err == nil {
+		d.step()
+	}
+	if d.err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
+		return d.out, nil
+	}
+	return nil, d.err
+}
+
+// step decodes at least one character, or sets d.err.
+func (d *decoder) step() {
+	switch d.encoding {
+	case form.Escaped:
+		d.escaped()
+	case form.Decimal:
+		d.decimal()
+	case form.Hex:
+		d.hex()
+	default:
+		d.base64()
+	}
+}
+
+// next returns the next character. At the end, and after a failure, it returns false.
+func (d *decoder) next() (rune, bool) {
+	r, size, err := d.src.ReadRune()
+	d.column++
+	switch {
+	case err == io.EOF && d.count >= d.width(): //nolint:errorlint // io.EOF is never wrapped
+		d.stop(errs.Truncated("the %s ends in the middle of a byte", d.encoding))
+	case err == io.EOF && d.closer > 0: //nolint:errorlint // io.EOF is never wrapped
+		d.stop(errs.Truncated("the text ends before its closing %c", d.closer))
+	case err != nil:
+		d.err = err
+	case r == utf8.RuneError && size == 1:
+		d.fail("this is not text in UTF-8")
+	case r == '\n':
+		d.line, d.column = d.line+1, 0
+	}
+	return r, d.err == nil
+}
+
+// accept passes over word, which is ASCII, if it comes next.
+func (d *decoder) accept(word string) bool {
+	if !startsWith(d.src, word) {
+		return false
+	}
+	n, _ := d.src.Discard(len(word)) // it is buffered
+	d.column += n
+	return true
+}
+
+func (d *decoder) emit(b byte) { d.out, d.lastLine = append(d.out, b), d.line }
 
 // width is the number of bits in a digit.
-func (d *decoding) width() uint {
+func (d *decoder) width() uint {
 	if d.encoding == form.Hex {
 		return 4
 	}
 	return 6
 }
 
-func (d *decoding) push(digit int) {
+func (d *decoder) push(digit int) {
 	d.bits, d.count = d.bits<<d.width()|uint(digit), d.count+d.width()
 	d.run++
+	if d.count >= 8 {
+		d.count -= 8
+		d.emit(byte(d.bits >> d.count))
+	}
 }
 
-func (d *decoding) base64(r rune) {
-	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-	digit := strings.IndexRune(alphabet, r)
-	if urlSafe := strings.IndexRune("-_", r); urlSafe >= 0 {
-		digit = 62 + urlSafe
-	}
+func base64Digit(r rune) int {
 	switch {
-	case digit >= 0 && d.padded && !d.pieces:
+	case 'A' <= r && r <= 'Z':
+		return int(r - 'A')
+	case 'a' <= r && r <= 'z':
+		return int(r-'a') + 26
+	case '0' <= r && r <= '9':
+		return int(r-'0') + 52
+	case r == '+' || r == '-':
+		return 62
+	case r == '/' || r == '_':
+		return 63
+	}
+	return -1
+}
+
+func hexDigit(r rune) int { return strings.IndexRune("0123456789abcdef", unicode.ToLower(r)) }
+
+func (d *decoder) base64() {
+	r, ok := d.next()
+	switch digit := base64Digit(r); {
+	case !ok:
+	case digit >= 0 && d.ended && !d.pieces:
 		d.fail("a second base64 value starts here, and would merge with the first")
 	case digit >= 0:
 		d.push(digit)
 	case r == '=' && d.count == 6:
 		d.fail("the base64 is padded in the middle of a byte")
 	case r == '=':
-		d.count, d.padded = 0, true
+		d.count, d.ended = 0, true
 	case !unicode.IsSpace(r):
 		d.fail("%q is not base64", r)
 	}
 }
 
-func (d *decoding) hex(r rune) {
-	switch digit := strings.IndexRune("0123456789abcdef", unicode.ToLower(r)); {
+func (d *decoder) hex() {
+	r, ok := d.next()
+	switch digit := hexDigit(r); {
+	case !ok || r == '\n' || r == '\r':
 	case digit >= 0:
 		d.push(digit)
 	case unicode.ToLower(r) == 'x' && d.count == 4 && d.bits&0xf == 0: // 0x
 		d.count, d.run = 0, 0
-	case r == '\\' && d.count == 0: // \x
-		if next, _, err := d.src.ReadRune(); err != nil || next != 'x' {
-			d.fail("%q is not hex", r)
-		}
-		d.column++
+	case r == '\\' && d.count == 0 && d.accept("x"):
 	case !unicode.IsSpace(r) && !strings.ContainsRune(",:-", r):
 		d.fail("%q is not hex", r)
 	case d.count != 0:
@@ -115,10 +179,10 @@ func (d *decoding) hex(r rune) {
 	}
 }
 
-func (d *decoding) fail(format string, args ...any) {
+func (d *decoder) fail(format string, args ...any) {
 	d.stop(errs.New(errs.ErrMalformed, format, args...))
 }
 
-func (d *decoding) stop(err *errs.Error) {
+func (d *decoder) stop(err *errs.Error) {
 	err.Line, err.Column, d.err = d.line, d.column, err
 }

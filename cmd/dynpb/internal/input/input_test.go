@@ -73,7 +73,9 @@ func readSource(con *console.Console, name string, options input.Options) (recor
 			src.Diagnose(rec, nil)
 			return records, err
 		}
-		records = append(records, string(rec.Data))
+		if rec.Kind == input.Message {
+			records = append(records, string(rec.Data))
+		}
 	}
 }
 

@@ -2,75 +2,121 @@ package input
 
 import (
 	"bufio"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/errs"
 )
+
+// This file finds out which layers lie over the content, and takes them off:
+//
+//	file → compression → encoding → compression → header → frames → message
+//
+// With a value a line, the lines are cut apart after the first step.
 
 const (
 	bufferSize = 64 << 10
-	// zstdWindow is the most memory that a zstd header may claim, as in the zstd program.
-	zstdWindow = 128 << 20
 
-	gzipMagic = "\x1f\x8b\x08"
-	zstdMagic = "\x28\xb5\x2f\xfd"
-	// pzstdMagic is the skippable frame with which pzstd starts.
-	pzstdMagic = "\x50\x2a\x4d\x18\x04\x00\x00\x00"
+	gzipMagic   = "\x1f\x8b\x08"
+	zstdMagic   = "\x28\xb5\x2f\xfd"
+	snappyMagic = "\xff\x06\x00\x00sNaPpY"
+	// kubernetesMagic starts no message, since its last byte would be a tag.
+	kubernetesMagic = "k8s\x00"
+	tfRecordHeader  = 12
 )
 
-// unwrap takes the compression and the encoding off raw, in whichever order they
-// lie, and notes in s what it finds.
+// unwrap takes the compression and the encoding off raw, and notes in s what it finds.
 func (s *Source) unwrap(raw io.Reader) *bufio.Reader {
-	content := s.decompress(buffered(raw))
-	if s.Encoding == "" || s.ValuePerLine() {
-		return content
-	}
-	s.Wrapped = s.Compression != ""
-	pieces := s.options.Framing.Value != form.Unframed || s.Format == dynamic.JSON
-	return s.decompress(buffered(newDecoding(s.Encoding, utf8Text(content), pieces)))
-}
-
-// decompress tests for a TFRecord first, since its length may look like magic.
-func (s *Source) decompress(content *bufio.Reader) *bufio.Reader {
-	switch {
-	case s.findTFRecord(content):
-		return content
-	case startsWith(content, gzipMagic):
-		s.Compression, content = form.Gzip, buffered(&layer{name: form.Gzip, src: &gunzipper{src: content}})
-	case startsWith(content, zstdMagic) || startsWith(content, pzstdMagic):
-		var header zstd.Header
-		if start, _ := content.Peek(content.Buffered()); header.Decode(start) == nil {
-			s.claimed = header.FrameContentSize
+	content := buffered(raw)
+	s.Compression, s.Margins, s.inner = "", form.Margins{}, s.options.Compression
+	if s.Encoding != "" || s.Framing == record.Lines {
+		outer := s.compressionOfText(content)
+		if outer.Flag() == s.inner.Value && outer != "" {
+			s.inner = form.Choice[form.Compression]{}
 		}
-		// With one goroutine, the decoder reads only when it is read, and needs no closing.
-		zr, err := zstd.NewReader(content, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
-		s.Compression, content = form.Zstd, buffered(&layer{name: form.Zstd, src: zr, err: err})
+		content = s.decompress(outer, content)
+		if s.ValuePerLine() {
+			return content
+		}
+		s.Wrapped = outer != ""
+		pieces := s.options.Framing.Value != form.Unframed || s.Format == dynamic.JSON
+		s.decoder = newDecoder(s.Encoding, utf8Text(content), pieces)
+		content = buffered(s.decoder)
 	}
-	s.findTFRecord(content)
-	return content
+	return s.decompress(s.compressionOf(content), content)
 }
 
-func (s *Source) findTFRecord(content *bufio.Reader) bool {
-	if s.Format != dynamic.Binary || s.options.Framing.Or(record.TFRecord) != record.TFRecord {
-		return false
+func (s *Source) decompress(compression form.Compression, content *bufio.Reader) *bufio.Reader {
+	if compression == "" {
+		return content
 	}
-	header, _ := content.Peek(12)
-	if !record.IsTFRecord(header) {
-		return false
+	s.Compression = compression
+	if compression == form.Zstd {
+		s.claimed = zstdContentSize(content)
 	}
-	s.Framing = record.TFRecord
-	return true
+	return buffered(newDecompressor(compression, content, s.limit(), &s.Margins))
+}
+
+// compressionOfText finds what lies outside an encoding. No encoding starts like
+// any of these, so --decompress may be meant for what lies inside.
+func (s *Source) compressionOfText(content *bufio.Reader) form.Compression {
+	if s.inner.Given && s.inner.Value == "" {
+		return ""
+	}
+	if startsWith(content, "\x78\x9c") || startsWith(content, "\x78\xda") || startsWith(content, "\x78\x01") {
+		return form.Zlib
+	}
+	return magicOf(content)
+}
+
+// compressionOf finds the compression of binary content: by its flag, by certain
+// evidence in the content, or by the file's name.
+func (s *Source) compressionOf(content *bufio.Reader) form.Compression {
+	switch {
+	case s.inner.Value == form.Snappy && startsWith(content, snappyMagic):
+		return form.SnappyStream
+	case s.inner.Given:
+		return s.inner.Value
+	case s.mayBeTFRecord() && startsWithTFRecord(content): // whose length may look like magic
+		return ""
+	}
+	magic := magicOf(content)
+	switch named := form.EndingOf(s.Path).Compression; {
+	case magic == form.Zstd && s.Format == dynamic.Binary && isLikeZstd(content):
+		return ""
+	case magic != "":
+		return magic
+	case (named == form.Zlib && isZlib(peekBuffered(content)) || named == form.Snappy && isSnappyBlock(peekBuffered(content))) && s.Compression == "":
+		return named
+	case s.mayBeTFRecord() && holdsTFRecordInZlib(peekBuffered(content)):
+		return form.Zlib
+	}
+	return ""
+}
+
+func magicOf(content *bufio.Reader) form.Compression {
+	switch {
+	case startsWith(content, gzipMagic):
+		return form.Gzip
+	case startsWith(content, snappyMagic):
+		return form.SnappyStream
+	case startsWithZstd(content):
+		return form.Zstd
+	}
+	return ""
+}
+
+func (s *Source) mayBeTFRecord() bool {
+	return s.Format == dynamic.Binary && s.options.Framing.Or(record.TFRecord) == record.TFRecord
+}
+
+func startsWithTFRecord(content *bufio.Reader) bool {
+	header, _ := content.Peek(tfRecordHeader)
+	return record.IsTFRecord(header)
 }
 
 // startsWith waits for a byte only while those before it match.
@@ -83,62 +129,16 @@ func startsWith(r *bufio.Reader, magic string) bool {
 	return true
 }
 
+// peekBuffered returns the bytes at hand, and waits only if there are none.
+func peekBuffered(r *bufio.Reader) []byte {
+	_, _ = r.Peek(1) // the layers below repeat their errors
+	start, _ := r.Peek(r.Buffered())
+	return start
+}
+
 func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, bufferSize) }
 
 // utf8Text reads text in the encoding that its byte order mark names.
 func utf8Text(r io.Reader) *bufio.Reader {
 	return buffered(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-}
-
-// layer puts a decompressor's name on its errors, and repeats them.
-type layer struct {
-	name form.Compression
-	src  io.Reader
-	err  error
-}
-
-func (l *layer) Read(p []byte) (n int, err error) {
-	if l.err != nil {
-		return 0, l.err
-	}
-	n, err = l.src.Read(p)
-	_, ofFile := errors.AsType[*fs.PathError](err)
-	_, ofEncoding := errors.AsType[*errs.Error](err)
-	switch {
-	case err == nil || err == io.EOF || ofFile || ofEncoding: //nolint:errorlint // io.EOF is never wrapped
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = errs.Truncated("the %s data ends too soon", l.name)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		err = fmt.Errorf("the zstd data claims a window over the limit of %v; pipe it through zstd -dc --long=31", form.Size(zstdWindow))
-	default:
-		err = fmt.Errorf("the %s data is damaged: %w", l.name, err)
-	}
-	l.err = err
-	return n, err
-}
-
-// gunzipper reads gzip members one after another. Unlike gzip.Reader, it hands
-// over the end of one without waiting for the start of the next.
-type gunzipper struct {
-	src    *bufio.Reader
-	zr     gzip.Reader
-	inside bool
-}
-
-func (g *gunzipper) Read(p []byte) (int, error) {
-	for {
-		if !g.inside {
-			if err := g.zr.Reset(g.src); err != nil {
-				return 0, err
-			}
-			g.zr.Multistream(false)
-		}
-		n, err := g.zr.Read(p)
-		if g.inside = err != io.EOF; g.inside { //nolint:errorlint // io.EOF is never wrapped
-			return n, err
-		}
-		if n > 0 {
-			return n, nil
-		}
-	}
 }

@@ -10,54 +10,97 @@ import (
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
-// lines reads one encoded Confluent value a line.
+// lines reads one encoded payload a line.
 type lines struct {
 	source *Source
-	text   *bufio.Scanner
-	line   int
+	text   *record.Reader
 	number int64
+	line   int
+	blank  int // the first blank line since a payload, or 0
+
+	reader  bytes.Reader
+	scratch *bufio.Reader
 }
 
 func newLines(s *Source, text io.Reader) *lines {
 	const spelling = 6 // characters a byte at most: "0x0a, "
-	scanner := bufio.NewScanner(text)
-	scanner.Buffer(nil, int(min(spelling*int64(s.limit())+bufferSize, int64(form.Largest))))
-	return &lines{source: s, text: scanner}
+	l := &lines{source: s, text: record.NewReader(text, record.Lines), scratch: bufio.NewReader(nil)}
+	l.text.MaxSize = int(min(spelling*int64(s.limit())+bufferSize, int64(form.Largest)))
+	return l
 }
 
 func (l *lines) next() (*Record, error) {
-	for l.text.Scan() {
-		// A scanner hands over the broken line that ends in a failed read.
-		if l.text.Err() != nil {
-			break
-		}
-		if l.line++; len(bytes.TrimSpace(l.text.Bytes())) > 0 {
-			return l.decode(l.text.Bytes())
-		}
+	s := l.source
+	line, err := l.text.Next()
+	l.line++
+	if errors.Is(err, record.ErrLimit) {
+		err = s.tooLarge()
 	}
-	switch err := l.text.Err(); {
-	case err == nil:
-		return nil, io.EOF
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, l.source.failAt(l.source.tooLarge(), l.number+1, l.line+1, 0)
-	default:
-		return nil, l.source.failAt(err, l.number+1, l.line+1, 0)
+	if err != nil {
+		return nil, s.failAt(err, l.number+1, l.line, 0)
 	}
+	rec := &Record{Source: s, Line: l.line, Extra: &Extra{Text: line.Frame}}
+	// Kafka's tools print a null value as nothing, or as a word that starts no header.
+	switch word := bytes.TrimSpace(line.Data); {
+	case s.Framing == record.Confluent && (len(word) == 0 || bytes.EqualFold(word, []byte("null"))):
+		rec.Kind = Tombstone
+		return rec, nil
+	case len(word) == 0:
+		if rec.Kind = Blank; l.number > 0 && l.blank == 0 {
+			l.blank = l.line
+		}
+		return rec, nil
+	case l.blank > 0:
+		s.con.WarnOncef("%s: line %d is blank, and is no record\n  An empty message is written as %s.", s.Name, l.blank, form.EmptyLine(s.Encoding))
+	}
+	l.number++
+	rec.Number = l.number
+	payload, err := l.decode(line.Data)
+	if err == nil {
+		payload, err = l.decompress(rec, payload)
+	}
+	if err == nil {
+		err = s.cutHeader(rec, payload)
+	}
+	return rec, s.failAt(err, l.number, l.line, 0)
 }
 
-func (l *lines) decode(line []byte) (*Record, error) {
-	l.number++
-	value := &decoding{encoding: l.source.Encoding, src: bytes.NewReader(line), idle: func() bool { return false }, line: l.line}
-	frames := record.NewReader(value, record.Confluent)
-	frames.MaxSize = int(l.source.limit())
-	frame, err := frames.Next()
-	if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
-		err = errors.New("the line holds no value")
+func (l *lines) buffer(b []byte) *bufio.Reader {
+	l.reader.Reset(b)
+	l.scratch.Reset(&l.reader)
+	return l.scratch
+}
+
+func (l *lines) decode(text []byte) ([]byte, error) {
+	encoding, column := l.source.Encoding, 0
+	// The quotes are those of JSON, as jq leaves them, or mark an empty message.
+	if word := bytes.TrimSpace(text); encoding != form.Escaped && len(word) > 1 && word[0] == '"' && word[len(word)-1] == '"' {
+		text, column = word[1:len(word)-1], bytes.IndexByte(text, '"')+1
 	}
-	frame.Number = l.number
-	rec := &Record{Record: frame, Source: l.source, Line: l.line}
-	if err != nil {
-		return rec, l.source.failAt(err, l.number, l.line, 0)
+	d := decoder{encoding: encoding, src: l.buffer(text), line: l.line, column: column, out: make([]byte, 0, len(text)*3/4)}
+	return d.all()
+}
+
+// decompress takes off the compression that a payload has by itself.
+func (l *lines) decompress(rec *Record, payload []byte) ([]byte, error) {
+	s := l.source
+	switch src := l.buffer(payload); {
+	case len(payload) == 0:
+	case s.inner.Given:
+		rec.Packed = s.compressionOf(src)
+	default:
+		rec.Packed = magicOf(src)
+		if rec.Packed == form.Zstd && isLikeZstd(src) {
+			rec.Packed = ""
+		}
 	}
-	return rec, nil
+	var err error
+	if rec.Packed != "" {
+		content := newDecompressor(rec.Packed, l.scratch, s.limit(), new(form.Margins))
+		payload, err = io.ReadAll(io.LimitReader(content, int64(s.limit())+1))
+	}
+	if len(payload) > int(s.limit()) {
+		return nil, s.tooLarge()
+	}
+	return payload, err
 }

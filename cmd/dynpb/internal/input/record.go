@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
@@ -19,6 +20,33 @@ type Record struct {
 	Source *Source
 	// Line and Column are where the record starts in text, from 1, or else 0.
 	Line, Column int
+	Kind         Kind
+	// Prefix is how much of Frame --skip-bytes has passed over.
+	Prefix int
+	// Extra is there for Trailers, and with a value a line.
+	*Extra
+}
+
+// Kind tells a message from what lies between messages, which has no Number.
+type Kind uint8
+
+// The kinds of record.
+const (
+	Message    Kind = iota
+	FileHeader      // what --skip-bytes passes over before a stream
+	Blank           // a line with no payload
+	Tombstone       // Kafka's null value, which deletes its key
+	Trailers        // the end of a gRPC-Web or Connect call
+)
+
+// Extra is what only some records have.
+type Extra struct {
+	// Text is the line as it stood, with its end. Frame is what it spells, uncompressed.
+	Text []byte
+	// Packed is the compression that the line's payload has by itself.
+	Packed form.Compression
+	// Status is that of a call which has failed.
+	Status error
 }
 
 // The sizes of the parts of frames that the length of Data does not give away.

@@ -5,10 +5,13 @@ package input
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 
 	"github.com/edsrzf/mmap-go"
@@ -17,7 +20,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/encoding"
 )
 
 // Stdin is the file name that stands for standard input.
@@ -28,7 +30,12 @@ type Options struct {
 	Format   form.Choice[dynamic.Format]
 	Framing  form.Choice[record.Framing]
 	Encoding form.Choice[form.Encoding]
-	MaxSize  form.Size // 0 for the defaults
+	// Compression and SkipBytes override what the content's start would say.
+	Compression form.Choice[form.Compression]
+	SkipBytes   form.Choice[int]
+	MaxSize     form.Size // 0 for the defaults
+	// Resync looks for the next record after damage to a frame, where the framing allows.
+	Resync bool
 }
 
 // Source is one open input. It is not safe for concurrent use, but its records are.
@@ -36,25 +43,33 @@ type Source struct {
 	// Name is what messages call the input, and Path is "" for standard input.
 	Name, Path string
 	form.Form
-	// Wrapped is whether the compression lies outside the encoding, not inside.
-	Wrapped bool
+	// Skipped is the size of the header before the frames or the message. With a
+	// value a line, each has its own.
+	Skipped int
+	// Margins are complete once all has been read.
+	Margins form.Margins
 	// Live is whether reading may have to wait, as on a pipe.
 	Live bool
 	// OnWait, if set, is called before each read of a Live source.
 	OnWait func()
 
+	con      *console.Console
 	options  Options
 	file     *os.File
 	info     fs.FileInfo
 	start    int64 // where reading began, in a file that is not Live
 	raw      *tap
-	claimed  uint64 // the size of the content, if its compression says
+	inner    form.Choice[form.Compression] // what the flag says of the content inside any encoding
+	decoder  *decoder                      // nil without an encoding, and with a value a line
+	claimed  uint64                        // the size of the content, if its compression says
 	mapped   mmap.MMap
 	progress *console.Progress
 	head     []byte // the first bytes inside the compression and encoding
 	read     func() (*Record, error)
 	ahead    []result
 	end      error
+	// trial is whether the source only tries a way to read another.
+	trial bool
 }
 
 type result struct {
@@ -64,7 +79,7 @@ type result struct {
 
 // Open opens a file, or Stdin, and finds out its form.
 func Open(con *console.Console, name string, options Options) (*Source, error) {
-	s := &Source{Name: "standard input", file: con.In, options: options}
+	s := &Source{Name: "standard input", file: con.In, con: con, options: options}
 	var err error
 	if name != Stdin {
 		s.Name, s.Path = name, name
@@ -95,73 +110,110 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 	} else {
 		s.progress = con.Progress(s.Name, total)
 	}
-	if err := s.begin(); err != nil {
+	if s.info.IsDir() {
+		err = &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is a folder"),
+			Advice: "Name the files in it. A schema's folder goes after -p."}
+	} else {
+		err = s.begin(s.file)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-// begin settles the form and sets s.read to suit it.
-func (s *Source) begin() error {
-	if s.info.IsDir() {
-		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is a folder"),
-			Advice: "Name the files in it. A schema's folder goes after -p."}
+// begin finds the form of raw, and sets s.read to suit it.
+func (s *Source) begin(raw io.Reader) error {
+	s.raw = &tap{source: s, reader: raw}
+	if s.Live {
+		s.raw.keep = math.MaxInt64
 	}
-	if err := s.chooseFormat(); err != nil {
+	start := buffered(s.raw)
+	if err := s.chooseForm(start); err != nil {
 		return err
 	}
-	s.raw = &tap{source: s, keep: s.Live}
-	content := s.unwrap(s.raw)
-	// An empty shard has no header to be known by, and holds no message.
-	if s.Format == dynamic.Binary && !s.options.Framing.Given && form.EndingOf(s.Path).TFRecord {
-		if _, err := content.Peek(1); errors.Is(err, io.EOF) {
-			s.Framing = record.TFRecord
-		}
+	content := s.unwrap(start)
+	if s.trial {
+		_, _ = content.Peek(bufferSize) // which cannot wait
 	}
+	s.head = bytes.Clone(peekBuffered(content))
+	if s.Framing == record.Lines && s.Encoding == "" {
+		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("--framing lines needs to know how each line spells its bytes"),
+			Advice: cmp.Or(s.Diagnose(nil, nil), "Give --encoding base64, hex, escaped or decimal.")}
+	}
+	s.findFraming(content)
+	// Only a compressed message may have to be read twice.
 	if !s.HoldsOne() || s.Compression == "" {
-		s.raw.keep, s.raw.kept = false, nil
-	}
-	if _, err := content.Peek(1); err == nil {
-		head, _ := content.Peek(content.Buffered())
-		s.head = append(s.head, head...)
+		s.raw.keepOnlyStart()
 	}
 	switch {
 	case s.Format == dynamic.JSON:
 		s.read = newJSONValues(s, utf8Text(content)).next
 	case s.ValuePerLine():
 		s.read = newLines(s, utf8Text(content)).next
-	case s.Framing != form.Unframed:
-		s.read = s.frames(content)
-	default:
+	case s.HoldsOne():
 		s.read = func() (*Record, error) { return s.readWhole(content) }
+	default:
+		header, err := s.takeHeader(content)
+		if err != nil {
+			return s.fail(err)
+		}
+		s.read = newFrames(s, content, header).next
 	}
 	return nil
 }
 
-func (s *Source) chooseFormat() error {
-	o := &s.options
-	s.Format, s.Framing, s.Encoding = o.Format.Or(form.EndingOf(s.Path).Format), o.Framing.Value, o.Encoding.Value
+// chooseForm follows the flags and the file's name.
+func (s *Source) chooseForm(raw *bufio.Reader) error {
+	o, named := &s.options, form.EndingOf(s.Path)
+	s.Format, s.Framing, s.Encoding = o.Format.Or(named.Format), o.Framing.Value, o.Encoding.Value
 	switch {
-	case s.Format == dynamic.Binary || s.Framing == form.Unframed:
-	case s.Format == dynamic.JSON && s.Framing == record.Delimited: // as JSON Lines are
+	case s.Format == dynamic.Binary:
+	case s.Format == dynamic.JSON && form.IsJSONFraming(s.Framing) && (s.Framing != record.Lines || s.Encoding == ""):
 		s.Framing = form.Unframed
+	case s.Framing == form.Unframed:
 	case o.Format.Given:
 		return fmt.Errorf("--framing %v is for binary input, not --from %v\n  --to-framing frames the output", s.Framing, s.Format)
 	default:
 		s.Format = dynamic.Binary
 	}
+	if s.Format != dynamic.Binary && o.SkipBytes.Value > 0 {
+		return fmt.Errorf("--skip-bytes is for binary input, and %s is read as %v", s.Name, s.Format)
+	}
+	// In these framings, text cannot be the bytes themselves.
+	if named.Encoding != "" && !o.Encoding.Given {
+		start := peekBuffered(raw)
+		if s.Framing == record.Lines || (s.Framing == record.GRPC || s.Framing == record.Confluent) && (len(start) == 0 || start[0] >= '\n' && start[0] != 0x80) {
+			s.Encoding = named.Encoding
+		}
+	}
 	return nil
 }
 
-func (s *Source) frames(content *bufio.Reader) func() (*Record, error) {
-	frames := record.NewReader(content, s.Framing)
-	frames.MaxSize = int(s.limit())
-	return func() (*Record, error) {
-		rec, err := frames.Next()
-		if rec.Frame == nil {
-			return nil, s.fail(err)
+// findFraming acts on what the content itself says about its header and its framing.
+func (s *Source) findFraming(content *bufio.Reader) {
+	_, err := content.Peek(1)
+	empty := err == io.EOF //nolint:errorlint // io.EOF is never wrapped
+	if s.Format == dynamic.Binary && !s.ValuePerLine() {
+		s.Skipped = s.options.SkipBytes.Value
+		if !s.options.SkipBytes.Given && s.Framing == form.Unframed && startsWith(content, kubernetesMagic) {
+			s.Skipped = len(kubernetesMagic)
 		}
-		return &Record{Record: rec, Source: s}, s.fail(err)
+	}
+	if s.mayBeTFRecord() {
+		// An empty shard has no header to be known by, and holds no message.
+		named := form.EndingOf(s.Path)
+		start, _ := content.Peek(min(s.Skipped, bufferSize) + tfRecordHeader)
+		if empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
+			s.Framing = record.TFRecord
+		}
+	}
+	switch {
+	case !empty || s.Encoding == "":
+	case s.HoldsOne() && s.Framing == form.Unframed:
+		s.con.Warnf("%s: the %s is empty, and reads as a message with no fields", s.Name, s.Encoding.Noun())
+	default:
+		s.con.Warnf("%s: the %s is empty", s.Name, s.Encoding.Noun())
 	}
 }
 
@@ -173,7 +225,7 @@ func (s *Source) limit() form.Size {
 	case s.Format == dynamic.Binary && s.Framing == form.Unframed:
 		return form.Largest
 	}
-	return encoding.MaxSize // which is also that of a record
+	return form.RecordLimit
 }
 
 // Next returns the next record, or io.EOF, or an *Error. An error comes with a
@@ -200,14 +252,18 @@ func (s *Source) advance() (*Record, error) {
 	return rec, err
 }
 
-// Ahead yields the sound records that Next will return first, and keeps them for it.
+// Ahead yields the sound messages that Next will return first, and keeps them for it.
 func (s *Source) Ahead(yield func(*Record) bool) {
-	for i := 0; ; i++ {
+	const patience = 1 << 16 // for what is no message, which takes memory too
+	for i, passed := 0, 0; passed < patience; i++ {
 		if i == len(s.ahead) {
 			rec, err := s.advance()
 			s.ahead = append(s.ahead, result{rec, err})
 		}
-		if next := s.ahead[i]; next.err != nil || !yield(next.rec) {
+		switch next := s.ahead[i]; {
+		case next.rec != nil && (next.rec.Kind != Message || next.err != nil && s.options.Resync && !s.HoldsOne()):
+			passed++
+		case next.err != nil || !yield(next.rec):
 			return
 		}
 	}
@@ -239,42 +295,23 @@ func (s *Source) Is(name string) bool {
 	return err == nil && !s.Live && os.SameFile(info, s.info)
 }
 
+// Info describes the file as it was when it was opened.
+func (s *Source) Info() fs.FileInfo { return s.info }
+
+// IsEmpty reports whether the source has no content.
+func (s *Source) IsEmpty() bool { return len(s.head) == 0 }
+
 // Close releases the source and may be called again. It fails if a mapped file
-// has shrunk, since what was read of it cannot then be trusted.
+// has changed, since what was read of it cannot then be trusted.
 func (s *Source) Close() error {
 	s.progress.Stop()
-	var err error
+	err := s.checkMapped()
 	if s.mapped != nil {
-		err = errors.Join(s.checkSize(), s.mapped.Unmap())
+		err = errors.Join(err, s.mapped.Unmap())
 		s.mapped = nil
 	}
 	if s.Path != "" {
 		_ = s.file.Close() // it was only read
 	}
 	return err
-}
-
-// tap is the bottom layer, through which the file's own bytes pass.
-type tap struct {
-	source *Source
-	err    error
-	// kept lets a pipe be read again, for as long as keep is set.
-	keep bool
-	kept [][]byte
-}
-
-func (t *tap) Read(p []byte) (n int, err error) {
-	s := t.source
-	if t.err != nil {
-		return 0, t.err
-	}
-	if s.Live && s.OnWait != nil {
-		s.OnWait()
-	}
-	n, t.err = s.file.Read(p)
-	s.progress.Add(n)
-	if t.keep {
-		t.kept = append(t.kept, append([]byte(nil), p[:n]...))
-	}
-	return n, t.err
 }

@@ -1,16 +1,17 @@
 package input
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"runtime/debug"
-	"syscall"
+	"math"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 const (
@@ -18,29 +19,48 @@ const (
 	mapFrom = 1 << 20
 	// trusted is how far compressed data may expand before it is measured first.
 	trusted = 16 << 20
+	// pieceSize is the unit in which content of unknown size is gathered.
+	pieceSize = 4 << 20
 )
 
 // readWhole reads the one message that is all of the content.
 func (s *Source) readWhole(content io.Reader) (*Record, error) {
 	data, err := s.readAll(content)
-	rec := &Record{Record: record.Record{Number: 1, Data: data, Frame: data}, Source: s}
-	if s.Format == dynamic.Text {
+	rec := &Record{Record: record.Record{Number: 1}, Source: s}
+	switch {
+	case errors.Is(err, record.ErrLimit):
+		return nil, s.fail(err)
+	case s.Format == dynamic.Text:
 		rec.Line, rec.Column = 1, 1
+		rec.Frame, rec.Data = data, data
 		if err := s.checkLineEnds(data); err != nil {
 			return nil, err
 		}
+	case s.Framing == record.Confluent && len(data) == 0 && err == nil:
+		return nil, io.EOF // a tombstone
+	default:
+		if headerErr := s.cutHeader(rec, data); headerErr != nil && err == nil {
+			return nil, s.fail(headerErr)
+		}
 	}
-	switch {
-	case err == nil:
-		return rec, nil
-	case errors.Is(err, record.ErrLimit):
-		return nil, s.fail(err)
+	if err != nil {
+		return rec, s.fail(&record.Error{Offset: int64(len(data)), Err: err})
 	}
-	return rec, s.fail(&record.Error{Offset: int64(len(data)), Err: err})
+	return rec, nil
+}
+
+// contentLimit allows for the headers around a message of the largest size.
+func (s *Source) contentLimit() int64 {
+	const confluentHeader = 1 << 11 // more than any has; the message itself is measured later
+	limit := int64(s.limit()) + int64(s.Skipped)
+	if s.Framing == record.Confluent {
+		limit += confluentHeader
+	}
+	return min(limit, math.MaxInt)
 }
 
 func (s *Source) readAll(content io.Reader) ([]byte, error) {
-	limit := int64(s.limit())
+	limit := s.contentLimit()
 	if !s.Live && s.Compression == "" && s.Encoding == "" {
 		size := s.info.Size() - s.start
 		if size > limit {
@@ -61,11 +81,7 @@ func (s *Source) readAll(content io.Reader) ([]byte, error) {
 	if s.Compression != "" {
 		return s.expand(src)
 	}
-	data, err := io.ReadAll(src)
-	if int64(len(data)) > limit {
-		return nil, s.tooLarge()
-	}
-	return data, err
+	return s.gather(src)
 }
 
 // plain returns content as its parser wants it.
@@ -76,71 +92,76 @@ func (s *Source) plain(content io.Reader) io.Reader {
 	return content
 }
 
+// gather reads content of unknown size in little more memory than it has. The pieces
+// lie outside the heap, so that each is given back as soon as it has been copied.
+func (s *Source) gather(src io.Reader) (data []byte, err error) {
+	start, err := io.ReadAll(io.LimitReader(src, mapFrom))
+	size := int64(len(start))
+	var pieces []mmap.MMap
+	defer func() {
+		for _, piece := range pieces {
+			_ = piece.Unmap() // it fails only for one that is unmapped already
+		}
+	}()
+	more := err == nil && size == mapFrom
+	if more && s.Format == dynamic.Binary && s.Framing == form.Unframed && measure(nil, start[min(s.Skipped, len(start)):]).malformed {
+		// Nothing that follows can mend it, so that is only counted.
+		rest, err := io.Copy(io.Discard, src)
+		if size+rest > s.contentLimit() {
+			return nil, s.tooLarge()
+		}
+		return start, err
+	}
+	for more {
+		piece, mapErr := mmap.MapRegion(nil, pieceSize, mmap.COPY, mmap.ANON, 0)
+		if mapErr != nil {
+			return nil, errs.New(errs.ErrLimit, "there is no memory for a message of more than %d bytes", size)
+		}
+		pieces = append(pieces, piece)
+		n := 0
+		for n < len(piece) && err == nil {
+			var got int
+			got, err = src.Read(piece[n:])
+			n += got
+		}
+		size, more = size+int64(n), err == nil
+	}
+	switch {
+	case size > s.contentLimit():
+		return nil, s.tooLarge()
+	case err == io.EOF: //nolint:errorlint // io.EOF is never wrapped
+		err = nil
+	}
+	if len(pieces) == 0 {
+		return start, err
+	}
+	data = append(make([]byte, 0, size), start...)
+	for len(pieces) > 0 {
+		data = append(data, pieces[0][:min(pieceSize, cap(data)-len(data))]...)
+		_ = pieces[0].Unmap() // as above
+		pieces = slices.Delete(pieces, 0, 1)
+	}
+	return data, err
+}
+
 // expand reads compressed content. What is large it first only counts, and then
 // reads again, so that content over the limit never takes the memory it asks for.
 func (s *Source) expand(src io.Reader) ([]byte, error) {
+	defer s.raw.keepOnlyStart()
 	data, err := io.ReadAll(io.LimitReader(src, trusted))
 	var rest int64
 	if err == nil {
 		rest, err = io.Copy(io.Discard, src)
 	}
-	if int64(len(data))+rest > int64(s.limit()) {
+	if int64(len(data))+rest > s.contentLimit() {
 		return nil, s.tooLarge()
 	}
 	if rest > 0 {
 		data = make([]byte, len(data)+int(rest))
-		n, againErr := io.ReadFull(s.plain(s.unwrap(s.again())), data)
+		raw, _, _ := s.again()
+		second := Source{Path: s.Path, Form: s.Form, options: s.options}
+		n, againErr := io.ReadFull(s.plain(second.unwrap(raw)), data)
 		data, err = data[:n], errors.Join(err, againErr)
 	}
-	s.raw.kept = nil
 	return data, err
-}
-
-// again returns the raw input from its start.
-func (s *Source) again() io.Reader {
-	if !s.Live {
-		return io.NewSectionReader(s.file, s.start, s.info.Size()-s.start)
-	}
-	parts := make([]io.Reader, len(s.raw.kept))
-	for i, part := range s.raw.kept {
-		parts[i] = bytes.NewReader(part)
-	}
-	return io.MultiReader(parts...)
-}
-
-var errShrank = errors.New("the file shrank, or its disk failed, while it was being read")
-
-func (s *Source) checkSize() error {
-	if info, err := s.file.Stat(); err == nil && info.Size() < s.info.Size() {
-		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errShrank}
-	}
-	return nil
-}
-
-// Guard calls work, and returns an error instead of crashing if work touches a
-// part of a mapped file that is gone. It protects the calling goroutine only,
-// and blames the first of the sources that has shrunk.
-func Guard(work func() error, sources ...*Source) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if r := recover(); r != nil {
-			if _, fault := r.(interface{ Addr() uintptr }); !fault {
-				panic(r)
-			}
-			err = errShrank
-		} else if errors.Is(err, syscall.EFAULT) { // the same, met by the kernel in a write
-			err = errShrank
-		}
-		// Whatever else went wrong may have come of the zeros past the new end.
-		for _, s := range sources {
-			if s.mapped == nil {
-				continue
-			}
-			if shrank := s.checkSize(); shrank != nil {
-				err = shrank
-				return
-			}
-		}
-	}()
-	return work()
 }

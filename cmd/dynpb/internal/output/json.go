@@ -30,3 +30,14 @@ func (j *JSONOptions) options(defaults JSONStyle) []dynamic.Option {
 	add(j.Pretty.Or(defaults.Pretty), dynamic.Pretty())
 	return options
 }
+
+// given names the flags that ask for something.
+func (j *JSONOptions) given() (flags []string) {
+	names := []string{"--proto-names", "--emit-defaults", "--enum-numbers", "--int64-numbers", "--pretty"}
+	for i, choice := range []form.Choice[bool]{j.ProtoNames, j.EmitDefaults, j.EnumNumbers, j.Int64Numbers, j.Pretty} {
+		if choice.Value {
+			flags = append(flags, names[i])
+		}
+	}
+	return flags
+}

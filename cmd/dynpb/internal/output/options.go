@@ -3,6 +3,7 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -16,11 +17,14 @@ type Options struct {
 	Name string // "" or "-" for standard output
 	// InPlace is whether Name is the input, whose form then counts for more than its name.
 	InPlace bool
+	// Raw is whether OpenLines takes the content of fields, which may suit any name.
+	Raw bool
 
 	Format      form.Choice[dynamic.Format]
 	Framing     form.Choice[record.Framing]
 	Compression form.Choice[form.Compression]
 	Encoding    form.Choice[form.Encoding]
+	SchemaID    uint32 // for new Confluent headers, or 0
 	Canonical   bool
 	JSON        JSONOptions
 }
@@ -32,11 +36,42 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 	if !o.InPlace {
 		named = form.EndingOf(o.Name)
 	}
-	to := form.Form{Format: from.Format}
+	to := o.layers(from, named)
+	switch {
+	case o.InPlace && to != from:
+		return to, errors.New("-i keeps the file's format, framing, compression and encoding\n  To change them, write to another file with -o")
+	case named.Archive != "":
+		return to, errArchive(o.Name, named)
+	case (named.Foreign == ".csv" || named.Foreign == ".tsv") && !o.Format.Given:
+		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
+	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
+		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text", o.Name, named.Foreign)
+	case to.Format != dynamic.Binary && to.Framing != form.Unframed:
+		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
+	case to.Framing == record.Lines && to.Encoding == "":
+		return to, errors.New("a line cannot hold binary\n  Give --to-encoding base64, or another --to-framing")
+	case o.SchemaID != 0 && to.Framing != record.Confluent:
+		return to, errors.New("--schema-id is for --to-framing confluent")
+	case to.Framing == record.Confluent && from.Framing != record.Confluent && o.SchemaID == 0:
+		return to, errNoHeader
+	}
+	return to, nil
+}
+
+// framing is that of the flags, of which --schema-id implies one.
+func (o *Options) framing() form.Choice[record.Framing] {
+	if o.SchemaID != 0 && !o.Framing.Given {
+		return form.Given(record.Confluent)
+	}
+	return o.Framing
+}
+
+func (o *Options) layers(from form.Form, named form.Ending) form.Form {
+	to, framing := form.Form{Format: from.Format}, o.framing()
 	switch {
 	case o.Format.Given:
 		to.Format = o.Format.Value
-	case o.Framing.Value != form.Unframed && (o.Framing.Value != record.Delimited || !named.Lines):
+	case framing.Value != form.Unframed && (!form.IsJSONFraming(framing.Value) || !named.Lines):
 		to.Format = dynamic.Binary
 	case named.Known:
 		to.Format = named.Format
@@ -45,36 +80,66 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 	if o.InPlace && to.Format == from.Format || binary && from.Format == dynamic.Binary {
 		to = from
 	}
+
 	if named.TFRecord && binary {
 		to.Framing = record.TFRecord
 	}
-	if named.Known || named.Compression != "" {
-		to.Compression = named.Compression
+	to.Framing = framing.Or(to.Framing)
+	if to.Format == dynamic.JSON && form.IsJSONFraming(to.Framing) {
+		to.Framing = form.Unframed
 	}
-	to.Framing, to.Compression = o.Framing.Or(to.Framing), o.Compression.Or(to.Compression)
+
 	if !o.InPlace && !to.ValuePerLine() {
 		to.Encoding = ""
 	}
+	to.Encoding = cmp.Or(named.Encoding, to.Encoding)
+	if to.Framing == record.Lines {
+		to.Encoding = cmp.Or(to.Encoding, form.Base64)
+	}
 	to.Encoding = o.Encoding.Or(to.Encoding)
-	if o.Encoding.Value != "" && !o.Compression.Given && !o.InPlace {
+
+	// An encoding is for pasting, so it takes no compression from the input.
+	if named.Known || named.Compression != "" || !o.InPlace && (o.Encoding.Value != "" || to.Framing == record.Lines && from.Framing != record.Lines) {
 		to.Compression = named.Compression
 	}
-
-	switch {
-	case o.InPlace && to != from:
-		return to, errors.New("-i keeps the file's format, framing, compression and encoding\n  To change them, write to another file with -o")
-	case (named.Foreign == ".csv" || named.Foreign == ".tsv") && !o.Format.Given:
-		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
-	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
-		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text", o.Name, named.Foreign)
-	case to.Format == dynamic.JSON && to.Framing == record.Delimited: // as JSON Lines are
-		to.Framing = form.Unframed
-	case !binary && to.Framing != form.Unframed:
-		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
-	case to.Framing == record.Confluent && from.Framing != record.Confluent:
-		return to, errNoHeader
+	if o.Compression.Given && o.Compression.Value != to.Compression.Flag() {
+		to.Compression = o.Compression.Value
 	}
-	return to, nil
+	if !o.InPlace {
+		to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != "" && !to.ValuePerLine()
+		// A block must be held whole, and has no magic number.
+		if to.Compression == form.Snappy && (!to.HoldsOne() || to.Wrapped) {
+			to.Compression = form.SnappyStream
+		}
+	}
+	return to
 }
 
-var errNoHeader = errors.New("a Confluent header holds an id that only the schema registry can give, so it can only be kept from input read with --framing confluent")
+const canonicalIgnored = "--canonical is for binary output, and has no effect here"
+
+// surprises returns what a form does not do, although the output's name or a flag says so.
+func (o *Options) surprises(to form.Form) (warnings []string) {
+	add := func(surprising bool, format string, args ...any) {
+		if surprising {
+			warnings = append(warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	if named := form.EndingOf(o.Name); !o.InPlace {
+		const text = "the name %s promises %v, but a flag asks for %v"
+		add(named.Known && named.Encoding == "" && to.Format != named.Format, text, o.Name, named.Format, to.Format)
+		add(named.TFRecord && to.Format == dynamic.Binary && to.Framing != record.TFRecord, text, o.Name, record.TFRecord, "another framing")
+		add(named.Compression != "" && to.Compression.Flag() != named.Compression.Flag(), text, o.Name, named.Compression.Flag(), cmp.Or(to.Compression.Flag(), "no compression"))
+		add(named.Encoding != "" && to.Encoding != named.Encoding, text, o.Name, named.Encoding, cmp.Or(to.Encoding, "no encoding"))
+	}
+	add(o.Canonical && to.Format != dynamic.Binary, "%s", canonicalIgnored)
+	for _, flag := range o.JSON.given() {
+		add(to.Format != dynamic.JSON, "%s is for JSON, and has no effect on %v output", flag, to.Format)
+	}
+	return warnings
+}
+
+func errArchive(name string, named form.Ending) error {
+	return fmt.Errorf("%s: dynpb does not write %s\n  Use .gz or .zst, or pipe the output to a program that does", name, named.Archive)
+}
+
+var errNoHeader = errors.New("a Confluent header holds an id that only the schema registry can give\n  Give it with --schema-id, or keep it from input that is read with --framing confluent")

@@ -2,14 +2,11 @@ package output
 
 import (
 	"bufio"
-	"encoding/base64"
-	"encoding/hex"
+	"bytes"
 	"errors"
 	"io"
 	"os"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
@@ -21,21 +18,19 @@ const bufferSize = 64 << 10
 // Stream is buffered output, to standard output or to a file that appears only
 // when it is complete. It is not safe for concurrent use.
 type Stream struct {
-	con      *console.Console
-	buffer   *bufio.Writer
-	packer   packer         // nil without compression
-	spelling io.WriteCloser // nil without an encoding
-	outer    *bufio.Writer  // under the two above
-	file     *safeFile      // nil for standard output
-	progress *console.Progress
-	live     bool // whether anyone can read before Commit
-	fresh    bool // whether anything was written since the last Flush
-	done     bool
-}
-
-type packer interface {
-	io.WriteCloser
-	Flush() error
+	con    *console.Console
+	buffer *bufio.Writer
+	// layers are the compression and the encoding, the inner one first.
+	layers     []io.Closer
+	compressor compressor    // nil without compression
+	under      io.Writer     // what that writes to
+	margins    *form.Margins // to write around it, or nil
+	outer      *bufio.Writer // under all layers
+	file       *safeFile     // nil for standard output
+	progress   *console.Progress
+	live       bool // whether anyone can read before Commit
+	fresh      bool // whether anything was written since the last Flush
+	done       bool
 }
 
 // Committer is a Stream or Messages.
@@ -70,7 +65,7 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 			w, terminal = console.Escaping(file), name
 		}
 	}
-	encoded := to.Encoding != "" && (to.Compression == "" || !to.ValuePerLine())
+	encoded := to.Encoding != "" && (to.Compression == "" || !to.ValuePerLine() && !to.Wrapped)
 	if terminal != "" && !encoded && (to.Format == dynamic.Binary || to.Compression != "") {
 		if s.file != nil {
 			s.file.Discard()
@@ -79,21 +74,41 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 	}
 	s.outer = bufio.NewWriterSize(meter{s, w}, bufferSize)
 	w = s.outer
+	if to.Wrapped {
+		w = s.compress(to.Compression, w)
+	}
 	if to.Encoding != "" && !to.ValuePerLine() {
-		s.spelling = spell(to.Encoding, w)
-		w = s.spelling
+		line := spell(to.Encoding, w, "\n")
+		s.layers, w = slices.Insert(s.layers, 0, io.Closer(line)), line
 	}
-	switch to.Compression {
-	case form.Gzip:
-		s.packer = gzip.NewWriter(w)
-	case form.Zstd:
-		s.packer, _ = zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithEncoderConcurrency(1)) // only a bad option fails
-	}
-	if s.packer != nil {
-		w = s.packer
+	if to.Compression != "" && !to.Wrapped {
+		w = s.compress(to.Compression, w)
 	}
 	s.buffer = bufio.NewWriterSize(w, bufferSize) // outer itself, if there is nothing between
 	return s, nil
+}
+
+func (s *Stream) compress(compression form.Compression, w io.Writer) io.Writer {
+	s.compressor, s.under = newCompressor(compression, w), w
+	s.layers = slices.Insert(s.layers, 0, io.Closer(s.compressor))
+	return s.compressor
+}
+
+// keepMargins writes around the compressed data what lay around an input's. Call it
+// before writing; what comes after is needed only by Commit.
+func (s *Stream) keepMargins(margins *form.Margins) error {
+	s.margins = margins
+	_, err := s.under.Write(margins.Before)
+	return err
+}
+
+// closeLayer ends a layer, and after the compression adds its margin.
+func (s *Stream) closeLayer(layer io.Closer) error {
+	err := layer.Close()
+	if err == nil && s.margins != nil && layer == io.Closer(s.compressor) {
+		_, err = io.Copy(s.under, io.MultiReader(bytes.NewReader(s.margins.After), io.LimitReader(zeros{}, s.margins.Zeros)))
+	}
+	return err
 }
 
 // isStdout also knows standard output by such names as /dev/stdout, which lead
@@ -121,8 +136,8 @@ func (s *Stream) Flush() error {
 	}
 	s.fresh = false
 	err := s.buffer.Flush()
-	if err == nil && s.packer != nil {
-		err = s.packer.Flush()
+	if err == nil && s.compressor != nil {
+		err = s.compressor.Flush()
 	}
 	if err == nil {
 		err = s.outer.Flush()
@@ -142,19 +157,42 @@ func (s *Stream) Measure() {
 func (s *Stream) Commit() error {
 	defer s.Discard()
 	err := s.buffer.Flush()
-	for _, layer := range []io.Closer{s.packer, s.spelling} {
-		if err == nil && layer != nil {
-			err = layer.Close()
+	for _, layer := range s.layers {
+		if err == nil {
+			err = s.closeLayer(layer)
 		}
 	}
 	if err == nil {
 		err = s.outer.Flush()
 	}
 	if err == nil && s.file != nil {
-		err = s.file.Commit()
+		err = s.commitFile()
 	}
 	s.done = err == nil
+	if s.done && s.margins != nil && s.margins.Dropped != "" {
+		s.con.Warnf("the input had %s, which the output lacks", s.margins.Dropped)
+	}
 	return err
+}
+
+// commitFile puts the file in its place, and says what is unusual about that.
+func (s *Stream) commitFile() error {
+	f := s.file
+	readOnly := f.old != nil && f.old.Mode().Perm()&0o222 == 0
+	f.backUp = f.backUp || readOnly
+	if err := f.Commit(); err != nil {
+		return err
+	}
+	if readOnly {
+		s.con.Warnf("%s is read-only, and has been replaced", f.name)
+	}
+	if f.ownerLost {
+		s.con.Warnf("%s now belongs to you, since you may not give it its old owner and group", f.name)
+	}
+	if f.backup != "" {
+		s.con.Notef("the old file is kept as %s", f.backup)
+	}
+	return nil
 }
 
 // Discard ends output that has failed, and after Commit does nothing. A file
@@ -187,27 +225,4 @@ func (m meter) Write(p []byte) (n int, err error) {
 		n += wrote
 	}
 	return n, err
-}
-
-// spell returns a writer of one line of base64 or hex, which Close ends.
-func spell(encoding form.Encoding, w io.Writer) io.WriteCloser {
-	if encoding == form.Hex {
-		return line{hex.NewEncoder(w), w}
-	}
-	return line{base64.NewEncoder(base64.StdEncoding, w), w}
-}
-
-type line struct {
-	io.Writer
-	under io.Writer
-}
-
-func (l line) Close() error {
-	if encoder, ok := l.Writer.(io.Closer); ok {
-		if err := encoder.Close(); err != nil {
-			return err
-		}
-	}
-	_, err := io.WriteString(l.under, "\n")
-	return err
 }

@@ -1,0 +1,80 @@
+package feed
+
+import (
+	"math/rand/v2"
+	"sync/atomic"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// This file chooses records: by --sample and --where, and of those by --skip and --limit.
+
+// selection counts what has been chosen so far: in a run, or in one feed.
+type selection struct {
+	skipped  atomic.Int64
+	selected atomic.Int64
+}
+
+// Chooses reports whether the options leave some records out.
+func (o *Options) Chooses() bool { return o.Where != "" || o.Limit > 0 || o.Skip > 0 || o.Sample > 0 }
+
+func (r *Reader) isSkipping(s *selection) bool { return s.skipped.Load() < r.Skip }
+
+func (r *Reader) isFull(s *selection) bool { return r.Limit > 0 && s.selected.Load() >= r.Limit }
+
+// inSample draws by the seed and the record's place alone, so no core waits for another.
+func (f *Feed) inSample(rec *input.Record) bool {
+	r := f.reader
+	if r.Sample == 0 {
+		return true
+	}
+	// PCG multiplies before it draws, but near seeds need a second round to part.
+	var place rand.PCG
+	place.Seed(uint64(f.ordinal), uint64(rec.Number))
+	place.Seed(place.Uint64(), r.Seed)
+	place.Uint64()
+	return float64(place.Uint64()>>11) < r.Sample*(1<<53)
+}
+
+// admit decides on a result of Source.Next that is a message or an error. It decodes
+// what it leaves out only if it must, or if all is set.
+func (f *Feed) admit(s *selection, rec *input.Record, readErr error, all bool) (Item, error) {
+	r := f.reader
+	wanted := rec == nil || f.inSample(rec)
+	if wanted && readErr == nil && r.Where == "" && r.isSkipping(s) {
+		s.skipped.Add(1)
+		wanted = false
+	}
+	if !wanted && !all && readErr == nil {
+		return Item{}, nil
+	}
+	it, damage := f.decode(rec, readErr)
+	if it.Record == nil || !wanted {
+		return it, damage
+	}
+	if r.Where != "" {
+		filter, err := r.filters.Get(it.Message.Type())
+		if err != nil {
+			return Item{}, err
+		}
+		var report dynamic.Report
+		wanted, err = filter.WithReport(&report).Match(it.Message)
+		if err != nil {
+			return Item{}, placed(it.Record, err)
+		}
+		it.unset = report.FilterDefault
+	}
+	switch {
+	case !wanted || r.isFull(s):
+	case r.isSkipping(s):
+		s.skipped.Add(1)
+	default:
+		it.Selected = true
+		// Cores that count in one place would wait for each other, and only a limit needs the count.
+		if r.Limit > 0 || s.selected.Load() == 0 {
+			s.selected.Add(1)
+		}
+	}
+	return it, damage
+}

@@ -1,0 +1,172 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/errs"
+)
+
+// decompressor puts a compression's name on its errors, and repeats them.
+type decompressor struct {
+	name form.Compression
+	src  io.Reader
+	err  error
+}
+
+// newDecompressor reads the content of src, and adds what lies beside it to margins.
+// limit bounds a Snappy block, which cannot be read bit by bit.
+func newDecompressor(name form.Compression, src *bufio.Reader, limit form.Size, margins *form.Margins) *decompressor {
+	d := &decompressor{name: name.Flag()}
+	switch name {
+	case form.Gzip:
+		zr := new(gzip.Reader)
+		d.src = &members{src: src, margins: margins, open: func() (io.Reader, error) {
+			err := zr.Reset(src)
+			zr.Multistream(false)
+			return zr, err
+		}}
+	case form.Zlib:
+		d.src = &members{src: src, open: func() (io.Reader, error) { return zlib.NewReader(src) }}
+	case form.Zstd:
+		d.src, d.err = newZstdReader(&zstdFrames{src: src, margins: margins})
+	case form.SnappyStream:
+		d.src = snappy.NewReader(src)
+	default:
+		d.src = &members{src: src, open: func() (io.Reader, error) { return openSnappyBlock(src, limit) }}
+	}
+	return d
+}
+
+func (d *decompressor) Read(p []byte) (n int, err error) {
+	if d.err != nil {
+		return 0, d.err
+	}
+	n, err = d.src.Read(p)
+	_, ofFile := errors.AsType[*fs.PathError](err)
+	_, explained := errors.AsType[*errs.Error](err)
+	switch {
+	case err == nil || err == io.EOF || ofFile || explained: //nolint:errorlint // io.EOF is never wrapped
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = errs.Truncated("the %s data ends too soon", d.name)
+	case isZstdLimit(err):
+		err = fmt.Errorf("the zstd data claims a window over the limit of %v; pipe it through zstd -dc --long=31", form.Size(zstdWindow))
+	default:
+		err = fmt.Errorf("the %s data is damaged: %w", d.name, err)
+	}
+	d.err = err
+	return n, err
+}
+
+func isZstdLimit(err error) bool {
+	return errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)
+}
+
+// members reads compressed streams that follow one another. It hands over the end
+// of one without waiting for the start of the next.
+type members struct {
+	src     *bufio.Reader
+	open    func() (io.Reader, error)
+	margins *form.Margins // nil if zeros may not follow a member
+	member  io.Reader
+	started bool
+}
+
+func (m *members) Read(p []byte) (int, error) {
+	for {
+		if m.member == nil {
+			if err := m.next(); err != nil {
+				return 0, err
+			}
+		}
+		n, err := m.member.Read(p)
+		if err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
+			return n, err
+		}
+		m.member = nil
+		if n > 0 {
+			return n, nil
+		}
+	}
+}
+
+func (m *members) next() (err error) {
+	// Tapes and block devices pad gzip with zeros, which the gzip program passes over.
+	for m.started && m.margins != nil && startsWith(m.src, "\x00") {
+		at := peekBuffered(m.src)
+		zeros, _ := m.src.Discard(len(at) - len(bytes.TrimLeft(at, "\x00"))) // they are buffered
+		m.margins.Zeros += int64(zeros)
+	}
+	if _, err := m.src.Peek(1); err != nil {
+		return err
+	}
+	m.started = true
+	m.member, err = m.open()
+	return err
+}
+
+// isZlib asks for more than the two bytes of a header, which other data often has.
+func isZlib(start []byte) bool {
+	return len(inflateStart(start, 1)) > 0
+}
+
+// holdsTFRecordInZlib is certain where isZlib is not, by the TFRecord's checksum.
+func holdsTFRecordInZlib(start []byte) bool {
+	return record.IsTFRecord(inflateStart(start, tfRecordHeader))
+}
+
+// inflateStart returns up to n bytes of the content of what may be zlib.
+func inflateStart(start []byte, n int64) []byte {
+	zr, err := zlib.NewReader(bytes.NewReader(start))
+	if err != nil {
+		return nil
+	}
+	content, _ := io.ReadAll(io.LimitReader(zr, n))
+	return content
+}
+
+// snappyRatio bounds how far a Snappy block can expand: three bytes copy 64.
+const snappyRatio = 22
+
+// isSnappyBlock reports whether start may begin a block: a length, and then a literal.
+func isSnappyBlock(start []byte) bool {
+	size, n := binary.Uvarint(start)
+	return n > 0 && (size == 0 && len(start) == n || size > 0 && len(start) > n && start[n]&3 == 0)
+}
+
+// openSnappyBlock decodes all of src. It takes no memory for what the block only claims.
+func openSnappyBlock(src *bufio.Reader, limit form.Size) (io.Reader, error) {
+	start, _ := src.Peek(binary.MaxVarintLen32 + 1)
+	size, _ := binary.Uvarint(start)
+	switch {
+	case !isSnappyBlock(start):
+		return nil, errors.New("it is neither a block nor a stream")
+	case size > uint64(limit):
+		return nil, errs.New(errs.ErrLimit, "the snappy block claims %d bytes, over the size limit of %v", size, limit)
+	}
+	// At worst, a byte of content takes six.
+	block, err := io.ReadAll(io.LimitReader(src, 6*int64(size)+binary.MaxVarintLen32+1))
+	if err != nil {
+		return nil, err
+	}
+	if size/snappyRatio > uint64(len(block)) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	content, err := snappy.DecodeStrict(nil, block)
+	if err != nil {
+		return nil, errors.New("the block does not hold what it claims")
+	}
+	return bytes.NewReader(content), nil
+}

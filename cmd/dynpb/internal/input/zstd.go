@@ -1,0 +1,174 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+)
+
+// The layout of zstd's frames is that of RFC 8878, section 3.1.
+const (
+	// zstdWindow is the most memory that a zstd header may claim, as in the zstd program.
+	zstdWindow = 128 << 20
+
+	// A skippable frame is one of 16 magic numbers, a length, and anything.
+	skippableMagic  = 0x184d2a50
+	skippableHeader = 8
+	// These hold the sizes of the other frames: pzstd's, and the seekable format's.
+	pzstdHeader    = "\x50\x2a\x4d\x18\x04\x00\x00\x00"
+	seekTableMagic = "\x5e\x2a\x4d\x18"
+	// maxSkippable is how much of all skippable frames is held, to be written back.
+	maxSkippable = 64 << 20
+)
+
+func newZstdReader(src io.Reader) (io.Reader, error) {
+	// With one goroutine, the decoder reads only when it is read, and needs no closing.
+	return zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
+}
+
+// skippableSize returns the size of the skippable frame at an offset, or 0. It
+// waits for more than a byte only if that could start one.
+func skippableSize(r *bufio.Reader, at int) int64 {
+	if start, _ := r.Peek(at + 1); len(start) <= at || start[at]&0xf0 != skippableMagic&0xff {
+		return 0
+	}
+	start, _ := r.Peek(at + skippableHeader)
+	if len(start) < at+skippableHeader || binary.LittleEndian.Uint32(start[at:])&^0xf != skippableMagic {
+		return 0
+	}
+	return skippableHeader + int64(binary.LittleEndian.Uint32(start[at+4:]))
+}
+
+// startsWithZstd looks past skippable frames, since their magic may well start a message.
+func startsWithZstd(r *bufio.Reader) bool {
+	at := 0
+	for size := skippableSize(r, 0); size > 0 && int64(at)+size < bufferSize; size = skippableSize(r, at) {
+		at += int(size)
+	}
+	if at == 0 {
+		return startsWith(r, zstdMagic)
+	}
+	start, _ := r.Peek(at + len(zstdMagic))
+	return len(start) > at && string(start[at:]) == zstdMagic
+}
+
+// isLikeZstd reports whether content that has zstd's magic is a message instead,
+// with 6069 in field 5: its fields are well formed, and it fails as zstd.
+func isLikeZstd(content *bufio.Reader) bool {
+	fields := measure(nil, peekBuffered(content))
+	if fields.malformed || !startsWith(content, zstdMagic) {
+		return false
+	}
+	zr, err := newZstdReader(bytes.NewReader(peekBuffered(content)))
+	if err == nil {
+		_, err = zr.Read(make([]byte, 1))
+	}
+	switch {
+	case err == nil || err == io.EOF || isZstdLimit(err): //nolint:errorlint // io.EOF is never wrapped
+		return false
+	case fields.cut:
+		return content.Buffered() == bufferSize && !errors.Is(err, io.ErrUnexpectedEOF)
+	case !errors.Is(err, io.ErrUnexpectedEOF):
+		return true
+	}
+	_, err = content.Peek(content.Buffered() + 1)
+	return err == io.EOF //nolint:errorlint // io.EOF is never wrapped
+}
+
+// zstdContentSize returns the size that the first frame claims, or 0.
+func zstdContentSize(content *bufio.Reader) uint64 {
+	var header zstd.Header
+	if header.Decode(peekBuffered(content)) != nil {
+		return 0
+	}
+	return header.FrameContentSize
+}
+
+// zstdFrames passes on the frames of content, and keeps the skippable ones. What
+// it does not understand it passes on too, for the decoder to refuse.
+type zstdFrames struct {
+	src     *bufio.Reader
+	margins *form.Margins
+	left    int64 // of the header or block at hand
+	// inside is whether a block comes next, and started whether any has.
+	inside, started bool
+	checksum        int64 // the size of the frame's
+}
+
+func (z *zstdFrames) Read(p []byte) (int, error) {
+	for z.left == 0 {
+		if z.inside {
+			z.left = z.block()
+		} else if size := skippableSize(z.src, 0); size == 0 {
+			z.left = z.header()
+		} else if err := z.keep(size); err != nil {
+			return 0, err
+		}
+	}
+	n, err := z.src.Read(p[:min(int64(len(p)), z.left)])
+	z.left -= int64(n)
+	return n, err
+}
+
+// header returns the size of the frame header that comes next.
+func (z *zstdFrames) header() int64 {
+	start, _ := z.src.Peek(len(zstdMagic) + 1)
+	if len(start) <= len(zstdMagic) || string(start[:len(zstdMagic)]) != zstdMagic {
+		return math.MaxInt64
+	}
+	descriptor := int64(start[len(zstdMagic)])
+	singleSegment := descriptor >> 5 & 1
+	z.inside, z.started, z.checksum = true, true, descriptor&4
+	window, dictionary, contentSize := 1-singleSegment, [...]int64{0, 1, 2, 4}[descriptor&3], [...]int64{singleSegment, 2, 4, 8}[descriptor>>6]
+	return int64(len(start)) + window + dictionary + contentSize
+}
+
+// block returns the size of the block that comes next, and after the last of the checksum too.
+func (z *zstdFrames) block() int64 {
+	const headerSize, runLength = 3, 1
+	start, _ := z.src.Peek(headerSize)
+	if len(start) < headerSize {
+		return math.MaxInt64
+	}
+	header := int64(start[0]) | int64(start[1])<<8 | int64(start[2])<<16
+	size := header >> 3
+	if header>>1&3 == runLength {
+		size = 1
+	}
+	if last := header&1 != 0; last {
+		z.inside, size = false, size+z.checksum
+	}
+	return headerSize + size
+}
+
+func (z *zstdFrames) keep(size int64) error {
+	var frame bytes.Buffer
+	var to io.Writer = &frame
+	switch m := z.margins; {
+	case startsWith(z.src, pzstdHeader) || startsWith(z.src, seekTableMagic):
+		to, m.Dropped = io.Discard, "an index of its zstd frames"
+	case size+int64(len(m.Before)+len(m.After)) > maxSkippable:
+		to, m.Dropped = io.Discard, "skippable zstd frames of more than "+form.Size(maxSkippable).String()
+	}
+	if _, err := io.CopyN(to, z.src, size); err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
+		return errCutSkippable
+	} else if err != nil {
+		return err
+	}
+	if z.started {
+		z.margins.After = append(z.margins.After, frame.Bytes()...)
+	} else {
+		z.margins.Before = append(z.margins.Before, frame.Bytes()...)
+	}
+	return nil
+}
+
+// errCutSkippable is no io.ErrUnexpectedEOF, which the decoder may take for an end between frames.
+var errCutSkippable = errors.New("it ends inside a skippable frame")
