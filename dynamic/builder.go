@@ -61,8 +61,7 @@ func (b *Builder) current() (tree.Value, error) {
 // attach readies the builder for one write.
 func (b *Builder) attach() error {
 	if !b.link.IsView() {
-		_, err := b.anchor.Value()
-		return err
+		return b.anchor.Err()
 	}
 	anchor, first, err := b.link.Attach()
 	if err == nil {
@@ -72,9 +71,13 @@ func (b *Builder) attach() error {
 }
 
 func (b *Builder) failed(op string, err error) error {
+	if _, done := errors.AsType[*Error](err); done {
+		return err
+	}
 	// An error in the text of a path keeps that text as its Path.
 	if e, ok := errors.AsType[*errs.Error](err); ok && b != nil && b.anchor != nil && (e.Column == 0 || e.Line > 0) {
 		e.Path = errs.JoinPath(b.anchor.Path(), e.Path)
+		err = b.anchor.Root().Table.Conceal(err)
 	}
 	return failed(op, err)
 }
@@ -107,6 +110,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	if err != nil {
 		return nil, b.failed(op, err)
 	}
+	v.Shrink()
 	m := messageOf(v)
 	(*opaque.Message)(m).SetDocument(b.journal.snapshot(b))
 	return m, nil
@@ -153,30 +157,6 @@ func (b *Builder) Len(field any) (int, error) { return length(b, field) }
 
 // Count is [Message.Count].
 func (b *Builder) Count(field any) (int, error) { return count(b, field) }
-
-// Select is [Message.Select]. It finds all the matches before it yields the
-// first, so the loop may write to the builder.
-func (b *Builder) Select(field any) iter.Seq2[Match, error] {
-	return func(yield func(Match, error) bool) {
-		var (
-			matches []Match
-			failure error
-		)
-		for match, err := range selectMatches(b, field) {
-			if failure = err; err == nil {
-				matches = append(matches, match)
-			}
-		}
-		for _, match := range matches {
-			if !yield(match, nil) {
-				return
-			}
-		}
-		if failure != nil {
-			yield(Match{}, failure)
-		}
-	}
-}
 
 // Fields is [Message.Fields], of the message as it is when the loop starts.
 func (b *Builder) Fields() iter.Seq2[protoreflect.FieldDescriptor, Value] { return fields(b) }

@@ -36,7 +36,12 @@ func (m *Message) current() (tree.Value, error) {
 	return tree.Value{}, errNil("Message")
 }
 
-func (*Message) failed(op string, err error) error { return failed(op, err) }
+func (m *Message) failed(op string, err error) error {
+	if err != nil && m.value() != nil {
+		err = m.value().Table().Conceal(err)
+	}
+	return failed(op, err)
+}
 
 // Type returns the message's type.
 func (m *Message) Type() *Type {

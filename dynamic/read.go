@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -20,24 +19,6 @@ type MessageOrBuilder interface {
 	failed(op string, err error) error
 }
 
-// Match is one place that a path names.
-type Match struct {
-	// Value is what the place holds.
-	Value Value
-
-	place path.Location
-	set   bool
-}
-
-// Path returns the path to this place alone, which can be used as a field.
-func (m Match) Path() string { return m.place.String() }
-
-// IsSet reports whether the place is set, as [Message.HasField] would. If it is not,
-// Value is its default.
-func (m Match) IsSet() bool {
-	return m.set && (m.Value.open().Shape == tree.Single || m.Value.Len() > 0)
-}
-
 // The functions below are the reads that messages and builders share.
 
 func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
@@ -45,14 +26,22 @@ func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
 	if err != nil {
 		return v, nil, err
 	}
-	p, err := program(v.Table(), field)
+	var anchor *tree.Anchor
+	if b, ok := r.(*Builder); ok {
+		anchor = b.anchor
+	}
+	p, err := resolve(v.Table(), anchor, field, forReading)
 	return v, p, err
 }
 
 func getField(r MessageOrBuilder, field any) (Value, error) {
-	v, p, err := locate(r, field)
+	var v tree.Value
+	if peek(r, field, &v).Found() {
+		return valueOf(v), nil
+	}
+	root, p, err := locate(r, field)
 	if err == nil {
-		v, err = p.Get(&v)
+		v, err = p.Get(&root)
 	}
 	if err != nil {
 		return Value{}, r.failed("GetField", err)
@@ -60,12 +49,24 @@ func getField(r MessageOrBuilder, field any) (Value, error) {
 	return valueOf(v), nil
 }
 
-func hasField(r MessageOrBuilder, field any) (has bool, err error) {
-	v, p, err := locate(r, field)
-	if err == nil {
-		has, err = p.Has(&v)
+func has(r MessageOrBuilder, field any) (bool, error) {
+	var v tree.Value
+	if found := peek(r, field, &v); found != path.Undecided {
+		return found == path.Set && (v.Shape == tree.Single || v.Len() > 0), nil
 	}
-	return has, r.failed("HasField", err)
+	root, p, err := locate(r, field)
+	if err != nil {
+		return false, err
+	}
+	return p.Has(&root)
+}
+
+func hasField(r MessageOrBuilder, field any) (bool, error) {
+	set, err := has(r, field)
+	if err != nil {
+		return false, r.failed("HasField", err)
+	}
+	return set, nil
 }
 
 func length(r MessageOrBuilder, field any) (n int, err error) {
@@ -86,21 +87,6 @@ func count(r MessageOrBuilder, field any) (int, error) {
 		return 0, r.failed("Count", err)
 	}
 	return n, nil
-}
-
-func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
-	return func(yield func(Match, error) bool) {
-		v, p, err := locate(r, field)
-		if err == nil {
-			err = p.Select(&v, func(match *path.Match) bool {
-				match.Value.Freeze()
-				return yield(Match{Value(opaque.NewValue(match.Value)), match.Location, match.Exists()}, nil)
-			})
-		}
-		if err != nil {
-			yield(Match{}, r.failed("Select", err))
-		}
-	}
 }
 
 func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {

@@ -2,6 +2,7 @@ package dynamic
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/encoding"
@@ -48,23 +49,17 @@ func (b *Builder) write(op string, run func() error) *Builder {
 	return b
 }
 
-func (b *Builder) writeField(op string, field any, run func(*path.Program) error) *Builder {
+func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.Program) error) *Builder {
 	return b.write(op, func() error {
-		p, err := program(b.anchor.Table, field)
-		if err != nil {
-			return err
+		p, err := resolve(b.anchor.Table, b.anchor, field, use)
+		switch {
+		case err == nil:
+			return run(p)
+		case errors.Is(err, errGone):
+			return nil
 		}
-		return run(p)
+		return err
 	})
-}
-
-func source(value any) path.Source {
-	return func(f *wire.Field, whole bool, depth wire.Depth) (tree.Value, error) {
-		if whole {
-			return converter.Whole(f, depth, value)
-		}
-		return converter.Single(f, depth, value)
-	}
 }
 
 // SetField gives value to each place that field names: a field, an element, or
@@ -89,12 +84,16 @@ func source(value any) path.Source {
 //   - a whole list takes a slice, and a whole map takes a map
 //   - any field takes a [Value] that fits it
 //
-// A string is never read as a number, and nil is an error, except that it is null
-// for a google.protobuf.Value.
+// A message also takes a struct, whose fields are named as for [As], and a pointer
+// stands for what it points to. nil is an error, except that it is null for a
+// google.protobuf.Value.
+//
+// A string is never read as a number, and for a bytes field it is those very bytes,
+// not base64. [Literal] reads text as people and JSON write it.
 func (b *Builder) SetField(field, value any) *Builder {
-	return b.writeField("SetField", field, func(p *path.Program) error {
+	return b.writeField("SetField", field, forWriting, func(p *path.Program) error {
 		b.journal.note(b, encoding.Set, field)
-		return p.Set(b.anchor, source(value))
+		return p.Set(b.anchor, &converter, value)
 	})
 }
 
@@ -106,7 +105,7 @@ func (b *Builder) SetField(field, value any) *Builder {
 // ..name cannot see into unknown fields. To redact a message that may be newer
 // than the schema, encode the result with [DiscardUnknown].
 func (b *Builder) ClearField(field any) *Builder {
-	return b.writeField("ClearField", field, func(p *path.Program) error {
+	return b.writeField("ClearField", field, forClearing, func(p *path.Program) error {
 		b.journal.note(b, encoding.Clear, field)
 		return p.Clear(b.anchor)
 	})
@@ -118,28 +117,26 @@ func (b *Builder) ClearField(field any) *Builder {
 // On a map, a value is a Go map, or one entry: a message of the entry type, or
 // a map[string]any of exactly "key" and "value". The last value for a key wins.
 func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
-	return b.writeField("AddRepeatedField", field, func(p *path.Program) error {
+	return b.writeField("AddRepeatedField", field, forWriting, func(p *path.Program) error {
 		b.journal.note(b, encoding.Append, field)
-		return p.Add(b.anchor, func(f *wire.Field, _ bool, depth wire.Depth) (tree.Value, error) {
-			return converter.Elements(f, depth, values)
-		})
+		return p.Add(b.anchor, &converter, values)
 	})
 }
 
 // SetRepeatedField replaces one element: that at index, which counts from 0, in each
 // list that field names.
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
-	return b.writeField("SetRepeatedField", field, func(p *path.Program) error {
-		return p.SetAt(b.anchor, index, false, source(value))
+	return b.writeField("SetRepeatedField", field, forWriting, func(p *path.Program) error {
+		return p.SetAt(b.anchor, index, &converter, value)
 	})
 }
 
 // InsertRepeatedField puts value before the element at index in each list that
 // field names. The length of the list is a valid index, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
-	return b.writeField("InsertRepeatedField", field, func(p *path.Program) error {
+	return b.writeField("InsertRepeatedField", field, forWriting, func(p *path.Program) error {
 		b.journal.noteInsert(b, field, index)
-		return p.SetAt(b.anchor, index, true, source(value))
+		return p.Insert(b.anchor, index, &converter, value)
 	})
 }
 
@@ -154,7 +151,7 @@ func (b *Builder) AddFieldBuilder(field any) *Builder { return b.child("AddField
 
 func (b *Builder) child(op string, field any, add bool) *Builder {
 	child := new(Builder)
-	b.writeField(op, field, func(p *path.Program) (err error) {
+	b.writeField(op, field, forWriting, func(p *path.Program) (err error) {
 		child.anchor, err = p.Child(b.anchor, add)
 		return err
 	})
@@ -171,26 +168,23 @@ func (b *Builder) ClearOneof(name string) *Builder {
 		if err != nil {
 			return err
 		}
-		n := b.anchor.Edit()
-		for _, f := range o.Fields {
-			n.Clear(f)
-		}
+		b.anchor.Edit().ClearOneof(o)
 		return nil
 	})
 }
 
 // Clear unsets every field, and removes the unknown fields.
 func (b *Builder) Clear() *Builder {
-	return b.write("Clear", func() error {
-		b.anchor.Edit().Reset(nil)
-		return nil
-	})
+	return b.writeField("Clear", ".", forClearing, func(p *path.Program) error { return p.Clear(b.anchor) })
 }
 
 // MergeFrom merges in the fields that are set in a message, which is anything
 // that [Builder.SetField] takes for this type. A scalar is overwritten, a message
 // is merged, and lists and unknown fields are appended to. A map's entry and an
 // Any are replaced whole.
+//
+// A zero is not set in a field without presence, so it overwrites nothing, even if it is
+// spelt out in a map[string]any. [Builder.SetFields] sets exactly the keys given.
 func (b *Builder) MergeFrom(message any) *Builder {
 	return b.write("MergeFrom", func() error {
 		data, err := converter.Message(b.anchor.Table, b.anchor.Depth, message)

@@ -24,12 +24,16 @@ type Program struct {
 	hasAll, hasFilter bool
 	// searched holds the types that a path with .. can match, since those take long to find.
 	searched []place
-	// direct holds the steps of a path that has only fields. Such a path cannot
-	// fail to match, so reads and writes can follow it without the executor.
+	// doublesBack is set if the executor may come back to a message that it has left.
+	doublesBack bool
+	// direct holds the steps of a direct path. One that was made at run time has no text
+	// and no first step.
 	direct []tree.Step
 	// condition is all there is of a filter.
 	condition *condition
 
+	// self is the Program on the heap, so that For need not let its receiver escape.
+	self    *Program
 	recipe  *recipe
 	encoded encodedLiteral
 	report  *Report // or nil
@@ -57,6 +61,9 @@ func (d Dialect) IsHex(f *wire.Field) bool { return f.IsHex(d.Hex) }
 
 // Compile checks the path against t. Each ? in it takes the next of args.
 func Compile(t *wire.Table, text string, args []any) (*Program, error) {
+	if p, ok := t.Cache.Load(text).(*Program); ok && len(args) == 0 {
+		return p, nil
+	}
 	return Dialect{}.Compile(t, text, args)
 }
 
@@ -83,6 +90,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 	}
 	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}
 	for _, term := range terms {
+		p.doublesBack = p.doublesBack || p.searches > 0 && !term.isBrackets()
 		switch term.kind {
 		case termAnywhere:
 			p.searches++
@@ -95,14 +103,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 	if p.searches > 0 {
 		p.searched = p.first.ends()
 	}
-	var direct []tree.Step
-	s := p.first
-	for ; s.op == opField; s = s.next {
-		direct = append(direct, tree.Step{Field: s.field})
-	}
-	if s.op == opEnd {
-		p.direct = direct
-	}
+	p.self, p.direct = p, first.directSteps()
 	if cached {
 		t.Cache.Store(text, p)
 	}
@@ -127,7 +128,7 @@ func Described(t *wire.Table, desc protoreflect.FieldDescriptor) (*Program, erro
 		return desc
 	}
 	f := t.Field(desc.Number())
-	if f != nil && declaration(f.Desc) == declaration(desc) {
+	if f != nil && (f.Desc == desc || declaration(f.Desc) == declaration(desc)) {
 		return Compile(t, f.Name, nil)
 	}
 	err := errs.New(errs.ErrPath, "the descriptor %s is not a field of %s", desc.FullName(), t.Name())
@@ -153,7 +154,7 @@ func snapshot(args []any) []any {
 func (p *Program) For(t *wire.Table) (*Program, error) {
 	switch {
 	case p.table == t:
-		return p, nil
+		return p.self, nil
 	case p.table == nil:
 		return nil, errs.New(errs.ErrPath, "the path was never compiled")
 	case p.table.Name() != t.Name():
@@ -178,7 +179,12 @@ func (p *Program) For(t *wire.Table) (*Program, error) {
 }
 
 // String returns the path as it was written.
-func (p *Program) String() string { return p.text }
+func (p *Program) String() string {
+	if p.first == nil && p.direct != nil {
+		return tree.PathOf(p.direct)
+	}
+	return p.text
+}
 
 // Many reports whether the path may name other than exactly one place.
 func (p *Program) Many() bool { return p.searches > 0 || p.hasAll || p.hasFilter }
@@ -187,7 +193,7 @@ func (p *Program) ends() []place {
 	if p.searches > 0 {
 		return p.searched
 	}
-	return p.first.ends()
+	return p.start().ends()
 }
 
 // Result returns the type of what the path matches, and whether that is a
@@ -233,7 +239,9 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program
 	if err != nil {
 		return nil, err
 	}
-	return &Program{text: text, table: t, condition: condition, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}, nil
+	p := &Program{text: text, table: t, condition: condition, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}
+	p.self = p
+	return p, nil
 }
 
 // Holds reports whether the message v meets a filter.

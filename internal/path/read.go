@@ -26,7 +26,7 @@ func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bo
 			return yield(match)
 		}
 	}
-	err := r.run(p.first, *v, true)
+	err := r.run(p.start(), *v, true)
 	r.release()
 	if errors.Is(err, errStop) {
 		return nil
@@ -34,20 +34,14 @@ func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bo
 	return err
 }
 
-// follow reads a direct path, if it is one that stays within the depth limit.
-func (p *Program) follow(from *tree.Value) (v tree.Value, set, ok bool) {
-	if p.direct == nil || int(from.Depth.Level)+len(p.direct) > int(from.Depth.Limit) {
-		return v, false, false
-	}
-	v, set = from.Get(p.direct[0].Field)
-	for i := 1; i < len(p.direct); i++ {
-		v, set = v.Get(p.direct[i].Field)
-	}
-	if p.report != nil && !set {
-		return v, false, false // the general way says which place is unset
+// follow is Peek that counts a match. Where a place is unset, the executor tells a report which.
+func (p *Program) follow(v *tree.Value) Peeked {
+	found := peek(v, p.direct)
+	if p.report != nil && found != Set {
+		return Undecided
 	}
 	p.report.matched(1)
-	return v, set, true
+	return found
 }
 
 // Select yields each match in the message v.
@@ -62,7 +56,7 @@ func (p *Program) Values(v *tree.Value, yield func(*Match) bool) error {
 
 // Get returns the only match in the message v.
 func (p *Program) Get(v *tree.Value) (tree.Value, error) {
-	if value, _, ok := p.follow(v); ok {
+	if value := *v; p.follow(&value).Found() {
 		return value, nil
 	}
 	var (
@@ -78,17 +72,18 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 	case err != nil:
 		return tree.Value{}, err
 	case count == 0:
-		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.text)
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.String())
 	case count > 1:
-		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.text)
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.String())
 	}
 	return first, nil
 }
 
 // Has reports whether any place that the path names is set in the message v.
 func (p *Program) Has(v *tree.Value) (bool, error) {
-	if value, set, ok := p.follow(v); ok {
-		return present(&value, set), nil
+	value := *v
+	if found := p.follow(&value); found != Undecided {
+		return present(&value, found == Set), nil
 	}
 	found := false
 	err := p.read(v, mode{skipAbsent: true, lenient: true}, false, func(match *Match) bool {
@@ -114,5 +109,5 @@ func (p *Program) Len(v *tree.Value) (int, error) {
 		return n, nil
 	}
 	err = errs.New(errs.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s. Count counts matches", value.Field.TypeName())
-	return 0, errs.PrependPath(err, p.text)
+	return 0, errs.PrependPath(err, p.String())
 }

@@ -23,7 +23,7 @@ func (p *Program) WithReport(report *Report) *Program {
 		report.Encoded, report.EncodedField = p.encoded.text, p.encoded.field
 	}
 	reporting := *p
-	reporting.report = report
+	reporting.self, reporting.report = &reporting, report
 	return &reporting
 }
 

@@ -22,6 +22,8 @@ type mode struct {
 	// writing lets the last step name what does not exist yet, and without
 	// skipAbsent every step. clearing is a write that creates nothing.
 	writing, clearing bool
+	// overwriting is a write that has no use for what the last step holds.
+	overwriting bool
 	// sweeping is set if only the matches' values and places are wanted.
 	sweeping bool
 }
@@ -38,10 +40,10 @@ type runner struct {
 	unset int
 
 	// A match goes to the probe if it has a condition, else to yield if that is
-	// set, else into targets.
-	probe   probe
-	yield   func(*Match) bool
-	targets []target
+	// set, else to the writer.
+	probe  probe
+	yield  func(*Match) bool
+	writer *writer
 	// found is the match that yield is given. It has a Location if places is set.
 	found  Match
 	places bool
@@ -186,7 +188,7 @@ func (r *runner) match(v *tree.Value, set bool) error {
 			return errStop
 		}
 	case r.yield == nil:
-		r.target(v, true, true)
+		return r.target(v, set)
 	default:
 		if r.unset > 0 && r.report != nil {
 			r.noteDefault()
@@ -204,26 +206,37 @@ func (r *runner) match(v *tree.Value, set bool) error {
 
 func (r *runner) field(s *step, v *tree.Value) (err error) {
 	f := s.field
-	value, set := v.Get(f)
-	absent, last := !set && f.Presence && r.skipAbsent, s.next.op == opEnd
 	r.push(tree.Step{Field: f})
+	last := s.next.op == opEnd
+	if r.overwriting && last && !f.Repeated && f.Oneof == nil {
+		err = r.run(s.next, v.Default(f), false)
+		r.pop()
+		return err
+	}
+	value, set := v.Get(f)
+	absent := !set && f.Presence && r.skipAbsent
 	switch {
 	case r.clearing && (last || s.next.opensBytes() && s.next.next.op == opEnd):
+		if !absent {
+			r.writer.count++
+		}
 		// An unset field may still have old copies, which clearing removes.
-		acts := set && !f.Repeated || v.Mentions(f)
-		if acts || !absent {
-			r.target(&value, !absent, acts)
+		if set && !f.Repeated || v.Mentions(f) {
+			err = r.clear()
 		}
 	case !absent && !set && !r.writing && r.unset == 0 && (f.Class == wire.Message || f.Oneof != nil):
 		r.unset = len(r.frames)
 		err = r.run(s.next, value, set)
 		r.unset = 0
-	case !absent || r.writing && last:
-		before := len(r.targets)
+	case absent && (!r.writing || !last):
+	case !set && f.Oneof != nil && r.report != nil && r.writing && !r.clearing:
+		before := r.writer.edits
 		err = r.run(s.next, value, set)
-		if !set && f.Oneof != nil && r.report != nil && !r.clearing && len(r.targets) > before {
+		if r.writer.edits > before {
 			r.noteReplaced(v, f)
 		}
+	default:
+		err = r.run(s.next, value, set)
 	}
 	r.pop()
 	return err

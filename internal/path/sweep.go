@@ -12,10 +12,13 @@ import (
 // maxSweeps is how many [*] one sweep can take.
 const maxSweeps = 4
 
+// every is the index of a step that stands for each element in turn.
+const every = -1
+
 // Location is where a match lies.
 type Location struct {
 	trail *tree.Trail
-	// indexes fills in the steps of the trail whose index is tree.Every.
+	// indexes fills in the steps of the trail whose index is every.
 	indexes [maxSweeps]int32
 }
 
@@ -26,7 +29,7 @@ func (p *Location) String() string { return tree.PathOf(p.Steps()) }
 func (p *Location) Steps() []tree.Step {
 	steps, indexes := p.trail.Steps(nil), p.indexes[:]
 	for i := range steps {
-		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
+		if at := &steps[i]; at.Select == tree.Element && at.Index() == every {
 			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
 		}
 	}
@@ -60,7 +63,7 @@ func (s *step) swept() (steps []tree.Step) {
 		at := tree.Step{Field: s.field}
 		if s.whole {
 			if s = s.next; s.op == opEach {
-				at = tree.ElementStep(at.Field, tree.Every)
+				at = tree.ElementStep(at.Field, every)
 			} else {
 				at = tree.ElementStep(at.Field, s.index)
 			}
@@ -123,32 +126,4 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 	}
 	r.found.Value.Bits, r.found.Value.Data = bits, data
 	return r.yield(&r.found)
-}
-
-// rewrite is Set for a path of fields and then a sweep. It reports false, having
-// done nothing, for any other path or if anything is amiss.
-func (p *Program) rewrite(a *tree.Anchor, source Source) bool {
-	v, err := a.Value()
-	s, set := p.first, err == nil
-	for ; set && s.op == opField && !s.whole; s = s.next {
-		v, set = v.Get(s.field)
-	}
-	if !set || s.sweep == nil {
-		return false
-	}
-	place := s.sweptValue(&v)
-	value, err := source(place.Field, false, place.Depth)
-	if err != nil || place.Depth.Err() != nil {
-		return false
-	}
-	data, written := v.Rewrite(s.sweep, &value)
-	if written > 0 {
-		p.report.matched(written)
-		n := a.Edit()
-		for outer := p.first; outer != s; outer = outer.next {
-			n = n.Edit(tree.Step{Field: outer.field})
-		}
-		n.Reset(data)
-	}
-	return written > 0
 }

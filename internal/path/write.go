@@ -1,181 +1,129 @@
 package path
 
 import (
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Set replaces each place that the path names.
-func (p *Program) Set(a *tree.Anchor, source Source) error {
-	if n, v := p.directly(a, source); n != nil {
-		n.Set(p.direct[len(p.direct)-1], v)
-		return nil
-	}
-	if p.rewrite(a, source) {
-		return nil
-	}
-	w, err := p.plan(a, mode{})
-	if err != nil {
-		return err
-	}
-	var values reuse
-	if err := w.convert(func(t *target) (tree.Value, error) {
-		return values.get(source, t.value.Field, t.value.Shape == tree.Whole, t.value.Depth)
-	}); err != nil {
-		return err
-	}
-	// Only with .. can one target lie inside another, and the order matter.
-	for i := range w.targets {
-		if t := &w.targets[i]; p.searches == 0 && t.trail.Up != nil && t.trail.Field.Parent != nil {
-			t.acts = !w.edit(t.trail.Up.Up).SetInside(t.trail.Up.Step, t.trail.Step, &t.value)
+// Set gives a value to each place that the path names.
+func (p *Program) Set(a *tree.Anchor, c *coerce.Converter, value any) error {
+	if last, depth := p.lastStep(a); last != nil {
+		v, err := convert(c, placeOf(last), depth, value)
+		if err == nil && (!a.IsFollowed() || !(&tree.Edit{At: *last}).Concerns()) {
+			p.holder(a).Set(*last, v)
+			return nil
 		}
 	}
-	w.apply(func(n *tree.Node, run []target) {
-		for i := range run {
-			if t := &run[i]; t.trail.Field == nil {
-				n.Reset(t.value.Data)
-			} else {
-				n.Set(t.trail.Step, t.value)
-			}
-		}
-	})
-	return nil
+	_, err := p.write(a, request{verb: verbSet, converter: c, value: value})
+	return err
 }
 
 // Clear unsets or removes each place that the path names. For a payload, that
 // is the place which holds it.
 func (p *Program) Clear(a *tree.Anchor) error {
-	w, err := p.plan(a, mode{clearing: true})
-	if err != nil {
-		return err
-	}
-	if err := w.convert(func(t *target) (tree.Value, error) {
-		if t.trail.Select == tree.Unpack {
-			up := t.trail.Up
-			if t.trail = (tree.Trail{}); up != nil {
-				t.trail = *up
-			}
-		}
-		return tree.Value{}, nil
-	}); err != nil {
-		return err
-	}
-	w.apply(func(n *tree.Node, run []target) {
-		var indexes []int
-		for i := range run {
-			switch at := &run[i].trail.Step; {
-			case at.Field == nil:
-				n.Reset(nil)
-			case at.Select == tree.Element:
-				indexes = append(indexes, at.Index())
-			case at.Select == tree.Entry:
-				n.Delete(at.Field, at.Key)
-			default:
-				n.Clear(at.Field)
-			}
-		}
-		if indexes != nil {
-			n.Remove(run[0].trail.Field, indexes)
-		}
-	})
-	return nil
+	_, err := p.write(a, request{verb: verbClear})
+	return err
 }
 
-// Add appends to each list or map that the path names. The source gives one
-// new element, or several as a whole list or map.
-func (p *Program) Add(a *tree.Anchor, source Source) error {
-	if p.direct != nil && p.direct[len(p.direct)-1].Field.Repeated {
-		if n, v := p.directly(a, source); n != nil {
-			n.Append(p.direct[len(p.direct)-1].Field, v)
+// Add appends values to each list or map that the path names.
+func (p *Program) Add(a *tree.Anchor, c *coerce.Converter, values []any) error {
+	if last, depth := p.lastStep(a); last != nil && last.Select == tree.Field && last.Field.Repeated {
+		if v, err := c.Elements(last.Field, depth, values); err == nil {
+			p.holder(a).Append(last.Field, v)
 			return nil
 		}
 	}
-	w, err := p.plan(a, mode{})
-	if err != nil {
-		return err
-	}
-	var values reuse
-	if err := w.convert(func(t *target) (tree.Value, error) {
-		if t.value.Shape != tree.Whole {
-			return tree.Value{}, notA("list or a map", &t.value)
-		}
-		return values.get(source, t.value.Field, true, t.value.Depth)
-	}); err != nil {
-		return err
-	}
-	w.apply(func(n *tree.Node, run []target) { n.Append(run[0].trail.Field, run[0].value) })
-	return nil
+	_, err := p.write(a, request{verb: verbAdd, converter: c, values: slices.Clone(values)})
+	return err
 }
 
-// SetAt replaces element i of each list that the path names, or with insert
-// puts a new element before it.
-func (p *Program) SetAt(a *tree.Anchor, i int, insert bool, source Source) error {
-	w, err := p.plan(a, mode{})
-	if err != nil {
-		return err
-	}
-	var values reuse
-	if err := w.convert(func(t *target) (tree.Value, error) {
-		f := t.value.Field
-		if t.value.Shape != tree.Whole || f.IsMap() {
-			return tree.Value{}, notA("list", &t.value)
-		}
-		if size := t.value.Len(); i < 0 || i > size || i == size && !insert {
-			return tree.Value{}, errs.New(errs.ErrNotFound, "the index %d is out of range, since the list has %d elements", i, size)
-		}
-		return values.get(source, f, false, t.value.Depth.In(f))
-	}); err != nil {
-		return err
-	}
-	w.apply(func(n *tree.Node, run []target) {
-		if f := run[0].trail.Field; insert {
-			n.Insert(f, i, run[0].value)
-		} else {
-			n.Set(tree.ElementStep(f, i), run[0].value)
-		}
-	})
-	return nil
+// SetAt replaces element i of each list that the path names.
+func (p *Program) SetAt(a *tree.Anchor, i int, c *coerce.Converter, value any) error {
+	_, err := p.write(a, request{verb: verbSetAt, index: i, converter: c, value: value})
+	return err
+}
+
+// Insert puts a new element before element i of each list that the path names.
+func (p *Program) Insert(a *tree.Anchor, i int, c *coerce.Converter, value any) error {
+	_, err := p.write(a, request{verb: verbInsert, index: i, converter: c, value: value})
+	return err
+}
+
+// Outcome is what an Updater may return in place of a value.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Keep Outcome = iota + 1
+	Remove
+)
+
+// Updater returns the new value for a match, or an Outcome. Its error is passed on as it is.
+type Updater func(*Match) (any, error)
+
+// Update asks about each match, and makes all the changes at once.
+func (p *Program) Update(a *tree.Anchor, c *coerce.Converter, update Updater) error {
+	_, err := p.write(a, request{verb: verbUpdate, converter: c, update: update})
+	return err
 }
 
 // Child returns an anchor for the one message that the path names, or with add
 // for a new last element of the one list that it names.
 func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
-	w, err := p.plan(a, mode{})
-	switch {
-	case err != nil:
+	way := p.direct
+	if last, depth := p.lastStep(a); last != nil && holdsChild(last, add) && depth.Level < depth.Limit {
+		p.report.matched(1)
+	} else if found, err := p.findChild(a, add); err == nil {
+		way = found
+	} else {
 		return nil, err
-	case len(w.targets) == 0:
-		return nil, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.text)
-	case len(w.targets) > 1:
-		return nil, errs.PrependPath(errs.New(errs.ErrAmbiguous, "%d places match, and a builder is for one", len(w.targets)), p.text)
 	}
-	t := &w.targets[0]
-	f := t.value.Field
-	switch {
-	case !add && !t.value.IsMessage():
-		err = notA("message", &t.value)
-	case add && (t.value.Shape != tree.Whole || f.IsMap() || f.Class != wire.Message):
-		err = notA("list of messages", &t.value)
-	case add:
-		err = t.value.Depth.Below().Err()
-	}
-	if err != nil {
-		return nil, errs.PrependPath(err, t.trail.String())
-	}
-	p.report.matched(1)
-	var few [4]tree.Step
-	steps := t.trail.Steps(few[:0])
-	if add {
-		size := t.value.Len()
-		w.edit(t.trail.Up).Insert(f, size, tree.Value{})
-		steps[len(steps)-1] = tree.ElementStep(f, size)
-	}
-	for _, at := range steps {
+	for i, at := range way {
+		if add && i == len(way)-1 {
+			return a.AddChild(at.Field), nil
+		}
 		a = a.Child(at)
 	}
 	return a, nil
 }
+
+// holdsChild reports whether a step of a direct path is to a message, or with add to a list of them.
+func holdsChild(at *tree.Step, add bool) bool {
+	if add {
+		return at.Select == tree.Field && at.Field.IsList() && at.Field.Message != nil
+	}
+	return at.Table() != nil && (at.Select != tree.Field || !at.Field.Repeated)
+}
+
+// findChild returns the way to the place for Child.
+func (p *Program) findChild(a *tree.Anchor, add bool) ([]tree.Step, error) {
+	found, err := p.write(a, request{verb: verbFind})
+	switch {
+	case err != nil:
+		return nil, err
+	case found.count == 0:
+		return nil, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.String())
+	case found.count > 1:
+		return nil, errs.PrependPath(errs.New(errs.ErrAmbiguous, "%d places match, and a builder is for one", found.count), p.String())
+	}
+	v, way := &found.first, found.trail.Steps(nil)
+	switch {
+	case !add && !v.IsMessage():
+		err = notA("message", v)
+	case add && (v.Shape != tree.Whole || !holdsChild(&found.trail.Step, add)):
+		err = notA("list of messages", v)
+	case slices.ContainsFunc(way, isUndeclared):
+		err = errs.New(errs.ErrPath, "a field that no schema declares has no builder. Write through its path")
+	case add:
+		err = v.Depth.Below().Err()
+	}
+	return way, errs.PrependPath(err, found.trail.String())
+}
+
+func isUndeclared(at tree.Step) bool { return at.Field != nil && at.Field.Undeclared }
 
 func notA(want string, v *tree.Value) error {
 	return errs.New(errs.ErrPath, "expected a %s, but this is of type %s", want, v.TypeName())

@@ -33,6 +33,11 @@ func (n *Node) encode(w *wire.Buffer) {
 		return
 	}
 	e := n.edits
+	if e.appended.unordered || len(n.src) == 0 {
+		n.encodeInOrder(w, e.slots)
+		w.Add(e.unknown)
+		return
+	}
 	var few [8]int
 	s := splicer{w: w, n: n, next: few[:]}
 	if len(e.slots) > len(few) {
@@ -42,13 +47,14 @@ func (n *Node) encode(w *wire.Buffer) {
 	unplaced := e.slots
 	var r wire.Record
 	for r.End < len(n.src) {
-		if r.Read(n.src, r.End); r.Tag == s.idle[r.Number()&15] {
+		r.Read(n.src, r.End)
+		if r.Tag == s.idle[r.Number()&15] {
 			continue
 		}
 		for ; len(unplaced) > 0 && unplaced[0].field.Number < r.Number(); unplaced = unplaced[1:] {
 			if unplaced[0].end == 0 {
 				s.skip(r.Start, r.Start)
-				s.whole(&unplaced[0])
+				n.encodeSlot(w, &unplaced[0])
 			}
 		}
 		s.record(&r)
@@ -56,7 +62,7 @@ func (n *Node) encode(w *wire.Buffer) {
 	s.skip(len(n.src), len(n.src))
 	for i := range unplaced {
 		if unplaced[i].end == 0 {
-			s.whole(&unplaced[i])
+			n.encodeSlot(w, &unplaced[i])
 		}
 	}
 	w.Add(e.unknown)
@@ -73,8 +79,9 @@ func (s *splicer) record(r *wire.Record) {
 	switch {
 	case len(e.dropped) > 0 && e.dropped[r.Start]:
 		// A map's run may start with a shadowed entry, and its replacement goes there.
-		if s.skip(r.Start, r.End); written && e.slots[i].replaced && int(e.slots[i].start) == r.Start && e.slots[i].end > 0 {
-			s.whole(&e.slots[i])
+		s.skip(r.Start, r.End)
+		if written && e.slots[i].replaced && int(e.slots[i].start) == r.Start && e.slots[i].end > 0 {
+			s.n.encodeSlot(s.w, &e.slots[i])
 		}
 		return
 	case !written && !e.unknownReplaced:
@@ -103,32 +110,32 @@ func (s *splicer) record(r *wire.Record) {
 		switch {
 		case !inRun || r.Start != int(slot.start):
 		case slot.set:
-			writeRecord(s.w, f, load(f, e.values.Get(f.Desc), slot.note), src, r)
+			writeRecord(s.w, f, new(s.n.kept(slot)), src, r)
 		default:
-			s.whole(slot)
+			s.n.encodeSlot(s.w, slot)
 		}
 	}
 }
 
-// whole writes a field without regard to the source.
-func (s *splicer) whole(slot *slot) {
+// encodeSlot writes a field without regard to the source.
+func (n *Node) encodeSlot(w *wire.Buffer, slot *slot) {
 	switch f := slot.field; {
 	case slot.set:
-		writeRecord(s.w, f, load(f, s.n.edits.values.Get(f.Desc), slot.note), nil, nil)
+		writeRecord(w, f, new(n.kept(slot)), nil, nil)
 	case slot.holder != nil:
-		slot.holder.encode(s.w)
+		slot.holder.encode(w)
 	case slot.list != nil:
-		list := wire.NewListWriter(s.w, f)
-		for _, ref := range slot.list.order {
-			if v := slot.list.load(f, ^ref); v.Node == nil {
+		list := wire.NewListWriter(w, f)
+		for i := range slot.list.order.len() {
+			if v := slot.list.load(f, ^slot.list.order.get(i)); v.Node == nil {
 				list.Add(v.Bits, v.Data)
 			} else {
-				writeRecord(s.w, f, v, nil, nil)
+				writeRecord(w, f, &v, nil, nil)
 			}
 		}
 		list.Close()
 	case slot.entries != nil:
-		s.newEntries(slot)
+		n.encodeNewEntries(w, slot)
 	}
 }
 
@@ -142,24 +149,25 @@ func (s *splicer) elements(slot *slot, next *int, r *wire.Record) {
 		return
 	}
 	fresh := func(at int) {
-		for ; *next < len(l.order) && l.origin(*next) == 0; *next++ {
+		for ; *next < l.order.len() && l.origin(*next) == 0; *next++ {
 			s.skip(at, at)
-			writeRecord(s.w, f, l.load(f, ^l.order[*next]), nil, nil)
+			writeRecord(s.w, f, new(l.load(f, ^l.order.get(*next))), nil, nil)
 		}
 	}
 	fresh(r.Start)
-	if *next == len(l.order) || l.origin(*next) != r.Value {
+	if *next == l.order.len() || l.origin(*next) != r.Value {
 		s.skip(r.Start, r.End)
 		return
 	}
-	if ref := l.order[*next]; ref < 0 {
+	if ref := l.order.get(*next); ref < 0 {
 		s.skip(r.Start, r.End)
-		writeRecord(s.w, f, l.load(f, ^ref), src, r)
+		writeRecord(s.w, f, new(l.load(f, ^ref)), src, r)
 	}
 	*next++
 	var ahead wire.Record
-	for *next < len(l.order) && l.order[*next] >= 0 {
-		if ahead.Read(src, r.End); ahead.Tag != r.Tag || int(l.order[*next]) != ahead.Value {
+	for *next < l.order.len() && l.order.get(*next) >= 0 {
+		ahead.Read(src, r.End)
+		if ahead.Tag != r.Tag || int(l.order.get(*next)) != ahead.Value {
 			break
 		}
 		r.End = ahead.End
@@ -173,9 +181,9 @@ func (s *splicer) packed(slot *slot, next *int, r *wire.Record) {
 	s.skip(r.Start, r.Body)
 	mark := s.w.Begin(f)
 	fresh := func(at int) {
-		for ; *next < len(l.order) && l.origin(*next) == 0; *next++ {
+		for ; *next < l.order.len() && l.origin(*next) == 0; *next++ {
 			s.skip(at, at)
-			s.w.Number(f, l.load(f, ^l.order[*next]).Bits)
+			s.w.Number(f, l.load(f, ^l.order.get(*next)).Bits)
 		}
 	}
 	fresh(r.Body)
@@ -183,18 +191,19 @@ func (s *splicer) packed(slot *slot, next *int, r *wire.Record) {
 	for c.Next() {
 		at := r.Start + c.Offset
 		_, end := f.ReadNumber(src, at)
-		if *next == len(l.order) || l.origin(*next) != at {
+		if *next == l.order.len() || l.origin(*next) != at {
 			s.skip(at, end)
 			continue
 		}
-		if ref := l.order[*next]; ref < 0 {
+		if ref := l.order.get(*next); ref < 0 {
 			s.skip(at, end)
 			s.w.Number(f, l.load(f, ^ref).Bits)
 		}
 		*next++
 		fresh(end)
 	}
-	if s.skip(r.End, r.End); s.w.Since(mark) == 0 && r.Body < r.Stop {
+	s.skip(r.End, r.End)
+	if s.w.Since(mark) == 0 && r.Body < r.Stop {
 		s.w.Cancel(mark)
 	} else {
 		s.w.EndLike(mark, src, r)
@@ -206,16 +215,19 @@ func (s *splicer) entry(slot *slot, r *wire.Record) {
 	f, src := slot.field, s.n.src
 	body := src[r.Body:r.Stop]
 	key := f.ReadKey(body)
-	if note, touched := slot.entries.notes[key]; touched {
-		if s.skip(r.Start, r.End); !note.removed && int(note.origin) == r.Value {
+	if slot.entries.removed[key] {
+		s.skip(r.Start, r.End)
+	} else if value, written := slot.entries.load(f, key); written {
+		s.skip(r.Start, r.End)
+		if old, _ := s.n.origin(slot.entries, f, key); old.Offset == r.Value {
 			mark := s.w.Begin(f)
-			s.entryValue(f.Value, slot.entries.load(f, key), body)
+			s.entryValue(f.Value, value, body)
 			s.w.EndLike(mark, src, r)
 		}
 	}
 	if r.End == int(slot.end) {
 		s.skip(r.End, r.End)
-		s.newEntries(slot)
+		s.n.encodeNewEntries(s.w, slot)
 	}
 }
 
@@ -226,29 +238,30 @@ func (s *splicer) entryValue(f *wire.Field, v Value, entry []byte) {
 		if uint64(r.Tag) != protowire.EncodeTag(f.Number, f.Wire) {
 			s.w.Add(entry[r.Start:r.End])
 		} else if !done {
-			writeRecord(s.w, f, v, entry, r)
+			writeRecord(s.w, f, &v, entry, r)
 			done = true
 		}
 	}
 	if !done {
-		writeRecord(s.w, f, v, nil, nil)
+		writeRecord(s.w, f, &v, nil, nil)
 	}
 }
 
-func (s *splicer) newEntries(slot *slot) {
+func (n *Node) encodeNewEntries(w *wire.Buffer, slot *slot) {
 	f := slot.field
 	for _, key := range slot.entries.keys(f) {
-		if slot.entries.notes[key].origin == 0 {
-			mark := s.w.BeginEntry(f, key)
-			writeRecord(s.w, f.Value, slot.entries.load(f, key), nil, nil)
-			s.w.End(f, mark)
+		if _, old := n.origin(slot.entries, f, key); !old {
+			value, _ := slot.entries.load(f, key)
+			mark := w.BeginEntry(f, key)
+			writeRecord(w, f.Value, &value, nil, nil)
+			w.End(f, mark)
 		}
 	}
 }
 
 // writeRecord writes v as one record of f. If r is not nil, that takes the place of
 // the record r of src, and keeps its tag.
-func writeRecord(w *wire.Buffer, f *wire.Field, v Value, src []byte, r *wire.Record) {
+func writeRecord(w *wire.Buffer, f *wire.Field, v *Value, src []byte, r *wire.Record) {
 	switch {
 	case v.Node == nil && f.Omits(v.Bits, v.Data):
 	case v.Node == nil && r == nil:

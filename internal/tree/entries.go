@@ -15,10 +15,14 @@ import (
 type entries struct {
 	owner uint64
 	size  int
-	// stored is a dynamicpb map of the written entries. notes has their keys,
-	// and those of the removed ones.
+	// stored is a dynamicpb map of the written entries.
 	stored protoreflect.Map
-	notes  map[wire.Key]note
+	notes  notes[wire.Key]
+	// removed holds the keys whose entries in the source are gone. If such a key is
+	// put again its entry is a new one, so that nothing of the old one comes back.
+	removed map[wire.Key]bool
+	// shed counts the bytes of the source's values that are replaced or removed.
+	shed int
 }
 
 // entries returns the changes to f, for writing.
@@ -28,14 +32,12 @@ func (n *Node) entries(f *wire.Field) *entries {
 	if old != nil && old.owner == n.edits.serial {
 		return old
 	}
-	fresh := n.values().NewField(f.Desc)
-	n.values().Set(f.Desc, fresh)
-	m := &entries{owner: n.edits.serial, stored: fresh.Map()}
+	m := &entries{owner: n.edits.serial, stored: n.table.Empty.NewField(f.Desc).Map()}
 	if old == nil {
 		v := n.value()
-		m.size, m.notes = len(v.sourceEntries(f, nil)), map[wire.Key]note{}
+		m.size = len(v.sourceEntries(f, nil))
 	} else {
-		m.size, m.notes = old.size, maps.Clone(old.notes)
+		m.size, m.notes, m.removed, m.shed = old.size, maps.Clone(old.notes), maps.Clone(old.removed), old.shed
 		for key, value := range old.stored.Range {
 			m.stored.Set(key, value)
 		}
@@ -48,51 +50,71 @@ func mapKey(f *wire.Field, key wire.Key) protoreflect.MapKey {
 	return f.Key.ToReflect(key.Bits, strs.UnsafeBytes(key.Text)).MapKey()
 }
 
-func (m *entries) load(f *wire.Field, key wire.Key) Value {
-	return load(f.Value, m.stored.Get(mapKey(f, key)), m.notes[key])
+// load returns the value that was written for a key, if one was.
+func (m *entries) load(f *wire.Field, key wire.Key) (Value, bool) {
+	value := m.stored.Get(mapKey(f, key))
+	if !value.IsValid() {
+		return Value{}, false
+	}
+	return load(f.Value, value, m.notes.get(key)), true
 }
 
-// keys returns the keys that were written or removed, in order.
+// keys returns the keys of the written entries, in order.
 func (m *entries) keys(f *wire.Field) []wire.Key {
-	return slices.SortedFunc(maps.Keys(m.notes), f.CompareKeys)
+	keys := make([]wire.Key, 0, m.stored.Len())
+	for key := range m.stored.Range {
+		bits, text := f.Key.FromReflect(key.Value())
+		keys = append(keys, wire.Key{Bits: bits, Text: strs.UnsafeString(text)})
+	}
+	slices.SortFunc(keys, f.CompareKeys)
+	return keys
 }
 
-// touch returns the note for a key, which starts from the source's entry.
-func (n *Node) touch(f *wire.Field, key wire.Key) (*entries, note) {
-	m := n.entries(f)
-	if old, touched := m.notes[key]; touched {
-		return m, old
+// origin returns the source's entry for a key, unless that has been removed.
+func (n *Node) origin(m *entries, f *wire.Field, key wire.Key) (wire.Entry, bool) {
+	if len(n.src) == 0 || m.removed[key] {
+		return wire.Entry{}, false
 	}
 	v := n.value()
-	e, ok := v.sourceEntry(f, key)
-	return m, note{origin: int32(e.Offset), removed: !ok}
+	return v.sourceEntry(f, key)
 }
 
 func (n *Node) put(f *wire.Field, key wire.Key, v *Value) {
-	m, old := n.touch(f, key)
-	if old.removed {
-		// The entry is a new one, so nothing of the removed one comes back.
-		m.size, old.origin = m.size+1, 0
-	}
+	m := n.entries(f)
 	value, note := store(f.Value, v)
-	note.origin = old.origin
+	written := m.stored.Len()
 	m.stored.Set(mapKey(f, key), value)
-	m.notes[key] = note
+	m.notes.set(key, note)
+	if m.stored.Len() == written {
+		return
+	}
+	if old, ok := n.origin(m, f, key); ok {
+		m.shed += len(old.Data)
+	} else {
+		m.size++
+	}
 }
 
 // Delete removes an entry of a map, if it has it.
 func (n *Node) Delete(f *wire.Field, key wire.Key) {
 	n = n.holder(f)
-	m, old := n.touch(f, key)
-	if old.removed {
+	m := n.entries(f)
+	written := m.stored.Len()
+	m.stored.Clear(mapKey(f, key))
+	m.notes.set(key, note{})
+	wasWritten := m.stored.Len() < written
+	old, inSource := n.origin(m, f, key)
+	if wasWritten || inSource {
+		m.size--
+	}
+	if !inSource {
 		return
 	}
-	m.size--
-	m.stored.Clear(mapKey(f, key))
-	v := n.value()
-	if e, inSource := v.sourceEntry(f, key); inSource {
-		m.notes[key] = note{origin: int32(e.Offset), removed: true}
-	} else {
-		delete(m.notes, key)
+	if m.removed == nil {
+		m.removed = map[wire.Key]bool{}
+	}
+	m.removed[key] = true
+	if !wasWritten {
+		m.shed += len(key.Text) + len(old.Data)
 	}
 }

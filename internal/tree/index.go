@@ -8,9 +8,14 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// indexedSize is the size from which a message remembers where its fields lie.
-// A smaller one is quicker to scan again on each read.
-const indexedSize = 2048
+const (
+	// indexedSize is the size from which a message remembers where its fields lie.
+	indexedSize = 2048
+	// A smaller one is scanned again on each read, until it has been maxScans times
+	// since its last write. Below minIndexedSize, a scan is as quick as an index.
+	maxScans       = 8
+	minIndexedSize = 32
+)
 
 // index remembers what reads have found in a node's source bytes. Each part is
 // published atomically and never changes, so goroutines may share it.
@@ -29,13 +34,23 @@ type fieldIndex struct {
 	child   *Node
 }
 
-// index returns nil if n is nil or too small to need one.
+// index returns nil if n is nil, or is to be scanned.
 func (n *Node) index() *index {
-	if n == nil || len(n.src) < indexedSize {
+	if n == nil {
 		return nil
 	}
 	if x := n.found.Load(); x != nil {
 		return x
+	}
+	return n.newIndex()
+}
+
+func (n *Node) newIndex() *index {
+	if len(n.src) < indexedSize {
+		frozen := n.edits == nil || n.edits.owner.Load() == 0
+		if len(n.src) < minIndexedSize || !frozen || n.scans.Add(1) <= maxScans {
+			return nil
+		}
 	}
 	x := &index{layout: n.table.Scan(n.src, nil)}
 	x.fields = make([]atomic.Pointer[fieldIndex], len(x.layout.Runs))
@@ -108,8 +123,8 @@ func (v *Value) sourceLayout(t *wire.Table, scratch []wire.Run) wire.Layout {
 
 func (v *Value) sourceValue(run *wire.Run) Value {
 	f := run.Field
-	if f.Class == wire.Message && run.End-run.Start >= indexedSize {
-		if x := v.Node.index(); x != nil {
+	if f.Class == wire.Message && run.End-run.Start >= minIndexedSize && v.Node != nil {
+		if x := v.Node.found.Load(); x != nil {
 			return Value{Field: f, Node: x.field(f, v.Node.src).child, Depth: v.Depth.Below()}
 		}
 	}
@@ -146,7 +161,7 @@ func (v *Value) sourceEntry(f *wire.Field, key wire.Key) (wire.Entry, bool) {
 // all of the source the first time, since one pass needs no index.
 func (v *Value) Records(f *wire.Field) []byte {
 	src := v.source()
-	if len(src) < indexedSize || v.Node == nil || v.Node.found.Load() == nil && !v.Node.passed.Swap(true) {
+	if len(src) < indexedSize || v.Node == nil || v.Node.found.Load() == nil && v.Node.scans.Add(1) == 1 {
 		return src
 	}
 	run := v.sourceRun(f)

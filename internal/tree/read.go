@@ -18,11 +18,29 @@ func (v *Value) Get(f *wire.Field) (Value, bool) {
 			return v.sourceValue(&run), true
 		}
 	case s.set:
-		stored := v.adopt(f, load(f, v.Node.edits.values.Get(f.Desc), s.note))
-		return stored, f.Presence || stored.Bits != 0 || !stored.isEmpty()
+		stored := v.adopt(f, v.Node.kept(s))
+		return stored, !f.Omits(stored.Bits, stored.Data) || stored.Node != nil && !stored.isEmpty()
 	}
-	return v.child(f, f.DefaultBits, f.DefaultBytes), false
+	return v.Default(f), false
 }
+
+// Enter is Get that turns v itself into the value. It reads a field of the source in place.
+func (v *Value) Enter(f *wire.Field) (set bool) {
+	if f.Repeated || v.Node.slot(f) != nil {
+		*v, set = v.Get(f)
+		return set
+	}
+	if x := v.Node.index(); x != nil {
+		*v, set = v.Get(f)
+		return set
+	}
+	v.Bits, v.Data, set = f.Read(v.source())
+	v.Field, v.Node, v.Depth, v.owned = f, nil, v.Depth.In(f), false
+	return set
+}
+
+// Default returns what the singular field f of the message v would read as if it were unset.
+func (v *Value) Default(f *wire.Field) Value { return v.child(f, f.DefaultBits, f.DefaultBytes) }
 
 func (v *Value) whole(f *wire.Field, s *slot) Value {
 	if s == nil || !s.replaced {
@@ -48,13 +66,15 @@ func (v *Value) Fields(yield func(Value) bool) {
 			} else {
 				value = v.sourceValue(run)
 			}
-			if runs = runs[1:]; !yield(value) {
+			runs = runs[1:]
+			if !yield(value) {
 				return
 			}
 			continue
 		}
 		f := slots[0].field
-		if slots = slots[1:]; len(runs) > 0 && runs[0].Field == f {
+		slots = slots[1:]
+		if len(runs) > 0 && runs[0].Field == f {
 			runs = runs[1:]
 		}
 		if value, set := v.Get(f); set && (!f.Repeated || value.Len() > 0) && !yield(value) {
@@ -80,14 +100,27 @@ func (v *Value) Unwrapped() (inner Value, ok bool) {
 
 // WhichOneof returns the member that is set in the message v, or nil.
 func (v *Value) WhichOneof(o *wire.Oneof) *wire.Field {
+	if v.Edited() {
+		for i := range v.Node.edits.slots {
+			if s := &v.Node.edits.slots[i]; s.set && o.Has(s.field) {
+				return s.field
+			}
+		}
+	}
 	var scratch [8]wire.Run
-	layout := v.sourceLayout(v.Table(), scratch[:])
-	for _, f := range o.Fields {
-		if s := v.Node.slot(f); s != nil && s.set || s == nil && layout.Run(f).Field != nil {
+	runs := v.sourceLayout(v.Table(), scratch[:]).Runs
+	for i := range runs {
+		if f := runs[i].Field; o.Has(f) && v.Node.slot(f) == nil {
 			return f
 		}
 	}
 	return nil
+}
+
+// hasUnknown reports whether the message has had unknown fields, in its source or since.
+func (v *Value) hasUnknown() bool {
+	var scratch [8]wire.Run
+	return v.Edited() && len(v.Node.edits.unknown) > 0 || v.sourceLayout(v.Table(), scratch[:]).Unknown
 }
 
 // Unknown returns a copy of the message's unknown fields.
@@ -127,7 +160,7 @@ func (v *Value) Len() int {
 	case v.Shape == View:
 		return len(v.Data) / f.Width
 	case s != nil && s.list != nil:
-		return len(s.list.order)
+		return s.list.order.len()
 	case s != nil && s.entries != nil:
 		return s.entries.size
 	case f.IsMap():
@@ -155,7 +188,7 @@ func (v *Value) Length() (n int, ok bool) {
 func (v *Value) At(i int) (Value, bool) {
 	f := v.Field
 	x := v.Node.index()
-	var order []int32
+	var offset int32
 	switch s := v.Node.slot(f); {
 	case i < 0:
 	case v.Shape == View:
@@ -163,11 +196,17 @@ func (v *Value) At(i int) (Value, bool) {
 			return v.number(i), true
 		}
 	case s != nil && s.list != nil:
-		if order = s.list.order; i < len(order) && order[i] < 0 {
-			return v.adopt(f, s.list.load(f, ^order[i])), true
+		if i >= s.list.order.len() {
+			break
+		}
+		offset = s.list.order.get(i)
+		if offset < 0 {
+			return v.adopt(f, s.list.load(f, ^offset)), true
 		}
 	case x != nil:
-		order = x.field(f, v.Node.src).offsets
+		if offsets := x.field(f, v.Node.src).offsets; i < len(offsets) {
+			offset = offsets[i]
+		}
 	default:
 		c := f.Elements(v.source())
 		for ; c.Next(); i-- {
@@ -176,11 +215,11 @@ func (v *Value) At(i int) (Value, bool) {
 			}
 		}
 	}
-	if i >= len(order) || i < 0 {
+	if offset == 0 {
 		return Value{}, false
 	}
-	element := v.sourceElement(f, int(order[i]))
-	x.keep(&element, int(order[i]))
+	element := v.sourceElement(f, int(offset))
+	x.keep(&element, int(offset))
 	return element, true
 }
 
@@ -209,10 +248,11 @@ func (v *Value) Elements(yield func(int, Value) bool) {
 func (v *Value) Lookup(key wire.Key) (Value, bool) {
 	f := v.Field
 	if s := v.Node.slot(f); s != nil && s.entries != nil {
-		if note, touched := s.entries.notes[key]; touched && note.removed {
+		if value, ok := s.entries.load(f, key); ok {
+			return v.adopt(f, value), true
+		}
+		if s.entries.removed[key] {
 			return v.child(f, f.Value.DefaultBits, nil), false
-		} else if touched {
-			return v.adopt(f, s.entries.load(f, key)), true
 		}
 	}
 	e, ok := v.sourceEntry(f, key)
@@ -230,21 +270,24 @@ func (v *Value) Entries(yield func(wire.Key, Value) bool) {
 	var (
 		scratch [4]wire.Entry
 		touched []wire.Key
+		removed map[wire.Key]bool
 	)
 	entries := v.sourceEntries(f, scratch[:])
 	if s := v.Node.slot(f); s != nil && s.entries != nil {
-		touched = s.entries.keys(f)
+		touched, removed = s.entries.keys(f), s.entries.removed
 	}
 	for len(entries) > 0 || len(touched) > 0 {
 		if len(touched) == 0 || len(entries) > 0 && f.CompareKeys(entries[0].Key, touched[0]) < 0 {
 			e := &entries[0]
-			if entries = entries[1:]; !yield(e.Key, v.child(f, e.Bits, e.Data)) {
+			entries = entries[1:]
+			if !removed[e.Key] && !yield(e.Key, v.child(f, e.Bits, e.Data)) {
 				return
 			}
 			continue
 		}
 		key := touched[0]
-		if touched = touched[1:]; len(entries) > 0 && entries[0].Key == key {
+		touched = touched[1:]
+		if len(entries) > 0 && entries[0].Key == key {
 			entries = entries[1:]
 		}
 		if value, ok := v.Lookup(key); ok && !yield(key, value) {
@@ -288,10 +331,16 @@ func (v *Value) Shadowed() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
 		t, src := v.Table(), v.source()
 		var scratch [8]wire.Run
+		if v.Edited() && v.Node.edits.appended.unordered {
+			return // encoding leaves out what was overridden
+		}
 		layout := v.sourceLayout(t, scratch[:])
-		live := map[int]bool{}
-		for _, run := range layout.Runs {
-			if run.Field.IsMap() && run.Several {
+		var live map[int]bool
+		for i := range layout.Runs {
+			if run := &layout.Runs[i]; run.Field.IsMap() && run.Several {
+				if live == nil {
+					live = map[int]bool{}
+				}
 				for _, e := range v.sourceEntries(run.Field, nil) {
 					live[e.Offset] = true
 				}

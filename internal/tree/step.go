@@ -19,7 +19,7 @@ const (
 	Entry
 	// Unpack names the payload of an Any.
 	Unpack
-	// stored names a written element by its place, which outlasts its index.
+	// stored names a written element by its cell, which outlasts its index.
 	stored
 )
 
@@ -48,6 +48,11 @@ func UnpackStep(outer, inner *wire.Table) Step {
 
 // Index returns an element's index.
 func (s *Step) Index() int { return int(s.Key.Bits) }
+
+func (s *Step) equals(other *Step) bool {
+	return s.Field == other.Field && s.Key.Bits == other.Key.Bits && s.Select == other.Select && s.As == other.As &&
+		(s.Select != Entry || s.Key.Text == other.Key.Text)
+}
 
 // Table returns the type of the message that the step leads to.
 func (s *Step) Table() *wire.Table {
@@ -94,7 +99,7 @@ func (v *Value) Step(at Step) (Value, bool) {
 		return value.Lookup(at.Key)
 	case stored:
 		s := value.Node.slot(at.Field)
-		if s == nil || s.list == nil || at.Index() >= len(s.list.notes) {
+		if s == nil || s.list == nil || at.Index() >= s.list.stored.Len() {
 			return Value{}, false
 		}
 		return value.adopt(at.Field, s.list.load(at.Field, int32(at.Index()))), true

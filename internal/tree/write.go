@@ -16,11 +16,11 @@ func (n *Node) open(f *wire.Field) *slot {
 	e := n.edits
 	i, ok := e.find(f)
 	if !ok {
+		if e.appended.fields&fieldBit(f) != 0 {
+			n.stopAppending()
+		}
 		v := n.value()
 		run := v.sourceRun(f)
-		if e.slots == nil && len(n.src) == 0 {
-			e.slots = make([]slot, 0, min(4, len(n.table.Fields)))
-		}
 		e.slots = slices.Insert(e.slots, i, slot{field: f, start: int32(run.Start), end: int32(run.End)})
 	}
 	return &e.slots[i]
@@ -31,14 +31,16 @@ func (n *Node) open(f *wire.Field) *slot {
 func (n *Node) Set(at Step, v Value) {
 	switch f := at.Field; at.Select {
 	case Element, stored:
-		n.holder(f).setElement(at, &v)
+		n.holder(f).setElement(&at, &v)
 	case Entry:
-		n.holder(f).put(f, at.Key, &v)
+		if !n.appendRecords(&at, &v, true) {
+			n.holder(f).put(f, at.Key, &v)
+		}
 	case Unpack:
 		n.pack(at)
 		fallthrough
 	default:
-		if !n.extend(f, &v, false) {
+		if !n.appendRecords(&Step{Field: f}, &v, false) {
 			n.replace(f, &v)
 			n.purge(f)
 		}
@@ -60,10 +62,11 @@ func (n *Node) replace(f *wire.Field, v *Value) {
 		self := n.value()
 		if other := self.WhichOneof(f.Oneof); v != nil && other != nil && other != f {
 			n.replace(other, nil)
+			n.forget(other)
 		}
 	}
 	s := n.open(f)
-	if n.edits.values != nil && (v == nil || f.Repeated) {
+	if s.set && s.member == nil && v == nil {
 		n.edits.values.Clear(f.Desc)
 	}
 	*s = slot{field: f, start: s.start, end: s.end, replaced: true, purged: s.purged}
@@ -76,19 +79,22 @@ func (n *Node) replace(f *wire.Field, v *Value) {
 	}
 }
 
-func (n *Node) keep(s *slot, v *Value) {
-	value, note := store(s.field, v)
-	n.values().Set(s.field.Desc, value)
-	s.set, s.note = true, note
+// forget removes the slot of a oneof's unset member if it hides no record, so that the
+// members which a oneof has had do not pile up.
+func (n *Node) forget(f *wire.Field) {
+	e, v := n.edits, n.value()
+	if i, _ := e.find(f); e.slots[i].end == 0 && (!e.slots[i].purged || !v.hasUnknown()) {
+		e.slots = slices.Delete(e.slots, i, i+1)
+	}
 }
 
 // dropShadowed drops the shadowed records of a oneof. They go together or not at all,
 // since to remove one of them could bring another back.
 func (n *Node) dropShadowed(o *wire.Oneof) {
-	if len(n.src) == 0 || slices.Contains(n.edits.settled, o) {
+	if len(n.src) == 0 || slices.Contains(n.edits.unshadowed, o) {
 		return
 	}
-	n.edits.settled = append(slices.Clip(n.edits.settled), o)
+	n.edits.unshadowed = append(slices.Clip(n.edits.unshadowed), o)
 	v := n.value()
 	for start, shadowed := range v.Shadowed() {
 		if shadowed.Field.Oneof == o {
@@ -124,12 +130,32 @@ func (n *Node) purge(f *wire.Field) {
 func (n *Node) Clear(f *wire.Field) {
 	n.replace(f, nil)
 	n.purge(f)
+	if f.Oneof != nil {
+		n.forget(f)
+	}
+}
+
+// ClearOneof is Clear for each member.
+func (n *Node) ClearOneof(o *wire.Oneof) {
+	v := n.value()
+	members := o.Fields
+	if !v.hasUnknown() {
+		n.dropShadowed(o)
+		members = nil
+		if f := v.WhichOneof(o); f != nil {
+			members = []*wire.Field{f}
+		}
+	}
+	for _, f := range members {
+		n.Clear(f)
+	}
 }
 
 // Reset makes the message the checked bytes src.
 func (n *Node) Reset(src []byte) {
 	n.src, n.complete, n.edits.changes = src, false, changes{}
 	n.found.Store(nil)
+	n.opened.Store(nil)
 }
 
 // holder returns the node whose source holds the list or map f, for writing.
@@ -144,13 +170,19 @@ func (n *Node) holder(f *wire.Field) *Node {
 	return s.holder
 }
 
+// holderOf is holder for any field.
+func (n *Node) holderOf(f *wire.Field) *Node {
+	if f.Repeated {
+		return n.holder(f)
+	}
+	return n
+}
+
 // Edit returns the message that a step names, for writing. It creates an unset
 // message or a missing entry. A payload must have been opened, and so checked.
 func (n *Node) Edit(at Step) *Node {
 	f, t := at.Field, at.Table()
-	if f.Repeated {
-		n = n.holder(f)
-	}
+	n = n.holderOf(f)
 	self := n.value()
 	v, set := self.Step(at)
 	if n.owns(v.Node) && v.Node.table == t {
@@ -158,15 +190,21 @@ func (n *Node) Edit(at Step) *Node {
 	}
 	child := Value{Node: writable(&v, t, n.edits.serial)}
 	child.Node.complete = child.Node.complete || set && at.As == nil && n.knownInitialized(f, &v)
-	switch {
-	case f.Repeated || at.As != nil:
-		n.Set(at, child)
-	case set:
-		n.keep(n.open(f), &child)
-	default:
-		n.replace(f, &child)
-	}
+	n.patch(&at, &child, set)
 	return child.Node
+}
+
+// patch is Set for a message that is the old one with changes, so that what lies around
+// it in the source stays. set says whether there was an old one.
+func (n *Node) patch(at *Step, v *Value, set bool) {
+	switch f := at.Field; {
+	case f.Repeated || at.As != nil:
+		n.Set(*at, *v)
+	case set:
+		n.keep(n.open(f), v)
+	default:
+		n.replace(f, v)
+	}
 }
 
 // AddUnknown appends checked records that no field accepts.

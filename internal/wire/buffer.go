@@ -16,6 +16,8 @@ import (
 // refers to long ones, so that writing a large message takes little memory.
 type Buffer struct {
 	Inline []byte
+	// Flat makes it copy long pieces too, so that Inline is the encoding.
+	Flat bool
 
 	spans []span
 	// spanned is the total length of the spans.
@@ -50,7 +52,7 @@ func (w *Buffer) Len() int64 { return int64(len(w.Inline)) + w.spanned }
 
 // Add appends data, which must not change while the buffer is in use.
 func (w *Buffer) Add(data []byte) {
-	if len(data) < longPiece {
+	if len(data) < longPiece || w.Flat {
 		w.Inline = append(w.Inline, data...)
 		return
 	}

@@ -84,11 +84,6 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 	return shadowed
 }
 
-// Sets reports whether a record with a singular field's number leaves it set.
-func (f *Field) Sets(b []byte, r *Record) bool {
-	return f.Accepts(b, r) && (f.Presence || !f.omitsRecord(b, r))
-}
-
 // IsPlain reports whether a record with the field's number holds just what it
 // seems to: one value that counts, or packed numbers that all do. An entry of a
 // map is not plain.

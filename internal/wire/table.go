@@ -7,7 +7,6 @@
 package wire
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -121,32 +120,6 @@ type Oneof struct {
 	Fields []*Field
 }
 
-// Cache is a bounded map from a path's text to its compiled form, whose type
-// this package cannot name.
-type Cache struct {
-	mu    sync.RWMutex
-	items map[string]any
-}
+// Has reports whether f is a member. The oneof of an optional field has that field.
+func (o *Oneof) Has(f *Field) bool { return f.Oneof == o || len(o.Fields) == 1 && o.Fields[0] == f }
 
-// Load returns what was stored under key, or nil.
-func (c *Cache) Load(key string) any {
-	c.mu.RLock()
-	item := c.items[key]
-	c.mu.RUnlock()
-	return item
-}
-
-// Store keeps item under key. A full cache starts afresh, so that paths made
-// from data, such as one for each index, cannot grow it without end.
-func (c *Cache) Store(key string, item any) {
-	const maxItems, longestKey = 1024, 1024
-	if len(key) > longestKey {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.items == nil || len(c.items) >= maxItems {
-		c.items = map[string]any{}
-	}
-	c.items[key] = item
-}

@@ -1,0 +1,128 @@
+package dynamic
+
+import (
+	"math"
+	"reflect"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Subscript is a field that [At] has named.
+type Subscript struct {
+	field any
+	key   path.Key
+}
+
+// At names what lies in field under a key that is known only at run time: a map's
+// entry, a list's element, or by its name a message's field. The result goes wherever
+// a field does, also into At. The key is a string, an integer or a bool, and is never
+// read as syntax. A negative index counts from the end.
+//
+//	b.SetField(dynamic.At("labels", name), value)
+//	b.HasField(dynamic.At("labels", name))
+//	b.ClearField(dynamic.At("labels", name))
+//	b.SetField(dynamic.At(dynamic.At("items", i), "count"), 2)
+//
+// If field has only names, indexes and keys, nothing is compiled.
+func At(field, key any) Subscript { return Subscript{field, path.KeyOf(key)} }
+
+// GetOr is [Get] that returns fallback where [Message.HasField] is false: for a missing
+// key or element, and for an unset field. A field without presence is unset if it is zero.
+func GetOr[T any](from MessageOrBuilder, field any, fallback T) (T, error) {
+	if from == nil {
+		return fallback, failed("GetOr", errNil("Message"))
+	}
+	var v tree.Value
+	switch found := peek(from, field, &v); {
+	case found == path.Missing || found == path.Unset:
+		return fallback, nil
+	case found == path.Set && v.Shape == tree.Single:
+		if out, err := as[T](&v); err == nil {
+			return out, nil
+		}
+	}
+	set, err := has(from, field)
+	if err != nil || !set {
+		return fallback, from.failed("GetOr", err)
+	}
+	return get[T]("GetOr", from, field)
+}
+
+// peek is the shortcut for reading one place. It puts the value in v, unfrozen.
+func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
+	if m, ok := r.(*Message); ok && m.value() != nil {
+		*v = *m.value()
+	} else if current, err := r.current(); err == nil {
+		*v = current
+	} else {
+		return path.Undecided
+	}
+	return peekIn(v, field)
+}
+
+func peekIn(v *tree.Value, field any) path.Peeked {
+	switch f := field.(type) {
+	case Subscript:
+		if found := peekIn(v, f.field); found.Found() {
+			return f.key.Peek(v)
+		}
+	case Match:
+	default:
+		if p, err := compile(v.Table(), field); err == nil {
+			return p.Peek(v)
+		}
+	}
+	return path.Undecided
+}
+
+// resolve returns the path that a field parameter names in a message of type t. a is
+// the message's anchor, if it has one.
+func resolve(t *wire.Table, a *tree.Anchor, field any, use matchUse) (*path.Program, error) {
+	switch f := field.(type) {
+	case string:
+		return path.Compile(t, f, nil)
+	case Match:
+		return f.resolve(t, a, use)
+	case Subscript:
+		p, err := resolve(t, a, f.field, use)
+		if err != nil {
+			return nil, err
+		}
+		return p.At(&f.key)
+	}
+	return compile(t, field)
+}
+
+// compile is resolve for the fields that are the same in every message. Like all that it
+// serves, it lets the caller keep field on the stack.
+func compile(t *wire.Table, field any) (*path.Program, error) {
+	switch f := field.(type) {
+	case string:
+		return path.Compile(t, f, nil)
+	case *Path:
+		if f != nil {
+			return (*path.Program)(f).For(t)
+		}
+	}
+	if desc, ok := strs.Borrow(field).(protoreflect.FieldDescriptor); ok && !errs.IsNil(desc) {
+		return path.Described(t, desc)
+	}
+	switch f := reflect.ValueOf(field); {
+	case f.Kind() == reflect.String:
+		return path.Compile(t, strings.Clone(f.String()), nil)
+	case f.CanInt():
+		return path.Numbered(t, f.Int())
+	case f.CanUint():
+		return path.Numbered(t, int64(min(f.Uint(), math.MaxInt64)))
+	case !f.IsValid() || f.Kind() == reflect.Pointer && f.IsNil():
+		return nil, errs.New(ErrPath, "the field is nil")
+	}
+	return nil, errs.New(ErrPath, "a field is named by a path, a number, a descriptor, a *Path, a Match or At, not by %v", reflect.TypeOf(field))
+}

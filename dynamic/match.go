@@ -1,0 +1,200 @@
+package dynamic
+
+import (
+	"errors"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Match is one place that a path names. It can be used as a field, which is quicker than
+// its Path, and in [At].
+//
+// As a field of a builder, a match never names another element than its own. It follows
+// that element through the insertions and removals that are made while its
+// [Builder.Select] runs. A match from elsewhere, such as [Message.Select] or a loop that
+// has ended, is followed from its first write on. Using a match is [ErrDetached] if
+// elements have moved while it was not followed, or if what it lay in has been removed or
+// replaced; to clear such a place does nothing.
+type Match struct {
+	// Value is what the place held when it was found.
+	Value Value
+
+	place path.Location
+	// origin is the *tree.Follower of a builder's match, and otherwise the *Message.
+	origin any
+	set    bool
+}
+
+// Path returns the path to this place alone, which can be used as a field. While a
+// [Builder.Select] runs, that is where the place is now. Once its element has been removed,
+// the path has an empty slice there, as in "node[3:3].name", and matches nothing.
+func (m Match) Path() string {
+	steps := m.place.Steps()
+	if f, ok := m.origin.(*tree.Follower); ok && f.IsLooping() {
+		if fate, gone := f.Now(steps); fate == tree.Removed {
+			list := steps[gone]
+			at := strconv.Itoa(list.Index())
+			text := errs.JoinPath(tree.PathOf(steps[:gone]), list.Field.Name+"["+at+":"+at+"]")
+			if list.As != nil {
+				text = errs.JoinPath(text, list.As.Self.Name)
+			}
+			return errs.JoinPath(text, tree.PathOf(steps[gone+1:]))
+		}
+	}
+	return tree.PathOf(steps)
+}
+
+// IsSet reports whether the place is set, as [Message.HasField] would. If it is not,
+// Value is its default.
+func (m Match) IsSet() bool {
+	return m.set && (m.Value.open().Shape == tree.Single || m.Value.Len() > 0)
+}
+
+func matchOf(match *path.Match, origin any) Match {
+	match.Value.Freeze()
+	return Match{Value(opaque.NewValue(match.Value)), match.Location, origin, match.Exists()}
+}
+
+// matchUse says what a match is the field of.
+type matchUse uint8
+
+const (
+	forReading matchUse = iota
+	forWriting
+	forClearing
+)
+
+// errGone is the error forClearing, for a place that has gone.
+var errGone = errors.New("gone")
+
+// resolve returns the path to where the match is now, in the message of type t at a, which may be nil.
+func (m *Match) resolve(t *wire.Table, a *tree.Anchor, use matchUse) (*path.Program, error) {
+	if !m.Value.IsValid() {
+		return nil, errs.New(ErrPath, "the field is a zero Match")
+	}
+	steps := m.place.Steps()
+	if a == nil {
+		return path.Along(t, steps)
+	}
+	var err error
+	switch fate := a.Locate(m.origin, steps, use != forReading); {
+	case fate == tree.Kept:
+		return path.Along(t, steps)
+	case fate == tree.Lost:
+		err = errs.New(ErrDetached, "elements have moved since the match was found. Use it inside a loop over this builder's Select")
+	case use == forClearing:
+		return nil, errGone
+	default:
+		err = errs.New(ErrDetached, "the match was removed, or lay in a value that was cleared or replaced")
+	}
+	return nil, errs.PrependPath(err, m.place.String())
+}
+
+func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
+	return func(yield func(Match, error) bool) {
+		v, p, err := locate(r, field)
+		if err == nil {
+			err = p.Select(&v, func(match *path.Match) bool { return yield(matchOf(match, r), nil) })
+		}
+		if err != nil {
+			yield(Match{}, r.failed("Select", err))
+		}
+	}
+}
+
+// Select is [Message.Select]. It finds all the matches before it yields the first, so the
+// loop may write to the builder, and each [Match] follows its element as others come and go:
+//
+//	for match := range b.Select(`node[op_type == "Relu"]`) {
+//		b.ClearField(match)
+//	}
+//
+// To give each match a value of its own, [Builder.Update] is quicker.
+func (b *Builder) Select(field any) iter.Seq2[Match, error] {
+	return func(yield func(Match, error) bool) {
+		var (
+			// The matches are kept in batches, so that none is copied as they grow.
+			batches [][]Match
+			matches []Match
+			failure error
+		)
+		for match, err := range selectMatches(b, field) {
+			if err != nil {
+				failure = err
+				break
+			}
+			if len(matches) == cap(matches) {
+				batches, matches = append(batches, matches), make([]Match, 0, min(2*len(matches)+2, 256))
+			}
+			matches = append(matches, match)
+		}
+		if len(matches) > 0 {
+			follower := b.anchor.Follow()
+			defer follower.Stop()
+			for _, batch := range append(batches, matches) {
+				for i := range batch {
+					batch[i].origin = follower
+					if !yield(batch[i], nil) {
+						return
+					}
+				}
+			}
+		}
+		if failure != nil {
+			yield(Match{}, failure)
+		}
+	}
+}
+
+// Outcome is what the function of [Builder.Update] returns where it has no new value.
+type Outcome uint8
+
+const (
+	// Keep leaves the place as it is.
+	Keep = Outcome(path.Keep)
+	// Remove does to the place what [Builder.ClearField] does.
+	Remove = Outcome(path.Remove)
+)
+
+// Update calls update for each place that [Builder.Select] would yield, in that order, and
+// makes all the changes in one pass. update returns a value as [Builder.SetField] takes it,
+// or [Keep], or [Remove]. If it returns an error nothing is changed, and the builder's
+// error wraps that one.
+//
+//	b.Update("items[*].price", func(m dynamic.Match) (any, error) {
+//		price, err := dynamic.As[float64](m.Value)
+//		return price * 1.1, err
+//	})
+//
+// A path to one place also gives a missing key, as its default, so that a counter can be
+// made or raised alike. update sees the message as it was before the call. It may read the
+// builder, but to write to it is an error. It is not called for a match of ".." that lies
+// inside one that it has replaced or removed.
+func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
+	return b.writeField("Update", field, forWriting, func(p *path.Program) error {
+		if update == nil {
+			return errNil("function")
+		}
+		b.journal.note(b, encoding.Set, field)
+		origin := b.anchor.Mark()
+		return p.Update(b.anchor, &converter, func(match *path.Match) (any, error) {
+			value, err := update(matchOf(match, origin))
+			if err != nil {
+				at := errs.JoinPath(b.anchor.Path(), match.Location.String())
+				return nil, &Error{Op: "Update", Path: strings.TrimPrefix(at, "."), Offset: -1, Err: err}
+			}
+			if outcome, ok := value.(Outcome); ok {
+				value = path.Outcome(outcome)
+			}
+			return value, nil
+		})
+	})
+}

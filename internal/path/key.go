@@ -1,0 +1,138 @@
+package path
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Key is an index, a map's key or a field's name that is known only at run time.
+type Key struct {
+	key   wire.Key
+	class wire.Class
+	// misfit is the Go type of a value that is no key. Its class is Message.
+	misfit reflect.Type
+}
+
+// KeyOf takes a string, an integer or a bool. Any other value fits nothing.
+func KeyOf(value any) Key {
+	if text, ok := value.(string); ok {
+		return Key{key: wire.Key{Text: text}, class: wire.String}
+	}
+	switch x := reflect.ValueOf(value); {
+	case x.CanInt():
+		return Key{key: wire.Key{Bits: uint64(x.Int())}, class: wire.Signed}
+	case x.CanUint():
+		return Key{key: wire.Key{Bits: x.Uint()}, class: wire.Unsigned}
+	case x.Kind() == reflect.Bool:
+		return Key{key: wire.Key{Bits: boolLiteral(x.Bool()).bits}, class: wire.Bool}
+	case x.Kind() == reflect.String:
+		return Key{key: wire.Key{Text: strings.Clone(x.String())}, class: wire.String}
+	}
+	return Key{class: wire.Message, misfit: reflect.TypeOf(value)}
+}
+
+// step returns the step that k names from a place: a list's element, a map's entry or a
+// message's field. Its Field is nil if k does not fit.
+func (k *Key) step(from place) tree.Step {
+	f, negative := from.field, k.class == wire.Signed && int64(k.key.Bits) < 0
+	switch {
+	case !from.whole && f.Message != nil && k.class == wire.String:
+		return tree.Step{Field: f.Message.Named(k.key.Text)}
+	case !from.whole:
+	case f.IsList() && negative:
+		return tree.ElementStep(f, int(max(int64(k.key.Bits), math.MinInt32)))
+	case f.IsList() && k.class.IsInteger():
+		return tree.ElementStep(f, int(min(k.key.Bits, math.MaxInt32)))
+	case f.IsList():
+	case k.class.IsInteger() && f.Key.Class.IsInteger() && f.Key.Fits(k.key.Bits, negative),
+		!k.class.IsInteger() && k.class == f.Key.Class && (!f.Key.UTF8 || utf8.ValidString(k.key.Text)):
+		return tree.EntryStep(f, k.key)
+	}
+	return tree.Step{}
+}
+
+// Peek goes on from where Program.Peek has come.
+func (k *Key) Peek(v *tree.Value) Peeked {
+	at := [1]tree.Step{k.step(place{v.Field, v.Shape == tree.Whole})}
+	switch {
+	case at[0].Field == nil:
+		return Undecided
+	case at[0].Select == tree.Field:
+		return peek(v, at[:])
+	}
+	if result := peekItem(v, at[0].Key); v.Depth.Level <= v.Depth.Limit {
+		return result
+	}
+	return Undecided
+}
+
+// At returns the path that goes on from p by a key.
+func (p *Program) At(k *Key) (*Program, error) {
+	if len(p.direct) == 0 || len(p.direct) == maxDirect {
+		return p.compileAt(k)
+	}
+	at := k.step(placeOf(&p.direct[len(p.direct)-1]))
+	if at.Field == nil {
+		return p.compileAt(k)
+	}
+	both := &struct {
+		Program
+		steps [2]tree.Step
+	}{Program: Program{table: p.table, recipe: p.recipe, report: p.report}}
+	way := p.direct
+	if at.Select != tree.Field {
+		way = way[:len(way)-1]
+	}
+	both.direct = append(append(both.steps[:0], way...), at)
+	return &both.Program, nil
+}
+
+// compileAt is At for any path, and gives the errors.
+func (p *Program) compileAt(k *Key) (*Program, error) {
+	text, args := p.String(), slices.Clone(p.recipe.args)
+	if p.first == nil {
+		args = nil // they are in the text
+	}
+	isMessage := slices.ContainsFunc(p.ends(), func(end place) bool { return !end.whole && end.field.Message != nil })
+	switch {
+	case k.class == wire.Message:
+		return nil, errs.PrependPath(errs.New(errs.ErrPath, "a key is a string, an integer or a bool, not %v", k.misfit), text)
+	case k.class == wire.String && isMessage:
+		// The name must not be read as syntax.
+		if k.key.Text == "" || strings.ContainsFunc(k.key.Text, func(c rune) bool { return c != '_' && !isAlphanumeric(c) }) || k.key.Text[0] <= '9' {
+			return nil, errs.PrependPath(errs.New(errs.ErrName, "%s is not the name of a field", strs.Brief(k.key.Text)), text)
+		}
+		text = strings.TrimSuffix(text, ".") + "." + k.key.Text
+	default:
+		text, args = text+"[?]", append(args, k.value())
+	}
+	longer, err := p.recipe.Compile(p.table, text, args)
+	if err == nil && p.report != nil {
+		longer = longer.WithReport(p.report)
+	}
+	return longer, err
+}
+
+func isAlphanumeric(c rune) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+func (k *Key) value() any {
+	switch k.class {
+	case wire.Signed:
+		return int64(k.key.Bits)
+	case wire.Unsigned:
+		return k.key.Bits
+	case wire.Bool:
+		return k.key.Bits != 0
+	}
+	return k.key.Text
+}
