@@ -46,6 +46,9 @@ func (j *journal) noteInsert(b *Builder, field any, index int) {
 }
 
 func (j *journal) noteEach(b *Builder, verb encoding.Verb, field any, suffix string) {
+	if p, ok := field.(*Path); ok {
+		field = p.WithReport(nil) // only the write itself is to count
+	}
 	var paths []string
 	for match, err := range selectMatches(b, field) {
 		if err != nil {

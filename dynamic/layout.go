@@ -1,8 +1,82 @@
 package dynamic
 
-import "io"
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
+	textformat "github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/opaque"
+)
+
+// KeepLayout lets Decode keep its JSON or text with the message, and with what is built
+// from that. Encode in the same format then changes only what was edited: comments,
+// order, spacing and spellings stay, and what is added follows its neighbours.
+//
+// Unknown and reserved names, and an Any of an unknown type, are no error. They are
+// unknown fields of the message, which no other output can hold.
+//
+// Encode lays the message out anew if it is given [Canonical], or an option that the
+// document goes against, such as [Pretty] or another [Hex] than Decode had.
+func KeepLayout() Option { return Option{flag: keepLayout} }
+
+// JSONStyle tells how the JSON that [KeepLayout] has kept is written, so that other
+// messages can be written alike. Each result is positive if most of the document is as
+// the option of that name has it, negative if not, and 0 if nothing in it tells.
+func (m *Message) JSONStyle() (protoNames, enumNumbers, int64Numbers int) {
+	if d := m.document(); d != nil {
+		return int(d.Style.ProtoNames), int(d.Style.EnumNumbers), int(d.Style.Int64Numbers)
+	}
+	return 0, 0, 0
+}
+
+func (m *Message) document() *encoding.Document {
+	if m.value() == nil {
+		return nil
+	}
+	return (*opaque.Message)(m).Document()
+}
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
-	return encode(w, m.value(), format, s)
+	v, d := m.value(), m.document()
+	if d == nil || !s.keepsLayout(d, format) {
+		if d != nil && len(d.Kept) > 0 && format == Binary && !s.has(discardUnknown) {
+			// What was kept has no number of its own. The writer finds it, if it is still there.
+			if _, err := textformat.Write(io.Discard, v, encoding.WriteOptions{}); errors.Is(err, ErrUnknownField) {
+				return nil, concealed(v, err)
+			}
+		}
+		return encode(w, v, format, s)
+	}
+	data := v.Bytes()
+	if s.has(discardUnknown) {
+		data = v.Table().WithoutUnknown(data, v.Depth)
+	}
+	out, err := layout.Splice(d, v.Table(), data, v.Depth, s.printing())
+	switch {
+	case err != nil:
+		return nil, concealed(v, err)
+	case w == nil:
+		return bytes.Clone(out), nil
+	}
+	_, err = w.Write(out)
+	return nil, err
+}
+
+// keepsLayout reports whether the document can be what the options ask for.
+func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
+	switch {
+	case s.has(canonical | redact):
+		return false
+	case !d.JSON:
+		return format == Text && !s.has(emitUnknown)
+	}
+	against := s.has(protoNames) && d.Style.ProtoNames < 0 ||
+		s.has(enumNumbers) && d.Style.EnumNumbers < 0 ||
+		s.has(int64Numbers) && d.Style.Int64Numbers < 0
+	return format == JSON && !against && !s.has(pretty|emitDefaults) && slices.Equal(s.hex, d.Options.Hex)
 }

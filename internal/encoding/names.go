@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -23,11 +24,8 @@ type Names struct {
 // Member is a field, with what it takes to read and write it quickly.
 type Member struct {
 	*wire.Field
-	// JSONNames holds the quoted name to write, without and with ProtoNames. Where
-	// that name would read back as another field it is the field's other name, and
-	// it is "" if both would.
-	JSONNames [2]string
-
+	// jsonNames holds the results of JSONName.
+	jsonNames [2]string
 	// tag starts a record of one value, and packedTag one that has a length.
 	tag, packedTag uint32
 	index          int32
@@ -130,7 +128,7 @@ func (n *Names) index() {
 			return string(strs.AppendJSON(nil, name))
 		}
 		json, proto := readsBack(m.Desc.JSONName()), readsBack(m.TextName)
-		m.JSONNames = [2]string{cmp.Or(json, proto), cmp.Or(proto, json)}
+		m.jsonNames = [2]string{cmp.Or(json, proto), cmp.Or(proto, json)}
 	}
 }
 
@@ -142,6 +140,24 @@ func (n *Names) Of(f *wire.Field) *Member {
 	}
 	i, _ := slices.BinarySearchFunc(n.Table.Fields, f, func(a, b *wire.Field) int { return cmp.Compare(a.Number, b.Number) })
 	return &n.Members[i]
+}
+
+// JSONName returns the quoted name to write. Where the one asked for would read back
+// as another field it is the member's other name, and it is "" if both would.
+func (m *Member) JSONName(protoNames bool) string {
+	if protoNames {
+		return m.jsonNames[1]
+	}
+	return m.jsonNames[0]
+}
+
+// Clash returns the error for a field that has no name to write in JSON.
+func (n *Names) Clash(f *wire.Field) error {
+	rival := "the type of the Any"
+	if m, _ := n.JSON.Get([]byte(f.Desc.JSONName())); m.Field != f {
+		rival = "the field " + m.Name
+	}
+	return errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, rival)
 }
 
 // EnumValue returns the number that a name stands for in the member's enum.

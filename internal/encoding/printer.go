@@ -131,7 +131,7 @@ func (p *Printer) Scan(t *wire.Table, b []byte, depth wire.Depth, shown bool) (w
 	if cap(layout.Runs) > cap(s.runs) {
 		s.runs = layout.Runs
 	}
-	if layout.Unknown && !p.DiscardUnknown && !shown && !(p.EmitKept && onlyKept(t, b)) {
+	if layout.Unknown && !p.DiscardUnknown && !shown && (!p.EmitKept || !onlyKept(t, b)) {
 		return layout, unknownError(t, b)
 	}
 	return layout, nil
@@ -140,7 +140,7 @@ func (p *Printer) Scan(t *wire.Table, b []byte, depth wire.Depth, shown bool) (w
 // Entries is Scan for a map.
 func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool) ([]wire.Entry, error) {
 	if f := run.Field; !p.DiscardUnknown && !shown {
-		if entry := run.Elements(b).Stray(); entry != nil {
+		if entry := run.Elements(b).Stray(); entry != nil && (!p.EmitKept || !onlyKept(f.Message, entry)) {
 			return nil, errs.PrependPath(unknownError(f.Message, entry), f.EntryPath(f.ReadKey(entry)))
 		}
 	}
@@ -169,17 +169,21 @@ func onlyKept(t *wire.Table, b []byte) bool {
 	return true
 }
 
-// KeptError is for a member that KeepLayout has kept, in output that has no place for it.
-func KeptError(member []byte) error {
-	line, _, _ := bytes.Cut(member, []byte{'\n'})
-	return errs.New(errs.ErrUnknownField, "the schema has no place for %s, which only the layout of its document can hold",
-		strs.Shorten(string(bytes.TrimSpace(line)), 60)).Lifted("DiscardUnknown")
+// CheckKept fails if the message b has unknown fields that KeepLayout did not make.
+func CheckKept(t *wire.Table, b []byte) error {
+	if onlyKept(t, b) {
+		return nil
+	}
+	return unknownError(t, b)
 }
 
 func unknownError(t *wire.Table, b []byte) error {
 	if onlyKept(t, b) {
 		for member := range Kept(b) {
-			return KeptError(member)
+			// Only the name is quoted, since what the schema does not know may be secret.
+			name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]
+			return errs.New(errs.ErrUnknownField, "%s has an unread %s, which only the layout of its own document can hold",
+				t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown")
 		}
 	}
 	const most = 8

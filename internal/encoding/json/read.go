@@ -82,7 +82,7 @@ func (r *reader) members(names *encoding.Names, payload bool) {
 		case !r.Field(&frame, m, at):
 			r.skip()
 		default:
-			if r.KeepLayout && m.JSONNames[0] != m.JSONNames[1] {
+			if r.KeepLayout && m.JSONName(false) != m.JSONName(true) {
 				r.Style.ProtoNames.Add(string(name) == m.TextName)
 			}
 			from := len(r.Faults)

@@ -29,6 +29,12 @@ func Write(w io.Writer, v *tree.Value, options encoding.WriteOptions) ([]byte, e
 	return p.Run(w, options, func() error { return p.top(v) })
 }
 
+// WriteValue returns one value of f, as it is written inside a message.
+func WriteValue(f *wire.Field, bits uint64, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+	var p writer
+	return p.Run(nil, options, func() error { return p.value(f, bits, data, depth) })
+}
+
 func (p *writer) top(v *tree.Value) error {
 	f := v.Field
 	if t := cmp.Or(f.Parent, f.Message); t != nil {
@@ -105,23 +111,6 @@ func (p *writer) colon() {
 	}
 }
 
-// nameOf returns the quoted name of a field, or "" if it has none that reads back.
-func (p *writer) nameOf(m *encoding.Member) string {
-	if p.ProtoNames {
-		return m.JSONNames[1]
-	}
-	return m.JSONNames[0]
-}
-
-func errNameClash(names *encoding.Names, f *wire.Field) error {
-	rival := "the type of the Any"
-	if m, _ := names.JSON.Get([]byte(f.Desc.JSONName())); m.Field != f {
-		rival = "the field " + m.Name
-	}
-	err := errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, rival)
-	return errs.PrependPath(err, f.Name)
-}
-
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 	if p.guess(t, b, depth) {
 		return nil
@@ -147,9 +136,9 @@ func (p *writer) members(t *wire.Table, b []byte, runs []wire.Run, depth wire.De
 		runs = withDefaults(t, runs)
 	}
 	for i := range runs {
-		name := p.nameOf(names.Of(runs[i].Field))
+		name := names.Of(runs[i].Field).JSONName(p.ProtoNames)
 		if name == "" || payload && name == `"`+typeName+`"` {
-			return false, errNameClash(names, runs[i].Field)
+			return false, errs.PrependPath(names.Clash(runs[i].Field), runs[i].Field.Name)
 		}
 		p.member(name, empty)
 		if err := p.field(&runs[i], b, depth); err != nil {

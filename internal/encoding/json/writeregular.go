@@ -52,7 +52,7 @@ func (p *writer) regular(t *wire.Table, b []byte, below wire.Depth) bool {
 			if last != nil && last.Repeated {
 				p.close(']', false)
 			}
-			name := p.nameOf(encoding.NamesOf(t).Of(f))
+			name := encoding.NamesOf(t).Of(f).JSONName(p.ProtoNames)
 			if name == "" {
 				return false
 			}

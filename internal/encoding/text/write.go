@@ -26,6 +26,20 @@ func Write(w io.Writer, v *tree.Value, options encoding.WriteOptions) ([]byte, e
 	return p.Run(w, options, func() error { return p.top(v) })
 }
 
+// WriteValue returns one value of f, as it is written after the field's name.
+func WriteValue(f *wire.Field, bits uint64, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+	var p writer
+	return p.Run(nil, options, func() error {
+		if f.Class != wire.Message {
+			return p.scalar(f, bits, data)
+		}
+		p.Out = append(p.Out, '{')
+		err := p.message(f.Message, data, depth)
+		p.Out = append(p.Out, '}')
+		return err
+	})
+}
+
 func (p *writer) top(v *tree.Value) error {
 	f := v.Field
 	switch {

@@ -8,11 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/encoding/prototext"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/dynamicpb"
-
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/test/proof/model"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
@@ -127,18 +122,15 @@ func TestDamagedBytes(t *testing.T) {
 	})
 }
 
-func FuzzJSON(f *testing.F) {
-	fuzzDocument(f, dynamic.JSON, protojson.UnmarshalOptions{AllowPartial: true, Resolver: resolver()}.Unmarshal)
-}
+func FuzzJSON(f *testing.F) { fuzzDocument(f, dynamic.JSON) }
 
-func FuzzText(f *testing.F) {
-	fuzzDocument(f, dynamic.Text, prototext.UnmarshalOptions{AllowPartial: true, Resolver: resolver()}.Unmarshal)
-}
+func FuzzText(f *testing.F) { fuzzDocument(f, dynamic.Text) }
 
-func fuzzDocument(f *testing.F, format dynamic.Format, unmarshal func([]byte, proto.Message) error) {
+func fuzzDocument(f *testing.F, format dynamic.Format) {
 	seed(f, format)
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
 		typ := fuzzType(which)
+		check(t, readsAsProtobufGo(typ, format, data))
 		_, err := typ.Decode(format, data, dynamic.DiscardUnknown())
 		check(t, tidy(err))
 		m, err := typ.Decode(format, data, dynamic.AllowPartial())
@@ -151,10 +143,6 @@ func fuzzDocument(f *testing.F, format dynamic.Format, unmarshal func([]byte, pr
 		}
 		check(t, holds(decode(typ, encode(m)), got.String()))
 		check(t, printsAndReadsBack(m))
-		theirs := dynamicpb.NewMessage(typ.Descriptor())
-		if unmarshal(data, theirs) == nil && !got.Contains(func(sub *model.Message) bool { return model.IsAny(sub.Desc) }) {
-			check(t, holds(must(typ.From(theirs)), got.String())) // a payload's bytes depend on who wrote them
-		}
 	})
 }
 

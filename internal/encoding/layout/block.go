@@ -1,0 +1,233 @@
+package layout
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/encoding/text"
+)
+
+// block gathers the items to remove from a pair of brackets and to add to it. Only
+// with all of them known can apply tell which separators and lines must stay.
+type block struct {
+	encoding.Block
+	// owner is the item whose value this is, or nil for the top of a text document.
+	owner *encoding.Item
+	// commas is set where a comma goes between items, and nowhere else.
+	commas bool
+
+	removed []bool
+	// added holds what goes before the item with an index, or at the end.
+	added map[int][]node
+}
+
+func (s *splicer) open(item *encoding.Item) *block {
+	return s.newBlock(s.parse(s.Source, item.Value), item)
+}
+
+func (s *splicer) parse(src []byte, at int) encoding.Block {
+	if s.JSON {
+		return json.Block(src, at)
+	}
+	return text.Block(src, at)
+}
+
+func (s *splicer) newBlock(b encoding.Block, owner *encoding.Item) *block {
+	return &block{Block: b, owner: owner, commas: s.JSON || owner != nil && s.Source[owner.Value] == '['}
+}
+
+func (b *block) remove(i int) {
+	if b.removed == nil {
+		b.removed = make([]bool, len(b.Items))
+	}
+	b.removed[i] = true
+}
+
+func (b *block) isRemoved(i int) bool { return b.removed != nil && b.removed[i] }
+
+func (b *block) add(before int, nodes ...node) {
+	if b.added == nil {
+		b.added = map[int][]node{}
+	}
+	b.added[before] = append(b.added[before], nodes...)
+}
+
+// isEmptied reports whether the block had items, and is left with none.
+func (b *block) isEmptied() bool {
+	return len(b.added) == 0 && b.removed != nil && !slices.Contains(b.removed, false)
+}
+
+// apply turns what a block has gathered into edits.
+func (s *splicer) apply(b *block) {
+	if b.removed == nil && b.added == nil {
+		return
+	}
+	if len(b.Items) == 0 {
+		s.fill(b, b.added[0])
+		return
+	}
+	last := len(b.Items) - 1
+	for last >= 0 && b.isRemoved(last) {
+		last--
+	}
+	// Each item that stays is followed by all that is added before the next one.
+	for stays := -1; stays < len(b.Items); {
+		next := stays + 1
+		nodes := b.added[next]
+		for next < len(b.Items) && b.isRemoved(next) {
+			next++
+			nodes = append(nodes, b.added[next]...)
+		}
+		if stays < 0 {
+			s.prepend(b, nodes, last >= 0)
+		} else {
+			s.follow(b, stays, nodes, stays < last)
+		}
+		s.removeItems(b, stays+1, next, stays < 0 && len(nodes) > 0)
+		stays = next
+	}
+}
+
+// prepend adds nodes before the first item. followed says that some item stays.
+func (s *splicer) prepend(b *block, nodes []node, followed bool) {
+	if len(nodes) == 0 {
+		return
+	}
+	first, style := &b.Items[0], s.styleBeside(b, 0)
+	indent, separator := s.indentAt(first.Start), s.separator(b, 0)
+	alone := s.isAlone(b, 0)
+	var out strings.Builder
+	for i, n := range nodes {
+		more := followed || i < len(nodes)-1
+		if alone {
+			out.WriteString(indent)
+		}
+		out.WriteString(style.item(n, indent, s.spreadsLike(b, 0, n)))
+		switch {
+		case alone && (more || !b.commas):
+			out.WriteString(separator + style.newline)
+		case alone:
+			out.WriteString(style.newline)
+		case more:
+			out.WriteString(style.between(separator))
+		}
+	}
+	at := first.Start
+	if alone {
+		at = s.lineStart(at)
+		// The comments above an item are its own, but those atop a file are the file's.
+		for b.owner != nil && !b.isRemoved(0) && s.isComment(s.lineStart(at-1)) {
+			at = s.lineStart(at - 1)
+		}
+	}
+	s.replace(at, at, out.String())
+}
+
+// follow adds nodes after the item with the index, and mends its separator. followed
+// says that a later item stays.
+func (s *splicer) follow(b *block, i int, nodes []node, followed bool) {
+	item := &b.Items[i]
+	alone := len(nodes) > 0 && s.isAlone(b, i) && (item.Separator == 0 || s.tail(item) > item.End)
+	switch {
+	case !b.commas:
+	case alone && item.Separator == 0:
+		s.replace(item.End, item.End, ",")
+	case !alone && !followed && item.Separator != 0:
+		s.replace(item.Separator, item.Separator+1, "")
+	}
+	if len(nodes) == 0 {
+		return
+	}
+	style, indent, separator := s.styleBeside(b, i), s.indentAt(item.Start), s.separator(b, i)
+	var out strings.Builder
+	for j, n := range nodes {
+		written := style.item(n, indent, s.spreadsLike(b, i, n))
+		switch {
+		case !alone:
+			out.WriteString(style.between(separator) + written)
+		case b.commas && (followed || j < len(nodes)-1), !b.commas && item.Separator != 0:
+			out.WriteString(style.newline + indent + written + separator)
+		default:
+			out.WriteString(style.newline + indent + written)
+		}
+	}
+	at := item.End
+	if alone {
+		at, _ = s.lineEnd(s.tail(item))
+	}
+	s.replace(at, at, out.String())
+}
+
+// separator returns what goes between the item with the index and one beside it.
+func (s *splicer) separator(b *block, i int) string {
+	if b.commas {
+		return ","
+	}
+	at := b.Items[i].Separator
+	if i > 0 && i == len(b.Items)-1 {
+		at = cmp.Or(at, b.Items[i-1].Separator)
+	}
+	if at == 0 {
+		return ""
+	}
+	return string(s.Source[at])
+}
+
+// fill adds nodes to a block that has no items.
+func (s *splicer) fill(b *block, nodes []node) {
+	style, inside := s.style(), s.Source[b.Start:b.End]
+	switch end := b.Start + len(bytes.TrimRight(inside, blanks+"\n")); {
+	case b.owner == nil:
+		lines := style.lines(nodes, "", false) + style.newline
+		if len(inside) == 0 || inside[len(inside)-1] == '\n' {
+			lines = strings.TrimPrefix(lines, style.newline)
+		}
+		s.replace(b.End, b.End, lines)
+	case bytes.ContainsRune(inside, '\n'):
+		end, _ = s.lineEnd(end)
+		s.replace(end, end, style.lines(nodes, s.indentAt(b.owner.Start)+style.indent, b.commas))
+	default:
+		n := node{opener: s.Source[b.owner.Value], children: nodes}
+		written := style.value(n, s.indentAt(b.owner.Start), s.spreads(b.owner))
+		s.replace(b.Start, b.End, written[1:len(written)-1])
+	}
+}
+
+// removeItems removes Items[from:to], with their separators and trailing comments.
+// replaced says that something is added right before them, and takes their blanks.
+func (s *splicer) removeItems(b *block, from, to int, replaced bool) {
+	for from < to {
+		// Neighbours on one line go as one, so that the line can go too.
+		last := from
+		for last+1 < to && s.skipBlanks(s.tail(&b.Items[last])) == b.Items[last+1].Start {
+			last++
+		}
+		item := &b.Items[last]
+		start, end := b.Items[from].Start, s.tail(item)
+		lineEnd, endsLine := s.lineEnd(end)
+		sharesLine := from > 0 && !bytes.ContainsRune(s.Source[b.Items[from-1].End:start], '\n')
+		switch {
+		case replaced && from == 0 && !s.isAlone(b, 0):
+			if endsLine {
+				end = lineEnd
+			}
+		case s.startsLine(start) && endsLine:
+			start, end = s.wholeLines(start, lineEnd)
+		case endsLine && !sharesLine:
+			start, end = s.backOverBlanks(start), lineEnd
+		case endsLine || sharesLine && last == len(b.Items)-1:
+			start = s.backOverBlanks(start)
+		case item.Separator == 0 || item.Separator < end:
+			end = s.skipBlanks(end)
+		}
+		s.replace(start, end, "")
+		if item.Separator >= end {
+			s.replace(item.Separator, item.Separator+1, "")
+		}
+		from = last + 1
+	}
+}

@@ -1,0 +1,122 @@
+package layout
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+)
+
+// This file tells how items lie in the lines of the document.
+
+// blanks is the white space within a line.
+const blanks = " \t\r\v\f"
+
+func isBlank(c byte) bool { return strings.IndexByte(blanks, c) >= 0 }
+
+func (s *splicer) skipBlanks(at int) int {
+	for at < len(s.Source) && isBlank(s.Source[at]) {
+		at++
+	}
+	return at
+}
+
+func (s *splicer) backOverBlanks(at int) int {
+	for at > 0 && isBlank(s.Source[at-1]) {
+		at--
+	}
+	return at
+}
+
+// isTop reports whether nothing but a byte order mark comes before the offset.
+func (s *splicer) isTop(at int) bool {
+	return at == 0 || string(s.Source[:at]) == encoding.ByteOrderMark
+}
+
+func (s *splicer) startsLine(at int) bool {
+	at = s.backOverBlanks(at)
+	return s.isTop(at) || s.Source[at-1] == '\n'
+}
+
+// lineStart returns the start of the line that has the offset. For a line too long to
+// be a person's, that is only some way back.
+func (s *splicer) lineStart(at int) int {
+	const longest = 4096
+	from := max(0, at-longest)
+	start := from + bytes.LastIndexByte(s.Source[from:at], '\n') + 1
+	if start == 0 && at >= len(encoding.ByteOrderMark) && s.isTop(len(encoding.ByteOrderMark)) {
+		return len(encoding.ByteOrderMark)
+	}
+	return start
+}
+
+// lineEnd reports whether only blanks and a comment follow the offset in its line,
+// and then returns the offset of the line break. Otherwise it returns at.
+func (s *splicer) lineEnd(at int) (end int, ok bool) {
+	end = s.skipBlanks(at)
+	if s.isComment(end) {
+		line, _, _ := bytes.Cut(s.Source[end:], []byte{'\n'})
+		end += len(line)
+	}
+	switch {
+	case end == len(s.Source):
+	case s.Source[end] != '\n':
+		return at, false
+	case end > at && s.Source[end-1] == '\r':
+		end--
+	}
+	return end, true
+}
+
+// wholeLines widens a stretch that starts a line and ends at a line break, so that to
+// remove it leaves no empty line.
+func (s *splicer) wholeLines(start, lineEnd int) (from, to int) {
+	from = s.backOverBlanks(start)
+	if lineEnd < len(s.Source) {
+		return from, lineEnd + bytes.IndexByte(s.Source[lineEnd:], '\n') + 1
+	}
+	return from, lineEnd
+}
+
+func (s *splicer) isComment(at int) bool {
+	at = s.skipBlanks(at)
+	return !s.JSON && at < len(s.Source) && s.Source[at] == '#'
+}
+
+func (s *splicer) indentAt(at int) string {
+	start := s.lineStart(at)
+	return string(s.Source[start:min(at, s.skipBlanks(start))])
+}
+
+// tail returns the offset after an item, and after its separator if that is on its line.
+func (s *splicer) tail(item *encoding.Item) int {
+	if item.Separator != 0 && item.Separator == s.skipBlanks(item.End) {
+		return item.Separator + 1
+	}
+	return item.End
+}
+
+// isAlone reports whether an item has its lines to itself, but for a closing bracket.
+func (s *splicer) isAlone(b *block, i int) bool {
+	_, endsLine := s.lineEnd(s.tail(&b.Items[i]))
+	return s.startsLine(b.Items[i].Start) && (endsLine || i == len(b.Items)-1)
+}
+
+func (s *splicer) spansLines(item *encoding.Item) bool {
+	return bytes.ContainsRune(s.Source[item.Start:item.End], '\n')
+}
+
+// spreads reports whether a message that becomes the item's value takes many lines.
+func (s *splicer) spreads(item *encoding.Item) bool {
+	return s.spansLines(item) || item != &s.root && s.startsLine(item.Start)
+}
+
+// spreadsLike is spreads for a node that is added beside the item with the index.
+// The next element of a list is laid out like its neighbour.
+func (s *splicer) spreadsLike(b *block, i int, n node) bool {
+	item := &b.Items[i]
+	if item.Name == n.name && item.End-item.Value > len("{ }") {
+		return s.spansLines(item)
+	}
+	return s.spansLines(item) || s.isAlone(b, i)
+}

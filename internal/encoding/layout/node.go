@@ -1,0 +1,160 @@
+package layout
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// node is something to be added to a document, in tokens that have no layout yet.
+type node struct {
+	// name is as it is written, or "" for an element.
+	name string
+	// opener is the bracket around the children, or 0 for a scalar, which is text.
+	opener   byte
+	text     string
+	children []node
+}
+
+func (n *node) holdsMessages() bool { return len(n.children) > 0 && n.children[0].opener != 0 }
+
+// print returns one value of f as the format's writer has it.
+func (s *splicer) print(f *wire.Field, v value, depth wire.Depth, options encoding.WriteOptions) (node, error) {
+	write := text.WriteValue
+	if s.JSON {
+		write = json.WriteValue
+	}
+	printed, err := write(f, v.bits, v.data, depth, options)
+	if err != nil {
+		return node{}, err
+	}
+	return s.nodeOf(printed, encoding.Item{End: len(printed)}, f.Message), nil
+}
+
+// nodeOf takes printed text apart. In text format it needs the type t of a message,
+// if that is known, to tell which fields are lists.
+func (s *splicer) nodeOf(printed []byte, item encoding.Item, t *wire.Table) node {
+	n := node{name: string(printed[item.Start:item.NameEnd])}
+	switch printed[item.Value] {
+	case '[':
+		n.opener = '['
+	case '{', '<':
+		n.opener = '{'
+	default:
+		n.text = string(printed[item.Value:item.End])
+		return n
+	}
+	items := s.parse(printed, item.Value).Items
+	for len(items) > 0 {
+		f := s.fieldOf(t, items[0].Name)
+		if !f.Repeated {
+			n.children, items = append(n.children, s.nodeOf(printed, items[0], f.Message)), items[1:]
+			continue
+		}
+		list := node{name: f.TextName, opener: '['}
+		for ; len(items) > 0 && items[0].Name == f.TextName; items = items[1:] {
+			element := s.nodeOf(printed, items[0], f.Message)
+			element.name = ""
+			list.children = append(list.children, element)
+		}
+		n.children = append(n.children, s.repeat(list)...)
+	}
+	return n
+}
+
+// fieldOf returns what a name stands for in text of type t, or a singular stand-in.
+func (s *splicer) fieldOf(t *wire.Table, name string) *wire.Field {
+	if s.JSON || t == nil {
+		return &unknownField
+	}
+	if m, ok := encoding.NamesOf(t).Text.Get(strs.UnsafeBytes(name)); ok {
+		return m.Field
+	}
+	if t.WellKnown == wire.Any {
+		if inner, _ := t.Schema.ByURL(strings.Trim(name, "[]")); inner != nil {
+			return inner.Self
+		}
+	}
+	return &unknownField
+}
+
+var unknownField wire.Field
+
+// repeat returns a named list as it is, or as one field for each element if that is
+// the document's way.
+func (s *splicer) repeat(list node) []node {
+	if s.JSON || *s.style().lists(list.holdsMessages()) {
+		return []node{list}
+	}
+	for i := range list.children {
+		list.children[i].name = list.name
+	}
+	return list.children
+}
+
+// scalarOf returns the field whose value stands for one of f.
+func (s *splicer) scalarOf(f *wire.Field) *wire.Field {
+	if s.JSON && f.Message != nil && f.Message.WellKnown == wire.Wrapper {
+		return f.Message.Fields[0]
+	}
+	return f
+}
+
+// optionsLike returns the options that write a value of f as the token old is written.
+func (s *splicer) optionsLike(f *wire.Field, old string) encoding.WriteOptions {
+	options := s.options
+	f = s.scalarOf(f)
+	if s.JSON && old != "null" && f.Class.IsInteger() {
+		options.Int64Numbers = old[0] != '"'
+		options.EnumNumbers = old[0] != '"' && (s.options.EnumNumbers || isNamed(f, old))
+	}
+	return options
+}
+
+// isNamed reports whether a token is a number that its enum has a name for, and so
+// was a choice.
+func isNamed(f *wire.Field, token string) bool {
+	n, err := strconv.ParseInt(token, 0, 32)
+	return err == nil && f.Enum != nil && f.Enum.Name(uint64(n)) != ""
+}
+
+// spellLike returns the token for v, a value of f, in the manner of the token old.
+func (s *splicer) spellLike(f *wire.Field, v value, token, old string) string {
+	f = s.scalarOf(f)
+	switch {
+	case s.JSON:
+		quotedNumber := len(old) > 2 && old[0] == '"' && encoding.IsDigit(old[len(old)-2])
+		if f.Class.IsNumber() && f.Enum == nil && quotedNumber && token[0] != '"' {
+			return `"` + token + `"`
+		}
+	case old[0] == '\'':
+		return requote(token, '\'')
+	case isNamed(f, old):
+		return strconv.FormatInt(int64(v.bits), 10)
+	case f.Class == wire.Bool:
+		for _, pair := range [][2]string{{"False", "True"}, {"f", "t"}, {"0", "1"}} {
+			if old == pair[0] || old == pair[1] {
+				return pair[v.bits]
+			}
+		}
+	}
+	return token
+}
+
+var toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `\'`, `'`, `\'`)
+
+// requote puts a token of text format in the quote, if it is one string in double quotes.
+func requote(token string, quote byte) string {
+	if quote != '\'' || !strings.HasPrefix(token, `"`) {
+		return token
+	}
+	if _, size, err := strs.Unquote(token); err != nil || size < len(token) {
+		return token
+	}
+	return "'" + toSingleQuotes.Replace(token[1:len(token)-1]) + "'"
+}

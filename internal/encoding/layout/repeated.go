@@ -1,0 +1,306 @@
+package layout
+
+import (
+	"hash/maphash"
+	"strconv"
+
+	"github.com/dynpb/dynpb/internal/align"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// place is an item of a block, or the gap before it.
+type place struct {
+	in    *block
+	index int
+}
+
+func (p place) item() *encoding.Item { return &p.in.Items[p.index] }
+
+// elements is where a document has the elements of a list or the entries of a map.
+// In text format they may lie in several lists, and among the fields themselves.
+type elements struct {
+	at []place
+	// last is the gap where elements go if there is none to go beside.
+	last place
+	// fields is the block in which an element needs the field's name, or nil.
+	fields *block
+}
+
+func (e *elements) addBlock(b *block) {
+	for i := range b.Items {
+		e.at = append(e.at, place{b, i})
+	}
+	e.last = place{b, len(b.Items)}
+}
+
+// add puts n after the element with the index, which is -1 for the front.
+func (e *elements) add(f *wire.Field, after int, n node) {
+	gap := e.last
+	switch {
+	case after >= 0:
+		gap = place{e.at[after].in, e.at[after].index + 1}
+	case len(e.at) > 0:
+		gap = e.at[0]
+	}
+	if gap.in == e.fields {
+		n.name = f.TextName
+	}
+	gap.in.add(gap.index, n)
+}
+
+// repeated changes the items of a list or a map.
+func (s *splicer) repeated(m members, f field) error {
+	items := m.of[f.Field]
+	if len(items) == 0 || s.JSON && s.Source[m.Items[items[0]].Value] == 'n' {
+		return s.addRepeated(m, f)
+	}
+	e, lists := elements{fields: m.block}, map[int]*block{}
+	for _, i := range items {
+		if s.JSON || s.Source[m.Items[i].Value] == '[' {
+			lists[i] = s.open(&m.Items[i])
+			e.addBlock(lists[i])
+		} else {
+			e.at = append(e.at, place{m.block, i})
+		}
+	}
+	if err := s.elements(&e, f); err != nil {
+		return err
+	}
+	for _, i := range items {
+		switch list := lists[i]; {
+		case list == nil:
+		case list.isEmptied() && !f.writes.endIn(encoding.Set), f.is.Field == nil && f.writes.endIn(encoding.Clear):
+			m.remove(i)
+		default:
+			s.apply(list)
+		}
+	}
+	return nil
+}
+
+// addRepeated adds a field that the document lacks, or has as null.
+func (s *splicer) addRepeated(m members, f field) error {
+	if f.is.Field == nil {
+		return nil
+	}
+	name, err := s.nameOf(m.names, f.Field)
+	if err != nil {
+		return err
+	}
+	whole := &block{}
+	if err := s.elements(&elements{last: place{in: whole}}, f); err != nil {
+		return err
+	}
+	list := node{name: name, opener: '[', children: whole.added[0]}
+	if s.JSON && f.IsMap() {
+		list.opener = '{'
+	}
+	if items := m.of[f.Field]; len(items) > 0 {
+		s.replaceWith(&m.Items[items[0]], list)
+	} else {
+		m.add(len(m.Items), s.repeat(list)...)
+	}
+	return nil
+}
+
+func (s *splicer) elements(e *elements, f field) error {
+	if f.IsMap() {
+		return s.entries(e, f)
+	}
+	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
+	slots := f.writes.follow(len(before), len(after))
+	if slots == nil {
+		slots = alignByContent(before, after)
+	}
+	next := 0
+	for i, slot := range slots {
+		var err error
+		if slot.origin < 0 {
+			var n node
+			n, err = s.print(f.Field, after[i], f.depth.Below(), s.options)
+			e.add(f.Field, next-1, n)
+		} else {
+			e.remove(next, slot.origin)
+			next = slot.origin + 1
+			err = s.value(f.Field, e.at[slot.origin].item(), change{before[slot.origin], after[i], f.depth.Below(), slot.writes})
+		}
+		if err != nil {
+			return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
+		}
+	}
+	e.remove(next, len(before))
+	return nil
+}
+
+func (e *elements) remove(from, to int) {
+	for _, p := range e.at[from:to] {
+		p.in.remove(p.index)
+	}
+}
+
+func valuesOf(run wire.Run, b []byte) (values []value) {
+	if run.Field == nil {
+		return nil
+	}
+	c := run.Elements(b)
+	for c.Next() {
+		values = append(values, value{c.Bits, c.Data})
+	}
+	return values
+}
+
+// alignByContent is for a list whose writes do not tell where each element came
+// from. Equal elements go together, and those in between go by their order.
+func alignByContent(before, after []value) []slot {
+	seed := maphash.MakeSeed()
+	hashes := func(values []value) []uint64 {
+		sums := make([]uint64, len(values))
+		for i, v := range values {
+			sums[i] = v.bits ^ maphash.Bytes(seed, v.data)
+		}
+		return sums
+	}
+	slots := make([]slot, 0, len(after))
+	align.Gaps(align.Common(hashes(before), hashes(after)), align.Pair{A: len(before), B: len(after)}, func(from, to align.Pair) {
+		for i := range to.B - from.B {
+			if origin := from.A + i; origin < to.A {
+				slots = append(slots, slot{origin: origin})
+			} else {
+				slots = append(slots, slot{origin: -1})
+			}
+		}
+	}, func(p align.Pair) { slots = append(slots, slot{origin: p.A}) })
+	return slots
+}
+
+// entries is elements for a map. New entries go last.
+func (s *splicer) entries(e *elements, f field) error {
+	before, after := entriesOf(f.was, f.before.data), entriesOf(f.is, f.after.data)
+	byKey := f.writes.byStep()
+	// Of the entries that text gives for one key, only the last counts.
+	keys, last := make([]wire.Key, len(e.at)), map[wire.Key]int{}
+	for i, p := range e.at {
+		keys[i] = s.keyOf(f.Field, p.item())
+		last[keys[i]] = i
+	}
+	for i, key := range keys {
+		entry, stays := after[key]
+		if !stays {
+			e.remove(i, i+1)
+			continue
+		}
+		if last[key] != i {
+			continue
+		}
+		c := change{value{data: before[key]}, value{data: entry}, f.depth.Below(), nil}
+		if len(byKey) > 0 {
+			c.writes = byKey["["+f.KeyText(key)+"]"]
+		}
+		if err := s.entry(f.Field, e.at[i].item(), c); err != nil {
+			return errs.PrependPath(err, "["+f.KeyText(key)+"]")
+		}
+	}
+	if f.is.Field == nil {
+		return nil
+	}
+	for _, entry := range f.is.Elements(f.after.data).Entries(nil) {
+		if _, had := last[entry.Key]; !had {
+			n, err := s.printEntry(f.Field, entry, after[entry.Key], f.depth.Below())
+			if err != nil {
+				return errs.PrependPath(err, "["+f.KeyText(entry.Key)+"]")
+			}
+			e.add(f.Field, len(e.at)-1, n)
+		}
+	}
+	return nil
+}
+
+// entry changes the item, which is an entry of the map f.
+func (s *splicer) entry(f *wire.Field, item *encoding.Item, c change) error {
+	if c.isNone() {
+		return nil
+	}
+	if !s.JSON {
+		c.after.data, c.writes = withDefaults(f, c.after.data), c.writes.under(f.Value.Name)
+		return s.value(f, item, c)
+	}
+	if err := encoding.CheckKept(f.Message, c.after.data); err != nil {
+		return err
+	}
+	before, after := f.ReadEntry(c.before.data), f.ReadEntry(c.after.data)
+	return s.value(f.Value, item, change{value{before.Bits, before.Data}, value{after.Bits, after.Data}, c.depth.Below(), c.writes})
+}
+
+// withDefaults returns an entry that has both its key and its value, as one from a
+// document does.
+func withDefaults(f *wire.Field, entry []byte) []byte {
+	var out wire.Buffer
+	out.Add(entry)
+	for _, part := range []*wire.Field{f.Key, f.Value} {
+		if bits, data, set := part.Read(entry); !set {
+			out.Field(part, bits, data)
+		}
+	}
+	return out.Bytes()
+}
+
+// entriesOf returns the contents of the entry that counts for each key.
+func entriesOf(run wire.Run, b []byte) map[wire.Key][]byte {
+	entries := map[wire.Key][]byte{}
+	for _, entry := range valuesOf(run, b) {
+		entries[run.Field.ReadKey(entry.data)] = entry.data
+	}
+	return entries
+}
+
+// keyOf reads the key of an entry of the map f, which has been read soundly before.
+func (s *splicer) keyOf(f *wire.Field, item *encoding.Item) (key wire.Key) {
+	if !s.JSON {
+		fields := s.open(item)
+		for _, part := range fields.Items {
+			if part.Name == f.Key.TextName {
+				entry, _, _ := text.Read(f.Message, s.Source[part.Start:part.End], wire.Top, encoding.ReadOptions{})
+				key = f.ReadKey(entry)
+			}
+		}
+		return key
+	}
+	switch f.Key.Class {
+	case wire.String:
+		key.Text = item.Name
+	case wire.Signed:
+		n, _ := strconv.ParseInt(item.Name, 10, 64)
+		key.Bits = uint64(n)
+	case wire.Unsigned:
+		key.Bits, _ = strconv.ParseUint(item.Name, 10, 64)
+	case wire.Bool:
+		if item.Name == "true" {
+			key.Bits = 1
+		}
+	}
+	return key
+}
+
+func (s *splicer) printEntry(f *wire.Field, entry wire.Entry, contents []byte, depth wire.Depth) (node, error) {
+	if !s.JSON {
+		return s.print(f, value{data: withDefaults(f, contents)}, depth, s.options)
+	}
+	if err := encoding.CheckKept(f.Message, contents); err != nil {
+		return node{}, err
+	}
+	name := entry.Key.Text
+	if f.Key.Class != wire.String {
+		name = f.KeyText(entry.Key)
+	}
+	quoted := strs.AppendJSON(nil, name)
+	if quoted == nil {
+		return node{}, errs.New(errs.ErrValue, "the key is not valid UTF-8, which JSON needs. Text format can hold it")
+	}
+	n, err := s.print(f.Value, value{entry.Bits, entry.Data}, depth.Below(), s.options)
+	n.name = string(quoted)
+	return n, err
+}

@@ -1,0 +1,171 @@
+// Package layout edits a JSON or text document in place. It compares what the
+// document means with the bytes of the edited message, goes down only where they
+// differ, and splices the text there. All else stays as it was written.
+package layout
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+type splicer struct {
+	*encoding.Document
+	options encoding.WriteOptions
+	// root is the document's one value in JSON.
+	root  encoding.Item
+	edits []edit
+	// common is the style of the whole document, once something has been added.
+	common *style
+}
+
+// edit puts text in the place of Source[from:to].
+type edit struct {
+	from, to int
+	text     string
+}
+
+// value is one value of a field.
+type value struct {
+	bits uint64
+	data []byte
+}
+
+func (v value) equal(other value) bool {
+	return v.bits == other.bits && bytes.Equal(v.data, other.data)
+}
+
+// change is what a value was in the document, what it is now, and the writes in
+// between. depth is that of the value, if it is a message.
+type change struct {
+	before, after value
+	depth         wire.Depth
+	writes        writes
+}
+
+func (c *change) isNone() bool { return len(c.writes) == 0 && c.before.equal(c.after) }
+
+// Splice returns the document, changed so that it means data, which is a message of
+// type t at the depth. The options style what is added, where the document has no
+// style of its own. The result may be the document's own Source.
+func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+	c := change{value{data: d.Data}, value{data: data}, depth, writesOf(d.Last)}
+	if c.isNone() {
+		return d.Source, nil
+	}
+	s := splicer{Document: d, options: encoding.WriteOptions{
+		ProtoNames:      follow(d.Style.ProtoNames, options.ProtoNames),
+		EnumNumbers:     follow(d.Style.EnumNumbers, options.EnumNumbers),
+		Int64Numbers:    follow(d.Style.Int64Numbers, options.Int64Numbers),
+		AllowUnresolved: options.AllowUnresolved, Hex: d.Options.Hex, EmitKept: true,
+	}}
+	var err error
+	if d.JSON {
+		start := len(d.Source) - len(bytes.TrimLeft(d.Source, blanks+"\n"+encoding.ByteOrderMark))
+		s.root = encoding.Item{Start: start, NameEnd: start, Value: start, End: len(bytes.TrimRight(d.Source, blanks+"\n"))}
+		err = s.value(t.Self, &s.root, c)
+	} else {
+		err = s.message(t, s.newBlock(text.Fields(d.Source), nil), c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.edits) == 0 {
+		return d.Source, nil
+	}
+	out := s.result()
+	return out, s.verify(out, t, data, depth)
+}
+
+func follow(evidence encoding.Tally, otherwise bool) bool {
+	return evidence > 0 || evidence == 0 && otherwise
+}
+
+func (s *splicer) replace(from, to int, text string) { s.edits = append(s.edits, edit{from, to, text}) }
+
+// result makes the edits. What two of them both remove is removed once.
+func (s *splicer) result() []byte {
+	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
+	size := len(s.Source)
+	for _, e := range s.edits {
+		size += len(e.text)
+	}
+	out, at := make([]byte, 0, size), 0
+	add := func(piece []byte) {
+		// Text format needs no blank between fields, unless two words would meet.
+		if len(out) > 0 && len(piece) > 0 && encoding.InWord[out[len(out)-1]] && encoding.InWord[piece[0]] {
+			out = append(out, ' ')
+		}
+		out = append(out, piece...)
+	}
+	for _, e := range s.edits {
+		add(s.Source[at:max(at, e.from)])
+		add([]byte(e.text))
+		at = max(at, e.to)
+	}
+	add(s.Source[at:])
+	return out
+}
+
+// verify reads the result back, since it is about to replace someone's file.
+func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Depth) error {
+	read := text.Read
+	if s.JSON {
+		read = json.Read
+	}
+	options := encoding.ReadOptions{KeepLayout: true, Hex: s.Options.Hex, AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved}
+	got, _, err := read(t, out, depth, options)
+	if err != nil {
+		return errs.New(errs.ErrValue, "the edited document would not read back: %v", err)
+	}
+	meaning := func(b []byte) []byte { return t.EqualityKey(t.WithoutUnknown(b, depth)) }
+	if !bytes.Equal(got, want) && !bytes.Equal(meaning(got), meaning(want)) {
+		return errs.New(errs.ErrValue, "the edited document would not mean what the message does").Lifted("Canonical")
+	}
+	return nil
+}
+
+// value changes the item, which has one value of f.
+func (s *splicer) value(f *wire.Field, item *encoding.Item, c change) error {
+	switch t := f.Message; {
+	case c.isNone():
+		return nil
+	case t == nil:
+	case !s.JSON || t.WellKnown == wire.Ordinary:
+		return s.message(t, s.open(item), c)
+	default:
+		if done, err := s.wellKnown(t, item, c); done || err != nil {
+			return err
+		}
+	}
+	if c.before.equal(c.after) || f.Message != nil && bytes.Equal(f.Message.EqualityKey(c.before.data), f.Message.EqualityKey(c.after.data)) {
+		return nil
+	}
+	return s.rewrite(f, item, c.after, c.depth)
+}
+
+// rewrite gives the item another value of f, in the manner of the one that it has.
+func (s *splicer) rewrite(f *wire.Field, item *encoding.Item, v value, depth wire.Depth) error {
+	old := string(s.Source[item.Value:item.End])
+	n, err := s.print(f, v, depth, s.optionsLike(f, old))
+	if err != nil {
+		return err
+	}
+	if n.opener == 0 {
+		s.replace(item.Value, item.End, s.spellLike(f, v, n.text, old))
+	} else {
+		s.replaceWith(item, n)
+	}
+	return nil
+}
+
+func (s *splicer) replaceWith(item *encoding.Item, n node) {
+	style := s.style()
+	s.replace(item.Value, item.End, style.value(n, s.indentAt(item.Start), s.spreads(item)))
+}

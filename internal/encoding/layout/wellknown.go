@@ -1,0 +1,96 @@
+package layout
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// wellKnown changes the inside of an item whose type has a JSON form of its own. It
+// reports false if only the whole can be replaced.
+func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
+	before, after := t.Scan(c.before.data, nil), t.Scan(c.after.data, nil)
+	if after.Unknown || before.Unknown {
+		return false, nil
+	}
+	switch t.WellKnown {
+	case wire.Struct, wire.ListValue:
+		f := field{t.Fields[0], c, before.Run(t.Fields[0]), after.Run(t.Fields[0])}
+		f.writes = c.writes.byStep()[f.Name]
+		var e elements
+		b := s.open(item)
+		e.addBlock(b)
+		err = s.elements(&e, f)
+		s.apply(b)
+		return true, errs.PrependPath(err, f.Name)
+	case wire.JSONValue:
+		if len(after.Runs) == 0 || after.Runs[0].Field != before.Runs[0].Field || after.Runs[0].Field.Message == nil {
+			return false, nil
+		}
+		f := after.Runs[0].Field
+		inner := change{depth: c.depth.Below(), writes: c.writes.byStep()[f.Name]}
+		_, inner.before.data = before.Runs[0].Value(c.before.data)
+		_, inner.after.data = after.Runs[0].Value(c.after.data)
+		return true, errs.PrependPath(s.value(f, item, inner), f.Name)
+	case wire.Any:
+		return s.jsonAny(t, s.open(item), c)
+	}
+	return false, nil
+}
+
+// payload returns the change inside an Any. inner is nil unless it holds a message
+// of the same known type before and after.
+func payload(t *wire.Table, c change) (inner *wire.Table, within change) {
+	was, before := t.ReadAny(c.before.data)
+	is, _ := t.ReadAny(c.after.data)
+	inner, after := t.Payload(c.after.data, c.depth)
+	if was != is || inner == nil || !bytes.Equal(t.AppendUnknown(nil, c.before.data), t.AppendUnknown(nil, c.after.data)) {
+		return nil, within
+	}
+	return inner, change{value{data: before}, value{data: after}, c.depth.Below(), c.writes.byStep()[inner.Self.Name]}
+}
+
+func (b *block) find(match func(name string) bool) *encoding.Item {
+	if i := slices.IndexFunc(b.Items, func(item encoding.Item) bool { return match(item.Name) }); i >= 0 {
+		return &b.Items[i]
+	}
+	return nil
+}
+
+func (s *splicer) jsonAny(t *wire.Table, b *block, c change) (done bool, err error) {
+	inner, within := payload(t, c)
+	switch {
+	case inner == nil || b.find(func(name string) bool { return name == "@value" }) != nil:
+		return false, nil
+	case inner.WellKnown == wire.Ordinary:
+		err = s.message(inner, b, within)
+	default:
+		err = s.value(inner.Self, b.find(func(name string) bool { return name == "value" }), within)
+	}
+	return true, errs.PrependPath(err, inner.Self.Name)
+}
+
+// textAny is message for an Any. It reports false if that is written as its two fields.
+func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err error) {
+	expanded := b.find(func(name string) bool { return strings.HasPrefix(name, "[") })
+	inner, within := payload(t, c)
+	switch {
+	case expanded != nil && inner != nil:
+		return true, errs.PrependPath(s.value(inner.Self, expanded, within), inner.Self.Name)
+	case c.before.equal(c.after):
+		return true, nil
+	case expanded == nil && len(b.Items) > 0 && !t.Scan(c.after.data, nil).Unknown:
+		return false, nil
+	}
+	n, err := s.print(t.Self, c.after, c.depth, s.options)
+	for i := range b.Items {
+		b.remove(i)
+	}
+	b.add(0, n.children...)
+	s.apply(b)
+	return true, err
+}

@@ -1,0 +1,223 @@
+package proof
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/model"
+	"github.com/dynpb/dynpb/internal/test/proof/sample"
+)
+
+// spliced makes an edit with the layout kept. It checks that protobuf-go reads the result
+// as what the same edit gives in binary. It returns "" if the edit cannot be made, or
+// the format cannot hold its result.
+func spliced(typ *dynamic.Type, format dynamic.Format, document string, edit func(*dynamic.Builder)) (string, error) {
+	kept, err := typ.Decode(format, []byte(document), dynamic.AllowPartial(), dynamic.KeepLayout())
+	if err != nil {
+		return "", err
+	}
+	if same := must(kept.Encode(format)); string(same) != document {
+		return "", fmt.Errorf("with no edit it becomes\n%s", same)
+	}
+	inBinary, inPlace := decode(typ, encode(must(readByProtobufGo(typ, format, []byte(document))))).ToBuilder(), kept.ToBuilder()
+	edit(inBinary)
+	edit(inPlace)
+	if inBinary.Err() != nil {
+		return "", nil //nolint:nilerr // a random edit need not fit
+	}
+	want := snapshot(inBinary)
+	out, err := snapshot(inPlace).Encode(format)
+	if _, unfit := want.Encode(format); unfit != nil {
+		if err == nil && !snapshot(inPlace).Equal(kept) {
+			return "", fmt.Errorf("it becomes\n%s\nbut: %w", out, unfit)
+		}
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	got, err := readByProtobufGo(typ, format, out)
+	if err != nil || !got.Equal(want) {
+		return "", errors.Join(err, fmt.Errorf("it becomes\n%s\nwhich is not\n%s", out, want))
+	}
+	return string(out), nil
+}
+
+// valueFor returns one value for a field, as a builder takes it.
+func valueFor(maker *sample.Maker, fd protoreflect.FieldDescriptor) any {
+	fd = model.Element(fd)
+	v := maker.Value(fd, 1)
+	if v.Message != nil {
+		return known(decode(typeOf(fd.Message()), v.Message.Encode()))
+	}
+	return v.Go(fd)
+}
+
+var (
+	numberedComment = regexp.MustCompile(`# c\d+ `)
+	// filling is what may change beside an item that is removed.
+	filling = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ",", "", ";", "")
+)
+
+// isSubsequence reports whether short is long with some bytes left out.
+func isSubsequence(short, long string) bool {
+	for i := 0; i < len(long) && short != ""; i++ {
+		if long[i] == short[0] {
+			short = short[1:]
+		}
+	}
+	return short == ""
+}
+
+// oneEdit returns a random edit of one place, and a check of the text outside it.
+func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Builder), keeps func(out string) bool) {
+	document, at := y.out.String(), sample.Pick(maker, y.places)
+	value := valueFor(maker, at.field)
+	list, _, _ := cutLast(at.path, "[")
+	onlyAdds := func(out string) bool { return isSubsequence(document, out) }
+	switch n := maker.IntN(4); {
+	case n == 0 && at.field.IsList():
+		return "add to " + list, func(b *dynamic.Builder) { b.AddRepeatedField(list, value) }, onlyAdds
+	case n == 1 && at.field.IsList():
+		var index int
+		_ = must(fmt.Sscanf(at.path[len(list):], "[%d]", &index))
+		return "insert at " + at.path, func(b *dynamic.Builder) { b.InsertRepeatedField(list, index, value) }, onlyAdds
+	case maker.OneIn(2):
+		return "set " + at.path, func(b *dynamic.Builder) { b.SetField(at.path, value) }, func(out string) bool {
+			return strings.HasPrefix(out, document[:at.value]) && strings.HasSuffix(out, document[at.end:])
+		}
+	}
+	return "clear " + at.path, func(b *dynamic.Builder) { b.ClearField(at.path) }, func(out string) bool {
+		rest := document[:at.start] + document[at.tail:]
+		// A list goes with its last element, and a comment after several items is no one's.
+		emptied := regexp.MustCompile(`[\[{]\s*(#.*\s*)*$`).MatchString(document[:at.start]) && regexp.MustCompile(`^\s*(#.*\s*)*[\]}]`).MatchString(document[at.tail:])
+		if emptied && (at.field.IsList() || at.field.IsMap()) {
+			return isSubsequence(out, document)
+		}
+		comments := numberedComment.FindAllString(document[at.end:at.tail], -1)
+		for _, comment := range numberedComment.FindAllString(rest, -1) {
+			if !strings.Contains(out, comment) {
+				return false
+			}
+		}
+		return filling.Replace(out) == filling.Replace(rest) ||
+			len(comments) > 0 && filling.Replace(out) == filling.Replace(document[:at.start]+document[at.end:])
+	}
+}
+
+func cutLast(s, separator string) (before, after string, found bool) {
+	if i := strings.LastIndex(s, separator); i >= 0 {
+		return s[:i], s[i+len(separator):], true
+	}
+	return s, "", false
+}
+
+// manyEdits returns a few random edits, each of which is made if it fits.
+func manyEdits(maker *sample.Maker, y *typist, desc protoreflect.MessageDescriptor) func(*dynamic.Builder) {
+	var edits []func(*dynamic.Builder)
+	for range 1 + maker.IntN(5) {
+		_, edit, _ := oneEdit(maker, y)
+		switch at := sample.Pick(maker, y.places); maker.IntN(6) {
+		case 0:
+			other := known(decode(typeOf(desc), maker.Message(desc, 1).Encode()))
+			edit = func(b *dynamic.Builder) { b.MergeFrom(other) }
+		case 1:
+			edit = func(b *dynamic.Builder) { b.ClearField(".." + string(at.field.Name())) }
+		}
+		edits = append(edits, edit)
+	}
+	return func(b *dynamic.Builder) {
+		for _, edit := range edits {
+			trial := b.Clone()
+			edit(trial)
+			if trial.Err() == nil {
+				edit(b)
+			}
+		}
+	}
+}
+
+func editsKeepTheLayout(maker *sample.Maker, syntax string) error {
+	typ, format := allType(syntax), sample.Pick(maker, documentFormats)
+	y := typeSpecimen(maker, syntax, format)
+	if y == nil || len(y.places) == 0 {
+		return nil
+	}
+	document := y.out.String()
+	for range 3 {
+		name, edit, keeps := oneEdit(maker, y)
+		out, err := spliced(typ, format, document, edit)
+		if err == nil && out != "" && !keeps(out) {
+			err = fmt.Errorf("other text changes too:\n%s", out)
+		}
+		if err != nil {
+			return fmt.Errorf("%s\n%s: %w", document, name, err)
+		}
+	}
+	if _, err := spliced(typ, format, document, manyEdits(maker, y, typ.Descriptor())); err != nil {
+		return fmt.Errorf("%s\nseveral edits: %w", document, err)
+	}
+	return nil
+}
+
+func TestEditsKeepTheLayout(t *testing.T) { forSeeds(t, 100, editsKeepTheLayout) }
+
+// FuzzLayout turns any document that can be read into any other of its type.
+func FuzzLayout(f *testing.F) {
+	for i := range 12 {
+		format := documentFormats[i%2]
+		if y := typeSpecimen(sample.Seeded(i), syntaxes[i%len(syntaxes)], format); y != nil {
+			f.Add(uint8(i%len(syntaxes)), format == dynamic.JSON, y.out.String(), uint64(i))
+		}
+	}
+	f.Add(uint8(wellKnown), true, knownJSON, uint64(0))
+	f.Fuzz(func(t *testing.T, which uint8, isJSON bool, document string, seed uint64) {
+		typ, format := fuzzType(which), dynamic.Text
+		if isJSON {
+			format = dynamic.JSON
+		}
+		kept, err := typ.Decode(format, []byte(document), dynamic.AllowPartial(), dynamic.KeepLayout())
+		if err != nil {
+			return
+		}
+		b, random := kept.ToBuilder(), rand.New(rand.NewPCG(seed, 0))
+		var places []dynamic.Match
+		for match, err := range kept.Select("..*") {
+			if err == nil {
+				places = append(places, match)
+			}
+		}
+		for range min(len(places), 4) {
+			to, from := places[random.IntN(len(places))], places[random.IntN(len(places))]
+			list, _, _ := cutLast(to.Path(), "[")
+			for _, edit := range []func(*dynamic.Builder) *dynamic.Builder{
+				func(b *dynamic.Builder) *dynamic.Builder { return b.SetField(to.Path(), from.Value) },
+				func(b *dynamic.Builder) *dynamic.Builder {
+					return b.InsertRepeatedField(list, random.IntN(2), to.Value)
+				},
+				func(b *dynamic.Builder) *dynamic.Builder { return b.ClearField(to.Path()) },
+			}[random.IntN(3):] {
+				if trial := edit(b.Clone()); trial.Err() == nil {
+					b = trial
+					break
+				}
+			}
+		}
+		edited := snapshot(b)
+		out, err := edited.Encode(format)
+		if _, unfit := edited.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil && unfit != nil {
+			return
+		}
+		check(t, err)
+		if back := must(typ.Decode(format, out, dynamic.AllowPartial(), dynamic.KeepLayout())); !known(back).Equal(known(edited)) {
+			t.Fatalf("becomes\n%s\nwhich is not\n%s", out, edited)
+		}
+	})
+}
