@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // The kinds of [Error], for [errors.Is].
@@ -76,11 +77,7 @@ func (e *Error) Error() string {
 	if e.Line > 0 || inPath {
 		place = append(place, "column "+strconv.Itoa(e.Column))
 	}
-	if path := e.Path; path != "" {
-		const longest = 300
-		if len(path) > longest {
-			path = strings.ToValidUTF8(path[:longest/2]+"…"+path[len(path)-longest/2:], "")
-		}
+	if path := strs.Abridge(e.Path, strs.LongestPath); path != "" {
 		if inPath {
 			place[len(place)-1] += " of " + path
 		} else {

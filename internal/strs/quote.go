@@ -167,3 +167,14 @@ func digits(s string, base, most int) (n rune, size int) {
 	}
 	return 0, 0
 }
+
+// Abridge returns s, or its two ends around an ellipsis if it has more than most bytes.
+func Abridge(s string, most int) string {
+	if len(s) <= most {
+		return s
+	}
+	return strings.ToValidUTF8(s[:most/2]+"…"+s[len(s)-most/2:], "")
+}
+
+// LongestPath is as much of a path as an error shows, since a map's key may have any length.
+const LongestPath = 300

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"golang.org/x/term"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Console holds the standard streams. Its methods are safe for concurrent use.
@@ -78,6 +81,9 @@ func (c *Console) Text() io.Writer {
 	return c.Out
 }
 
+// longestLine is more than any message needs, unless it quotes a huge key or value.
+const longestLine = 2000
+
 // Notef prints "dynpb: " and a message on standard error. Messages quote file
 // names and data, so control characters are always escaped.
 func (c *Console) Notef(format string, args ...any) {
@@ -87,7 +93,11 @@ func (c *Console) Notef(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.progress.makeWay()
-	fmt.Fprintln(c.err, "dynpb:", Escape(fmt.Sprintf(format, args...)))
+	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
+	for i, line := range lines {
+		lines[i] = strs.Abridge(line, longestLine)
+	}
+	fmt.Fprintln(c.err, "dynpb:", Escape(strings.Join(lines, "\n")))
 }
 
 // Warnf prints a warning on standard error.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // InPath points at the fault in a path or filter, which the command line
@@ -50,7 +51,7 @@ func Explained(err error) error {
 	}
 	advice, why := Cause(inner)
 	if inner.Path != "" && inner.Path != "." {
-		why = fmt.Errorf("at %s: %w", inner.Path, why)
+		why = fmt.Errorf("at %s: %w", strs.Abridge(inner.Path, strs.LongestPath), why)
 	}
 	if advice != "" {
 		why = fmt.Errorf("%w\n  %s", why, advice)

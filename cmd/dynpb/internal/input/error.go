@@ -10,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Position is a point in an input, as exact as is known.
@@ -34,7 +35,7 @@ func (p Position) String() string {
 	add(p.Column > 0, "column %d", p.Column)
 	add(p.Offset >= 0 && p.Within == "", "byte %d", p.Offset)
 	add(p.Offset >= 0 && p.Within != "", "byte %d of %s", p.Offset, p.Within)
-	add(p.Path != "" && p.Path != ".", "at %s", p.Path)
+	add(p.Path != "" && p.Path != ".", "at %s", strs.Abridge(p.Path, strs.LongestPath))
 	return strings.Join(parts, ", ")
 }
 
