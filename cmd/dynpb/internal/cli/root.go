@@ -27,6 +27,7 @@ var commands = []func(*console.Console) *cobra.Command{
 	newDescribe,
 	newCompile,
 	newCompletion,
+	newPathsHelp,
 }
 
 // Main runs the command line args and returns the exit status. An empty
@@ -61,7 +62,8 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 
 			# Change one field and keep every other byte
 			dynpb edit model.onnx -p onnx/ -t ModelProto --set producer_name=me -i`),
-		Long: "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error.",
+		Long: "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error. " +
+			`"dynpb help paths" explains paths and filters.`,
 		Args: unknownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !wantsVersion {

@@ -1,0 +1,125 @@
+package dynamic_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/schema"
+)
+
+var privateTypes = sync.OnceValue(func() *dynamic.Resolver {
+	return dynamic.NewResolver(must(schema.Load(context.Background(), "testdata/private.proto")).Files()...)
+})
+
+func account(text string) *dynamic.Message {
+	return must(must(privateTypes().Type("Account")).Decode(dynamic.Text, []byte(text)))
+}
+
+func TestSearchByOption(t *testing.T) {
+	m := account(`id: "i" token: "t" deputy { phone: "p" } aliases { key: "k" value: "v" }
+		attached { [type.googleapis.com/acme.Card] { number: "n" token: "c" } }`)
+	const pii = `aliases={"k":"v"} deputy.phone="p" attached[0].as(acme.Card).number="n"`
+	for path, want := range map[string]string{
+		`..option(debug_redact)`:                     `token="t"`,
+		`..option(acme.pii)`:                         pii,
+		`..option(pii == true)`:                      pii,
+		`..option((acme.pii))`:                       pii,
+		`..option(acme.level == SECRET)`:             `token="t"`,
+		`..option(level > PUBLIC && !debug_redact)`:  `id="i"`,
+		`..option(acme.level)`:                       `id="i" token="t"`,
+		`..option(acme.keep.days < 60 && has(keep))`: `deputy.phone="p"`,
+		`..option(acme.pii)["k"]`:                    `aliases["k"]="v"`,
+		`..option(deprecated)`:                       ``,
+		`..token`:                                    `token="t" attached[0].as(acme.Card).token="c"`,
+		`..number`:                                   `attached[0].as(acme.Card).number="n"`,
+		`attached[*].as(Card)..note`:                 ``,
+	} {
+		if got, err := selected(t, m, path); got != want || err != nil {
+			t.Errorf("%s\n got %s, %v\nwant %s", path, got, err, want)
+		}
+	}
+	if _, err := m.Type().Path(`..option(acme.pi)`); !errors.Is(err, dynamic.ErrName) || !strings.Contains(err.Error(), `Did you mean "acme.pii"?`) {
+		t.Errorf("a misspelt option gives %v", err)
+	}
+}
+
+// Messages that follow each other merge, so the later member of the oneof shadows the earlier.
+func TestClearingByOptionLeavesNoByte(t *testing.T) {
+	var data []byte
+	for _, text := range []string{
+		`phone: "SECRET1"`, `deputy { phone: "SECRET2" id: "shadowed" }`, `desk: 7 id: "kept" aliases { key: "SECRET3" value: "SECRET4" }`,
+		`attached { [type.googleapis.com/acme.Card] { number: "SECRET5" token: "kept too" } }`,
+	} {
+		data = append(data, must(account(text).Encode(dynamic.Binary))...)
+	}
+	m := must(account("").Type().Decode(dynamic.Binary, data))
+	clean := must(m.ToBuilder().ClearField("..option(acme.pii)").Build())
+	if out := must(clean.Encode(dynamic.Binary)); bytes.Contains(out, []byte("SECRET")) {
+		t.Errorf("a secret is left in %q", out)
+	}
+	if want := account(`desk: 7 id: "kept" attached { [type.googleapis.com/acme.Card] { token: "kept too" } }`); !clean.Equal(want) {
+		t.Errorf("got %v, want %v", clean, want)
+	}
+}
+
+func TestPrototypesAreOfTypesThatTheMessageCanHold(t *testing.T) {
+	var names []string
+	for _, v := range must(must(privateTypes().Type("Card")).Path("..token")).Prototypes() {
+		names = append(names, string(v.Descriptor().FullName()))
+	}
+	if !slices.Equal(names, []string{"acme.Card.token"}) {
+		t.Errorf("got %v", names)
+	}
+}
+
+func TestSearchesInsideEachOther(t *testing.T) {
+	text := `name: "q" email: "q"`
+	for i := range 90 {
+		text = fmt.Sprintf(`name: "%s" friend { %s }`, map[bool]string{true: "q", false: "n"}[i == 40], text)
+	}
+	m := fromText("Person", text)
+	// A friend matches if one below it is named q and has an email q at or below it: all above the last.
+	if n, err := m.Count(`..friend[..friend[..email == "q"].name == "q"].name`); n != 89 || err != nil {
+		t.Errorf("got %d, %v", n, err)
+	}
+	if n, err := m.Count(`..friend[..friend[..email == "x"].name == "q"].name`); n != 0 || err != nil {
+		t.Errorf("got %d, %v", n, err)
+	}
+}
+
+// The values are those of the tables of binary16 and bfloat16 in their definitions.
+func TestHalfFloats(t *testing.T) {
+	for path, c := range map[string]struct {
+		bytes string
+		want  []float32
+	}{
+		"blob.as(float16)":  {"003c 00c0 ff7b 0100 0004 5535 007c 0080", []float32{1, -2, 65504, 0x1p-24, 0x1p-14, 0.333251953125, float32(math.Inf(1)), 0}},
+		"blob.as(bfloat16)": {"803f 00c0 4940 80ff", []float32{1, -2, 3.140625, float32(math.Inf(-1))}},
+	} {
+		got, err := dynamic.Get[[]float32](typeNamed("Order").NewBuilder().SetField("blob", unhex(c.bytes)), path)
+		if !slices.Equal(got, c.want) || err != nil {
+			t.Errorf("%s is %v, %v; want %v", path, got, err, c.want)
+		}
+	}
+}
+
+func TestWhich(t *testing.T) {
+	for text, want := range map[string]string{`card: ""`: "card", `payer {}`: "payer", ``: ""} {
+		for _, name := range []string{"card", "payer", ""} {
+			if got, err := must(typeNamed("Order").Filter(`which(payment) == ?`, name)).Match(order(text)); got != (name == want) || err != nil {
+				t.Errorf("in {%s}, which(payment) == %q is %v, %v", text, name, got, err)
+			}
+		}
+	}
+	if !must(must(typeNamed("Order").Filter(`which(payment) != payer`)).Match(order(`card: "c"`))) {
+		t.Error("a member's name needs quotes")
+	}
+}

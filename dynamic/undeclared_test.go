@@ -1,0 +1,77 @@
+package dynamic_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
+)
+
+// trip has fields 2, 1, 3 in that order, then a message twice, numbers packed and not, a float and a group.
+const trip = "10c801 0a044f62616e 18ffffffffffffffffff01  2204 0a026869 2206 0a02796f 1007  2a020304 2805  35 0000c03f  3b 0809 3c"
+
+func untyped(hex string) *dynamic.Message { return must(inspect.Raw(unhex(hex))) }
+
+func TestSelectByNumber(t *testing.T) {
+	m := untyped(trip)
+	for path, want := range map[string]string{
+		`1`:                        `1="Oban"`,
+		`2`:                        `2=200`,
+		`3`:                        `3=-1`,
+		`6`:                        `6=1.5`,
+		`7.1`:                      `7.1=9`,
+		`4[*].1`:                   `4[0].1="hi" 4[1].1="yo"`,
+		`4[-1].2`:                  `4[1].2=7`,
+		`4[1:].1`:                  `4[1].1="yo"`,
+		`4[*].2`:                   `4[1].2=7`,
+		`4[@.1 == "hi"].1`:         `4[0].1="hi"`,
+		`4[has(@.2) && @.2 > 6].1`: `4[1].1="yo"`,
+		`4[0].1.13`:                `4[0].1.13=105`,
+		`1[@ =~ "^O"]`:             `1[0]="Oban"`,
+		`5[*]`:                     `5[0]="AwQ=" 5[1]=5`,
+		`5[*].as(sint64)`:          `5[0].as(sint64)=-2 5[1].as(sint64)=2 5[2].as(sint64)=-3`,
+		`5[@ > 0].as(sint32)`:      `5[1].as(sint32)=2`,
+		`6.as(fixed32)`:            `6.as(fixed32)=1069547520`,
+		`1.as(bytes)`:              `1.as(bytes)="T2Jhbg=="`,
+		`4[0].as(StringValue)`:     `4[0].as(google.protobuf.StringValue)="hi"`,
+		`9[*]`:                     ``,
+	} {
+		if got, err := selected(t, m, path); got != want || err != nil {
+			t.Errorf("%s\n got %s, %v\nwant %s", path, got, err, want)
+		}
+	}
+	for path, want := range map[string]string{
+		`4`:               "field 4 occurs 2 times. Write 4[*]",
+		`9`:               "there is no field 9",
+		`4[2]`:            "there is no element 2",
+		`2.1`:             "at 2: this is no message",
+		`2.as(string)`:    "field 2 has the wire type VARINT, which cannot hold string",
+		`1.as(double)`:    "no packed list of double",
+		`name`:            "there is no schema",
+		`4[*].name`:       "what follows it is a number",
+		`0`:               "no field numbered 0",
+		`1.as(Timestamp)`: "at 1.as(google.protobuf.Timestamp)",
+	} {
+		if _, err := m.GetField(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v; want %q", path, err, want)
+		}
+	}
+}
+
+func TestUnknownFieldsByNumber(t *testing.T) {
+	m := must(typeNamed("Person").Decode(dynamic.Binary, unhex("0a01 41  4a02 6869  1a07 5205 0a03426f62")))
+	for path, want := range map[string]string{
+		`9.as(string)`:              `9.as(string)="hi"`,
+		`friend.10.as(Person).name`: `friend.10.as(shop.Person).name="Bob"`,
+		`friend.10.1.as(string)`:    `friend.10.1.as(string)="Bob"`,
+	} {
+		if got, err := selected(t, m, path); got != want || err != nil {
+			t.Errorf("%s\n got %s, %v\nwant %s", path, got, err, want)
+		}
+	}
+	if _, err := m.GetField("9"); !errors.Is(err, dynamic.ErrName) {
+		t.Errorf("a bare number gives %v", err)
+	}
+}
