@@ -62,12 +62,12 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete edit get", "check output", "feed", "load", "input", "bridge console form",
+		"cli", "complete edit get check view", "jq output", "feed", "load", "input", "bridge console form",
 	},
 	"internal/": {
-		"inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque", "path", "inspect/schemaless", "coerce",
-		"encoding/json encoding/text", "encoding/parse encoding/print", "encoding/reflected", "encoding", "tree", "wire",
-		"load/locate", "load/protofile load/declare load/compiled", "errs strs",
+		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque", "path", "inspect/schemaless", "coerce",
+		"encoding/json encoding/text", "encoding/parse encoding/print", "encoding/reflected", "encoding mask", "tree", "wire",
+		"load/locate", "load/protofile load/declare load/compiled", "errs strs align",
 	},
 }
 

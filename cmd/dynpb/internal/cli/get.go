@@ -17,7 +17,7 @@ func newGet(con *console.Console) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:        "get PATH [FILE...]",
-		Short:      "Print the values at a path, as JSON, raw, CSV or messages",
+		Short:      "Print the values at a path, as JSON, raw, a table or messages",
 		SuggestFor: []string{"query", "select", "grep", "extract"},
 		Example: examples(`
 			# The name of each convolution
@@ -34,10 +34,17 @@ func newGet(con *console.Console) *cobra.Command {
 			dynpb get . train.tfrecord -p tensorflow/ -t Example -r --column '*=features.feature[*]..value[0]'
 
 			# TensorBoard's losses as CSV
-			dynpb get . run.tfevents -p tensorflow/ -t Event --where 'summary.value[*].tag == "loss"' \
-			    --column step --column 'loss=summary.value[0].simple_value'`),
+			dynpb get 'summary.value[tag == "loss"]' run.tfevents -p tensorflow/ -t Event \
+			    --column 'step=$.step' --column loss=simple_value
+
+			# How many nodes each operator has
+			dynpb get 'graph.node[*].op_type' model.onnx -p onnx/ -t ModelProto \
+			    --slurp --jq 'group_by(.) | map({(.[0]): length}) | add'
+
+			# With no schema, by field number
+			dynpb get '7.1[*].4' model.onnx`),
 		Long: `A path has fields (a.b), elements (a[0], a["key"]), all of them (a[*]), filters (a[n > 1]), searches (..name)
-and payloads (a.as(Type)); "." is the whole message. The exit status is 1 if nothing matches.`,
+and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has the rest. The exit status is 1 if nothing matches.`,
 		Args: operands(1, -1),
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
 			return get.Run(r, output.NewWriter(r, out), o, args[0], args[1:])
@@ -48,7 +55,11 @@ and payloads (a.as(Type)); "." is the whole message. The exit status is 1 if not
 	flags.BoolVarP(&o.Join, "join", "j", false, "like -r, with no newline after each value")
 	flags.BoolVar(&o.Count, "count", false, "print the number of matches")
 	flags.BoolVar(&o.Paths, "paths", false, "print the path of each match")
-	flags.StringArrayVar(&o.Columns, "column", nil, "print CSV, with a column for this `PATH` from each match; also len(PATH), has(PATH), NAME=PATH, and *=MAP[*] for one column for each key; repeatable")
+	flags.StringArrayVar(&o.Columns, "column", nil, "print CSV, or JSON with --to json, with a column for this `PATH` from each match; also NAME=PATH, "+
+		"^.PATH from the message above, $.PATH from the record, len(), has(), which(), @index, @key, and *=MAP[*] for a column for each key; repeatable")
+	flags.Var((*textFlag)(&o.JQ), "jq", "print what this jq `EXPR` makes of each match, or of each row")
+	flags.BoolVar(&o.Slurp, "slurp", false, "give jq one array of all the matches or rows")
+	in.SchemaOptional = true
 	addOutputFlags(cmd, &out)
 	addInputFlags(cmd, &in)
 	return cmd

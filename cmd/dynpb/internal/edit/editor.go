@@ -2,19 +2,15 @@ package edit
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/inspect/diff"
-	"github.com/dynpb/dynpb/internal/inspect/show"
-	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 )
 
 // editor edits one file.
@@ -48,6 +44,9 @@ func (e *editor) file(name string) error {
 }
 
 func (e *editor) editFeed(f *feed.Feed) error {
+	if err := f.OrUntyped(); err != nil {
+		return err
+	}
 	w := e.writer
 	each := feed.EachOptions{Unselected: true, Incomplete: true}
 	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
@@ -129,14 +128,18 @@ func (e *editor) jsonOptions(it feed.Item, indent bool) []dynamic.Option {
 }
 
 // listChanges prints what diff would for a record and its edited message.
-func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) (err error) {
-	failed := diff.NewRules(bridge.Table(after.Type()), path.Dialect{}).Compare(bridge.Tree(it.Message), bridge.Tree(after), func(change *diff.Change) bool {
-		if stream {
-			fmt.Fprintf(w, "# record %d\n", it.Number)
+func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) error {
+	for change, err := range inspect.Changes(it.Message, after) {
+		if err == nil && stream {
+			_, err = fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false
 		}
-		_, err = fmt.Fprintln(w, change.Line(show.Options{}))
-		return err == nil
-	})
-	return cmp.Or(bridge.Error(failed), err)
+		if err == nil {
+			_, err = fmt.Fprintln(w, change)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

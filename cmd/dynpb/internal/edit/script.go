@@ -33,7 +33,7 @@ func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 			return nil, fmt.Errorf("--%s: %v", e.Verb, err) //nolint:errorlint // it is no damage to the input
 		}
 		if err != nil {
-			return nil, console.InPath("--"+string(e.Verb)+" ", e.Arg, err)
+			return nil, s.reader.InPath("--"+string(e.Verb)+" ", e.Arg, err)
 		}
 		steps = append(steps, compiled)
 	}

@@ -2,8 +2,10 @@ package feed
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -50,4 +52,12 @@ func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 		return err
 	}
 	return nil
+}
+
+// InPath is console.InPath, with advice if the fault may be the want of a schema.
+func (r *Reader) InPath(lead, expr string, err error) error {
+	if errors.Is(err, dynamic.ErrName) && !r.Schema.Given() && r.Schema.Type == "" {
+		return fmt.Errorf("%w\n  %w", console.InPath(lead, expr, err), load.ErrNoSchema)
+	}
+	return console.InPath(lead, expr, err)
 }

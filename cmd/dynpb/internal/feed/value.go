@@ -65,3 +65,8 @@ func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
 		return strs.IsNameSuffix(name, string(field.FullName())) || name == field.JSONName()
 	})
 }
+
+// IsUntyped reports whether the feed's messages have no schema, and so only fields by number.
+func (f *Feed) IsUntyped() bool {
+	return f.schema == nil && f.Type != nil && f.Type.Descriptor().Fields().Len() == 0
+}

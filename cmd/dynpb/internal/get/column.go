@@ -1,6 +1,7 @@
 package get
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -15,51 +16,103 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// column is a column of CSV. It is safe for concurrent use.
+// column is a column of a table. It is safe for concurrent use.
 type column struct {
-	// text is the column as it was written, without its name, and expr the path in it.
-	name, text, expr string
-	// function is "len", "has" or "".
+	// text is the column as it was written, without its name.
+	name, text string
+	// function is "len", "has", "which", "!", "@index", "@key" or "".
 	function string
+	// The path expr starts at the match, at the message that lies up levels above it, or with
+	// fromRecord at the record.
+	expr       string
+	up         int
+	fromRecord bool
+	// oneof is the last name in which( ), which expr leaves out.
+	oneof string
+	paths feed.PerType[*feed.Path]
+
 	// ofKey is set if a spread has made the column.
 	ofKey  bool
 	filled atomic.Bool
 }
 
-var call = regexp.MustCompile(`^(len|has)\((.*)\)$`)
+var (
+	call  = regexp.MustCompile(`^(?:(len|has|which)\((.*)\)|(!)(.*)|([\^$]*)\.?(@index|@key))$`)
+	start = regexp.MustCompile(`^(\^+|\$)(\..*)?$`)
+)
 
-// newColumn reads a path, len(PATH) or has(PATH), which may follow "NAME=". A
-// path has = only inside brackets.
-func newColumn(arg string) *column {
+// newColumn reads a column that may follow "NAME=". A path has = only inside brackets.
+func newColumn(r *feed.Reader, arg string) *column {
 	if name, text, named := strings.Cut(arg, "="); named && !strings.Contains(name, "[") {
-		return namedColumn(name, text)
+		return namedColumn(r, name, text)
 	}
-	return namedColumn(arg, arg)
+	return namedColumn(r, arg, arg)
 }
 
-func namedColumn(name, text string) *column {
+func namedColumn(r *feed.Reader, name, text string) *column {
 	c := &column{name: name, text: text, expr: text}
-	if parts := call.FindStringSubmatch(c.text); parts != nil {
-		c.function, c.expr = parts[1], parts[2]
+	if parts := call.FindStringSubmatch(text); parts != nil {
+		c.function, c.expr = parts[1]+parts[3]+parts[6], parts[2]+parts[4]+parts[5]
+		if parts[6] != "" {
+			c.expr = cmp.Or(c.expr, ".")
+		}
+		if name == parts[6] { // a spreadsheet would take the @ for a formula
+			c.name = strings.TrimPrefix(name, "@")
+		}
+	}
+	if parts := start.FindStringSubmatch(c.expr); parts != nil {
+		c.up, c.fromRecord, c.expr = strings.Count(parts[1], "^"), parts[1] == "$", cmp.Or(parts[2], ".")
+	}
+	if c.function == "which" {
+		c.expr, c.oneof = strs.CutLastStep(c.expr)
+		c.expr = cmp.Or(c.expr, ".")
+	}
+	c.paths.Make = func(typ *dynamic.Type) (*feed.Path, error) {
+		p, err := r.Compile(typ, c.expr)
+		if err != nil {
+			return nil, console.InPath("--column ", c.expr, err)
+		}
+		return p, c.check(p.Prototype)
 	}
 	return c
 }
 
+// startsAtMatch is false for a column that starts with ^ or $.
+func (c *column) startsAtMatch() bool { return c.up == 0 && !c.fromRecord }
+
 // isMatch reports whether the column is about the match itself, which then need
 // not be a message.
-func (c *column) isMatch() bool { return c.expr == "." }
+func (c *column) isMatch() bool { return c.expr == "." && c.startsAtMatch() }
 
 // check returns an error if the column cannot be had of values like v, which is not
 // valid if their type varies.
 func (c *column) check(v dynamic.Value) error {
-	if c.function != "len" || !v.IsValid() || hasLength(v) {
-		return nil
+	var takes string
+	switch {
+	case !v.IsValid():
+	case c.function == "len" && !hasLength(v):
+		takes = "len( ) takes a list, a map, a string or bytes"
+	case c.function == "!" && !isBool(v):
+		takes = "! takes a bool"
+	case c.function == "which" && !feed.IsMessage(v):
+		takes = "which( ) takes the oneof of a message"
+	case c.function == "which":
+		if _, err := feed.TypeOf(v).Default().WhichOneof(c.oneof); err != nil {
+			return fmt.Errorf("--column %s: %w", c.text, console.Explained(err))
+		}
 	}
-	return fmt.Errorf("--column %s: len( ) takes a list, a map, a string or bytes, not %s", c.text, feed.TypeName(v))
+	if takes != "" {
+		return fmt.Errorf("--column %s: %s, not %s", c.text, takes, feed.TypeName(v))
+	}
+	return nil
 }
 
 func hasLength(v dynamic.Value) bool {
 	return feed.IsWhole(v) || v.Kind() == protoreflect.StringKind || v.Kind() == protoreflect.BytesKind
+}
+
+func isBool(v dynamic.Value) bool {
+	return v.Kind() == protoreflect.BoolKind && !feed.IsWhole(v) || wellKnown(v) == "BoolValue"
 }
 
 // isList reports whether the column is an array even with one element, as in its other rows.
@@ -68,29 +121,50 @@ func (c *column) isList() bool {
 	return all && c.function != "has"
 }
 
-// datum is a value of the message, or else the JSON of one that a function has given.
+// datum is a value of the message, or else what a function has given: text, or a number or a bool.
 type datum struct {
 	value    dynamic.Value
 	computed string
+	isText   bool
 }
 
-// add appends what the column makes of a value. len( ) leaves out what has no length.
+// add appends what the column makes of a value. A function leaves out what it does not fit.
 func (c *column) add(data []datum, v dynamic.Value) []datum {
 	switch {
-	case c.function == "has":
-		return append(data, datum{computed: "true"})
 	case c.function == "":
 		return append(data, datum{value: v})
-	case hasLength(v):
+	case c.function == "has":
+		return append(data, datum{computed: "true"})
+	case c.function == "len" && hasLength(v):
 		return append(data, datum{computed: strconv.Itoa(v.Len())})
+	case c.function == "!" && isBool(v):
+		truth, _ := dynamic.As[bool](v) // it is one
+		return append(data, datum{computed: strconv.FormatBool(!truth)})
+	case c.function == "which" && feed.IsMessage(v):
+		message, _ := dynamic.As[*dynamic.Message](v) // it is one
+		if member, _ := message.WhichOneof(c.oneof); member != nil {
+			return append(data, datum{computed: string(member.Name()), isText: true})
+		}
 	}
 	return data
 }
 
-// inside appends the values of a column whose path in the message is p. It leaves out a
-// default that stands for no value: that of an unset field which has presence, and that
-// of any field in an unset message.
-func (c *column) inside(data []datum, message *dynamic.Message, p *feed.Path, warn func(console.Warning)) ([]datum, error) {
+// read appends the column's values in a row.
+func (c *column) read(data []datum, row *source, warn func(console.Warning)) ([]datum, error) {
+	if strings.HasPrefix(c.function, "@") {
+		return c.position(data, row)
+	}
+	if c.isMatch() {
+		return c.add(data, row.match.Value), nil
+	}
+	message, err := row.start(c)
+	if message == nil {
+		return data, err
+	}
+	p, err := c.paths.Get(message.Type())
+	if err != nil {
+		return nil, err
+	}
 	var report dynamic.Report
 	defer feed.WarnOf(&report, warn)
 	if c.function == "has" {
@@ -101,8 +175,30 @@ func (c *column) inside(data []datum, message *dynamic.Message, p *feed.Path, wa
 		if err != nil {
 			return nil, err
 		}
+		// Some defaults stand for no value: that of an unset field which has presence, and
+		// that of any field in an unset message.
 		if field := match.Value.Descriptor(); !p.IsSingular() || match.IsSet() || report.Defaults == 0 && (field == nil || !field.HasPresence()) {
 			data = c.add(data, match.Value)
+		}
+	}
+	return data, nil
+}
+
+// position appends the index or the key of the element that the column starts at, or lies in.
+func (c *column) position(data []datum, row *source) ([]datum, error) {
+	path, ok := holderPath(row.match.Path(), c.up)
+	for ok && !c.fromRecord {
+		above, step := strs.CutLastStep(path)
+		_, inBrackets, isElement := strings.Cut(step, "[")
+		inBrackets = strings.TrimSuffix(inBrackets, "]")
+		switch {
+		case !isElement:
+			path, ok = above, above != ""
+		case strings.HasPrefix(inBrackets, `"`):
+			key, _, err := strs.Unquote(inBrackets)
+			return append(data, datum{computed: key, isText: true}), err
+		default:
+			return append(data, datum{computed: inBrackets}), nil
 		}
 	}
 	return data, nil

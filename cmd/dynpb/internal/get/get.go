@@ -2,19 +2,17 @@
 package get
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"io"
-	"strconv"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -23,6 +21,9 @@ import (
 type Options struct {
 	Raw, Join, Count, Paths bool
 	Columns                 []string
+	// JQ is an expression to run on each match or row, or with Slurp on the array of all.
+	JQ    form.Choice[string]
+	Slurp bool
 }
 
 // getter is one run.
@@ -35,6 +36,7 @@ type getter struct {
 	files   []string
 	printer *printer
 	table   *table // nil without columns
+	query   *query // nil without jq
 	paths   feed.PerType[*feed.Path]
 	// A match's place includes its file and its record, if there may be others.
 	withFile, withRecord bool
@@ -42,6 +44,8 @@ type getter struct {
 	out     output.Committer // nil until opened
 	matches int64
 	whyNot  error
+	// objects is whether the rows of a table are JSON.
+	objects bool
 	// defaults counts the matches that stand for no value, and firstDefault tells of one.
 	defaults     int64
 	firstDefault string
@@ -52,14 +56,9 @@ func Run(r *feed.Reader, w *output.Writer, o Options, expr string, files []strin
 	if len(files) == 1 && input.IsMissing(files[0]) && input.IsFile(expr) {
 		return fmt.Errorf("%s is a file, but the path comes first\n  Try: dynpb get '%s' %[1]s", expr, files[0])
 	}
-	if o.Count && (o.Paths || len(o.Columns) > 0) {
-		return console.Usagef("--count prints only a number, so it takes no --paths or --column")
-	}
 	g := &getter{Options: o, reader: r, writer: w, expr: expr, files: files, withFile: len(files) > 1}
-	g.paths.Make = g.compile
-	g.printer = &printer{reader: r, raw: o.Raw || o.Join, options: w.EncodeOptions(output.JSONStyle{})}
-	if len(o.Columns) > 0 {
-		g.table = newTable(o.Columns, g.printer, form.EndingOf(w.Name).Foreign == ".tsv")
+	if err := g.prepare(); err != nil {
+		return err
 	}
 	defer func() {
 		if g.out != nil {
@@ -72,7 +71,46 @@ func Run(r *feed.Reader, w *output.Writer, o Options, expr string, files []strin
 	return g.finish()
 }
 
+// prepare checks the options, and makes what they ask for.
+func (g *getter) prepare() error {
+	computes := g.JQ.Given || g.Slurp
+	switch {
+	case g.Count && (g.Paths || len(g.Columns) > 0 || computes):
+		return console.Usagef("--count prints only a number, so it takes no --paths or --column, and no --jq or --slurp")
+	case computes && g.Paths && len(g.Columns) == 0:
+		return console.Usagef("--paths prints no values for --jq or --slurp; add --column . for rows that have both")
+	}
+	g.paths.Make = g.compile
+	// Where jq is to compute, a number must be one: to it, "3" * 2 is "33".
+	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.writer.EncodeOptions(output.JSONStyle{Int64Numbers: computes})}
+	if len(g.Columns) > 0 {
+		separator := byte(',')
+		if form.EndingOf(g.writer.Name).Foreign == ".tsv" {
+			separator = '\t'
+		}
+		g.table = newTable(g.Columns, g.printer, separator)
+	}
+	if !computes {
+		return nil
+	}
+	program, err := jq.Compile(g.JQ.Or("."))
+	g.query = &query{program: program, raw: g.printer.raw, pretty: g.writer.JSON.Pretty.Value, slurp: g.Slurp, end: g.end()}
+	return console.InPath("--jq ", g.JQ.Value, err)
+}
+
+// end returns what follows each value.
+func (g *getter) end() string {
+	if g.Join && !g.Paths && g.table == nil {
+		return ""
+	}
+	return "\n"
+}
+
 func (g *getter) file(f *feed.Feed) error {
+	if err := f.OrUntyped(); err != nil {
+		return err
+	}
+	g.printer.untyped = f.IsUntyped()
 	if f.Is(g.writer.Name) || g.out == nil && input.IsAmong(g.writer.Name, g.files) {
 		return fmt.Errorf("-o %s would replace the input with the matches", g.writer.Name)
 	}
@@ -89,65 +127,18 @@ func (g *getter) file(f *feed.Feed) error {
 	return f.Each(g.out, each, func(it feed.Item, sink *feed.Sink) error { return g.visit(it, sink, alone) })
 }
 
-// open opens the output: for messages if binary or text format is asked for, and
-// otherwise for lines. A name such as w.bin may also be meant for raw bytes.
-func (g *getter) open(f *feed.Feed) error {
-	w := g.writer
-	g.withRecord = g.withFile || !f.Single
-	var matched dynamic.Value // not valid if its type varies
-	if f.Type != nil {
-		p, _ := g.paths.Get(f.Type) // Prepare has reported any error
-		matched = p.Prototype
-	}
-	ofMessages := feed.IsMessage(matched)
-	byFlag, byName := w.AsksForMessages()
-	switch lines := g.Count || g.Paths || g.table != nil; {
-	case byFlag && (lines || g.printer.raw):
-		return console.Usagef("--to and --to-framing write messages, so they take no -r, -j, --count, --paths or --column")
-	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
-	case w.Framing.Value == record.Confluent:
-		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value")
-	case feed.IsWhole(matched):
-		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", g.expr)
-	case matched.IsValid() && !ofMessages:
-		return fmt.Errorf("%s is of type %s, and only a message has a binary or text form\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
-	default:
-		err := w.Open(form.Form{Format: dynamic.JSON}, false)
-		if err == nil {
-			g.out = w.Out
-		}
-		return err
-	}
-	out, err := w.OpenLines()
-	if err != nil {
-		return err
-	}
-	g.out = out
-	if g.table != nil {
-		_, err = out.Write(g.header(f))
-	}
-	return err
-}
-
-// header reads the input ahead, if the columns depend on it.
-func (g *getter) header(f *feed.Feed) []byte {
-	if g.table.hasSpreads() {
-		f.Preview(g.files, func(message *dynamic.Message) bool {
-			rows, err := g.paths.Get(message.Type())
-			return err == nil && g.table.learn(message, rows)
-		})
-		g.table.spread()
-	}
-	return g.table.header(g.place("file", "record", "path"))
-}
-
 // finish ends the output, and says why if there is no match.
 func (g *getter) finish() error {
 	r := g.reader
 	if g.Count {
 		fmt.Fprintln(g.out, g.matches)
 	}
-	if g.matches > 0 || g.Count {
+	if g.query != nil {
+		if err := g.query.finish(g.out); err != nil {
+			return err
+		}
+	}
+	if g.matches > 0 || g.Count || g.Slurp {
 		if err := g.out.Commit(); err != nil {
 			return err
 		}
@@ -155,7 +146,7 @@ func (g *getter) finish() error {
 	switch {
 	case g.matches > 0:
 		if r.Limit > 0 && g.matches > r.Limit && !g.withRecord {
-			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, pipe them to: head -n %d", r.Limit)
+			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, take a slice, such as [:%d], or pipe them to: head -n %[1]d", r.Limit)
 		}
 		if g.defaults == 1 {
 			r.Console.Warnf("1 value is only a default: %s", g.firstDefault)
@@ -181,35 +172,17 @@ func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 		if input.IsFile(g.expr) {
 			return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", g.expr)
 		}
-		return nil, console.InPath("", g.expr, err)
+		return nil, g.reader.InPath("", g.expr, err)
 	}
 	if g.Count && feed.IsWhole(p.Prototype) {
 		g.reader.Console.WarnOncef("%s is a whole list or map, which counts as one; %[1]s[*] counts its elements", g.expr)
 	}
 	if g.table != nil {
-		err = g.table.check(p)
+		err = g.table.check(typ, p)
+	} else if g.query != nil {
+		err = g.query.program.CheckNames(p.Prototypes(), g.writer.JSON.ProtoNames.Value)
 	}
 	return p, err
-}
-
-// place returns those of its arguments that --paths should print.
-func (g *getter) place(file, record, path string) []string {
-	switch {
-	case !g.Paths:
-		return nil
-	case g.withFile:
-		return []string{file, record, path}
-	case g.withRecord:
-		return []string{record, path}
-	}
-	return []string{path}
-}
-
-func (g *getter) placeOf(rec *input.Record, match *dynamic.Match) []string {
-	if !g.Paths {
-		return nil
-	}
-	return g.place(rec.Source.Name, strconv.FormatInt(rec.Number, 10), match.Path())
 }
 
 func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
@@ -243,40 +216,54 @@ func (g *getter) count(rec *input.Record, report *dynamic.Report) {
 	}
 }
 
-func (g *getter) printAll(w io.Writer, it feed.Item, p *dynamic.Path, warn func(console.Warning)) error {
+func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *dynamic.Path, warn func(console.Warning)) error {
+	from := &source{Item: it, match: new(dynamic.Match)}
 	for match, err := range it.Message.Select(p) {
 		if err != nil {
 			return err
 		}
-		if err := g.print(w, it.Record, &match, warn); err != nil {
-			return prependPath(err, &match)
+		*from.match, from.message = match, nil
+		if err := g.print(sink, from, warn); err != nil {
+			return prependPath(err, from.match)
 		}
 	}
 	return nil
 }
 
-func (g *getter) print(w io.Writer, rec *input.Record, match *dynamic.Match, warn func(console.Warning)) (err error) {
-	switch {
+func (g *getter) print(sink *feed.Sink, from *source, warn func(console.Warning)) (err error) {
+	var line []byte
+	switch v := from.match.Value; {
 	case g.writer.Out != nil:
-		message, err := asMessage(match.Value, "a binary or text form")
+		message, err := asMessage(v, "a binary or text form")
 		if err != nil {
 			return err
 		}
-		return g.writer.Out.Put(w, output.Item{Message: message, Options: g.printer.options})
+		return g.writer.Out.Put(sink, output.Item{Message: message, Options: g.printer.options})
+	case g.objects:
+		line, err = g.table.object(from, g.placeMembers(from), warn)
 	case g.table != nil:
-		return g.table.writeRow(w, rec, g.placeOf(rec, match), match.Value, warn)
+		line, err = g.table.csv(from, g.placeOf(from), warn)
 	case g.Paths:
-		_, err = io.WriteString(w, strings.Join(g.placeOf(rec, match), "\t"))
+		line = []byte(strings.Join(g.placeOf(from), "\t"))
+	case g.query != nil:
+		var document bytes.Buffer
+		err = g.printer.json(&document, v, warn)
+		line = document.Bytes()
 	default:
-		err = g.printer.print(w, match.Value, warn)
+		err = g.printer.print(sink, v, warn) // which may be too large to hold
 	}
-	if err == nil && (!g.Join || g.Paths) {
-		_, err = w.Write(newline)
+	switch {
+	case err != nil:
+		return err
+	case g.query != nil:
+		return g.query.take(sink, line)
+	case line != nil:
+		_, err = sink.Write(append(line, '\n'))
+	default:
+		_, err = sink.Write(strs.UnsafeBytes(g.end()))
 	}
 	return err
 }
-
-var newline = []byte{'\n'}
 
 // prependPath makes the path of an error inside a match start at the record.
 func prependPath(err error, match *dynamic.Match) error {

@@ -22,6 +22,8 @@ type printer struct {
 	options []dynamic.Option
 	// raw gives strings and bytes as they are, and all else without JSON's quotes.
 	raw bool
+	// untyped is set if there is no schema.
+	untyped bool
 }
 
 // print writes a value of any size. It leaves out unknown fields, with a warning.
@@ -85,6 +87,9 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 func (p *printer) json(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
 	if !feed.IsWhole(v) && !feed.IsMessage(v) {
 		return v.EncodeTo(w, dynamic.JSON, p.options...)
+	}
+	if p.isUntyped(v) {
+		return p.byNumber(w, v, warn)
 	}
 	out := &resumable{w: w}
 	err := v.EncodeTo(out, dynamic.JSON, p.options...)

@@ -42,10 +42,10 @@ func (r *row) literal(text string) {
 	r.line = append(append(append(r.line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
-// end returns the finished line.
+// end returns the finished line, without its newline.
 func (r *row) end() []byte {
 	if len(r.line) == 0 {
-		return []byte(`""` + "\n") // readers skip an empty line
+		return []byte(`""`) // readers skip an empty line
 	}
-	return append(r.line, '\n')
+	return r.line
 }

@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -40,10 +39,10 @@ func newSpread(c *column, r *feed.Reader) *spread {
 	s.before, s.after, _ = strings.Cut(c.text, "[*]")
 	s.mapExpr = c.expr[:max(strings.Index(c.expr, "[*]"), 0)]
 	s.maps.Make = func(typ *dynamic.Type) (*feed.Path, error) {
-		if p, err := r.Compile(typ, s.mapExpr); err == nil && !slices.ContainsFunc(p.Prototypes(), notMap) {
+		if p, err := r.Compile(typ, s.mapExpr); err == nil && c.startsAtMatch() && !slices.ContainsFunc(p.Prototypes(), notMap) {
 			return p, nil
 		}
-		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map", spreadName, c.text)
+		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map of the match", spreadName, c.text)
 	}
 	return s
 }
@@ -81,7 +80,7 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 func (t *table) hasSpreads() bool { return len(t.spreads) > 0 }
 
 // learn notes the keys in the rows that a message will give. It leaves errors for
-// writeRow to report, and returns false if there is no use in going on.
+// the rows to report, and returns false if there is no use in going on.
 func (t *table) learn(message *dynamic.Message, rows *feed.Path) bool {
 	for match, err := range message.Select(rows.Path) {
 		row, notMessage := dynamic.As[*dynamic.Message](match.Value)
@@ -114,7 +113,7 @@ func (t *table) spread() {
 	for _, s := range t.spreads {
 		var columns []*column
 		for key, name := range s.keys {
-			c := namedColumn(name, s.before+"["+key+"]"+s.after)
+			c := namedColumn(t.printer.reader, name, s.before+"["+key+"]"+s.after)
 			if i := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == name }); i >= 0 {
 				if c.name = c.text; t.columns[i].reads(s.entry(key)) && !t.columns[i].ofKey {
 					continue
@@ -126,14 +125,17 @@ func (t *table) spread() {
 		at := slices.Index(t.columns, s.column)
 		t.columns = slices.Replace(t.columns, at, at+1, columns...)
 	}
-	t.paths = &feed.PerType[[]*feed.Path]{Make: t.compile}
 }
 
 func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
 
 // checkKeys refuses a row that would lose a value for want of a column.
-func (t *table) checkKeys(rec *input.Record, row *dynamic.Message) error {
+func (t *table) checkKeys(from *source) error {
 	for _, s := range t.spreads {
+		row, err := from.matched()
+		if err != nil {
+			return err
+		}
 		if err := s.eachKey(row, func(key, _ string) error {
 			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
@@ -142,7 +144,7 @@ func (t *table) checkKeys(rec *input.Record, row *dynamic.Message) error {
 				return errTooManyKeys
 			}
 			return fmt.Errorf("%v: the key %s has no column, since the header was written before it was seen\n"+
-				"  Name a file, not a pipe, or add a --column for %s", rec, key, s.entry(key))
+				"  Name a file, not a pipe, or add a --column for %s", from.Record, key, s.entry(key))
 		}); err != nil {
 			return err
 		}

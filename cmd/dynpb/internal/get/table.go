@@ -1,8 +1,8 @@
 package get
 
 import (
+	"bytes"
 	"fmt"
-	"io"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -10,136 +10,144 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// table is CSV with a row for each match. From header on, it is safe for concurrent use.
+// table has a row for each match, as CSV or as a JSON object. From its first row on, it is safe
+// for concurrent use.
 type table struct {
-	printer   *printer
-	columns   []*column
-	separator byte
-	// paths holds the columns' paths, by the type of the match.
-	paths   *feed.PerType[[]*feed.Path]
+	printer *printer
+	columns []*column
 	spreads []*spread
-	// needsMessage is set if a column looks inside the match.
-	needsMessage bool
+	// separator parts the cells of CSV.
+	separator byte
 	// guarded sums that of the rows.
 	guarded atomic.Int64
 }
 
-// newTable returns the table that the arguments of --column describe. Its cells
-// are parted by commas, or else by tabs.
-func newTable(args []string, printer *printer, tabs bool) *table {
-	t := &table{printer: printer, separator: ','}
-	if tabs {
-		t.separator = '\t'
-	}
-	t.paths = &feed.PerType[[]*feed.Path]{Make: t.compile}
+// newTable returns the table that the arguments of --column describe.
+func newTable(args []string, printer *printer, separator byte) *table {
+	t := &table{printer: printer, separator: separator}
 	for _, arg := range args {
-		c := newColumn(arg)
-		t.columns, t.needsMessage = append(t.columns, c), t.needsMessage || !c.isMatch()
+		c := newColumn(printer.reader, arg)
+		t.columns = append(t.columns, c)
 		if c.name == spreadName {
-			t.spreads, t.needsMessage = append(t.spreads, newSpread(c, printer.reader)), true
+			t.spreads = append(t.spreads, newSpread(c, printer.reader))
 		}
 	}
 	return t
 }
 
-// check tries the columns on the type of what rows matches, where that is known.
-func (t *table) check(rows *feed.Path) error {
-	v := rows.Prototype
+// check tries the columns on what rows matches in records of a type, as far as that is known.
+func (t *table) check(record *dynamic.Type, rows *feed.Path) error {
 	for _, c := range t.columns {
-		if err := c.check(v); err != nil && c.isMatch() {
+		if err := t.checkColumn(c, record, rows); err != nil {
 			return err
 		}
 	}
+	for _, s := range t.spreads {
+		if typ := feed.TypeOf(rows.Prototype); typ != nil {
+			if err := s.maps.Prepare(typ); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *table) checkColumn(c *column, record *dynamic.Type, rows *feed.Path) error {
+	v := rows.Prototype
+	if _, _, searches := strs.CutPath(rows.String(), ".."); c.up > 0 {
+		path, ok := holderPath(rows.String(), c.up)
+		if !ok && !searches {
+			return fmt.Errorf("--column %s: nothing lies that far above %s", c.text, rows)
+		}
+		v = dynamic.Value{}
+		if holder, err := t.printer.reader.Compile(record, path); err == nil && !searches {
+			v = holder.Prototype
+		}
+	}
 	switch {
-	case !v.IsValid() || !t.needsMessage:
+	case c.fromRecord:
+		return c.paths.Prepare(record)
+	case c.isMatch():
+		return c.check(v)
+	case !v.IsValid():
 		return nil
 	case feed.IsWhole(v):
 		return fmt.Errorf("%s is a whole list or map, and --column needs a message for each row\n  Try %[1]s[*]", rows)
 	case !feed.IsMessage(v):
-		return fmt.Errorf("%s is of type %s, which has no fields for --column\n  The column . is the match itself", rows, feed.TypeName(v))
+		return fmt.Errorf("%s is of type %s, which has no fields for --column\n  The column . is the match itself, and ^.NAME is a field beside it", rows, feed.TypeName(v))
 	}
-	return t.paths.Prepare(feed.TypeOf(v))
+	return c.paths.Prepare(feed.TypeOf(v))
 }
 
-func (t *table) compile(typ *dynamic.Type) ([]*feed.Path, error) {
-	var paths []*feed.Path
+// cells calls use with the values of each column in a row.
+func (t *table) cells(from *source, warn func(console.Warning), use func(*column, []datum) error) (err error) {
+	if err := t.checkKeys(from); err != nil {
+		return err
+	}
+	data := make([]datum, 0, 1)
 	for _, c := range t.columns {
-		p, err := t.printer.reader.Compile(typ, c.expr)
+		data, err = c.read(data[:0], from, warn)
 		if err != nil {
-			return nil, console.InPath("--column ", c.expr, err)
+			return err
 		}
-		if err := c.check(p.Prototype); err != nil {
-			return nil, err
+		if len(data) > 0 && !c.filled.Load() {
+			c.filled.Store(true)
 		}
-		paths = append(paths, p)
-	}
-	for _, s := range t.spreads {
-		if err := s.maps.Prepare(typ); err != nil {
-			return nil, err
+		if err := use(c, data); err != nil {
+			return err
 		}
 	}
-	return paths, nil
+	return nil
 }
 
-// start returns a row that has the cells which come before the columns.
-func (t *table) start(cells []string) *row {
+// names returns those of the columns, after those of the cells that come before them.
+func (t *table) names(before []string) []string {
+	for _, c := range t.columns {
+		before = append(before, c.name)
+	}
+	return before
+}
+
+// line returns a row of CSV that begins with some text. fill, unless it is nil, adds the rest.
+func (t *table) line(texts []string, fill func(*row) error) (_ []byte, err error) {
 	r := &row{raw: t.printer.raw, separator: t.separator}
-	for _, cell := range cells {
-		r.text(cell)
+	for _, text := range texts {
+		r.text(text)
 	}
-	return r
-}
-
-// header returns the first line, given the names of the cells before the columns.
-func (t *table) header(before []string) []byte {
-	r := t.start(before)
-	for _, c := range t.columns {
-		r.text(c.name)
+	if fill != nil {
+		err = fill(r)
 	}
 	t.guarded.Add(r.guarded)
-	return r.end()
+	return r.end(), err
 }
 
-// writeRow writes the line of a match in rec, given the cells before the columns.
-func (t *table) writeRow(w io.Writer, rec *input.Record, before []string, match dynamic.Value, warn func(console.Warning)) (err error) {
-	var (
-		r       = t.start(before)
-		message *dynamic.Message
-		paths   []*feed.Path
-		values  = make([]datum, 0, 1)
-	)
-	if t.needsMessage {
-		if message, err = asMessage(match, "fields for --column"); err != nil {
-			return err
-		}
-		if paths, err = t.paths.Get(message.Type()); err != nil {
-			return err
-		}
-		if err := t.checkKeys(rec, message); err != nil {
-			return err
-		}
-	}
-	for i, c := range t.columns {
-		if c.isMatch() {
-			values = c.add(values[:0], match)
-		} else {
-			values, err = c.inside(values[:0], message, paths[i], warn)
-		}
-		if err == nil {
-			err = t.printer.cell(r, c, values, warn)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	t.guarded.Add(r.guarded)
-	_, err = w.Write(r.end())
-	return err
+// csv returns the line of a match, given the cells before the columns.
+func (t *table) csv(from *source, before []string, warn func(console.Warning)) ([]byte, error) {
+	return t.line(before, func(r *row) error {
+		return t.cells(from, warn, func(c *column, data []datum) error { return t.printer.cell(r, c, data, warn) })
+	})
+}
+
+// object returns the row of a match as JSON, given the members before the columns.
+func (t *table) object(from *source, before []byte, warn func(console.Warning)) ([]byte, error) {
+	out := bytes.NewBuffer(append([]byte{'{'}, before...))
+	err := t.cells(from, warn, func(c *column, data []datum) error {
+		out.Write(appendText(out.AvailableBuffer(), c.name))
+		out.WriteByte(':')
+		err := t.printer.data(out, c, data, "null", warn)
+		out.WriteByte(',')
+		return err
+	})
+	return append(out.Bytes()[:out.Len()-1], '}'), err
+}
+
+// appendText appends a JSON string.
+func appendText(out []byte, text string) []byte {
+	return strs.AppendJSON(out, strings.ToValidUTF8(text, "\ufffd"))
 }
 
 // warn tells what a reader of the finished table may not notice.
@@ -162,21 +170,21 @@ func (t *table) warn(con *console.Console) {
 
 // cell adds to r what a column has matched: nothing, one value, or several as a JSON array.
 func (p *printer) cell(r *row, c *column, data []datum, warn func(console.Warning)) error {
-	if len(data) > 0 && !c.filled.Load() {
-		c.filled.Store(true)
-	}
 	if len(data) != 1 || c.isList() {
-		text, err := p.array(data, warn)
-		r.literal(text)
+		var text bytes.Buffer
+		err := p.data(&text, c, data, "", warn)
+		r.literal(text.String())
 		return err
 	}
-	v := data[0].value
-	if !v.IsValid() {
-		r.literal(data[0].computed)
-		return nil
+	var (
+		v            = data[0].value
+		text, isText = data[0].computed, data[0].isText
+		err          error
+	)
+	if v.IsValid() {
+		text, isText, err = p.bare(v, warn)
 	}
-	text, wasString, err := p.bare(v, warn)
-	if !wasString || isNumeric(v) {
+	if !isText || isNumeric(v) {
 		r.literal(text)
 		return err
 	}
@@ -187,23 +195,32 @@ func (p *printer) cell(r *row, c *column, data []datum, warn func(console.Warnin
 	return err
 }
 
-// array returns data as a JSON array, or "" if there is none.
-func (p *printer) array(data []datum, warn func(console.Warning)) (string, error) {
-	var text strings.Builder
-	separator := "["
-	for _, d := range data {
-		text.WriteString(separator + d.computed)
-		if d.value.IsValid() {
-			if err := p.json(&text, d.value, warn); err != nil {
-				return "", err
-			}
+// data writes the same as JSON, with none in the place of nothing.
+func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string, warn func(console.Warning)) error {
+	if len(data) == 0 {
+		out.WriteString(none)
+		return nil
+	}
+	array := len(data) > 1 || c.isList()
+	for i, d := range data {
+		if array {
+			out.WriteByte("[,"[min(i, 1)])
 		}
-		separator = ","
+		switch {
+		case d.value.IsValid():
+			if err := p.json(out, d.value, warn); err != nil {
+				return err
+			}
+		case d.isText:
+			out.Write(appendText(out.AvailableBuffer(), d.computed))
+		default:
+			out.WriteString(d.computed)
+		}
 	}
-	if len(data) > 0 {
-		text.WriteByte(']')
+	if array {
+		out.WriteByte(']')
 	}
-	return text.String(), nil
+	return nil
 }
 
 func looksLikeText(v dynamic.Value) bool {

@@ -16,7 +16,8 @@ import (
 // maxWarnings is how many files are warned of one by one.
 const maxWarnings = 5
 
-var errNoSchema = errors.New("no schema was given: name .proto files, folders or descriptor sets with -p or $" +
+// ErrNoSchema is the error of Load if nothing names a schema.
+var ErrNoSchema = errors.New("no schema was given: name .proto files, folders or descriptor sets with -p or $" +
 	EnvProto + ", or a server with --reflect")
 
 // A Schema is what the flags led to.
@@ -32,7 +33,7 @@ type Schema struct {
 // error instead.
 func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) {
 	if !o.Given() {
-		return nil, errNoSchema
+		return nil, ErrNoSchema
 	}
 	for _, dir := range o.ImportPaths {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {

@@ -1,0 +1,63 @@
+package get
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
+)
+
+// query runs --jq on what would otherwise be printed.
+type query struct {
+	program     *jq.Program
+	raw, pretty bool
+	// end follows each result.
+	end string
+	// all holds the inputs under --slurp, in order.
+	slurp bool
+	all   []any
+}
+
+// take runs the program on a JSON document, or keeps that for finish.
+func (q *query) take(sink *feed.Sink, document []byte) error {
+	input, err := jq.Parse(document)
+	switch {
+	case err != nil:
+		return err
+	case q.slurp:
+		sink.InOrder(func() { q.all = append(q.all, input) })
+		return nil
+	}
+	return q.run(sink, input)
+}
+
+func (q *query) finish(w io.Writer) error {
+	if !q.slurp {
+		return nil
+	}
+	return q.run(w, append([]any{}, q.all...))
+}
+
+func (q *query) run(w io.Writer, input any) error {
+	for result, err := range q.program.Run(input) {
+		if err != nil {
+			return err
+		}
+		var out bytes.Buffer
+		switch text, isText := result.(string); {
+		case isText && q.raw:
+			out.WriteString(text)
+		case q.pretty:
+			_ = json.Indent(&out, jq.Format(result), "", "  ") // it is valid
+		default:
+			out.Write(jq.Format(result))
+		}
+		out.WriteString(q.end)
+		if _, err := out.WriteTo(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}

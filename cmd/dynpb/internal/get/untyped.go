@@ -1,0 +1,55 @@
+package get
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// isUntyped reports whether v is a message that no schema describes.
+func (p *printer) isUntyped(v dynamic.Value) bool {
+	return p.untyped && feed.IsMessage(v) && feed.TypeOf(v).Descriptor().Fields().Len() == 0
+}
+
+// byNumber writes such a message as an object whose names are field numbers. A number that
+// occurs more than once is an array, as it takes brackets in a path.
+func (p *printer) byNumber(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
+	message, _ := dynamic.As[*dynamic.Message](v) // it is one
+	counts := map[protowire.Number]int{}
+	for rest := message.UnknownFields(); len(rest) > 0; {
+		number, _, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			return protowire.ParseError(size)
+		}
+		counts[number]++
+		rest = rest[size:]
+	}
+	fmt.Fprint(w, "{")
+	for i, number := range slices.Sorted(maps.Keys(counts)) {
+		opening, closing := "", ""
+		if counts[number] > 1 {
+			opening, closing = "[", "]"
+		}
+		fmt.Fprintf(w, `%s"%d":`, ","[:min(i, 1)], number)
+		for match, err := range message.Select(fmt.Sprintf("%d[*]", number)) {
+			if err == nil {
+				fmt.Fprint(w, opening)
+				err = p.json(w, match.Value, warn)
+			}
+			if err != nil {
+				return err
+			}
+			opening = ","
+		}
+		fmt.Fprint(w, closing)
+	}
+	_, err := fmt.Fprint(w, "}")
+	return err
+}
