@@ -19,12 +19,12 @@ var privateTypes = sync.OnceValue(func() *dynamic.Resolver {
 	return dynamic.NewResolver(must(schema.Load(context.Background(), "testdata/private.proto")).Files()...)
 })
 
-func account(text string) *dynamic.Message {
+func privateAccount(text string) *dynamic.Message {
 	return must(must(privateTypes().Type("Account")).Decode(dynamic.Text, []byte(text)))
 }
 
 func TestSearchByOption(t *testing.T) {
-	m := account(`id: "i" token: "t" deputy { phone: "p" } aliases { key: "k" value: "v" }
+	m := privateAccount(`id: "i" token: "t" deputy { phone: "p" } aliases { key: "k" value: "v" }
 		attached { [type.googleapis.com/acme.Card] { number: "n" token: "c" } }`)
 	const pii = `aliases={"k":"v"} deputy.phone="p" attached[0].as(acme.Card).number="n"`
 	for path, want := range map[string]string{
@@ -58,14 +58,14 @@ func TestClearingByOptionLeavesNoByte(t *testing.T) {
 		`phone: "SECRET1"`, `deputy { phone: "SECRET2" id: "shadowed" }`, `desk: 7 id: "kept" aliases { key: "SECRET3" value: "SECRET4" }`,
 		`attached { [type.googleapis.com/acme.Card] { number: "SECRET5" token: "kept too" } }`,
 	} {
-		data = append(data, must(account(text).Encode(dynamic.Binary))...)
+		data = append(data, must(privateAccount(text).Encode(dynamic.Binary))...)
 	}
-	m := must(account("").Type().Decode(dynamic.Binary, data))
+	m := must(privateAccount("").Type().Decode(dynamic.Binary, data))
 	clean := must(m.ToBuilder().ClearField("..option(acme.pii)").Build())
 	if out := must(clean.Encode(dynamic.Binary)); bytes.Contains(out, []byte("SECRET")) {
 		t.Errorf("a secret is left in %q", out)
 	}
-	if want := account(`desk: 7 id: "kept" attached { [type.googleapis.com/acme.Card] { token: "kept too" } }`); !clean.Equal(want) {
+	if want := privateAccount(`desk: 7 id: "kept" attached { [type.googleapis.com/acme.Card] { token: "kept too" } }`); !clean.Equal(want) {
 		t.Errorf("got %v, want %v", clean, want)
 	}
 }
