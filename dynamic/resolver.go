@@ -39,6 +39,9 @@ func (r *Resolver) schema() *wire.Schema {
 // Type returns the message type with the full name, or else the only one whose
 // name ends in a dot and name. The error is [ErrName] with suggestions, or
 // [ErrAmbiguous] with the candidates.
+//
+// So once acme.O is gone, "acme.O" gives legacy.acme.O if there is one. A leading
+// dot, as in ".acme.O", takes the name as exact: use it for names that come from data.
 func (r *Resolver) Type(name string) (*Type, error) {
 	t, err := r.schema().Lookup(name)
 	if err != nil {
@@ -61,7 +64,8 @@ func (r *Resolver) TypeOf(desc protoreflect.MessageDescriptor) (*Type, error) {
 }
 
 // Types yields the message types of the files, by name. It leaves out the
-// entries of maps, and the well-known types that no file imports.
+// entries of maps, and the well-known types that no file imports. It has a lazy
+// schema compile all of its files.
 func (r *Resolver) Types() iter.Seq[*Type] {
 	return func(yield func(*Type) bool) {
 		for t := range r.schema().Tables() {

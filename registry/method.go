@@ -37,37 +37,45 @@ func (r *Registry) Method(name string) (request, response *dynamic.Type, err err
 
 func (v *version) method(name string) (protoreflect.MethodDescriptor, error) {
 	name = strings.TrimPrefix(name, "/")
-	switch rivals := v.methods[name]; len(rivals) {
-	case 0:
-		var names []string
-		for known := range v.methods {
-			names = append(names, "/"+known)
-		}
-		slices.Sort(names)
-		return nil, errs.New(errs.ErrName, "the schema has no method %s%s", strs.Brief("/"+name), strs.DidYouMean("/"+name, names))
-	case 1:
-		return rivals[0], nil
-	default:
-		var files []string
-		for _, method := range rivals {
-			files = append(files, method.ParentFile().Path())
-		}
-		return nil, errs.New(errs.ErrAmbiguous, "/%s is defined in several files: %s. Load only one of them", name, strings.Join(files, ", "))
+	if known, ok := v.methods.Load(name); ok {
+		return known.(protoreflect.MethodDescriptor), nil
 	}
+	serviceName, methodName, _ := strings.Cut(name, "/")
+	service, err := v.service(serviceName)
+	if err != nil {
+		return nil, err
+	}
+	method := service.Methods().ByName(protoreflect.Name(methodName))
+	if method == nil {
+		var names []string
+		for i := range service.Methods().Len() {
+			names = append(names, string(service.Methods().Get(i).Name()))
+		}
+		return nil, errs.New(errs.ErrName, "%s has no method %s%s", serviceName, strs.Brief(methodName), strs.DidYouMean(methodName, names))
+	}
+	v.methods.Store(strings.Clone(name), method)
+	return method, nil
 }
 
-// indexMethods lists the methods of the files by "pkg.Service/Method".
-func indexMethods(files []protoreflect.FileDescriptor) map[string][]protoreflect.MethodDescriptor {
-	methods := map[string][]protoreflect.MethodDescriptor{}
+func (v *version) service(name string) (protoreflect.ServiceDescriptor, error) {
+	files, err := v.set.Find("." + name)
+	var (
+		service protoreflect.ServiceDescriptor
+		paths   []string
+	)
 	for _, file := range files {
-		for i := range file.Services().Len() {
-			service := file.Services().Get(i)
-			for j := range service.Methods().Len() {
-				method := service.Methods().Get(j)
-				name := string(service.FullName()) + "/" + string(method.Name())
-				methods[name] = append(methods[name], method)
-			}
+		if s := file.Services().ByName(protoreflect.FullName(name).Name()); s != nil && string(s.FullName()) == name {
+			service, paths = s, append(paths, file.Path())
 		}
 	}
-	return methods
+	switch {
+	case len(paths) > 1:
+		slices.Sort(paths)
+		return nil, errs.New(errs.ErrAmbiguous, "%s is defined in several files: %s. Load only one of them", name, strings.Join(paths, ", "))
+	case service != nil:
+		return service, nil
+	case err != nil:
+		return nil, errs.New(errs.ErrName, "the schema has no service %s: %v", strs.Brief(name), err)
+	}
+	return nil, errs.New(errs.ErrName, "the schema has no service %s%s", strs.Brief(name), strs.DidYouMean(name, symbolNames(v.set, "service")))
 }

@@ -6,9 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
@@ -37,6 +36,9 @@ func (f SourceFunc) Load(ctx context.Context) (*schema.Set, error) {
 // A type belongs to the version that it came from, and so do its extensions
 // and Any payloads. It and its messages keep working after a reload, and that
 // version is freed with the last of them.
+//
+// A version asks its [schema.Set] for each type when that is first wanted, by name or
+// by an Any. A lazy Set then compiles it, and one with a Fallback may fetch it.
 type Registry struct {
 	source    Source
 	current   atomic.Pointer[version]
@@ -47,7 +49,7 @@ type Registry struct {
 type version struct {
 	set      *schema.Set
 	resolver *dynamic.Resolver
-	methods  map[string][]protoreflect.MethodDescriptor
+	methods  sync.Map // the protoreflect.MethodDescriptor of each name that was found
 }
 
 var errUnmade = errors.New("the registry was not made by registry.Load or registry.New")
@@ -76,6 +78,10 @@ func New(ctx context.Context, source Source) (*Registry, error) {
 // matches [dynamic.ErrAmbiguous] and lists the candidates or the rival files.
 // If a lenient load left out the type's file, the error wraps that file's
 // [*schema.Error] values instead.
+//
+// A suffix serves when no type has the full name, so once a reload has removed acme.O,
+// "acme.O" gives legacy.acme.O if there is one. A leading dot, as in ".acme.O", takes
+// the name as exact.
 func (r *Registry) Type(name string) (*dynamic.Type, error) {
 	v := r.version()
 	if v.set == nil {

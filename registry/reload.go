@@ -9,7 +9,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -37,11 +36,18 @@ func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 		return false, nil
 	}
 	r.seen = set
-	if v := r.current.Load(); v != nil && alike(v.set, set) {
+	if v := r.current.Load(); v != nil && !r.isLazy() && alike(v.set, set) {
 		return false, nil
 	}
-	r.current.Store(&version{set, dynamic.NewResolver(set.Files()...), indexMethods(set.Files())})
+	r.current.Store(&version{set: set, resolver: newResolver(set)})
 	return true, nil
+}
+
+// isLazy reports whether the source's sets would have to be compiled to be compared.
+// A Loader needs no comparison: while its files are the same, so is its Set.
+func (r *Registry) isLazy() bool {
+	loader, ok := r.source.(*schema.Loader)
+	return ok && loader.Lazy
 }
 
 func alike(a, b *schema.Set) bool {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,25 +11,34 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
-// A build turns located files into a Set.
+// A build turns located files into descriptors, all at once or as they are wanted.
 type build struct {
 	units    []*unit
-	waves    [][]*unit // the units of a wave import only from earlier waves
+	late     []*unit // from the Fallback, after the load
 	lenient  bool
-	compiler *compiler
+	compiler *compiler // nil once there is no source left
 	linker   *linker
+	whole    *contents // nil until every unit is done
+}
+
+// contents is what all the units gave.
+type contents struct {
+	files  []protoreflect.FileDescriptor
+	named  []protoreflect.FileDescriptor
+	protos []*descriptorpb.FileDescriptorProto // one for each of files
 }
 
 func newBuild(files []*locate.File, lenient, comments bool) *build {
 	b := &build{lenient: lenient, compiler: newCompiler(comments), linker: newLinker()}
 	units := map[*locate.File]*unit{}
-	for _, file := range files {
-		units[file] = &unit{File: file}
+	for i, file := range files {
+		units[file] = &unit{File: file, order: i}
 		b.units = append(b.units, units[file])
 	}
 	for _, u := range b.units {
@@ -38,10 +48,6 @@ func newBuild(files []*locate.File, lenient, comments bool) *build {
 	}
 	for _, u := range b.units {
 		b.schedule(u, nil)
-	}
-	for _, wave := range b.waves {
-		// Of several copies of a file the first is kept, which should have the plainest name.
-		slices.SortStableFunc(wave, func(a, b *unit) int { return len(a.Name) - len(b.Name) })
 	}
 	return b
 }
@@ -70,19 +76,15 @@ func (b *build) schedule(u *unit, chain []*unit) {
 		}
 	}
 	u.wave = wave
-	if wave > len(b.waves) {
-		b.waves = append(b.waves, nil)
-	}
-	b.waves[wave-1] = append(b.waves[wave-1], u)
 }
 
 var errCycle = errors.New("the imports form a cycle")
 
-// run returns as soon as ctx ends. The compiler cannot be interrupted, so it
-// then finishes the files in hand, for nobody.
-func (b *build) run(ctx context.Context) error {
+// finishWithin is finish, but returns as soon as ctx ends. The compiler cannot be
+// interrupted, so it then completes the files in hand, for nobody.
+func (b *build) finishWithin(ctx context.Context) error {
 	done := make(chan error, 1)
-	go func() { done <- b.runWaves(ctx) }()
+	go func() { done <- b.finish(ctx) }()
 	select {
 	case err := <-done:
 		return err
@@ -91,24 +93,59 @@ func (b *build) run(ctx context.Context) error {
 	}
 }
 
-// runWaves compiles each wave in parallel and links it in order, so that the
-// result does not depend on timing.
-func (b *build) runWaves(ctx context.Context) error {
-	if err := forEach(ctx, b.units, b.parse); err != nil {
+// finish compiles all that is left, and then drops what only compiling needs.
+func (b *build) finish(ctx context.Context) error {
+	if b.whole != nil {
+		return nil
+	}
+	if err := b.run(ctx, b.units); err != nil {
 		return err
 	}
-	for _, wave := range b.waves {
-		if err := forEach(ctx, wave, b.describe); err != nil {
+	b.whole, b.compiler = b.contents(), nil
+	for _, u := range b.units {
+		u.syntax = syntax{}
+		u.Release()
+	}
+	return nil
+}
+
+// run does the wanted units and their imports. It compiles each wave in parallel
+// and links it in order, so that the result does not depend on timing.
+func (b *build) run(ctx context.Context, wanted []*unit) error {
+	units := begin(nil, wanted...)
+	// Of several copies of a file the first is kept, which should have the plainest name.
+	slices.SortFunc(units, func(a, b *unit) int { return cmp.Or(a.wave-b.wave, len(a.Name)-len(b.Name), a.order-b.order) })
+	if err := forEach(ctx, units, b.parse); err != nil {
+		return err
+	}
+	for len(units) > 0 {
+		size, _ := slices.BinarySearchFunc(units, units[0].wave+1, func(u *unit, wave int) int { return u.wave - wave })
+		if err := forEach(ctx, units[:size], b.describe); err != nil {
 			return err
 		}
-		for _, u := range wave {
+		for _, u := range units[:size] {
 			if u.proto != nil {
 				u.guard(func() { b.linker.link(u) })
 			}
 			u.guard(func() { u.blameImports(b.lenient) })
 		}
+		units = units[size:]
 	}
 	return ctx.Err()
+}
+
+// begin marks the units and their imports as begun, and appends those that were not.
+func begin(list []*unit, units ...*unit) []*unit {
+	for _, u := range units {
+		if u == nil || u.begun {
+			continue
+		}
+		u.begun, list = true, append(list, u)
+		for _, imp := range u.imports {
+			list = begin(list, imp.to)
+		}
+	}
+	return list
 }
 
 func forEach(ctx context.Context, units []*unit, step func(*unit)) error {
@@ -126,6 +163,7 @@ func forEach(ctx context.Context, units []*unit, step func(*unit)) error {
 }
 
 func (b *build) parse(u *unit) {
+	u.Open()
 	switch {
 	case u.Err != nil:
 		u.fail(u.Err)
@@ -164,10 +202,10 @@ func (b *build) describe(u *unit) {
 	}
 }
 
-// result returns the Set, or else the errors that stand in its way.
-func (b *build) result() (*Set, []*Error) {
-	set := new(Set)
-	added, skips := map[*unit]bool{}, map[*unit]*skipped{}
+// contents lists the linked files, each after its imports.
+func (b *build) contents() *contents {
+	all := new(contents)
+	added, named := map[*unit]bool{}, map[*unit]bool{}
 	var add func(*unit)
 	add = func(u *unit) {
 		if u == nil || added[u] {
@@ -177,34 +215,24 @@ func (b *build) result() (*Set, []*Error) {
 		for _, imp := range u.imports {
 			add(imp.target())
 		}
-		set.files, set.protos = append(set.files, u.linked), append(set.protos, u.proto)
+		all.files, all.protos = append(all.files, u.linked), append(all.protos, u.proto)
 	}
 	for _, u := range b.units {
-		set.warnings = append(set.warnings, u.errs...)
 		if u.linked == nil {
-			set.skipped = append(set.skipped, u.asSkipped(skips))
 			continue
 		}
 		add(u.standIn())
-		if u.Named && !slices.Contains(set.named, u.linked) {
-			set.named = append(set.named, u.linked)
+		if u.Named && !named[u.standIn()] {
+			named[u.standIn()], all.named = true, append(all.named, u.linked)
 		}
 	}
-	if len(set.warnings) > 0 && (!b.lenient || len(set.named) == 0) {
-		return nil, rootCauses(set.warnings)
-	}
-	return set, nil
+	return all
 }
 
-// asSkipped returns the one record of a unit that failed, which it keeps in made.
-func (u *unit) asSkipped(made map[*unit]*skipped) *skipped {
-	if made[u] == nil {
-		made[u] = &skipped{messages: u.messages(), errs: u.errs}
-		for _, imp := range u.absent {
-			if imp.to != nil {
-				made[u].imports = append(made[u].imports, imp.to.asSkipped(made))
-			}
-		}
+// faults returns those of the units that are done.
+func (b *build) faults() (faults []*Error) {
+	for _, u := range slices.Concat(b.units, b.late) {
+		faults = append(faults, u.errs...)
 	}
-	return made[u]
+	return faults
 }

@@ -1,7 +1,7 @@
 package schema
 
-// This is the only file that knows protocompile. It drives the parser and the
-// lowering itself, because the compiler's own driver wants one meaning for each
+// Only this file and accept.go know protocompile. They drive the parser and the
+// lowering themselves, because the compiler's own driver wants one meaning for each
 // import name and one definition for each symbol in the whole load.
 
 import (
@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -20,12 +19,9 @@ import (
 	"github.com/bufbuild/protocompile/experimental/report"
 	"github.com/bufbuild/protocompile/experimental/report/rtags"
 	"github.com/bufbuild/protocompile/experimental/source"
-	"github.com/bufbuild/protocompile/wellknownimports"
 	"github.com/jhump/protoreflect/v2/protoprint"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
@@ -33,9 +29,6 @@ const (
 	maxErrors      = 100  // reported for one file
 	maxExcerptLine = 2000 // bytes; a file with a longer line gets no excerpts
 )
-
-// builtin returns the sources of google/protobuf.
-func builtin() fs.FS { return wellknownimports.FS() }
 
 // syntax is what the compiler knows of a unit.
 type syntax struct {
@@ -55,7 +48,7 @@ type compiler struct {
 func newCompiler(comments bool) *compiler {
 	c := &compiler{comments: comments}
 	c.prelude = sync.OnceValue(func() *ir.File {
-		text, err := fs.ReadFile(builtin(), locate.DescriptorProto)
+		text, err := fs.ReadFile(builtin{}, locate.DescriptorProto)
 		if err != nil {
 			panic(err) // it is embedded
 		}
@@ -70,7 +63,7 @@ func newReport() *report.Report {
 
 func (u *unit) sourceFile() *source.File {
 	if u.syntax.text == nil {
-		u.syntax.text = source.NewFile(u.Path, u.Source.Text)
+		u.syntax.text = source.NewFile(u.Path, asEdition2024(u.Source))
 	}
 	return u.syntax.text
 }
@@ -87,8 +80,13 @@ func (c *compiler) parse(u *unit) {
 func (c *compiler) compile(u *unit) {
 	found := newReport()
 	u.syntax.lowered = c.lower(u.syntax.tree, found, u.present)
+	if text, changed := u.respell(found); changed {
+		u.syntax.text, found = source.NewFile(u.Path, text), newReport()
+		u.syntax.tree, _ = parser.Parse(u.Name, u.syntax.text, newReport())
+		u.syntax.lowered = c.lower(u.syntax.tree, found, u.present)
+	}
 	u.report(found)
-	if len(u.errs) > 0 || u.needs != "" {
+	if len(u.errs) > 0 || u.needs.name != "" {
 		return
 	}
 	// Options leave the compiler as raw bytes. Reading them back makes fields of the standard ones.
@@ -104,32 +102,8 @@ func (c *compiler) compile(u *unit) {
 	if info := file.SourceCodeInfo; info != nil {
 		info.ProtoReflect().SetUnknown(nil) // notes for buf's linter
 	}
-	for _, message := range declare.Messages(file) {
-		// What is left of a range that the compiler refused and protocAccepts.
-		message.ReservedRange = slices.DeleteFunc(message.ReservedRange, func(r *descriptorpb.DescriptorProto_ReservedRange) bool {
-			return r.GetStart() == 0
-		})
-	}
+	u.restore(file)
 	u.proto = file
-}
-
-// protocAccepts reports whether an error is about something that real schemas
-// have because protoc takes or took it, and that has no bearing on data.
-func protocAccepts(d *report.Diagnostic) bool {
-	switch at := d.Primary(); d.Message() {
-	case "reserved message field name is not a valid identifier",
-		"reserved enum value name is not a valid identifier",
-		"cannot find message field `php_generic_services` in `google.protobuf.FileOptions`",
-		"cannot find message field `javanano_use_deprecated_package` in `google.protobuf.FileOptions`":
-		return true
-	case "field number out of range": // a reserved range may end among the numbers that no field may have
-		number, _ := strconv.Atoi(at.Text())
-		before := at.File.Text()[:at.Start]
-		statement := strings.TrimSpace(before[strings.LastIndexAny(before, ";{}\n")+1:])
-		return int(protowire.FirstReservedNumber) <= number && number <= int(protowire.LastReservedNumber) &&
-			(statement == "reserved" || strings.HasPrefix(statement, "reserved ")) && !strings.Contains(statement, "=")
-	}
-	return false
 }
 
 // excuses reports whether the state of u's imports explains an error, and notes
@@ -141,6 +115,11 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 	case strings.HasPrefix(d.Message(), "found unexported "):
 		// A descriptor that is printed as source loses its "export" keywords.
 		return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.target() != nil && imp.target().Source == nil })
+	case !at.IsZero() && u.Source.InCustomOption(at.Start) && u.borrows():
+		if len(u.dropped) == 0 {
+			u.dropped = append(u.dropped, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
+		}
+		return true
 	case at.IsZero() || !u.partial:
 		return false
 	case next < len(u.absent) && u.absent[next].Offset < at.End: // it is about the import itself
@@ -151,8 +130,8 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 		return true
 	case len(u.absent) == 0:
 		return false
-	case u.needs == "":
-		u.needs = fmt.Sprintf("%s (line %d)", at.Text(), at.StartLoc().Line)
+	case u.needs.name == "":
+		u.needs = missingType{at.Text(), at.StartLoc().Line}
 	}
 	return true
 }
@@ -205,7 +184,7 @@ func (u *unit) report(found *report.Report) {
 	slices.SortStableFunc(found.Diagnostics, func(a, b report.Diagnostic) int { return a.Primary().Start - b.Primary().Start })
 	for i := range found.Diagnostics {
 		d := &found.Diagnostics[i]
-		if d.Level() > report.Error || protocAccepts(d) || u.excuses(d) {
+		if d.Level() > report.Error || u.protocAccepts(d) || u.excuses(d) {
 			continue
 		}
 		if len(u.errs) == maxErrors {

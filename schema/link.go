@@ -46,7 +46,7 @@ func (l *linker) link(u *unit) {
 	file, err := s.newFile(u)
 	switch {
 	case err != nil && len(u.absent) > 0 && s.notFound != "":
-		u.needs = string(s.notFound)
+		u.needs = missingType{name: string(s.notFound)}
 	case err != nil:
 		u.fail(err)
 	default:
@@ -151,10 +151,10 @@ func (s *scope) newFile(u *unit) (protoreflect.FileDescriptor, error) {
 	}
 	// For some file names protodesc skips this check, and then ends the process.
 	if edition := u.proto.GetEdition(); u.proto.GetSyntax() == "editions" &&
-		(edition < descriptorpb.Edition_EDITION_2023 || edition > descriptorpb.Edition_EDITION_2024) {
-		return nil, fmt.Errorf("edition %v is not supported, only 2023 and 2024", edition)
+		(edition < descriptorpb.Edition_EDITION_2023 || edition > descriptorpb.Edition_EDITION_2026) {
+		return nil, fmt.Errorf("edition %v is not supported, only 2023, 2024 and 2026", edition)
 	}
-	return protodesc.NewFile(withoutMessageSets(u.proto), s)
+	return protodesc.NewFile(linkable(u.proto), s)
 }
 
 // FindFileByPath implements [protodesc.Resolver].

@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"sync"
 
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
@@ -23,14 +25,18 @@ func Load(ctx context.Context, paths ...string) (*Set, error) {
 // A Loader says where a schema lives and how to load it. It is safe for
 // concurrent use while its fields do not change, and must not be copied.
 type Loader struct {
-	// Paths are .proto files, folders and binary descriptor sets. A folder stands
-	// for the .proto files below it, except those that are hidden. A built-in
-	// file, such as google/protobuf/any.proto, may be named without being there.
+	// Paths are .proto files, folders, descriptor sets and compiled code. A folder
+	// stands for the .proto files below it, except those that are hidden or that a
+	// buf.yaml excludes. A set is binary, JSON or text, and may be gzipped. Compiled
+	// code is a jar, a class, a _pb2.py, a folder of those, or an executable or
+	// library of Go or C++. A built-in file, such as google/protobuf/any.proto, may
+	// be named without being there.
 	Paths []string
 
-	// ImportPaths are searched in order for each import, as by protoc's -I. An
-	// import that none of them has is looked for below the folders that hold
-	// the importing file or one of Paths, and inside the folders of Paths.
+	// ImportPaths are searched in order for each import, as by protoc's -I: each is
+	// DIR, PREFIX=DIR or a list like $PATH. An import that none of them has is looked
+	// for in the modules of a buf workspace, below the folders that hold the
+	// importing file or one of Paths, and inside the folders of Paths.
 	ImportPaths []string
 
 	// FS holds Paths and ImportPaths. Nil means the operating system's files.
@@ -41,10 +47,26 @@ type Loader struct {
 	// Descriptors is a descriptor set to load besides Paths. It is only read.
 	Descriptors *descriptorpb.FileDescriptorSet
 
+	// Stdin, unless nil, holds the descriptor set that the path "-" stands for. Each Load reads it to its end.
+	Stdin io.Reader
+
+	// Fallback, unless nil, is asked for an import that no other file fits, and by
+	// [Set.Find] for a full name that no file defines. protoregistry.GlobalFiles is
+	// one, for the generated code in the program. It must be safe for concurrent use.
+	// If it has a method Find as a Set does, that is asked for names, and can give
+	// the files that extend a message besides.
+	Fallback protodesc.Resolver
+
 	// Lenient leaves out the files that have errors, and does without an import
 	// that is missing or broken if it supplies only options. See [Set.Warnings]
 	// and [Set.WhyMissing]. The load still fails if none of the named files is left.
 	Lenient bool
+
+	// Lazy puts off compiling a file until something in it is asked for, so that one type
+	// of a huge tree costs little. It implies Lenient, since faults come to light late.
+	// A schema of up to 32 KiB is compiled at once all the same. A source that changes
+	// before it is compiled may count as broken, until the next Load.
+	Lazy bool
 
 	// DiscardComments leaves out comments and source positions, which saves
 	// time and memory.
@@ -72,8 +94,10 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	if ctx == nil {
 		return nil, errors.New("loading a schema needs a context, not nil")
 	}
-	files, err := locate.Find(ctx, locate.Request{
-		Paths: l.Paths, ImportPaths: l.ImportPaths, FS: l.FS, Descriptors: l.Descriptors, Builtin: builtin(),
+	found, err := locate.Find(ctx, locate.Request{
+		Paths: l.Paths, ImportPaths: l.ImportPaths, FS: l.FS, Descriptors: l.Descriptors, Stdin: l.Stdin,
+		Fallback: l.fallback(), Lazy: l.Lazy, Builtin: builtin{},
+		ToBinary: func(text []byte) ([]byte, error) { return setToBinary(ctx, text) },
 	})
 	if bad, ok := errors.AsType[*locate.PathError](err); ok {
 		return nil, &Error{File: bad.Path, Err: bad.Err}
@@ -81,43 +105,63 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	digest, err := l.digest(files)
-	if err != nil {
-		return nil, err
-	}
+	digest := l.digest(found.Files)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.last == nil || l.last.digest != digest {
-		b := newBuild(files, l.Lenient, !l.DiscardComments)
-		if err := b.run(ctx); err != nil {
+		result, err := l.build(ctx, found)
+		if err != nil {
 			return nil, err
 		}
-		l.last = &outcome{digest: digest}
-		l.last.set, l.last.errs = b.result()
+		result.digest, l.last = digest, result
 	}
 	return l.last.set, joinErrors(l.last.errs)
 }
 
+func (l *Loader) fallback() protodesc.Resolver {
+	if errs.IsNil(l.Fallback) {
+		return nil
+	}
+	return l.Fallback
+}
+
+// smallSchema is the size in bytes up to which waiting saves less than it takes to start a program.
+const smallSchema = 32 << 10
+
+func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, error) {
+	b := newBuild(found.Files, l.Lenient || l.Lazy, !l.DiscardComments)
+	set := &Set{build: b, inputs: found.Inputs, fallback: fallback{resolver: l.fallback()}}
+	size := 0
+	for _, file := range found.Files {
+		if file.Origin != locate.BuiltIn && file.Origin != locate.InFallback {
+			size += file.Size
+		}
+	}
+	if l.Lazy && size > smallSchema {
+		return &outcome{set: set}, nil
+	}
+	if err := b.finishWithin(ctx); err != nil {
+		return nil, err
+	}
+	if faults := b.faults(); len(faults) > 0 && (!b.lenient || len(b.whole.named) == 0) {
+		return &outcome{errs: rootCauses(faults)}, nil
+	}
+	return &outcome{set: set}, nil
+}
+
 // digest sums up everything that the outcome of a build depends on.
-func (l *Loader) digest(files []*locate.File) ([sha256.Size]byte, error) {
+func (l *Loader) digest(files []*locate.File) [sha256.Size]byte {
 	hash := sha256.New()
-	fmt.Fprintln(hash, l.Lenient, l.DiscardComments)
+	fmt.Fprintln(hash, l.Lenient, l.Lazy, l.DiscardComments)
 	for _, file := range files {
-		content, err := proto.MarshalOptions{AllowPartial: true, Deterministic: true}.Marshal(file.Descriptor)
-		if err != nil {
-			return [sha256.Size]byte{}, err
-		}
-		if file.Source != nil {
-			content = []byte(file.Source.Text)
-		}
-		fmt.Fprintf(hash, "%q %q %v %v %x\n", file.Name, file.Path, file.Named, file.Err, sha256.Sum256(content))
+		fmt.Fprintln(hash, len(file.Name), file.Name, len(file.Path), file.Path, file.Named, file.Err, file.Sum)
 		for _, imp := range file.Imports {
 			if imp.File != nil {
-				fmt.Fprintf(hash, "%q", imp.File.Name)
+				fmt.Fprint(hash, imp.File.Name)
 			}
 			fmt.Fprintln(hash, imp.Err)
 		}
 	}
-	return [sha256.Size]byte(hash.Sum(nil)), nil
+	return [sha256.Size]byte(hash.Sum(nil))
 }

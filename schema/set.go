@@ -1,42 +1,45 @@
 // Package schema loads .proto sources and descriptor sets into an immutable [Set].
 //
-// It reads proto2, proto3 and editions 2023 and 2024, has the files of
+// It reads proto2, proto3 and editions 2023, 2024 and 2026, has the files of
 // google/protobuf built in, and works out import roots from the import lines.
 // [Load] serves most needs; a [Loader] has the options.
 package schema
 
 import (
+	"context"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
-
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// A Set is the linked files of one load. It never changes, and is safe for
-// concurrent use. A nil Set is empty.
+// A Set is the files of one load. It is safe for concurrent use, and what it
+// defines never changes. A nil Set is empty.
+//
+// The Set of a lazy [Loader] compiles its files as they are wanted: a few for
+// [Set.Find] and [Set.WhyMissing], and all for [Set.Files], [Set.Requested] and
+// [Set.Descriptors].
 type Set struct {
-	files    []protoreflect.FileDescriptor
-	named    []protoreflect.FileDescriptor
-	protos   []*descriptorpb.FileDescriptorProto // one for each of files
-	warnings []*Error
-	skipped  []*skipped
+	inputs   []string
+	fallback fallback
+
+	mu     sync.Mutex
+	build  *build
+	byName map[string][]*unit // see [Set.mentioning]
 }
 
-func (s *Set) orEmpty() *Set {
-	if s == nil {
-		return new(Set)
+func (s *Set) isEmpty() bool { return s == nil || s.build == nil }
+
+func (s *Set) contents() *contents {
+	if s.isEmpty() {
+		return new(contents)
 	}
-	return s
-}
-
-// skipped is a file that a lenient load left out.
-type skipped struct {
-	messages []string // the full names that it declares
-	errs     []*Error
-	imports  []*skipped
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.build.finish(context.Background()) // only a context can fail it
+	return s.build.whole
 }
 
 // Files returns every file, each after the files it imports. No two have the
@@ -44,43 +47,61 @@ type skipped struct {
 //
 // Custom options are parsed with the Set's own definitions: read one with
 // proto.GetExtension and the dynamicpb extension type of its descriptor.
-func (s *Set) Files() []protoreflect.FileDescriptor { return slices.Clone(s.orEmpty().files) }
+func (s *Set) Files() []protoreflect.FileDescriptor { return slices.Clone(s.contents().files) }
 
 // Requested returns the files that were asked for, in that order, without those
 // that were only imported. Of a descriptor set, they are the files that none
 // of its others imports.
-func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.orEmpty().named) }
+func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.contents().named) }
 
 // Descriptors returns a new descriptor set of [Set.Files], as
 // `protoc --include_imports --include_source_info` writes one.
 func (s *Set) Descriptors() *descriptorpb.FileDescriptorSet {
-	return proto.CloneOf(&descriptorpb.FileDescriptorSet{File: s.orEmpty().protos})
+	return proto.CloneOf(&descriptorpb.FileDescriptorSet{File: s.contents().protos})
+}
+
+// Inputs returns the paths of the sources, descriptor sets and compiled code that the load has read.
+func (s *Set) Inputs() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Clone(s.inputs)
 }
 
 // Warnings returns the faults that a lenient load passed over, file by file.
-func (s *Set) Warnings() []*Error { return cloneErrors(s.orEmpty().warnings) }
+// A lazy one knows only those of the files that it has compiled so far.
+func (s *Set) Warnings() []*Error {
+	if s.isEmpty() {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cloneErrors(s.build.faults())
+}
 
 // WhyMissing explains why the Set lacks a message type, given its full name or
 // the end of it. If a lenient load left out a file that declares such a type,
 // the result wraps every [*Error] that was to blame. Otherwise it is nil.
 func (s *Set) WhyMissing(name string) error {
-	matches := func(full string) bool { return strs.IsNameSuffix(name, full) }
+	if s.isEmpty() {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var errs []*Error
-	seen := map[*skipped]bool{}
-	var blame func(*skipped)
-	blame = func(file *skipped) {
-		if !seen[file] {
-			seen[file] = true
-			errs = append(errs, file.errs...)
-			for _, imported := range file.imports {
-				blame(imported)
+	seen := map[*unit]bool{}
+	var blame func(*unit)
+	blame = func(u *unit) {
+		if u != nil && u.linked == nil && !seen[u] {
+			seen[u] = true
+			errs = append(errs, u.errs...)
+			for _, imp := range u.absent {
+				blame(imp.to)
 			}
 		}
 	}
-	for _, file := range s.orEmpty().skipped {
-		if slices.ContainsFunc(file.messages, matches) {
-			blame(file)
-		}
+	for _, u := range s.compile(name, func(u *unit) bool { return hasMatch(name, u.Outline.Messages) }) {
+		blame(u)
 	}
 	return joinErrors(rootCauses(errs))
 }

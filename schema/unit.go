@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -9,7 +8,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
@@ -18,7 +16,9 @@ import (
 type unit struct {
 	*locate.File
 	imports []edge
-	wave    int // one more than that of its latest import
+	order   int  // its place among the located files
+	wave    int  // one more than that of its latest import
+	begun   bool // and done, except during a run
 
 	syntax syntax
 	proto  *descriptorpb.FileDescriptorProto
@@ -28,7 +28,8 @@ type unit struct {
 	present map[string]*unit // the linked imports, by the names that it uses for them
 	absent  []edge           // the imports that are missing or broken
 	partial bool             // it has absent imports, or one of its imports is partial
-	needs   string           // the first type it cannot find, when absent imports may be why
+	needs   missingType      // the first type it cannot find, when absent imports may be why
+	dropped []*Error         // options that do not fit the Fallback's version of their definitions
 
 	errs []*Error // its faults, and one for each absent import
 }
@@ -67,31 +68,6 @@ func (u *unit) guard(step func()) {
 	step()
 }
 
-// blameImports reports each absent import once, in place of the many errors that it causes.
-func (u *unit) blameImports(lenient bool) {
-	var faults []*Error
-	for _, imp := range u.absent[:min(len(u.absent), maxErrors)] {
-		err := imp.Err
-		if imp.to != nil {
-			err = fmt.Errorf("import %q %w", imp.Name, errBroken)
-		}
-		if u.needs != "" {
-			err = fmt.Errorf("%w, so %s is not defined", err, u.needs)
-		}
-		switch {
-		case lenient && u.linked != nil:
-			err = fmt.Errorf("%w; no type needs it, so it is left out with any options it defines", err)
-		case imp.to == nil && !errors.Is(err, errCycle):
-			err = fmt.Errorf("%w. Name its root as an import path (-I)", err)
-		}
-		faults = append(faults, u.errorAt(imp.Offset, err))
-	}
-	u.errs = append(faults, u.errs...)
-}
-
-// errBroken marks a fault that only follows from those of another file.
-var errBroken = errors.New("has errors")
-
 // renamed returns u's descriptor with the names that it and its imports have in
 // this load, and without the imports that are absent.
 func (u *unit) renamed() *descriptorpb.FileDescriptorProto {
@@ -119,16 +95,4 @@ func (u *unit) renamed() *descriptorpb.FileDescriptorProto {
 		}
 	}
 	return file
-}
-
-// messages returns the full names that u declares, as far as a broken file shows them.
-func (u *unit) messages() []string {
-	if u.Source != nil {
-		return u.Source.Messages
-	}
-	var names []string
-	for name := range declare.Messages(u.Descriptor) {
-		names = append(names, string(name))
-	}
-	return names
 }

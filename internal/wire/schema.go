@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -16,14 +15,10 @@ import (
 // Schema is the types and extensions of one load. It compiles a type's table
 // when the type is first wanted, and is safe for concurrent use.
 type Schema struct {
-	// names holds the full names of the files' own types, sorted, and
-	// builtInNames those of the well-known types that the files lack.
-	names, builtInNames []string
-	// byName holds more than one definition where files are rivals.
-	byName     map[string][]*definition
-	extensions map[protoreflect.MessageDescriptor][]protoreflect.ExtensionDescriptor
-	extended   map[protoreflect.FullName]protoreflect.ExtensionDescriptor
+	index index
 
+	// byFullName and byEnding hold the *Table that Exact and Lookup gave for a name.
+	byFullName, byEnding sync.Map
 	// hexNames holds the names that CheckHex has passed.
 	hexNames sync.Map
 
@@ -32,70 +27,29 @@ type Schema struct {
 	enums  map[protoreflect.EnumDescriptor]*Enum
 }
 
-type definition struct {
-	desc  protoreflect.MessageDescriptor
-	table atomic.Pointer[Table]
+// A Source has the files of a Schema, and may have to compile or fetch them. It is safe for concurrent use.
+type Source interface {
+	// Find returns the files that declare or extend a name, or an ending unless
+	// it starts with a dot. An error says why there are none, if more can be said.
+	Find(name string) ([]protoreflect.FileDescriptor, error)
+	// Files returns them all.
+	Files() []protoreflect.FileDescriptor
+	// MessageNames returns the full names of their messages, at less cost.
+	MessageNames() []string
 }
 
 // NewSchema indexes the files and all that they import.
 func NewSchema(files []protoreflect.FileDescriptor) *Schema {
-	s := &Schema{
-		byName:     map[string][]*definition{},
-		extensions: map[protoreflect.MessageDescriptor][]protoreflect.ExtensionDescriptor{},
-		extended:   map[protoreflect.FullName]protoreflect.ExtensionDescriptor{},
-		tables:     map[protoreflect.MessageDescriptor]*Table{},
-		enums:      map[protoreflect.EnumDescriptor]*Enum{},
-	}
-	seen := map[protoreflect.FileDescriptor]bool{}
-	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
-		file := queue[0]
-		if imported, ok := file.(protoreflect.FileImport); ok {
-			file = imported.FileDescriptor
-		}
-		if file == nil || seen[file] {
-			continue
-		}
-		seen[file] = true
-		s.index(file, false)
-		for i := range file.Imports().Len() {
-			queue = append(queue, file.Imports().Get(i))
-		}
-	}
-	for _, file := range builtIn {
-		s.index(file, true)
-	}
-	slices.Sort(s.names)
+	s := NewSchemaFrom(nil)
+	s.index.add(files)
 	return s
 }
 
-// scope is a file or a message.
-type scope interface {
-	Messages() protoreflect.MessageDescriptors
-	Extensions() protoreflect.ExtensionDescriptors
-}
-
-func (s *Schema) index(in scope, isBuiltIn bool) {
-	for i := range in.Extensions().Len() {
-		desc := in.Extensions().Get(i)
-		s.extensions[desc.ContainingMessage()] = append(s.extensions[desc.ContainingMessage()], desc)
-		s.extended[desc.FullName()] = desc
-	}
-	for i := range in.Messages().Len() {
-		desc := in.Messages().Get(i)
-		name := string(desc.FullName())
-		known := s.byName[name] != nil
-		switch {
-		case known && isBuiltIn:
-			continue
-		case known || desc.IsMapEntry():
-		case isBuiltIn:
-			s.builtInNames = append(s.builtInNames, name)
-		default:
-			s.names = append(s.names, name)
-		}
-		s.byName[name] = append(s.byName[name], &definition{desc: desc})
-		s.index(desc, isBuiltIn)
-	}
+// NewSchemaFrom returns a Schema that asks source for each name when it is first wanted.
+func NewSchemaFrom(source Source) *Schema {
+	s := &Schema{tables: map[protoreflect.MessageDescriptor]*Table{}, enums: map[protoreflect.EnumDescriptor]*Enum{}}
+	s.index.init(source)
+	return s
 }
 
 // extensionsOf leaves out a number that two different extensions claim. Such
@@ -103,14 +57,15 @@ func (s *Schema) index(in scope, isBuiltIn bool) {
 func (s *Schema) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflect.ExtensionDescriptor {
 	first := map[protoreflect.FieldNumber]protoreflect.ExtensionDescriptor{}
 	disputed := map[protoreflect.FieldNumber]bool{}
-	for _, x := range s.extensions[desc] {
+	extensions := s.index.extensionsOf(desc)
+	for _, x := range extensions {
 		if rival := first[x.Number()]; rival == nil {
 			first[x.Number()] = x
 		} else if rival.FullName() != x.FullName() {
 			disputed[x.Number()] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.extensions[desc]), func(x protoreflect.ExtensionDescriptor) bool {
+	return slices.DeleteFunc(extensions, func(x protoreflect.ExtensionDescriptor) bool {
 		return first[x.Number()] != x || disputed[x.Number()] || !x.Number().IsValid() || desc.Fields().ByNumber(x.Number()) != nil
 	})
 }
@@ -128,22 +83,40 @@ func (s *Schema) compile(d *definition) *Table {
 
 // Of returns the table for a descriptor of this schema, or nil.
 func (s *Schema) Of(desc protoreflect.MessageDescriptor) *Table {
-	for _, d := range s.byName[string(desc.FullName())] {
-		if d.desc == desc {
-			return s.compile(d)
-		}
+	if t := remembered(&s.byFullName, string(desc.FullName())); t != nil && t.Desc == desc {
+		return t
+	}
+	if d := s.index.definitionOf(desc); d != nil {
+		return s.compile(d)
 	}
 	return nil
+}
+
+func remembered(tables *sync.Map, name string) *Table {
+	found, _ := tables.Load(name)
+	t, _ := found.(*Table)
+	return t
 }
 
 // Exact returns the table with the full name, or nil and no error if there is
 // none. Rival definitions are an error.
 func (s *Schema) Exact(name string) (*Table, *errs.Error) {
-	switch rivals := s.byName[name]; len(rivals) {
+	if t := remembered(&s.byFullName, name); t != nil {
+		return t, nil
+	}
+	_ = s.index.fetch("." + name) // a caller that fails for want of it asks for the reason
+	return s.indexed(name)
+}
+
+// indexed is Exact once the source has been asked.
+func (s *Schema) indexed(name string) (*Table, *errs.Error) {
+	switch rivals := s.index.definitions(name); len(rivals) {
 	case 0:
 		return nil, nil
 	case 1:
-		return s.compile(rivals[0]), nil
+		t := s.compile(rivals[0])
+		s.byFullName.Store(t.Name(), t)
+		return t, nil
 	default:
 		var files []string
 		for _, d := range rivals {
@@ -156,36 +129,69 @@ func (s *Schema) Exact(name string) (*Table, *errs.Error) {
 
 // Lookup returns the table with the full name or unique suffix.
 func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
-	if t, err := s.Exact(strings.TrimPrefix(name, ".")); t != nil || err != nil {
-		return t, err
+	if t := remembered(&s.byEnding, name); t != nil {
+		return t, nil
 	}
+	reason := s.index.fetch(name)
+	t, err := s.indexed(strings.TrimPrefix(name, "."))
+	if t == nil && err == nil {
+		t, err = s.ending(name, reason)
+	}
+	if t != nil {
+		s.byEnding.Store(strings.Clone(name), t)
+	}
+	return t, err
+}
+
+// ending returns the table whose name ends in name. reason is the source's for having none.
+func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	const missing = "the schema has no message type"
-	i, err := pick(name, s.names, missing)
-	if err == nil {
-		return s.Exact(s.names[i])
+	own, builtIn := s.index.names()
+	for _, names := range [][]string{own, builtIn} {
+		if slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
+			i, err := pick(name, names, missing)
+			if err != nil {
+				return nil, err
+			}
+			return s.Exact(names[i])
+		}
 	}
-	if i, other := pick(name, s.builtInNames, missing); other == nil && err.Is(errs.ErrName) {
-		return s.Exact(s.builtInNames[i])
+	if reason != nil {
+		return nil, errs.New(errs.ErrName, "%s %s: %v", missing, strs.Brief(name), reason)
 	}
-	return nil, err
+	if s.index.source != nil {
+		own = s.index.source.MessageNames()
+	}
+	return nil, errs.New(errs.ErrName, "%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, own))
 }
 
 // ByURL returns the table for the type URL of an Any.
 func (s *Schema) ByURL(url string) (*Table, *errs.Error) {
-	t, err := s.Exact(URLName(url))
-	if t == nil && err == nil {
-		return nil, Unresolved(url)
+	name := URLName(url)
+	if t := remembered(&s.byFullName, name); t != nil {
+		return t, nil
 	}
-	if err != nil {
+	reason := s.index.fetch("." + name)
+	t, err := s.indexed(name)
+	switch {
+	case err != nil:
 		err.Kind = errs.ErrUnresolved
+	case t == nil && reason != nil:
+		err = errs.New(errs.ErrUnresolved, "the Any holds %s, which could not be loaded: %v", quoteURL(url), reason)
+	case t == nil:
+		err = Unresolved(url)
 	}
 	return t, err
 }
 
 // Unresolved returns the error for an Any whose type the schema lacks.
 func Unresolved(url string) *errs.Error {
+	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", quoteURL(url))
+}
+
+func quoteURL(url string) string {
 	const longest = 300
-	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", strs.Quote(url[:min(len(url), longest)]))
+	return strs.Quote(url[:min(len(url), longest)])
 }
 
 // URLPrefix starts the type URL of a newly packed Any.
@@ -196,7 +202,7 @@ func URLName(url string) string { return url[strings.LastIndexByte(url, '/')+1:]
 
 // Extension returns the extension with the full name, or nil.
 func (s *Schema) Extension(name protoreflect.FullName) *Field {
-	if desc := s.extended[name]; desc != nil {
+	if desc := s.index.extension(name); desc != nil {
 		if t := s.Of(desc.ContainingMessage()); t != nil {
 			return t.Field(desc.Number())
 		}
@@ -204,12 +210,20 @@ func (s *Schema) Extension(name protoreflect.FullName) *Field {
 	return nil
 }
 
-// Tables yields the files' own types by name, without map entries.
-func (s *Schema) Tables() iter.Seq[*Table] { return s.tablesNamed(s.names) }
+// Tables yields the files' own types by name, without map entries. It has the source compile them all.
+func (s *Schema) Tables() iter.Seq[*Table] {
+	return func(yield func(*Table) bool) {
+		s.index.fetchAll()
+		own, _ := s.index.names()
+		s.tablesNamed(own)(yield)
+	}
+}
 
 // Fields yields the fields of Tables, and of the well-known types that the files lack.
 func (s *Schema) Fields(yield func(*Field) bool) {
-	for t := range s.tablesNamed(slices.Concat(s.names, s.builtInNames)) {
+	s.index.fetchAll()
+	own, builtIn := s.index.names()
+	for t := range s.tablesNamed(slices.Concat(own, builtIn)) {
 		for _, f := range t.Fields {
 			if !yield(f) {
 				return
@@ -221,7 +235,7 @@ func (s *Schema) Fields(yield func(*Field) bool) {
 func (s *Schema) tablesNamed(names []string) iter.Seq[*Table] {
 	return func(yield func(*Table) bool) {
 		for _, name := range names {
-			for _, d := range s.byName[name] {
+			for _, d := range s.index.definitions(name) {
 				if !yield(s.compile(d)) {
 					return
 				}

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -50,21 +51,35 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
-// read returns a file's content, or tooLarge if it has more than limit bytes.
-func read(d disk, name string, limit int64, tooLarge error) ([]byte, error) {
+// read returns a file's content, or tooLarge if it has more than limit bytes. It reuses buf if that is large enough.
+func read(d disk, name string, buf []byte, limit int64, tooLarge error) ([]byte, error) {
 	file, err := d.open(name)
 	if err != nil {
 		return nil, cause(err)
 	}
 	defer file.Close() //nolint:errcheck // only read from
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
+	return readAll(file, sizeOf(file), buf, limit, tooLarge)
+}
+
+// sizeOf returns the size that a file is expected to have.
+func sizeOf(file fs.File) int64 {
+	if info, err := file.Stat(); err == nil {
+		return max(info.Size(), 0)
+	}
+	return 0
+}
+
+func readAll(r io.Reader, size int64, buf []byte, limit int64, tooLarge error) ([]byte, error) {
+	if size > limit {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
+	data := bytes.NewBuffer(buf[:0])
+	data.Grow(int(size) + bytes.MinRead)
+	n, err := data.ReadFrom(io.LimitReader(r, limit+1))
+	if n > limit {
 		return nil, tooLarge
 	}
-	return data, cause(err)
+	return data.Bytes(), cause(err)
 }
 
 // cause drops the path from an error, for a message that already gives it.

@@ -26,8 +26,8 @@ type candidate struct {
 	evidence evidence
 }
 
-// resolveImports follows every import. One that several files fit waits until
-// the others have shown which folders are roots.
+// resolveImports follows every import. One that several files fit, or none, waits
+// until the others have shown which folders are roots.
 func (f *finder) resolveImports(ctx context.Context) error {
 	type choice struct {
 		from *File
@@ -44,6 +44,11 @@ func (f *finder) resolveImports(ctx context.Context) error {
 			continue
 		}
 		from := f.files[next]
+		if from.disk != nil && !from.skimmed {
+			if err := f.skimSources(ctx); err != nil {
+				return err
+			}
+		}
 		next++
 		for i := range from.Imports {
 			if imp := &from.Imports[i]; imp.File == nil && !f.resolve(from, imp) {
@@ -54,7 +59,7 @@ func (f *finder) resolveImports(ctx context.Context) error {
 	return nil
 }
 
-// resolve settles an import, unless several files fit it.
+// resolve settles an import, unless several files fit it or none does.
 func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 	if !fs.ValidPath(imp.Name) || strings.Contains(imp.Name, `\`) {
 		imp.Err = fmt.Errorf(`import %q must be a path below an import root, with no ".", ".." or backslash`, imp.Name)
@@ -69,16 +74,13 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 		})
 		return true
 	}
-	switch found := f.candidates(from, imp.Name); len(found) {
-	case 0:
-		imp.Err = &missingError{imp.Name}
-	case 1:
-		f.bind(imp, found[0])
-		if found[0].inSet == nil {
-			f.roots[found[0].root] = true
-		}
-	default:
+	found := f.candidates(from, imp.Name)
+	if len(found) != 1 {
 		return false
+	}
+	f.bind(imp, found[0])
+	if found[0].root != "" {
+		f.roots[found[0].root] = true
 	}
 	return true
 }
@@ -87,6 +89,10 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 // them also speaks for it, and any other such file has the same content.
 func (f *finder) choose(from *File, imp *Import) {
 	found := f.candidates(from, imp.Name)
+	if len(found) == 0 {
+		f.rescue(from, imp)
+		return
+	}
 	var all evidence
 	for i, c := range found {
 		if c.evidence&ownTree != 0 && f.roots[c.root] {
@@ -102,31 +108,45 @@ func (f *finder) choose(from *File, imp *Import) {
 		f.bind(imp, best[0])
 		return
 	}
-	places := make([]string, len(best))
-	for i, c := range best {
-		if places[i] = f.disk.show(c.at); c.inSet != nil {
-			places[i] = c.inSet.Path
+	imp.Err = f.ambiguous(imp, best)
+}
+
+func (f *finder) ambiguous(imp *Import, found []candidate) error {
+	var places []string
+	for _, c := range found {
+		if c.inSet != nil {
+			places = append(places, c.inSet.Path)
+		} else {
+			places = append(places, f.disk.show(c.at))
 		}
 	}
-	imp.Err = fmt.Errorf("import %q is ambiguous: it fits %s", imp.Name, strings.Join(places, " and "))
+	return fmt.Errorf("import %q is ambiguous: it fits %s", imp.Name, strings.Join(places, " and "))
 }
 
 // candidates returns the different files that an import may mean. The first
-// import path that has one decides. Otherwise a root is a folder above the
-// importing file, above a named path or inside a named folder. A descriptor set
-// supplies what no source does.
+// import path or buf module that has one decides. Otherwise a root is a folder
+// above the importing file, above a named path or inside a named folder. A
+// descriptor set supplies what no source does.
 func (f *finder) candidates(from *File, name string) []candidate {
-	for _, root := range f.importPaths {
-		if at := join(root, name); f.probe(at) != "" {
+	for _, p := range f.importPaths {
+		if at, ok := p.find(name); ok && f.probe(at) != "" {
+			return []candidate{{root: p.root(), at: at}}
+		}
+	}
+	for _, root := range f.modulesOf(from) {
+		if at := join(root, name); isSource(name) && !f.workspaceAround(from).excludes(at) && f.probe(at) != "" {
 			return []candidate{{root: root, at: at}}
 		}
 	}
 
 	var found, itself []candidate
 	seen := map[string]bool{"": true}
+	top, _, _ := strings.Cut(name, "/")
+	// "/" is above every file, so any other name could show "etc/passwd" in an error.
+	searched := isSource(name)
 	try := func(root string, e evidence) {
-		if !isSource(name) {
-			return // "/" is above every file, so any other name could show "etc/passwd" in an error
+		if !searched || !f.has(root, top) {
+			return
 		}
 		at := join(root, name)
 		id := f.probe(at)
@@ -144,13 +164,12 @@ func (f *finder) candidates(from *File, name string) []candidate {
 		}
 	}
 	if from.real != "" {
-		for _, start := range []string{from.at, from.real} {
+		for _, start := range slices.Compact([]string{from.at, from.real}) {
 			for root := range above(f.disk, start) {
 				try(root, ownTree)
 			}
 		}
 	}
-	top, _, _ := strings.Cut(name, "/")
 	for _, root := range slices.Concat(f.holders[top], f.around) {
 		try(root, 0)
 	}
@@ -169,6 +188,17 @@ func (f *finder) candidates(from *File, name string) []candidate {
 }
 
 func (c candidate) isNamed() bool { return c.evidence&named != 0 }
+
+// has reports whether a folder has an entry, which spares most probes.
+func (f *finder) has(dir, name string) bool {
+	found, known := f.holds[entry{dir, name}]
+	if !known {
+		_, err := f.disk.stat(join(dir, name))
+		found = err == nil
+		f.holds[entry{dir, name}] = found
+	}
+	return found
+}
 
 // probe returns the real path of the regular file at a path, or "".
 func (f *finder) probe(at string) string {
@@ -201,15 +231,11 @@ func (f *finder) bind(imp *Import, c candidate) {
 // sameContent compares two sources, or two files of sets.
 func (f *finder) sameContent(a, b candidate) bool {
 	if a.inSet != nil {
-		return proto.Equal(a.inSet.Descriptor, b.inSet.Descriptor)
+		first, errFirst := parseFile(a.inSet.encoded)
+		second, errSecond := parseFile(b.inSet.encoded)
+		return errFirst == nil && errSecond == nil && proto.Equal(first, second)
 	}
-	first, errFirst := readSource(f.disk, a.at)
-	second, errSecond := readSource(f.disk, b.at)
+	first, errFirst := readSource(f.disk, a.at, nil)
+	second, errSecond := readSource(f.disk, b.at, nil)
 	return errFirst == nil && errSecond == nil && first.Text == second.Text
 }
-
-// A missingError is an import that no file fits.
-type missingError struct{ name string }
-
-func (e *missingError) Error() string { return fmt.Sprintf("import %q was not found", e.name) }
-func (*missingError) Unwrap() error   { return fs.ErrNotExist }

@@ -40,13 +40,18 @@ func (f *finder) assignNames() {
 }
 
 func (file *File) differsFrom(other *File) bool {
-	return file.Source != nil && other.Source != nil && file.Source.Text != other.Source.Text
+	return file.isSource() && other.isSource() && file.Sum != other.Sum
 }
 
-// naturalName returns a file's path below the first import path that holds it,
-// or else the nearest proved root, or else the folder that was named.
+// naturalName returns a file's path below the first import path or buf module
+// that holds it, or else the nearest proved root, or else the folder that was named.
 func (f *finder) naturalName(file *File) string {
-	roots := slices.Clone(f.importPaths)
+	for _, p := range f.importPaths {
+		if name, ok := below(p.dir, file.at); ok {
+			return path.Join(p.prefix, name)
+		}
+	}
+	roots := slices.Clone(f.modulesOf(file))
 	for dir := range above(f.disk, file.at) {
 		if f.roots[dir] {
 			roots = append(roots, dir)

@@ -1,14 +1,20 @@
 package locate
 
 import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
+	"regexp"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/dynpb/dynpb/internal/load/compiled"
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
@@ -19,8 +25,8 @@ var (
 	// ErrSetTooLarge refuses a set of more than MaxSetSize bytes.
 	ErrSetTooLarge = fmt.Errorf("the descriptor set is larger than the limit of %d MiB", MaxSetSize>>20)
 
-	errNotSet = errors.New("this is not a schema: a source must end in .proto, " +
-		"and a descriptor set must be binary and uncompressed, as `protoc -o` writes it")
+	errNotSet = errors.New("this is not a schema: a source must end in .proto, and anything else " +
+		"must be a descriptor set (binary, JSON or text, perhaps gzipped) or compiled code")
 )
 
 // Unmarshal reads descriptors without regard to the extensions linked into the
@@ -40,11 +46,21 @@ func (f *finder) addSetFile(at string) error {
 		return nil
 	}
 	f.walked[id] = true
-	data, err := read(f.disk, at, MaxSetSize, ErrSetTooLarge)
+	file, err := f.disk.open(at)
 	if err != nil {
-		return err
+		return cause(err)
 	}
-	return f.addSet(at, f.disk.show(at), data)
+	defer file.Close() //nolint:errcheck // only read from
+	f.inputs = append(f.inputs, f.disk.show(at))
+	return f.addStream(origin{InSet, at, f.disk.show(at)}, file, sizeOf(file))
+}
+
+func (f *finder) addStdin() error {
+	if f.walked["-"] {
+		return nil
+	}
+	f.walked["-"] = true
+	return f.addStream(origin{InSet, "stdin", "stdin"}, f.Stdin, 0)
 }
 
 func (f *finder) addDescriptors(set *descriptorpb.FileDescriptorSet) error {
@@ -55,49 +71,110 @@ func (f *finder) addDescriptors(set *descriptorpb.FileDescriptorSet) error {
 	if err != nil {
 		return err
 	}
-	return f.addSet(inMemory, inMemory, data)
+	return f.addSet(origin{InMemory, inMemory, inMemory}, data)
 }
 
 // inMemory stands for the path of Request.Descriptors.
 const inMemory = "descriptors"
 
-// addSet adds the files of a descriptor set. Imports stay within the set where
-// they can, and the files that no other imports count as named.
-func (f *finder) addSet(at, shown string, data []byte) error {
-	set := new(descriptorpb.FileDescriptorSet)
-	if err := Unmarshal(data, set); err != nil {
-		return fmt.Errorf("%w (%w)", errNotSet, err)
+// An origin is a thing that holds descriptors.
+type origin struct {
+	kind      Origin
+	at, shown string
+}
+
+// addStream adds a descriptor set in any of its forms, or compiled code. size is a hint.
+func (f *finder) addStream(from origin, r io.Reader, size int64) error {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(compiled.HeadSize) // reading on reports any error
+	r = buffered
+	switch {
+	case compiled.Is(from.at, head):
+		data, err := readAll(r, size, nil, compiled.MaxSize, compiled.ErrTooLarge)
+		if err != nil {
+			return err
+		}
+		return f.addProgram(from, data)
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		inflated, err := gzip.NewReader(r)
+		if err != nil {
+			return err
+		}
+		r, size = inflated, 0
 	}
-	unnamed := func(file *descriptorpb.FileDescriptorProto) bool { return file.GetName() == "" }
-	if len(set.File) == 0 || slices.ContainsFunc(set.File, unnamed) {
+	data, err := readAll(r, size, nil, MaxSetSize, ErrSetTooLarge)
+	if err != nil {
+		return err
+	}
+	err = f.addSet(from, data)
+	if text := protofile.WithoutBOM(data); err != nil && isTextSet(text) {
+		data, err = f.ToBinary(text)
+		if err == nil {
+			err = f.addSet(from, data)
+		}
+	}
+	return err
+}
+
+// isTextSet reports whether data starts as a set does in JSON or in the text format.
+func isTextSet(data []byte) bool {
+	return regexp.MustCompile(`\A(\s|#.*\n)*(\{|file\b)`).Match(data)
+}
+
+// addSet adds the files of a binary descriptor set, or none of them.
+func (f *finder) addSet(from origin, data []byte) error {
+	var (
+		o       outliner
+		encoded [][]byte
+	)
+	o.each(data, func(number protowire.Number, value []byte) {
+		if number == setFile {
+			encoded = append(encoded, value)
+		}
+	})
+	if o.err == nil && len(encoded) == 0 {
 		return errNotSet
 	}
+	if o.err == nil {
+		_, o.err = f.addEncoded(from, encoded)
+	}
+	if o.err != nil {
+		return fmt.Errorf("%w (%w)", errNotSet, o.err)
+	}
+	return nil
+}
 
-	var files []*File
+// addEncoded adds descriptors that belong together. Imports stay among them
+// where they can, and the files that no other imports count as named.
+func (f *finder) addEncoded(from origin, encoded [][]byte) ([]*File, error) {
+	files := make([]*File, len(encoded))
+	for i, data := range encoded {
+		files[i] = &File{Origin: from.kind}
+		if err := files[i].setEncoded(data); err != nil {
+			return nil, err
+		}
+	}
 	byName, imported := map[string]*File{}, map[string]bool{}
-	for _, descriptor := range set.File {
-		name := descriptor.GetName()
-		add := func() *File {
-			descriptor.ProtoReflect().SetUnknown(nil) // buf's notes on its image
-			file := &File{Name: name, Path: shown + "(" + name + ")", Descriptor: descriptor, at: at + "/" + name, imported: true}
-			files = append(files, file)
-			return f.add(file)
+	for _, file := range files {
+		file.Path, file.at = from.shown+"("+file.Name+")", from.at+"/"+file.Name
+		switch {
+		case f.isWellKnown(file.Name):
+			byName[file.Name] = f.standard(file.Name, func() *File { return f.add(file) })
+		case byName[file.Name] == nil:
+			byName[file.Name] = f.add(file)
+			f.inSets[file.Name] = append(f.inSets[file.Name], file)
+		default:
+			f.add(file)
 		}
-		if f.isWellKnown(name) {
-			byName[name] = f.standard(name, add)
-		} else if file := add(); byName[name] == nil {
-			byName[name] = file
-			f.inSets[name] = append(f.inSets[name], file)
-		}
-		for _, dependency := range slices.Concat(descriptor.Dependency, descriptor.OptionDependency) {
-			imported[dependency] = true
+		for _, imp := range file.Imports {
+			imported[imp.Name] = true
 		}
 	}
 	for _, file := range files {
 		file.Named = !imported[file.Name]
-		for _, name := range slices.Concat(file.Descriptor.Dependency, file.Descriptor.OptionDependency) {
-			file.Imports = append(file.Imports, Import{Name: name, File: byName[name]})
+		for i, imp := range file.Imports {
+			file.Imports[i].File = byName[imp.Name]
 		}
 	}
-	return nil
+	return files, nil
 }

@@ -7,11 +7,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/dynpb/dynpb/internal/load/compiled"
 )
 
 func (f *finder) addPath(ctx context.Context, given string) error {
 	if given == "" {
 		return errors.New("the path of a schema is empty")
+	}
+	if given == "-" && f.Stdin != nil {
+		return f.addStdin()
 	}
 	at, info, err := f.lookUp(given)
 	if name, ok := f.wellKnownName(at); ok && errors.Is(err, fs.ErrNotExist) {
@@ -28,15 +33,25 @@ func (f *finder) addPath(ctx context.Context, given string) error {
 	}
 	switch {
 	case info.IsDir():
-		if f.walk(ctx, at, at) == 0 && ctx.Err() == nil {
-			return errors.New("the folder holds no .proto files")
-		}
+		return f.addFolder(ctx, at)
 	case isSource(at):
 		f.addNamed(at, f.disk.parent(at))
-	default:
-		return f.addSetFile(at)
+		return nil
 	}
-	return nil
+	return f.addSetFile(at)
+}
+
+// addFolder adds the sources below a named folder or, if it has none, the compiled code.
+func (f *finder) addFolder(ctx context.Context, at string) error {
+	w := &walk{finder: f, top: at}
+	w.enter(ctx, at, f.identify(at), f.workspaceOf(at))
+	switch {
+	case w.sources > 0 || ctx.Err() != nil:
+		return nil
+	case len(w.compiled) > 0:
+		return f.addCompiledFolder(ctx, at, w.compiled)
+	}
+	return errors.New("the folder holds no .proto files")
 }
 
 // lookUp finds a path as given or else, as protoc does, below an import path.
@@ -47,9 +62,13 @@ func (f *finder) lookUp(given string) (string, fs.FileInfo, error) {
 	}
 	info, err := f.disk.stat(at)
 	if name := path.Clean(given); err != nil && fs.ValidPath(name) {
-		for _, dir := range f.importPaths {
-			if info, err := f.disk.stat(join(dir, name)); err == nil {
-				return join(dir, name), info, nil
+		for _, p := range f.importPaths {
+			inside, ok := p.find(name)
+			if !ok {
+				continue
+			}
+			if info, err := f.disk.stat(inside); err == nil {
+				return inside, info, nil
 			}
 		}
 	}
@@ -58,45 +77,60 @@ func (f *finder) lookUp(given string) (string, fs.FileInfo, error) {
 
 func isSource(name string) bool { return strings.EqualFold(path.Ext(name), ".proto") }
 
-// walk adds the sources below dir, which lies in the named folder top, and
-// counts them. A folder that was entered before counts as one.
-func (f *finder) walk(ctx context.Context, top, dir string) (count int) {
-	id, unresolved := f.disk.real(dir)
-	if unresolved != nil {
-		id = dir
+// A walk adds the sources below a named folder.
+type walk struct {
+	*finder
+	top      string
+	sources  int      // a folder that was entered before counts as one
+	compiled []string // the classes, jars and Python modules
+}
+
+// enter goes through dir, whose real path is id, and which lies in the workspace ws or in none.
+func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
+	if w.walked[id] || ctx.Err() != nil {
+		w.sources++
+		return
 	}
-	if f.walked[id] || ctx.Err() != nil {
-		return 1
-	}
-	f.walked[id] = true
-	entries, err := f.disk.readDir(dir)
+	w.walked[id] = true
+	entries, err := w.disk.readDir(dir)
 	if err != nil {
-		f.add(&File{Named: true, at: dir, root: f.disk.parent(top), Path: f.disk.show(dir), Err: cause(err)})
-		return 1
+		w.add(&File{Named: true, at: dir, root: w.disk.parent(w.top), Path: w.disk.show(dir), Err: cause(err)})
+		w.sources++
+		return
 	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isBufConfig(e.Name()) }) {
+		ws = w.workspaceOf(dir)
+	}
+	w.workspaces[dir] = ws
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		at, realPath, mode := join(dir, entry.Name()), join(id, entry.Name()), entry.Type()
+		if strings.HasPrefix(entry.Name(), ".") || ws.excludes(at) && !ws.excludes(w.top) {
 			continue
 		}
-		at, mode := join(dir, entry.Name()), entry.Type()
 		if mode&fs.ModeSymlink != 0 {
-			mode = f.follow(at)
-			if mode.IsDir() && unresolved != nil {
+			mode = w.follow(at)
+			realPath, err = w.disk.real(at)
+			if err != nil && mode.IsDir() {
 				continue // where real paths are unknown, a loop could not be told
 			}
 		}
 		switch {
 		case mode.IsDir():
-			count += f.walk(ctx, top, at)
+			w.enter(ctx, at, realPath, ws)
 		case mode.IsRegular() && isSource(at):
-			f.addNamed(at, top)
-			count++
+			if entry.Type().IsRegular() {
+				w.probed[at] = realPath
+			}
+			w.addNamed(at, w.top)
+			w.sources++
 		default:
+			if mode.IsRegular() && compiled.IsModule(at) {
+				w.compiled = append(w.compiled, at)
+			}
 			continue
 		}
-		f.holders[entry.Name()] = append(f.holders[entry.Name()], dir)
+		w.holders[entry.Name()] = append(w.holders[entry.Name()], dir)
 	}
-	return count
 }
 
 // follow returns the type of a link's target. A broken link counts as a

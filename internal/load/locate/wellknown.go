@@ -9,7 +9,10 @@ import (
 const DescriptorProto = "google/protobuf/descriptor.proto"
 
 func (f *finder) isWellKnown(name string) bool {
-	info, err := fs.Stat(f.builtin, name)
+	if !strings.HasPrefix(name, "google/protobuf/") {
+		return false
+	}
+	info, err := fs.Stat(f.Builtin, name)
 	return err == nil && !info.IsDir()
 }
 
@@ -32,8 +35,8 @@ func (f *finder) standard(name string, vendored func() *File) *File {
 		file = vendored()
 	}
 	if file == nil {
-		file = f.add(&File{Path: name, at: name})
-		file.setSource(readSource(virtual{f.builtin}, name))
+		file = f.add(&File{Path: name, Origin: BuiltIn, at: name, disk: virtual{f.Builtin}})
+		f.unread = append(f.unread, file)
 	}
 	file.Name, file.imported, f.wellKnown[name] = name, true, file
 	return file

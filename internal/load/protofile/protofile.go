@@ -5,13 +5,16 @@ package protofile
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // MaxSize is the size in bytes of the largest file.
@@ -22,16 +25,25 @@ var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB for on
 
 // A File is a skimmed source file. Offsets count bytes of Text.
 type File struct {
-	Text     string // UTF-8, with LF line ends
-	Imports  []Import
-	Messages []string // the full names of the messages it seems to declare
+	Text string // UTF-8, with LF line ends
+	Outline
 
 	// Err is the limit that the file breaks at ErrOffset. Such a file must not
 	// reach the compiler.
 	Err       error
 	ErrOffset int
 
+	Edition Literal // of the edition statement, if there is one
+
 	options []span // in order
+}
+
+// An Outline is what a file seems to import and declare. It shares no memory with the file's text.
+type Outline struct {
+	Imports []Import
+
+	Messages, Enums, Services, Extensions []string // by their full names
+	Extendees                             []string // as written, so perhaps only the end of a full name
 }
 
 // An Import is an import statement.
@@ -40,11 +52,18 @@ type Import struct {
 	Offset int // of the quoted name
 }
 
+// A Literal is a string in the text.
+type Literal struct {
+	Value      string
+	Start, End int // with its quotes
+}
+
 type span struct{ start, end int }
 
 // Skim reads any bytes as a .proto file. Syntax errors are left for the compiler to find.
+// The Text may share memory with data.
 func Skim(data []byte) *File {
-	s := skimmer{File: &File{Text: decode(data)}}
+	s := skimmer{File: &File{Text: joinSurrogates(decode(data))}}
 	var limits limits
 	for tok := range tokens(s.Text) {
 		if tok.kind == comment {
@@ -57,8 +76,10 @@ func Skim(data []byte) *File {
 		s.next(tok)
 	}
 	if s.pkg != "" {
-		for i, name := range s.Messages {
-			s.Messages[i] = s.pkg + "." + name
+		for _, names := range [][]string{s.Messages, s.Enums, s.Services, s.Extensions} {
+			for i, name := range names {
+				names[i] = s.pkg + "." + name
+			}
 		}
 	}
 	return s.File
@@ -66,17 +87,40 @@ func Skim(data []byte) *File {
 
 // InOption reports whether offset lies in an option statement or a [list of options].
 func (f *File) InOption(offset int) bool {
+	_, ok := f.optionBefore(offset)
+	return ok
+}
+
+// InCustomOption reports whether offset lies in an option, at or after a name in parentheses.
+func (f *File) InCustomOption(offset int) bool {
+	text, _ := f.optionBefore(offset)
+	return strings.Contains(text, "(")
+}
+
+// optionBefore returns the option that offset lies in, up to and including that byte.
+func (f *File) optionBefore(offset int) (string, bool) {
 	i, _ := slices.BinarySearchFunc(f.options, offset, func(s span, offset int) int { return s.end - offset })
-	return i < len(f.options) && f.options[i].start <= offset
+	if i == len(f.options) || f.options[i].start > offset {
+		return "", false
+	}
+	return f.Text[f.options[i].start : offset+1], true
+}
+
+// WithoutBOM returns text that starts with a byte order mark as plain UTF-8, and any other as it is.
+func WithoutBOM(data []byte) []byte {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return data
+	}
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		return decoded
+	}
+	return data
 }
 
 // decode gives the UTF-8 that the compiler insists on. protoc takes any byte in
 // a comment or a string: in a string it becomes an escape, which keeps its value.
 func decode(data []byte) string {
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = decoded
-	}
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	text := strings.ReplaceAll(strs.UnsafeString(WithoutBOM(data)), "\r\n", "\n")
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n") // or else the first comment would hide the whole file
 	}
@@ -106,94 +150,27 @@ func decode(data []byte) string {
 	return out.String() + text[done:]
 }
 
-// A skimmer follows a file statement by statement.
-type skimmer struct {
-	*File
-	pkg       string
-	scopes    []string // for each open brace, the name of the message around it
-	statement []token  // the tokens since the last one ended
-
-	closer      string // what ends the option being passed over; empty outside one
-	optionStart int
-	optionDepth int
-}
-
-func (s *skimmer) next(tok token) {
-	switch {
-	case s.closer != "":
-		s.passOption(tok)
-	case tok.text == "[":
-		s.closer, s.optionStart = "]", tok.offset
-	case tok.text == "option" && len(s.statement) == 0:
-		s.closer, s.optionStart = ";", tok.offset
-	case tok.text == "{":
-		s.openScope()
-		s.statement = s.statement[:0]
-	case tok.text == "}":
-		s.scopes = s.scopes[:max(len(s.scopes)-1, 0)]
-		s.statement = s.statement[:0]
-	case tok.text == ";":
-		s.endStatement()
-		s.statement = s.statement[:0]
-	case len(s.statement) < maxRun:
-		s.statement = append(s.statement, tok)
-	}
-}
-
-func (s *skimmer) passOption(tok token) {
-	switch {
-	case tok.text == s.closer && s.optionDepth <= 0:
-		s.options = append(s.options, span{s.optionStart, tok.offset})
-		s.closer, s.optionDepth = "", 0
-	case tok.text == "{" || tok.text == "[":
-		s.optionDepth++
-	case tok.text == "}" || tok.text == "]":
-		s.optionDepth--
-	}
-}
-
-func (s *skimmer) openScope() {
-	scope := ""
-	if len(s.scopes) > 0 {
-		scope = s.scopes[len(s.scopes)-1]
-	}
-	for i := 1; i < len(s.statement); i++ {
-		if keyword := s.statement[i-1].text; (keyword == "message" || keyword == "group") && s.statement[i].kind == word {
-			scope = strings.TrimPrefix(scope+"."+s.statement[i].text, ".")
-			s.Messages = append(s.Messages, scope)
-			break
-		}
-	}
-	s.scopes = append(s.scopes, scope)
-}
-
-func (s *skimmer) endStatement() {
-	if len(s.scopes) > 0 || len(s.statement) < 2 {
-		return
-	}
-	keyword, rest := s.statement[0].text, s.statement[1:]
-	var name strings.Builder
-	switch keyword {
-	case "package":
-		for _, tok := range rest {
-			name.WriteString(tok.text)
-		}
-		s.pkg = name.String()
-	case "import":
-		rest = slices.DeleteFunc(rest, func(tok token) bool { return tok.kind != quoted })
-		for _, tok := range rest {
-			name.WriteString(unquote(tok.text))
-		}
-		if len(rest) > 0 {
-			s.Imports = append(s.Imports, Import{name.String(), rest[0].offset})
-		}
-	}
-}
-
-func unquote(literal string) string {
-	inner := literal[1:max(len(literal)-1, 1)]
-	if text, err := strconv.Unquote(`"` + inner + `"`); err == nil {
+// joinSurrogates turns the two escapes of a UTF-16 pair, which the compiler refuses, into one.
+func joinSurrogates(text string) string {
+	if !strings.Contains(text, `\u`) {
 		return text
 	}
-	return inner
+	escapes := regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\.`)
+	var out strings.Builder
+	done := 0
+	for tok := range tokens(text) {
+		if tok.kind != quoted {
+			continue
+		}
+		out.WriteString(text[done:tok.offset])
+		done = tok.offset + len(tok.text)
+		out.WriteString(escapes.ReplaceAllStringFunc(tok.text, func(escape string) string {
+			var high, low rune
+			if _, err := fmt.Sscanf(escape, `\u%4x\u%4x`, &high, &low); err != nil {
+				return escape
+			}
+			return fmt.Sprintf(`\U%08X`, utf16.DecodeRune(high, low))
+		}))
+	}
+	return out.String() + text[done:]
 }

@@ -1,0 +1,150 @@
+// Package compiled finds the descriptors that protoc's generators leave in
+// compiled code. It only reads bytes, and runs nothing.
+package compiled
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// MaxSize is the size in bytes of the largest program or archive, and of all that one unpacks to.
+	MaxSize = 1 << 30
+	// HeadSize is how many bytes Is wants to see.
+	HeadSize = 4
+
+	maxNesting = 3 // archives in archives, as the jars in a Spring Boot jar are
+)
+
+var (
+	// ErrTooLarge refuses more than MaxSize bytes.
+	ErrTooLarge = fmt.Errorf("the compiled code is, or unpacks to, more than the limit of %d GiB", MaxSize>>30)
+
+	errNone = errors.New("this compiled code holds no protobuf descriptors")
+	errLite = errors.New("this code was generated for protobuf's lite runtime, which keeps no descriptors. Only its .proto files have the schema")
+)
+
+const (
+	zipMagic   = "PK\x03\x04"
+	classMagic = "\xca\xfe\xba\xbe" // also of a Mach-O file for several processors
+)
+
+// nativeMagics start ELF, PE, Mach-O, WebAssembly and ar files.
+var nativeMagics = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\x00asm", "!<ar"}
+
+// Is reports whether a file is compiled code, given its name and its first HeadSize bytes.
+func Is(name string, head []byte) bool {
+	return IsPython(name) || path.Ext(name) == ".pyc" || startsWith(head, zipMagic, classMagic) || startsWith(head, nativeMagics...)
+}
+
+// IsModule reports whether a file in a folder or an archive is worth searching.
+func IsModule(name string) bool {
+	return strings.HasSuffix(name, ".class") || strings.HasSuffix(name, ".jar") || strings.HasSuffix(name, pythonEnding)
+}
+
+func startsWith(data []byte, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) })
+}
+
+// Finds gathers descriptors from pieces of code. The zero value is ready for use.
+type Finds struct {
+	files    map[string][]byte // by name
+	lite     bool              // some of the code uses a lite runtime
+	unpacked int64
+}
+
+// Search adds the descriptors in a file.
+func (f *Finds) Search(name string, data []byte) error { return f.search(name, data, 0) }
+
+// Descriptors returns each file found as an encoded FileDescriptorProto, by name. To have found none is an error.
+func (f *Finds) Descriptors() ([][]byte, error) {
+	var files [][]byte
+	for _, name := range slices.Sorted(maps.Keys(f.files)) {
+		files = append(files, f.files[name])
+	}
+	switch {
+	case len(files) > 0:
+		return files, nil
+	case f.lite:
+		return nil, errLite
+	}
+	return nil, errNone
+}
+
+func (f *Finds) search(name string, data []byte, nesting int) error {
+	switch {
+	case IsPython(name):
+		for literal := range pythonLiterals(data) {
+			f.keepWhole(literal)
+		}
+	case startsWith(data, zipMagic):
+		return f.searchArchive(data, nesting)
+	case isClass(data):
+		return f.searchClass(data)
+	default:
+		f.lite = f.lite || bytes.Contains(data, []byte("MessageLite"))
+		return f.searchNative(data)
+	}
+	return nil
+}
+
+func (f *Finds) searchArchive(data []byte, nesting int) error {
+	if nesting == maxNesting {
+		return fmt.Errorf("archives are nested deeper than the limit of %d", maxNesting)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no path is used
+		return fmt.Errorf("the archive is damaged or cut short: %w", err)
+	}
+	for _, member := range archive.File {
+		if !IsModule(member.Name) {
+			continue
+		}
+		content, err := f.unpack(member)
+		if err == nil {
+			err = f.search(member.Name, content, nesting+1)
+		}
+		if err != nil {
+			return fmt.Errorf("%q: %w", member.Name, err)
+		}
+	}
+	return nil
+}
+
+func (f *Finds) unpack(member *zip.File) ([]byte, error) {
+	// Package zip holds a member to the size that it declares.
+	if member.UncompressedSize64 > uint64(MaxSize-f.unpacked) {
+		return nil, ErrTooLarge
+	}
+	f.unpacked += int64(member.UncompressedSize64)
+	r, err := member.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close() //nolint:errcheck // only read from
+	return io.ReadAll(r)
+}
+
+// keepWhole keeps data if all of it is one descriptor.
+func (f *Finds) keepWhole(data []byte) {
+	if name, ok := wholeDescriptor(data); ok {
+		f.keep(name, data)
+	}
+}
+
+// keep keeps the longest descriptor of each name, since a shorter one may be a fragment.
+func (f *Finds) keep(name string, data []byte) {
+	if f.files == nil {
+		f.files = map[string][]byte{}
+	}
+	if len(data) > len(f.files[name]) {
+		f.files[name] = bytes.Clone(data)
+	}
+}

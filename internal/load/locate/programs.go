@@ -1,0 +1,83 @@
+package locate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/load/compiled"
+)
+
+// addProgram adds the descriptors in one piece of compiled code.
+func (f *finder) addProgram(from origin, data []byte) error {
+	var found compiled.Finds
+	if err := found.Search(from.at, data); err != nil {
+		return err
+	}
+	return f.addFinds(from, &found)
+}
+
+// addCompiledFolder adds the descriptors in the classes, jars and Python modules of a folder.
+func (f *finder) addCompiledFolder(ctx context.Context, dir string, modules []string) error {
+	var found compiled.Finds
+	for _, at := range modules {
+		if err := ctx.Err(); err != nil {
+			return nil //nolint:nilerr // Find reports it
+		}
+		if err := f.search(&found, at); err != nil {
+			return fmt.Errorf("%s: %w", f.disk.show(at), err)
+		}
+	}
+	return f.addFinds(origin{at: dir, shown: f.disk.show(dir)}, &found)
+}
+
+func (f *finder) search(found *compiled.Finds, at string) error {
+	data, err := read(f.disk, at, nil, compiled.MaxSize, compiled.ErrTooLarge)
+	if err != nil {
+		return err
+	}
+	f.inputs = append(f.inputs, f.disk.show(at))
+	return found.Search(at, data)
+}
+
+func (f *finder) addFinds(from origin, found *compiled.Finds) error {
+	encoded, err := found.Descriptors()
+	if err != nil {
+		return err
+	}
+	from.kind = InProgram
+	files, err := f.addEncoded(from, encoded)
+	// Every program has google/protobuf, which is of interest only in the runtime itself.
+	isRuntime := !slices.ContainsFunc(files, func(file *File) bool { return !strings.HasPrefix(file.Name, "google/protobuf/") })
+	for _, file := range files {
+		file.root = from.at
+		if standard := f.wellKnown[file.Name]; standard != nil {
+			standard.Named = isRuntime || standard != file && standard.Named
+		}
+	}
+	return err
+}
+
+// siblingModule returns the file that a Python module imports from another beside it, or nil.
+func (f *finder) siblingModule(from *File, name string) *File {
+	if from.Origin != InProgram || !compiled.IsPython(from.root) {
+		return nil
+	}
+	for dir := range above(f.disk, from.root) {
+		at := join(dir, compiled.PythonModule(name))
+		var found compiled.Finds
+		if f.probe(at) == "" || f.walked[f.identify(at)] {
+			continue
+		}
+		f.walked[f.identify(at)] = true
+		if f.search(&found, at) != nil || f.addFinds(origin{at: at, shown: f.disk.show(at)}, &found) != nil {
+			continue
+		}
+		for _, file := range f.inSets[name] {
+			file.Named = false
+			return file
+		}
+	}
+	return nil
+}

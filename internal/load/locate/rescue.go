@@ -1,0 +1,91 @@
+package locate
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// rescue settles an import that no file has the name of.
+func (f *finder) rescue(from *File, imp *Import) {
+	switch found := f.withoutModulePath(from, imp.Name); len(found) {
+	case 0:
+	case 1:
+		f.bind(imp, found[0])
+		return
+	default:
+		imp.Err = f.ambiguous(imp, found)
+		return
+	}
+	imp.File = f.siblingModule(from, imp.Name)
+	if imp.File == nil {
+		imp.File = f.borrow(imp.Name)
+	}
+	if imp.File == nil {
+		imp.Err = Missing(imp.Name)
+	}
+}
+
+// withoutModulePath returns the files that an import such as
+// "k8s.io/api/core/v1/generated.proto" may mean in a clone, which lacks the
+// folders of its module's path. The longest ending that fits any file decides.
+func (f *finder) withoutModulePath(from *File, name string) []candidate {
+	host, rest, more := strings.Cut(name, "/")
+	if !strings.Contains(host, ".") {
+		return nil
+	}
+	for ; more; _, rest, more = strings.Cut(rest, "/") {
+		found := slices.DeleteFunc(f.candidates(from, rest), func(c candidate) bool {
+			if c.inSet != nil {
+				return true
+			}
+			// A file that other imports know by another name lies in another module, and
+			// a bare file name fits by chance anywhere but at the top of a named folder.
+			file := f.byReal[f.probe(c.at)]
+			return file == from || file != nil && file.imported && file.Name != name && file.Name != rest ||
+				!strings.Contains(rest, "/") && (file == nil || file.root != c.root) && c.root != from.root
+		})
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// borrow returns the Fallback's file of a name, or nil.
+func (f *finder) borrow(name string) *File {
+	file, asked := f.borrowed[name]
+	if asked || f.Fallback == nil {
+		return file
+	}
+	if linked, err := f.Fallback.FindFileByPath(name); err == nil && linked != nil && linked.Path() == name {
+		file = f.add(Borrowed(linked))
+	}
+	f.borrowed[name] = file
+	return file
+}
+
+// Borrowed returns the File for one of the Fallback's. Its imports lead nowhere yet.
+func Borrowed(linked protoreflect.FileDescriptor) *File {
+	data, err := proto.MarshalOptions{AllowPartial: true, Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(linked))
+	file := new(File)
+	if err == nil {
+		err = file.setEncoded(data)
+	}
+	file.Name, file.Path, file.at, file.Origin, file.Err = linked.Path(), linked.Path(), linked.Path(), InFallback, err
+	return file
+}
+
+// A missingError is an import that no file fits.
+type missingError struct{ name string }
+
+func (e *missingError) Error() string { return fmt.Sprintf("import %q was not found", e.name) }
+func (*missingError) Unwrap() error   { return fs.ErrNotExist }
+
+// Missing returns the error for an import that no file fits.
+func Missing(name string) error { return &missingError{name} }

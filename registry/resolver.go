@@ -1,0 +1,42 @@
+package registry
+
+import (
+	"errors"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/wire"
+	"github.com/dynpb/dynpb/schema"
+)
+
+// newResolver returns a resolver that asks a Set for each type when it is first wanted.
+func newResolver(set *schema.Set) *dynamic.Resolver {
+	return (*dynamic.Resolver)(wire.NewSchemaFrom(setSource{set}))
+}
+
+// setSource makes a [wire.Source] of a Set.
+type setSource struct{ *schema.Set }
+
+func (s setSource) Find(name string) ([]protoreflect.FileDescriptor, error) {
+	files, err := s.Set.Find(name)
+	if len(files) > 0 || err != nil {
+		return files, err
+	}
+	if fault, ok := errors.AsType[*schema.Error](s.WhyMissing(name)); ok {
+		fault.Excerpt = ""
+		return nil, fault
+	}
+	return nil, nil
+}
+
+func (s setSource) MessageNames() []string { return symbolNames(s.Set, "message") }
+
+func symbolNames(set *schema.Set, kind string) (names []string) {
+	for symbol := range set.Symbols() {
+		if symbol.Kind == kind {
+			names = append(names, string(symbol.Name))
+		}
+	}
+	return names
+}

@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/load/locate"
+)
+
+const (
+	// retryAfter is how long an answer stands. A stream may name a missing type in
+	// every record, and a server may gain it.
+	retryAfter = time.Minute
+	// maxAsked is how many names are asked for in that time, since they come from data.
+	maxAsked = 1000
+	// maxNameSize is beyond any real name.
+	maxNameSize = 1000
+)
+
+// A fallback asks a Loader's Fallback for names, but not too often.
+type fallback struct {
+	resolver protodesc.Resolver
+	flights  singleflight.Group
+
+	mu     sync.Mutex
+	since  time.Time
+	misses map[protoreflect.FullName]error // nil if the resolver only lacked it
+}
+
+// ask returns the resolver's files for a name, if it has any.
+func (f *fallback) ask(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	// Every resolver has its own google/protobuf.
+	if f.resolver == nil || len(name) > maxNameSize || !name.IsValid() || name.Parent() == "google.protobuf" {
+		return nil, nil
+	}
+	name = protoreflect.FullName(strings.Clone(string(name))) // it may lie in a message's bytes
+	answer, err, _ := f.flights.Do(string(name), func() (any, error) {
+		if missed, err := f.missed(name); missed {
+			return nil, err
+		}
+		files, err := f.find(name)
+		if len(files) > 0 {
+			return files, nil
+		}
+		if errors.Is(err, protoregistry.NotFound) {
+			err = nil
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.misses[name] = err
+		return nil, err
+	})
+	files, _ := answer.([]protoreflect.FileDescriptor)
+	return files, err
+}
+
+func (f *fallback) find(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	if finder, ok := f.resolver.(interface {
+		Find(name string) ([]protoreflect.FileDescriptor, error)
+	}); ok {
+		return finder.Find("." + string(name))
+	}
+	found, err := f.resolver.FindDescriptorByName(name)
+	if err != nil || errs.IsNil(found) || found.ParentFile() == nil {
+		return nil, err
+	}
+	return []protoreflect.FileDescriptor{found.ParentFile()}, nil
+}
+
+// missed reports whether name is not to be asked for now, and why.
+func (f *fallback) missed(name protoreflect.FullName) (bool, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.misses == nil || time.Since(f.since) > retryAfter {
+		f.misses, f.since = map[protoreflect.FullName]error{}, time.Now()
+	}
+	err, missed := f.misses[name]
+	if !missed && len(f.misses) >= maxAsked {
+		return true, errors.New("too many missing types were asked for in the last minute")
+	}
+	return missed, err
+}
+
+// adopt adds files of the Fallback's, and their imports. Where the Set has a file of the same name, that one serves.
+func (s *Set) adopt(files []protoreflect.FileDescriptor) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b := s.build
+	byPath := map[string]*unit{}
+	for _, u := range slices.Concat(b.units, b.late) {
+		byPath[u.Name] = u
+	}
+	var add func(protoreflect.FileDescriptor) *unit
+	add = func(file protoreflect.FileDescriptor) *unit {
+		if byPath[file.Path()] != nil || file.IsPlaceholder() {
+			return byPath[file.Path()]
+		}
+		u := &unit{File: locate.Borrowed(file), order: len(byPath)}
+		byPath[u.Name], b.late = u, append(b.late, u)
+		for i := range file.Imports().Len() {
+			imported := file.Imports().Get(i)
+			imp := edge{locate.Import{Name: imported.Path()}, add(imported.FileDescriptor)}
+			if imp.to == nil {
+				imp.Err = locate.Missing(imp.Name)
+			}
+			u.imports = append(u.imports, imp)
+		}
+		s.index(u)
+		return u
+	}
+	for _, file := range files {
+		if u := add(file); u != nil {
+			b.schedule(u, nil)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package schema
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/load/protofile"
+	"github.com/dynpb/dynpb/internal/strs"
+)
+
+// A Symbol is a name that a file declares.
+type Symbol struct {
+	Name protoreflect.FullName
+	Kind string // "message", "enum", "service" or "extension"
+	File string // its path in the schema
+}
+
+// Symbols yields what the files declare, file by file, without the entries of maps. It
+// compiles nothing, so a lazy Set's may include some of a file that turns out broken or a copy.
+func (s *Set) Symbols() iter.Seq[Symbol] {
+	return func(yield func(Symbol) bool) {
+		for _, u := range s.standing() {
+			for kind, names := range declared(&u.Outline) {
+				for _, name := range names {
+					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// standing returns the units that are in the Set, or may yet be.
+func (s *Set) standing() []*unit {
+	if s.isEmpty() {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return u.begun && u.linked == nil || u.twin != nil })
+}
+
+func declared(o *protofile.Outline) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		_ = yield("message", o.Messages) && yield("enum", o.Enums) && yield("service", o.Services) && yield("extension", o.Extensions)
+	}
+}
+
+// Find returns the files that declare a [Symbol], given its full name or an end of
+// it that breaks at a dot, and those that may extend it. After a leading dot the
+// name must be in full. Files that have errors are left out: see [Set.WhyMissing].
+//
+// If no file declares the name, Find asks the [Loader]'s Fallback for it as a full
+// name. An error is the Fallback's; that it lacks the name is none. A file that it
+// gives is found from then on, but is not among [Set.Files].
+func (s *Set) Find(name string) ([]protoreflect.FileDescriptor, error) {
+	if s.isEmpty() {
+		return nil, nil
+	}
+	files, declared := s.find(name)
+	if declared {
+		return files, nil
+	}
+	// The Fallback may be a server, so others must be able to use the Set meanwhile.
+	fetched, err := s.fallback.ask(protoreflect.FullName(strings.TrimPrefix(name, ".")))
+	if len(fetched) > 0 {
+		s.adopt(fetched)
+		files, _ = s.find(name)
+	}
+	return files, err
+}
+
+func (s *Set) find(name string) (files []protoreflect.FileDescriptor, isDeclared bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	declares := func(u *unit) bool {
+		return hasMatch(name, u.Outline.Messages, u.Outline.Enums, u.Outline.Services, u.Outline.Extensions)
+	}
+	extends := func(u *unit) bool {
+		return slices.ContainsFunc(u.Outline.Extendees, func(extendee string) bool {
+			return strs.IsNameSuffix(extendee, strings.TrimPrefix(name, ".")) || strs.IsNameSuffix(name, strings.TrimPrefix(extendee, "."))
+		})
+	}
+	for _, u := range s.compile(name, func(u *unit) bool { return declares(u) || extends(u) }) {
+		isDeclared = isDeclared || declares(u)
+		if u.linked != nil && !slices.Contains(files, u.linked) {
+			files = append(files, u.linked)
+		}
+	}
+	return files, isDeclared
+}
+
+// compile returns the units that mention a name and pass a test, all done.
+func (s *Set) compile(name string, wanted func(*unit) bool) []*unit {
+	var units []*unit
+	for _, u := range s.mentioning(name) {
+		if wanted(u) {
+			units = append(units, u)
+		}
+	}
+	_ = s.build.run(context.Background(), units) // only a context can fail it
+	return units
+}
+
+// mentioning returns the units that declare or extend something whose name has the same last part.
+func (s *Set) mentioning(name string) []*unit {
+	if s.byName == nil {
+		s.byName = map[string][]*unit{}
+		for _, u := range s.build.units {
+			s.index(u)
+		}
+	}
+	return s.byName[lastPart(name)]
+}
+
+func (s *Set) index(u *unit) {
+	o := &u.Outline
+	for _, names := range [][]string{o.Messages, o.Enums, o.Services, o.Extensions, o.Extendees} {
+		for _, name := range names {
+			if units := s.byName[lastPart(name)]; len(units) == 0 || units[len(units)-1] != u {
+				s.byName[lastPart(name)] = append(units, u)
+			}
+		}
+	}
+}
+
+func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// hasMatch reports whether name can stand for any of the full names.
+func hasMatch(name string, lists ...[]string) bool {
+	return slices.ContainsFunc(lists, func(names []string) bool {
+		return slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) })
+	})
+}
