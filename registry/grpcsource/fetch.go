@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	reflection "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -23,25 +24,29 @@ type (
 	response = reflection.ServerReflectionResponse
 )
 
-// A session collects files over one stream.
+// A session collects files, over one stream if the server lets it.
 type session struct {
-	stream grpc.ClientStream
+	open   func() (grpc.ClientStream, error)
+	stream grpc.ClientStream // nil until it is needed
 	files  []*descriptorpb.FileDescriptorProto
 	known  map[string]bool // the names of files
 	size   int
 }
 
-func (s *Source) fetch(ctx context.Context, method string) (*descriptorpb.FileDescriptorSet, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	kind := &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}
-	stream, err := s.Conn.NewStream(ctx, kind, method, grpc.MaxCallRecvMsgSize(locate.MaxSetSize))
-	if err != nil {
-		return nil, err
-	}
-	c := &session{stream: stream, known: map[string]bool{}}
+// newSession returns a session that lasts as long as ctx.
+func (s *Source) newSession(ctx context.Context, method string) *session {
+	outgoing, _ := metadata.FromOutgoingContext(ctx)
+	ctx = metadata.NewOutgoingContext(ctx, metadata.Join(outgoing, s.Header))
+	return &session{known: map[string]bool{}, open: func() (grpc.ClientStream, error) {
+		kind := &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}
+		return s.Conn.NewStream(ctx, kind, method, grpc.MaxCallRecvMsgSize(locate.MaxSetSize))
+	}}
+}
 
-	listing, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_ListServices{ListServices: "*"}})
+// fetchAll fetches the files of every service and of the Symbols.
+func (s *Source) fetchAll(ctx context.Context, method string) (*descriptorpb.FileDescriptorSet, error) {
+	c := s.newSession(ctx, method)
+	listing, err := c.exchange(&request{MessageRequest: &reflection.ServerReflectionRequest_ListServices{ListServices: "*"}})
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +57,15 @@ func (s *Source) fetch(ctx context.Context, method string) (*descriptorpb.FileDe
 	for _, service := range listing.GetListServicesResponse().GetService() {
 		symbols = append(symbols, service.GetName())
 	}
+	files, err := c.fetch(symbols)
+	if err == nil && len(files.File) == 0 {
+		return nil, status.Error(codes.NotFound, "the server describes none of its services")
+	}
+	return files, err
+}
+
+// fetch fetches the files of the symbols that the server has, and all that goes with them.
+func (c *session) fetch(symbols []string) (*descriptorpb.FileDescriptorSet, error) {
 	for _, symbol := range symbols {
 		_, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_FileContainingSymbol{
 			FileContainingSymbol: strings.TrimPrefix(symbol, "."),
@@ -65,9 +79,7 @@ func (s *Source) fetch(ctx context.Context, method string) (*descriptorpb.FileDe
 			return nil, err
 		}
 	}
-	if len(c.files) == 0 {
-		return nil, status.Error(codes.NotFound, "the server describes none of its services")
-	}
+	c.files = repair(c.files)
 	// In a fixed order, an unchanged server gives an equal schema.
 	slices.SortFunc(c.files, func(a, b *descriptorpb.FileDescriptorProto) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return &descriptorpb.FileDescriptorSet{File: c.files}, nil
@@ -119,14 +131,13 @@ func (c *session) extensionsOf(message string) error {
 // ask sends a request and keeps the files in its answer. That the server lacks
 // the thing asked for, or cannot look such things up, is no error.
 func (c *session) ask(question *request) (*response, error) {
-	// Sending on a failed stream gives io.EOF, and receiving then gives the reason.
-	if err := c.stream.SendMsg(question); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+	reply, err := c.exchange(question)
+	if code := status.Code(err); code == codes.NotFound || code == codes.Unimplemented {
+		// tonic says so by ending the stream.
+		c.stream = nil
+		return new(response), nil
 	}
-	reply := new(response)
-	if err := c.stream.RecvMsg(reply); errors.Is(err, io.EOF) {
-		return nil, status.Error(codes.Internal, "the server ended the stream without an answer")
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	switch code := codes.Code(reply.GetErrorResponse().GetErrorCode()); code {
@@ -140,6 +151,26 @@ func (c *session) ask(question *request) (*response, error) {
 		}
 	}
 	return reply, nil
+}
+
+func (c *session) exchange(question *request) (*response, error) {
+	if c.stream == nil {
+		stream, err := c.open()
+		if err != nil {
+			return nil, err
+		}
+		c.stream = stream
+	}
+	// Sending on a failed stream gives io.EOF, and receiving then gives the reason.
+	if err := c.stream.SendMsg(question); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	reply := new(response)
+	err := c.stream.RecvMsg(reply)
+	if errors.Is(err, io.EOF) {
+		return nil, status.Error(codes.Internal, "the server ended the stream without an answer")
+	}
+	return reply, err
 }
 
 func (c *session) keep(data []byte) error {

@@ -23,8 +23,8 @@ const defaultTimeout = 10 * time.Second
 
 // A Source is a registry.Source that asks a server for the files of its
 // services, their imports, and the files that extend their messages. It speaks
-// reflection v1, or v1alpha to a server without it. It is safe for concurrent
-// use while its fields do not change.
+// reflection v1, or v1alpha to a server without it, and repairs the files that
+// Node's server sends. It is safe for concurrent use while its fields do not change.
 type Source struct {
 	// Conn leads to the server, and decides on TLS and credentials. The caller closes it.
 	Conn grpc.ClientConnInterface
@@ -39,6 +39,11 @@ type Source struct {
 	// payloads, to which no service refers. One that the server lacks is ignored.
 	Symbols []string
 
+	// Lazy has the schema ask the server for a type that it lacks when that is first
+	// wanted, by its full name or by an Any. Conn must then stay open while the schema
+	// is in use, and a read may wait for as long as Timeout.
+	Lazy bool
+
 	// Lenient is as for a [schema.Loader]. Many servers need it, as they cannot
 	// supply the imports that define their options.
 	Lenient bool
@@ -50,34 +55,46 @@ func (s *Source) Load(ctx context.Context) (*schema.Set, error) {
 	if s == nil || errs.IsNil(s.Conn) || ctx == nil {
 		return nil, errors.New("server reflection needs a connection and a context, not nil")
 	}
-	timeout := cmp.Or(s.Timeout, defaultTimeout)
-	deadline := time.Now().Add(timeout)
+	deadline := time.Now().Add(s.timeout())
 	call, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	outgoing, _ := metadata.FromOutgoingContext(ctx)
-	call = metadata.NewOutgoingContext(call, metadata.Join(outgoing, s.Header))
 
-	files, err := s.fetch(call, reflection.ServerReflection_ServerReflectionInfo_FullMethodName)
+	method := reflection.ServerReflection_ServerReflectionInfo_FullMethodName
+	files, err := s.fetchAll(call, method)
 	if err != nil && time.Now().Before(deadline) && mayLackMethod(err) {
 		// The two versions differ only in name, so the same messages serve.
-		older, olderErr := s.fetch(call, alpha.ServerReflection_ServerReflectionInfo_FullMethodName)
+		method = alpha.ServerReflection_ServerReflectionInfo_FullMethodName
+		older, olderErr := s.fetchAll(call, method)
 		if olderErr == nil || status.Code(err) == codes.Unimplemented {
 			files, err = older, olderErr
 		}
 	}
 	switch {
-	case err == nil:
-		return (&schema.Loader{Descriptors: files, Lenient: s.Lenient}).Load(ctx)
-	case ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
-	case !time.Now().Before(deadline):
-		return nil, fmt.Errorf("the server did not answer within %v: %w", timeout, context.DeadlineExceeded)
-	case status.Code(err) == codes.Unimplemented:
-		return nil, &refusal{"the server has no reflection service, neither v1 nor v1alpha", err}
-	case status.Code(err) == codes.Unavailable:
-		return nil, &refusal{"cannot reach the server", err}
+	case err != nil:
+		return nil, s.explain(err, deadline)
 	}
-	return nil, &refusal{"server reflection failed", err}
+	loader := &schema.Loader{Descriptors: files, Lenient: s.Lenient}
+	if s.Lazy {
+		outgoing, _ := metadata.FromOutgoingContext(ctx)
+		loader.Fallback = &server{source: *s, method: method, outgoing: outgoing}
+	}
+	return loader.Load(ctx)
+}
+
+func (s *Source) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
+
+func (s *Source) explain(err error, deadline time.Time) error {
+	switch {
+	case !time.Now().Before(deadline):
+		return fmt.Errorf("the server did not answer within %v: %w", s.timeout(), context.DeadlineExceeded)
+	case status.Code(err) == codes.Unimplemented:
+		return &refusal{"the server has no reflection service, neither v1 nor v1alpha", err}
+	case status.Code(err) == codes.Unavailable:
+		return &refusal{"cannot reach the server", err}
+	}
+	return &refusal{"server reflection failed", err}
 }
 
 // mayLackMethod reports whether err is what a server, or a proxy before it, says of an unknown method.

@@ -32,6 +32,7 @@ var sources embed.FS
 type Config struct {
 	NoV1, NoAlpha bool
 	Hang          bool   // answer no call
+	EndOnMiss     bool   // end the stream with the status of a failed request, as tonic does
 	Token         string // the authorization header to insist on
 	Withhold      string // a file that the server lacks
 	Options       []grpc.ServerOption
@@ -93,7 +94,19 @@ func (c Config) intercept(server any, stream grpc.ServerStream, _ *grpc.StreamSe
 	if c.Token != "" && !slices.Contains(metadata.ValueFromIncomingContext(ctx, "authorization"), c.Token) {
 		return status.Error(codes.Unauthenticated, "who are you?")
 	}
+	if c.EndOnMiss {
+		stream = endingStream{stream}
+	}
 	return handle(server, stream)
+}
+
+type endingStream struct{ grpc.ServerStream }
+
+func (s endingStream) SendMsg(m any) error {
+	if reply, ok := m.(*v1.ServerReflectionResponse); ok && reply.GetErrorResponse() != nil {
+		return status.Error(codes.Code(reply.GetErrorResponse().GetErrorCode()), reply.GetErrorResponse().GetErrorMessage())
+	}
+	return s.ServerStream.SendMsg(m)
 }
 
 func describe(ctx context.Context, withhold string) (reflection.ServerOptions, error) {
