@@ -42,8 +42,8 @@ func corpusMessage(t testing.TB, family, name, typ string, format dynamic.Format
 	return must(must(root(testenv.Corpus(t, family, "proto")).Type(typ)).Decode(format, data))
 }
 
-// firstMessages returns up to 64 messages of a binary file.
-func firstMessages(file testenv.File) (messages [][]byte) {
+// messagesOf returns the first messages of a binary file.
+func messagesOf(file testenv.File, most int) (messages [][]byte) {
 	data := must(os.ReadFile(file.Path))
 	if file.Compression == "gzip" {
 		data = must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(data)))))
@@ -51,7 +51,7 @@ func firstMessages(file testenv.File) (messages [][]byte) {
 	if file.Framing != "tfrecord" {
 		return [][]byte{data}
 	}
-	for records := record.NewReader(bytes.NewReader(data), record.TFRecord); len(messages) < 64; {
+	for records := record.NewReader(bytes.NewReader(data), record.TFRecord); len(messages) < most; {
 		rec, err := records.Next()
 		if err != nil {
 			break
@@ -73,7 +73,7 @@ func TestGuessOnTheCorpus(t *testing.T) {
 			continue
 		}
 		files++
-		messages := firstMessages(file)
+		messages := messagesOf(file, 64)
 		fits := inspect.Guess(root(file.Root), messages...)
 		switch best := fits[0]; {
 		case best.Type.String() == file.Type && best.Winner:

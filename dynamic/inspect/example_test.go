@@ -108,6 +108,6 @@ func ExampleRaw() {
 		log.Fatal(err)
 	}
 	// Output:
-	// 1: "hi"
+	// 1: "hi" (or a message)
 	// 2 { 1: 1.5 (fixed32 1069547520) }
 }

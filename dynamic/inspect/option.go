@@ -7,8 +7,8 @@ import (
 	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
-// Option changes what [Diff], [Changes] or [Show] does. Show takes only [Full],
-// [Width] and [Highlight]. The zero Option is ignored.
+// Option changes what [Diff], [Changes], [Show] or [Infer] does. Each says which
+// it is for. The zero Option is ignored.
 type Option struct {
 	set  func(*settings)
 	rule func(*diff.Rules) error
@@ -17,7 +17,8 @@ type Option struct {
 // settings is the sum of some options, apart from their rules.
 type settings struct {
 	show.Options
-	hex []string
+	hex        []string
+	reordering bool
 }
 
 func sumOptions(options []Option) *settings {

@@ -20,7 +20,7 @@ func varint(value uint64) string { return string(protowire.AppendVarint([]byte{0
 
 func TestShowWithoutASchema(t *testing.T) {
 	for data, want := range map[string]string{
-		field(1, "hi"):                               `1: "hi"`,
+		field(1, "hi"):                               `1: "hi" (or a message)`,
 		field(1, ""):                                 `1: ""`,
 		field(1, "crème\n"):                          `1: "crème\n"`,
 		field(1, "a\u202eb"):                         `1: "a\342\200\256b"`,
@@ -28,7 +28,7 @@ func TestShowWithoutASchema(t *testing.T) {
 		field(1, "\x01\x02\x03"):                     `1: 0x010203 (varints 1, 2, 3)`,
 		field(1, "\x00\x00\x80\x3f\x00\x00\x20\xc0"): `1: 0x0000803f000020c0 (floats 1, -2.5)`,
 		// All of this is printable, but it is a message with a string of 32 bytes.
-		field(2, field(1, strings.Repeat("x", 32))): `2 { 1: "` + strings.Repeat("x", 32) + `" }`,
+		field(2, field(1, strings.Repeat("x", 32))): `2 { 1: "` + strings.Repeat("x", 32) + `" (or a message) } (or text)`,
 		// A trace id that happens to parse, as the fields 13, 426 and 946.
 		field(1, "\x68\x46\xd1\x1a\x67\x1d\x9d\x1d\x8b\xb9\x57\x52\x90\x3b\xb1\x3e"): `1: 0x6846d11a671d9d1d8bb95752903bb13e`,
 		varint(3):                          `1: 3 (sint -2)`,
@@ -37,7 +37,7 @@ func TestShowWithoutASchema(t *testing.T) {
 		"\x0d\x07\x00\x00\x00":             `1: 7 (fixed32)`,
 		"\x0d\x00\x00\x00\x40":             `1: 2.0 (fixed32 1073741824)`,
 		"\x0b\x10\x00\x0c":                 `1 { 2: 0 }`,
-		varint(1) + "\x10\x00" + varint(2): "1: [1, 2]\n2: 0",
+		varint(1) + "\x10\x00" + varint(2): "1[*]: [1, 2]\n2: 0",
 	} {
 		if got := shown(t, must(inspect.Raw([]byte(data)))); got != want+"\n" {
 			t.Errorf("%x:\n got %swant %s", data, got, want)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -63,8 +61,6 @@ type Tally struct {
 // briefWidth is the room for a value, beside its path.
 const briefWidth = 60
 
-var bytesField = wire.Scalar(protoreflect.BytesKind)
-
 // shownPaths returns the paths for output, which only full leaves unmasked.
 func (c *Change) shownPaths(full bool) (before, after string) {
 	if c.secret && !full {
@@ -108,7 +104,7 @@ func (c *Change) describe(options show.Options) string {
 	case c.Kind == Reordered:
 		return fmt.Sprintf("reordered (%s of %s moved)", strs.Number(c.Tally.Differing), strs.Number(c.Tally.New))
 	case c.secret && !options.Full:
-		return show.Mask
+		return wire.Redacted
 	case c.Kind == Added:
 		return show.Brief(&c.New, options)
 	case c.Kind == Removed:
@@ -135,7 +131,7 @@ func (c *Change) describe(options show.Options) string {
 // isLong reports whether the change is of a string or bytes too long to show.
 func (c *Change) isLong() bool {
 	f := c.Old.Field
-	return c.Kind == Changed && c.Old.Shape == tree.Single && (f.Class == wire.String || f.Class == wire.Bytes) &&
+	return c.Kind == Changed && c.Old.Shape == tree.Single && f.Class.IsText() && c.New.Field.Class.IsText() &&
 		(show.IsLong(f, c.Old.Data) || show.IsLong(f, c.New.Data))
 }
 

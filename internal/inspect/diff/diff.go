@@ -80,7 +80,7 @@ func (d *differ) report(c Change) {
 func (d *differ) paths(kind Kind, mask bool) (before, after string, secret bool) {
 	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
 	for i, f := range d.frames {
-		secret = secret || show.IsSecret(f.old.Field)
+		secret = secret || f.old.Field.IsSecret()
 		var filter string
 		if f.filter != nil && (!mask || !secret) {
 			filter = f.filter()
@@ -127,6 +127,8 @@ func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 	switch {
 	case d.stopped || a.marks.isIgnored() || b.marks.isIgnored():
 	case d.equal(a, b) || d.near(f, a.bits, b.bits):
+	case f.IsUntyped():
+		d.record(f, a, b, depth)
 	case f.Class == wire.Bytes && d.payloads(a, b, depth):
 	case f.Class == wire.Message && f.Message.WellKnown == wire.Any && d.any(f, a, b, depth):
 	case f.Class == wire.Message && !standsAlone(f.Message, a, b):
@@ -170,7 +172,7 @@ func (d *differ) payloads(a, b side, depth wire.Depth) bool {
 
 // view returns bytes as a list of the numbers that f describes.
 func view(f *wire.Field, s side, depth wire.Depth) *column {
-	return &column{f, side{edited: &tree.Value{Field: f, Data: s.data, Depth: depth, Shape: tree.View}}}
+	return &column{field: f, side: side{edited: &tree.Value{Field: f, Data: s.data, Depth: depth, Shape: tree.View}}}
 }
 
 func (d *differ) inside(t *wire.Table, a, b side, depth wire.Depth) {
@@ -213,7 +215,11 @@ func (d *differ) message(t *wire.Table, a, b side, depth wire.Depth) {
 		d.stopped = true
 		return
 	}
-	d.fields(t, a, b, depth)
+	if d.isUntyped(t) {
+		d.untypedFields(a, b, depth)
+	} else {
+		d.fields(t, a, b, depth)
+	}
 	if d.probing && d.stopped && (len(a.data) > 64 || a.edited != nil) {
 		if d.differing == nil || len(d.differing) == remembered {
 			d.differing = map[[2]identity]bool{}

@@ -17,7 +17,7 @@ func mix(a, b uint64) uint64 {
 
 // meaning returns a hash of what an element means, without what the rules ignore.
 // It only guides alignment, so it may miss that two elements are the same.
-func (l *lists) meaning(e element) uint64 { return l.digest(l.field, e.side, l.depth, nil, 0) }
+func (l *lists) meaning(e element) uint64 { return l.digest(l.field, e.side(), l.depth, nil, 0) }
 
 // leaves gathers the hashes of the scalars in an element, each mixed with a hash of
 // the way to it, less any indexes. A message below the level counts as one scalar.
@@ -35,6 +35,9 @@ func (d *differ) digest(f *wire.Field, s side, depth wire.Depth, sample *leaves,
 	)
 	d.hashed++
 	switch {
+	case f.IsUntyped():
+		v := s.typed(f, depth)
+		return d.digest(v.Field, side{bits: v.Bits, data: v.Data, marks: s.marks}, v.Depth, sample, place)
 	case f.Class != wire.Message:
 		hash = d.digestScalar(f, s)
 	case sample != nil && depth.Level <= sample.level:
@@ -65,6 +68,9 @@ func (d *differ) digestScalar(f *wire.Field, s side) uint64 {
 }
 
 func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *leaves, place uint64) (hash uint64) {
+	if d.isUntyped(t) {
+		return d.digestUntyped(s, depth, sample, place)
+	}
 	b := s.bytes()
 	if inner, payload, _ := t.Unpack(b, depth); inner != nil {
 		hash = d.digest(t.Fields[0], side{data: []byte(inner.Name())}, depth, sample, place)
@@ -95,7 +101,7 @@ func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *
 		}
 	}
 	if layout.Unknown {
-		hash = mix(hash, maphash.Bytes(seed, regular(t.AppendUnknown(nil, b))))
+		hash = mix(hash, maphash.Bytes(seed, regular(unignored(t.AppendUnknown(nil, b), s.marks))))
 	}
 	return hash
 }
@@ -118,7 +124,7 @@ func (d *differ) rounded(f *wire.Field, bits uint64) uint64 {
 func (l *lists) traits(e element) []uint64 {
 	const levels, maxTraits = 8, 32
 	sample := leaves{make([]uint64, 0, 8), l.depth.Level + levels}
-	l.digest(l.field, e.side, l.depth, &sample, 0)
+	l.digest(l.field, e.side(), l.depth, &sample, 0)
 	slices.Sort(sample.hashes)
 	hashes := slices.Compact(sample.hashes)
 	if len(hashes) > maxTraits {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -77,7 +76,7 @@ func holdsSecret(v *tree.Value) bool {
 		return holdsSecret(&inner)
 	}
 	for value := range v.Fields {
-		if show.IsSecret(value.Field) {
+		if value.Field.IsSecret() {
 			return true
 		}
 		if value.Field.Element().Class != wire.Message {

@@ -17,7 +17,7 @@ import (
 // byKey pairs the elements that have the same key. Those that share one are
 // paired in their order.
 func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
-	key, xs, ys := rule.key, a.elements(l.field), b.elements(l.field)
+	key, xs, ys := rule.key, a.elements(), b.elements()
 	type holders struct {
 		// waiting holds the elements of b that have no partner yet.
 		waiting  []int
@@ -89,7 +89,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		}
 		return true
 	}
-	if v := e.value(l.field, l.depth); key == nil {
+	if v := e.side().value(l.field, l.depth); key == nil {
 		add(v)
 	} else if err := key.Values(&v, func(match *path.Match) bool { return add(match.Value) }); err != nil && l.err == nil {
 		l.err, l.stopped = err, true
@@ -106,11 +106,11 @@ func (l *lists) filter(key *path.Program, e element) string {
 		return ""
 	}
 	var text string
-	element := e.value(l.field, l.depth)
+	element := e.side().value(l.field, l.depth)
 	_ = key.Select(&element, func(match *path.Match) bool { // keyOf has reported any error
 		v := match.Value
 		for _, step := range match.Location.Steps() {
-			if show.IsSecret(step.Field) {
+			if step.Field.IsSecret() {
 				return false
 			}
 		}

@@ -2,37 +2,54 @@ package diff
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/dynpb/dynpb/internal/align"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// element is a list's element that no rule ignores, with its index.
+// element is a list's element. It is small, since two lists are held whole to align them.
 type element struct {
-	side
-	index int
+	list *column
+	// offset is where the list's data has the value, or the record if it is untyped.
+	offset, index int32
 }
 
-func (c *column) elements(f *wire.Field) (all []element) {
-	add := func(i int, s side) {
-		s.marks = c.marks.item(wire.Key{Bits: uint64(i)})
-		if !s.marks.isIgnored() {
-			all = append(all, element{s, i})
+func (e element) side() side {
+	c := e.list
+	s := side{marks: c.marks.item(wire.Key{Bits: uint64(e.index)})}
+	switch {
+	case c.edited != nil:
+		v, _ := c.edited.At(int(e.index))
+		return sideOf(&v, s.marks)
+	case c.field.IsUntyped():
+		var r wire.Record
+		r.Read(c.data, int(e.offset))
+		s.bits, s.data = uint64(r.Type()), c.data[r.Body:r.Stop]
+	default:
+		s.bits, s.data = c.field.ReadValue(c.data, int(e.offset))
+	}
+	return s
+}
+
+// elements returns those that no rule ignores.
+func (c *column) elements() []element {
+	all := c.records
+	switch {
+	case c.edited != nil:
+		all = make([]element, c.edited.Len())
+		for i := range all {
+			all[i] = element{list: c, index: int32(i)}
+		}
+	case c.field != nil && !c.field.IsUntyped():
+		cursor := c.field.Elements(c.data)
+		all = make([]element, 0, cursor.Count())
+		for cursor.Next() {
+			all = append(all, element{c, int32(cursor.Offset), int32(len(all))})
 		}
 	}
-	if c.edited != nil {
-		for i, v := range c.edited.Elements {
-			add(i, sideOf(&v, nil))
-		}
-		return all
-	}
-	cursor := f.Elements(c.data)
-	all = make([]element, 0, cursor.Count())
-	for i := 0; cursor.Next(); i++ {
-		add(i, side{bits: cursor.Bits, data: cursor.Data})
-	}
-	return all
+	return slices.DeleteFunc(all, func(e element) bool { return c.marks.item(wire.Key{Bits: uint64(e.index)}).isIgnored() })
 }
 
 // lists is the comparison of one list, whose elements lie at the depth.
@@ -47,32 +64,35 @@ func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
 	l := lists{d, f, depth.In(f)}
 	switch rule := a.marks.here().or(b.marks.here()); {
 	case rule.unordered && (!rule.keyed || d.probing):
-		l.inAnyOrder(a.elements(f), b.elements(f))
+		l.inAnyOrder(a.elements(), b.elements())
 	case f.Class.IsPackable() && a.marks == nil && b.marks == nil:
 		l.numbers(a, b, depth)
 	case d.probing:
-		xs, ys := a.elements(f), b.elements(f)
+		xs, ys := a.elements(), b.elements()
 		d.stopped = len(xs) != len(ys)
 		for i := 0; i < len(xs) && !d.stopped; i++ {
-			d.value(f, xs[i].side, ys[i].side, l.depth)
+			d.value(f, xs[i].side(), ys[i].side(), l.depth)
 		}
 	case rule.keyed:
 		l.byKey(rule, a, b, depth)
 	default:
-		l.inOrder(a.elements(f), b.elements(f))
+		l.inOrder(a.elements(), b.elements())
 	}
 }
 
 // inOrder aligns elements by ever looser tests, each of which has only the gaps
 // that the one before has left: the same bytes, the same meaning, and likeness.
 func (l *lists) inOrder(xs, ys []element) {
-	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[0].side, ys[0].side, l.depth) {
+	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[0].side(), ys[0].side(), l.depth) {
 		xs, ys = xs[1:], ys[1:]
 	}
-	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[len(xs)-1].side, ys[len(ys)-1].side, l.depth) {
+	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[len(xs)-1].side(), ys[len(ys)-1].side(), l.depth) {
 		xs, ys = xs[:len(xs)-1], ys[:len(ys)-1]
 	}
-	byBytes := func(e element) uint64 { return maphash.Bytes(seed, e.bytes()) ^ e.bits }
+	byBytes := func(e element) uint64 {
+		s := e.side()
+		return maphash.Bytes(seed, s.bytes()) ^ s.bits
+	}
 	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, l.meaning, l.byLikeness) })
 }
 
@@ -114,21 +134,25 @@ func (l *lists) follow(xs, ys []element, pairs []align.Pair, gap func(xs, ys []e
 	}, func(p align.Pair) { l.pair(xs[p.A], ys[p.B], nil) })
 }
 
+func (l *lists) step(e element) tree.Step {
+	return tree.ItemStep(l.field, wire.Key{Bits: uint64(e.index)})
+}
+
 func (l *lists) pair(x, y element, filter func() string) {
-	l.push(frame{tree.ElementStep(l.field, x.index), tree.ElementStep(l.field, y.index), filter})
-	l.value(l.field, x.side, y.side, l.depth)
+	l.push(frame{l.step(x), l.step(y), filter})
+	l.value(l.field, x.side(), y.side(), l.depth)
 	l.pop()
 }
 
 func (l *lists) unpaired(xs, ys []element) {
 	for _, x := range xs {
-		l.enter(tree.ElementStep(l.field, x.index))
-		l.removed(l.field, x.side, l.depth)
+		l.enter(l.step(x))
+		l.removed(l.field, x.side(), l.depth)
 		l.pop()
 	}
 	for _, y := range ys {
-		l.enter(tree.ElementStep(l.field, y.index))
-		l.added(l.field, y.side, l.depth)
+		l.enter(l.step(y))
+		l.added(l.field, y.side(), l.depth)
 		l.pop()
 	}
 }

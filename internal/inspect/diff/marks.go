@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -32,11 +34,14 @@ type mark struct {
 
 // link is a field's number, the type of a payload, or an index or a key.
 type link struct {
-	number  int32
-	item    bool
-	key     wire.Key
-	payload *wire.Table
+	number     protowire.Number
+	undeclared bool
+	item       bool
+	key        wire.Key
+	payload    *wire.Table
 }
+
+func linkTo(f *wire.Field) link { return link{number: f.Number, undeclared: f.Undeclared} }
 
 type child struct {
 	link
@@ -81,7 +86,7 @@ func (c *children) set(l link, m *marks) {
 	c.byIndex[l.key.Bits] = m
 }
 
-func (m *marks) at(f *wire.Field) *marks  { return m.follow(link{number: int32(f.Number)}) }
+func (m *marks) at(f *wire.Field) *marks  { return m.follow(linkTo(f)) }
 func (m *marks) item(key wire.Key) *marks { return m.follow(link{item: true, key: key}) }
 func (m *marks) in(t *wire.Table) *marks  { return m.follow(link{payload: t}) }
 func (m *marks) isIgnored() bool          { return m != nil && m.ignored }
@@ -124,7 +129,11 @@ func (k marker) add(m *marks, way []stop) *marks {
 	const few, remembered = 8, 1 << 14
 	a := addition{base: m, mark: way[0].mark}
 	if len(way) > 1 {
-		a.child = child{way[0].next, k.add(m.follow(way[0].next), way[1:])}
+		old := m.follow(way[0].next)
+		a.child = child{way[0].next, k.add(old, way[1:])}
+		if a.marks == old && a.mark == (mark{}) {
+			return m
+		}
 	}
 	if m == nil || m.many == nil {
 		if made := k[a]; made != nil {
@@ -169,6 +178,8 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 			switch v := &match.Value; {
 			case rule.mark.ignored:
 				end.ignored = true
+			case r.untyped && v.Field.Undeclared: // an element stands for its list
+				way[len(way)-2].mark = rule.mark
 			case v.Shape == tree.Whole && v.Field.IsList():
 				*end = rule.mark
 				if end.keyed {
@@ -191,9 +202,9 @@ func appendWay(way []stop, steps []tree.Step) []stop {
 		case isView(step.Field):
 			way = append(way, stop{mark: mark{as: step.Field}})
 		case step.Select != tree.Unpack:
-			way = append(way, stop{next: link{number: int32(step.Field.Number)}})
+			way = append(way, stop{next: linkTo(step.Field)})
 		}
-		if step.Select == tree.Element || step.Select == tree.Entry {
+		if step.Select == tree.Element || step.Select == tree.Entry || step.Field.Undeclared {
 			way = append(way, stop{next: link{item: true, key: step.Key}})
 		}
 		if step.As != nil {

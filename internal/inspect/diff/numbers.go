@@ -61,12 +61,12 @@ func (l *lists) numbers(a, b *column, depth wire.Depth) {
 		}
 		tally.Differing++
 		if tally.Differing <= few {
-			first = append(first, [2]element{{side{bits: x.Bits}, i}, {side{bits: y.Bits}, i}})
+			first = append(first, [2]element{{a, int32(x.Offset), int32(i)}, {b, int32(y.Offset), int32(i)}})
 		}
 	}
 	tally.First = min(tally.Old, tally.New)
 	if len(first) > 0 {
-		tally.First = first[0][0].index
+		tally.First = int(first[0][0].index)
 	}
 	switch {
 	case tally.Old == tally.New && tally.Differing <= few:
@@ -75,7 +75,7 @@ func (l *lists) numbers(a, b *column, depth wire.Depth) {
 		}
 	case l.probing:
 		l.stopped = true
-	case max(tally.Old, tally.New) <= alignable && l.atMost(few, func() { l.inOrder(a.elements(f), b.elements(f)) }):
+	case max(tally.Old, tally.New) <= alignable && l.atMost(few, func() { l.inOrder(a.elements(), b.elements()) }):
 	default:
 		l.enter(tree.Step{Field: f})
 		l.report(Change{Kind: Changed, Old: a.whole(f, depth), New: b.whole(f, depth), Tally: tally})

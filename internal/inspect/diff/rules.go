@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -14,6 +15,7 @@ import (
 type Rules struct {
 	table     *wire.Table
 	dialect   path.Dialect
+	untyped   bool
 	tolerance float64
 	rules     []rule
 }
@@ -29,7 +31,7 @@ type rule struct {
 // written in the dialect.
 func NewRules(t *wire.Table, dialect path.Dialect) *Rules {
 	dialect.AllowMissing = true
-	return &Rules{table: t, dialect: dialect}
+	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName}
 }
 
 // Tolerate makes floats the same if they are at most this far apart.
@@ -56,6 +58,9 @@ func (r *Rules) Key(list, key string) error {
 	if key == "" {
 		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), list)
 	}
+	if r.untyped {
+		return r.addUntyped(list, mark{keyed: true}, key)
+	}
 	return r.add(list, rule{mark: mark{keyed: true}, key: key}, func(p *path.Program, f *wire.Field, whole bool) error {
 		_, err := r.compileKey(p, f, whole, key)
 		return err
@@ -64,6 +69,9 @@ func (r *Rules) Key(list, key string) error {
 
 // Unordered compares the lists at a path as multisets.
 func (r *Rules) Unordered(list string) error {
+	if r.untyped {
+		return r.addUntyped(list, mark{unordered: true}, ".")
+	}
 	return r.add(list, rule{mark: mark{unordered: true}}, func(p *path.Program, f *wire.Field, whole bool) error {
 		switch {
 		case f.IsMap():
@@ -96,6 +104,17 @@ func (r *Rules) add(expr string, rule rule, check func(p *path.Program, f *wire.
 	}
 	r.rules = append(r.rules, rule)
 	return err
+}
+
+// addUntyped adds a rule for lists with no schema, where a path can name only their elements.
+func (r *Rules) addUntyped(list string, m mark, key string) (err error) {
+	if key != "." {
+		m.key, err = r.compile(r.table, key)
+	}
+	if err != nil {
+		return err
+	}
+	return r.add(strings.TrimSuffix(list, "[*]")+"[*]", rule{mark: m}, func(*path.Program, *wire.Field, bool) error { return nil })
 }
 
 // compile remembers its result, since each pair of a stream's records has rules of its own.

@@ -26,8 +26,11 @@ func sideOf(v *tree.Value, m *marks) side {
 
 // value returns the side as a value of f that lies at the depth.
 func (s side) value(f *wire.Field, depth wire.Depth) tree.Value {
-	if s.edited != nil {
+	switch {
+	case s.edited != nil:
 		return *s.edited
+	case f.IsUntyped():
+		return s.typed(f, depth)
 	}
 	return tree.Value{Field: f, Bits: s.bits, Data: s.data, Depth: depth}
 }
@@ -64,12 +67,14 @@ type column struct {
 	// field is nil if the field is unset.
 	field *wire.Field
 	side
+	// records is the elements of an untyped field.
+	records []element
 }
 
 // columns appends the set fields of a message, without their marks.
 func (s side) columns(t *wire.Table, out []column) (_ []column, unknown []byte) {
 	if s.edited != nil {
-		return append(out, editedColumns(s.edited)...), s.edited.Unknown()
+		return append(out, editedColumns(s.edited)...), unignored(s.edited.Unknown(), s.marks)
 	}
 	var scratch [8]wire.Run
 	layout := t.Scan(s.data, scratch[:])
@@ -82,7 +87,7 @@ func (s side) columns(t *wire.Table, out []column) (_ []column, unknown []byte) 
 		out = append(out, c)
 	}
 	if layout.Unknown {
-		unknown = t.AppendUnknown(nil, s.data)
+		unknown = unignored(t.AppendUnknown(nil, s.data), s.marks)
 	}
 	return out, unknown
 }
@@ -104,6 +109,9 @@ func editedColumns(message *tree.Value) (out []column) {
 
 // whole returns the list or map f, of a message at the depth.
 func (c *column) whole(f *wire.Field, depth wire.Depth) tree.Value {
+	if f.IsUntyped() {
+		return tree.Value{}
+	}
 	v := c.value(f, depth)
 	if c.edited == nil {
 		v.Shape = tree.Whole

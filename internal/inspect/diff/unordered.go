@@ -21,7 +21,7 @@ func (l *lists) inAnyOrder(xs, ys []element) {
 			xs, ys = l.withoutSame(xs, ys, func(element) uint64 { return 0 })
 		}
 	}
-	byIndex := func(a, b element) int { return a.index - b.index }
+	byIndex := func(a, b element) int { return cmp.Compare(a.index, b.index) }
 	slices.SortFunc(xs, byIndex)
 	slices.SortFunc(ys, byIndex)
 	l.unpaired(xs, ys)
@@ -37,7 +37,7 @@ func (l *lists) withoutSame(xs, ys []element, hash func(element) uint64) (onlyA,
 	for _, x := range xs {
 		h := hash(x)
 		others := waiting[h]
-		i := slices.IndexFunc(others, func(y element) bool { return l.same(l.field, x.side, y.side, l.depth) })
+		i := slices.IndexFunc(others, func(y element) bool { return l.same(l.field, x.side(), y.side(), l.depth) })
 		if i < 0 {
 			onlyA = append(onlyA, x)
 			continue
@@ -54,13 +54,14 @@ func (l *lists) withoutSame(xs, ys []element, hash func(element) uint64) (onlyA,
 // withoutNear pairs floats in the order of their size, which pairs the most.
 func (l *lists) withoutNear(xs, ys []element) (onlyA, onlyB []element) {
 	order := func(a, b element) int {
-		return cmp.Or(cmp.Compare(l.field.Float(a.bits), l.field.Float(b.bits)), cmp.Compare(a.bits, b.bits))
+		x, y := a.side().bits, b.side().bits
+		return cmp.Or(cmp.Compare(l.field.Float(x), l.field.Float(y)), cmp.Compare(x, y))
 	}
 	slices.SortStableFunc(xs, order)
 	slices.SortStableFunc(ys, order)
 	for len(xs) > 0 && len(ys) > 0 {
 		switch x, y := xs[0], ys[0]; {
-		case x.bits == y.bits || l.near(l.field, x.bits, y.bits):
+		case l.same(l.field, x.side(), y.side(), l.depth):
 			xs, ys = xs[1:], ys[1:]
 		case order(x, y) < 0:
 			onlyA, xs = append(onlyA, x), xs[1:]

@@ -48,14 +48,17 @@ func (f *Field) NumberKind() protoreflect.Kind {
 		kinds = [...]protoreflect.Kind{protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind, protoreflect.DoubleKind}
 	}
 	_, isFloat := f.Float()
-	switch signed := f.Signed(); {
-	case isFloat && signed != 0:
+	switch {
+	case isFloat && f.Bits() != 0:
 		return kinds[2]
-	case -1<<48 <= signed && signed < 0:
+	case f.IsNegative():
 		return kinds[1]
 	}
 	return kinds[0]
 }
+
+// IsNegative reports whether a number is likelier to be a little below zero than huge.
+func (f *Field) IsNegative() bool { return -1<<48 <= f.Signed() && f.Signed() < 0 }
 
 // Signed is Bits, extended by its sign.
 func (f *Field) Signed() int64 {

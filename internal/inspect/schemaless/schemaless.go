@@ -116,6 +116,11 @@ func (f *Field) Kind(depth wire.Depth) Kind {
 	return Bytes
 }
 
+// IsAmbiguous reports whether the contents read both as text and as a message.
+func (f *Field) IsAmbiguous(depth wire.Depth) bool {
+	return f.Type == protowire.BytesType && len(f.Data) > 0 && IsText(f.Data) && isMessage(f.Data, depth.Below())
+}
+
 // isMessage asks more than that b parses, as some random ids do too.
 func isMessage(b []byte, depth wire.Depth) bool {
 	// Higher numbers are legal, but are far more often noise.

@@ -93,8 +93,8 @@ func (p *printer) root(t *wire.Table, b []byte, depth wire.Depth) {
 func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) {
 	for i := 0; i < len(o.fields) && !p.stopped; i++ {
 		switch f := o.fields[i].Field; {
-		case !p.Full && IsSecret(f):
-			p.leaf(Name, f.Name, func() string { p.put(Masked, Mask); return "" }, "")
+		case !p.Full && f.IsSecret():
+			p.leaf(Name, f.Name, func() string { p.put(Masked, wire.Redacted); return "" }, "")
 		case f.Repeated:
 			p.repeated(f.Name, &o.fields[i], b, depth.In(f))
 		case t.WellKnown == wire.Any && f.Class == wire.Bytes:

@@ -92,16 +92,20 @@ func (p *printer) after(name, separator string) {
 	}
 }
 
-// end finishes a line, with a remark if any is not empty.
-func (p *printer) end(remarks ...string) {
-	var text string
+// joinRemarks joins those that are not empty.
+func joinRemarks(remarks ...string) (text string) {
 	for _, remark := range remarks {
 		if text != "" && remark != "" {
 			text += "; "
 		}
 		text += remark
 	}
-	if text != "" {
+	return text
+}
+
+// end finishes a line, with any remarks.
+func (p *printer) end(remarks ...string) {
+	if text := joinRemarks(remarks...); text != "" {
 		p.put(Remark, " ("+text+")")
 	}
 	if p.inline {

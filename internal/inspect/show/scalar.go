@@ -2,6 +2,7 @@ package show
 
 import (
 	"encoding/hex"
+	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
@@ -24,6 +25,8 @@ func IsLong(f *wire.Field, b []byte) bool {
 func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
 	class := Number
 	switch {
+	case f.UTF8 && !utf8.Valid(data): // only a salvaged message has such a string
+		return joinRemarks(p.text(data), "not UTF-8")
 	case f.Class == wire.String || f.Class == wire.Bytes && schemaless.IsText(data):
 		return p.text(data)
 	case f.Class == wire.Bytes:

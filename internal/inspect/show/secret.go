@@ -4,30 +4,15 @@ import (
 	"cmp"
 	"strings"
 
-	"google.golang.org/protobuf/types/descriptorpb"
-
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
-
-// Mask stands for the value of a field that is marked debug_redact.
-const Mask = "[REDACTED]"
-
-// IsSecret reports whether a field is marked debug_redact.
-func IsSecret(f *wire.Field) bool {
-	if f.Desc == nil {
-		return false
-	}
-	options, _ := f.Desc.Options().(*descriptorpb.FieldOptions)
-	return options.GetDebugRedact()
-}
 
 // MaskedPath writes steps as a path, with [*] for the keys in and below a field
 // marked debug_redact. secret reports whether the steps enter such a field.
 func MaskedPath(steps []tree.Step) (path string, secret bool) {
 	texts := make([]string, len(steps))
 	for i, step := range steps {
-		secret = secret || IsSecret(step.Field)
+		secret = secret || step.Field.IsSecret()
 		texts[i] = MaskedStep(step, secret)
 	}
 	return cmp.Or(strings.Join(texts, "."), "."), secret

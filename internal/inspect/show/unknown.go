@@ -29,10 +29,13 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 	shown := min(p.maxScalars(g.Count, kind == schemaless.Number), len(g.First))
 	if (kind == schemaless.Number || kind == schemaless.Text) && !slices.ContainsFunc(g.First[:shown], func(f schemaless.Field) bool { return f.Type != first.Type || p.kind(&f, depth) != kind }) {
 		i := -1
+		if name != "" {
+			name += "[*]"
+		}
 		p.flow(Unknown, name, shown, g.Count, remark, func() string {
 			i++
 			if kind == schemaless.Text {
-				return p.text(g.First[i].Data)
+				return p.unknownText(&g.First[i], depth)
 			}
 			// In a list, the other readings would hide the numbers.
 			p.number(&g.First[i])
@@ -61,6 +64,9 @@ func (p *printer) kind(f *schemaless.Field, depth wire.Depth) schemaless.Kind {
 func (p *printer) record(name string, f *schemaless.Field, depth wire.Depth, remark string) {
 	kind := p.kind(f, depth)
 	if kind == schemaless.Message {
+		if f.IsAmbiguous(depth) {
+			remark = joinRemarks("or text", remark)
+		}
 		p.untyped(name, f.Data, depth.Below(), remark)
 		return
 	}
@@ -69,10 +75,18 @@ func (p *printer) record(name string, f *schemaless.Field, depth wire.Depth, rem
 		case schemaless.Number:
 			return p.number(f)
 		case schemaless.Text:
-			return p.text(f.Data)
+			return p.unknownText(f, depth)
 		}
-		return strings.Trim(p.bytes(f.Data)+"; "+schemaless.Packed(f.Data), "; ")
+		return joinRemarks(p.bytes(f.Data), schemaless.Packed(f.Data))
 	}, remark)
+}
+
+func (p *printer) unknownText(f *schemaless.Field, depth wire.Depth) string {
+	remark := p.text(f.Data)
+	if f.IsAmbiguous(depth) {
+		return joinRemarks(remark, "or a message")
+	}
+	return remark
 }
 
 func (p *printer) number(f *schemaless.Field) string {

@@ -155,7 +155,7 @@ func label(t *wire.Table, b []byte) string {
 	var scratch [8]wire.Run
 	for _, run := range t.Scan(b, scratch[:]).Runs {
 		f, size := run.Field, run.Stop-run.Body
-		if f.Class == wire.String && !f.Repeated && size > 0 && size <= longest && !show.IsSecret(f) {
+		if f.Class == wire.String && !f.Repeated && size > 0 && size <= longest && !f.IsSecret() {
 			return f.Name + ": " + strs.Quote(string(b[run.Body:run.Stop]))
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -68,7 +67,7 @@ func (t *Total) Add(table *wire.Table, b []byte, depth wire.Depth) {
 func (t *Total) known(n *node, f *wire.Field) *node {
 	child := n.known[f]
 	if child == nil {
-		child = &node{field: f, secret: n.secret || show.IsSecret(f)}
+		child = &node{field: f, secret: n.secret || f.IsSecret()}
 		if n.known == nil {
 			n.known = map[*wire.Field]*node{}
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -21,8 +20,6 @@ func Run(r *feed.Reader, files []string) error {
 	defer out.Discard()
 	failed := false
 	err = r.Files(files, nil, func(f *feed.Feed) error {
-		// With no schema, every field is unknown, and only damage is a problem.
-		typed := r.Schema.Given() || r.Schema.Type != "" || f.Format != dynamic.Binary
 		if err := f.OrUntyped(); err != nil {
 			return err
 		}
@@ -30,7 +27,7 @@ func Run(r *feed.Reader, files []string) error {
 		records := 0
 		err := f.Each(out, feed.EachOptions{Incomplete: true, OnDamage: report.Damaged}, func(it feed.Item, sink *feed.Sink) error {
 			var found Report
-			if typed {
+			if f.HasSchema() { // with none, every field is unknown, and only damage is a problem
 				found = Message(it.Record, it.Message, !it.Salvaged)
 			}
 			sink.InOrder(func() {
