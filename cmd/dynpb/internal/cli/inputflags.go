@@ -35,6 +35,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 func addMessageFlags(cmd *cobra.Command, o *feed.Options) {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.DiscardUnknown, "discard-unknown", false, "drop the fields and names that the schema does not know")
+	flags.BoolVar(&o.AllowUnresolved, "allow-unresolved", false, "JSON: read and write an Any of an unknown type as its URL and bytes")
 	flags.StringSliceVar(&o.Hex, "hex", nil, "read and write the bytes `FIELD` as hex in JSON, as OpenTelemetry does its ids; repeatable")
 	flags.IntVar(&o.MaxDepth, "max-depth", feed.DefaultDepth, "the deepest nesting to read, `N` levels")
 	addSchemaFlags(cmd, &o.Schema)

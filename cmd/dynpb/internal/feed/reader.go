@@ -23,18 +23,19 @@ const DefaultDepth, DepthLimit = 100, 10_000
 
 // Options say what a Reader reads, and how.
 type Options struct {
-	Schema         load.Options
-	Input          input.Options
-	Where          string
-	Limit          int64
-	Skip           int64
-	Sample         float64 // the share of records to take, or 0 for all
-	Seed           uint64
-	Salvage        bool
-	SkipDamaged    bool
-	DiscardUnknown bool
-	Hex            []string
-	MaxDepth       int
+	Schema          load.Options
+	Input           input.Options
+	Where           string
+	Limit           int64
+	Skip            int64
+	Sample          float64 // the share of records to take, or 0 for all
+	Seed            uint64
+	Salvage         bool
+	SkipDamaged     bool
+	DiscardUnknown  bool
+	AllowUnresolved bool
+	Hex             []string
+	MaxDepth        int
 
 	// SchemaOptional lets a feed go without a type if no schema is given.
 	SchemaOptional bool
@@ -85,6 +86,9 @@ func (r *Reader) FormatOptions(discard bool) []dynamic.Option {
 	}
 	if r.DiscardUnknown && discard {
 		options = append(options, dynamic.DiscardUnknown())
+	}
+	if r.AllowUnresolved {
+		options = append(options, dynamic.AllowUnresolved())
 	}
 	if len(r.Hex) > 0 {
 		options = append(options, dynamic.Hex(r.Hex...))

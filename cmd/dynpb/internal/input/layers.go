@@ -46,6 +46,9 @@ func (s *Source) unwrap(raw io.Reader) *bufio.Reader {
 		pieces := s.options.Framing.Value != form.Unframed || s.Format == dynamic.JSON
 		s.decoder = newDecoder(s.Encoding, utf8Text(content), pieces)
 		content = buffered(s.decoder)
+		if s.options.Compression.Value == form.Zlib && isZlib(peekBuffered(content)) { // even inside another
+			s.inner = s.options.Compression
+		}
 	}
 	return s.decompress(s.compressionOf(content), content)
 }
