@@ -25,6 +25,8 @@ var public = map[string][]string{
 var confined = map[string][]string{
 	"github.com/bufbuild/protocompile": {"schema"},
 	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
+	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
+	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
 	"github.com/spf13":                 {"cmd"},
 	"unsafe":                           {"internal/strs"},
 	"C":                                nil,
@@ -66,8 +68,8 @@ var layers = map[string][]string{
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque", "path", "inspect/schemaless", "coerce",
-		"encoding/json encoding/text", "encoding/parse encoding/print", "encoding/reflected", "encoding mask", "tree", "wire",
-		"load/locate", "load/protofile load/declare load/compiled", "errs strs align",
+		"encoding/layout", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
+		"load/locate", "load/compiled", "load/protofile load/declare", "errs strs align",
 	},
 }
 
@@ -97,7 +99,7 @@ func TestLayers(t *testing.T) {
 
 func TestTheLibraryLinksNoCommandOrServer(t *testing.T) {
 	for path := range strings.FieldsSeq(testenv.Go(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
-		if below(path, "github.com/spf13", "google.golang.org/grpc") {
+		if below(path, "github.com/spf13", "github.com/itchyny", "google.golang.org/grpc", "net/http") {
 			t.Errorf("the library links %s", path)
 		}
 	}

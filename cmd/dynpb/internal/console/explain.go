@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -71,16 +72,19 @@ func MissingRequired(paths []string) string {
 
 // remedies speak of flags where package dynamic speaks of its options.
 var remedies = map[string]string{
-	"MaxDepth":       "--max-depth raises the limit.",
-	"MaxSize":        "--max-size raises the limit.",
-	"DiscardUnknown": "To go on without what the schema does not know, give --discard-unknown.",
+	"MaxDepth":        "--max-depth raises the limit.",
+	"AllowUnresolved": "--allow-unresolved reads and writes it as its URL and bytes.",
+	"MaxSize":         "--max-size raises the limit.",
+	"DiscardUnknown":  "To go on without what the schema does not know, give --discard-unknown.",
 }
 
 // Cause returns advice on the flag that would lift err, if there is one, and
 // the cause of err without its place.
 func Cause(err *dynamic.Error) (advice string, why error) {
 	if f, ok := errors.AsType[*errs.Error](err); ok {
-		return remedies[f.Option], new(*f).Lifted("")
+		bare := *f
+		bare.Option, bare.Advice = "", ""
+		return cmp.Or(f.Advice, remedies[f.Option]), &bare
 	}
 	return "", err.Err
 }
