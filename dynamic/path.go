@@ -1,15 +1,8 @@
 package dynamic
 
 import (
-	"math"
-	"reflect"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Path is a path that was checked against one [Type]. A path given as a string
@@ -113,31 +106,4 @@ func (f *Filter) String() string {
 		return ""
 	}
 	return (*path.Program)(f).String()
-}
-
-// program returns the path that a field parameter names in t.
-func program(t *wire.Table, field any) (*path.Program, error) {
-	switch f := field.(type) {
-	case string:
-		return path.Compile(t, f, nil)
-	case *Path:
-		if f != nil {
-			return (*path.Program)(f).For(t)
-		}
-	case protoreflect.FieldDescriptor:
-		if !errs.IsNil(f) {
-			return path.Described(t, f)
-		}
-	}
-	switch f := reflect.ValueOf(field); {
-	case f.Kind() == reflect.String:
-		return path.Compile(t, f.String(), nil)
-	case f.CanInt():
-		return path.Numbered(t, f.Int())
-	case f.CanUint():
-		return path.Numbered(t, int64(min(f.Uint(), math.MaxInt64)))
-	case errs.IsNil(field):
-		return nil, errs.New(ErrPath, "the field is nil")
-	}
-	return nil, errs.New(ErrPath, "a field is named by a path, a number, a descriptor or a *Path, not by %T", field)
 }

@@ -46,6 +46,9 @@ func (l Literal) unquoted() (string, error) {
 }
 
 func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.Value, err error) {
+	if f.WrapsHex(l.Hex) {
+		l.Hex = []string{"google.protobuf.BytesValue.value"}
+	}
 	if f.Class == wire.Message {
 		if err = depth.Err(); err == nil {
 			v.Data, err = c.messageLiteral(f.Message, depth, l)
@@ -195,4 +198,10 @@ func (c *collector) jsonMap(l Literal, adding bool) (bool, error) {
 	c.out.Add(data)
 	c.count += f.Elements(data).Count()
 	return true, err
+}
+
+// IsMessageLiteral reports whether value is a Literal in braces.
+func IsMessageLiteral(value any) bool {
+	l, ok := value.(Literal)
+	return ok && strings.HasPrefix(strings.TrimSpace(l.Text), "{")
 }

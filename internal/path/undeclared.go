@@ -15,8 +15,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file compiles and runs a step to records whose number no schema declares, with its
-// brackets and its as( ).
+// This file compiles a step to records whose number no schema declares, with its
+// brackets and its as( ), and reads their values.
 
 // undeclared is such a step.
 type undeclared struct {
@@ -200,71 +200,4 @@ func checkRecord(f *wire.Field, record *schemaless.Field, depth wire.Depth) erro
 
 var wireTypeNames = map[protowire.Type]string{
 	protowire.VarintType: "VARINT", protowire.Fixed32Type: "I32", protowire.Fixed64Type: "I64", protowire.BytesType: "LEN", protowire.StartGroupType: "SGROUP",
-}
-
-// undeclaredField runs s from v: a message, or a record that was taken for something else.
-func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
-	u, data, depth := s.undeclared, v.Bytes(), v.Depth
-	if v.Field.Message == nil {
-		depth = depth.Below()
-		if isNumeric(v.Field) || !wire.IsMessage(data, depth) {
-			return r.missing("this is no message, so it has no field %s", s.field.Name)
-		}
-	}
-	var (
-		count int
-		last  tree.Value
-	)
-	if err := u.values(data, depth, func(v tree.Value) bool { count, last = count+1, v; return true }); err != nil {
-		return r.here(err)
-	}
-	switch {
-	case u.choice != nil:
-		return r.choose(s, data, depth, count)
-	case count > 1:
-		return r.here(errs.New(errs.ErrAmbiguous, "field %s occurs %d times. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count))
-	case count == 0 && r.writing && !r.clearing && !s.field.IsUntyped() && (!r.skipAbsent || s.next.op == opEnd):
-		last = tree.Value{Field: s.field, Depth: depth.In(s.field)}
-	case count == 0 && r.clearing:
-		return nil
-	case count == 0:
-		return r.missing("there is no field %s", s.field.Name)
-	}
-	r.push(tree.Step{Field: last.Field})
-	err = r.run(s.next, last, count > 0)
-	r.pop()
-	return err
-}
-
-// choose goes on from those of the count values that the brackets of s choose.
-func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err error) {
-	choice := s.undeclared.choice
-	from, to := 0, count
-	switch {
-	case choice.op == opElement && (choice.index >= count || choice.index < -count):
-		return r.missing("there is no element %d, since field %s has %d", choice.index, s.field.Name, count)
-	case choice.op == opElement:
-		from = (choice.index + count) % count
-		to = from + 1
-	case choice.slice != nil:
-		from, to = choice.slice.bounds(count)
-	}
-	i := -1
-	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // counting them has found any error
-		i++
-		if i < from || i >= to {
-			return i < to
-		}
-		at, ok := tree.ElementStep(v.Field, i), true
-		r.push(at)
-		if choice.filter != nil {
-			ok, err = r.passes(choice.filter, &v, at)
-		}
-		if ok {
-			err = r.run(s.next, v, true)
-		}
-		r.pop()
-		return err == nil
-	})
-	return err
 }

@@ -175,8 +175,11 @@ func (w *writer) prepare(e *tree.Edit, v *tree.Value) (err error) {
 
 // convert converts a value for a place. The depth is that which a tree.Value there has.
 func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.Value, error) {
-	if to.whole {
+	switch {
+	case to.whole:
 		return c.Whole(to.field, depth, value)
+	case to.field.IsUntyped():
+		return convertUntyped(c, to.field, depth, value)
 	}
 	return c.Single(to.field, depth, value)
 }

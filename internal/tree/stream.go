@@ -128,6 +128,9 @@ func (p *listPass) write(e *Edit) {
 	switch {
 	case !p.seek(&e.At):
 		p.add(e)
+	case !p.isPacked && e.Verb == Insert:
+		p.copyTo(r.Start, r.Start)
+		writeRecord(p.out, f, &e.Value, nil, nil)
 	case !p.isPacked:
 		p.copyTo(r.Start, r.End)
 		if e.Verb != Clear {
@@ -139,19 +142,24 @@ func (p *listPass) write(e *Edit) {
 			p.packed, p.inPacked = p.out.Begin(f), true
 		}
 		p.copyTo(p.start, p.end)
+		if e.Verb == Insert {
+			p.copied = p.start
+		}
 		if e.Verb != Clear {
 			p.out.Number(f, e.Value.Bits)
 		}
 	}
 }
 
-// add writes an undeclared field that has no record, before the first higher number.
+// add writes a new last value of an undeclared field: after its other records, or else before the
+// first higher number.
 func (p *listPass) add(e *Edit) {
-	at := len(p.src)
+	at, found := len(p.src), false
 	for r := range wire.Records(p.src) {
-		if r.Number() > e.At.Field.Number {
-			at = r.Start
-			break
+		if r.Number() == e.At.Field.Number {
+			at, found = r.End, true
+		} else if r.Number() > e.At.Field.Number && !found {
+			at = min(at, r.Start)
 		}
 	}
 	p.copyTo(at, at)

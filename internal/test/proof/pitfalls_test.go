@@ -75,7 +75,7 @@ func TestMistakesAreErrorsAtTheCall(t *testing.T) {
 			foreign = file.Messages().ByName("All")
 		}
 	}
-	foreignPath := must(must(dynamic.NewResolver(foreign.ParentFile()).TypeOf(foreign)).Path("one_int32"))
+	foreignPath := must(must(dynamic.NewResolver().Type("Int32Value")).Path("value"))
 	start := decode(typ, unhex("0801 fa01 01 07"))
 	wantContent(t, start.ToBuilder().SetField("one_int64", 2), "{1:1 2:2 31:[7]}") // a plain int is no mistake
 	for name, c := range map[string]struct {
@@ -93,7 +93,7 @@ func TestMistakesAreErrorsAtTheCall(t *testing.T) {
 		"a bad insertion":  {func(b *dynamic.Builder) { b.InsertRepeatedField("many_int32", 2, 0) }, dynamic.ErrNotFound, "many_int32"},
 		"a bad element":    {func(b *dynamic.Builder) { b.SetField("one_all.many_all[0].one_int32", 1) }, dynamic.ErrNotFound, "many_all"},
 		"a foreign field":  {func(b *dynamic.Builder) { b.SetField(foreign.Fields().Get(0), 2) }, dynamic.ErrPath, "one_int32"},
-		"a foreign path":   {func(b *dynamic.Builder) { b.SetField(foreignPath, 2) }, dynamic.ErrPath, "one_int32"},
+		"a foreign path":   {func(b *dynamic.Builder) { b.SetField(foreignPath, 2) }, dynamic.ErrPath, "value"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := start.ToBuilder()

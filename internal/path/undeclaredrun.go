@@ -1,0 +1,139 @@
+package path
+
+import (
+	"cmp"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file is the executor's part for fields that no schema declares.
+
+// undeclaredField runs s from v: a message, or a record that was taken for something else.
+func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
+	u, data, depth := s.undeclared, v.Bytes(), v.Depth
+	if v.Field.Message == nil {
+		depth = depth.Below()
+		if isNumeric(v.Field) || !wire.IsMessage(data, depth) {
+			return r.missing("this is no message, so it has no field %s", s.field.Name)
+		}
+	}
+	var (
+		count int
+		last  tree.Value
+	)
+	if err := u.values(data, depth, func(v tree.Value) bool { count, last = count+1, v; return true }); err != nil {
+		return r.here(err)
+	}
+	switch {
+	case u.choice != nil:
+		return r.choose(s, data, depth, count)
+	case r.writing && s.next.op == opEnd && r.writer.takesList():
+		return r.writeUndeclaredList(s, last.Field, count, depth)
+	case count > 1:
+		return r.here(errs.New(errs.ErrAmbiguous, "field %s occurs %d times. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count))
+	case count == 0 && r.writing && !r.clearing && !s.field.IsUntyped() && (!r.skipAbsent || s.next.op == opEnd):
+		last = tree.Value{Field: s.field, Depth: depth.In(s.field)}
+	case count == 0 && r.clearing:
+		return nil
+	case count == 0 && s.field.IsUntyped() && s.next.op == opEnd:
+		return r.missing(noWireType, s.field.Name)
+	case count == 0:
+		return r.missing("there is no field %s", s.field.Name)
+	}
+	r.push(tree.Step{Field: last.Field})
+	err = r.run(s.next, last, count > 0)
+	r.pop()
+	return err
+}
+
+// choose goes on from those of the count values that the brackets of s choose.
+func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err error) {
+	choice := s.undeclared.choice
+	from, to := 0, count
+	switch {
+	case choice.op == opElement && (choice.index >= count || choice.index < -count):
+		return r.missing("there is no element %d, since field %s has %d", choice.index, s.field.Name, count)
+	case choice.op == opElement:
+		from = (choice.index + count) % count
+		to = from + 1
+	case choice.slice != nil:
+		from, to = choice.slice.bounds(count)
+	}
+	i := -1
+	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // counting them has found any error
+		i++
+		if i < from || i >= to {
+			return i < to
+		}
+		at, ok := tree.ElementStep(v.Field, i), true
+		r.push(at)
+		if choice.filter != nil {
+			ok, err = r.passes(choice.filter, &v, at)
+		}
+		if ok {
+			err = r.run(s.next, v, true)
+		}
+		r.pop()
+		return err == nil
+	})
+	return err
+}
+
+const noWireType = "there is no field %s. A write makes one if it gives the type, as in %[1]s.as(string)"
+
+// takesList reports whether the write is one that names a list.
+func (w *writer) takesList() bool {
+	return w.verb == verbAdd || w.verb == verbSetAt || w.verb == verbInsert
+}
+
+// writeUndeclaredList makes such a write to the count values of s in a message at the depth. f is the
+// type of the last, if there is one.
+func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wire.Depth) error {
+	w := r.writer
+	values, index, verb := []any{w.value}, w.index, tree.Insert
+	switch {
+	case f == nil && s.field.IsUntyped():
+		return r.missing(noWireType, s.field.Name)
+	case w.verb == verbAdd:
+		values, index = w.values, count
+	case index < 0 || index > count || index == count && w.verb == verbSetAt:
+		return r.here(errs.New(errs.ErrNotFound, "the index %d is out of range, since field %s has %d elements", index, s.field.Name, count))
+	case w.verb == verbSetAt:
+		verb = tree.Replace
+	}
+	f = cmp.Or(f, s.field)
+	w.count++
+	for _, value := range values {
+		converted, err := convert(w.converter, place{field: f}, depth.In(f), value)
+		if err != nil {
+			return r.here(errs.PrependPath(err, f.Name))
+		}
+		if err := r.edit(len(r.frames), &tree.Edit{At: tree.ElementStep(f, index), Verb: verb, Value: converted}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// convertUntyped converts a value for a record that was guessed to be of f's type. If the value
+// does not fit that, any type of the same wire type will do.
+func convertUntyped(c *coerce.Converter, f *wire.Field, depth wire.Depth, value any) (tree.Value, error) {
+	v, err := c.Single(f, depth, value)
+	if err == nil || f.Wire == protowire.StartGroupType || f.Message != nil && coerce.IsMessageLiteral(value) {
+		return v, err
+	}
+	for _, other := range standIns(f.Number, guessedKinds, f.Message, "") {
+		if other.Wire != f.Wire || other.Class == wire.Message && other.Message == nil {
+			continue
+		}
+		if v, misfit := c.Single(other, depth, value); misfit == nil {
+			return v, nil
+		}
+	}
+	return v, err
+}
