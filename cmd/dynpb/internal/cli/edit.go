@@ -22,13 +22,16 @@ func newEdit(con *console.Console) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:        "edit [FILE...]",
-		Short:      "Change fields in a message or a stream; binary keeps every other byte",
+		Short:      "Change fields in a message or a stream; every other byte stays",
 		SuggestFor: []string{"set", "patch", "update", "redact"},
 		Example: examples(`
 			# Make a model's batch dimension symbolic, in place
 			dynpb edit model.onnx -p onnx/ -t ModelProto -i \
 			    --set 'graph.input[name == "x"].type.tensor_type.shape.dim[0].dim_param=N' \
 			    --add 'metadata_props={key: "owner" value: "vision"}'
+
+			# Compute from the old value, in many files; their comments and layout stay
+			dynpb edit models/*/config.pbtxt -p model_config.proto -t ModelConfig -i --update 'max_batch_size=. * 2'
 
 			# Remove every email from a stream, at any depth; first see what would go
 			dynpb edit orders.tfrecord.gz -p shop.proto -t Order --clear ..email --dry-run
@@ -48,6 +51,7 @@ The exit status is 1 if an edit matches nothing.`,
 		},
 		RunE: withReader(con, &in, func(r *feed.Reader, files []string) error { return edit.Run(r, o, files) }),
 	}
+	in.SchemaOptional = true
 	addEditFlags(cmd, &o)
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "list the changes as diff would, and write nothing")
 	cmd.Flags().BoolVarP(&o.Output.InPlace, "in-place", "i", false, "replace each file, all at once")
@@ -75,6 +79,8 @@ func addEditFlags(cmd *cobra.Command, o *edit.Options) {
 	add(edit.Set, "set each place at a path: `PATH=VALUE`")
 	add(edit.SetFile, "set a string, bytes or a message from a file: `PATH=FILE`")
 	add(edit.Add, "append to a list, or put an entry in a map: `PATH=VALUE`")
+	add(edit.Insert, "put a new element before each at a path: `PATH=VALUE`")
+	add(edit.Update, "replace each place at a path by what jq makes of it, or remove it for empty: `PATH=EXPR`")
 	add(edit.Clear, "unset the field, or remove the element or entry, at a `PATH`")
 	add(edit.Merge, "merge in the message in a `FILE`")
 	cmd.Flags().BoolVar(&o.AllowNoMatch, "allow-no-match", false, "let an edit match nothing")

@@ -47,6 +47,7 @@ func newGet(con *console.Console) *cobra.Command {
 and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has the rest. The exit status is 1 if nothing matches.`,
 		Args: operands(1, -1),
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
+			out.Raw = o.Raw || o.Join
 			return get.Run(r, output.NewWriter(r, out), o, args[0], args[1:])
 		}),
 	}

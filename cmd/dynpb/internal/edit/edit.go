@@ -26,7 +26,7 @@ type Options struct {
 func Run(r *feed.Reader, o Options, files []string) error {
 	switch {
 	case len(o.Edits) == 0:
-		return console.Usagef("there is no edit to make: give --set, --set-file, --add, --clear or --merge")
+		return console.Usagef("there is no edit to make: give --set, --set-file, --add, --insert, --update, --clear or --merge")
 	case !o.Output.InPlace:
 	case len(files) == 0 || slices.Contains(files, input.Stdin):
 		return console.Usagef("-i needs a file to replace")

@@ -39,7 +39,12 @@ func (e *editor) file(name string) error {
 	if err := e.script.checkMatches(&e.tally, prefix); err != nil {
 		return err
 	}
-	e.tally.warnReplaced(e.reader.Console, prefix)
+	if e.tally.replacing > 0 {
+		e.tally.warnReplaced(e.reader.Console, prefix)
+	}
+	if e.tally.replacing > 0 && e.Output.InPlace {
+		e.writer.KeepBackup()
+	}
 	return nil
 }
 

@@ -3,11 +3,15 @@ package edit
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -21,6 +25,8 @@ const (
 	Set     Verb = "set"
 	SetFile Verb = "set-file"
 	Add     Verb = "add"
+	Insert  Verb = "insert"
+	Update  Verb = "update"
 	Clear   Verb = "clear"
 	Merge   Verb = "merge"
 )
@@ -39,7 +45,11 @@ type step struct {
 	Edit
 	path *feed.Path
 	// value is what a builder's method takes.
-	value any
+	value   any
+	updater *updater
+	// list is the path before the index that an insertion's path ends in, or nil if it ends otherwise.
+	list  *feed.Path
+	index int
 }
 
 // compileEdit checks the edit's path against typ, and reads the file that it names.
@@ -59,6 +69,11 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	case err != nil || e.Verb == Clear:
 	case !hasValue:
 		err = &dynamic.Error{Column: utf8.RuneCountInString(expr) + 1, Err: errors.New("expected = and a value, but the path ends")}
+	case e.Verb == Update:
+		out.updater, err = s.compileUpdate(typ, out.path, text)
+		if e, ok := errors.AsType[*dynamic.Error](err); ok && e.Column > 0 {
+			e.Column += utf8.RuneCountInString(expr + "=")
+		}
 	case e.Verb == SetFile && feed.IsMessage(out.path.Prototype):
 		out.value, err = r.Message(text, feed.TypeOf(out.path.Prototype), s.Output.Name, s.Output.InPlace)
 	case e.Verb == SetFile:
@@ -71,7 +86,29 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 			}
 		}
 	}
+	if parts := endsInIndex.FindStringSubmatch(expr); err == nil && e.Verb == Insert && parts != nil {
+		out.index, _ = strconv.Atoi(parts[2]) // it has few digits
+		out.list, err = r.Compile(typ, parts[1])
+	}
+	if out.list != nil && !out.list.Prototype.IsList() {
+		out.list = nil
+	}
 	return out, err
+}
+
+var endsInIndex = regexp.MustCompile(`(?s)^(.+)\[(\d{1,9})\]$`)
+
+func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*updater, error) {
+	program, err := jq.Compile(expr)
+	if err == nil {
+		err = program.CheckNames(p.Prototypes(), s.Output.JSON.ProtoNames.Value)
+	}
+	// To jq, a number must be one: "3" * 2 is "33".
+	style := output.NewWriter(s.reader, s.Output).EncodeOptions(output.JSONStyle{Int64Numbers: true})
+	return &updater{
+		reader: s.reader, program: program, types: typ.Resolver(),
+		writing: append(style, dynamic.DiscardUnknown()), reading: s.reader.FormatOptions(false),
+	}, err
 }
 
 // applyTo makes the edit in b, and says in the report what it has met.
@@ -86,6 +123,12 @@ func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
 		b.ClearField(p)
 	case s.Verb == Add:
 		b.AddRepeatedField(p, s.value)
+	case s.Verb == Update:
+		return flatten(b.Update(p, s.updater.update).Err())
+	case s.Verb == Insert && s.list != nil:
+		b.InsertRepeatedField(s.list.WithReport(report), s.index, s.value)
+	case s.Verb == Insert:
+		return insertEach(b, p, s.value)
 	case s.Verb == SetFile && !s.path.Prototype.IsValid():
 		return setEach(b, p, s.value.([]byte))
 	default:
@@ -99,19 +142,39 @@ func setEach(b *dynamic.Builder, p *dynamic.Path, content []byte) error {
 	if !slices.ContainsFunc(p.Prototypes(), feed.IsMessage) {
 		return b.SetField(p, content).Err()
 	}
-	var matches []dynamic.Match
+	return flatten(b.Update(p, func(match dynamic.Match) (any, error) {
+		if typ := feed.TypeOf(match.Value); typ != nil {
+			return typ.Decode(dynamic.Binary, content, dynamic.AllowPartial())
+		}
+		return content, nil
+	}).Err())
+}
+
+// flatten makes one error of that of an Update and that of its function, with the whole path.
+func flatten(err error) error {
+	outer, ok := errors.AsType[*dynamic.Error](err)
+	if !ok {
+		return err
+	}
+	inner, ok := errors.AsType[*dynamic.Error](flatten(outer.Err))
+	if !ok {
+		return err
+	}
+	return &dynamic.Error{Path: errs.JoinPath(outer.Path, inner.Path), Offset: -1, Err: inner.Err}
+}
+
+// insertEach puts a value before each element that p matches.
+func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 	for match, err := range b.Select(p) {
 		if err != nil {
 			return err
 		}
-		matches = append(matches, match)
-	}
-	for _, match := range slices.Backward(matches) { // one may lie inside an earlier one
-		if feed.IsMessage(match.Value) {
-			b.FieldBuilder(match.Path()).Clear().MergeBytes(content)
-		} else {
-			b.SetField(match.Path(), content)
+		parts := endsInIndex.FindStringSubmatch(match.Path())
+		if parts == nil {
+			return &dynamic.Error{Path: match.Path(), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
 		}
+		index, _ := strconv.Atoi(parts[2]) // it has few digits
+		b.InsertRepeatedField(parts[1], index, value)
 	}
 	return b.Err()
 }

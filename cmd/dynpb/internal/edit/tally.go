@@ -45,9 +45,6 @@ func (t *tally) add(r result) {
 
 // warnReplaced warns that records of a stream have been turned into another kind.
 func (t *tally) warnReplaced(con *console.Console, prefix string) {
-	if t.replacing == 0 {
-		return
-	}
 	verb := "lose"
 	if t.replacing == 1 {
 		verb = "loses"

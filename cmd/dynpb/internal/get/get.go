@@ -190,6 +190,9 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	if err != nil {
 		return err
 	}
+	if it.Salvaged && !g.printer.raw {
+		it.Message = feed.ValidText(it.Message)
+	}
 	var report dynamic.Report
 	warn := g.reader.Warner(it.Record, sink)
 	if g.Count {
@@ -212,7 +215,11 @@ func (g *getter) count(rec *input.Record, report *dynamic.Report) {
 	g.matches += int64(report.Matches)
 	g.defaults += int64(report.Defaults)
 	if g.firstDefault == "" && report.Default != "" {
-		g.firstDefault = fmt.Sprintf("in %v, %s is unset\n  To leave such records out, give --where 'has(%[2]s)'", rec, report.Default)
+		place := rec.Source.Name
+		if g.withRecord {
+			place += fmt.Sprintf(", record %d", rec.Number)
+		}
+		g.firstDefault = fmt.Sprintf("in %s, %s is unset\n  To leave such records out, give --where 'has(%[2]s)'", place, report.Default)
 	}
 }
 

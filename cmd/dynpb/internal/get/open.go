@@ -29,8 +29,8 @@ func (g *getter) open(f *feed.Feed) error {
 	case byFlag && (lines || g.printer.raw):
 		return console.Usagef("--to and --to-framing write messages, so they take no -r, -j, --count, --paths, --column or --jq")
 	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
-	case w.Framing.Value == record.Confluent:
-		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value")
+	case w.Framing.Value == record.Confluent && w.SchemaID == 0:
+		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
 	case feed.IsWhole(matched):
 		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", g.expr)
 	case matched.IsValid() && !ofMessages:
