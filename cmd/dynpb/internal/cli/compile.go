@@ -13,10 +13,10 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/load/declare"
 )
 
 func newCompile(con *console.Console) *cobra.Command {
@@ -38,13 +38,16 @@ func newCompile(con *console.Console) *cobra.Command {
 
 			# Show every fault, and fail if there is one
 			dynpb compile -p protos/ --strict >/dev/null`),
-		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\nOnly uncompressed binary can be given to -p.",
+		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\n-p takes it in any format, plain or gzipped.",
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.Comments = !discardComments
 			loaded, err := flags.Load(cmd.Context(), func(text string) { con.Warnf("%s", text) })
 			if err != nil {
 				return err
+			}
+			if input.IsAmong(out.Name, loaded.Inputs()) {
+				return fmt.Errorf("%s is read as the schema, so it is not overwritten", out.Name)
 			}
 			set, err := descriptorSet(loaded, flags.Type)
 			if err != nil {
@@ -69,7 +72,7 @@ func newCompile(con *console.Console) *cobra.Command {
 // descriptorSet returns all of the schema, or what one type needs. Other tools
 // refuse a set that defines a name twice, so that is an error.
 func descriptorSet(loaded *load.Schema, typeName string) (*descriptorpb.FileDescriptorSet, error) {
-	set, files := loaded.Set.Descriptors(), loaded.Set.Files()
+	files, set := loaded.Files(), loaded.Set.Descriptors()
 	if typeName != "" {
 		typ, err := loaded.Type(typeName)
 		if err != nil {
@@ -100,7 +103,7 @@ func descriptorSet(loaded *load.Schema, typeName string) (*descriptorpb.FileDesc
 
 // rivalError names the two files behind a conflict, which the registry's error does not.
 func rivalError(names *protoregistry.Files, file protoreflect.FileDescriptor, conflict error) error {
-	for d := range declare.All(file) {
+	for _, d := range load.Declarations(file) {
 		if rival, err := names.FindDescriptorByName(d.FullName()); err == nil {
 			return fmt.Errorf("%s is defined in both %s and %s, and a descriptor set can hold only one\n  Name just one of them with -p",
 				d.FullName(), rival.ParentFile().Path(), file.Path())

@@ -70,12 +70,12 @@ var flagProposers = map[string]proposer{
 var operandProposers = map[string]proposer{
 	"get": proposePaths,
 	"describe": func(loaded *load.Schema, _ string, _ []string, typed string) []complete.Choice {
-		return complete.Names(loaded.Declarations(), typed)
+		return complete.Names(loaded.Symbols(), typed)
 	},
 }
 
 func proposeTypes(loaded *load.Schema, _ string, _ []string, typed string) []complete.Choice {
-	return complete.Names(complete.Messages(loaded.Declarations()), typed)
+	return complete.Names(complete.Messages(loaded), typed)
 }
 
 var proposePaths = inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Path(typed) })
@@ -128,6 +128,7 @@ func completer(flags *load.Options, propose proposer) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
 		directive := cobra.ShellCompDirectiveNoFileComp
+		flags.Lazy, flags.Stdin = true, nil // the keyboard is the shell's
 		loaded, err := flags.Load(ctx, func(string) {})
 		if err != nil {
 			return nil, directive

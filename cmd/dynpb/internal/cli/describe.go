@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -13,13 +14,14 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/schema"
 )
 
 func newDescribe(con *console.Console) *cobra.Command {
 	var flags load.Options
 	cmd := &cobra.Command{
 		Use:        "describe [NAME]",
-		Short:      "List a schema's types, or print one as .proto source",
+		Short:      "List a schema's types, or print one or a file as .proto source",
 		SuggestFor: []string{"list", "ls", "types", "schema"},
 		Example: examples(`
 			# Every message, enum, service and extension, with its file
@@ -27,6 +29,9 @@ func newDescribe(con *console.Console) *cobra.Command {
 
 			# One of them with its comments and extensions, by its full name or the end of it
 			dynpb describe OperatorSetIdProto -p onnx/
+
+			# The source of a whole file, from a library that came without it
+			dynpb describe onnx/onnx-ml.proto -p libonnx_proto.so
 
 			# What a running server offers
 			dynpb describe --reflect localhost:50051 --plaintext`),
@@ -44,11 +49,18 @@ func newDescribe(con *console.Console) *cobra.Command {
 			if flags.Type == "" {
 				return listDeclarations(con.Text(), loaded)
 			}
+			if file := loaded.File(flags.Type); file != nil {
+				return printFile(con.Text(), file)
+			}
 			found, err := loaded.Declaration(flags.Type)
 			if err != nil {
 				return err
 			}
-			return printDeclarations(con.Text(), append([]protoreflect.Descriptor{found}, loaded.Extensions(found)...))
+			declarations := []protoreflect.Descriptor{found}
+			for _, extension := range loaded.Extensions(found) {
+				declarations = append(declarations, extension)
+			}
+			return printDeclarations(con.Text(), declarations)
 		},
 	}
 	addSchemaFlags(cmd, &flags)
@@ -57,10 +69,16 @@ func newDescribe(con *console.Console) *cobra.Command {
 
 func listDeclarations(out io.Writer, loaded *load.Schema) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, d := range loaded.Declarations() {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", load.KindOf(d), d.FullName(), d.ParentFile().Path())
+	symbols := loaded.Symbols()
+	slices.SortStableFunc(symbols, func(a, b schema.Symbol) int { return cmp.Compare(a.Name, b.Name) })
+	for _, symbol := range symbols {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", symbol.Kind, symbol.Name, symbol.File)
 	}
 	return table.Flush()
+}
+
+func printFile(out io.Writer, file protoreflect.FileDescriptor) error {
+	return new(protoprint.Printer).PrintProtoFile(file, out)
 }
 
 func printDeclarations(out io.Writer, declarations []protoreflect.Descriptor) error {

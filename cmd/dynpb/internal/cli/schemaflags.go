@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,17 +20,28 @@ func (protoFlag) Type() string            { return "stringArray" }
 // help, since they end with those that few people need.
 func addSchemaFlags(cmd *cobra.Command, o *load.Options) {
 	flags := cmd.Flags()
-	flags.VarP(protoFlag{o}, "proto", "p", "the `PATH` of a .proto file, a folder or a descriptor set; repeatable (default $"+load.EnvProto+")")
-	flags.StringArrayVarP(&o.ImportPaths, "import-path", "I", nil, "a `FOLDER` to look for imports in first; repeatable, and seldom needed")
+	flags.VarP(protoFlag{o}, "proto", "p", "the `PATH` of a .proto file, a folder, a descriptor set or compiled code; repeatable (default $"+load.EnvProto+")")
+	flags.StringArrayVarP(&o.ImportPaths, "import-path", "I", nil, "a `FOLDER`, or PREFIX=FOLDER, to look for imports in first; repeatable, and seldom needed")
 	flags.StringVarP(&o.Type, "type", "t", "", "the message type: its full `NAME`, or an ending that is unique")
 	flags.StringVar(&o.Reflect, "reflect", "", "ask the gRPC server at `HOST:PORT` for the schema")
+	o.Registry = load.NewRegistry(func() uint32 {
+		id, _ := flags.GetUint32("schema-id")
+		return id
+	})
+	flags.StringVar(&o.Registry.URL, "schema-registry", "", "ask the Confluent registry at `URL` for each value's schema; $"+load.EnvAuth+" has USER:PASSWORD or 'Bearer TOKEN'")
+	if flags.Lookup("schema-id") == nil { // a command that writes messages has it already
+		flags.Uint32("schema-id", 0, "with --schema-registry: use the schema with this `ID` where no value names one")
+	}
+	flags.DurationVar(&o.Registry.Timeout, "schema-registry-timeout", 10*time.Second, "give up on a request to the registry after this `TIME`")
+	o.Stdin = os.Stdin
 	s := &o.Server
 	flags.BoolVar(&s.Plaintext, "plaintext", false, "with --reflect: use no TLS")
 	flags.StringArrayVar(&s.Headers, "reflect-header", nil, "send the server the header `'NAME: VALUE'`; repeatable")
 	flags.DurationVar(&s.Timeout, "reflect-timeout", 10*time.Second, "give up on the server after this `TIME`")
-	flags.StringVar(&s.CA, "tls-ca", "", "with --reflect: trust the certificates in this PEM `FILE`, not the system's")
-	flags.StringVar(&s.Cert, "tls-cert", "", "with --reflect: present the client certificate in this PEM `FILE`")
-	flags.StringVar(&s.Key, "tls-key", "", "with --reflect: the PEM `FILE` of its key, if that is separate")
+	flags.StringVar(&s.CA, "tls-ca", "", "trust the certificates in this PEM `FILE`, not the system's")
+	flags.StringVar(&s.Cert, "tls-cert", "", "present the server or registry with the client certificate in this PEM `FILE`")
+	flags.StringVar(&s.Key, "tls-key", "", "the PEM `FILE` of its key, if that is separate")
+	flags.StringVar(&s.Name, "tls-server-name", "", "expect this `NAME` in the certificate, as when the address is a tunnel's")
 }
 
 // schemaOptionsOf returns what cmd's flags have said of the schema, or nil if it has none.

@@ -2,13 +2,13 @@
 package complete
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/schema"
 )
 
 //go:embed scripts
@@ -29,19 +29,23 @@ type Choice struct {
 }
 
 // Names returns the names that start with typed: full ones, and once something
-// is typed, the endings that may stand for them.
-func Names(declarations []protoreflect.Descriptor, typed string) []Choice {
+// is typed, the endings that may stand for them. It overwrites symbols.
+func Names(symbols []schema.Symbol, typed string) []Choice {
+	symbols = slices.DeleteFunc(symbols, func(s schema.Symbol) bool { return !strings.Contains(string(s.Name), typed) })
+	slices.SortStableFunc(symbols, func(a, b schema.Symbol) int { return cmp.Compare(a.Name, b.Name) })
 	var choices []Choice
 	seen := map[string]bool{}
-	for _, d := range declarations {
-		full := string(d.FullName())
+	for _, symbol := range symbols {
+		full := string(symbol.Name)
 		for name, more := full, true; more; _, name, more = strings.Cut(name, ".") {
 			if !strings.HasPrefix(name, typed) {
 				continue
 			}
-			if hint := full; !seen[name] {
-				if seen[name] = true; name == full {
-					hint = d.ParentFile().Path()
+			if !seen[name] {
+				seen[name] = true
+				hint := full
+				if name == full {
+					hint = symbol.File
 				}
 				choices = append(choices, Choice{name, hint, true})
 			}
@@ -51,9 +55,9 @@ func Names(declarations []protoreflect.Descriptor, typed string) []Choice {
 	return choices
 }
 
-// Messages returns the messages among the declarations of a schema.
-func Messages(declarations []protoreflect.Descriptor) []protoreflect.Descriptor {
-	return slices.DeleteFunc(slices.Clone(declarations), func(d protoreflect.Descriptor) bool { return load.KindOf(d) != "message" })
+// Messages returns the messages of a schema.
+func Messages(loaded *load.Schema) []schema.Symbol {
+	return slices.DeleteFunc(loaded.Symbols(), func(s schema.Symbol) bool { return s.Kind != load.Message })
 }
 
 func prefixed(prefix string, choices []Choice) []Choice {

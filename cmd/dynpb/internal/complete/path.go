@@ -4,26 +4,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/path"
-	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A Context is the finished steps of a path. The path compiler says where they lead,
 // so this package only has to tell where a half-typed step starts.
 type Context struct {
 	schema *load.Schema
-	root   *wire.Table
+	root   *dynamic.Type
 	path   string
 }
 
 // Root returns the place where the paths of a type start.
 func Root(schema *load.Schema, typ *dynamic.Type) Context {
-	return Context{schema, bridge.Table(typ), "."}
+	return Context{schema, typ, "."}
 }
 
 // Follow returns the place at the end of a finished path.
@@ -80,7 +76,7 @@ func (p Context) Filter(typed string) []Choice {
 
 // following returns every step that may come next, with its punctuation.
 func (p Context) following() []Choice {
-	if p.is(func(_ *wire.Field, whole bool) bool { return whole }) {
+	if slices.ContainsFunc(p.values(), isWhole) {
 		return prefixed("[*]", p.step("[*]").following())
 	}
 	return p.finish(".")
@@ -90,9 +86,9 @@ func (p Context) following() []Choice {
 func (p Context) finish(typed string) []Choice {
 	name := strings.TrimLeft(typed, ".")
 	dots := typed[:len(typed)-len(name)]
-	opens := p.is(func(f *wire.Field, whole bool) bool { return !whole && path.Opens(f) })
+	opens := slices.ContainsFunc(p.values(), isOpenable)
 	if inner, ok := strings.CutPrefix(name, "as("); ok && opens {
-		choices := Names(Messages(p.schema.Declarations()), inner)
+		choices := Names(Messages(p.schema), inner)
 		for i, c := range choices {
 			choices[i] = Choice{Text: dots + "as(" + c.Text + ")", Hint: c.Hint}
 		}
@@ -100,12 +96,12 @@ func (p Context) finish(typed string) []Choice {
 	}
 	var choices []Choice
 	for _, f := range p.fields(dots == "..") {
-		text := dots + f.Name
-		if dots == ".." {
-			text = dots + string(f.Desc.Name())
+		text := dots + string(f.Name())
+		if f.IsExtension() && dots != ".." {
+			text = dots + "(" + string(f.FullName()) + ")"
 		}
 		if strings.HasPrefix(text, typed) && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Text == text }) {
-			choices = append(choices, Choice{text, f.WholeTypeName(), f.Message == nil && !f.Repeated && !path.Opens(f)})
+			choices = append(choices, Choice{text, wholeTypeName(f), isLeaf(f)})
 		}
 	}
 	if opener := ".as("; opens && typed != "" && strings.HasPrefix(opener, typed) {
@@ -121,47 +117,6 @@ func (p Context) step(text string) Context {
 	}
 	p.path = errs.JoinPath(p.path, text)
 	return p
-}
-
-// types yields the types that the place can have, which is none if its path is wrong.
-func (p Context) types(yield func(f *wire.Field, whole bool) bool) {
-	if program, err := path.Compile(p.root, p.path, nil); err == nil {
-		program.Results(func(v tree.Value) bool { return yield(v.Field, v.Shape != tree.Single) })
-	}
-}
-
-// is reports whether any of the place's types passes the test.
-func (p Context) is(test func(f *wire.Field, whole bool) bool) bool {
-	for f, whole := range p.types {
-		if test(f, whole) {
-			return true
-		}
-	}
-	return false
-}
-
-// fields returns the fields and extensions of the message here, and if deep,
-// those of every message below it.
-func (p Context) fields(deep bool) (fields []*wire.Field) {
-	var tables []*wire.Table
-	add := func(t *wire.Table) {
-		if t != nil && !slices.Contains(tables, t) {
-			tables = append(tables, t)
-		}
-	}
-	for f, whole := range p.types {
-		if !whole {
-			add(f.Message)
-		}
-	}
-	for next := 0; next < len(tables); next++ {
-		for _, f := range tables[next].Fields {
-			if fields = append(fields, f); deep {
-				add(f.Element().Message)
-			}
-		}
-	}
-	return fields
 }
 
 // firstStep measures the first step of a path, with the dots before it, and

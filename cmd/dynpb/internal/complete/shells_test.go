@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,11 @@ func TestCompletionInShells(t *testing.T) {
 		{"dynpb get -p ~/yard.proto -t Load cr\t⇥li\t⇥", "crates[*].lid.nails"},
 		{"dynpb edit -p yard.proto -t Load --set ro\tnorth", "--set route=north"},
 	}
+	// fish 3 hands over a redirection's file as a word, and no variable's value.
+	bourneLines := []struct{ keys, want string }{
+		{"dynpb get -p \"$HOME/yard.proto\" -t Load ro\t", "route"},
+		{"dynpb get <yard.proto -p yard.proto 2> errors -t Lo\tro\t", "-t Load route"},
+	}
 	for shell, setup := range map[string]struct{ start, load, again string }{
 		"bash": {"bash --norc", `eval "$(dynpb completion bash)"`, "\t"},
 		"zsh":  {"zsh -f", "bindkey -e; autoload compinit; compinit -u -D; source <(dynpb completion zsh)", "\t"},
@@ -50,12 +56,21 @@ func TestCompletionInShells(t *testing.T) {
 			testenv.Program(t, shell)
 			term := startTerminal(t, setup.start)
 			term.run(setup.load + "; echo ready")
+			lines := lines
+			if shell != "fish" {
+				lines = slices.Concat(lines, bourneLines)
+			}
 			for _, line := range lines {
 				// Control-A and Control-E make the completed line the arguments of echo.
 				got := term.run(strings.ReplaceAll(line.keys, "⇥", setup.again) + "\x01echo \x05")
 				if !strings.HasSuffix(strings.TrimSpace(got), line.want) {
 					t.Errorf("%q gave %q, want it to end with %q", line.keys, got, line.want)
 				}
+			}
+			// Control-U drops the line, so only Tab could have run the command in it.
+			term.run(get + "--where \"$(touch ran)\" --hex $(touch ran) ro\t\x15echo")
+			if _, err := os.Stat(filepath.Join(term.dir, "ran")); err == nil {
+				t.Error("Tab ran a command on the line")
 			}
 		})
 	}

@@ -1,15 +1,25 @@
 package feed
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // load loads, once, the schema of the flags or else the files of a text header.
 func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
-	flags := r.Schema
+	return r.loadFor(input.Header{Files: headerFiles})
+}
+
+// loadFor is load for a whole header. If that names a type, only what the type needs is compiled.
+func (r *Reader) loadFor(header input.Header) (*load.Schema, error) {
+	flags, headerFiles := r.Schema, header.Files
+	flags.Lazy = header.Message != ""
 	if flags.Given() {
 		headerFiles = nil
 	} else {
@@ -19,7 +29,12 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil
 	}
-	schema, err := flags.Load(r.ctx, func(warning string) { r.Console.Warnf("%s", warning) })
+	if flags.ReadsStdin() {
+		if err := r.claim(input.Stdin); err != nil {
+			return nil, fmt.Errorf("%w: for the schema, and for the data", err)
+		}
+	}
+	schema, err := flags.Load(r.ctx, r.warn)
 	if err == nil {
 		err = r.checkHex(schema.Resolver)
 	}
@@ -33,6 +48,26 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	return schema, nil
 }
 
+func (r *Reader) warn(text string) { r.Console.Warnf("%s", text) }
+
+// readsAsSchema reports whether a schema that has been loaded was read from the named file.
+func (r *Reader) readsAsSchema(name string) bool {
+	for _, schema := range r.schemas {
+		if input.IsAmong(name, schema.Inputs()) {
+			return true
+		}
+	}
+	return false
+}
+
+// headerType returns the name of the type that a text header gives, in the package of its file.
+func (f *Feed) headerType(header input.Header) string {
+	if len(header.Files) == 0 || header.Message == "" {
+		return header.Message
+	}
+	return f.schema.InPackageOf(header.Files[0], header.Message)
+}
+
 // NamedType returns the type of -t, for a command that has no input to go by.
 func (r *Reader) NamedType() (*dynamic.Type, error) {
 	if typ := r.builtIn(r.Schema.Type); typ != nil {
@@ -42,7 +77,11 @@ func (r *Reader) NamedType() (*dynamic.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	return schema.Type(r.Schema.Type)
+	typ, err := schema.Type(r.Schema.Type)
+	if err != nil {
+		return nil, err
+	}
+	return typ, r.checkSchemaID(typ)
 }
 
 // builtIn returns the well-known type of the name if no schema is given, or nil.
@@ -64,4 +103,26 @@ func (r *Reader) checkHex(types *dynamic.Resolver) error {
 		_, err = empty.Decode(dynamic.JSON, []byte("{}"), dynamic.Hex(r.Hex...))
 	}
 	return err
+}
+
+// checkSchemaID refuses a type that the header of --schema-id would not lead a consumer to.
+func (r *Reader) checkSchemaID(typ *dynamic.Type) error {
+	if r.Schema.Registry.URL == "" || r.Schema.Registry.ID() == 0 {
+		return nil
+	}
+	id := r.Schema.Registry.ID()
+	schema, err := r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: id}, r.warn)
+	if err != nil {
+		return err
+	}
+	same, err := schema.Type("." + typ.String())
+	switch {
+	case err != nil:
+		return fmt.Errorf("--schema-id %d: %w", id, err)
+	case same.Descriptor().ParentFile() != schema.Set.Requested()[0]:
+		return fmt.Errorf("%v is in %s, which schema %d only refers to\n  Give the id of that file with --schema-id", typ, same.Descriptor().ParentFile().Path(), id)
+	case !slices.Equal(record.IndexesOf(same.Descriptor()), record.IndexesOf(typ.Descriptor())):
+		return fmt.Errorf("%v has another place in schema %d than in the value's own\n  Convert the values to JSON, and that with --schema-id", typ, id)
+	}
+	return nil
 }

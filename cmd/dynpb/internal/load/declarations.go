@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,72 +10,128 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/schema"
 )
 
-// KindOf returns "message", "enum", "service" or "extension", and "" for
-// anything else, a map's entry included.
-func KindOf(d protoreflect.Descriptor) string {
-	switch d := d.(type) {
-	case protoreflect.MessageDescriptor:
-		if !d.IsMapEntry() {
-			return "message"
+// Message is the Kind of a message's schema.Symbol.
+const Message = "message"
+
+// Symbols returns the schema's messages, enums, services and extensions. Those of
+// google/protobuf count only if their file was named, or if a lazy schema has no others.
+func (s *Schema) Symbols() []schema.Symbol {
+	isStandard := func(symbol schema.Symbol) bool { return strings.HasPrefix(symbol.File, "google/protobuf/") }
+	symbols := slices.Collect(s.Set.Symbols())
+	named := map[string]bool{}
+	if !s.lazy || !slices.ContainsFunc(symbols, func(symbol schema.Symbol) bool { return !isStandard(symbol) }) {
+		for _, file := range s.Set.Requested() {
+			named[file.Path()] = true
 		}
+	}
+	return slices.DeleteFunc(symbols, func(symbol schema.Symbol) bool { return isStandard(symbol) && !named[symbol.File] })
+}
+
+// Declarations returns the messages, enums, services and extensions of a file, and the values of
+// its enums, whose names lie beside them. It leaves out the entries of maps.
+func Declarations(file protoreflect.FileDescriptor) []protoreflect.Descriptor {
+	return append(declaredIn(file), list(file.Services())...)
+}
+
+func declaredIn(scope interface {
+	Messages() protoreflect.MessageDescriptors
+	Enums() protoreflect.EnumDescriptors
+	Extensions() protoreflect.ExtensionDescriptors
+}) (all []protoreflect.Descriptor) {
+	for i := range scope.Messages().Len() {
+		if message := scope.Messages().Get(i); !message.IsMapEntry() {
+			all = append(append(all, message), declaredIn(message)...)
+		}
+	}
+	for i := range scope.Enums().Len() {
+		enum := scope.Enums().Get(i)
+		all = append(append(all, enum), list(enum.Values())...)
+	}
+	return append(all, list(scope.Extensions())...)
+}
+
+func list[D protoreflect.Descriptor](from interface {
+	Len() int
+	Get(int) D
+}) (all []protoreflect.Descriptor) {
+	for i := range from.Len() {
+		all = append(all, from.Get(i))
+	}
+	return all
+}
+
+// kindOf returns the Kind of a declaration's schema.Symbol, or "" if it has none.
+func kindOf(d protoreflect.Descriptor) string {
+	switch d.(type) {
+	case protoreflect.MessageDescriptor:
+		return Message
 	case protoreflect.EnumDescriptor:
 		return "enum"
 	case protoreflect.ServiceDescriptor:
 		return "service"
-	case protoreflect.FieldDescriptor:
-		if d.IsExtension() {
-			return "extension"
-		}
+	case protoreflect.ExtensionDescriptor:
+		return "extension"
 	}
 	return ""
 }
 
-// Declarations returns the schema's messages, enums, services and extensions by
-// name. Those of google/protobuf count only if their file was named.
-func (s *Schema) Declarations() []protoreflect.Descriptor {
-	named := s.Set.Requested()
-	return slices.DeleteFunc(s.declarations(), func(d protoreflect.Descriptor) bool {
-		return strings.HasPrefix(d.ParentFile().Path(), "google/protobuf/") && !slices.Contains(named, d.ParentFile())
-	})
-}
-
-func (s *Schema) declarations() []protoreflect.Descriptor {
-	var all []protoreflect.Descriptor
-	for _, file := range s.Set.Files() {
-		for d := range declare.All(file) {
-			if KindOf(d) != "" {
-				all = append(all, d)
-			}
-		}
+// around returns, by name, what is declared in the files that declare or extend a name.
+func (s *Schema) around(name string) (all []protoreflect.Descriptor) {
+	files, _ := s.Set.Find(name) // asking for the type gives the error
+	for _, file := range files {
+		all = append(all, Declarations(file)...)
 	}
-	slices.SortStableFunc(all, func(a, b protoreflect.Descriptor) int {
-		return strings.Compare(string(a.FullName()), string(b.FullName()))
-	})
+	slices.SortStableFunc(all, func(a, b protoreflect.Descriptor) int { return cmp.Compare(a.FullName(), b.FullName()) })
 	return all
 }
 
 // Extensions returns the schema's extensions of a declaration, if it is a message.
-func (s *Schema) Extensions(of protoreflect.Descriptor) []protoreflect.Descriptor {
-	return slices.DeleteFunc(s.declarations(), func(d protoreflect.Descriptor) bool {
-		field, ok := d.(protoreflect.FieldDescriptor)
-		return !ok || field.ContainingMessage() != of
-	})
+func (s *Schema) Extensions(of protoreflect.Descriptor) (extensions []protoreflect.ExtensionDescriptor) {
+	if message, ok := of.(protoreflect.MessageDescriptor); !ok || message.ExtensionRanges().Len() == 0 {
+		return nil
+	}
+	for _, d := range s.around("." + string(of.FullName())) {
+		if field, ok := d.(protoreflect.ExtensionDescriptor); ok && field.ContainingMessage() == of {
+			extensions = append(extensions, field)
+		}
+	}
+	return extensions
+}
+
+// File returns the file with a path that ends in .proto, or the only one whose path ends so, or nil.
+func (s *Schema) File(path string) protoreflect.FileDescriptor {
+	if !strings.HasSuffix(path, ".proto") {
+		return nil
+	}
+	fitting := map[string]protoreflect.FullName{} // a symbol of each, to find it by
+	for symbol := range s.Set.Symbols() {
+		if strings.HasSuffix("/"+symbol.File, "/"+path) {
+			fitting[symbol.File] = symbol.Name
+		}
+	}
+	for name, symbol := range fitting {
+		if name != path && len(fitting) > 1 {
+			continue
+		}
+		files, _ := s.Set.Find("." + string(symbol)) // it is declared, so no server is asked
+		if i := slices.IndexFunc(files, func(file protoreflect.FileDescriptor) bool { return file.Path() == name }); i >= 0 {
+			return files[i]
+		}
+	}
+	return nil
 }
 
 // Declaration returns the message, enum, service or extension with a full name,
 // or else with that ending. An ending means what it does to -t, if anything.
 func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	var exact, endings []protoreflect.Descriptor
-	var names []string
-	for _, d := range s.declarations() {
-		full := string(d.FullName())
-		names = append(names, full)
-		switch {
-		case KindOf(d) == "message":
+	for _, d := range s.around(name) {
+		switch full := string(d.FullName()); {
+		case kindOf(d) == Message || kindOf(d) == "":
 		case full == strings.TrimPrefix(name, "."):
 			exact = append(exact, d)
 		case strs.IsNameSuffix(name, full):
@@ -92,15 +149,20 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		}
 		found = endings
 	}
+	s.warnings.report(s.Set)
 	switch len(found) {
 	case 0:
+		var names []string
+		for symbol := range s.Set.Symbols() {
+			names = append(names, string(symbol.Name))
+		}
 		return nil, fmt.Errorf("the schema has nothing named %q%s", name, strs.DidYouMean(name, names))
 	case 1:
 		return found[0], nil
 	}
 	var list strings.Builder
 	for _, d := range found {
-		fmt.Fprintf(&list, "\n  %s %s, in %s", KindOf(d), d.FullName(), d.ParentFile().Path())
+		fmt.Fprintf(&list, "\n  %s %s, in %s", kindOf(d), d.FullName(), d.ParentFile().Path())
 	}
 	return nil, fmt.Errorf("%q is ambiguous. It may mean:%s", name, list.String())
 }

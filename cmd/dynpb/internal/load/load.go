@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
@@ -26,36 +30,64 @@ type Schema struct {
 	Set      *schema.Set
 
 	registry *registry.Registry
+	warnings *warnings
+	lazy     bool // some of its files may not be compiled yet
 }
 
 // Load loads the schema, leaving out what is broken, and gives warn a line for
 // each file with a fault. If the fault costs it the wanted type, that is an
-// error instead.
+// error instead. Of a large schema it compiles only what that type needs.
 func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) {
-	if !o.Given() {
+	switch {
+	case o.Registry.URL != "":
+		return o.loadByID(ctx, warn)
+	case !o.Given():
 		return nil, ErrNoSchema
 	}
-	for _, dir := range o.ImportPaths {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			warn(fmt.Sprintf("the import path %s is not a folder", dir))
-		}
-	}
+	o.checkImportPaths(warn)
 	reg, err := registry.New(ctx, registry.SourceFunc(o.loadSet))
 	if err != nil {
 		return nil, indented{err}
 	}
-	s := &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg}
+	s := newSchema(reg, warn)
+	s.lazy = o.isLazy()
 	if o.Type != "" && s.Set.WhyMissing(o.Type) != nil {
 		if _, err := s.Type(o.Type); err != nil {
 			return nil, err
 		}
 	}
-	summarize(s.Set.Warnings(), warn)
+	s.warnings.report(s.Set)
 	return s, nil
 }
 
+func newSchema(reg *registry.Registry, warn func(string)) *Schema {
+	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
+}
+
+// checkImportPaths warns of an -I that leads nowhere, whether it is a folder, PREFIX=FOLDER or a list of those.
+func (o *Options) checkImportPaths(warn func(string)) {
+	isDir := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
+	for _, list := range o.ImportPaths {
+		if isDir(list) {
+			continue
+		}
+		for _, dir := range filepath.SplitList(list) {
+			_, mapped, _ := strings.Cut(dir, "=")
+			if _, err := os.Stat(mapped); dir != "" && !isDir(dir) && err != nil {
+				warn(fmt.Sprintf("the import path %s is not a folder", dir))
+			}
+		}
+	}
+}
+
 func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
-	loader := &schema.Loader{Paths: o.paths(), ImportPaths: o.ImportPaths, Lenient: !o.Strict, DiscardComments: !o.Comments}
+	loader := &schema.Loader{
+		Paths: o.paths(), ImportPaths: o.ImportPaths, Stdin: o.Stdin, Fallback: common{},
+		Lenient: !o.Strict, Lazy: o.isLazy(), DiscardComments: !o.Comments,
+	}
 	if o.Reflect != "" {
 		served, err := o.fetch(ctx)
 		if err != nil {
@@ -64,7 +96,7 @@ func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
 		if len(loader.Paths) == 0 {
 			return served, nil
 		}
-		loader.Descriptors = served.Descriptors()
+		loader.Descriptors, loader.Fallback = served.Descriptors(), commonOrServed{served: served}
 	}
 	return loader.Load(ctx)
 }
@@ -78,7 +110,35 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	if _, broken := errors.AsType[*schema.Error](err); broken {
 		return nil, indented{err}
 	}
+	if errors.Is(err, dynamic.ErrName) && s.isModest() {
+		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
+	}
+	s.warnings.report(s.Set)
 	return typ, err
+}
+
+// isModest reports whether all of the schema compiles in a moment.
+func (s *Schema) isModest() bool {
+	const most = 2000
+	symbols := 0
+	for range s.Set.Symbols() {
+		symbols++
+	}
+	return symbols <= most
+}
+
+// Files returns every file of the schema, which it compiles to the end.
+func (s *Schema) Files() []protoreflect.FileDescriptor {
+	defer s.warnings.report(s.Set)
+	return s.Set.Files()
+}
+
+// Inputs returns the paths of the files that the schema was read from. A nil Schema has none.
+func (s *Schema) Inputs() []string {
+	if s == nil {
+		return nil
+	}
+	return s.Set.Inputs()
 }
 
 // choices names the types of the files that the user named, if they are few.
@@ -94,6 +154,23 @@ func (s *Schema) choices() string {
 		return "`dynpb describe` lists the types, and `dynpb guess` finds those that fit the data."
 	}
 	return "The schema has " + strings.Join(names, ", ") + "."
+}
+
+// warnings tells of each fault of a schema once, as its files are compiled.
+type warnings struct {
+	warn func(string)
+	told sync.Map // by file
+}
+
+func (w *warnings) report(set *schema.Set) {
+	faults := set.Warnings()
+	fresh := map[string]bool{}
+	for _, fault := range faults {
+		if _, told := w.told.LoadOrStore(fault.File, true); !told {
+			fresh[fault.File] = true
+		}
+	}
+	summarize(slices.DeleteFunc(faults, func(fault *schema.Error) bool { return !fresh[fault.File] }), w.warn)
 }
 
 // summarize warns of the first fault of each file, since the user asked for something else.

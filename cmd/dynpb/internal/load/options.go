@@ -1,7 +1,8 @@
-// Package load gives a command its schema, from files or from a server.
+// Package load gives a command its schema, from files, a server or a schema registry.
 package load
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,34 +17,28 @@ type Options struct {
 	ImportPaths []string
 	Type        string
 	Reflect     string
+	Stdin       io.Reader // for -p -
 
 	Comments bool // keep the schema's comments, at some cost in time
 	Strict   bool // make an error of every warning
+	// Lazy is for a caller that needs only some of a large schema, though Type names none.
+	Lazy bool
 
-	Server Server
+	Server   Server
+	Registry Registry
 }
 
 // Given reports whether a flag or the environment names a schema.
-func (o *Options) Given() bool { return o.Reflect != "" || len(o.paths()) > 0 }
+func (o *Options) Given() bool { return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" }
+
+// ReadsStdin reports whether standard input holds a part of the schema.
+func (o *Options) ReadsStdin() bool { return slices.Contains(o.paths(), "-") }
+
+func (o *Options) isLazy() bool { return !o.Strict && (o.Type != "" || o.Lazy) }
 
 func (o *Options) paths() []string {
-	if len(o.Protos) > 0 || o.Reflect != "" {
+	if len(o.Protos) > 0 || o.Reflect != "" || o.Registry.URL != "" {
 		return o.Protos
 	}
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv(EnvProto)), func(path string) bool { return path == "" })
-}
-
-// Beside finds the schema that a text file's header names, by a path from the
-// file's folder or one above it. Failing that, it returns proto as it is.
-func Beside(textFile, proto string) string {
-	abs, err := filepath.Abs(textFile)
-	if err != nil || proto == "" || filepath.IsAbs(proto) {
-		return proto
-	}
-	for dir := filepath.Dir(textFile); abs != filepath.Dir(abs); dir, abs = filepath.Join(dir, ".."), filepath.Dir(abs) {
-		if _, err := os.Stat(filepath.Join(dir, proto)); err == nil {
-			return filepath.Join(dir, proto)
-		}
-	}
-	return proto
 }

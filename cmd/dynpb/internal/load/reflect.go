@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -28,6 +29,7 @@ type Server struct {
 	Headers       []string
 	Timeout       time.Duration
 	CA, Cert, Key string
+	Name          string // to expect in the certificate, if not the host's
 }
 
 func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
@@ -49,9 +51,9 @@ func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close() //nolint:errcheck // the answer is in hand
+	context.AfterFunc(ctx, func() { _ = conn.Close() }) // until then, an Any may need it
 
-	source := &grpcsource.Source{Conn: conn, Header: header, Timeout: o.Server.Timeout, Lenient: !o.Strict}
+	source := &grpcsource.Source{Conn: conn, Header: header, Timeout: o.Server.Timeout, Lenient: !o.Strict, Lazy: true}
 	if o.Type != "" {
 		source.Symbols = []string{o.Type}
 	}
@@ -70,21 +72,45 @@ func (s *Server) header() (metadata.MD, error) {
 			// The line may well be a secret, so it is not repeated.
 			return nil, errors.New("--reflect-header takes 'NAME: VALUE'")
 		}
-		header.Append(name, strings.TrimSpace(value))
+		header.Append(name, headerValue(name, strings.TrimSpace(value)))
 	}
 	return header, nil
+}
+
+// headerValue reads a binary header's value as grpcurl does: as base64 of any kind, or else as it is.
+func headerValue(name, value string) string {
+	if !strings.HasSuffix(strings.ToLower(name), "-bin") {
+		return value
+	}
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding, base64.RawStdEncoding, base64.RawURLEncoding} {
+		if data, err := encoding.DecodeString(value); err == nil {
+			return string(data)
+		}
+	}
+	return value
 }
 
 func (s *Server) credentials() (credentials.TransportCredentials, error) {
 	switch {
 	case s.Plaintext && s.CA+s.Cert+s.Key != "":
 		return nil, errors.New("--plaintext contradicts --tls-ca, --tls-cert and --tls-key")
+	case s.Plaintext && s.Name != "":
+		return nil, errors.New("--plaintext contradicts --tls-server-name")
 	case s.Plaintext:
 		return insecure.NewCredentials(), nil
-	case s.Key != "" && s.Cert == "":
+	}
+	config, err := s.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	return credentials.NewTLS(config), nil
+}
+
+func (s *Server) tlsConfig() (*tls.Config, error) {
+	if s.Key != "" && s.Cert == "" {
 		return nil, errors.New("--tls-key needs --tls-cert")
 	}
-	config := new(tls.Config)
+	config := &tls.Config{ServerName: s.Name}
 	if s.CA != "" {
 		pem, err := os.ReadFile(s.CA)
 		if err != nil {
@@ -102,7 +128,7 @@ func (s *Server) credentials() (credentials.TransportCredentials, error) {
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
-	return credentials.NewTLS(config), nil
+	return config, nil
 }
 
 // advice names the flag that would probably help. gRPC passes on only the text
@@ -120,6 +146,8 @@ func (s *Server) advice(err error) string {
 		return ""
 	case s.Plaintext:
 		return "If the server uses TLS, leave out --plaintext."
+	case strings.Contains(text, "certificate is valid for") || strings.Contains(text, "IP SANs") || strings.Contains(text, "wanted to match"):
+		return "--tls-server-name gives the name to expect in the certificate."
 	case strings.Contains(text, "x509"):
 		return "--tls-ca names the certificates to trust."
 	case strings.Contains(text, "handshake failed"):

@@ -2,10 +2,21 @@
 # Completion of dynpb for zsh. Paths hold brackets and are often quoted, so this
 # asks dynpb about the words as the shell will pass them.
 _dynpb() {
-	local typed=$PREFIX line flags
-	local -a answer choices options
+	local typed=$PREFIX line flags word MATCH MBEGIN MEND
+	local -a match mbegin mend answer choices options given
 	[[ -n $compstate[quote] ]] || typed=${(Q)PREFIX}
-	answer=("${(@f)$(eval "noglob $words[1] __complete $words[2,CURRENT-1] ${(qq)typed}" 2>/dev/null)}")
+	# Nothing is evaluated but a ~/, $NAME or ${NAME} that starts a word.
+	for word in "${(@)words[1,CURRENT-1]}"; do
+		if [[ $word == '~/'* ]]; then
+			given+=("$HOME/${(Q)word#*/}")
+		elif [[ $word =~ '^("?)[$][{]?([A-Za-z_][A-Za-z0-9_]*)[}]?(.*)$' ]]; then
+			word=$match[1]$match[3]
+			given+=("${(P)match[2]}${(Q)word}")
+		else
+			given+=("${(Q)word}")
+		fi
+	done
+	answer=("${(@f)$("$given[1]" __complete "${(@)given[2,-1]}" "$typed" 2>/dev/null </dev/null)}")
 
 	# The answer is the choices, each with a tab before its hint, and a colon before the flags.
 	flags=${answer[-1]#:}

@@ -1,0 +1,88 @@
+package complete
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// values returns an unset value for each type that the place can have, which is none if its path is wrong.
+func (p Context) values() []dynamic.Value {
+	path, err := p.root.Path(p.path)
+	if err != nil {
+		return nil
+	}
+	return path.Prototypes()
+}
+
+func isWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }
+
+// messageOf returns the type of a single message, or nil.
+func messageOf(v dynamic.Value) protoreflect.MessageDescriptor {
+	if m, err := dynamic.As[*dynamic.Message](v); err == nil && !isWhole(v) {
+		return m.Type().Descriptor()
+	}
+	return nil
+}
+
+// isOpenable reports whether as( ) may follow.
+func isOpenable(v dynamic.Value) bool {
+	message := messageOf(v)
+	return !isWhole(v) && v.Kind() == protoreflect.BytesKind || message != nil && message.FullName() == "google.protobuf.Any"
+}
+
+// isLeaf reports whether no step can follow a field.
+func isLeaf(f protoreflect.FieldDescriptor) bool {
+	return f.Message() == nil && !f.IsList() && f.Kind() != protoreflect.BytesKind
+}
+
+// fields returns the fields and extensions of the message here, and if deep,
+// those of every message below it.
+func (p Context) fields(deep bool) (fields []protoreflect.FieldDescriptor) {
+	var messages []protoreflect.MessageDescriptor
+	add := func(message protoreflect.MessageDescriptor) {
+		if message != nil && !slices.Contains(messages, message) {
+			messages = append(messages, message)
+		}
+	}
+	for _, v := range p.values() {
+		add(messageOf(v))
+	}
+	for next := 0; next < len(messages); next++ {
+		own := p.schema.Extensions(messages[next])
+		for i := range messages[next].Fields().Len() {
+			own = append(own, messages[next].Fields().Get(i))
+		}
+		slices.SortStableFunc(own, func(a, b protoreflect.FieldDescriptor) int { return cmp.Compare(a.Number(), b.Number()) })
+		fields = append(fields, own...)
+		for _, f := range own {
+			if deep {
+				add(cmp.Or(f.MapValue(), f).Message())
+			}
+		}
+	}
+	return fields
+}
+
+func wholeTypeName(f protoreflect.FieldDescriptor) string {
+	switch {
+	case f.IsMap():
+		return "map<" + typeName(f.MapKey()) + ", " + typeName(f.MapValue()) + ">"
+	case f.IsList():
+		return "list of " + typeName(f)
+	}
+	return typeName(f)
+}
+
+func typeName(f protoreflect.FieldDescriptor) string {
+	switch {
+	case f.Message() != nil:
+		return string(f.Message().FullName())
+	case f.Enum() != nil:
+		return "enum " + string(f.Enum().FullName())
+	}
+	return f.Kind().String()
+}

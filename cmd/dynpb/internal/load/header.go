@@ -1,0 +1,70 @@
+package load
+
+// This file follows the header of a text file:
+// https://protobuf.dev/reference/protobuf/textformat-spec/#header
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// Beside finds the schema that a text file's header names, by a path from the file's folder
+// or one above it. A path that starts with // is from a workspace's root, so the outermost
+// folder that has it counts. Failing that, Beside returns proto as it is.
+func Beside(textFile, proto string) string {
+	name, fromRoot := strings.CutPrefix(proto, "//")
+	abs, err := filepath.Abs(textFile)
+	if err != nil || name == "" || filepath.IsAbs(name) {
+		return proto
+	}
+	found := proto
+	for dir := filepath.Dir(textFile); abs != filepath.Dir(abs); dir, abs = filepath.Join(dir, ".."), filepath.Dir(abs) {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			continue
+		}
+		found = filepath.Join(dir, name)
+		if !fromRoot || isWorkspace(dir) {
+			break
+		}
+	}
+	return found
+}
+
+// isWorkspace reports whether a folder is the root of a repository, by the marks of git and Bazel.
+func isWorkspace(dir string) bool {
+	for _, mark := range []string{".git", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"} {
+		if _, err := os.Stat(filepath.Join(dir, mark)); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// InPackageOf returns the name that a header's proto-message means, given its proto-file: the
+// message of that file's package if there is one, and otherwise the name as it is.
+func (s *Schema) InPackageOf(protoFile, message string) string {
+	if strings.HasPrefix(message, ".") {
+		return message
+	}
+	protoFile = "/" + filepath.ToSlash(protoFile)
+	for symbol := range s.Set.Symbols() {
+		if symbol.Kind != Message || !strings.HasSuffix(string(symbol.Name), "."+message) {
+			continue
+		}
+		// The schema may know the file by a longer path than the header does, or a shorter.
+		if file := "/" + symbol.File; !strings.HasSuffix(protoFile, file) && !strings.HasSuffix(file, protoFile) {
+			continue
+		}
+		if typ, err := s.Type("." + string(symbol.Name)); err == nil && symbol.Name == inPackage(typ.Descriptor(), message) {
+			return "." + string(symbol.Name)
+		}
+	}
+	return message
+}
+
+func inPackage(of protoreflect.Descriptor, name string) protoreflect.FullName {
+	return of.ParentFile().Package().Append(protoreflect.Name(name))
+}

@@ -1,0 +1,109 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/registry/confluent"
+)
+
+// EnvAuth names the variable with the credentials for a schema registry, which a command line would show to others.
+const EnvAuth = "DYNPB_SCHEMA_REGISTRY_AUTH"
+
+// Registry says how to talk to the schema registry of --schema-registry.
+type Registry struct {
+	URL     string
+	ID      func() uint32 // of the schema for input that names none, or 0
+	Timeout time.Duration
+
+	session *session
+}
+
+// NewRegistry returns a Registry whose copies share one client and what it has fetched.
+func NewRegistry(id func() uint32) Registry { return Registry{ID: id, session: new(session)} }
+
+type session struct {
+	connect sync.Once
+	client  *confluent.Client
+	err     error
+	schemas sync.Map // *registry.Registry → *Schema
+}
+
+func (o *Options) loadByID(ctx context.Context, warn func(string)) (*Schema, error) {
+	if o.Registry.ID() == 0 {
+		return nil, errors.New("nothing says which of the registry's schemas to use\n" +
+			"  --framing confluent reads that from each value, and --schema-id names one.")
+	}
+	return o.FromRegistry(ctx, record.Record{SchemaID: o.Registry.ID()}, warn)
+}
+
+// FromRegistry returns the schema that a Confluent header names. The first of its
+// Set's requested files is that schema's own. It is safe for concurrent use.
+func (o *Options) FromRegistry(ctx context.Context, header record.Record, warn func(string)) (*Schema, error) {
+	s := o.Registry.session
+	s.connect.Do(func() { s.client, s.err = o.registryClient() })
+	if s.err != nil {
+		return nil, s.err
+	}
+	reg, err := s.client.Registry(ctx, header)
+	if err != nil {
+		return nil, indented{withRegistryAdvice(err)}
+	}
+	known, ok := s.schemas.Load(reg)
+	if !ok {
+		known, _ = s.schemas.LoadOrStore(reg, newSchema(reg, warn))
+		known.(*Schema).warnings.report(reg.Schema())
+	}
+	return known.(*Schema), nil
+}
+
+func (o *Options) registryClient() (*confluent.Client, error) {
+	switch {
+	case o.Reflect != "" || len(o.Protos) > 0:
+		return nil, errors.New("--schema-registry gives each value its own schema, so it cannot go with -p or --reflect")
+	case o.Registry.Timeout <= 0:
+		return nil, errors.New("--schema-registry-timeout must be more than zero")
+	}
+	config, err := o.Server.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	options := []sr.ClientOpt{sr.HTTPClient(&http.Client{Timeout: o.Registry.Timeout}), sr.DialTLSConfig(config), sr.UserAgent("dynpb")}
+	auth := strings.TrimSpace(os.Getenv(EnvAuth))
+	scheme, token, _ := strings.Cut(auth, " ")
+	switch user, password, isBasic := strings.Cut(auth, ":"); {
+	case strings.EqualFold(scheme, "Bearer") && token != "":
+		options = append(options, sr.BearerToken(strings.TrimSpace(token)))
+	case isBasic:
+		options = append(options, sr.BasicAuth(user, password))
+	case auth != "":
+		return nil, errors.New("$" + EnvAuth + " takes USER:PASSWORD or 'Bearer TOKEN'")
+	}
+	return confluent.New(o.Registry.URL, options...)
+}
+
+func withRegistryAdvice(err error) error {
+	advice := ""
+	switch answer, answered := errors.AsType[*sr.ResponseError](err); {
+	case errors.Is(err, context.DeadlineExceeded):
+		advice = "--schema-registry-timeout allows more time."
+	case !answered:
+		return err
+	case answer.StatusCode == http.StatusUnauthorized || answer.StatusCode == http.StatusForbidden:
+		advice = "Set $" + EnvAuth + " to USER:PASSWORD or to 'Bearer TOKEN'."
+	case answer.StatusCode == http.StatusNotFound && answer.ErrorCode != 0:
+		advice = "If the schema is in a context, end the URL with /contexts/.NAME"
+	default:
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, advice)
+}
