@@ -22,9 +22,10 @@
 //	graph.node, opsetImport, 7.1   a field, by name, JSON name or number
 //	trip.(nyct_trip_descriptor)    an extension, by its full name or a suffix
 //	node[0], node[-1], f["age"]    an element, or the value for a key
-//	node[*]                        every element or value
+//	node[*], node[10:20]           every element or value, or a slice
 //	node[op_type == "Conv"]        those that meet a condition
 //	..email                        every set field of the name, at any depth
+//	..*, ..option(acme.pii)        every set field, or those with an option
 //	detail.as(Error)               the message inside an Any or bytes
 //	raw_data.as(float32)           bytes as little-endian numbers, or as(string)
 //	.                              the whole message
@@ -41,13 +42,22 @@
 // touched: unknown fields, field order and padding included. A conversion that
 // would drop data is an error unless an [Option] allows it.
 //
+// # With other libraries
+//
+// A *Builder is a proto.Message, and [Message.ToBuilder] copies nothing, so any
+// message can go to grpc-go, protojson, cel-go or protovalidate. [Get] and the writes
+// take structs and generated messages, and [Message.AsMap] serves templates. Package
+// slog masks the fields that are marked debug_redact, and no error quotes one.
+//
 // # Nothing panics
 //
-// No input or argument causes a panic, and neither does a nil or zero receiver.
+// No input or argument causes a panic, and neither does a nil or zero receiver. The
+// one exception is misuse of [Builder.ProtoReflect], whose contract demands it.
 // Every error is an [*Error]. A method that has no error to return gives its
 // zero result for a nil receiver.
 //
 // # Concurrency
 //
-// Everything but a Builder is safe for concurrent use.
+// Everything but a Builder and a [Report] is safe for concurrent use. Goroutines may
+// read a Builder that nobody writes.
 package dynamic

@@ -1,0 +1,154 @@
+package dynamic_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
+)
+
+// Every secret in these tests has "hunter" or 4242 in it.
+const secrets = `
+name: "ann" password: "hunter1" pin: 4242 answers: ["hunter2", "hunter3"] codes { key: "hunter4" value: 4242 }
+vault { word: "hunter5" } keys { label: "k" token: "hunter6" } spares { key: "s" value { token: "hunter7" } }
+detail { [type.googleapis.com/acme.Key] { label: "d" token: "hunter8" } } phone: 4242 note: "hunter9" seed: "hunter"`
+
+func leaks(text string) bool {
+	return strings.Contains(text, "hunter") || strings.Contains(text, "4242")
+}
+
+func TestRedact(t *testing.T) {
+	want := account(`name: "ann" password: "[REDACTED]" answers: "[REDACTED]" keys { label: "k" token: "[REDACTED]" }
+		spares { key: "s" value { token: "[REDACTED]" } } detail { [type.googleapis.com/acme.Key] { label: "d" token: "[REDACTED]" } }
+		note: "[REDACTED]" seed: "[REDACTED]"`)
+	// An email that the phone shadows, an earlier password, and a pin of the wrong wire type.
+	data := append([]byte("\x5a\x06hunter\x12\x06hunter\x1a\x06hunter"), must(account(secrets).Encode(dynamic.Binary))...)
+	m := must(accountType().Decode(dynamic.Binary, data))
+	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
+		out := must(m.Encode(format, dynamic.Redact()))
+		if got := must(accountType().Decode(format, out)); leaks(string(out)) || !got.Equal(want) {
+			t.Errorf("%v is %q", format, out)
+		}
+	}
+	for field, want := range map[string]string{
+		"pin": `"[REDACTED]"`, `codes["hunter4"]`: `"[REDACTED]"`, "vault": `"[REDACTED]"`, "name": `"ann"`,
+		"keys": `[{"label":"k","token":"[REDACTED]"}]`, "spares": `{"s":{"token":"[REDACTED]"}}`,
+	} {
+		if got := string(must(must(m.GetField(field)).Encode(dynamic.JSON, dynamic.Redact()))); got != want {
+			t.Errorf("%s is %s", field, got)
+		}
+	}
+}
+
+func logged(value any) (asJSON, asText string) {
+	options := &slog.HandlerOptions{ReplaceAttr: func(groups []string, a slog.Attr) slog.Attr {
+		if groups == nil && a.Key != "m" {
+			return slog.Attr{}
+		}
+		return a
+	}}
+	var j, text bytes.Buffer
+	slog.New(slog.NewJSONHandler(&j, options)).Info("", "m", value)
+	slog.New(slog.NewTextHandler(&text, options)).Info("", "m", value)
+	return strings.TrimSpace(j.String()), strings.TrimSpace(text.String())
+}
+
+func TestSlog(t *testing.T) {
+	m := account(secrets)
+	const masked = `{"name":"ann","password":"[REDACTED]","pin":"[REDACTED]","answers":"[REDACTED]","codes":"[REDACTED]","vault":"[REDACTED]",` +
+		`"keys":[{"label":"k","token":"[REDACTED]"}],"spares":{"s":{"token":"[REDACTED]"}},` +
+		`"detail":{"@type":"type.googleapis.com/acme.Key","label":"d","token":"[REDACTED]"},"phone":"[REDACTED]","note":"[REDACTED]","seed":"[REDACTED]"}`
+	for _, c := range []struct {
+		value any
+		want  string
+	}{
+		{m, masked},
+		{m.ToBuilder(), masked},
+		{must(m.GetField("keys")), `[{"label":"k","token":"[REDACTED]"}]`},
+		{must(m.GetField("pin")), `"[REDACTED]"`},
+		{account(""), `{}`},
+		{account(`score: nan ratio: 0.1`), `{"score":"NaN","ratio":0.1}`},
+		{must(accountType().Decode(dynamic.Binary, []byte("\x0a\x01a\xfa\x07\x06hunter"))), `{"name":"a","@unknown":"9 bytes"}`},
+		{account(`detail { type_url: "x/acme.Gone" value: "hunter" }`), `{"detail":{"@type":"x/acme.Gone","@unknown":"6 bytes"}}`},
+		{order(`placed { seconds: 1 } wait { seconds: 90 } flags { key: true value: "a" } floor {} extra { fields { key: "" value {} } }`),
+			`{"placed":"1970-01-01T00:00:01Z","wait":"1m30s","floor":0,"extra":{"":null},"flags":{"true":"YQ=="}}`},
+		{order(`placed { nanos: -1 }`), `{"placed":{"nanos":-1}}`},
+		{dynamic.Value{}, `null`},
+	} {
+		if j, text := logged(c.value); j != `{"m":`+c.want+`}` || leaks(text) || strings.Contains(text, "!ERROR") {
+			t.Errorf("got  %s\nand  %s\nwant %s", j, text, c.want)
+		}
+	}
+}
+
+func TestNoErrorQuotesASecret(t *testing.T) {
+	typ, m := accountType(), account(secrets+` born { seconds: 424242424242424 } hidden { paths: "hunterX" }`)
+	all := map[string]error{}
+	for _, text := range []string{
+		`{"pin":"hunter"}`, `{"pin":4242424242424}`, `{"password":4242}`, `{"password":hunter}`, `{"password":"hunter\x"}`, `{"answers":"hunter"}`,
+		`{"answers":[4242]}`, `{"codes":{"hunter":"x"}}`, `{"codes":{"hunter":1,"hunter":2}}`, `{"vault":"hunter"}`, `{"vault":{"number":"hunter"}}`,
+		`{"vault":{"drawers":{"hunter":"x"}}}`, `{"keys":[{"token":4242}]}`, `{"spares":{"a.b]":{"token":4242}}}`, `{"rank":"hunter"}`, `{"born":"hunter"}`,
+		`{"seed":"hunter!"}`, `{"claims":{"hunter":42424242424242424243}}`, `{"detail":{"@type":"x/acme.Key","token":4242}}`, `{"hidden":"hunter_x"}`,
+		`{"note":4242}`, `{"password":"hunter`,
+	} {
+		_, all[text] = typ.Decode(dynamic.JSON, []byte(text))
+	}
+	for _, text := range []string{
+		`pin: "hunter"`, `pin: 4242424242424`, `password: hunter`, `password: 4242`, `password: "hunter\xff"`, `rank: hunter`, `vault { number: hunter }`,
+		`codes { key: "hunter" value: x }`, `codes { key: hunter }`, `keys { token: hunter }`, `detail { [x/acme.Key] { token: hunter } }`, `answers: [hunter]`,
+	} {
+		_, all[text] = typ.Decode(dynamic.Text, []byte(text))
+	}
+	for _, data := range []string{"\x12\x07hunter\xff", "\x2a\x0a\x0a\x06hunter\x10\x80"} {
+		_, all[data] = typ.Decode(dynamic.Binary, []byte(data))
+	}
+	for _, c := range [][2]any{
+		{"pin", "hunter"}, {"pin", int64(4242 << 40)}, {"pin", dynamic.Literal("hunter")}, {"password", "hunter\xff"}, {"rank", "hunter"},
+		{"codes", map[string]string{"hunter": "x"}}, {`codes["hunter"]`, "x"}, {"vault.number", "hunter"}, {"..number", "hunter"},
+		{"vault", map[string]any{"number": "hunter"}}, {"keys[*].token", "hunter\xff"}, {"born", dynamic.Literal("hunter")},
+		{"main", dynamic.Literal(`{"token":4242}`)}, {"main", struct{ Token string }{"hunter\xff"}}, {"password", dynamic.Literal(`"hunter`)},
+	} {
+		all[fmt.Sprintf("SetField %q", c)] = m.ToBuilder().SetField("vault.number", 1).SetField(c[0], c[1]).Err()
+	}
+	all["child"] = m.ToBuilder().FieldBuilder("vault").SetField("number", "hunter").Err()
+	all["SetFields"] = m.ToBuilder().SetFields(map[string]any{"pin": "hunter"}).Err()
+	all["AddRepeatedField"] = m.ToBuilder().AddRepeatedField("answers", "hunter\xff").Err()
+	all["copied"] = m.ToBuilder().SetField("rank", must(m.GetField("password"))).Err()
+	all["copied out"] = m.ToBuilder().SetField("main.uses", must(account(`phone: 424242424242`).GetField("phone"))).Err()
+	_, all["Get"] = dynamic.Get[int8](m, "pin")
+	_, all["Get of .."] = dynamic.Get[int8](account(`vault { number: 4242 }`), "..number")
+	_, all["Get of a map"] = dynamic.Get[map[string]int8](m, "codes")
+	_, all["Get of a struct"] = dynamic.Get[struct{ Pin int8 }](m, ".")
+	_, all["As"] = dynamic.As[int8](must(m.GetField("pin")))
+	_, all["a missing key"] = m.GetField(`codes["hunter"]`)
+	_, all["Encode"] = m.Encode(dynamic.JSON)
+	_, all["Encode of a mask"] = must(m.GetField("hidden")).Encode(dynamic.JSON)
+	for what, err := range all {
+		if _, ok := errors.AsType[*dynamic.Error](err); !ok || leaks(err.Error()) {
+			t.Errorf("%q: %v", what, err)
+		}
+	}
+}
+
+func TestErrorsAboutOtherValuesStillQuoteThem(t *testing.T) {
+	for text, want := range map[string]string{`{"keys":[{"uses":"many"}]}`: "many", `{"vault":{"wrod":""}}`: `"word"`, `{"pin":"x"}`: "debug_redact"} {
+		if _, err := accountType().Decode(dynamic.JSON, []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", text, err)
+		}
+	}
+}
+
+func TestSlogMasksAChange(t *testing.T) {
+	changes := must(inspect.Diff(account(`name: "bo" codes { key: "hunter" value: 1 }`), account(`pin: 4242 main { token: "hunter" }`)))
+	for _, change := range changes {
+		if j, text := logged(change); leaks(j+text) || j != `{"m":`+strconv.Quote(change.String())+`}` {
+			t.Errorf("got %s and %s", j, text)
+		}
+	}
+}
