@@ -32,8 +32,8 @@ func (s *Schema) CheckHex(names []string) error {
 		var known []string
 		found := false
 		for f := range s.Fields {
-			if f.Element().Class == Bytes {
-				known, found = append(known, string(f.Desc.Name())), found || f.Element().IsHex(names[i:i+1])
+			if e := f.Element(); e.Class == Bytes || e.WrapsBytes() {
+				known, found = append(known, string(f.Desc.Name())), found || e.IsHex(names[i:i+1]) || e.WrapsHex(names[i:i+1])
 			}
 		}
 		if !found {
