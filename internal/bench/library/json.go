@@ -19,10 +19,18 @@ func (in *input) convert(from dynamic.Format, data []byte, to dynamic.Format) si
 	}
 }
 
+// newPeer returns an empty message of generated code if there is any, and else of dynamicpb.
+func (in *input) newPeer() proto.Message {
+	if in.generated.New != nil {
+		return in.generated.New()
+	}
+	return dynamicpb.NewMessage(in.typ.Descriptor())
+}
+
 // toJSON writes JSON without indentation. Both sides copy the input.
 func toJSON(in *input) (contest, error) {
 	theirs := func(a *answer) (err error) {
-		msg := in.generated.New()
+		msg := in.newPeer()
 		if err := proto.Unmarshal(in.data, msg); err != nil {
 			return err
 		}

@@ -13,12 +13,33 @@ var rows = []row{
 	{name: "set", work: "decode, set one field, encode", peer: "vtprotobuf", target: 5, prepare: setOneVT},
 	{name: "set-dynamicpb", work: "decode, set one field, encode", peer: "dynamicpb", target: 20, firstOnly: true, prepare: setOneDynamic},
 	{name: "set-all", work: "decode, set a field in every element, encode", peer: "generated code", target: 1.5, prepare: setAll},
-	{name: "set-each", work: "decode, give each element its own value in a loop, encode", peer: "generated code", prepare: setEach},
-	{name: "to-json", work: "binary to JSON", peer: "generated code, protojson", target: 10, prepare: toJSON},
+	{name: "set-each", work: "decode, give each element its own value in a loop, encode", peer: "generated code", target: 1, prepare: setEach},
+	{name: "update", work: "the same by `Update`", peer: "generated code", target: 2, prepare: updateEach},
+	{name: "to-json", work: "binary to JSON", peer: "generated code, protojson", target: 12, prepare: toJSON},
 	{name: "visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
 	{name: "build", work: "build a small message, encode", peer: "dynamicpb, deterministic", target: 1, prepare: buildSmall},
 	{name: "from-json", work: "JSON to binary", peer: "dynamicpb, protojson", target: 0.9, prepare: fromJSON},
 }
+
+var smallRows = []row{
+	{name: "small-build", work: "build with the fields in any order, encode", peer: "dynamicpb", target: 1.5, prepare: buildWhole},
+	{name: "get-name", work: "read the scalars of a held message, by name", peer: "dynamicpb", target: 0.5, prepare: getByName},
+	{name: "get-descriptor", work: "the same by descriptor", peer: "dynamicpb", target: 0.5, prepare: getByDescriptor},
+	{name: "get-path", work: "the same by `Path`, nested ones too", peer: "dynamicpb", target: 0.5, prepare: getByPath},
+	{name: "get-key", work: "look up four keys that a map has, and two that it lacks", peer: "dynamicpb", target: 0.5, prepare: getByKey},
+	{name: "put", work: "put 20 entries, encode", peer: "dynamicpb", target: 1, prepare: putEntries},
+	{name: "small-visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
+	{name: "small-to-json", work: "binary to JSON", peer: "dynamicpb, protojson", target: 10, prepare: toJSON},
+}
+
+// A suite is rows, and the samples that each of them runs on.
+type suite struct {
+	title   string
+	rows    []row
+	samples []Sample
+}
+
+var suites = []suite{{"On files", rows, Samples}, {"On small messages", smallRows, smallSamples}}
 
 // A side does a row's work once. It keeps nothing of the data between calls.
 type side func(*answer) error

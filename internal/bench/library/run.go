@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"time"
 
 	"github.com/dynpb/dynpb/internal/bench/report"
@@ -28,12 +29,12 @@ type Plan struct {
 
 // ParseFlags reads the plan from the command line, and exits if that is wrong.
 func ParseFlags() Plan {
-	p := Plan{rows: rows, samples: Samples}
+	p := Plan{rows: slices.Concat(rows, smallRows), samples: slices.Concat(Samples, smallSamples)}
 	flag.StringVar(&p.Corpus, "corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
 	report.Choose("rows", &p.rows, func(r row) string { return r.name })
 	report.Choose("files", &p.samples, func(s Sample) string { return s.Name })
-	flag.IntVar(&p.rounds, "rounds", 8, "how many turns each side gets")
-	flag.DurationVar(&p.turn, "turn", 150*time.Millisecond, "the least length of a turn")
+	flag.IntVar(&p.rounds, "rounds", 6, "how many turns each side gets")
+	flag.DurationVar(&p.turn, "turn", 80*time.Millisecond, "the least length of a turn")
 	flag.StringVar(&p.profile, "cpuprofile", "", "afterwards, run dynpb's side alone and write its profile to this `file`")
 	flag.Parse()
 	if p.Corpus == "" || p.rounds < 1 || p.turn <= 0 || flag.NArg() > 0 {
@@ -52,7 +53,7 @@ func (p Plan) Run(ctx context.Context, w io.Writer, generated map[string]Generat
 	// All the samples are loaded whichever are chosen, because the size of the live
 	// heap sets the pace of the collector.
 	inputs := map[string]*input{}
-	for _, sample := range Samples {
+	for _, sample := range slices.Concat(Samples, smallSamples) {
 		in, err := sample.load(ctx, p.Corpus, generated[sample.Name])
 		if err != nil {
 			return err
@@ -81,18 +82,32 @@ func (p Plan) Run(ctx context.Context, w io.Writer, generated map[string]Generat
 
 // each prepares the chosen contests, one at a time.
 func (p Plan) each(inputs map[string]*input, do func(row, contest) error) error {
-	for _, r := range p.rows {
-		for _, sample := range p.samples {
-			c, err := r.prepare(inputs[sample.Name])
-			if err == nil {
-				err = do(r, c)
-			}
-			if err != nil {
-				return fmt.Errorf("%s on %s: %w", r.name, sample.Name, err)
+	for _, s := range suites {
+		s = p.chosen(s)
+		for _, r := range s.rows {
+			for _, sample := range s.samples {
+				c, err := r.prepare(inputs[sample.Name])
+				if err == nil {
+					err = do(r, c)
+				}
+				if err != nil {
+					return fmt.Errorf("%s on %s: %w", r.name, sample.Name, err)
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// chosen returns the part of a suite that is in the plan.
+func (p Plan) chosen(s suite) suite {
+	s.rows = slices.DeleteFunc(slices.Clone(s.rows), func(r row) bool {
+		return !slices.ContainsFunc(p.rows, func(chosen row) bool { return chosen.name == r.name })
+	})
+	s.samples = slices.DeleteFunc(slices.Clone(s.samples), func(sample Sample) bool {
+		return !slices.ContainsFunc(p.samples, func(chosen Sample) bool { return chosen.Name == sample.Name })
+	})
+	return s
 }
 
 // writeProfile gives the same time to dynpb's side of each contest.
@@ -123,27 +138,35 @@ func (p Plan) writeProfile(inputs map[string]*input) (err error) {
 }
 
 func (p Plan) print(w io.Writer, results map[string][]result) {
+	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n", report.Machine(), p.rounds, p.turn)
+	for _, all := range suites {
+		if s := p.chosen(all); len(s.rows) > 0 && len(s.samples) > 0 {
+			s.print(w, results, all.samples)
+		}
+	}
+}
+
+// print writes the tables of a part of the suite whose samples are all.
+func (s suite) print(w io.Writer, results map[string][]result, all []Sample) {
 	var names []string
-	for _, sample := range p.samples {
+	for _, sample := range s.samples {
 		names = append(names, sample.Name)
 	}
-	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n\n", report.Machine(), p.rounds, p.turn)
-
-	fmt.Fprint(w, "How many times as fast as the peer:\n\n")
+	fmt.Fprintf(w, "\n%s, how many times as fast as the peer:\n\n", s.title)
 	report.Header(w, append(append([]string{"Row", "Work", "Peer"}, names...), "Geometric mean", "Target")...)
-	for _, r := range p.rows {
+	for _, r := range s.rows {
 		cells := []string{"`" + r.name + "`", r.work, r.peer}
 		var ratios []float64
 		for _, result := range results[r.name] {
 			ratios = append(ratios, result.ratio())
 			cells = append(cells, report.Ratio(result.ratio()))
 		}
-		report.Row(w, append(cells, report.Ratio(report.GeometricMean(ratios)), p.target(r, ratios))...)
+		report.Row(w, append(cells, report.Ratio(report.GeometricMean(ratios)), r.verdict(ratios, all))...)
 	}
 
 	fmt.Fprint(w, "\nThe time of dynpb / the time of the peer:\n\n")
 	report.Header(w, append([]string{"Row"}, names...)...)
-	for _, r := range p.rows {
+	for _, r := range s.rows {
 		cells := []string{"`" + r.name + "`"}
 		for _, result := range results[r.name] {
 			cells = append(cells, report.Time(result.ours)+" / "+report.Time(result.theirs))
@@ -152,16 +175,16 @@ func (p Plan) print(w io.Writer, results map[string][]result) {
 	}
 }
 
-// target states a row's target, and the verdict if every sample was measured.
-func (p Plan) target(r row, ratios []float64) string {
+// verdict states the row's target, and whether it is met if all the samples were measured.
+func (r row) verdict(ratios []float64, all []Sample) string {
 	if r.target == 0 {
 		return "none"
 	}
 	target := fmt.Sprintf("%v×", r.target)
 	if r.firstOnly {
-		target += " on " + Samples[0].Name
+		target += " on " + all[0].Name
 	}
-	if len(ratios) < len(Samples) {
+	if len(ratios) < len(all) {
 		return target
 	}
 	met := ratios[0] >= r.target && (r.firstOnly || report.GeometricMean(ratios) >= r.target)

@@ -1,18 +1,18 @@
-// Package library times dynpb's public API against other Go libraries, on five
-// files of the corpus. Command cmd/library gives it the generated code and runs it.
+// Package library times dynpb's public API against other Go libraries, on five files
+// of the corpus and on small messages. Command cmd/library gives it the generated code and runs it.
 package library
 
 import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
@@ -26,7 +26,9 @@ import (
 type Sample struct {
 	Name string
 
-	file, root, entry, message string
+	// A small sample has its text in place of a file. Without a root, its schema is in ownSchemas.
+	// prefix is what its imports have before their path from the root.
+	file, text, root, prefix, entry, message string
 
 	// field is the dotted names of one field in each element of the file's main
 	// list. If that field is itself a list, its first element stands for it.
@@ -105,7 +107,10 @@ var Samples = []Sample{
 // Schema loads the sample's .proto files from the corpus.
 func (s Sample) Schema(ctx context.Context, corpus string) (*schema.Set, error) {
 	root := filepath.Join(corpus, s.root)
-	loader := schema.Loader{Paths: []string{filepath.Join(root, s.entry)}, ImportPaths: []string{root}, DiscardComments: true}
+	loader := schema.Loader{Paths: []string{filepath.Join(root, s.entry)}, ImportPaths: []string{s.prefix + root}, DiscardComments: true}
+	if s.root == "" {
+		loader = schema.Loader{FS: ownSchemas, Paths: []string{s.entry}}
+	}
 	return loader.Load(ctx)
 }
 
@@ -150,10 +155,20 @@ func (s Sample) load(ctx context.Context, corpus string, generated Generated) (*
 		}
 	}
 	in.types = dynamicpb.NewTypes(in.files)
-	var typeErr, readErr error
-	in.typ, typeErr = dynamic.NewResolver(set.Files()...).Type(s.message)
-	in.data, readErr = readData(filepath.Join(corpus, s.file))
-	return in, errors.Join(typeErr, readErr)
+	in.typ, err = dynamic.NewResolver(set.Files()...).Type(s.message)
+	if err != nil {
+		return nil, err
+	}
+	if s.file != "" {
+		in.data, err = readData(filepath.Join(corpus, s.file))
+		return in, err
+	}
+	m := dynamicpb.NewMessage(in.typ.Descriptor())
+	if err := prototext.Unmarshal([]byte(s.text), m); err != nil {
+		return nil, err
+	}
+	in.data, err = proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	return in, err
 }
 
 func readData(name string) ([]byte, error) {

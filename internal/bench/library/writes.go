@@ -129,20 +129,42 @@ func setEach(in *input) (contest, error) {
 			return err
 		}
 		b, n := msg.ToBuilder(), 0
-		for match, err := range msg.Select(path) {
+		for match, err := range b.Select(path) {
 			switch {
 			case err != nil:
 				return err
 			case isText:
-				b.SetField(match.Path(), NthText(n))
+				b.SetField(match, NthText(n))
 			default:
-				b.SetField(match.Path(), n)
+				b.SetField(match, n)
 			}
 			n++
 		}
 		return encode(b, a)
 	}
 	return contest{ours, []side{in.editGenerated(in.generated.SetEach)}, in.sameMessage(desc, in.data)}, nil
+}
+
+// updateEach does the work of setEach in one write.
+func updateEach(in *input) (contest, error) {
+	c, err := setEach(in)
+	path := newRoute(in.typ.Descriptor(), in.field).path(every)
+	_, isText := in.value.(string)
+	c.ours = func(a *answer) error {
+		msg, err := in.typ.Decode(dynamic.Binary, in.data)
+		if err != nil {
+			return err
+		}
+		n := -1
+		return encode(msg.ToBuilder().Update(path, func(dynamic.Match) (any, error) {
+			n++
+			if isText {
+				return NthText(n), nil
+			}
+			return n, nil
+		}), a)
+	}
+	return c, err
 }
 
 // buildSmall makes the sample's small message. dynpb names each field by a string, as

@@ -19,7 +19,10 @@ func TestEveryPeerAgrees(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for _, row := range []string{"read", "set", "set-dynamicpb", "set-all", "set-each", "to-json", "visit", "build", "from-json"} {
+	for _, row := range []string{
+		"read", "set", "set-dynamicpb", "set-all", "set-each", "update", "to-json", "visit", "build", "from-json",
+		"small-build", "get-name", "get-descriptor", "get-path", "get-key", "put", "small-visit", "small-to-json",
+	} {
 		if strings.Count(string(out), "| `"+row+"` |") != 2 {
 			t.Errorf("row %s is not in both tables:\n%s", row, out)
 		}

@@ -1,0 +1,128 @@
+package library
+
+import (
+	"errors"
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// held returns the sample as each side holds it between reads.
+func (in *input) held() (*dynamic.Message, protoreflect.Message, error) {
+	ours, ourErr := in.typ.Decode(dynamic.Binary, in.data)
+	theirs, theirErr := in.unmarshal(in.typ.Descriptor(), in.data)
+	return ours, theirs, errors.Join(ourErr, theirErr)
+}
+
+// fieldsOf returns the fields that are set in m, by number.
+func fieldsOf(m protoreflect.Message) (fields []protoreflect.FieldDescriptor) {
+	for field := range m.Range {
+		fields = append(fields, field)
+	}
+	slices.SortFunc(fields, func(a, b protoreflect.FieldDescriptor) int { return int(a.Number() - b.Number()) })
+	return fields
+}
+
+// scalarsOf returns the ways to the strings and integers of m. With nested set, those of
+// its singular messages are among them.
+func scalarsOf(m protoreflect.Message, nested bool) (routes []route) {
+	for _, field := range fieldsOf(m) {
+		switch kind := field.Kind(); {
+		case field.Cardinality() == protoreflect.Repeated:
+		case kind == protoreflect.StringKind || kind == protoreflect.Int32Kind || kind == protoreflect.Int64Kind || kind == protoreflect.Uint64Kind:
+			routes = append(routes, route{field})
+		case nested && isMessage(kind):
+			for _, inner := range scalarsOf(m.Get(field).Message(), false) {
+				routes = append(routes, append(route{field}, inner...))
+			}
+		}
+	}
+	return routes
+}
+
+// readScalars reads each of the held message's scalars, which dynpb is given by name.
+func readScalars(in *input, nested bool, name func(route) (any, error)) (contest, error) {
+	ours, theirs, err := in.held()
+	if err != nil {
+		return contest{}, err
+	}
+	routes := scalarsOf(theirs, nested)
+	names, kinds := make([]any, len(routes)), make([]protoreflect.Kind, len(routes))
+	for i, r := range routes {
+		kinds[i] = r[len(r)-1].Kind()
+		if names[i], err = name(r); err != nil {
+			return contest{}, err
+		}
+	}
+	ourSide := func(a *answer) error {
+		for i, name := range names {
+			if kinds[i] == protoreflect.StringKind {
+				s, err := dynamic.Get[string](ours, name)
+				if err != nil {
+					return err
+				}
+				a.text(s)
+				continue
+			}
+			n, err := dynamic.Get[int64](ours, name)
+			if err != nil {
+				return err
+			}
+			a.number(uint64(n))
+		}
+		return nil
+	}
+	theirSide := func(a *answer) error {
+		for i, r := range routes {
+			v := theirs.Get(r[0])
+			if len(r) > 1 {
+				v = v.Message().Get(r[1])
+			}
+			a.theirs(kinds[i], v)
+		}
+		return nil
+	}
+	return contest{ourSide, []side{theirSide}, sameValues}, nil
+}
+
+func getByName(in *input) (contest, error) {
+	return readScalars(in, false, func(r route) (any, error) { return r.path(every), nil })
+}
+
+func getByDescriptor(in *input) (contest, error) {
+	return readScalars(in, false, func(r route) (any, error) { return r[0], nil })
+}
+
+func getByPath(in *input) (contest, error) {
+	return readScalars(in, true, func(r route) (any, error) { return in.typ.Path(r.path(every)) })
+}
+
+// getByKey looks up keys that the held message's map has, and keys that it lacks.
+func getByKey(in *input) (contest, error) {
+	const fallback = "none"
+	ours, theirs, err := in.held()
+	keys, field, name := slices.Concat(presentKeys, missingKeys), newRoute(in.typ.Descriptor(), in.field)[0], any(in.field)
+	ourSide := func(a *answer) error {
+		for _, key := range keys {
+			value, err := dynamic.GetOr(ours, dynamic.At(name, key), fallback)
+			if err != nil {
+				return err
+			}
+			a.text(value)
+		}
+		return nil
+	}
+	theirSide := func(a *answer) error {
+		for _, key := range keys {
+			if value := theirs.Get(field).Map().Get(protoreflect.ValueOfString(key).MapKey()); value.IsValid() {
+				a.text(value.String())
+			} else {
+				a.text(fallback)
+			}
+		}
+		return nil
+	}
+	return contest{ourSide, []side{theirSide}, sameValues}, err
+}
