@@ -69,6 +69,10 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 
 func peekIn(v *tree.Value, field any) path.Peeked {
 	switch f := field.(type) {
+	case string:
+		if p := path.Cached(v.Table(), f); p != nil {
+			return p.Peek(v)
+		}
 	case Subscript:
 		if found := peekIn(v, f.field); found.Found() {
 			return f.key.Peek(v)

@@ -22,7 +22,6 @@ type Message opaque.Message
 
 func messageOf(v tree.Value) *Message {
 	v.Freeze()
-	v.Keep()
 	v.Field = v.Table().Self
 	return (*Message)(opaque.NewMessage(v))
 }
@@ -166,7 +165,7 @@ func (m *Message) String() string {
 // entries does not matter, nor does packing, nor the encoding inside an Any of
 // a known type. Unknown fields do.
 //
-// A message from another load is read as the type of m.
+// Messages from two loads are equal if they are as the type of each load reads them.
 func (m *Message) Equal(other *Message) bool {
 	a, b := m.value(), other.value()
 	if a == nil || b == nil {
@@ -180,12 +179,18 @@ func (m *Message) Equal(other *Message) bool {
 	if bytes.Equal(x, y) {
 		return true
 	}
-	if b.Table() != t {
-		if _, err := t.Check(y, wire.Depth{Limit: wire.MaxDepth}); err != nil {
-			return false
-		}
+	if b.Table() == t {
+		return bytes.Equal(t.EqualityKey(x), t.EqualityKey(y))
 	}
-	return bytes.Equal(t.EqualityKey(x), t.EqualityKey(y))
+	return sameAs(t, x, y) && sameAs(b.Table(), y, x)
+}
+
+// sameAs reports whether other, which is of another load, means what own does as a t.
+func sameAs(t *wire.Table, own, other []byte) bool {
+	if _, err := t.Check(other, wire.Depth{Limit: wire.MaxDepth}); err != nil {
+		return false
+	}
+	return bytes.Equal(t.EqualityKey(own), t.EqualityKey(other))
 }
 
 // Hash returns a number that is the same for [Message.Equal] messages of one

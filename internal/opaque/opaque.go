@@ -33,8 +33,18 @@ type Message struct {
 	document *encoding.Document
 }
 
-// NewMessage hides v.
-func NewMessage(v tree.Value) *Message { return &Message{message: v} }
+// NewMessage hides v, and readies it for many reads.
+func NewMessage(v tree.Value) *Message {
+	if !v.Indexable() {
+		return &Message{message: v}
+	}
+	both := &struct {
+		Message
+		node tree.Node
+	}{Message: Message{message: v}}
+	both.message.KeepIn(&both.node)
+	return &both.Message
+}
 
 // Document returns what the message was decoded from under KeepLayout, or nil.
 func (m *Message) Document() *encoding.Document { return m.document }

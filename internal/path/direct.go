@@ -140,7 +140,7 @@ func peekItem(v *tree.Value, key wire.Key) Peeked {
 	var ok bool
 	switch i := int(key.Bits); {
 	case v.Field.IsMap():
-		*v, ok = v.Lookup(key)
+		ok = v.EnterEntry(key)
 	case i < 0:
 		*v, ok = v.At(i + v.Len())
 	default:

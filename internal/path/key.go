@@ -39,37 +39,46 @@ func KeyOf(value any) Key {
 	return Key{class: wire.Message, misfit: reflect.TypeOf(value)}
 }
 
+// in returns k as an index of the list f or a key of the map f, if it fits.
+func (k *Key) in(f *wire.Field) (wire.Key, bool) {
+	switch negative := k.class == wire.Signed && int64(k.key.Bits) < 0; {
+	case !k.class.IsInteger():
+		return k.key, f.IsMap() && k.class == f.Key.Class && (!f.Key.UTF8 || utf8.ValidString(k.key.Text))
+	case f.IsMap():
+		return k.key, f.Key.Class.IsInteger() && f.Key.Fits(k.key.Bits, negative)
+	case negative:
+		return wire.Key{Bits: uint64(max(int64(k.key.Bits), math.MinInt32))}, true
+	}
+	return wire.Key{Bits: min(k.key.Bits, math.MaxInt32)}, true
+}
+
 // step returns the step that k names from a place: a list's element, a map's entry or a
 // message's field. Its Field is nil if k does not fit.
 func (k *Key) step(from place) tree.Step {
-	f, negative := from.field, k.class == wire.Signed && int64(k.key.Bits) < 0
-	switch {
-	case !from.whole && f.Message != nil && k.class == wire.String:
+	f := from.field
+	if !from.whole && f.Message != nil && k.class == wire.String {
 		return tree.Step{Field: f.Message.Named(k.key.Text)}
-	case !from.whole:
-	case f.IsList() && negative:
-		return tree.ElementStep(f, int(max(int64(k.key.Bits), math.MinInt32)))
-	case f.IsList() && k.class.IsInteger():
-		return tree.ElementStep(f, int(min(k.key.Bits, math.MaxInt32)))
-	case f.IsList():
-	case k.class.IsInteger() && f.Key.Class.IsInteger() && f.Key.Fits(k.key.Bits, negative),
-		!k.class.IsInteger() && k.class == f.Key.Class && (!f.Key.UTF8 || utf8.ValidString(k.key.Text)):
-		return tree.EntryStep(f, k.key)
 	}
-	return tree.Step{}
+	switch key, ok := k.in(f); {
+	case !ok || !from.whole:
+		return tree.Step{}
+	case f.IsMap():
+		return tree.EntryStep(f, key)
+	default:
+		return tree.Step{Field: f, Select: tree.Element, Key: key}
+	}
 }
 
 // Peek goes on from where Program.Peek has come.
 func (k *Key) Peek(v *tree.Value) Peeked {
-	at := [1]tree.Step{k.step(place{v.Field, v.Shape == tree.Whole})}
-	switch {
-	case at[0].Field == nil:
-		return Undecided
-	case at[0].Select == tree.Field:
-		return peek(v, at[:])
-	}
-	if result := peekItem(v, at[0].Key); v.Depth.Level <= v.Depth.Limit {
-		return result
+	if v.Shape != tree.Whole {
+		if at := [1]tree.Step{k.step(place{field: v.Field})}; at[0].Field != nil {
+			return peek(v, at[:])
+		}
+	} else if key, ok := k.in(v.Field); ok {
+		if result := peekItem(v, key); v.Depth.Level <= v.Depth.Limit {
+			return result
+		}
 	}
 	return Undecided
 }

@@ -61,19 +61,23 @@ func (d Dialect) IsHex(f *wire.Field) bool { return f.IsHex(d.Hex) }
 
 // Compile checks the path against t. Each ? in it takes the next of args.
 func Compile(t *wire.Table, text string, args []any) (*Program, error) {
-	if p, ok := t.Cache.Load(text).(*Program); ok && len(args) == 0 {
+	if p := Cached(t, text); p != nil && len(args) == 0 {
 		return p, nil
 	}
 	return Dialect{}.Compile(t, text, args)
 }
 
+// Cached returns what Compile has lately made of a text without arguments, or nil.
+func Cached(t *wire.Table, text string) *Program {
+	p, _ := t.Cache.Load(text).(*Program)
+	return p
+}
+
 // Compile is the package's Compile in the dialect.
 func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, error) {
 	cached := len(args) == 0 && len(d.Hex) == 0 && !d.AllowMissing
-	if cached {
-		if p, ok := t.Cache.Load(text).(*Program); ok {
-			return p, nil
-		}
+	if p := Cached(t, text); p != nil && cached {
+		return p, nil
 	}
 	parser := parser{text: text, args: args}
 	terms, err := parser.path()

@@ -95,6 +95,28 @@ func (n *Node) put(f *wire.Field, key wire.Key, v *Value) {
 	}
 }
 
+// Stray returns an entry of the whole map v that has unknown fields, or nil. An entry whose
+// value is replaced keeps them.
+func (v *Value) Stray() []byte {
+	f, c := v.Field, v.Field.Elements(v.source())
+	s := v.Node.slot(f)
+	for c.Next() {
+		if !f.IsStray(c.Data) {
+			continue
+		}
+		if s == nil || s.entries == nil {
+			return c.Data
+		}
+		// To write a key drops the entries that its last one shadows.
+		key := f.ReadKey(c.Data)
+		_, written := s.entries.load(f, key)
+		if last, ok := v.Node.origin(s.entries, f, key); ok && (!written || last.Offset == c.Offset) {
+			return c.Data
+		}
+	}
+	return nil
+}
+
 // Delete removes an entry of a map, if it has it.
 func (n *Node) Delete(f *wire.Field, key wire.Key) {
 	n = n.holder(f)

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -23,6 +24,8 @@ type index struct {
 	layout wire.Layout
 	// fields runs parallel to layout.Runs.
 	fields []atomic.Pointer[fieldIndex]
+	// low has, for each low number, its index in those plus one, or 0 if it is unset.
+	low [64]uint8
 	// children maps an offset to the Node of the large message there.
 	children sync.Map
 }
@@ -54,14 +57,35 @@ func (n *Node) newIndex() *index {
 	}
 	x := &index{layout: n.table.Scan(n.src, nil)}
 	x.fields = make([]atomic.Pointer[fieldIndex], len(x.layout.Runs))
+	for i := range x.layout.Runs {
+		if number := x.layout.Runs[i].Field.Number; int(number) < len(x.low) {
+			x.low[number] = uint8(i + 1)
+		}
+	}
 	n.found.CompareAndSwap(nil, x)
 	return n.found.Load()
+}
+
+// find returns the index of a field's run, or -1.
+func (x *index) find(f *wire.Field) int {
+	if uint(f.Number) < uint(len(x.low)) {
+		return int(x.low[f.Number]) - 1
+	}
+	return x.search(f)
+}
+
+func (x *index) search(f *wire.Field) int {
+	runs := x.layout.Runs
+	if i := sort.Search(len(runs), func(i int) bool { return runs[i].Field.Number >= f.Number }); i < len(runs) && runs[i].Field == f {
+		return i
+	}
+	return -1
 }
 
 var unsetField fieldIndex
 
 func (x *index) field(f *wire.Field, src []byte) *fieldIndex {
-	i := slices.IndexFunc(x.layout.Runs, func(run wire.Run) bool { return run.Field == f })
+	i := x.find(f)
 	if i < 0 {
 		return &unsetField
 	}
@@ -108,10 +132,14 @@ func (x *index) keep(v *Value, offset int) {
 // The methods below read a message's source bytes, whatever was written since.
 
 func (v *Value) sourceRun(f *wire.Field) wire.Run {
-	if x := v.Node.index(); x != nil {
-		return x.layout.Run(f)
+	x := v.Node.index()
+	if x == nil {
+		return f.Find(v.source())
 	}
-	return f.Find(v.source())
+	if i := x.find(f); i >= 0 {
+		return x.layout.Runs[i]
+	}
+	return wire.Run{}
 }
 
 func (v *Value) sourceLayout(t *wire.Table, scratch []wire.Run) wire.Layout {
@@ -149,12 +177,30 @@ func (v *Value) sourceEntry(f *wire.Field, key wire.Key) (wire.Entry, bool) {
 	if x == nil {
 		return f.Elements(v.source()).Lookup(key)
 	}
-	entries := x.field(f, v.Node.src).entries
-	i, ok := slices.BinarySearchFunc(entries, key, func(e wire.Entry, key wire.Key) int { return f.CompareKeys(e.Key, key) })
-	if !ok {
-		return wire.Entry{}, false
+	if e := x.field(f, v.Node.src).entry(f, key); e != nil {
+		return *e, true
 	}
-	return entries[i], true
+	return wire.Entry{}, false
+}
+
+// entry returns the entry of the map f that has the key, or nil.
+func (x *fieldIndex) entry(f *wire.Field, key wire.Key) *wire.Entry {
+	// Most keys differ in length, so among a few, == is quicker than to halve them again.
+	const few = 8
+	entries := x.entries
+	for len(entries) > few {
+		if middle := len(entries) / 2; f.CompareKeys(key, entries[middle].Key) < 0 {
+			entries = entries[:middle]
+		} else {
+			entries = entries[middle:]
+		}
+	}
+	for i := range entries {
+		if entries[i].Key == key {
+			return &entries[i]
+		}
+	}
+	return nil
 }
 
 // Records returns the part of a message's source that holds the list f. It is

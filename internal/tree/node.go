@@ -84,10 +84,12 @@ type slot struct {
 var serials atomic.Uint64
 
 func newNode(t *wire.Table, src []byte) *Node {
-	n := &Node{table: t, src: src}
-	n.held = held{t.Empty, n}
+	n := new(Node)
+	n.init(t, src)
 	return n
 }
+
+func (n *Node) init(t *wire.Table, src []byte) { n.table, n.src, n.held = t, src, held{t.Empty, n} }
 
 // writable returns a copy of the message v, of type t, for owner to change.
 func writable(v *Value, t *wire.Table, owner uint64) *Node {
@@ -96,7 +98,8 @@ func writable(v *Value, t *wire.Table, owner uint64) *Node {
 		own edits
 	})
 	n, e := &both.Node, &both.own
-	n.table, n.edits, n.held = t, e, held{t.Empty, n}
+	n.init(t, nil)
+	n.edits = e
 	old := v.Node
 	if old == nil || old.table != t {
 		n.src, old = v.Bytes(), nil

@@ -24,21 +24,6 @@ func (v *Value) Get(f *wire.Field) (Value, bool) {
 	return v.Default(f), false
 }
 
-// Enter is Get that turns v itself into the value. It reads a field of the source in place.
-func (v *Value) Enter(f *wire.Field) (set bool) {
-	if f.Repeated || v.Node.slot(f) != nil {
-		*v, set = v.Get(f)
-		return set
-	}
-	if x := v.Node.index(); x != nil {
-		*v, set = v.Get(f)
-		return set
-	}
-	v.Bits, v.Data, set = f.Read(v.source())
-	v.Field, v.Node, v.Depth, v.owned = f, nil, v.Depth.In(f), false
-	return set
-}
-
 // Default returns what the singular field f of the message v would read as if it were unset.
 func (v *Value) Default(f *wire.Field) Value { return v.child(f, f.DefaultBits, f.DefaultBytes) }
 

@@ -65,6 +65,15 @@ func (v *Value) Keep() {
 	}
 }
 
+// Indexable reports whether a message lacks a Node that would pay if it were read often.
+func (v *Value) Indexable() bool { return v.Node == nil && len(v.Data) >= minIndexedSize }
+
+// KeepIn is Keep for such a message, with a zero Node that the caller has allocated.
+func (v *Value) KeepIn(n *Node) {
+	n.init(v.Table(), v.Data)
+	v.Node = n
+}
+
 // Table returns a message's type.
 func (v *Value) Table() *wire.Table { return v.Field.Message }
 

@@ -43,7 +43,8 @@ func (c *Cursor) Next() bool {
 			}
 			return true
 		}
-		if c.at = seek(c.b, c.at, f.oneofMask); c.at == len(c.b) {
+		c.at = seek(c.b, c.at, f.oneofMask)
+		if c.at == len(c.b) {
 			break
 		}
 		// The commonest element has a tag of one byte and a length of one.
@@ -113,16 +114,25 @@ func (f *Field) ReadKey(b []byte) Key {
 // a key or a value, or nil. Such a record is an unknown field that only the
 // entry's own bytes can hold.
 func (c Cursor) Stray() []byte {
-	key, value := protowire.EncodeTag(1, c.field.Key.Wire), protowire.EncodeTag(2, c.field.Value.Wire)
 	for c.Next() {
-		var r Record
-		for r.End < len(c.Data) {
-			if r.Read(c.Data, r.End); uint64(r.Tag) != key && uint64(r.Tag) != value {
-				return c.Data
-			}
+		if c.field.IsStray(c.Data) {
+			return c.Data
 		}
 	}
 	return nil
+}
+
+// IsStray reports whether the contents of an entry of the map f have such a record.
+func (f *Field) IsStray(entry []byte) bool {
+	key, value := protowire.EncodeTag(1, f.Key.Wire), protowire.EncodeTag(2, f.Value.Wire)
+	var r Record
+	for r.End < len(entry) {
+		r.Read(entry, r.End)
+		if uint64(r.Tag) != key && uint64(r.Tag) != value {
+			return true
+		}
+	}
+	return false
 }
 
 // Entries returns the remaining entries of a map in key order, the last of
@@ -135,7 +145,7 @@ func (c Cursor) Entries(scratch []Entry) []Entry {
 		if n := len(entries); n > 0 && sorted {
 			sorted = f.CompareKeys(entries[n-1].Key, e.Key) < 0
 		}
-		// Settling before the slice grows keeps memory in step with the distinct keys.
+		// Dropping shadowed entries before the slice grows keeps memory in step with the distinct keys.
 		if n := len(entries); !sorted && n == cap(entries) && n >= 1024 {
 			entries = f.lastByKey(entries)
 			entries = slices.Grow(entries, len(entries))

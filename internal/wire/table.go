@@ -122,4 +122,3 @@ type Oneof struct {
 
 // Has reports whether f is a member. The oneof of an optional field has that field.
 func (o *Oneof) Has(f *Field) bool { return f.Oneof == o || len(o.Fields) == 1 && o.Fields[0] == f }
-
