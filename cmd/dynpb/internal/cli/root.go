@@ -24,6 +24,7 @@ var commands = []func(*console.Console) *cobra.Command{
 	newDiff,
 	newDu,
 	newGuess,
+	newInfer,
 	newDescribe,
 	newCompile,
 	newCompletion,
