@@ -44,10 +44,11 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	return m, failed("Decode", t.table().Conceal(err))
 }
 
-// salvaged returns what comes before the damage in data.
+// salvaged returns what comes before the damage in data. It is not checked again,
+// since its strings may hold any bytes.
 func salvaged(t *wire.Table, data []byte, s settings) *Message {
 	s.flags |= allowPartial
-	m, _ := decodeBinary(t, wire.Salvage(t, data, s.top()), &s)
+	m, _ := decoded(t, s.own(t, wire.Salvage(t, data, s.top())), false, &s)
 	return m
 }
 
@@ -56,13 +57,18 @@ func decodeBinary(t *wire.Table, data []byte, s *settings) (*Message, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decoded(t, s.own(t, data), complete, s)
+}
+
+// own returns the bytes that a message keeps of checked input.
+func (s *settings) own(t *wire.Table, data []byte) []byte {
 	if s.has(discardUnknown) {
 		data = t.WithoutUnknown(data, s.top())
 	}
 	if !s.has(lend) {
 		data = bytes.Clone(data)
 	}
-	return decoded(t, data, complete, s)
+	return data
 }
 
 // decoded returns checked bytes as a message, unless they lack required fields.

@@ -49,6 +49,9 @@ func (j *journal) noteEach(b *Builder, verb encoding.Verb, field any, suffix str
 	if p, ok := field.(*Path); ok {
 		field = p.WithReport(nil) // only the write itself is to count
 	}
+	if len(j.document.Shadowed) > 0 && searches(field) {
+		j.document.Searched = true
+	}
 	var paths []string
 	for match, err := range selectMatches(b, field) {
 		if err != nil {
@@ -64,4 +67,13 @@ func (j *journal) noteEach(b *Builder, verb encoding.Verb, field any, suffix str
 	for _, path := range slices.Backward(paths) {
 		j.document.Last = &encoding.Write{Verb: verb, Path: errs.JoinPath(outer, path), Previous: j.document.Last}
 	}
+}
+
+// searches reports whether field may be a path with .. in it.
+func searches(field any) bool {
+	text, _ := field.(string)
+	if p, ok := field.(*Path); ok {
+		text = p.String()
+	}
+	return strings.Contains(text, "..")
 }

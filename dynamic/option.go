@@ -68,6 +68,7 @@ func AllowPartial() Option { return Option{flag: allowPartial} }
 
 // Salvage lets Decode return a message beside its error, if binary input is damaged:
 // all that comes before the damage, which may be nothing and may lack required fields.
+// A string that is not UTF-8 ends nothing: it is kept as it is, to be read, set or cleared.
 func Salvage() Option { return Option{flag: salvage} }
 
 // AllowMissing lets a [Path] take a missing element or key, or an Any of another type,

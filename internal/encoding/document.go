@@ -9,11 +9,16 @@ type Document struct {
 	Data []byte
 	// Kept holds, in order, the offset of each member that is in Data as an unknown
 	// field with KeptNumber.
-	Kept    []int
-	Style   Style
-	Options ReadOptions
+	Kept []int
+	// Shadowed holds, in order, the offset of each entry in text that a later one with
+	// the same key overrides.
+	Shadowed []int
+	Style    Style
+	Options  ReadOptions
 	// Last is the latest write to the message, or nil.
 	Last *Write
+	// Searched is set once a write has gone through .., which leaves nothing shadowed.
+	Searched bool
 }
 
 // Style tallies the choices that the writer of some JSON made. A count is positive

@@ -179,6 +179,8 @@ func (r *Reader) arrange(f *Frame) {
 			before.end = before.start // the last entry for a key wins
 			if m := &members[s.member]; r.json {
 				r.Fail(s.at, errs.New(errs.ErrMalformed, "the key %s is given twice", strs.Shorten(m.KeyText(r.keyOf(m, s)), 80)))
+			} else if r.KeepLayout {
+				r.shadowed = append(r.shadowed, before.at)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ type Member struct {
 	// bit stands for the field and for every 64th after it. rivals has the bits of the
 	// fields that it cannot be given after: itself, and the rest of its oneof.
 	bit, rivals uint64
-	values      atomic.Pointer[Index[uint64]]
+	enum        atomic.Pointer[enumNames]
 }
 
 // NamesOf returns the names of t, which are compiled once.
@@ -161,17 +161,48 @@ func (n *Names) Clash(f *wire.Field) error {
 }
 
 // EnumValue returns the number that a name stands for in the member's enum.
-func (m *Member) EnumValue(name []byte) (bits uint64, ok bool) {
-	index := m.values.Load()
-	if index == nil {
-		values := m.Enum.Desc.Values()
-		index = new(newIndex[uint64](values.Len()))
-		for i := range values.Len() {
-			index.add(string(values.Get(i).Name()), uint64(values.Get(i).Number()))
-		}
-		m.values.Store(index)
+func (m *Member) EnumValue(name []byte) (bits uint64, ok bool) { return m.enumNames().values.Get(name) }
+
+// enumNames is what is compiled for an enum when it is first met.
+type enumNames struct {
+	values Index[uint64]
+	// json holds, for small numbers, the result of JSONEnum.
+	json []string
+}
+
+func (m *Member) enumNames() *enumNames {
+	if names := m.enum.Load(); names != nil {
+		return names
 	}
-	return index.Get(name)
+	values := m.Enum.Desc.Values()
+	names := &enumNames{newIndex[uint64](values.Len()), make([]string, min(2*values.Len(), 256))}
+	for i := range values.Len() {
+		names.values.add(string(values.Get(i).Name()), uint64(values.Get(i).Number()))
+	}
+	for i := range names.json {
+		names.json[i] = QuotedEnum(m.Enum, uint64(i))
+	}
+	m.enum.Store(names)
+	return names
+}
+
+// JSONEnum is QuotedEnum for the member's enum.
+func (m *Member) JSONEnum(bits uint64) string {
+	if names := m.enumNames(); bits < uint64(len(names.json)) {
+		return names.json[bits]
+	}
+	return QuotedEnum(m.Enum, bits)
+}
+
+// QuotedEnum returns the string that JSON has for a number of an enum, or "".
+func QuotedEnum(e *wire.Enum, bits uint64) string {
+	if own, ok := e.JSONName(int32(bits)); ok {
+		return string(strs.AppendJSON(nil, own))
+	}
+	if name := e.Name(bits); name != "" {
+		return `"` + name + `"`
+	}
+	return ""
 }
 
 // HoldsNull reports whether JSON's null is a value of the member, and not its absence.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -34,11 +35,11 @@ type Reader struct {
 	begin int
 	depth wire.Depth
 	// payloads counts the Any messages around the place being read.
-	payloads int
-	spans    []span
-	scratch  []byte
-	kept     []int
-	unknown  map[unknownName]*errs.Error
+	payloads       int
+	spans          []span
+	scratch        []byte
+	kept, shadowed []int
+	unknown        map[unknownName]*errs.Error
 }
 
 // Result is what a document came to.
@@ -99,7 +100,10 @@ func (r *Reader) Finish(t *wire.Table) (result Result) {
 			result.Complete, _ = t.Check(result.Data, r.depth) // what was written here is well formed
 		}
 		if r.KeepLayout {
-			result.Document = &Document{JSON: r.json, Source: r.Src, Data: result.Data, Kept: r.kept, Style: r.Style, Options: r.ReadOptions}
+			slices.Sort(r.shadowed)
+			result.Document = &Document{
+				JSON: r.json, Source: r.Src, Data: result.Data, Kept: r.kept, Shadowed: r.shadowed, Style: r.Style, Options: r.ReadOptions,
+			}
 		}
 	}
 	spans, scratch := r.spans[:0], r.scratch

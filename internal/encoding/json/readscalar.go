@@ -132,7 +132,12 @@ func (r *reader) enumName(m *encoding.Member) (unknown string, ok bool) {
 	name := r.string()
 	bits, ok := m.EnumValue(name)
 	if !ok {
-		return string(name), false
+		unknown = string(name)
+		number, own := m.Enum.ByJSONName(unknown)
+		if !own {
+			return unknown, false
+		}
+		bits = uint64(number)
 	}
 	if r.KeepLayout {
 		r.Style.EnumNumbers.Add(false)

@@ -299,16 +299,20 @@ func (p *writer) number(f *wire.Field, bits uint64) {
 func (p *writer) quotes(f *wire.Field) bool { return !p.Int64Numbers && !f.Is32() }
 
 func (p *writer) enum(f *wire.Field, bits uint64) {
-	switch name := f.Enum.Name(bits); {
+	name := ""
+	switch {
 	case f.Enum.Null && bits == 0:
-		p.Out = append(p.Out, "null"...)
-	case name == "" || p.EnumNumbers:
-		p.Integer(f, bits)
+		name = "null"
+	case p.EnumNumbers:
+	case f.Parent != nil && f.Parent.Field(f.Number) == f:
+		name = encoding.NamesOf(f.Parent).Of(f).JSONEnum(bits)
 	default:
-		p.Out = append(p.Out, '"')
-		p.Out = append(p.Out, name...)
-		p.Out = append(p.Out, '"')
+		name = encoding.QuotedEnum(f.Enum, bits)
 	}
+	if name == "" {
+		p.Integer(f, bits)
+	}
+	p.Out = append(p.Out, name...)
 }
 
 func (p *writer) string(s string) error {

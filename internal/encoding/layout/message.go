@@ -51,7 +51,7 @@ func (s *splicer) message(t *wire.Table, b *block, c change) error {
 		case fc.was.Field == nil && fc.is.Field == nil && len(fc.writes) == 0:
 		case !f.Repeated:
 			err = errs.PrependPath(s.singular(m, fc), f.Name)
-		case len(fc.writes) > 0 || !bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End]):
+		case len(fc.writes) > 0 || s.Searched || !bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End]):
 			err = errs.PrependPath(s.repeated(m, fc), f.Name)
 		}
 		if err != nil {

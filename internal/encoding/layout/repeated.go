@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bytes"
 	"hash/maphash"
 	"strconv"
 
@@ -181,7 +182,8 @@ func alignByContent(before, after []value) []slot {
 func (s *splicer) entries(e *elements, f field) error {
 	before, after := entriesOf(f.was, f.before.data), entriesOf(f.is, f.after.data)
 	byKey := f.writes.byStep()
-	// Of the entries that text gives for one key, only the last counts.
+	// Of the entries that text gives for one key, only the last counts. As in binary,
+	// the others go when that changes.
 	keys, last := make([]wire.Key, len(e.at)), map[wire.Key]int{}
 	for i, p := range e.at {
 		keys[i] = s.keyOf(f.Field, p.item())
@@ -189,11 +191,11 @@ func (s *splicer) entries(e *elements, f field) error {
 	}
 	for i, key := range keys {
 		entry, stays := after[key]
-		if !stays {
+		shadowed := last[key] != i
+		if !stays || shadowed && (s.Searched || !bytes.Equal(entry, before[key])) {
 			e.remove(i, i+1)
-			continue
 		}
-		if last[key] != i {
+		if !stays || shadowed {
 			continue
 		}
 		c := change{value{data: before[key]}, value{data: entry}, f.depth.Below(), nil}
@@ -221,7 +223,7 @@ func (s *splicer) entries(e *elements, f field) error {
 
 // entry changes the item, which is an entry of the map f.
 func (s *splicer) entry(f *wire.Field, item *encoding.Item, c change) error {
-	if c.isNone() {
+	if s.leaves(item, c) {
 		return nil
 	}
 	if !s.JSON {

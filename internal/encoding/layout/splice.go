@@ -56,7 +56,7 @@ func (c *change) isNone() bool { return len(c.writes) == 0 && c.before.equal(c.a
 // style of its own. The result may be the document's own Source.
 func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
 	c := change{value{data: d.Data}, value{data: data}, depth, writesOf(d.Last)}
-	if c.isNone() {
+	if c.isNone() && !d.Searched {
 		return d.Source, nil
 	}
 	s := splicer{Document: d, options: encoding.WriteOptions{
@@ -131,10 +131,20 @@ func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Dept
 	return nil
 }
 
+// leaves reports whether there is nothing to do within an item.
+func (s *splicer) leaves(item *encoding.Item, c change) bool {
+	if s.Searched {
+		if i, _ := slices.BinarySearch(s.Shadowed, item.Value); i < len(s.Shadowed) && s.Shadowed[i] < item.End {
+			return false
+		}
+	}
+	return c.isNone()
+}
+
 // value changes the item, which has one value of f.
 func (s *splicer) value(f *wire.Field, item *encoding.Item, c change) error {
 	switch t := f.Message; {
-	case c.isNone():
+	case s.leaves(item, c):
 		return nil
 	case t == nil:
 	case !s.JSON || t.WellKnown == wire.Ordinary:
