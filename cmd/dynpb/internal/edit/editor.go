@@ -1,13 +1,11 @@
 package edit
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
@@ -24,8 +22,8 @@ type editor struct {
 
 	tally   tally
 	options []dynamic.Option
-	// style is that of the first records of a JSON file.
-	style input.Style
+	// layout is nil unless JSON or text is written back in its own format.
+	layout *layout
 }
 
 func (e *editor) file(name string) error {
@@ -53,6 +51,7 @@ func (e *editor) editFeed(f *feed.Feed) error {
 		return err
 	}
 	w := e.writer
+	e.layout = newLayout(f, e.reader, w)
 	each := feed.EachOptions{Unselected: true, Incomplete: true}
 	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
 	if e.DryRun {
@@ -79,14 +78,11 @@ func (e *editor) editFeed(f *feed.Feed) error {
 		return err
 	}
 	e.options = w.EncodeOptions(output.JSONStyle{Pretty: f.Single && w.ForPeople()})
-	if f.Format == dynamic.JSON {
-		const sample = 16
-		for _, rec := range f.Peek(sample) {
-			e.style = e.style.Or(rec.Style(f.Type))
-		}
-	}
 	each.Serial = w.Out.HoldsOne()
-	return f.Each(w.Out, each, visit)
+	if err := f.Each(w.Out, each, visit); err != nil {
+		return err
+	}
+	return e.layout.finish()
 }
 
 func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
@@ -98,7 +94,7 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		}
 		sink.InOrder(func() { e.tally.add(made) })
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
-		message, changed = made.message, changed || slices.Contains(made.matched, true) || f.Format == dynamic.Text ||
+		message, changed = made.message, changed || slices.Contains(made.matched, true) ||
 			f.Format == dynamic.Binary && made.message.Size() != len(it.Data)
 		f.WarnIncomplete(it.Record, message, sink)
 		if e.DryRun {
@@ -109,27 +105,11 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	if e.DryRun || f.Single && e.script.hasUnmatched(&e.tally) {
 		return nil
 	}
+	if e.layout != nil && message != nil {
+		return e.layout.put(sink, it, message)
+	}
 	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites()}
-	if f.Format == dynamic.JSON && w.Out.Format == dynamic.JSON {
-		spread := bytes.ContainsRune(it.Data, '\n')
-		indent := spread && f.Single && !w.AsLines()
-		out.Untouched = out.Untouched && spread == indent
-		if !out.Untouched {
-			out.Options = e.jsonOptions(it, indent)
-		}
-	}
 	return w.Out.Put(sink, out)
-}
-
-// jsonOptions write a message of JSON the way that it was written.
-func (e *editor) jsonOptions(it feed.Item, indent bool) []dynamic.Option {
-	style := e.style
-	if style.ProtoNames == 0 {
-		style = style.Or(it.Style(it.Message.Type()))
-	}
-	return e.writer.EncodeOptions(output.JSONStyle{
-		ProtoNames: style.ProtoNames > 0, EnumNumbers: style.EnumNumbers > 0, Int64Numbers: style.Int64Numbers > 0, Pretty: indent,
-	})
 }
 
 // listChanges prints what diff would for a record and its edited message.

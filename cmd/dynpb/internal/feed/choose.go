@@ -11,6 +11,7 @@ import (
 // findType loads the schema, with a text file's header for defaults, and chooses the type.
 func (f *Feed) findType() (err error) {
 	r, header := f.reader, f.Header()
+	f.expectNamed()
 	f.Single = f.IsSingle()
 	for i, file := range header.Files {
 		header.Files[i] = load.Beside(f.Path, file)

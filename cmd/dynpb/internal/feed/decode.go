@@ -24,7 +24,7 @@ func (f *Feed) decode(rec *input.Record, err error) (Item, error) {
 	}
 	it := Item{Record: rec}
 	if err == nil && typ != nil {
-		it.Message, err = f.decodeAs(typ, rec)
+		err = f.decodeItem(typ, &it)
 	}
 	if err == nil {
 		return it, nil
@@ -41,20 +41,6 @@ func (f *Feed) decode(rec *input.Record, err error) (Item, error) {
 		}
 	}
 	return it, err
-}
-
-func (f *Feed) decodeAs(typ *dynamic.Type, rec *input.Record) (*dynamic.Message, error) {
-	if f.Format == dynamic.JSON {
-		ids, _ := f.hexIDs.Get(typ) // it cannot fail
-		if err := ids.Check(rec); err != nil {
-			return nil, err
-		}
-	}
-	message, err := typ.Decode(f.Format, rec.Data, f.options...)
-	if err != nil {
-		return nil, rec.Fail(err)
-	}
-	return message, nil
 }
 
 // advise adds the likely cause to an error in reading rec, which may be nil.
@@ -80,8 +66,6 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 		advice = append(advice, "The line looks cut short.")
 	case cut && (rec == nil || f.HoldsOne() || f.Format != dynamic.Binary):
 		advice = append(advice, "The file looks cut short.")
-	case rec != nil && rec.Data != nil:
-		e.Advice = rec.Slip(e.Position)
 	}
 	if e.Advice != "" {
 		return err

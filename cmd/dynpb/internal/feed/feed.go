@@ -25,6 +25,8 @@ type Feed struct {
 	// misfit is whether the data seems to have another type than Type.
 	misfit  bool
 	options []dynamic.Option
+	keeping []dynamic.Option // nil unless layouts are kept
+	warned  []string         // the causes that warnUnread has given
 	hexIDs  PerType[input.HexIDs]
 	// merged is set if the input is read as one message, but seems to hold one a line.
 	merged    *input.Error
@@ -42,8 +44,11 @@ type Item struct {
 	Message  *dynamic.Message
 	Selected bool // by --where, --limit and their like
 	Salvaged bool // Message is only the sound start of the record
+	// KeepsLayout is whether Message was decoded with dynamic.KeepLayout.
+	KeepsLayout bool
 
-	unset string // what --where has read as its default, to select it
+	unread error  // what decoding has passed over
+	unset  string // what --where has read as its default, to select it
 }
 
 func newFeed(r *Reader, src *input.Source) *Feed {
@@ -97,6 +102,9 @@ func (f *Feed) work(rec *input.Record, readErr error, o *EachOptions, sink *Sink
 	r := f.reader
 	it, err := f.admit(&r.chosen, rec, readErr, o.Unselected)
 	f.warnDefaulted(it, sink)
+	if it.unread != nil && o.OnDamage == nil {
+		f.warnUnread(it, sink)
+	}
 	if it.Selected && it.Message != nil && !o.Incomplete {
 		f.WarnIncomplete(it.Record, it.Message, sink)
 	}
@@ -188,7 +196,7 @@ func (f *Feed) CheckOverwrite(output string) error {
 	if over && f.merged != nil {
 		return fmt.Errorf("%s is not overwritten: %v\n  %s", f.Name, f.merged.Err, f.merged.Advice)
 	}
-	if f.Format != dynamic.Text {
+	if f.Format != dynamic.Text || f.keeping != nil {
 		return nil
 	}
 	for _, rec := range f.Peek(1) {

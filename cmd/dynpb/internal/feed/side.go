@@ -59,6 +59,7 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace 
 	}
 	f := newFeed(r, src)
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
+	f.expect(typ)
 	err = input.Guard(func() error {
 		f.checkFit()
 		if f.misfit && inPlace {
@@ -73,7 +74,9 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace 
 		}
 		if err == nil {
 			rec.Data = bytes.Clone(rec.Data) // to outlast the file
-			message, err = f.decodeAs(typ, rec)
+			it := Item{Record: rec}
+			err = f.decodeItem(typ, &it)
+			message = it.Message
 		}
 		return err
 	}, src)

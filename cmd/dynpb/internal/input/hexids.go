@@ -9,9 +9,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/bridge"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/wire"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // otelIDs are the bytes fields that OpenTelemetry's JSON writes as hex, with
@@ -26,20 +25,22 @@ type HexIDs []protoreflect.FieldDescriptor
 // that asHex names.
 func FindHexIDs(typ *dynamic.Type, asHex []string) HexIDs {
 	var ids HexIDs
-	seen := map[*wire.Table]bool{}
-	for queue := []*wire.Table{bridge.Table(typ)}; len(queue) > 0; queue = queue[1:] {
+	seen := map[protoreflect.MessageDescriptor]bool{}
+	for queue := []protoreflect.MessageDescriptor{typ.Descriptor()}; len(queue) > 0; queue = queue[1:] {
 		if seen[queue[0]] {
 			continue
 		}
 		seen[queue[0]] = true
-		for _, f := range queue[0].Fields {
-			switch name := f.Desc.Name(); {
-			case f.Message != nil:
-				queue = append(queue, f.Message)
-			case f.Class != wire.Bytes || otelIDs[name] == 0 || f.IsHex(asHex):
-			case !strings.HasPrefix(string(f.Desc.FullName()), "opentelemetry.proto."):
-			case !slices.ContainsFunc(ids, func(id protoreflect.FieldDescriptor) bool { return id.Name() == name }):
-				ids = append(ids, f.Desc)
+		for i := range queue[0].Fields().Len() {
+			f := queue[0].Fields().Get(i)
+			names := func(name string) bool { return name == f.JSONName() || strs.IsNameSuffix(name, string(f.FullName())) }
+			switch {
+			case f.Message() != nil:
+				queue = append(queue, f.Message())
+			case f.Kind() != protoreflect.BytesKind || otelIDs[f.Name()] == 0 || slices.ContainsFunc(asHex, names):
+			case !strings.HasPrefix(string(f.FullName()), "opentelemetry.proto."):
+			case !slices.ContainsFunc(ids, func(id protoreflect.FieldDescriptor) bool { return id.Name() == f.Name() }):
+				ids = append(ids, f)
 			}
 		}
 	}

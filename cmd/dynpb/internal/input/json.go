@@ -3,63 +3,146 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"io"
+	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// jsonValues cuts a sequence of JSON values apart. It follows only brackets and
-// strings, and leaves each value's faults for its parser to find and name.
+// jsonValues cuts a sequence of JSON values apart, and an outermost array into its
+// elements. It follows only brackets and strings, and leaves each value's faults for
+// its parser to find and name.
 type jsonValues struct {
 	source       *Source
 	text         *bufio.Reader
 	number       int64
 	offset       int64
 	line, column int
+	array        arrayState
+	// gap is what has been read since the last record.
+	gap []byte
 }
+
+// arrayState says what was last read of an array of records.
+type arrayState uint8
+
+const (
+	outside arrayState = iota
+	opened
+	afterElement
+	afterComma
+)
 
 func newJSONValues(s *Source, text *bufio.Reader) *jsonValues {
 	return &jsonValues{source: s, text: text, line: 1, column: 1}
 }
 
 func (j *jsonValues) next() (*Record, error) {
-	for {
-		window, err := j.window()
-		if err != nil {
-			return nil, j.source.failAt(err, j.number+1, j.line, j.column)
-		}
-		rest := bytes.TrimLeft(window, " \t\r\n")
-		if j.skip(window[:len(window)-len(rest)]); len(rest) > 0 {
-			break
-		}
+	if err := j.skipGap(); err != nil {
+		j.source.trailer = j.gap
+		return nil, j.source.failAt(err, j.number+1, j.line, j.column)
 	}
 	j.number++
 	rec := &Record{Record: record.Record{Number: j.number, Offset: j.offset}, Source: j.source, Line: j.line, Column: j.column}
-	var (
-		scan  jsonScan
-		parts [][]byte
-	)
-	for size := 0; !scan.done; {
+	text, size, err := j.value()
+	if err != nil {
+		return nil, j.source.failAt(err, rec.Number, rec.Line, rec.Column)
+	}
+	rec.Extra = &Extra{Text: text, Lead: len(j.gap)}
+	rec.Data = text[rec.Lead : rec.Lead+size : rec.Lead+size]
+	rec.Frame, j.gap = rec.Data, j.gap[:0]
+	if j.array != outside {
+		j.array = afterElement
+	}
+	return rec, nil
+}
+
+// skipGap moves to the start of the next record.
+func (j *jsonValues) skipGap() error {
+	for len(j.gap) <= int(j.source.limit()) {
+		window, err := j.window()
+		switch {
+		case err == io.EOF && j.array != outside: //nolint:errorlint // io.EOF is never wrapped
+			return errs.Truncated("the array ends too soon")
+		case err != nil:
+			return err
+		}
+		size := len(window) - len(bytes.TrimLeft(window, " \t\r\n"))
+		if size == 0 {
+			if isGap, err := j.punctuation(window[0]); !isGap {
+				return err
+			}
+			size = 1
+		}
+		j.gap = append(j.gap, window[:size]...)
+		j.skip(window[:size])
+	}
+	return j.source.tooLarge()
+}
+
+// punctuation takes c if it belongs to an array of records, and to none of them.
+func (j *jsonValues) punctuation(c byte) (taken bool, err error) {
+	switch {
+	case j.array == outside && c == '[' && !j.source.ArrayIsMessage:
+		j.array, j.source.inArray = opened, true
+	case j.array == afterComma && c == ']':
+		return false, errs.New(errs.ErrMalformed, "JSON allows no comma before a closing bracket")
+	case j.array != outside && c == ']':
+		j.array = outside
+	case j.array != afterElement:
+		return false, nil
+	case c == ',':
+		j.array = afterComma
+	default:
+		return false, errs.New(errs.ErrMalformed, `expected "," or "]" after an element of the array`)
+	}
+	return true, nil
+}
+
+// value reads one value of the size. text also has the gap before it, and the line
+// break after it if that is at hand, so that a pipe gets whole lines.
+func (j *jsonValues) value() (text []byte, size int, _ error) {
+	var scan jsonScan
+	for !scan.done {
 		window, err := j.window()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			break
 		}
-		part := window[:scan.feed(window)]
-		if size += len(part); size > int(j.source.limit()) {
+		end := scan.feed(window)
+		size += end
+		if size > int(j.source.limit()) {
 			err = j.source.tooLarge()
 		}
 		if err != nil {
-			return nil, j.source.failAt(err, rec.Number, rec.Line, rec.Column)
+			return nil, 0, err
 		}
-		parts = append(parts, bytes.Clone(part))
-		j.skip(part)
+		if rest := bytes.TrimLeft(window[end:], " \t\r"); scan.done && len(rest) > 0 && rest[0] == '\n' {
+			end = len(window) - len(rest) + 1
+		}
+		if text == nil {
+			text = append(make([]byte, 0, len(j.gap)+end), j.gap...)
+		}
+		text = append(j.grow(text, end), window[:end]...)
+		j.skip(window[:end])
 	}
-	if rec.Data = parts[0]; len(parts) > 1 {
-		rec.Data = bytes.Join(parts, nil)
+	return text, size, nil
+}
+
+// grow makes room for more of a value. A large one that starts a plain file is most
+// likely all of it, and is then not copied again.
+func (j *jsonValues) grow(text []byte, more int) []byte {
+	const large = 1 << 20
+	switch s := j.source; {
+	case cap(text)-len(text) >= more:
+		return text
+	case j.number == 1 && j.array == outside && len(text) >= large && !s.Live && s.info.Size() > int64(len(text)+more):
+		return append(make([]byte, 0, max(len(text)+more, int(min(s.info.Size(), int64(s.limit()))))), text...)
 	}
-	rec.Frame = rec.Data
-	return rec, nil
+	return slices.Grow(text, max(more, len(text)))
 }
 
 // window returns the text at hand, and waits only if there is none.
@@ -79,8 +162,13 @@ func (j *jsonValues) skip(text []byte) {
 
 // positionAfter counts lines and characters, even if text cuts a character in two.
 func positionAfter(text []byte, line, column int) (int, int) {
-	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
-		line, column, text = line+bytes.Count(text, []byte{'\n'}), 1, text[last+1:]
+	if lines := bytes.Count(text, []byte{'\n'}); lines > 0 {
+		line, column, text = line+lines, 1, text[bytes.LastIndexByte(text, '\n')+1:]
+	}
+	for ; len(text) >= 8; text = text[8:] {
+		// A byte that goes on with a character starts with the bits 10.
+		x := binary.LittleEndian.Uint64(text)
+		column += 8 - bits.OnesCount64(x&^(x<<1)&0x8080808080808080)
 	}
 	for _, c := range text {
 		if utf8.RuneStart(c) {
@@ -96,11 +184,19 @@ type jsonScan struct {
 	started, quoted, escaped, done bool
 }
 
+// significant marks the bytes that can end a string or change the depth.
+var significant = [256]bool{'"': true, '\\': true, '\n': true, '{': true, '}': true, '[': true, ']': true}
+
 // feed returns how much of text belongs to the value, which is never nothing
 // at the value's start.
 func (s *jsonScan) feed(text []byte) int {
-	for i, c := range text {
-		switch {
+	for i := 0; i < len(text); i++ {
+		if s.depth > 0 && !s.escaped {
+			for i < len(text)-1 && !significant[text[i]] {
+				i++
+			}
+		}
+		switch c := text[i]; {
 		case s.quoted && c == '\n': // never legal, so do not swallow the next line
 			s.done = true
 		case s.escaped:
@@ -108,7 +204,7 @@ func (s *jsonScan) feed(text []byte) int {
 		case s.quoted:
 			s.escaped, s.quoted = c == '\\', c != '"'
 			s.done = !s.quoted && s.depth == 0
-		case s.started && s.depth == 0 && (c <= ' ' || c == '"' || c == '{' || c == '['):
+		case s.started && s.depth == 0 && (c <= ' ' || c == ',' || significant[c]):
 			s.done = true // a bare word or number has ended
 			return i
 		case c == '"':
@@ -119,7 +215,8 @@ func (s *jsonScan) feed(text []byte) int {
 			s.depth--
 			s.done = s.depth <= 0
 		}
-		if s.started = true; s.done {
+		s.started = true
+		if s.done {
 			return i + 1
 		}
 	}

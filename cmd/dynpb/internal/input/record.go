@@ -23,7 +23,7 @@ type Record struct {
 	Kind         Kind
 	// Prefix is how much of Frame --skip-bytes has passed over.
 	Prefix int
-	// Extra is there for Trailers, and with a value a line.
+	// Extra is there for Trailers, for JSON, and with a value a line.
 	*Extra
 }
 
@@ -42,7 +42,9 @@ const (
 // Extra is what only some records have.
 type Extra struct {
 	// Text is the line as it stood, with its end. Frame is what it spells, uncompressed.
+	// For JSON it is Data with the text around it, of which Lead bytes come before.
 	Text []byte
+	Lead int
 	// Packed is the compression that the line's payload has by itself.
 	Packed form.Compression
 	// Status is that of a call which has failed.

@@ -50,6 +50,8 @@ type Source struct {
 	Margins form.Margins
 	// Live is whether reading may have to wait, as on a pipe.
 	Live bool
+	// ArrayIsMessage, if set before the first read, has an outermost JSON array be one record.
+	ArrayIsMessage bool
 	// OnWait, if set, is called before each read of a Live source.
 	OnWait func()
 
@@ -68,6 +70,9 @@ type Source struct {
 	read     func() (*Record, error)
 	ahead    []result
 	end      error
+	// trailer is the JSON after the last record, and inArray whether an array held any.
+	trailer []byte
+	inArray bool
 	// trial is whether the source only tries a way to read another.
 	trial bool
 }

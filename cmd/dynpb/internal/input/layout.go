@@ -1,0 +1,72 @@
+package input
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// This file gives back what lies around the documents of a file, for an edit that is
+// to change nothing else.
+
+// IsArray reports whether the records so far have been the elements of a JSON array.
+func (s *Source) IsArray() bool { return s.inArray }
+
+// Restorer writes documents as their file has them: with the text between them, and in
+// its encoding.
+type Restorer struct {
+	source *Source
+	mark   []byte
+	// encode is nil for UTF-8.
+	encode func([]byte) ([]byte, error)
+}
+
+// Restorer returns one for s. If plain is set, it writes UTF-8 with no byte order mark.
+func (s *Source) Restorer(plain bool) *Restorer {
+	r := &Restorer{source: s}
+	utf16 := func(order unicode.Endianness) {
+		r.mark = s.head[:2]
+		r.encode = func(text []byte) ([]byte, error) {
+			return unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes(text)
+		}
+	}
+	switch {
+	case plain:
+	case bytes.HasPrefix(s.head, []byte("\xef\xbb\xbf")):
+		r.mark = s.head[:3]
+	case bytes.HasPrefix(s.head, []byte("\xff\xfe")):
+		utf16(unicode.LittleEndian)
+	case bytes.HasPrefix(s.head, []byte("\xfe\xff")):
+		utf16(unicode.BigEndian)
+	}
+	return r
+}
+
+// Write writes document in the place of rec's own. It is safe for concurrent use.
+func (r *Restorer) Write(w io.Writer, rec *Record, document []byte) error {
+	if rec.Number == 1 {
+		if _, err := w.Write(r.mark); err != nil {
+			return err
+		}
+	}
+	if rec.Extra == nil {
+		return r.write(w, document)
+	}
+	return r.write(w, rec.Text[:rec.Lead], document, rec.Text[rec.Lead+len(rec.Data):])
+}
+
+// Finish writes what follows the last record.
+func (r *Restorer) Finish(w io.Writer) error { return r.write(w, r.source.trailer) }
+
+func (r *Restorer) write(w io.Writer, parts ...[]byte) (err error) {
+	for _, part := range parts {
+		if err == nil && r.encode != nil {
+			part, err = r.encode(part)
+		}
+		if err == nil {
+			_, err = w.Write(part)
+		}
+	}
+	return err
+}
