@@ -35,7 +35,7 @@ func newGet(con *console.Console) *cobra.Command {
 
 			# TensorBoard's losses as CSV
 			dynpb get 'summary.value[tag == "loss"]' run.tfevents -p tensorflow/ -t Event \
-			    --column 'step=$.step' --column loss=simple_value
+			    --column 'step=$.step' --column 'loss=tensor.tensor_content.as(float32)[0]'
 
 			# How many nodes each operator has
 			dynpb get 'graph.node[*].op_type' model.onnx -p onnx/ -t ModelProto \
