@@ -72,6 +72,9 @@ func (c Change) JSON() []byte {
 // options there are none exactly if a.Equal(b). Lists are aligned, so an
 // inserted element is one change. What has the same bytes in both is not opened.
 //
+// Messages from [Raw] are compared by field number, as [Show] reads them. The order of
+// the fields then makes no difference in bytes that seem to be a message, either.
+//
 // The messages must have the same type name. If b is from another load, it is
 // read as the type of a.
 func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error) {

@@ -1,9 +1,9 @@
 // Package inspect answers the questions that people bring to an unfamiliar
 // message: what it is ([Guess]), what is in it ([Show], [Walk]), why it is so
-// big ([Sizes]) and what has changed ([Diff]). [Raw] reads bytes that have no
-// schema.
+// big ([Sizes]), what is wrong with it ([Check]) and what has changed ([Diff]).
+// [Raw] reads bytes that have no schema, and [Infer] writes one for them.
 //
-// Every path that the package gives can be used as a field in package dynamic.
+// The paths that the package gives can be used as fields in package dynamic.
 // Nothing panics, every error is a *dynamic.Error, and all functions are safe
 // for concurrent use.
 package inspect

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -110,4 +111,28 @@ func ExampleRaw() {
 	// Output:
 	// 1: "hi" (or a message)
 	// 2 { 1: 1.5 (fixed32 1069547520) }
+}
+
+func ExampleInfer() {
+	sample, _ := inspect.Raw([]byte("\x0a\x04Oban\x10\xc8\x01"))
+	file, err := inspect.Infer(slices.Values([]*dynamic.Message{sample}))
+	if err != nil {
+		fmt.Println(err)
+	}
+	fmt.Print(file)
+	// Output:
+	// // Inferred from 1 sample. A field's comment says how many of its messages had it.
+	// syntax = "proto3";
+	//
+	// message Message { // seen 1 time
+	//   optional string field1 = 1; // in 1 of 1; e.g. "Oban"
+	//   optional int64 field2 = 2; // in 1 of 1; e.g. 200
+	// }
+}
+
+func ExampleCheck() {
+	for problem := range inspect.Check(binary("\x12\x02\x38\x01")) {
+		fmt.Println(problem.Path+":", problem.Err)
+	}
+	// Output: crates[0]: unknown field 7 in yard.Crate
 }

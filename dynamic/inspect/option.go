@@ -88,7 +88,7 @@ func Tolerance(distance float64) Option {
 }
 
 // ReadAs makes [Diff] compare bytes as the numbers or the message that a path reads
-// them as: ReadAs("graph.initializer[*].raw_data.as(float)").
+// them as: ReadAs("graph.initializer[*].raw_data.as(float32)").
 func ReadAs(path string) Option {
 	return Option{rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
 }

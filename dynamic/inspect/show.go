@@ -32,8 +32,8 @@ func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
 }
 
 // Raw decodes binary data without a schema, as a google.protobuf.Empty whose
-// fields are all unknown. [Show] and [Sizes] then go by field number, and judge
-// from the bytes which fields are text and which are messages.
+// fields are all unknown. Paths, [Show], [Sizes] and [Diff] then go by field number,
+// and judge from the bytes which fields are text and which are messages.
 func Raw(data []byte, options ...dynamic.Option) (*dynamic.Message, error) {
 	return untyped().Decode(dynamic.Binary, data, options...)
 }

@@ -87,7 +87,7 @@ func (r *Rules) Unordered(list string) error {
 func (r *Rules) ReadAs(expr string) error {
 	return r.add(expr, rule{}, func(p *path.Program, f *wire.Field, _ bool) error {
 		if !strings.HasPrefix(f.Name, "as(") || f.Class == wire.String {
-			return refuse(p, "end the path in as( ) with a number or message type, as in raw_data.as(float)")
+			return refuse(p, "end the path in as( ) with a number or message type, as in raw_data.as(float32)")
 		}
 		return nil
 	})

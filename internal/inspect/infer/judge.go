@@ -51,19 +51,24 @@ func (h *shape) isConsistent() (consistent, exact bool) {
 
 // judgePartlyPacked returns the type of a list that is packed in some records and not in others.
 func (f *field) judgePartlyPacked() (v verdict, ok bool) {
-	all := f.numbers
+	all, wireType := f.numbers, protowire.VarintType
 	switch others := f.wireTypes ^ 1<<protowire.BytesType; {
+	case f.allows(asText):
+		return v, false
 	case others == 1<<protowire.VarintType && f.allows(asVarints):
 		all.merge(&f.varints)
-		return packedAs(protowire.VarintType, &all), true
 	case others == 1<<protowire.Fixed32Type && f.allows(asFloats):
 		all.merge(&f.floats)
-		return packedAs(protowire.Fixed32Type, &all), true
+		wireType = protowire.Fixed32Type
 	case others == 1<<protowire.Fixed64Type && f.allows(asDoubles):
 		all.merge(&f.doubles)
-		return packedAs(protowire.Fixed64Type, &all), true
+		wireType = protowire.Fixed64Type
+	default:
+		return v, false
 	}
-	return v, false
+	v = packedAs(wireType, &all)
+	v.doubt = "packed in only some records, unless the samples are of several types"
+	return v, true
 }
 
 // judge returns the type for a field, and whether that explains all of its records.

@@ -53,7 +53,7 @@ after + on B. Streams are compared record by record. The exit status is 1 if the
 	flags.StringArrayVar(&o.Keys, "key", nil, "match the elements of a list by a field of theirs, as `LIST=FIELD`; repeatable")
 	flags.StringArrayVar(&o.Ignores, "ignore", nil, "leave out what this `PATH` matches; repeatable")
 	flags.StringArrayVar(&o.Unordered, "unordered", nil, "compare the lists at this `PATH` in any order; repeatable")
-	flags.StringArrayVar(&o.ReadAs, "as", nil, "compare bytes as this `PATH` reads them, as in raw_data.as(float); repeatable")
+	flags.StringArrayVar(&o.ReadAs, "as", nil, "compare bytes as this `PATH` reads them, as in raw_data.as(float32); repeatable")
 	flags.Float64Var(&o.Tolerance, "tolerance", 0, "take floats for the same if they are at most `X` apart")
 	flags.BoolVar(&o.Stat, "stat", false, "count the changes by field")
 	flags.BoolVar(&o.JSON, "json", false, "print each change as a line of JSON")
