@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -19,12 +20,25 @@ import (
 func Walk(m *dynamic.Message) iter.Seq[*Place] {
 	return func(yield func(*Place) bool) {
 		if root := open(m); root != nil {
-			w := walker{yield: yield, runs: make([]wire.Run, 0, 32)}
-			w.steps = make([]tree.Step, 0, 8)
+			s := walkStacks.Get().(*walkStack)
+			w := walker{yield: yield, runs: s.runs[:0]}
+			w.steps = s.steps[:0]
 			w.single(root.Field, 0, root.Bytes(), root.Depth)
+			w.steps = nil
+			clear(s.steps[:])
+			walkStacks.Put(s)
 		}
 	}
 }
+
+// walkStack is the memory that a walk starts with. To allocate it would take as long as to
+// walk a small message.
+type walkStack struct {
+	runs  [64]wire.Run
+	steps [8]tree.Step
+}
+
+var walkStacks = sync.Pool{New: func() any { return new(walkStack) }}
 
 // Place is where a [Walk] stands.
 type Place struct {

@@ -130,10 +130,11 @@ func (v *Value) HasStrays() bool {
 // strays yields, for each map of m, the first entry that has unknown fields.
 func (w *walker) strays(m *Value, yield func(Finding) bool) bool {
 	for _, f := range m.Table().Fields {
-		if !f.IsMap() || m.Node.slot(f) != nil {
+		if !f.IsMap() {
 			continue
 		}
-		if entry := f.Elements(m.source()).Stray(); entry != nil {
+		whole, _ := m.Get(f)
+		if entry := whole.Stray(); entry != nil {
 			steps := append(slices.Clip(w.steps), EntryStep(f, f.ReadKey(entry)))
 			if !yield(Finding{Steps: steps, Table: f.Message, Unknown: f.Message.AppendUnknown(nil, entry)}) {
 				return false
