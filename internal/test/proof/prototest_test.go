@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
+	"runtime/debug"
 	"slices"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/testing/prototest"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/test/testenv"
@@ -70,31 +72,68 @@ func populated(desc protoreflect.MessageDescriptor, above []protoreflect.Message
 	return n
 }
 
-// runPrototest runs protobuf-go's own test of a message implementation on each type.
-// What that builds grows exponentially with a type's depth, so types past a bound are
-// left out, unless $DYNPB_PROTOTEST_VALUES raises it.
-func runPrototest(t *testing.T, set *schema.Set, bound int) {
-	if _, err := fmt.Sscan(os.Getenv("DYNPB_PROTOTEST_VALUES"), &bound); err != nil && testing.Short() {
-		bound /= 10
+// withStandIns returns the schema with a small type in every field whose own would take
+// more than a few values to fill. Otherwise what prototest builds, for any implementation,
+// grows exponentially with a type's depth. Each type keeps its fields and their shapes.
+func withStandIns(set *schema.Set) *schema.Set {
+	const few = 6
+	types, files := dynamic.NewResolver(set.Files()...), set.Descriptors()
+	var replace func([]*descriptorpb.DescriptorProto)
+	replace = func(messages []*descriptorpb.DescriptorProto) {
+		for _, message := range messages {
+			replace(message.GetNestedType())
+			for _, field := range message.GetField() {
+				if field.GetType() != descriptorpb.FieldDescriptorProto_TYPE_MESSAGE {
+					continue
+				}
+				if desc := must(types.Type(field.GetTypeName())).Descriptor(); !desc.IsMapEntry() && populated(desc, nil, few) > few {
+					field.TypeName = new(".google.protobuf.Duration")
+				}
+			}
+		}
 	}
-	types, ran, all := newExtensionRanger(set.Files()), 0, 0
+	standIn := durationpb.File_google_protobuf_duration_proto
+	files = proto.CloneOf(files)
+	for _, file := range files.GetFile() {
+		if file.GetPackage() == "google.protobuf" {
+			continue
+		}
+		replace(file.GetMessageType())
+		if !slices.Contains(file.GetDependency(), standIn.Path()) {
+			file.Dependency = append(file.Dependency, standIn.Path())
+		}
+	}
+	return must((&schema.Loader{Descriptors: files}).Load(context.Background()))
+}
+
+// runPrototest runs protobuf-go's own test of a message implementation on each type, but
+// for protobuf's own. It has no goroutines, so the slow race detector gets a sample.
+func runPrototest(t *testing.T, set *schema.Set) {
+	types, n := newExtensionRanger(set.Files()), 0
 	for typ := range types.Types() {
-		all++
-		if populated(typ.Descriptor(), nil, bound) <= bound {
-			ran++
+		if typ.Descriptor().ParentFile().Package() == "google.protobuf" {
+			continue
+		}
+		n++
+		if !racing() || n%20 == 2 {
 			t.Run(typ.String(), func(t *testing.T) { prototest.Message{Resolver: types}.Test(t, typ.MessageType()) })
 		}
 	}
-	t.Logf("%d of %d types", ran, all)
-	if ran == 0 {
-		t.Error("no type was tested")
+	t.Logf("%d types", n)
+	if n == 0 {
+		t.Error("the schema has no type")
 	}
+}
+
+func racing() bool {
+	info, _ := debug.ReadBuildInfo()
+	return info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func TestPrototest(t *testing.T) {
 	t.Parallel()
-	runPrototest(t, schemas(), 100_000)
-	runPrototest(t, must(schema.Load(context.Background(), testenv.Repo("dynamic", "testdata"))), 100_000)
+	runPrototest(t, schemas())
+	runPrototest(t, must(schema.Load(context.Background(), testenv.Repo("dynamic", "testdata"))))
 }
 
 func TestPrototestOnTheCorpus(t *testing.T) {
@@ -107,7 +146,7 @@ func TestPrototestOnTheCorpus(t *testing.T) {
 	}
 	for _, root := range roots {
 		t.Run(root, func(t *testing.T) {
-			runPrototest(t, must(schema.Load(context.Background(), testenv.Corpus(t, root))), 100)
+			runPrototest(t, withStandIns(must(schema.Load(context.Background(), testenv.Corpus(t, root)))))
 		})
 	}
 }
