@@ -2,6 +2,7 @@ package dynamic
 
 import (
 	"errors"
+	"math"
 	"reflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
@@ -21,6 +22,10 @@ func Get[T any](from MessageOrBuilder, field any) (T, error) { return get[T]("Ge
 func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
 	if from == nil {
 		return out, failed(op, errNil("Message"))
+	}
+	var peeked tree.Value
+	if peek(from, field, &peeked).Found() && asPlain(&peeked, &out) {
+		return out, nil
 	}
 	root, p, err := locate(from, field)
 	if err != nil {
@@ -138,45 +143,50 @@ func As[T any](v Value) (T, error) {
 	return out, nil
 }
 
-// as takes the commonest conversions without reflection or allocation.
 func as[T any](v *tree.Value) (out T, err error) {
-	if f := v.Field; v.Shape == tree.Single {
-		switch to := any(&out).(type) {
-		case *string:
-			if f.Class == wire.String {
-				*to = strs.UnsafeString(v.Bytes())
-				return out, nil
-			}
-		case *int64:
-			if f.Class == wire.Signed {
-				*to = int64(v.Bits)
-				return out, nil
-			}
-		case *uint64:
-			if f.Class == wire.Unsigned {
-				*to = v.Bits
-				return out, nil
-			}
-		case *float64:
-			if f.Class == wire.Float {
-				*to = f.Float(v.Bits)
-				return out, nil
-			}
-		case *bool:
-			if f.Class == wire.Bool {
-				*to = v.Bits != 0
-				return out, nil
-			}
-		case **Message:
-			if f.Class == wire.Message {
-				*to = messageOf(*v)
-				return out, nil
-			}
-		}
+	if asPlain(v, &out) {
+		return out, nil
 	}
+	// Only these copies go to the heap.
 	var slow T
-	if err := assign(reflect.ValueOf(&slow).Elem(), v); err != nil {
+	if err := assign(reflect.ValueOf(&slow).Elem(), new(*v)); err != nil {
 		return out, err
 	}
 	return slow, nil
+}
+
+// asPlain takes the commonest conversions, without reflection or allocation. to is a pointer.
+func asPlain(v *tree.Value, to any) bool {
+	f, n := v.Field, int64(v.Bits)
+	if v.Shape != tree.Single {
+		return false
+	}
+	switch to := to.(type) {
+	case *string:
+		return f.Class == wire.String && store(to, strs.UnsafeString(v.Bytes()))
+	case *int64:
+		return (f.Class == wire.Signed || f.Class == wire.Unsigned && n >= 0) && store(to, n)
+	case *int:
+		return f.Class == wire.Signed && n == int64(int(n)) && store(to, int(n))
+	case *int32:
+		return f.Class == wire.Signed && n == int64(int32(n)) && store(to, int32(n))
+	case *uint64:
+		return f.Class == wire.Unsigned && store(to, v.Bits)
+	case *uint32:
+		return f.Class == wire.Unsigned && f.Is32() && store(to, uint32(n))
+	case *float64:
+		return f.Class == wire.Float && store(to, f.Float(v.Bits))
+	case *float32:
+		return f.Class == wire.Float && f.Is32() && store(to, math.Float32frombits(uint32(n)))
+	case *bool:
+		return f.Class == wire.Bool && store(to, n != 0)
+	case **Message:
+		return f.Class == wire.Message && store(to, messageOf(*v))
+	}
+	return false
+}
+
+func store[T any](to *T, value T) bool {
+	*to = value
+	return true
 }
