@@ -14,6 +14,8 @@
 //   - a field number, as any Go integer
 //   - a [protoreflect.FieldDescriptor] of the same load as the message
 //   - a compiled [*Path]
+//   - [At] of a field and a key, an index or a name that is known only at run time
+//   - a [Match], which follows its element while the builder's Select runs
 //
 // # Paths
 //
