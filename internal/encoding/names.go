@@ -19,11 +19,16 @@ type Names struct {
 	// Members is in step with Table.Fields.
 	Members    []Member
 	JSON, Text Index[*Member]
+	// ByTag has the member for each tag of one byte that starts a record of it,
+	// but for those records that may hide an enum's number.
+	ByTag [128]*Member
 }
 
 // Member is a field, with what it takes to read and write it quickly.
 type Member struct {
 	*wire.Field
+	// Labels holds each result of JSONName between a comma and a colon, or "".
+	Labels [2]string
 	// jsonNames holds the results of JSONName.
 	jsonNames [2]string
 	// tag starts a record of one value, and packedTag one that has a length.
@@ -52,6 +57,12 @@ func compileNames(t *wire.Table) *Names {
 		m.Field, m.index, m.bit = f, int32(i), 1<<(i%64)
 		m.tag = uint32(protowire.EncodeTag(f.Number, f.Wire))
 		m.packedTag = uint32(protowire.EncodeTag(f.Number, protowire.BytesType))
+		if int(m.packedTag) < len(n.ByTag) && (!f.IsMap() || f.Value.Enum == nil) {
+			n.ByTag[m.tag] = m
+			if f.IsList() && f.Enum == nil && f.Class.IsPackable() {
+				n.ByTag[m.packedTag] = m
+			}
+		}
 	}
 	n.markRivals()
 	n.rank()
@@ -129,7 +140,18 @@ func (n *Names) index() {
 		}
 		json, proto := readsBack(m.Desc.JSONName()), readsBack(m.TextName)
 		m.jsonNames = [2]string{cmp.Or(json, proto), cmp.Or(proto, json)}
+		if m.jsonNames[0] != "" {
+			m.Labels = [2]string{"," + m.jsonNames[0] + ":", "," + m.jsonNames[1] + ":"}
+		}
 	}
+}
+
+// Excludes reports whether m may be in a oneof with any of the fields that have been
+// seen, and adds m to those.
+func (m *Member) Excludes(seen *uint64) bool {
+	excluded := m.Oneof != nil && *seen&m.rivals != 0
+	*seen |= m.bit
+	return excluded
 }
 
 // Of returns the member for one of the type's fields.

@@ -2,9 +2,11 @@ package encoding
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -213,26 +215,36 @@ func (p *Printer) Margin() {
 func (p *Printer) Integer(f *wire.Field, bits uint64) { p.Out = AppendInteger(p.Out, f, bits) }
 
 // AppendInteger is Printer.Integer for any buffer.
-func AppendInteger(out []byte, f *wire.Field, bits uint64) []byte {
-	// Most numbers are short, and strconv is slow to start on them.
-	switch n := uint32(bits); {
-	case bits < 10:
-		return append(out, digit(n))
-	case bits < 100:
-		return append(out, digit(n/10), digit(n))
-	case bits < 1000:
-		return append(out, digit(n/100), digit(n/10), digit(n))
-	case bits < 10000:
-		return append(out, digit(n/1000), digit(n/100), digit(n/10), digit(n))
-	case bits < 100000:
-		return append(out, digit(n/10000), digit(n/1000), digit(n/100), digit(n/10), digit(n))
-	case f.Class == wire.Signed:
-		return strconv.AppendInt(out, int64(bits), 10)
+func AppendInteger(out []byte, f *wire.Field, n uint64) []byte {
+	if int64(n) < 0 && f.Class == wire.Signed {
+		out, n = append(out, '-'), -n
 	}
-	return strconv.AppendUint(out, bits, 10)
+	return AppendUnsigned(out, n)
 }
 
-func digit(n uint32) byte { return '0' + byte(n%10) }
+// AppendUnsigned writes eight digits at a time, which is twice as quick as strconv.
+func AppendUnsigned(out []byte, n uint64) []byte {
+	const zeros = 0x3030303030303030
+	if n >= 1e8 {
+		return binary.LittleEndian.AppendUint64(AppendUnsigned(out, n/1e8), eightDigits(n%1e8)|zeros)
+	}
+	digits := eightDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) &^ 7
+	out = binary.LittleEndian.AppendUint64(out, digits>>leading|zeros)
+	return out[:len(out)-leading/8]
+}
+
+// eightDigits returns a byte for each digit of n, with the first lowest. It halves the
+// digits three times, and each multiplication divides all the parts at once.
+func eightDigits(n uint64) uint64 {
+	x := n/1e4 | n%1e4<<32
+	hundreds := x * 10486 >> 20 & 0x0000007f0000007f
+	x = hundreds | (x-100*hundreds)<<16
+	tens := x * 103 >> 10 & 0x000f000f000f000f
+	return tens | (x-10*tens)<<8
+}
+
+var signed = wire.Field{Class: wire.Signed}
 
 // Float writes the shortest number that reads back the same, or the format's
 // words for NaN, infinity and negative infinity.
@@ -248,6 +260,8 @@ func (p *Printer) Float(f *wire.Field, bits uint64, words *[3]string) {
 		p.Out = append(p.Out, words[1]...)
 	case math.IsInf(x, -1):
 		p.Out = append(p.Out, words[2]...)
+	case size >= 1 && size < 1<<24 && x == math.Trunc(x):
+		p.Out = AppendInteger(p.Out, &signed, uint64(int64(x)))
 	case size != 0 && (size < 1e-6 || size >= 1e21):
 		p.Out = strconv.AppendFloat(p.Out, x, 'e', -1, width)
 		// JavaScript, which sets the custom, writes e-7 for Go's e-07.

@@ -170,3 +170,26 @@ var InWord = func() (set [256]bool) {
 	}
 	return set
 }()
+
+// IsPlain reports whether text is printable ASCII with no double quote or backslash.
+func IsPlain(text []byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	marks := func(x uint64) uint64 {
+		return (x | (x + ones) | (x - ' '*ones) | ((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones)) & highs
+	}
+	// The last word overlaps those before it, which spares a loop over single bytes.
+	switch n := len(text); {
+	case n >= 8:
+		for rest := text; len(rest) > 8; rest = rest[8:] {
+			if marks(binary.LittleEndian.Uint64(rest)) != 0 {
+				return false
+			}
+		}
+		return marks(binary.LittleEndian.Uint64(text[n-8:])) == 0
+	case n >= 4:
+		return marks(uint64(binary.LittleEndian.Uint32(text))|uint64(binary.LittleEndian.Uint32(text[n-4:]))<<32) == 0
+	case n > 0:
+		return marks(uint64(text[0])|uint64(text[n/2])<<8|uint64(text[n-1])<<16|'a'*ones>>24<<24) == 0
+	}
+	return true
+}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	vector "github.com/segmentio/asm/base64"
+
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -156,6 +158,9 @@ func (r *reader) bytes(m *encoding.Member, isHex bool) bool {
 		r.mismatch(what)
 		return false
 	}
+	if !isHex && r.longBase64(m) {
+		return true
+	}
 	at := r.Pos
 	text := r.string()
 	r.Reserve(base64.RawStdEncoding.DecodedLen(len(text)))
@@ -168,6 +173,32 @@ func (r *reader) bytes(m *encoding.Member, isHex bool) bool {
 		return false
 	}
 	r.Out = out
+	r.End(m, body)
+	return true
+}
+
+// longBase64 is the shortcut for the string at hand if it is long, and in padded standard
+// base64 with no escape. It uses vector instructions, since tensors are most of a model.
+func (r *reader) longBase64(m *encoding.Member) bool {
+	const long, spill = 64, 32
+	text := r.Src[r.Pos+1:]
+	end := bytes.IndexByte(text, '"')
+	if end < long || end%4 != 0 {
+		return false
+	}
+	at, start, size := r.Pos, len(r.Out), end/4*3-bytes.Count(text[end-2:end], []byte{'='})
+	r.Pos += end + len(`""`)
+	r.Reserve(end/4*3 + spill)
+	if r.Stopped() {
+		return true
+	}
+	body := r.Begin(m)
+	// A line break, which the decoder passes over, leaves the result short.
+	if n, err := vector.StdEncoding.Decode(r.Out[body:cap(r.Out)], text[:end]); err != nil || n != size {
+		r.Pos, r.Out = at, r.Out[:start]
+		return false
+	}
+	r.Out = r.Out[:body+size]
 	r.End(m, body)
 	return true
 }

@@ -112,7 +112,7 @@ func (p *writer) colon() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	if p.guess(t, b, depth) {
+	if len(b) <= maxGuessed && p.guess(t, b, depth) {
 		return nil
 	}
 	layout, err := p.Scan(t, b, depth, false)
@@ -316,6 +316,10 @@ func (p *writer) enum(f *wire.Field, bits uint64) {
 }
 
 func (p *writer) string(s string) error {
+	if encoding.IsPlain(strs.UnsafeBytes(s)) {
+		p.Out = append(append(append(p.Out, '"'), s...), '"')
+		return nil
+	}
 	out := strs.AppendJSON(p.Out, s)
 	if out == nil {
 		return errs.New(errs.ErrValue, "the string %s is not valid UTF-8, which JSON needs. Text format can hold it", strs.Brief(s))

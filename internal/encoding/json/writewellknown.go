@@ -2,12 +2,12 @@ package json
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -97,7 +97,8 @@ func (p *writer) time(t *wire.Table, b []byte) error {
 	p.Out = append(p.Out, '"')
 	end := `Z"`
 	if t.WellKnown == wire.Timestamp {
-		p.Out = time.Unix(seconds, 0).UTC().AppendFormat(p.Out, "2006-01-02T15:04:05")
+		p.Out = time.Unix(seconds, 0).UTC().AppendFormat(p.Out, time.RFC3339) // which has a quick way
+		p.Out = p.Out[:len(p.Out)-len("Z")]
 	} else {
 		if seconds < 0 || nanos < 0 {
 			p.Out, seconds, nanos = append(p.Out, '-'), -seconds, -nanos
@@ -106,12 +107,13 @@ func (p *writer) time(t *wire.Table, b []byte) error {
 		end = `s"`
 	}
 	// The fraction has no digits, or three, six or nine.
-	digits := 9
-	for ; digits > 0 && nanos%1000 == 0; digits -= 3 {
-		nanos /= 1000
-	}
-	if digits > 0 {
-		p.Out = fmt.Appendf(p.Out, ".%0*d", digits, nanos)
+	if nanos != 0 {
+		point := len(p.Out)
+		p.Out = encoding.AppendUnsigned(p.Out, 1e9+uint64(nanos))
+		p.Out[point] = '.'
+		for ; nanos%1000 == 0; nanos /= 1000 {
+			p.Out = p.Out[:len(p.Out)-3]
+		}
 	}
 	p.Out = append(p.Out, end...)
 	return nil

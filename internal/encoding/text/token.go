@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -186,75 +185,6 @@ func (r *reader) colon() bool {
 	r.Pos++
 	r.peek()
 	return true
-}
-
-// strings appends the strings at hand to Out, which are one value. If text is set
-// they must be UTF-8 as they are written.
-func (r *reader) strings(text bool) {
-	for !r.Stopped() {
-		r.string(text)
-		end := r.Pos
-		if !isQuote(r.peek()) {
-			r.Pos = end
-			return
-		}
-	}
-}
-
-func (r *reader) string(text bool) {
-	src, quote := r.Src, r.Src[r.Pos]
-	from := r.Pos + 1
-	for at := encoding.PlainUntil(src, from, quote); at < len(src); at = encoding.PlainUntil(src, at, quote) {
-		switch c := src[at]; {
-		case c == quote || c == '\\':
-			r.Pos = at
-			r.Reserve(at - from)
-			r.Out = append(r.Out, src[from:at]...)
-			if c == quote {
-				r.Pos = at + 1
-				return
-			}
-			at = r.escapes(at, quote)
-			from = at
-		case c == '\n' || c == 0:
-			r.Pos = at
-			r.Expected("the string's closing quote", "")
-			return
-		default:
-			_, size := utf8.DecodeRune(src[at:])
-			if text && size == 1 && c >= utf8.RuneSelf {
-				r.BadUTF8(at)
-				return
-			}
-			at += size
-		}
-	}
-	r.Pos = len(src)
-	r.expected("")
-}
-
-// escapes appends what the escapes at the offset stand for, and returns the offset
-// after them.
-func (r *reader) escapes(at int, quote byte) int {
-	src := r.Src
-	for at < len(src) && src[at] == '\\' {
-		r.Pos = at
-		r.Reserve(0)
-		// Bytes are mostly written as three octal digits.
-		if rest := src[at+1:]; len(rest) >= 3 && rest[0]-'0' < 4 && rest[1]-'0' < 8 && rest[2]-'0' < 8 {
-			r.Out = append(r.Out, rest[0]<<6|rest[1]&7<<3|rest[2]&7)
-			at += 4
-			continue
-		}
-		value, size := strs.Unescape(strs.UnsafeString(src[at+1:]))
-		if size == 0 {
-			r.BadEscape(at, quote, `Write \\ for a backslash, and \U with eight digits for a character beyond U+FFFF`)
-			return len(src)
-		}
-		r.Out = append(r.Out, value...)
-		at += 1 + size
-	}
-	return at
 }
 
 // word reads a number or a literal, without its sign. It is empty if there is none.
