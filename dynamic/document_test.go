@@ -1,0 +1,157 @@
+package dynamic_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+func TestErrorsSayWhatWasExpected(t *testing.T) {
+	for _, c := range []struct {
+		format      dynamic.Format
+		input, want string
+	}{
+		{dynamic.JSON, `{"placed": {"seconds": 1}}`, `column 12, at placed: expected a google.protobuf.Timestamp, which is a string such as "2006-01-02T15:04:05Z", not an object`},
+		{dynamic.JSON, "{\u00a0}", `column 2: expected a name in double quotes, not the invisible character U+00A0 (no-break space)`},
+		{dynamic.JSON, "{\"sizes\u200b\": []}", `which has the invisible character U+200B (zero width space). Did you mean "sizes"?`},
+		{dynamic.JSON, `{"sizes": [1,]}`, `expected a value, not "]". JSON allows no comma before a closing bracket`},
+		{dynamic.JSON, `{"orderId": "a", "order_id": "b"}`, `column 18: the field order_id is given twice`},
+		{dynamic.JSON, `{"stock": {"b": 1, "a": 2, "b": 3}}`, `column 28, at stock: the key "b" is given twice`},
+		{dynamic.JSON, `{"orderId": "C:\dir"}`, `column 16, at order_id: \d is not a valid escape. Write \\ for a backslash`},
+		{dynamic.JSON, "{\"orderId\": \"caf\xe9\"}", `not the byte 0xe9, which is not UTF-8. Save the document as UTF-8`},
+		{dynamic.JSON, `{"addedSince": 1}`, `shop.Order has no field "addedSince" (see the DiscardUnknown option)`},
+		{dynamic.Text, "goo.gle/debugonly  \norder_id: 'a'", `This is a C++ debug string`},
+		{dynamic.Text, `placed: "2024-01-01T00:00:00Z"`, `in braces, such as { seconds: 1136214245 }, not "2024`},
+		{dynamic.Text, "order_id: 'a\nsizes: 1", `line 1, column 13, at order_id: expected the string's closing quote, not the end of the line`},
+		{dynamic.Text, `buyer { name: "a" >`, `column 19, at buyer: expected a field's name, not ">"`},
+	} {
+		if _, err := typeNamed("Order").Decode(c.format, []byte(c.input)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s\n got %v\nwant %s", c.input, err, c.want)
+		}
+	}
+}
+
+func TestAllErrorsListsEveryFault(t *testing.T) {
+	for format, input := range map[dynamic.Format]string{
+		dynamic.JSON: "{\"sizse\": 3,\n\"items\": [{\"count\": \"many\"}],\n\"blob\": 7, \"orderId\": \"a\"}",
+		dynamic.Text: "sizse: 3\nitems: [{count: 'many'}]\nblob: 7 order_id: 'a'",
+	} {
+		m, err := typeNamed("Order").Decode(format, []byte(input), dynamic.AllErrors())
+		var places []string
+		for i, fault := range err.(interface{ Unwrap() []error }).Unwrap() { //nolint:errorlint // the list itself is tested
+			if e, ok := errors.AsType[*dynamic.Error](fault); ok && e.Line == i+1 {
+				places = append(places, e.Path)
+			}
+		}
+		if strings.Join(places, " ") != " items[0].count blob" || !m.Equal(order(`order_id: "a" items {}`)) {
+			t.Errorf("%v gives %v\nand %v", format, m, err)
+		}
+	}
+}
+
+// The bytes are those of protoc --encode.
+func TestTextTakesWhatProtocDoes(t *testing.T) {
+	for input, want := range map[string]string{
+		"value: -nan":       "09 000000000000f8ff",
+		"value: - inf":      "09 000000000000f0ff",
+		"\fvalue:\v-#\n1f;": "09 000000000000f0bf",
+	} {
+		got := must(must(typeNamed("google.protobuf.DoubleValue").Decode(dynamic.Text, []byte(input))).Encode(dynamic.Binary))
+		got[1] &^= 1 // Go's NaN has its lowest bit set
+		if !bytes.Equal(got, unhex(want)) {
+			t.Errorf("%q gives %x", input, got)
+		}
+	}
+}
+
+func TestAFieldMaskMayBeTheWildcard(t *testing.T) {
+	m := must(typeNamed("google.protobuf.FieldMask").Decode(dynamic.JSON, []byte(`"*"`)))
+	if got := must(m.Encode(dynamic.JSON)); m.String() != "paths: \"*\"\n" || string(got) != `"*"` {
+		t.Errorf("it reads as %v and is written as %s", m, got)
+	}
+}
+
+func TestLongBase64IsReadAsShort(t *testing.T) {
+	for c := range 256 {
+		for _, at := range []int{0, 37, 127} {
+			text := bytes.Repeat([]byte("QUJD"), 32)
+			text[at] = byte(c)
+			want, refusal := base64.StdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "\n", "!", "\r", "!").Replace(string(text)))
+			m, err := typeNamed("Order").Decode(dynamic.JSON, []byte(`{"blob": "`+string(text)+`"}`))
+			if (err == nil) != (refusal == nil) || err == nil && !bytes.Equal(must(dynamic.Get[[]byte](m, "blob")), want) {
+				t.Fatalf("%q gives %v, %v", text, m, err)
+			}
+		}
+	}
+}
+
+func TestAllowUnresolved(t *testing.T) {
+	m := order(`detail { type_url: "x/Gone" value: "\010\001" }`)
+	got := must(m.Encode(dynamic.JSON, dynamic.AllowUnresolved()))
+	if string(got) != `{"detail":{"@type":"x/Gone","@value":"CAE="}}` || !must(m.Type().Decode(dynamic.JSON, got, dynamic.AllowUnresolved())).Equal(m) {
+		t.Errorf("got %s", got)
+	}
+	if _, err := m.Type().Decode(dynamic.JSON, got); !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "AllowUnresolved") {
+		t.Errorf("without the option it gives %v", err)
+	}
+}
+
+func TestKeepLayout(t *testing.T) {
+	type builder = *dynamic.Builder
+	for _, c := range []struct {
+		name, before string
+		edit         func(builder) builder
+		after        string
+	}{
+		{"the named one of equal elements goes", "sizes: 1 # a\nsizes: 1 # b\nsizes: 1 # c\n",
+			func(b builder) builder { return b.ClearField("sizes[1]") }, "sizes: 1 # a\nsizes: 1 # c\n"},
+		{"values change in their places", "sizes: [1, # a\n 2] # b\n",
+			func(b builder) builder { return b.SetField("sizes[0]", 2).SetField("sizes[1]", 3) }, "sizes: [2, # a\n 3] # b\n"},
+		{"a zero is written, and a cleared field goes", "items { count: 5 sku: 'a' }",
+			func(b builder) builder { return b.SetField("items[0].count", 0).ClearField("items[0].sku") }, "items { count: 0 }"},
+		{"a new message follows its neighbour", "items: [\r\n\t{\r\n\t\tsku: 'a'\r\n\t}\r\n]\r\n",
+			func(b builder) builder { return b.AddRepeatedField("items", map[string]any{"sku": "it's"}) },
+			"items: [\r\n\t{\r\n\t\tsku: 'a'\r\n\t},\r\n\t{\r\n\t\tsku: 'it\\'s'\r\n\t}\r\n]\r\n"},
+		{"a child builder writes through", "# top\nbuyer {\n    name: \"Ann\"\n}\nitems {}",
+			func(b builder) builder { b.FieldBuilder("items[0]").SetField("sku", "a"); return b }, "# top\nbuyer {\n    name: \"Ann\"\n}\nitems {\n    sku: \"a\"\n}"},
+		{"an expanded Any is entered, and one of unknown type stays", "detail { [x/shop.Item] { count: 0x10 sku: \"a\" } }\nnotes { [x/Gone] { a: 1 } }\n",
+			func(b builder) builder { return b.SetField("detail.as(shop.Item).sku", "b") }, "detail { [x/shop.Item] { count: 0x10 sku: \"b\" } }\nnotes { [x/Gone] { a: 1 } }\n"},
+		{"unknown names go with the message that is replaced", "later: 1\nbuyer { name: \"Ann\" secret: 2 }\n",
+			func(b builder) builder { return b.SetField("buyer", map[string]any{"name": "Bo"}) }, "later: 1\nbuyer { name: \"Bo\" }\n"},
+		{"a value that its enum lacks can be replaced", "items { state: STATE_PIAD } items { state: NEWER }",
+			func(b builder) builder { return b.SetField("items[0].state", "STATE_PAID") }, "items { state: STATE_PAID } items { state: NEWER }"},
+		{"JSON keeps its kind of names and numbers", `{"order_id": "a", "items": [{"count": 5, "state": 1}]}`,
+			func(b builder) builder {
+				return b.AddRepeatedField("items", map[string]any{"count": 6, "state": "STATE_PAID"})
+			}, `{"order_id": "a", "items": [{"count": 5, "state": 1}, {"count": 6, "state": 1}]}`},
+		{"JSON loses the comma before its last member", "{\n  \"blob\": \"\",\n  \"sizes\": [1]\n}",
+			func(b builder) builder { return b.ClearField("sizes") }, "{\n  \"blob\": \"\"\n}"},
+		{"a Struct is entered", `{"extra":{"b":[1.0,2e0],"a":null}}`,
+			func(b builder) builder { return b.SetField(`extra.fields["b"].list_value.values[0]`, "x") }, `{"extra":{"b":["x",2e0],"a":null}}`},
+	} {
+		format := dynamic.Text
+		if c.before[0] == '{' {
+			format = dynamic.JSON
+		}
+		m := must(typeNamed("Order").Decode(format, []byte(c.before), dynamic.KeepLayout()))
+		if got, err := must(c.edit(m.ToBuilder()).Build()).Encode(format); string(got) != c.after {
+			t.Errorf("%s: %v\n got %q\nwant %q", c.name, err, got, c.after)
+		}
+	}
+}
+
+func TestWhatIsKeptUnreadIsNotLostElsewhere(t *testing.T) {
+	m := must(typeNamed("Order").Decode(dynamic.Text, []byte("buyer { later: 1 } # note\n"), dynamic.KeepLayout()))
+	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
+		if _, err := m.Encode(format, dynamic.Canonical()); !errors.Is(err, dynamic.ErrUnknownField) || !strings.Contains(err.Error(), `"later"`) {
+			t.Errorf("%v gives %v", format, err)
+		}
+	}
+	if got := must(m.Encode(dynamic.Text, dynamic.DiscardUnknown())); string(got) != "buyer { } # note\n" {
+		t.Errorf("discarding gives %q", got)
+	}
+}
