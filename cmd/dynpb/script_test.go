@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 //	$CORPUS                 the corpus, after "need corpus"
 //	need corpus|PROGRAM...  skips without them, or fails when CI=true
 //	status N PROGRAM ARG... like exec, for a program that must exit with N
+//	example [COMMAND] TITLE runs that example of the help
 //	unhex FILE HEX...       writes a binary file
 //	cmphex FILE HEX...      compares a file, or stdout, with bytes
 func TestScripts(t *testing.T) {
@@ -47,10 +48,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"need":   cmdNeed,
-			"status": cmdStatus,
-			"unhex":  cmdUnhex,
-			"cmphex": cmdCmphex,
+			"example": cmdExample,
+			"need":    cmdNeed,
+			"status":  cmdStatus,
+			"unhex":   cmdUnhex,
+			"cmphex":  cmdCmphex,
 		},
 	})
 }

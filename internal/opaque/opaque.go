@@ -1,8 +1,7 @@
 // Package opaque gives the public types of package dynamic their content. Each is
 // defined as the type of the same name here, which has no exported fields. The
 // module's other packages can therefore reach the machinery by a conversion, and
-// users cannot. Those conversions stand in dynamic, in inspect/bridge.go and in the
-// command's package bridge, and nowhere else.
+// users cannot. Those conversions stand in dynamic and in dynamic/inspect, and nowhere else.
 package opaque
 
 import (

@@ -27,7 +27,7 @@ var confined = map[string][]string{
 	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
 	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
 	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
-	"github.com/spf13":                 {"cmd"},
+	"github.com/spf13":                 {"cmd/dynpb/internal/cli"},
 	"unsafe":                           {"internal/strs"},
 	"C":                                nil,
 }
@@ -51,6 +51,9 @@ func TestImportsRunOneWay(t *testing.T) {
 			if _, isPublic := public[to]; isPublic && !below(from, users...) && !slices.Contains(public[from], to) {
 				t.Errorf("%s imports %s", from, to)
 			}
+			if below(from, "cmd") && below(to, "internal") && strings.HasPrefix(path, module) && !below(to, "internal/errs", "internal/strs") {
+				t.Errorf("%s imports %s, where it should use what any program can", from, to)
+			}
 			for library, folders := range confined {
 				if below(path, library) && !below(from, folders...) {
 					t.Errorf("%s imports %s", from, path)
@@ -64,7 +67,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete edit get check view", "jq output", "feed", "load", "input", "bridge console form",
+		"cli", "complete edit get check view", "jq output", "feed", "load", "input", "console form",
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque", "path", "inspect/schemaless", "coerce",
