@@ -79,7 +79,8 @@ func (b *bench) prepare(ctx context.Context) (string, error) {
 		root := do("go", "list", "-m", "-f", "{{.Dir}}", "github.com/dynpb/dynpb")
 		do("go", "-C", root, "build", "-o", b.dynpb, "./cmd/dynpb")
 	}
-	if b.inputs = filepath.Join(b.scratch, "inputs"); failure == nil {
+	b.inputs = filepath.Join(b.scratch, "inputs")
+	if failure == nil {
 		failure = errors.Join(os.Mkdir(b.inputs, 0o700), b.makeInputs(ctx))
 	}
 	return versions, failure
@@ -124,7 +125,10 @@ func (b bench) measure(ctx context.Context, j job) (r result, err error) {
 			return r, err
 		}
 	}
-	if got.size == 0 || got.digest != want.digest {
+	if j.prints != nil && !strings.Contains(string(got.start), *j.prints) {
+		return r, fmt.Errorf("dynpb gave %v, without %q", &got, *j.prints)
+	}
+	if j.prints == nil && (got.size == 0 || got.digest != want.digest) {
 		return r, fmt.Errorf("the answers differ: dynpb gave %v, and the peer %v", &got, &want)
 	}
 

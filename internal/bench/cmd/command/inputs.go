@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
 )
@@ -22,6 +24,8 @@ func (b bench) makeInputs(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(
+		writeFile(filepath.Join(b.inputs, "floats.pb"), writeFloats),
+		writeFile(filepath.Join(b.inputs, "nameless.onnx"), func(w io.Writer) error { return b.writeNameless(ctx, w, model) }),
 		writeFile(filepath.Join(b.inputs, "nodes.onnx"), func(w io.Writer) error { return growModel(w, model, 100) }),
 		writeFile(filepath.Join(b.inputs, "weights.onnx"), func(w io.Writer) error { return b.writeWeights(ctx, w, model) }),
 		writeFile(filepath.Join(b.inputs, "examples.tfrecord"), b.writeExamples),
@@ -37,18 +41,51 @@ func writeFile(name string, write func(io.Writer) error) error {
 	return errors.Join(write(file), file.Sync(), file.Close())
 }
 
-// writeWeights writes the model with tensors of noise added.
-func (b bench) writeWeights(ctx context.Context, w io.Writer, model []byte) error {
-	const tensors, floats = 64, 2 << 20
+const floats = 10_000_000
+
+// writeFloats writes an ONNX tensor whose float_data is noise around zero.
+func writeFloats(w io.Writer) error {
+	const floatData = 4
+	data, noise := protowire.AppendTag(nil, floatData, protowire.BytesType), rand.New(rand.NewPCG(1, 2))
+	data = protowire.AppendVarint(data, 4*floats)
+	for range floats {
+		data = protowire.AppendFixed32(data, math.Float32bits(noise.Float32()-0.5))
+	}
+	_, err := w.Write(data)
+	return err
+}
+
+func (b bench) decodeModel(ctx context.Context, model []byte) (*dynamic.Message, error) {
 	reg, err := registry.Load(ctx, filepath.Join(b.corpus, "onnx/proto"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	typ, err := reg.Type("onnx.ModelProto")
 	if err != nil {
+		return nil, err
+	}
+	return typ.Decode(dynamic.Binary, model)
+}
+
+// writeNameless writes nodes.onnx without its names.
+func (b bench) writeNameless(ctx context.Context, w io.Writer, model []byte) error {
+	m, err := b.decodeModel(ctx, model)
+	if err == nil {
+		m, err = m.ToBuilder().ClearField("..name").Build()
+	}
+	if err == nil {
+		model, err = m.Encode(dynamic.Binary)
+	}
+	if err != nil {
 		return err
 	}
-	m, err := typ.Decode(dynamic.Binary, model)
+	return growModel(w, model, 100)
+}
+
+// writeWeights writes the model with tensors of noise added.
+func (b bench) writeWeights(ctx context.Context, w io.Writer, model []byte) error {
+	const tensors, floats = 64, 2 << 20
+	m, err := b.decodeModel(ctx, model)
 	if err != nil {
 		return err
 	}
@@ -59,7 +96,8 @@ func (b bench) writeWeights(ctx context.Context, w io.Writer, model []byte) erro
 			"name": "w" + strconv.Itoa(i), "dims": []int{floats}, "data_type": 1, "raw_data": data,
 		})
 	}
-	if m, err = builder.Build(); err == nil {
+	m, err = builder.Build()
+	if err == nil {
 		_, err = m.WriteTo(w)
 	}
 	return err

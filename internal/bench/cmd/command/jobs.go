@@ -19,7 +19,11 @@ type job struct {
 	// counts is whether the output is a number that grows with the input.
 	counts bool
 
-	target  float64 // the least of the peer's time over dynpb's
+	// prints is all the check there is of a job that no peer can do: a text that the start of its
+	// output holds. It must also succeed, which diff does only if it finds no difference.
+	prints *string
+
+	target  float64 // the least of the peer's time over dynpb's, or 0 for no target
 	maxHeap int64   // 0 for no target
 
 	// scale is how many times larger grow makes the input, or 0 for no such run.
@@ -28,6 +32,13 @@ type job struct {
 }
 
 const smallHeap = 50e6
+
+// A wide write aims at three times its file.
+const nodesHeap, floatsHeap = 3 * 21e6, 3 * 4 * floats
+
+func onTensor(args ...string) []string {
+	return append(args, "$FILE", "-p", "$CORPUS/onnx/proto", "-t", "onnx.TensorProto")
+}
 
 func onModel(args ...string) []string {
 	return append(args, "$FILE", "-p", "$CORPUS/onnx/proto", "-t", "onnx.ModelProto")
@@ -67,6 +78,36 @@ var jobs = []job{
 		ours:     onModel("edit", "--set", "opset_import[0].version=19"),
 		peerName: "`cat`", peer: []string{"cat", "$FILE"}, witness: python("set_opset"),
 		digest: exactDigest, target: 1 / 1.5, maxHeap: smallHeap, scale: 3, grow: growModel,
+	},
+	{
+		name: "dry-run", work: "the same with `--dry-run`", file: "$INPUTS/weights.onnx",
+		ours:     onModel("edit", "--dry-run", "--set", "opset_import[0].version=19"),
+		peerName: "`cat`", peer: []string{"cat", "$FILE"},
+		digest: exactDigest, prints: new("opset_import[0].version"), maxHeap: smallHeap,
+	},
+	{
+		name: "set-all", work: "set every float in `floats.pb`", file: "$INPUTS/floats.pb",
+		ours:     onTensor("edit", "--set", "float_data[*]=0"),
+		peerName: "Python", peer: python("zero_all"),
+		digest: exactDigest, maxHeap: floatsHeap,
+	},
+	{
+		name: "set-some", work: "set the half of them that a filter finds", file: "$INPUTS/floats.pb",
+		ours:     onTensor("edit", "--set", "float_data[@ < 0]=0"),
+		peerName: "Python", peer: python("zero_negative"),
+		digest: exactDigest, maxHeap: floatsHeap,
+	},
+	{
+		name: "clear", work: "clear `..name` in `nodes.onnx`", file: "$INPUTS/nodes.onnx",
+		ours:     onModel("edit", "--clear", "..name"),
+		peerName: "Python", peer: python("clear_names"),
+		digest: exactDigest, maxHeap: nodesHeap,
+	},
+	{
+		name: "diff", work: "compare that result with `nodes.onnx`, ignoring `..name`", file: "$INPUTS/nodes.onnx",
+		ours:     onModel("diff", "--ignore", "..name", "$INPUTS/nameless.onnx"),
+		peerName: "`cat`", peer: []string{"cat", "$FILE", "$INPUTS/nameless.onnx"},
+		digest: exactDigest, prints: new(""), maxHeap: nodesHeap,
 	},
 	{
 		name: "count", work: "count the cash payments in `examples.tfrecord`", file: "$INPUTS/examples.tfrecord",

@@ -24,7 +24,7 @@ func main() {
 	b := bench{jobs: jobs}
 	flag.StringVar(&b.corpus, "corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
 	flag.StringVar(&b.dynpb, "dynpb", "", "the `program` to measure; the default is to build this checkout's")
-	flag.IntVar(&b.rounds, "rounds", 3, "how many timed runs each side gets, or more if they are short")
+	flag.IntVar(&b.rounds, "rounds", 2, "how many timed runs each side gets, or more if they are short")
 	flag.BoolVar(&b.scaling, "scaling", true, "also run dynpb on larger inputs, which takes 1.7 GB more of temporary space")
 	report.Choose("rows", &b.jobs, func(j job) string { return j.name })
 	flag.Parse()

@@ -21,7 +21,7 @@ type output struct {
 
 func (o *output) Write(p []byte) (int, error) {
 	o.size += int64(len(p))
-	o.start = append(o.start, p[:min(len(p), 40-len(o.start))]...)
+	o.start = append(o.start, p[:min(len(p), 200-len(o.start))]...)
 	return len(p), nil
 }
 

@@ -24,6 +24,38 @@ def set_opset(path: str) -> None:
     sys.stdout.buffer.write(model.SerializeToString())
 
 
+def read_tensor(path: str):
+    from onnx.onnx_ml_pb2 import TensorProto
+
+    return TensorProto.FromString(Path(path).read_bytes())
+
+
+def zero_all(path: str) -> None:
+    tensor = read_tensor(path)
+    tensor.float_data[:] = [0.0] * len(tensor.float_data)
+    sys.stdout.buffer.write(tensor.SerializeToString())
+
+
+def zero_negative(path: str) -> None:
+    tensor = read_tensor(path)
+    tensor.float_data[:] = [0.0 if x < 0 else x for x in tensor.float_data]
+    sys.stdout.buffer.write(tensor.SerializeToString())
+
+
+def clear_names(path: str) -> None:
+    def clear(message) -> None:
+        for field, value in message.ListFields():
+            if field.name == "name":
+                message.ClearField("name")
+            elif field.message_type:
+                for inner in value if field.is_repeated else (value,):
+                    clear(inner)
+
+    model = read_model(path)
+    clear(model)
+    sys.stdout.buffer.write(model.SerializeToString())
+
+
 def count_cash(path: str) -> None:
     from google_crc32c import value as crc32c
     from tensorflow.core.example.example_pb2 import Example
@@ -56,5 +88,5 @@ def version() -> None:
     print(f"Python {sys.version.split()[0]} with protobuf {protobuf.__version__} (upb)")
 
 
-work = {f.__name__: f for f in (op_types, set_opset, count_cash, version)}
+work = {f.__name__: f for f in (op_types, set_opset, zero_all, zero_negative, clear_names, count_cash, version)}
 work[sys.argv[1]](*sys.argv[2:])

@@ -14,12 +14,15 @@ func (b bench) print(w io.Writer, versions string, results []result) {
 	report.Header(w, "Row", "Work", "Peer", "dynpb's time", "Peer's time", "Times as fast", "Target", "dynpb's heap", "Peer's heap", "Target")
 	for _, r := range results {
 		ratio, heapTarget := float64(r.peer.time)/float64(r.ours.time), "none"
+		target := "none"
+		if r.target > 0 {
+			target = fmt.Sprintf("%.2g×, %s", r.target, report.Verdict(ratio >= r.target))
+		}
 		if r.maxHeap > 0 {
 			heapTarget = report.Size(r.maxHeap) + ", " + report.Verdict(r.ours.heap < r.maxHeap)
 		}
 		report.Row(w, "`"+r.name+"`", r.work, r.peerName,
-			report.Time(r.ours.time), report.Time(r.peer.time), report.Ratio(ratio),
-			fmt.Sprintf("%.2g×, %s", r.target, report.Verdict(ratio >= r.target)),
+			report.Time(r.ours.time), report.Time(r.peer.time), report.Ratio(ratio), target,
 			report.Size(r.ours.heap), report.Size(r.peer.heap), heapTarget)
 	}
 	if !b.scaling || !slices.ContainsFunc(results, func(r result) bool { return r.scale > 0 }) {
