@@ -78,12 +78,25 @@ func peekIn(v *tree.Value, field any) path.Peeked {
 			return f.key.Peek(v)
 		}
 	case Match:
-	default:
+	case *Path:
 		if p, err := compile(v.Table(), field); err == nil {
 			return p.Peek(v)
 		}
+	default:
+		if desc, ok := descriptorOf(field); ok {
+			if f := v.Table().Field(desc.Number()); f != nil && f.Desc == desc {
+				return path.PeekField(v, f)
+			}
+		}
 	}
 	return path.Undecided
+}
+
+// descriptorOf returns field if it is a descriptor, which must not be kept.
+func descriptorOf(field any) (protoreflect.FieldDescriptor, bool) {
+	borrowed := strs.Borrow(field)
+	desc, ok := borrowed.(protoreflect.FieldDescriptor)
+	return desc, ok && !errs.IsNil(borrowed)
 }
 
 // resolve returns the path that a field parameter names in a message of type t. a is
@@ -115,7 +128,7 @@ func compile(t *wire.Table, field any) (*path.Program, error) {
 			return (*path.Program)(f).For(t)
 		}
 	}
-	if desc, ok := strs.Borrow(field).(protoreflect.FieldDescriptor); ok && !errs.IsNil(desc) {
+	if desc, ok := descriptorOf(field); ok {
 		return path.Described(t, desc)
 	}
 	switch f := reflect.ValueOf(field); {

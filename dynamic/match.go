@@ -80,7 +80,8 @@ func (m *Match) resolve(t *wire.Table, a *tree.Anchor, use matchUse) (*path.Prog
 	if !m.Value.IsValid() {
 		return nil, errs.New(ErrPath, "the field is a zero Match")
 	}
-	steps := m.place.Steps()
+	var scratch [6]tree.Step
+	steps := m.place.StepsIn(scratch[:])
 	if a == nil {
 		return path.Along(t, steps)
 	}

@@ -54,7 +54,8 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 		p, err := resolve(b.anchor.Table, b.anchor, field, use)
 		switch {
 		case err == nil:
-			return run(p)
+			err = run(p)
+			p.Release()
 		case errors.Is(err, errGone):
 			return nil
 		}

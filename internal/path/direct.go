@@ -2,6 +2,7 @@ package path
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -45,10 +46,14 @@ func (p *Program) start() *step {
 			size++
 		}
 	}
-	steps, next := make([]step, size), 0
+	memory := p.scratch
+	if cap(memory.chain) < size {
+		memory.chain = make([]step, size)
+	}
+	steps, next := memory.chain[:size], 0
 	add := func(op op, to place) *step {
 		s := &steps[next]
-		s.op, s.place = op, to
+		s.op, s.place, s.next = op, to, nil
 		next++
 		if next < size {
 			s.next = &steps[next]
@@ -85,7 +90,29 @@ func Along(t *wire.Table, steps []tree.Step) (*Program, error) {
 	if len(steps) == 0 || len(steps) > maxDirect || steps[0].Field.Parent != t || slices.ContainsFunc(steps, indirect) {
 		return Compile(t, tree.PathOf(steps), nil)
 	}
-	return &Program{table: t, direct: steps, recipe: &plainRecipe}, nil
+	return newDirect(t, &plainRecipe, nil, steps), nil
+}
+
+// scratch is the memory of a path that is made at run time, for one use.
+type scratch struct {
+	Program
+	chain []step
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func newDirect(t *wire.Table, recipe *recipe, report *Report, steps []tree.Step) *Program {
+	s := scratches.Get().(*scratch)
+	s.scratch, s.table, s.recipe, s.report = s, t, recipe, report
+	s.direct = append(s.direct[:0], steps...)
+	return &s.Program
+}
+
+// Release lets the memory of a path from Along or At serve again. To any other it does nothing.
+func (p *Program) Release() {
+	if p.scratch != nil {
+		scratches.Put(p.scratch)
+	}
 }
 
 // Peeked is the result of Peek.
@@ -104,11 +131,25 @@ const (
 // Found reports whether there is a value.
 func (k Peeked) Found() bool { return k == Unset || k == Set }
 
+// PeekField is Peek for the path of one field.
+func PeekField(v *tree.Value, f *wire.Field) Peeked {
+	switch set := v.Enter(f); {
+	case v.Depth.Level > v.Depth.Limit:
+		return Undecided
+	case set:
+		return Set
+	}
+	return Unset
+}
+
 // Peek turns the message v into the value that a direct path names. Unless that is Found,
 // v is left in no useful state.
 func (p *Program) Peek(v *tree.Value) Peeked {
 	if p.report != nil {
 		return Undecided
+	}
+	if len(p.direct) == 1 && p.direct[0].Select == tree.Field {
+		return PeekField(v, p.direct[0].Field)
 	}
 	return peek(v, p.direct)
 }

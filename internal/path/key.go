@@ -72,8 +72,8 @@ func (k *Key) step(from place) tree.Step {
 // Peek goes on from where Program.Peek has come.
 func (k *Key) Peek(v *tree.Value) Peeked {
 	if v.Shape != tree.Whole {
-		if at := [1]tree.Step{k.step(place{field: v.Field})}; at[0].Field != nil {
-			return peek(v, at[:])
+		if at := k.step(place{field: v.Field}); at.Field != nil {
+			return PeekField(v, at.Field)
 		}
 	} else if key, ok := k.in(v.Field); ok {
 		if result := peekItem(v, key); v.Depth.Level <= v.Depth.Limit {
@@ -83,7 +83,7 @@ func (k *Key) Peek(v *tree.Value) Peeked {
 	return Undecided
 }
 
-// At returns the path that goes on from p by a key.
+// At returns the path that goes on from p by a key. It may Release p.
 func (p *Program) At(k *Key) (*Program, error) {
 	if len(p.direct) == 0 || len(p.direct) == maxDirect {
 		return p.compileAt(k)
@@ -92,16 +92,14 @@ func (p *Program) At(k *Key) (*Program, error) {
 	if at.Field == nil {
 		return p.compileAt(k)
 	}
-	both := &struct {
-		Program
-		steps [2]tree.Step
-	}{Program: Program{table: p.table, recipe: p.recipe, report: p.report}}
 	way := p.direct
 	if at.Select != tree.Field {
 		way = way[:len(way)-1]
 	}
-	both.direct = append(append(both.steps[:0], way...), at)
-	return &both.Program, nil
+	longer := newDirect(p.table, p.recipe, p.report, way)
+	longer.direct = append(longer.direct, at)
+	p.Release()
+	return longer, nil
 }
 
 // compileAt is At for any path, and gives the errors.

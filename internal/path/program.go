@@ -34,6 +34,7 @@ type Program struct {
 
 	// self is the Program on the heap, so that For need not let its receiver escape.
 	self    *Program
+	scratch *scratch // or nil
 	recipe  *recipe
 	encoded encodedLiteral
 	report  *Report // or nil
@@ -171,7 +172,8 @@ func (p *Program) For(t *wire.Table) (*Program, error) {
 			compile = p.recipe.CompileFilter
 		}
 		var err error
-		if again, err = compile(t, p.text, p.recipe.args); err != nil {
+		again, err = compile(t, p.text, p.recipe.args)
+		if err != nil {
 			return nil, err
 		}
 		p.recipe.latest.Store(again)

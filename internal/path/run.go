@@ -65,6 +65,8 @@ type runner struct {
 type frame struct {
 	step tree.Step
 	link *tree.Trail
+	// indexed is set if the path names only this element, or a slice, of its list.
+	indexed bool
 }
 
 // errStop ends a run early. It is not a failure.
@@ -253,7 +255,7 @@ func (r *runner) element(s *step, list *tree.Value) error {
 	} else if !ok {
 		return r.missing("there is no element %d, since the list has %d", s.index, list.Len())
 	}
-	*r.top() = frame{step: tree.ElementStep(list.Field, i)}
+	*r.top() = frame{step: tree.ElementStep(list.Field, i), indexed: true}
 	return r.run(s.next, element, true)
 }
 
@@ -274,11 +276,14 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 	if s.slice != nil {
 		from, to = s.slice.bounds(whole.Len())
 	}
+	if s.list && s.filter == nil && whole.Shape == tree.Whole && !whole.Edited() {
+		return r.eachInSource(s, whole)
+	}
 	whole.Items(func(at tree.Step, v tree.Value) bool {
 		if s.slice != nil && (at.Index() < from || at.Index() >= to) {
 			return at.Index() < to
 		}
-		*r.top() = frame{step: at}
+		*r.top() = frame{step: at, indexed: s.slice != nil}
 		ok := true
 		if s.filter != nil {
 			ok, err = r.passes(s.filter, &v, at)
@@ -291,6 +296,20 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 	return err
 }
 
+// eachInSource is each for all of a list that no write has touched.
+func (r *runner) eachInSource(s *step, whole *tree.Value) error {
+	f := whole.Field
+	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
+	for i := 0; c.Next(); i++ {
+		*r.top() = frame{step: tree.ElementStep(f, i)}
+		element.Bits, element.Data = c.Bits, c.Data
+		if err := r.run(s.next, element, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *runner) open(s *step, v *tree.Value, set bool) error {
 	if !set && r.writing && r.skipAbsent && s.next.op != opEnd {
 		return nil
@@ -299,9 +318,7 @@ func (r *runner) open(s *step, v *tree.Value, set bool) error {
 	if err != nil {
 		return r.here(err)
 	}
-	at := r.top().step
-	at.As = s.field.Message
-	*r.top() = frame{step: at}
+	r.top().step.As, r.top().link = s.field.Message, nil
 	return r.run(s.next, inner, set)
 }
 

@@ -26,8 +26,11 @@ type Location struct {
 func (p *Location) String() string { return tree.PathOf(p.Steps()) }
 
 // Steps returns the way to the place.
-func (p *Location) Steps() []tree.Step {
-	steps, indexes := p.trail.Steps(nil), p.indexes[:]
+func (p *Location) Steps() []tree.Step { return p.StepsIn(nil) }
+
+// StepsIn is Steps that uses scratch, if that has room.
+func (p *Location) StepsIn(scratch []tree.Step) []tree.Step {
+	steps, indexes := p.trail.Steps(scratch[:0]), p.indexes[:]
 	for i := range steps {
 		if at := &steps[i]; at.Select == tree.Element && at.Index() == every {
 			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
@@ -47,7 +50,8 @@ func (s *step) canSweep() bool {
 			}
 			continue
 		}
-		switch s = s.next; {
+		s = s.next
+		switch {
 		case s.op == opEach && s.filter == nil && s.list:
 			sweeps++
 		case s.op != opElement || s.index < 0 || sweeps == 0:
@@ -62,7 +66,8 @@ func (s *step) swept() (steps []tree.Step) {
 	for ; s.op == opField; s = s.next {
 		at := tree.Step{Field: s.field}
 		if s.whole {
-			if s = s.next; s.op == opEach {
+			s = s.next
+			if s.op == opEach {
 				at = tree.ElementStep(at.Field, every)
 			} else {
 				at = tree.ElementStep(at.Field, s.index)
@@ -103,15 +108,18 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 		f := s.field
 		if !s.whole {
 			var set bool
-			if bits, data, set = f.Read(data); !set && f.Presence {
+			bits, data, set = f.Read(data)
+			if !set && f.Presence {
 				return true
 			}
 			continue
 		}
 		c := f.Elements(data)
-		if s = s.next; s.op == opEach {
+		s = s.next
+		if s.op == opEach {
 			for i := int32(0); c.Next(); i++ {
-				if r.found.Location.indexes[sweeps] = i; !r.sweepOn(s.next, c.Bits, c.Data, sweeps+1) {
+				r.found.Location.indexes[sweeps] = i
+				if !r.sweepOn(s.next, c.Bits, c.Data, sweeps+1) {
 					return false
 				}
 			}

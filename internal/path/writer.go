@@ -53,6 +53,8 @@ type writer struct {
 	anchor *tree.Anchor
 	batch  tree.Batch
 	moves  tree.Moves
+	// wasEdited is set if the message has been written to before.
+	wasEdited bool
 	// edits counts the places that change.
 	edits int
 
@@ -84,6 +86,7 @@ func (p *Program) write(a *tree.Anchor, req request) (places, error) {
 	r := p.runner(&v, mode{writing: true, clearing: req.verb == verbClear, overwriting: req.verb == verbSet})
 	w := writers.Get().(*writer)
 	r.writer, w.request, w.anchor, w.sorts = w, req, a, p.doublesBack
+	w.wasEdited = v.Edited()
 	w.batch.Begin(a, &v, p.searches > 0)
 	err = r.run(p.start(), v, true)
 	if err == nil && req.verb != verbFind {
@@ -215,10 +218,16 @@ func (r *runner) edit(depth int, e *tree.Edit) error {
 		w.held = append(w.held, heldEdit{r.link(depth), *e})
 		return nil
 	}
-	for i := range depth {
-		r.writer.batch.Enter(i, &r.frames[i].step)
+	for i := range r.frames {
+		frame := &r.frames[i]
+		if i <= depth && w.wasEdited && frame.step.Select == tree.Element && !frame.indexed {
+			w.batch.Sweep(i, frame.step.Field)
+		}
+		if i < depth {
+			w.batch.Enter(i, &frame.step)
+		}
 	}
-	return r.writer.batch.Write(depth, e)
+	return w.batch.Write(depth, e)
 }
 
 func (r *runner) noteMove(depth int, e *tree.Edit) {

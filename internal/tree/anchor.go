@@ -27,6 +27,8 @@ type Anchor struct {
 	step Step
 	hint int32
 
+	// hasChildren is set once there has been an anchor below this one.
+	hasChildren bool
 	// A root counts the writes that have moved elements, and tells its followers of them.
 	// mu guards the list of those against readers, since a loop over matches is a read.
 	moved     uint32
@@ -135,6 +137,7 @@ func (a *Anchor) AddChild(f *wire.Field) *Anchor {
 }
 
 func (a *Anchor) below(at Step, n *Node) *Anchor {
+	a.hasChildren = true
 	return &Anchor{Table: n.table, Depth: at.Depth(a.Depth), up: a, step: at, node: n, id: n.edits.id, version: a.version}
 }
 

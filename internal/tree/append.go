@@ -51,8 +51,11 @@ func (n *Node) appendRecords(at *Step, v *Value, adding bool) bool {
 	}
 	// What was read from the source before is not touched by appending to it.
 	w := wire.Buffer{Inline: n.src, Flat: true}
-	if len(n.src) == 0 {
-		w.Inline = make([]byte, 0, 48+len(v.Data))
+	switch room := len(v.Data) + len(at.Key.Text) + 6; {
+	case len(n.src) == 0:
+		w.Inline = make([]byte, 0, room+min(12*len(n.table.Fields), 160))
+	case cap(n.src)-len(n.src) < room:
+		w.Inline = append(make([]byte, 0, 3*len(n.src)+room), n.src...)
 	}
 	switch {
 	case at.Select == Entry:
@@ -84,7 +87,7 @@ func (n *Node) stopAppending() {
 
 // encodeInOrder writes appended records and the slots' fields, all by number.
 func (n *Node) encodeInOrder(w *wire.Buffer, slots []slot) {
-	var scratch [12]wire.Run
+	var scratch [8]wire.Run
 	runs := n.table.Scan(n.src, scratch[:]).Runs
 	for i := range runs {
 		run := &runs[i]

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/wire"
@@ -34,34 +33,6 @@ type Batch struct {
 type deferredEdit struct {
 	trail *Trail
 	Edit
-}
-
-type level struct {
-	// step leads here from the level above, where the message is set or not. trail is
-	// the whole way, once that is needed.
-	step  Step
-	set   bool
-	trail *Trail
-
-	// message has the edits so far, other than deferred ones. Its Node is the level's
-	// own if opened is set. Its Data lies in a level's buffer if borrowed is.
-	message          Value
-	opened, borrowed bool
-	// inDraft is set if the message has a node in the draft, which child builders know
-	// it by. defers is set once that has edits, or is to get some.
-	inDraft, defers bool
-	// changed is set once message is not what it was, and heavy if it has been given a
-	// large value. complete is as in a Node.
-	changed, heavy, complete bool
-
-	list listPass
-	// last holds the edits that come after all inside the message. closing is set for their turn.
-	last    []Edit
-	closing bool
-
-	// The message is written from one buffer to the other.
-	buffers [2]wire.Buffer
-	spare   int
 }
 
 // Begin starts a batch of edits to the anchor's message, which is v.
@@ -98,9 +69,9 @@ func (b *Batch) push(at *Step, v *Value) *level {
 	l := b.levels[b.open]
 	b.open++
 	b.deepest = max(b.deepest, b.open)
-	l.step, l.message, l.trail = *at, *v, nil
+	l.step, l.message, l.trail, l.swept, l.dropped, l.deferredBefore = *at, *v, nil, nil, nil, len(b.deferred)
 	l.opened, l.borrowed, l.inDraft, l.defers = false, false, false, false
-	l.changed, l.heavy, l.complete, l.closing = false, false, false, false
+	l.changed, l.heavy, l.complete, l.closing, l.flattened = false, false, false, false, false
 	l.message.Keep()
 	return l
 }
@@ -108,9 +79,12 @@ func (b *Batch) push(at *Step, v *Value) *level {
 // Enter goes to the message at a step from the one that lies depth steps down the way.
 // It is created if an edit is made in it.
 func (b *Batch) Enter(depth int, at *Step) {
-	if depth+1 < b.open && b.levels[depth+1].step.equals(at) {
-		return
+	if depth+1 >= b.open || !b.levels[depth+1].step.equals(at) {
+		b.enter(depth, at)
 	}
+}
+
+func (b *Batch) enter(depth int, at *Step) {
 	b.leave(depth)
 	above := b.levels[depth]
 	v, set := b.child(above, at)
@@ -124,7 +98,7 @@ func (b *Batch) Enter(depth int, at *Step) {
 		v.Field = t.Self
 	}
 	l := b.push(at, &v)
-	l.set, l.borrowed, l.complete = set, above.borrowed, complete
+	l.set, l.borrowed, l.complete, l.flattened = set, above.borrowed, complete, above.flattened
 	l.inDraft = above.defers && v.Node != nil && v.Node.edits != nil
 	l.defers = l.inDraft && v.Edited()
 }
@@ -137,17 +111,53 @@ func (b *Batch) child(l *level, at *Step) (Value, bool) {
 	return l.message.Step(*at)
 }
 
+// Sweep tells of an edit inside a list of the message at the depth, by a path that goes
+// along all of that list. It comes before Enter or Write. If the list is long and has been
+// edited, it is encoded first so that it can be streamed.
+func (b *Batch) Sweep(depth int, f *wire.Field) {
+	l := b.levels[depth]
+	if l.swept == f {
+		return
+	}
+	l.swept = f
+	// A child builder would lose its node, and a deferred edit would be overwritten.
+	if !l.defers || b.anchor.Root().hasChildren || b.open > depth+1 || len(b.deferred) > l.deferredBefore || len(l.list.pending) > 0 {
+		return
+	}
+	whole, _ := l.message.Get(f)
+	if s := whole.Node.slot(f); s != nil && s.list != nil && s.list.order.len() >= max(1024, len(l.message.source())/bytesPerEdit) {
+		b.endList(l)
+		l.flatten()
+	}
+}
+
 // Write makes an edit to the message that lies depth steps down the way. After an
 // error, the batch can only be reset.
 func (b *Batch) Write(depth int, e *Edit) error {
 	b.leave(depth)
 	l := b.levels[depth]
-	if f := e.At.Field; b.nested && e.Verb != Drop && (f == nil || f.Oneof != nil || f.Element().Class == wire.Message) {
+	switch f := e.At.Field; {
+	case e.Verb == Drop && l.flattened:
+		b.dropAll(l, f)
+	case b.nested && e.Verb != Drop && (f == nil || f.Oneof != nil || f.Element().Class == wire.Message):
 		l.last = append(l.last, *e)
-	} else {
+	default:
 		b.write(l, e)
 	}
 	return b.err
+}
+
+// dropAll drops each shadowed record of a field, where a record's old offset no longer holds.
+func (b *Batch) dropAll(l *level, f *wire.Field) {
+	if l.dropped == f {
+		return
+	}
+	l.dropped = f
+	for start, old := range l.message.Shadowed() {
+		if old.Field == f {
+			b.apply(l, &Edit{Verb: Drop, At: Step{Field: f, Key: wire.Key{Bits: uint64(start)}}})
+		}
+	}
 }
 
 func (b *Batch) write(l *level, e *Edit) {
@@ -163,47 +173,6 @@ func (b *Batch) write(l *level, e *Edit) {
 		}
 	}
 	b.apply(l, e)
-}
-
-// isBytes reports whether the level's source is all there is of its message.
-func (l *level) isBytes() bool { return !l.defers && !l.opened && !l.message.Edited() }
-
-// buffer returns an empty buffer for a result of about the size.
-func (l *level) buffer(size int) *wire.Buffer {
-	if size >= indexedSize {
-		return &wire.Buffer{Inline: make([]byte, 0, size+size/8), Flat: true}
-	}
-	w := &l.buffers[l.spare]
-	w.Inline, w.Flat = w.Inline[:0], true
-	return w
-}
-
-// result returns the contents of a buffer from l.buffer.
-func (l *level) result(w *wire.Buffer) (data []byte, borrowed bool) {
-	switch {
-	case w == &l.buffers[l.spare]:
-		return w.Inline, true
-	case len(w.Inline) < cap(w.Inline)/4:
-		return bytes.Clone(w.Inline), false
-	}
-	return slices.Clip(w.Inline), false
-}
-
-// become makes the contents of w the level's message.
-func (l *level) become(w *wire.Buffer) {
-	l.message.Node, l.changed, l.complete = nil, true, false
-	l.message.Data, l.borrowed = l.result(w)
-	l.spare ^= 1
-	l.message.Keep()
-}
-
-// ownSource moves the level's message out of a buffer.
-func (l *level) ownSource() {
-	if l.borrowed {
-		l.message = Value{Field: l.message.Field, Data: bytes.Clone(l.message.source())}
-		l.message.Keep()
-		l.borrowed = false
-	}
 }
 
 // apply takes an edit in the general way.
@@ -231,14 +200,6 @@ func (b *Batch) deferBytes(l *level) {
 		l.ownSource()
 		b.deferred = append(b.deferred, deferredEdit{b.trail(l), Edit{Value: Value{Data: l.message.source()}}})
 		l.changed = false
-	}
-}
-
-// flatten makes a level isBytes. The child builders inside it are detached if it changes.
-func (l *level) flatten() {
-	if !l.isBytes() {
-		l.message = Value{Field: l.message.Field, Data: l.message.Bytes()}
-		l.defers, l.opened, l.borrowed = false, false, false
 	}
 }
 

@@ -33,7 +33,7 @@ func (n *Node) encode(w *wire.Buffer) {
 		return
 	}
 	e := n.edits
-	if e.appended.unordered || len(n.src) == 0 {
+	if e.appended.fields != 0 || len(n.src) == 0 {
 		n.encodeInOrder(w, e.slots)
 		w.Add(e.unknown)
 		return
@@ -269,6 +269,8 @@ func writeRecord(w *wire.Buffer, f *wire.Field, v *Value, src []byte, r *wire.Re
 	case f.Class.IsPackable():
 		w.Add(src[r.Start:r.Value])
 		w.Number(f, v.Bits)
+	case v.Node == nil:
+		w.FieldLike(v.Data, src, r)
 	default:
 		mark := w.Begin(f)
 		v.Encode(w)

@@ -40,7 +40,8 @@ func (v *Value) Open(t *wire.Table, root *Node) (Value, error) {
 		root.opened.CompareAndSwap(nil, new(payloads))
 	}
 	opened := root.opened.Load()
-	if inner.Node = opened.find(t, inner.Data); inner.Node != nil {
+	inner.Node = opened.find(t, inner.Data)
+	if inner.Node != nil {
 		return inner, nil
 	}
 	if err := t.CheckPayload(inner.Data, v.Depth); err != nil {

@@ -1,10 +1,6 @@
 package tree
 
-import (
-	"iter"
-
-	"github.com/dynpb/dynpb/internal/wire"
-)
+import "github.com/dynpb/dynpb/internal/wire"
 
 // Get returns a field of the message v, or its default, and whether it is set.
 // A list or a map counts as set even when it is empty.
@@ -291,61 +287,5 @@ func (v *Value) Items(yield func(Step, Value) bool) {
 		v.Entries(func(key wire.Key, value Value) bool { return yield(EntryStep(f, key), value) })
 	default:
 		v.Elements(func(i int, element Value) bool { return yield(ElementStep(f, i), element) })
-	}
-}
-
-// Mentions reports whether the message holds f in any form: as a value, or as a
-// shadowed or unknown record with its number.
-func (v *Value) Mentions(f *wire.Field) bool {
-	return v.Node.edited() || v.mentions(f)
-}
-
-func (v *Value) mentions(f *wire.Field) bool {
-	for r := range wire.Records(v.source()) {
-		if r.Number() == f.Number {
-			return true
-		}
-	}
-	return false
-}
-
-// Shadowed yields the records of the message's source that later ones override:
-// where each starts, and the value that it has. For an entry of a map, that is
-// the entry as a message.
-func (v *Value) Shadowed() iter.Seq2[int, Value] {
-	return func(yield func(int, Value) bool) {
-		t, src := v.Table(), v.source()
-		var scratch [8]wire.Run
-		if v.Edited() && v.Node.edits.appended.unordered {
-			return // encoding leaves out what was overridden
-		}
-		layout := v.sourceLayout(t, scratch[:])
-		var live map[int]bool
-		for i := range layout.Runs {
-			if run := &layout.Runs[i]; run.Field.IsMap() && run.Several {
-				if live == nil {
-					live = map[int]bool{}
-				}
-				for _, e := range v.sourceEntries(run.Field, nil) {
-					live[e.Offset] = true
-				}
-			}
-		}
-		if !layout.Shadowed && len(live) == 0 {
-			return
-		}
-		for r := range wire.Records(src) {
-			f := t.FieldOf(src, r)
-			if f == nil || f.IsList() {
-				continue
-			}
-			if run := layout.Run(f); run.Holds(r) && (!f.IsMap() || !run.Several || live[r.Value]) {
-				continue
-			}
-			bits, data := f.ReadValue(src, r.Value)
-			if !yield(r.Start, Value{Field: f, Bits: bits, Data: data, Depth: v.Depth.Below()}) {
-				return
-			}
-		}
 	}
 }

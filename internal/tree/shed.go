@@ -25,10 +25,10 @@ func (n *Node) estimate(held *int) int {
 		size -= len(n.table.AppendUnknown(nil, n.src))
 	}
 	written := func(v Value) {
-		if v.Node == nil {
-			size += len(v.Data)
-		} else if size += len(v.Node.src); len(v.Node.src) >= indexedSize {
-			size += v.Node.estimate(held) - len(v.Node.src)
+		if src := v.source(); v.Node == nil || len(src) < indexedSize {
+			size += len(src)
+		} else {
+			size += v.Node.estimate(held)
 		}
 	}
 	// More written elements than this count as all that they have replaced.
@@ -42,8 +42,9 @@ func (n *Node) estimate(held *int) int {
 			}
 		case s.entries != nil && s.entries.stored.Len() <= few:
 			size -= s.entries.shed
-			for _, value := range s.entries.stored.Range {
-				written(load(s.field.Value, value, note{}))
+			for _, key := range s.entries.keys(s.field) {
+				value, _ := s.entries.load(s.field, key)
+				written(value)
 			}
 		case s.list == nil && s.entries == nil:
 			size -= int(s.end - s.start)

@@ -64,7 +64,8 @@ func (s *Step) Table() *wire.Table {
 
 // Depth returns the depth of what the step leads to, from a message at d.
 func (s *Step) Depth(d wire.Depth) wire.Depth {
-	if d = d.In(s.Field); s.As != nil {
+	d = d.In(s.Field)
+	if s.As != nil {
 		return d.Below()
 	}
 	return d

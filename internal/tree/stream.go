@@ -22,9 +22,11 @@ type listPass struct {
 	// message, or else only the list's records. out is nil until the stream starts.
 	src          []byte
 	wholeMessage bool
-	out          *wire.Buffer
-	copied       int
-	written      bool
+	// seekable is set if src holds the list as it is.
+	seekable bool
+	out      *wire.Buffer
+	copied   int
+	written  bool
 
 	// The stream stands at the element with the index, which is src[start:end] of the record.
 	// isPacked tells of that record, and packed is its mark once out has its tag.
@@ -48,22 +50,30 @@ func (b *Batch) pass(l *level, at *Step) *listPass {
 		return p
 	}
 	b.endList(l)
+	l.newPass(f)
+	return p
+}
+
+func (l *level) newPass(f *wire.Field) {
+	p := &l.list
 	if f.Undeclared {
 		l.flatten()
 	}
-	p.src, p.wholeMessage = l.message.source(), l.isBytes()
+	p.rewind()
+	p.src, p.wholeMessage, p.seekable = l.message.source(), l.isBytes(), true
 	if f.Undeclared || p.wholeMessage && len(p.src) < indexedSize {
 		p.whole, p.needed = Value{Field: f, Data: p.src, Shape: Whole}, 1
 		if f.Undeclared {
 			p.begin(l)
 		}
-		return p
+		return
 	}
 	p.whole, _ = l.message.Get(f)
 	p.needed = math.MaxInt
 	// A deferred edit to the list would be lost in records that were made without it.
 	if holder := p.whole.Node; holder.slot(f) != nil || holder.edited() && holder.edits.appended.unordered || l.defers && l.closing {
-		return p
+		p.seekable = false
+		return
 	}
 	run := p.whole.sourceRun(f)
 	p.wholeMessage = p.wholeMessage && run.End-run.Start >= len(p.src)/8
@@ -71,8 +81,9 @@ func (b *Batch) pass(l *level, at *Step) *listPass {
 		p.src = p.whole.source()[run.Start:run.End]
 	}
 	p.needed = max(minEdits, len(p.src)/bytesPerEdit)
-	return p
 }
+
+func (p *listPass) rewind() { p.index, p.record.End, p.isPacked = -1, 0, false }
 
 // begin starts the stream, if the list's records can be replaced as one.
 func (p *listPass) begin(l *level) {
@@ -80,7 +91,7 @@ func (p *listPass) begin(l *level) {
 		return
 	}
 	p.out, p.copied, p.written = l.buffer(len(p.src)), 0, false
-	p.index, p.end, p.record, p.isPacked = -1, 0, wire.Record{}, false
+	p.rewind()
 	for i := range p.pending {
 		p.write(&p.pending[i])
 	}
@@ -184,7 +195,9 @@ func (p *listPass) endPacked() {
 // element returns the element at a step from a level.
 func (b *Batch) element(l *level, at *Step) (Value, bool) {
 	p := b.pass(l, at)
-	if p.out == nil {
+	// An element that is far ahead is quicker to find by the list's index.
+	const near = 16
+	if ahead := at.Index() - p.index; p.out == nil && (!p.seekable || ahead < 0 || ahead > near) {
 		return p.whole.At(at.Index())
 	}
 	if !p.seek(at) {
@@ -214,11 +227,14 @@ func (b *Batch) writeElement(l *level, e *Edit) {
 
 // endList finishes the level's pass, if it has one.
 func (b *Batch) endList(l *level) {
+	if l.list.whole.Field != nil {
+		b.endPass(l)
+	}
+}
+
+func (b *Batch) endPass(l *level) {
 	p := &l.list
 	f := p.whole.Field
-	if f == nil {
-		return
-	}
 	p.whole.Field = nil
 	if p.out == nil {
 		removed := uint64(0)

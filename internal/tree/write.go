@@ -19,8 +19,14 @@ func (n *Node) open(f *wire.Field) *slot {
 		if e.appended.fields&fieldBit(f) != 0 {
 			n.stopAppending()
 		}
-		v := n.value()
-		run := v.sourceRun(f)
+		var run wire.Run
+		if len(n.src) > 0 && e.appended.fields == 0 {
+			v := n.value()
+			run = v.sourceRun(f)
+		}
+		if e.slots == nil {
+			e.slots = make([]slot, 0, 2)
+		}
 		e.slots = slices.Insert(e.slots, i, slot{field: f, start: int32(run.Start), end: int32(run.End)})
 	}
 	return &e.slots[i]

@@ -154,6 +154,19 @@ func (w *Buffer) EndLike(m Mark, b []byte, r *Record) {
 	w.Inline = append(w.Inline, b[r.Stop:r.End]...)
 }
 
+// FieldLike is Begin, Add and EndLike.
+func (w *Buffer) FieldLike(data, b []byte, r *Record) {
+	if r.Type() == protowire.BytesType && len(data) != r.Stop-r.Body {
+		w.Inline = binary.AppendUvarint(append(w.Inline, b[r.Start:r.Value]...), uint64(len(data)))
+	} else {
+		w.Inline = append(w.Inline, b[r.Start:r.Body]...)
+	}
+	w.Add(data)
+	if r.Stop < r.End {
+		w.Inline = append(w.Inline, b[r.Stop:r.End]...)
+	}
+}
+
 // replace puts header, which is no shorter, in the place of Inline[from:m.at].
 func (w *Buffer) replace(m Mark, from int, header []byte) {
 	if grow := len(header) - (m.at - from); grow > 0 {
@@ -189,7 +202,8 @@ func (w *Buffer) WriteTo(out io.Writer) (total int64, err error) {
 			continue
 		}
 		n, err := out.Write(piece)
-		if total += int64(n); err != nil {
+		total += int64(n)
+		if err != nil {
 			return total, err
 		}
 		if n < len(piece) {

@@ -143,9 +143,11 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		}
 		start := at
 		tag := uint64(b[at])
-		if at++; tag >= 0x80 {
+		at++
+		if tag >= 0x80 {
 			// Like C++ and Java, take at most five bytes and 32 bits.
-			if tag, at = checkedVarint(b, start); at < 0 || at-start > 5 || tag > math.MaxUint32 {
+			tag, at = checkedVarint(b, start)
+			if at < 0 || at-start > 5 || tag > math.MaxUint32 {
 				return c.badTag(start, end)
 			}
 		}
@@ -181,7 +183,10 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		case protowire.VarintType:
 			if at < len(b) && b[at] < 0x80 {
 				at++
-			} else if _, at = checkedVarint(b, at); at < 0 {
+				break
+			}
+			_, at = checkedVarint(b, at)
+			if at < 0 {
 				return c.badValue(t, first, start, end)
 			}
 		case protowire.Fixed32Type:
@@ -199,7 +204,8 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 			if f != nil && f.Wire == protowire.StartGroupType {
 				inner = f.Message
 			}
-			if at = c.message(inner, at, end, room-1, protowire.Number(tag>>3)); at < 0 {
+			at = c.message(inner, at, end, room-1, protowire.Number(tag>>3))
+			if at < 0 {
 				return c.within(t, first, start, value, end)
 			}
 		case protowire.EndGroupType:
@@ -238,7 +244,8 @@ func first32(b []byte, at int) uint64 {
 func checkedVarint(b []byte, at int) (value uint64, next int) {
 	for shift := uint(0); uint(at) < uint(len(b)); shift += 7 {
 		c := b[at]
-		if at++; shift == 63 && c > 1 {
+		at++
+		if shift == 63 && c > 1 {
 			break
 		}
 		value |= uint64(c&0x7f) << (shift & 63)

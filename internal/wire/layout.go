@@ -133,7 +133,8 @@ func (f *Field) find(b []byte, run *Run) {
 		r.Read(b, at)
 		g := f
 		if r.Number() != f.Number {
-			if g = f.Parent.Field(r.Number()); g == nil || g.Oneof == nil || g.Oneof != f.Oneof {
+			g = f.Parent.Field(r.Number())
+			if g == nil || g.Oneof == nil || g.Oneof != f.Oneof {
 				continue
 			}
 		}
@@ -150,7 +151,8 @@ func (f *Field) find(b []byte, run *Run) {
 // and whether it is set.
 func (f *Field) Read(b []byte) (bits uint64, data []byte, set bool) {
 	var run Run
-	if f.find(b, &run); run.Field == nil {
+	f.find(b, &run)
+	if run.Field == nil {
 		return f.DefaultBits, f.DefaultBytes, false
 	}
 	bits, data = run.Value(b)
@@ -171,7 +173,8 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		i         int
 	)
 	for r.End < len(b) {
-		if r.Read(b, r.End); r.Tag == repeating {
+		r.Read(b, r.End)
+		if r.Tag == repeating {
 			runs[i].End, runs[i].Several = r.End, true
 			continue
 		}

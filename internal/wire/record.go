@@ -31,14 +31,16 @@ func (r *Record) Type() protowire.Type { return protowire.Type(r.Tag & 7) }
 func (r *Record) Read(b []byte, at int) {
 	r.Start = at
 	tag := uint64(b[at])
-	if at++; tag >= 0x80 {
+	at++
+	if tag >= 0x80 {
 		tag, at = varint(b, at-1)
 	}
 	r.Tag, r.Value, r.Body = uint32(tag), at, at
 	switch protowire.Type(tag & 7) {
 	case protowire.BytesType:
 		size := uint64(b[at])
-		if at++; size >= 0x80 {
+		at++
+		if size >= 0x80 {
 			size, at = varint(b, at-1)
 		}
 		r.Body = at
@@ -64,7 +66,8 @@ func Records(b []byte) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		var r Record
 		for r.End < len(b) {
-			if r.Read(b, r.End); !yield(&r) {
+			r.Read(b, r.End)
+			if !yield(&r) {
 				return
 			}
 		}
@@ -105,7 +108,8 @@ func seek(b []byte, at int, wanted numbers) int {
 func groupEnd(b []byte, at int) (stop, end int) {
 	r := Record{End: at}
 	for {
-		if r.Read(b, r.End); r.Type() == protowire.EndGroupType {
+		r.Read(b, r.End)
+		if r.Type() == protowire.EndGroupType {
 			return r.Start, r.End
 		}
 	}
