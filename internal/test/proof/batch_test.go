@@ -1,0 +1,69 @@
+package proof
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
+)
+
+// TestOnePassEqualsOpeningEachPlace updates a message, and then makes the same edits in the
+// general way: one at a time, each on a node that is opened for it.
+func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
+	forSpecimens(t, 200, func(s *specimen) error {
+		text, _ := newSweep(s.Maker, s.want)
+		if text == "" {
+			return nil
+		}
+		// Repeating the bytes gives long lists: interleaved, and in canonical form contiguous.
+		long := decode(s.typ, bytes.Repeat(s.data, 1+min(30, 20000/len(s.data))))
+		contiguous := decode(s.typ, must(long.Encode(dynamic.Binary, dynamic.Canonical())))
+		edited := snapshot(contiguous.ToBuilder().SetField("last", 1))
+		for i, m := range []*dynamic.Message{decode(s.typ, s.data), long, contiguous, edited} {
+			root := (*opaque.Message)(m).Open()
+			var (
+				ways     [][]tree.Step
+				outcomes []any
+				values   []dynamic.Value
+			)
+			must(0, must(path.Compile(root.Table(), text, nil)).Select(root, func(match *path.Match) bool {
+				ways, values = append(ways, match.Location.Steps()), append(values, dynamic.Value(opaque.NewValue(match.Value)))
+				return true
+			}))
+			got := encode(snapshot(m.ToBuilder().Update(text, func(match dynamic.Match) (any, error) {
+				outcome := []any{dynamic.Keep, dynamic.Remove, values[s.IntN(len(values))]}[s.IntN(3)]
+				if outcome == dynamic.Remove && !match.IsSet() {
+					outcome = dynamic.Keep
+				}
+				outcomes = append(outcomes, outcome)
+				return outcome, nil
+			})))
+			if len(outcomes) != len(ways) {
+				return fmt.Errorf("form %d, %s: Update has %d matches, and Select %d", i, text, len(outcomes), len(ways))
+			}
+			draft := tree.Draft(root)
+			for k, way := range slices.Backward(ways) {
+				e := tree.Edit{At: way[len(way)-1], Verb: tree.Clear}
+				if v, ok := outcomes[k].(dynamic.Value); ok {
+					e.Verb, e.Value = tree.Replace, (*opaque.Value)(&v).Open().Copied()
+				} else if outcomes[k] == dynamic.Keep {
+					continue
+				}
+				n := draft.Edit()
+				for _, at := range way[:len(way)-1] {
+					n = n.Edit(at)
+				}
+				e.Apply(n)
+			}
+			if want := must(draft.Value()); !bytes.Equal(got, want.Bytes()) {
+				return fmt.Errorf("form %d, %s: got\n%.600x, want\n%.600x", i, text, got, want.Bytes())
+			}
+		}
+		return nil
+	})
+}
