@@ -33,24 +33,24 @@ func intact(t *testing.T, file string, want []byte) {
 
 // stalledEdit starts edit -i and returns when its temporary file exists. The
 // command cannot finish, since it has a warning to print and no room for it.
-func stalledEdit(t *testing.T, file string) *exec.Cmd {
+func stalledEdit(t *testing.T, file string) (cmd *exec.Cmd, stderr io.Reader) {
 	r, w, err := os.Pipe()
 	must(t, err)
-	t.Cleanup(func() { must(t, errors.Join(r.Close(), w.Close())) })
+	t.Cleanup(func() { must(t, r.Close()) })
 	room, err := unix.FcntlInt(w.Fd(), unix.F_GETPIPE_SZ, 0)
 	must(t, err)
 	_, err = w.Write(make([]byte, room))
 	must(t, err)
-	cmd := command(t, "edit", "-i", file, "--framing", "delimited", "--set", "..label=x", "-p", yard, "-t", "Crate")
+	cmd = command(t, "edit", "-i", file, "--framing", "delimited", "--set", "..label=x", "-p", yard, "-t", "Crate")
 	cmd.Stderr = w
-	must(t, cmd.Start())
+	must(t, errors.Join(cmd.Start(), w.Close()))
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if entries, _ := os.ReadDir(filepath.Dir(file)); len(entries) > 1 {
-			return cmd
+			return cmd, r
 		}
 	}
 	t.Fatal("no temporary file appeared")
-	return nil
+	return nil, nil
 }
 
 func TestSignalDuringEditInPlace(t *testing.T) {
@@ -63,7 +63,7 @@ func TestSignalDuringEditInPlace(t *testing.T) {
 				t.Skip("the signal is ignored here, and so it is in the command")
 			}
 			file := tempFile(t, "crates.bin", old)
-			cmd := stalledEdit(t, file)
+			cmd, _ := stalledEdit(t, file)
 			must(t, cmd.Process.Signal(sig))
 			_ = cmd.Wait()
 			if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != sig {

@@ -112,3 +112,23 @@ func TestResyncCostsOneRecord(t *testing.T) {
 		}
 	}
 }
+
+// These bodies are those that connect-go 1.19.1 has answered with, after one message.
+func TestBodiesOfConnectGo(t *testing.T) {
+	const failure = `the call ended with status NOT_FOUND: "no more trips: 100% é"`
+	for _, c := range []struct{ name, body, status string }{
+		{"Connect", "00000000060a044f62616e02000000027b7d", "<nil>"},
+		{"Connect in gzip", "010000001e1f8b08000000000000ffe262f14f4acc03040000ffff996511bb0600000003000000551f8b08000000000000ffaa564a2d2a" +
+			"ca2f52b2aa564ace4f4955b252cacb2f894fcb2fcd4b51d251ca4d2d2e4e4c87882ae4e617a52a94146516145b29181a18a82a1c5ea954" +
+			"5b0b080000ffff11acc68941000000", failure},
+		{"gRPC-Web in gzip", "010000001e1f8b08000000000000ffe262f14f4acc03040000ffff996511bb0600000081000000281f8b08000000000000ff4a2f2a48d6" +
+			"2d2e492c292db65230e0e502040000fffffd6c24ab10000000", "<nil>"},
+		{"gRPC-Web", "00000000060a044f62616e800000003c677270632d6d6573736167653a206e6f206d6f72652074726970733a2031303025323520254333" +
+			"2541390d0a677270632d7374617475733a20350d0a", failure},
+	} {
+		got, err := readAll(record.NewReader(bytes.NewReader(unhex(t, c.body)), record.GRPC))
+		if len(got) != 1 || string(got[0].Data) != "\n\x04Oban" || !strings.HasSuffix(fmt.Sprint(err), c.status) {
+			t.Errorf("%s: got %d records, %v", c.name, len(got), err)
+		}
+	}
+}

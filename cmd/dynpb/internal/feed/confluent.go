@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // typeByHeader lets each Confluent value name its own type.
@@ -41,23 +43,37 @@ type confluentFilter struct {
 func (f *Feed) filterByHeader() {
 	c := &confluentFilter{chosen: f.Type.Descriptor()}
 	f.confluent = c
-	first := slices.DeleteFunc(f.Peek(sampled), func(rec *input.Record) bool { return c.named(rec) == nil && len(rec.Indexes) == 0 })
-	for _, rec := range first {
-		if named := c.named(rec); slices.Contains(named, c.chosen) && (c.indexes == nil || len(named) == 1) {
+	var first *input.Record
+	for _, rec := range f.Peek(sampled) {
+		named, maybe := c.named(rec)
+		if named == c.chosen || maybe && c.indexes == nil {
 			c.indexes = rec.Indexes
 		}
+		if first == nil && len(rec.Indexes) > 0 {
+			first = rec
+		}
 	}
-	if c.indexes != nil || len(first) == 0 {
+	if c.indexes != nil || first == nil {
 		return
 	}
-	c.indexes, c.overridden = first[0].Indexes, true
-	if named := c.named(first[0]); len(named) > 0 {
-		f.reader.Console.Warnf("%v: the Confluent header names %s, but -t says %v", first[0], named[0].FullName(), f.Type)
+	c.indexes, c.overridden = first.Indexes, true
+	if named, _ := c.named(first); named != nil {
+		f.reader.Console.Warnf("%v: the Confluent header names %s, but -t says %v", first, named.FullName(), f.Type)
 	}
 }
 
-func (c *confluentFilter) named(rec *input.Record) []protoreflect.MessageDescriptor {
-	return rec.ConfluentTypes(c.chosen.ParentFile())
+// named returns the message that a header names, or nil. maybe is whether it names
+// the chosen one for some clients, and another for the rest.
+func (c *confluentFilter) named(rec *input.Record) (named protoreflect.MessageDescriptor, maybe bool) {
+	named, err := rec.NamedMessage(c.chosen.ParentFile())
+	if !errors.Is(err, dynamic.ErrAmbiguous) {
+		return named, false
+	}
+	var withEntries []int
+	for d := protoreflect.Descriptor(c.chosen); d.Parent() != nil; d = d.Parent() {
+		withEntries = slices.Insert(withEntries, 0, d.Index())
+	}
+	return nil, slices.Equal(rec.Indexes, withEntries) || slices.Equal(rec.Indexes, record.IndexesOf(c.chosen))
 }
 
 // otherType names the type of a value, if that is not the chosen one. If strict, a
@@ -66,19 +82,17 @@ func (c *confluentFilter) otherType(rec *input.Record, strict bool) string {
 	if c == nil {
 		return ""
 	}
-	named := c.named(rec)
-	isChosen, usual := slices.Contains(named, c.chosen), c.indexes == nil || slices.Equal(rec.Indexes, c.indexes)
+	named, maybe := c.named(rec)
+	usual := c.indexes == nil || slices.Equal(rec.Indexes, c.indexes)
 	switch {
-	case len(rec.Indexes) == 0 || isChosen && (len(named) == 1 || usual || c.overridden):
+	case len(rec.Indexes) == 0, named == c.chosen, maybe && c.overridden:
 		return ""
-	case len(named) == 0 && usual, usual && c.overridden && !strict:
+	case usual && (named == nil || c.overridden && !strict):
 		return ""
-	case len(named) == 0:
-		return fmt.Sprintf("the unknown type at %v", rec.Indexes)
-	case named[0] == c.chosen:
-		return string(named[1].FullName())
+	case named == nil:
+		return fmt.Sprintf("the type at %v", rec.Indexes)
 	}
-	return string(named[0].FullName())
+	return string(named.FullName())
 }
 
 // FiltersByHeader reports whether the feed may leave out Confluent values of other types.

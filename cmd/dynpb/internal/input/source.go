@@ -206,10 +206,10 @@ func (s *Source) findFraming(content *bufio.Reader) {
 		}
 	}
 	if s.mayBeTFRecord() {
-		// An empty shard has no header to be known by, and holds no message.
+		// An empty shard has no header to be known by, and a damaged one may have lost it.
 		named := form.EndingOf(s.Path)
 		start, _ := content.Peek(min(s.Skipped, bufferSize) + tfRecordHeader)
-		if empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
+		if named.TFRecord && s.options.Resync || empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
 			s.Framing = record.TFRecord
 		}
 	}

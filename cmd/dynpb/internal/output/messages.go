@@ -8,8 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
@@ -193,7 +191,7 @@ func (m *Messages) putAnew(w io.Writer, item Item, verbatim bool) (err error) {
 	case m.Framing == record.Confluent && fromConfluent && len(from.Indexes) > 0 && item.Message.Type().Descriptor().Fields().Len() == 0:
 		rec.SchemaID, rec.Indexes = m.schemaID, from.Indexes // there may be no schema to count in
 	case m.Framing == record.Confluent:
-		rec.SchemaID, rec.Indexes = m.schemaID, indexesOf(item.Message.Type().Descriptor())
+		rec.SchemaID, rec.Indexes = m.schemaID, record.IndexesOf(item.Message.Type().Descriptor())
 	case from != nil:
 		rec.Compressed, rec.Compression = from.Compressed, from.Compression
 	}
@@ -202,21 +200,6 @@ func (m *Messages) putAnew(w io.Writer, item Item, verbatim bool) (err error) {
 		return fmt.Errorf("%v: %w", from, err)
 	}
 	return err
-}
-
-// indexesOf locates a message in its file. Like Confluent's Java client, it does not count the entries of maps.
-func indexesOf(desc protoreflect.MessageDescriptor) []int {
-	parent, nested := desc.Parent().(protoreflect.MessageDescriptor)
-	if !nested {
-		return []int{desc.Index()}
-	}
-	index := 0
-	for i := range desc.Index() {
-		if !parent.Messages().Get(i).IsMapEntry() {
-			index++
-		}
-	}
-	return append(indexesOf(parent), index)
 }
 
 //nolint:staticcheck,revive // advice is a sentence
