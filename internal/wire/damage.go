@@ -138,10 +138,11 @@ func (f *Field) leadingKey(entry []byte) (Key, bool) {
 
 // Salvage returns a valid message of all that comes before the first damage in
 // b. A message that the damage cuts is kept if it has a whole field, and is
-// otherwise left out. Undamaged bytes come back as they are.
+// otherwise left out. Undamaged bytes come back as they are, and so does a string
+// that is not UTF-8: it hides nothing, and no reader relies on it.
 func Salvage(t *Table, b []byte, depth Depth) []byte {
 	b = b[:min(len(b), MaxSize)]
-	c := checker{input: b, depth: depth}
+	c := checker{input: b, depth: depth, anyText: true}
 	if c.message(t, 0, len(b), int(depth.Limit-depth.Level), 0) >= 0 {
 		return b
 	}

@@ -13,6 +13,9 @@ func (f *Feed) findType() (err error) {
 	r, header := f.reader, f.Header()
 	f.expectNamed()
 	f.Single = f.IsSingle()
+	if r.Schema.Registry.URL != "" {
+		return f.typeByRegistry(header)
+	}
 	for i, file := range header.Files {
 		header.Files[i] = load.Beside(f.Path, file)
 	}
@@ -32,8 +35,12 @@ func (f *Feed) findType() (err error) {
 			return nil
 		}
 	}
-	if f.schema, err = r.load(header.Files); err != nil {
+	f.schema, err = r.loadFor(header)
+	if err != nil {
 		return err
+	}
+	if r.Schema.Type == "" && name != "" {
+		name = f.headerType(header)
 	}
 	return f.chooseType(name)
 }

@@ -37,6 +37,8 @@ type confluentFilter struct {
 	// overridden is whether they name it only because -t says so: none of the first
 	// values names the type, as when the producer's .proto file has another order.
 	overridden bool
+	// registered, unless nil, stands in for all of these: it is otherType for values that bring their own schemas.
+	registered func(*input.Record) string
 }
 
 // filterByHeader sets f.confluent from the first values.
@@ -66,14 +68,16 @@ func (f *Feed) filterByHeader() {
 // the chosen one for some clients, and another for the rest.
 func (c *confluentFilter) named(rec *input.Record) (named protoreflect.MessageDescriptor, maybe bool) {
 	named, err := rec.NamedMessage(c.chosen.ParentFile())
-	if !errors.Is(err, dynamic.ErrAmbiguous) {
-		return named, false
-	}
+	return named, errors.Is(err, dynamic.ErrAmbiguous) && mayName(rec.Indexes, c.chosen)
+}
+
+// mayName reports whether indexes name a message in either of the ways that clients count.
+func mayName(indexes []int, message protoreflect.MessageDescriptor) bool {
 	var withEntries []int
-	for d := protoreflect.Descriptor(c.chosen); d.Parent() != nil; d = d.Parent() {
+	for d := protoreflect.Descriptor(message); d.Parent() != nil; d = d.Parent() {
 		withEntries = slices.Insert(withEntries, 0, d.Index())
 	}
-	return nil, slices.Equal(rec.Indexes, withEntries) || slices.Equal(rec.Indexes, record.IndexesOf(c.chosen))
+	return slices.Equal(indexes, withEntries) || slices.Equal(indexes, record.IndexesOf(message))
 }
 
 // otherType names the type of a value, if that is not the chosen one. If strict, a
@@ -81,6 +85,9 @@ func (c *confluentFilter) named(rec *input.Record) (named protoreflect.MessageDe
 func (c *confluentFilter) otherType(rec *input.Record, strict bool) string {
 	if c == nil {
 		return ""
+	}
+	if c.registered != nil {
+		return c.registered(rec)
 	}
 	named, maybe := c.named(rec)
 	usual := c.indexes == nil || slices.Equal(rec.Indexes, c.indexes)

@@ -72,7 +72,11 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 	}
 	r := f.reader
 	before := e.Record > 1 || f.HoldsOne() && f.Format == dynamic.Binary && e.Offset > 0
-	if e.Damage && before && !r.Salvage && !r.SkipDamaged {
+	switch {
+	case !e.Damage || r.Salvage || r.SkipDamaged:
+	case f.HoldsOne() && f.Format == dynamic.Binary && strings.Contains(e.Err.Error(), "not valid UTF-8"):
+		advice = append(advice, "--salvage reads past it, so that show marks the string and edit can set or clear it.")
+	case before:
 		advice = append(advice, "--salvage gives what comes before.")
 	}
 	goesOn := rec != nil && !f.Single || f.Framing == record.TFRecord && !errors.Is(err, io.ErrUnexpectedEOF) && errors.Is(err, record.ErrMalformed)

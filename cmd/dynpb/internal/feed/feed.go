@@ -113,15 +113,15 @@ func (f *Feed) work(rec *input.Record, readErr error, o *EachOptions, sink *Sink
 			return placed(it.Record, err)
 		}
 	}
-	if err != nil {
-		switch damage, ok := errors.AsType[*input.Error](err); {
-		case ok && o.OnDamage != nil:
-			sink.InOrder(func() { o.OnDamage(damage) })
-		case f.skips(rec, err):
-			sink.InOrder(func() { r.noteSkipped(damage) })
-		default:
-			return err
+	switch damage, ok := errors.AsType[*input.Error](err); {
+	case o.OnDamage != nil && (ok || err == nil && it.Selected):
+		for _, fault := range f.faults(rec, damage) {
+			sink.InOrder(func() { o.OnDamage(fault) })
 		}
+	case f.skips(rec, err):
+		sink.InOrder(func() { r.noteSkipped(damage) })
+	case err != nil:
+		return err
 	}
 	if !o.Unselected && r.isFull(&r.chosen) {
 		return Stop

@@ -31,6 +31,9 @@ func (r *Reader) UseOf(name string) string {
 	if input.IsAmong(name, sides) {
 		return "the value of an edit"
 	}
+	if r.readsAsSchema(name) {
+		return "the schema"
+	}
 	return ""
 }
 

@@ -23,6 +23,10 @@ import (
 const (
 	// trialSize is how much of a large input speaks for the rest.
 	trialSize = 32 << 20
+	// recordCost is what a record counts for beside its bytes, and budget what all trials may read.
+	recordCost, budget = 256, 4 * trialSize
+	// maxEmpties is how many empty records may start a stream. More are only zeros.
+	maxEmpties = 16
 	// maxHeader is the longest header that is looked for.
 	maxHeader = 64
 	// convincing is how many sound records show a framing, even if the input goes on.
@@ -45,6 +49,7 @@ const (
 type judge struct {
 	source *Source
 	typ    *dynamic.Type
+	spent  int64 // of the budget
 }
 
 // reading is one that has succeeded.
@@ -81,7 +86,7 @@ var framingsToTry = []record.Framing{
 // the last resort, since the end of many a message is a message too.
 func (j *judge) best() (best *reading) {
 	contents := j.contents()
-	for skip := 0; skip <= maxHeader; skip++ {
+	for skip := 0; skip <= maxHeader && j.spent < budget; skip++ {
 		for _, content := range contents {
 			for _, options := range j.candidates(content, skip) {
 				r := j.try(options)
@@ -232,11 +237,11 @@ func (j *judge) startsWell(head []byte, framing record.Framing, afterHeader bool
 	}
 	for rec, err := range record.NewReader(bytes.NewReader(head), framing).All() {
 		if err != nil {
-			// A long first record may run past the head.
-			return framing == record.GRPC && !afterHeader || errors.Is(err, io.ErrUnexpectedEOF) && len(head) >= bufferSize-maxHeader
+			// A long first record may run past the head, and a call may have failed.
+			return !afterHeader && (framing == record.GRPC || errors.Is(err, io.ErrUnexpectedEOF) && len(head) == bufferSize)
 		}
-		if len(rec.Data) > 0 {
-			return !measure(nil, rec.Data).malformed
+		if len(rec.Data) > 0 || rec.Number > maxEmpties {
+			return len(rec.Data) > 0 && !measure(nil, rec.Data).malformed
 		}
 	}
 	return framing == record.GRPC || framing == record.Confluent
@@ -275,6 +280,9 @@ func (j *judge) try(options Options) *reading {
 		return r // its parser will say what else is wrong
 	}
 	err := j.readThrough(trial, r)
+	if errors.Is(err, record.ErrLimit) && trial.HoldsOne() {
+		j.spent += trialSize
+	}
 	filled := r.records - r.empties
 	switch goesOn := errors.Is(err, errEnough) || !whole && err != nil && trial.raw.err != nil; {
 	case r.Framing == record.Lines && r.records < 2 && (whole || r.records == 0):
@@ -310,7 +318,8 @@ func (j *judge) readThrough(trial *Source, r *reading) error {
 		} else if err != nil {
 			return err
 		}
-		size += len(rec.Frame) + len(rec.Data) + 16
+		cost := max(len(rec.Frame), len(rec.Data)) + recordCost
+		size, j.spent = size+cost, j.spent+int64(cost)
 		if rec.Kind != Message {
 			continue
 		}
