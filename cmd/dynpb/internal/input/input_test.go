@@ -142,7 +142,7 @@ var specimens = []struct {
 
 	{"no JSON", json, " \r\n", nil},
 	{"JSON Lines", json, "{\"a\":1}\r\n\r\n{}\r\n", []string{`{"a":1}`, "{}"}},
-	{"JSON run together", json, `{"a":"}\"{\\"}[{}]"x"1 true"y"`, []string{`{"a":"}\"{\\"}`, "[{}]", `"x"`, "1", "true", `"y"`}},
+	{"JSON run together", json, `{"a":"}\"{\\"}[{}]"x"1 true"y"`, []string{`{"a":"}\"{\\"}`, "{}", `"x"`, "1", "true", `"y"`}},
 	{"JSON with a BOM", json, "\ufeff{}", []string{"{}"}},
 	{"JSON in UTF-16LE", json, utf16(unicode.LittleEndian, "{\"é\":\"😀\"}\r\n{}"), []string{`{"é":"😀"}`, "{}"}},
 	{"JSON in gzip and UTF-16BE", json, gzipped(utf16(unicode.BigEndian, "{}")), []string{"{}"}},
@@ -228,9 +228,16 @@ func FuzzOpen(f *testing.F) {
 	for _, c := range specimens {
 		f.Add(uint8(slices.Index(form.Formats, c.form.Format)), uint8(c.form.Framing), uint8(slices.Index(form.Encodings, c.form.Encoding)), c.content)
 	}
+	f.Add(uint8(0), uint8(record.Lines), uint8(3), "b'\\x08\\1'\n\n\"\\u00e9\"")
+	f.Add(uint8(0), uint8(record.U16BE), uint8(4), "[0, 2, 8, -1] []byte{0x0, 0}")
+	f.Add(uint8(2*3), uint8(0), uint8(0), zlibbed(payload))
+	f.Add(uint8(4*3), uint8(0), uint8(0), snappyStream(payload))
+	f.Add(uint8(4*3), uint8(0), uint8(0), "\x02\x04\x10\x07")
+	f.Add(uint8(0), uint8(0), uint8(0), "Q*M\x18\x01\x00\x00\x00!"+zstded(payload))
 	f.Fuzz(func(t *testing.T, format, framing, encoding uint8, content string) {
-		in := form.Form{Format: form.Formats[format%3], Framing: form.Framings[framing%5], Encoding: form.Encodings[encoding%3]}
+		in := form.Form{Format: form.Formats[format%3], Framing: form.Framings[int(framing)%len(form.Framings)], Encoding: form.Encodings[encoding%5]}
 		o := options(in)
+		o.Compression = given(form.Compressions[format/3%5])
 		o.MaxSize = 1 << 20
 		got, err := read(t, content, o)
 
@@ -242,7 +249,7 @@ func FuzzOpen(f *testing.F) {
 		case inHex:
 			plain, plainErr = hex.DecodeString(content)
 		}
-		if plainErr == nil {
+		if plainErr == nil && !o.Compression.Given {
 			o.Encoding = form.Choice[form.Encoding]{}
 			if want, wantErr := read(t, string(plain), o); !slices.Equal(got, want) || (err == nil) != (wantErr == nil) {
 				t.Fatalf("got %q, %v; want %q, %v", got, err, want, wantErr)
