@@ -32,7 +32,7 @@ func must(t *testing.T, err error) {
 func selfSigned(t *testing.T) *tls.Config {
 	public, private, err := ed25519.GenerateKey(nil)
 	must(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{DNSNames: []string{"yard.test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	must(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
@@ -67,10 +67,12 @@ func TestReflect(t *testing.T) {
 		{"a type that no service uses", plain, "--plaintext -t yard.Barrel", ""},
 		{"beside sources", plain, "--plaintext -p shelf.proto -t Shelf", ""},
 		{"TLS", withTLS, "--tls-ca cert.pem", ""},
+		{"TLS by another name", withTLS, "--tls-ca cert.pem --tls-server-name yard.test", ""},
 		{"a client certificate", mutual, "--tls-ca cert.pem --tls-cert cert.pem --tls-key key.pem", ""},
 		{"a header", guarded, "--plaintext --reflect-header Authorization:a:b", ""},
 
 		{"TLS is the default", plain, "", "add --plaintext"},
+		{"the wrong name", withTLS, "--tls-ca cert.pem --tls-server-name shop.test", "--tls-server-name gives"},
 		{"plaintext to TLS", withTLS, "--plaintext", "leave out --plaintext"},
 		{"an untrusted server", withTLS, "", "--tls-ca names"},
 		{"no client certificate", mutual, "--tls-ca cert.pem", "--tls-cert"},
