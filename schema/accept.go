@@ -184,7 +184,8 @@ func (u *unit) otherWord(d *report.Diagnostic) string {
 			return strconv.FormatUint(number, 10)
 		}
 	case "mismatched types": // the text format's other ways to write a bool
-		if slices.ContainsFunc(d.Notes(), func(note string) bool { return strings.HasPrefix(note, "expected: scalar type `bool`") }) {
+		inText := !strings.HasSuffix(strings.TrimSpace(at.File.Text()[:at.Start]), "=")
+		if inText && slices.ContainsFunc(d.Notes(), func(note string) bool { return strings.HasPrefix(note, "expected: scalar type `bool`") }) {
 			return map[string]string{"0": "f", "1": "t"}[at.Text()]
 		}
 	case outOfRange: // the compiler must know the rest of the range, to check extensions against it

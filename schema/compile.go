@@ -23,6 +23,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/locate"
+	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
 const (
@@ -52,7 +53,7 @@ func newCompiler(comments bool) *compiler {
 		if err != nil {
 			panic(err) // it is embedded
 		}
-		return c.lowerText(locate.DescriptorProto, string(text), nil)
+		return c.lowerText(locate.DescriptorProto, protofile.WithoutComments(string(text)), nil)
 	})
 	return c
 }

@@ -5,6 +5,7 @@ package compiled
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,8 @@ var (
 
 	errNone = errors.New("this compiled code holds no protobuf descriptors")
 	errLite = errors.New("this code was generated for protobuf's lite runtime, which keeps no descriptors. Only its .proto files have the schema")
+	// A program that uses the full runtime has the lite one's symbols too.
+	errLiteOrShared = fmt.Errorf("%w. It uses protobuf's lite runtime, which keeps none, or has them in a shared library that it loads", errNone)
 )
 
 const (
@@ -56,7 +59,7 @@ func startsWith(data []byte, prefixes ...string) bool {
 // Finds gathers descriptors from pieces of code. The zero value is ready for use.
 type Finds struct {
 	files    map[string][]byte // by name
-	lite     bool              // some of the code uses a lite runtime
+	why      error             // why there may be none, if the code shows it
 	unpacked int64
 }
 
@@ -69,13 +72,10 @@ func (f *Finds) Descriptors() ([][]byte, error) {
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
 		files = append(files, f.files[name])
 	}
-	switch {
-	case len(files) > 0:
-		return files, nil
-	case f.lite:
-		return nil, errLite
+	if len(files) == 0 {
+		return nil, cmp.Or(f.why, errNone)
 	}
-	return nil, errNone
+	return files, nil
 }
 
 func (f *Finds) search(name string, data []byte, nesting int) error {
@@ -89,7 +89,9 @@ func (f *Finds) search(name string, data []byte, nesting int) error {
 	case isClass(data):
 		return f.searchClass(data)
 	default:
-		f.lite = f.lite || bytes.Contains(data, []byte("MessageLite"))
+		if bytes.Contains(data, []byte("MessageLite")) {
+			f.why = errLiteOrShared
+		}
 		return f.searchNative(data)
 	}
 	return nil

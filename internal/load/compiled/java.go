@@ -33,7 +33,9 @@ func isClass(data []byte) bool {
 
 // searchClass finds the descriptor in a file's outer class: one string constant, or several in a row.
 func (f *Finds) searchClass(data []byte) error {
-	f.lite = f.lite || bytes.Contains(data, []byte("/GeneratedMessageLite"))
+	if bytes.Contains(data, []byte("/GeneratedMessageLite")) {
+		f.why = errLite
+	}
 	if !bytes.Contains(data, []byte("internalBuildGeneratedFileFrom")) {
 		return nil
 	}

@@ -140,7 +140,7 @@ func (f *finder) candidates(from *File, name string) []candidate {
 	}
 
 	var found, itself []candidate
-	seen := map[string]bool{"": true}
+	seen := append(make([]string, 0, 8), "")
 	top, _, _ := strings.Cut(name, "/")
 	// "/" is above every file, so any other name could show "etc/passwd" in an error.
 	searched := isSource(name)
@@ -150,10 +150,10 @@ func (f *finder) candidates(from *File, name string) []candidate {
 		}
 		at := join(root, name)
 		id := f.probe(at)
-		if seen[id] {
+		if slices.Contains(seen, id) {
 			return
 		}
-		seen[id] = true
+		seen = append(seen, id)
 		if file := f.byReal[id]; file != nil && file.Named {
 			e |= named
 		}
@@ -165,13 +165,15 @@ func (f *finder) candidates(from *File, name string) []candidate {
 	}
 	if from.real != "" {
 		for _, start := range slices.Compact([]string{from.at, from.real}) {
-			for root := range above(f.disk, start) {
+			for _, root := range f.foldersAbove(start) {
 				try(root, ownTree)
 			}
 		}
 	}
-	for _, root := range slices.Concat(f.holders[top], f.around) {
-		try(root, 0)
+	for _, roots := range [][]string{f.holders[top], f.around} {
+		for _, root := range roots {
+			try(root, 0)
+		}
 	}
 
 	// A named set beats a source that merely lies nearby.
@@ -187,10 +189,22 @@ func (f *finder) candidates(from *File, name string) []candidate {
 	return found
 }
 
+// foldersAbove returns what above yields. It remembers the last answer, as a file has many imports.
+func (f *finder) foldersAbove(at string) []string {
+	if f.last.at != at {
+		f.last.at, f.last.folders = at, slices.Collect(above(f.disk, at))
+	}
+	return f.last.folders
+}
+
 func (c candidate) isNamed() bool { return c.evidence&named != 0 }
 
-// has reports whether a folder has an entry, which spares most probes.
+// has reports whether a folder may have an entry, which spares most probes.
 func (f *finder) has(dir, name string) bool {
+	// Only the disk knows whether case counts.
+	if names, ok := f.listed[dir]; ok && !names[strings.ToLower(name)] {
+		return false
+	}
 	found, known := f.holds[entry{dir, name}]
 	if !known {
 		_, err := f.disk.stat(join(dir, name))

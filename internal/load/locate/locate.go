@@ -49,6 +49,7 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 		disk:       &system{},
 		borrowed:   map[string]*File{},
 		holds:      map[entry]bool{},
+		listed:     map[string]map[string]bool{},
 		workspaces: map[string]*workspace{},
 		byReal:     map[string]*File{},
 		wellKnown:  map[string]*File{},
@@ -103,12 +104,17 @@ type finder struct {
 	wellKnown map[string]*File   // the one file that stands for each of google/protobuf
 	inSets    map[string][]*File // by the name that their set gives them
 
-	walked  map[string]bool     // the real paths of the folders entered
-	holders map[string][]string // for the name of a file or folder, the named folders that hold one
-	around  []string            // the folders above the named paths
-	roots   map[string]bool     // the folders that imports have proved to be roots
-	probed  map[string]string   // the real path of each file looked for; empty if there is none
-	holds   map[entry]bool      // whether a folder has an entry
+	walked  map[string]bool            // the real paths of the folders entered
+	holders map[string][]string        // for the name of a file or folder, the named folders that hold one
+	around  []string                   // the folders above the named paths
+	roots   map[string]bool            // the folders that imports have proved to be roots
+	probed  map[string]string          // the real path of each file looked for; empty if there is none
+	holds   map[entry]bool             // whether a folder has an entry
+	listed  map[string]map[string]bool // the entries of each folder entered, in lower case
+	last    struct {
+		at      string
+		folders []string
+	} // see foldersAbove
 }
 
 // An entry is a name in a folder.

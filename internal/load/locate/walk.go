@@ -98,7 +98,12 @@ func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 		w.sources++
 		return
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isBufConfig(e.Name()) }) {
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[strings.ToLower(entry.Name())] = true
+	}
+	w.listed[dir] = names
+	if names[bufModule] || names[bufWorkspace] {
 		ws = w.workspaceOf(dir)
 	}
 	w.workspaces[dir] = ws

@@ -14,8 +14,6 @@ const (
 	bufWorkspace = "buf.work.yaml"
 )
 
-func isBufConfig(name string) bool { return name == bufModule || name == bufWorkspace }
-
 // bufConfig is what either file says of folders, in any version.
 type bufConfig struct {
 	Directories []string // buf.work.yaml

@@ -3,6 +3,7 @@ package protofile
 import (
 	"iter"
 	"strings"
+	"unicode/utf8"
 )
 
 type kind int
@@ -36,6 +37,26 @@ func tokens(text string) iter.Seq[token] {
 			offset += size
 		}
 	}
+}
+
+// WithoutComments returns text with its lines in place, but no comments and no indentation.
+func WithoutComments(text string) string {
+	var out strings.Builder
+	done := 0
+	for tok := range tokens(text) {
+		if tok.kind == comment {
+			continue
+		}
+		gap := text[done:tok.offset]
+		if lines := strings.Count(gap, "\n"); lines > 0 {
+			out.WriteString(strings.Repeat("\n", lines))
+		} else if gap != "" {
+			out.WriteByte(' ')
+		}
+		out.WriteString(tok.text)
+		done = tok.offset + len(tok.text)
+	}
+	return out.String()
 }
 
 // first measures the token that text starts with.
@@ -79,9 +100,14 @@ func through(text, closing string) int {
 	return len(text)
 }
 
-func isWord(c byte) bool {
-	return c == '_' || isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-}
+var wordBytes = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		table[c] = c == '_' || isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+	}
+	return table
+}()
+
+func isWord(c byte) bool { return wordBytes[c] }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

@@ -50,14 +50,18 @@ type proposer func(loaded *load.Schema, typ string, operands []string, typed str
 
 // flagProposers serve the flags of these names, on whichever command has them.
 var flagProposers = map[string]proposer{
-	"type":     proposeTypes,
-	"where":    inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Filter(typed) }),
-	"clear":    proposePaths,
-	"ignore":   proposePaths,
-	"set":      proposeTargets,
-	"set-file": proposeTargets,
-	"add":      proposeTargets,
-	"key":      proposeTargets,
+	"type":      proposeTypes,
+	"where":     inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Filter(typed) }),
+	"clear":     proposePaths,
+	"ignore":    proposePaths,
+	"unordered": proposePaths,
+	"as":        proposePaths,
+	"insert":    proposeTargets,
+	"update":    proposeTargets,
+	"set":       proposeTargets,
+	"set-file":  proposeTargets,
+	"add":       proposeTargets,
+	"key":       proposeTargets,
 	"column": inType(func(root complete.Context, operands []string, typed string) []complete.Choice {
 		if len(operands) > 0 {
 			root = root.Follow(operands[0])

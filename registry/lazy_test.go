@@ -1,0 +1,123 @@
+package registry_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/registry"
+	"github.com/dynpb/dynpb/schema"
+)
+
+// eachWay runs a test on a registry that compiles everything at once, and on one that waits.
+func eachWay(t *testing.T, test func(t *testing.T, reg *registry.Registry, fsys fstest.MapFS, lazy bool)) {
+	for way, lazy := range map[string]bool{"eager": false, "lazy": true} {
+		fsys := fstest.MapFS{}
+		for name, text := range map[string]string{
+			"load.proto": `package yard; import "google/protobuf/any.proto";
+				message Load { optional google.protobuf.Any cargo = 1; map<int32, int32> rows = 2; extensions 9; } message Slot {}`,
+			"row.proto":    `package ext; import "load.proto"; extend yard.Load { optional int32 row = 9; }`,
+			"pii.proto":    `package acme; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { optional bool pii = 5000; }`,
+			"keg.proto":    `package far; import "pii.proto"; message Keg { optional int32 litres = 1; optional int32 owner = 2 [(acme.pii) = true]; }`,
+			"rival.proto":  `package yard; message Slot { optional int32 n = 1; } service Twice {}`,
+			"shop.proto":   `package shop; import "keg.proto"; message Load {} service Till { rpc Sell(Load) returns (far.Keg); }`,
+			"twice.proto":  `package yard; service Twice {}`,
+			"broken.proto": `package far; message Cask { optional Gone g = 1; }`,
+			"large.proto":  "// " + strings.Repeat("-", 40<<10),
+		} {
+			fsys[name] = &fstest.MapFile{Data: []byte(`syntax = "proto2"; ` + text)}
+		}
+		t.Run(way, func(t *testing.T) {
+			reg, err := registry.New(t.Context(), &schema.Loader{FS: fsys, Paths: []string{"."}, Lenient: true, Lazy: lazy})
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, reg, fsys, lazy)
+		})
+	}
+}
+
+func TestNamesMeanTheSameLazily(t *testing.T) {
+	for name, want := range map[string]string{
+		"Keg":                 "far.Keg",
+		"yard.Load.RowsEntry": "yard.Load.RowsEntry",
+		"Duration":            "google.protobuf.Duration",
+		"Load":                "It could be shop.Load or yard.Load",
+		"yard.Slot":           "several files: load.proto, rival.proto",
+		"Kge":                 `Did you mean "far.Keg"`,
+		"Cask":                "broken.proto:1:",
+	} {
+		eachWay(t, func(t *testing.T, reg *registry.Registry, _ fstest.MapFS, _ bool) {
+			typ, err := reg.Type(name)
+			if err == nil && typ.String() != want || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, %v, want %s", name, typ, err, want)
+			}
+		})
+	}
+}
+
+func TestDataReachesFilesThatNothingImports(t *testing.T) {
+	eachWay(t, func(t *testing.T, reg *registry.Registry, _ fstest.MapFS, lazy bool) {
+		typ, err := reg.Type("yard.Load")
+		if err != nil {
+			t.Fatal(err)
+		}
+		toJSON := func(data string) string {
+			m, err := typ.Decode(dynamic.Binary, []byte(data))
+			if err != nil {
+				t.Fatal(err)
+			}
+			text, err := m.Encode(dynamic.JSON)
+			if err != nil {
+				return err.Error()
+			}
+			return string(text)
+		}
+		const keg = "\x0a\x11\x0a\x09x/far.Keg\x12\x04\x08\x07\x10\x01\x48\x05"
+		if got, want := toJSON(keg), `{"cargo":{"@type":"x/far.Keg","litres":7,"owner":1},"[ext.row]":5}`; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		if compiledAll := len(reg.Schema().Warnings()) > 0; compiledAll == lazy {
+			t.Errorf("the broken file is compiled: %v", compiledAll)
+		}
+		if got := toJSON("\x0a\x0c\x0a\x0ax/far.Cask"); !strings.Contains(got, "broken.proto:1:") {
+			t.Errorf("a payload from a broken file: %s", got)
+		}
+	})
+	for _, path := range []string{"..owner", "..option(acme.pii)"} {
+		eachWay(t, func(t *testing.T, reg *registry.Registry, _ fstest.MapFS, _ bool) {
+			typ, _ := reg.Type("yard.Load")
+			m, _ := typ.Decode(dynamic.Binary, []byte("\x0a\x11\x0a\x09x/far.Keg\x12\x04\x08\x07\x10\x01"))
+			m, err := m.ToBuilder().ClearField(path).Build()
+			if got, _ := m.Encode(dynamic.Binary); string(got) != "\x0a\x0f\x0a\x09x/far.Keg\x12\x02\x08\x07" {
+				t.Errorf("clearing %s gave %q, %v", path, got, err)
+			}
+		})
+	}
+}
+
+func TestMethod(t *testing.T) {
+	eachWay(t, func(t *testing.T, reg *registry.Registry, fsys fstest.MapFS, _ bool) {
+		request, response, err := reg.Method("/shop.Till/Sell")
+		if err != nil || request.String() != "shop.Load" || response.String() != "far.Keg" {
+			t.Fatalf("got %v, %v, %v", request, response, err)
+		}
+		for name, want := range map[string]error{
+			"/shop.Till/Sel": dynamic.ErrName, "/Till/Sell": dynamic.ErrName, "": dynamic.ErrName, "/yard.Twice/X": dynamic.ErrAmbiguous,
+		} {
+			if _, _, err := reg.Method(name); !errors.Is(err, want) {
+				t.Errorf("%q: got %v, want %v", name, err, want)
+			}
+		}
+		for _, edit := range []string{"", "\nmessage More {}"} {
+			fsys["keg.proto"].Data = append(fsys["keg.proto"].Data, edit...)
+			changed, err := reg.Reload(t.Context())
+			again, _, _ := reg.Method("shop.Till/Sell")
+			if err != nil || changed != (edit != "") || changed == (again == request) {
+				t.Errorf("after the edit %q: changed %v, same type %v, %v", edit, changed, again == request, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,172 @@
+package schema_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/test/testenv"
+	"github.com/dynpb/dynpb/schema"
+)
+
+// padding makes a schema too large to be compiled at once.
+func padding(size int) string { return "// " + strings.Repeat("-", size) + "\n" }
+
+func find(t *testing.T, set *schema.Set, name string) []string {
+	t.Helper()
+	files, err := set.Find(name)
+	check(t, err)
+	return sorted(paths(files))
+}
+
+func TestLazyCompilesWhatIsAskedFor(t *testing.T) {
+	fsys := tree{
+		"crate.proto":  `syntax = "proto2"; package yard; message Crate { extensions 9; message Lid {} }`,
+		"row.proto":    `syntax = "proto2"; package yard.ext; import "crate.proto"; extend Crate { optional int32 row = 9; }`,
+		"v1/bin.proto": `package yard; message Bin { int32 a = 1; }`,
+		"v2/bin.proto": `package yard; message Bin { int32 b = 1; }`,
+		"other.proto":  `package shop; message Crate {} enum Grade { A = 0; } service Till {}`,
+		"broken.proto": `package yard; message Keg { int32 = }`,
+		"large.proto":  padding(40 << 10),
+	}.fs()
+	set := load(t, &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true})
+	for name, want := range map[string][]string{
+		".yard.Crate":  {"crate.proto", "row.proto"},
+		"Crate":        {"crate.proto", "other.proto", "row.proto"},
+		"Crate.Lid":    {"crate.proto"},
+		"yard.Bin":     {"v1/bin.proto", "v2/bin.proto"},
+		"yard.ext.row": {"row.proto"},
+		"Grade":        {"other.proto"},
+		".shop.Till":   {"other.proto"},
+		".Till":        nil,
+		"rate":         nil,
+		"":             nil,
+	} {
+		equal(t, name, find(t, set, name), want)
+	}
+	equal(t, "warnings before the broken file is wanted", len(set.Warnings()), 0)
+	equal(t, "Keg", find(t, set, "Keg"), nil)
+	wantError(t, set.WhyMissing("Keg"), "broken.proto:1:")
+	equal(t, "the file warned of", set.Warnings()[0].File, "broken.proto")
+}
+
+func TestLazyRefusesAFileThatChanged(t *testing.T) {
+	files := tree{"z.proto": "message Z { int32 old = 1; }"}
+	for i := range 64 { // too much to keep in memory
+		files[fmt.Sprintf("%d.proto", i)] = padding(256 << 10)
+	}
+	fsys := files.fs()
+	loader := &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true}
+	set := load(t, loader)
+	fsys["z.proto"].Data = []byte(`syntax = "proto3"; message Z { int32 new = 1; }`)
+	wantError(t, set.WhyMissing("Z"), "has changed")
+	equal(t, "after another load", find(t, load(t, loader), "Z"), []string{"z.proto"})
+}
+
+func TestLazyEqualsEager(t *testing.T) {
+	for _, folder := range []string{"tensorflow", "onnx", "otlp"} {
+		sources := []string{testenv.Corpus(t, folder, "proto")}
+		eager := load(t, &schema.Loader{Paths: sources, Lenient: true, DiscardComments: true})
+		var declared []string
+		for _, file := range eager.Files() {
+			for d := range declare.All(file) {
+				if kind := kindOf(d); kind != "" {
+					declared = append(declared, fmt.Sprint(kind, d.FullName(), file.Path()))
+				}
+			}
+		}
+		for way, loader := range map[string]*schema.Loader{
+			"sources": {Paths: sources, Lazy: true, DiscardComments: true},
+			"set":     {Descriptors: eager.Descriptors(), Lazy: true},
+		} {
+			lazy := load(t, loader)
+			var (
+				outlined []string
+				finders  sync.WaitGroup
+			)
+			for i, symbol := range slices.Backward(slices.Collect(lazy.Symbols())) {
+				outlined = append(outlined, fmt.Sprint(symbol.Kind, symbol.Name, symbol.File))
+				if i%7 == 0 {
+					finders.Go(func() {
+						equal(t, string(symbol.Name), find(t, lazy, string(symbol.Name)), find(t, eager, string(symbol.Name)))
+					})
+				}
+			}
+			finders.Wait()
+			equal(t, folder+"'s symbols from "+way, sorted(outlined), sorted(declared))
+			equal(t, folder+"'s files from "+way, sorted(paths(lazy.Files())), sorted(paths(eager.Files())))
+			if way == "sources" && !proto.Equal(lazy.Descriptors(), eager.Descriptors()) {
+				t.Errorf("%s has other descriptors when it is lazy", folder)
+			}
+		}
+	}
+}
+
+func kindOf(d protoreflect.Descriptor) string {
+	switch d := d.(type) {
+	case protoreflect.MessageDescriptor:
+		if !d.IsMapEntry() {
+			return "message"
+		}
+	case protoreflect.EnumDescriptor:
+		return "enum"
+	case protoreflect.ServiceDescriptor:
+		return "service"
+	case protoreflect.FieldDescriptor:
+		if d.IsExtension() {
+			return "extension"
+		}
+	}
+	return ""
+}
+
+// countingFiles is a Fallback that counts the names that it is asked for.
+type countingFiles struct {
+	protoregistry.Files
+	asked int
+}
+
+func (f *countingFiles) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
+	f.asked++
+	if name == "far.Down" {
+		return nil, errors.New("the line is down")
+	}
+	return f.Files.FindDescriptorByName(name)
+}
+
+func TestFallback(t *testing.T) {
+	far := new(countingFiles)
+	for _, file := range load(t, &schema.Loader{Paths: []string{"."}, FS: tree{
+		"rule.proto": `package far; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { Rule rule = 5000; } message Rule { int32 max = 1; }`,
+		"keg.proto":  `package far; import "rule.proto"; message Keg { Rule rule = 1; }`,
+	}.fs()}).Files() {
+		check(t, far.RegisterFile(file))
+	}
+	set := load(t, &schema.Loader{Paths: []string{"."}, Fallback: far, Lenient: true, FS: tree{
+		"a.proto": `import "rule.proto"; message A { far.Rule r = 1 [(far.rule).max = 3]; }`,
+		"b.proto": `import "rule.proto"; message B { int32 n = 1 [(far.rule).newer = 3]; }`,
+	}.fs()})
+	message(t, set, "B")
+	wantError(t, fmt.Errorf("%v", set.Warnings()), "b.proto", "newer", "the option is left out")
+
+	for range 3 {
+		equal(t, "A", find(t, set, "A"), []string{"a.proto"})
+		equal(t, "Keg", find(t, set, "far.Keg"), []string{"keg.proto"})
+		equal(t, "Gone", find(t, set, "far.Gone"), nil)
+		_, err := set.Find("far.Down")
+		wantError(t, err, "the line is down")
+	}
+	equal(t, "questions", far.asked, 3)
+	keg, _ := set.Find("Keg")
+	if keg[0].Messages().Get(0).Fields().Get(0).Message() != message(t, set, "Rule") {
+		t.Error("the fetched file has a Rule of its own")
+	}
+}
