@@ -16,10 +16,12 @@ func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
 	return r.loadFor(input.Header{Files: headerFiles})
 }
 
-// loadFor is load for a whole header. If that names a type, only what the type needs is compiled.
+// loadFor is load for a whole header. It gives an empty schema where each value brings its own.
 func (r *Reader) loadFor(header input.Header) (*load.Schema, error) {
 	flags, headerFiles := r.Schema, header.Files
-	flags.Lazy = header.Message != ""
+	if flags.Registry.URL != "" && !flags.Given() && r.Input.Framing.Value == record.Confluent {
+		return &load.Schema{Resolver: dynamic.NewResolver()}, nil
+	}
 	if flags.Given() {
 		headerFiles = nil
 	} else {
@@ -31,7 +33,7 @@ func (r *Reader) loadFor(header input.Header) (*load.Schema, error) {
 	}
 	if flags.ReadsStdin() {
 		if err := r.claim(input.Stdin); err != nil {
-			return nil, fmt.Errorf("%w: for the schema, and for the data", err)
+			return nil, err
 		}
 	}
 	schema, err := flags.Load(r.ctx, r.warn)

@@ -29,7 +29,10 @@ type Options struct {
 }
 
 // Given reports whether a flag or the environment names a schema.
-func (o *Options) Given() bool { return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" }
+// A registry has many, so it counts only with the id of one.
+func (o *Options) Given() bool {
+	return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" && o.Registry.ID() != 0
+}
 
 // ReadsStdin reports whether standard input holds a part of the schema.
 func (o *Options) ReadsStdin() bool { return slices.Contains(o.paths(), "-") }

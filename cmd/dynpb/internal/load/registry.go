@@ -39,6 +39,9 @@ type session struct {
 }
 
 func (o *Options) loadByID(ctx context.Context, warn func(string)) (*Schema, error) {
+	if o.Reflect != "" || len(o.Protos) > 0 {
+		return nil, errors.New("--schema-registry gives each value its own schema, so it cannot go with -p or --reflect")
+	}
 	if o.Registry.ID() == 0 {
 		return nil, errors.New("nothing says which of the registry's schemas to use\n" +
 			"  --framing confluent reads that from each value, and --schema-id names one.")
@@ -67,10 +70,7 @@ func (o *Options) FromRegistry(ctx context.Context, header record.Record, warn f
 }
 
 func (o *Options) registryClient() (*confluent.Client, error) {
-	switch {
-	case o.Reflect != "" || len(o.Protos) > 0:
-		return nil, errors.New("--schema-registry gives each value its own schema, so it cannot go with -p or --reflect")
-	case o.Registry.Timeout <= 0:
+	if o.Registry.Timeout <= 0 {
 		return nil, errors.New("--schema-registry-timeout must be more than zero")
 	}
 	config, err := o.Server.tlsConfig()
