@@ -54,8 +54,10 @@ func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) 
 // placeOf returns the path to the one match of p, which is field.
 func placeOf(from MessageOrBuilder, p *path.Program, field any) string {
 	if p.Many() {
-		for match := range selectMatches(from, field) {
-			return match.Path()
+		for match, err := range selectMatches(from, field) {
+			if err == nil {
+				return match.Path()
+			}
 		}
 	}
 	return p.String()

@@ -36,7 +36,8 @@ func optionsOf(types *Resolver, desc protoreflect.Descriptor, option any) (optio
 	own := desc.Options().ProtoReflect()
 	if x, ok := option.(protoreflect.ExtensionType); ok && !errs.IsNil(x) {
 		name := x.TypeDescriptor().FullName()
-		if option = "." + string(name); types.schema().Extension(name) == nil {
+		option = "." + string(name)
+		if types.schema().Extension(name) == nil {
 			types = NewResolver(x.TypeDescriptor().ParentFile())
 		}
 	}
@@ -46,7 +47,8 @@ func optionsOf(types *Resolver, desc protoreflect.Descriptor, option any) (optio
 	}
 	var data []byte
 	if own.IsValid() {
-		if data, err = converter.Message(t, wire.Top, own.Interface()); err != nil {
+		data, err = converter.Message(t, wire.Top, own.Interface())
+		if err != nil {
 			return nil, nil, err
 		}
 	}

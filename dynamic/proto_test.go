@@ -61,7 +61,8 @@ func TestProtoMerge(t *testing.T) {
 	explicitZero := must(typ.Decode(dynamic.Binary, append(unhex("0a00"), must(order(more).Encode(dynamic.Binary))...)))
 	for _, from := range []proto.Message{reference(typ, more), explicitZero.ToBuilder()} {
 		b := order(sample).ToBuilder()
-		if proto.Merge(b, from); !proto.Equal(b, want) {
+		proto.Merge(b, from)
+		if !proto.Equal(b, want) {
 			t.Errorf("merging a %T gives %v", from, b)
 		}
 	}
@@ -208,7 +209,8 @@ func TestExtensionsThroughPackageProto(t *testing.T) {
 		if !proto.Equal(got, value) || !bytes.Equal(must(proto.Marshal(features)), must(proto.Marshal(want))) {
 			t.Errorf("got %v in %v", got, features)
 		}
-		if proto.ClearExtension(features, gofeaturespb.E_Go); proto.HasExtension(features, gofeaturespb.E_Go) {
+		proto.ClearExtension(features, gofeaturespb.E_Go)
+		if proto.HasExtension(features, gofeaturespb.E_Go) {
 			t.Errorf("%v is left", features)
 		}
 	}

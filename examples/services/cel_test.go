@@ -1,14 +1,10 @@
 package services
 
 import (
-	"fmt"
-	"strings"
 	"testing"
-	"time"
 
 	"cel.dev/cel-go/cel"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/dynamicpb"
 )
 
 func program(expr string) cel.Program {
@@ -43,45 +39,5 @@ func TestCEL(t *testing.T) {
 				t.Errorf("%s does not hold for %s: %v", expr, name, err)
 			}
 		}
-	}
-}
-
-// BenchmarkDecodeAndCEL decodes an order of 1 kB and evaluates an expression on it. It takes
-// turns with dynamicpb, and reports how many times as fast dynpb is.
-func BenchmarkDecodeAndCEL(b *testing.B) {
-	var text strings.Builder
-	text.WriteString(validOrder)
-	for i := range 20 {
-		fmt.Fprintf(&text, ` items { sku: "pear-conference-%d" count: %[1]d price: 1.25 tags: ["fruit", "eu"] }`, i+100)
-	}
-	_, reference := twins(text.String())
-	data, typ := must(proto.Marshal(reference)), orderType()
-	for _, c := range [][2]string{{"one field", `m.buyer.name == "Cy"`}, {"every item", `m.items.all(i, i.count > 0)`}} {
-		b.Run(c[0], func(b *testing.B) {
-			p := program(c[1])
-			sides := [2]func() proto.Message{
-				func() proto.Message { return typ.NewBuilder() },
-				func() proto.Message { return dynamicpb.NewMessage(typ.Descriptor()) },
-			}
-			// The quickest turn is the one that the rest of the machine has disturbed least.
-			const turn = 200
-			best := [2]time.Duration{time.Hour, time.Hour}
-			for b.Loop() {
-				for i, fresh := range sides {
-					start := time.Now()
-					for range turn {
-						m := fresh()
-						must(0, proto.Unmarshal(data, m))
-						if ok, err := holds(p, m); !ok {
-							b.Fatal(err)
-						}
-					}
-					best[i] = min(best[i], time.Since(start))
-				}
-			}
-			b.ReportMetric(float64(best[0])/turn, "ns/op")
-			b.ReportMetric(float64(best[1])/float64(best[0]), "×dynamicpb")
-			b.ReportMetric(float64(len(data)), "bytes")
-		})
 	}
 }

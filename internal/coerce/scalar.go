@@ -202,7 +202,8 @@ func expected(want string, given any) error {
 	case *tree.Value:
 		got = x.TypeName()
 	default:
-		if got = fmt.Sprintf("%T", given); errs.IsNil(given) {
+		got = fmt.Sprintf("%T", given)
+		if errs.IsNil(given) {
 			got = "nil. ClearField unsets a field"
 		}
 	}

@@ -49,7 +49,8 @@ func (n *node) add(t *wire.Table, path string) *errs.Error {
 			s   segment
 			err *errs.Error
 		)
-		if s, rest, more, err = cutSegment(rest); err == nil {
+		s, rest, more, err = cutSegment(rest)
+		if err == nil {
 			n, f, whole, err = n.step(f, whole, s, more)
 		}
 		if err != nil {
@@ -110,7 +111,8 @@ func (s segment) isWildcard() bool { return s.text == "*" && !s.quoted }
 func cutSegment(path string) (s segment, rest string, more bool, err *errs.Error) {
 	rest, s.quoted = strings.CutPrefix(path, "`")
 	if !s.quoted {
-		if s.text, rest, more = strings.Cut(path, "."); s.text == "" {
+		s.text, rest, more = strings.Cut(path, ".")
+		if s.text == "" {
 			err = errs.New(errs.ErrPath, "a name is missing")
 		}
 		return s, rest, more, err

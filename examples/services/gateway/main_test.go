@@ -108,7 +108,10 @@ func TestGateway(t *testing.T) {
 		{"/yard.Yard/Echo", `{"mass":`, 400, `unexpectedEOF`},
 		{"/yard.Yard/Ehco", "", 501, `Echo`},
 	} {
-		response := must(http.Post(url+c.path, "application/json", strings.NewReader(c.body)))
+		response, err := http.Post(url+c.path, "application/json", strings.NewReader(c.body))
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := strings.Join(strings.Fields(string(must(io.ReadAll(response.Body)))), "")
 		must(0, response.Body.Close())
 		if whole := strings.HasPrefix(c.want, "{"); response.StatusCode != c.status || !strings.Contains(got, c.want) || whole && got != c.want {
@@ -119,7 +122,10 @@ func TestGateway(t *testing.T) {
 
 func TestResponsesComeAsTheyAreSent(t *testing.T) {
 	url, checker := start(t)
-	response := must(http.Post(url+"/grpc.health.v1.Health/Watch", "", nil))
+	response, err := http.Post(url+"/grpc.health.v1.Health/Watch", "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close() //nolint:errcheck // it is only read
 	lines := bufio.NewReader(response.Body)
 	for _, want := range []string{"SERVING", "NOT_SERVING"} {
