@@ -117,13 +117,11 @@ func (w *walker) single(f *wire.Field, bits uint64, data []byte, depth wire.Dept
 }
 
 func (w *walker) any(f *wire.Field, b []byte, depth wire.Depth) bool {
-	var inner *wire.Table
-	url, payload := f.Message.ReadAny(b)
-	if url != "" || len(payload) > 0 {
-		inner, w.err = f.Message.OpenAny(url, payload, depth)
-	}
+	inner, payload, err := f.Message.Unpack(b, depth)
+	w.err = err
 	more := w.visit(f, 0, b, depth, tree.Single)
-	switch w.err = nil; {
+	w.err = nil
+	switch {
 	case !more || w.skip:
 		return more
 	case inner == nil:
@@ -165,7 +163,8 @@ func (w *walker) items(run *wire.Run, b []byte, depth wire.Depth) bool {
 	if f.IsMap() {
 		var scratch [8]wire.Entry
 		for _, e := range c.Entries(scratch[:]) {
-			if w.steps[level] = tree.EntryStep(f, e.Key); !w.single(f.Value, e.Bits, e.Data, depth) {
+			w.steps[level] = tree.EntryStep(f, e.Key)
+			if !w.single(f.Value, e.Bits, e.Data, depth) {
 				return false
 			}
 		}
@@ -173,7 +172,8 @@ func (w *walker) items(run *wire.Run, b []byte, depth wire.Depth) bool {
 	}
 	w.steps[level].Select = tree.Element
 	for i := uint64(0); c.Next(); i++ {
-		if w.steps[level].Key.Bits = i; !w.single(f, c.Bits, c.Data, depth) {
+		w.steps[level].Key.Bits = i
+		if !w.single(f, c.Bits, c.Data, depth) {
 			return false
 		}
 	}

@@ -32,7 +32,7 @@ func Common(a, b []uint64) []Pair {
 	// What only one side has cannot be in it, and need not slow the search.
 	x, xAt := shared(a, b)
 	y, yAt := shared(b, a)
-	pairs, end := myers(x, y, Pair{}, nil)
+	pairs, end := myers(x, y, Pair{}, make([]Pair, 0, min(len(x), len(y))))
 	if whole := (Pair{len(x), len(y)}); end != whole {
 		pairs = pairs[:0]
 		Gaps(anchors(x, y), whole, func(from, to Pair) {
@@ -42,21 +42,20 @@ func Common(a, b []uint64) []Pair {
 		}, func(p Pair) { pairs = append(pairs, p) })
 	}
 	for i, p := range pairs {
-		pairs[i] = Pair{xAt[p.A], yAt[p.B]}
+		pairs[i] = Pair{int(xAt[p.A]), int(yAt[p.B])}
 	}
 	return pairs
 }
 
 // shared returns the items of a that b has too, and their indexes.
-func shared(a, b []uint64) (items []uint64, at []int) {
-	inB := make(map[uint64]struct{}, len(b))
-	for _, item := range b {
-		inB[item] = struct{}{}
-	}
-	items, at = make([]uint64, 0, len(a)), make([]int, 0, len(a))
+func shared(a, b []uint64) (items []uint64, at []int32) {
+	sorted := slices.Clone(b)
+	slices.Sort(sorted)
+	sorted = slices.Compact(sorted)
+	items, at = make([]uint64, 0, len(a)), make([]int32, 0, len(a))
 	for i, item := range a {
-		if _, ok := inB[item]; ok {
-			items, at = append(items, item), append(at, i)
+		if _, ok := slices.BinarySearch(sorted, item); ok {
+			items, at = append(items, item), append(at, int32(i))
 		}
 	}
 	return items, at

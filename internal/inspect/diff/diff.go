@@ -21,10 +21,11 @@ func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) (err error) 
 	if d.equal(x, y) {
 		return nil
 	}
-	if x.marks, err = r.mark(a); err != nil {
-		return err
+	x.marks, err = r.mark(a)
+	if err == nil {
+		y.marks, err = r.mark(b)
 	}
-	if y.marks, err = r.mark(b); err != nil {
+	if err != nil {
 		return err
 	}
 	d.digests = map[identity]uint64{}

@@ -189,7 +189,7 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 			root = k.add(root, way)
 			return failed == nil
 		})
-		if err = cmp.Or(err, failed); err != nil {
+		if err := cmp.Or(err, failed); err != nil {
 			return nil, err
 		}
 	}
