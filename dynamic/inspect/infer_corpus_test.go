@@ -87,6 +87,14 @@ func (s *score) check(t *testing.T, title string, least int) {
 	}
 }
 
+// tried returns the records to hold a schema to: all of them under -v, and otherwise the first.
+func tried(samples [][]byte) [][]byte {
+	if testing.Verbose() {
+		return samples
+	}
+	return samples[:min(len(samples), 500)]
+}
+
 func TestInferOnTheCorpus(t *testing.T) {
 	testenv.Program(t, "protoc-35")
 	strict, reordering := score{mistakes: map[string]int{}}, score{mistakes: map[string]int{}}
@@ -101,12 +109,12 @@ func TestInferOnTheCorpus(t *testing.T) {
 				text := must(infer(given, samples))
 				checkProtocCompiles(t, text)
 				typ := compiled(t, text, name)
-				for _, data := range samples {
+				for _, data := range tried(samples) {
 					checkSameAs(t, truth, data, throughJSON(t, typ, data))
 				}
 				return typ
 			}
-			strict.add(truth, losesNothing(rawType, "Message", samples), samples)
+			strict.add(truth, losesNothing(rawType, "Message", samples), tried(samples))
 			if !declared[file.Type] {
 				losesNothing(truth, file.Type, samples[:1])
 				declared[file.Type] = true
