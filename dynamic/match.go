@@ -17,12 +17,17 @@ import (
 // Match is one place that a path names. It can be used as a field, which is quicker than
 // its Path, and in [At].
 //
-// As a field of a builder, a match never names another element than its own. It follows
-// that element through the insertions and removals that are made while its
-// [Builder.Select] runs. A match from elsewhere, such as [Message.Select] or a loop that
-// has ended, is followed from its first write on. Using a match is [ErrDetached] if
-// elements have moved while it was not followed, or if what it lay in has been removed or
-// replaced; to clear such a place does nothing.
+// As a field of a builder, a match follows its element through the insertions and
+// removals that are made while its [Builder.Select] runs.
+//
+// A match from elsewhere, such as [Message.Select] or a loop that has ended, is followed
+// from its first write on. Using a match is [ErrDetached] if elements have moved while it
+// was not followed. So it is if what it lay in has been removed or replaced, except that
+// to clear such a place does nothing.
+//
+// Only writes that take a field are followed. After a list is replaced in another way, as
+// by a mask or through protoreflect, a match names whatever is then at its index. On a
+// builder that protoreflect has handed out for a nested message, Path does not follow.
 type Match struct {
 	// Value is what the place held when it was found.
 	Value Value

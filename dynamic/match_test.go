@@ -182,6 +182,9 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 			t.Errorf("the message became %v", b)
 		}
 	}
+	if err := m.ToBuilder().SetField("items[0].count", dynamic.Remove).Err(); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("SetField of an outcome gave %v", err)
+	}
 	b := m.ToBuilder()
 	b.Update("items[*]", func(match dynamic.Match) (any, error) { return dynamic.Keep, b.ClearField(match).Err() })
 	if !errors.Is(b.Err(), dynamic.ErrValue) {

@@ -26,10 +26,11 @@ func TestReadsAllocateNothing(t *testing.T) {
 	desc, path := typ.Descriptor().Fields().ByName("order_id"), must(typ.Path("items[1].count"))
 	for what, read := range map[string]func(){
 		"by name":       func() { must(dynamic.Get[string](m, name)) },
+		"with GetOr":    func() { must(dynamic.GetOr(m, dynamic.At("stock", key), 0)) },
 		"by descriptor": func() { must(dynamic.Get[string](m, desc)) },
 		"by path":       func() { must(dynamic.Get[int64](m, path)) },
 		"as a Value":    func() { must(m.GetField("buyer.friend.email")) },
-		"by key":        func() { must(dynamic.GetOr(m, dynamic.At("stock", key), int64(0))) },
+		"by key":        func() { must(dynamic.Get[int32](m, dynamic.At("stock", key))) },
 		"a missing key": func() { must(dynamic.GetOr(m, dynamic.At("stock", name), 0)) },
 		"HasField":      func() { must(m.HasField(dynamic.At("stock", name))) },
 	} {

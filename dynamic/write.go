@@ -93,6 +93,9 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 // not base64. [Literal] reads text as people and JSON write it.
 func (b *Builder) SetField(field, value any) *Builder {
 	return b.writeField("SetField", field, forWriting, func(p *path.Program) error {
+		if _, ok := value.(Outcome); ok {
+			return errs.New(ErrValue, "Keep and Remove are for the function of Update. ClearField unsets a field")
+		}
 		b.journal.note(b, encoding.Set, field)
 		return p.Set(b.anchor, &converter, value)
 	})

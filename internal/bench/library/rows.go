@@ -18,7 +18,7 @@ var rows = []row{
 	{name: "to-json", work: "binary to JSON", peer: "generated code, protojson", target: 12, prepare: toJSON},
 	{name: "visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
 	{name: "build", work: "build a small message, encode", peer: "dynamicpb, deterministic", target: 1, prepare: buildSmall},
-	{name: "from-json", work: "JSON to binary", peer: "dynamicpb, protojson", target: 0.9, prepare: fromJSON},
+	{name: "from-json", work: "JSON to binary", peer: "dynamicpb, protojson", target: 7, prepare: fromJSON},
 }
 
 var smallRows = []row{

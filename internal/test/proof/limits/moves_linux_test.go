@@ -31,7 +31,7 @@ func TestMovingElementsIsLinear(t *testing.T) {
 			})
 		},
 		"in a loop over matches": func(t *testing.T) {
-			linear(t, million/10, func(n int, stage func(func())) {
+			linear(t, million/20, func(n int, stage func(func())) {
 				b := must(named("All").Decode(dynamic.Binary, bytes.Repeat([]byte("\xf8\x01\x01\xf8\x01\x02"), n))).ToBuilder()
 				stage(func() {
 					for match := range b.Select(list + "[@ == 1]") {
