@@ -64,8 +64,8 @@ func TestReportOfAnAnyThatCannotBeOpened(t *testing.T) {
 func TestMatchIsSet(t *testing.T) {
 	m := order(`order_id: "o" items { rank: 0 } items {}`)
 	for path, want := range map[string]bool{"order_id": true, "total": false, "buyer": false, "items": true, "sizes": false, "items[0].rank": true, "items[1].rank": false} {
-		for match := range m.Select(path) {
-			if match.IsSet() != want {
+		for match, err := range m.Select(path) {
+			if err != nil || match.IsSet() != want {
 				t.Errorf("IsSet of %s is %v", path, !want)
 			}
 		}

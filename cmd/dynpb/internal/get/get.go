@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -38,6 +39,7 @@ type getter struct {
 	table   *table // nil without columns
 	query   *query // nil without jq
 	paths   feed.PerType[*feed.Path]
+	bound   sync.Pool // of *reportingPath
 	// A match's place includes its file and its record, if there may be others.
 	withFile, withRecord bool
 
@@ -185,24 +187,39 @@ func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 	return p, err
 }
 
-func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
-	p, err := g.paths.Get(it.Message.Type())
-	if err != nil {
-		return err
+// reportingPath is the path with a report of its own. Binding the two allocates more
+// than a small record does, so they are pooled.
+type reportingPath struct {
+	*feed.Path
+	typ       *dynamic.Type
+	reporting *dynamic.Path
+	report    dynamic.Report
+}
+
+func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) (err error) {
+	p, _ := g.bound.Get().(*reportingPath)
+	if typ := it.Message.Type(); p == nil || p.typ != typ {
+		path, err := g.paths.Get(typ)
+		if err != nil {
+			return err
+		}
+		p = &reportingPath{Path: path, typ: typ}
+		p.reporting = path.WithReport(&p.report)
 	}
+	defer g.bound.Put(p)
+	p.report = dynamic.Report{}
 	if it.Salvaged && !g.printer.raw {
 		it.Message = feed.ValidText(it.Message)
 	}
-	var report dynamic.Report
 	warn := g.reader.Warner(it.Record, sink)
 	if g.Count {
-		_, err = it.Message.Count(p.WithReport(&report))
+		_, err = it.Message.Count(p.reporting)
 	} else {
-		err = g.printAll(sink, it, p.WithReport(&report), warn)
+		err = g.printAll(sink, it, p.reporting, warn)
 	}
-	feed.WarnOf(&report, warn)
-	if report.Matches > 0 {
-		sink.InOrder(func() { g.count(it.Record, &report) })
+	feed.WarnOf(&p.report, warn)
+	if rec, matches, defaults, unset := it.Record, p.report.Matches, p.report.Defaults, p.report.Default; matches > 0 {
+		sink.InOrder(func() { g.count(rec, matches, defaults, unset) })
 	} else if alone && err == nil {
 		if why := p.WhyNot(it.Message); why != nil {
 			g.whyNot = it.Fail(why)
@@ -211,15 +228,16 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	return err
 }
 
-func (g *getter) count(rec *input.Record, report *dynamic.Report) {
-	g.matches += int64(report.Matches)
-	g.defaults += int64(report.Defaults)
-	if g.firstDefault == "" && report.Default != "" {
+// count adds a record's matches, of which some are defaults because a place is unset.
+func (g *getter) count(rec *input.Record, matches, defaults int, unset string) {
+	g.matches += int64(matches)
+	g.defaults += int64(defaults)
+	if g.firstDefault == "" && unset != "" {
 		place := rec.Source.Name
 		if g.withRecord {
 			place += fmt.Sprintf(", record %d", rec.Number)
 		}
-		g.firstDefault = fmt.Sprintf("in %s, %s is unset\n  To leave such records out, give --where 'has(%[2]s)'", place, report.Default)
+		g.firstDefault = fmt.Sprintf("in %s, %s is unset\n  To leave such records out, give --where 'has(%[2]s)'", place, unset)
 	}
 }
 
