@@ -62,6 +62,8 @@ var digitValues = func() (values [256]byte) {
 	return values
 }()
 
+var commonEscapes = [256]byte{'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\'': '\'', '\\': '\\'}
+
 // escapes appends what the escape at the offset stands for, and returns the offset after
 // it. In bytes, where most characters are escapes, it goes on for as long as it is easy.
 func (r *reader) escapes(at int, quote byte) int {
@@ -72,14 +74,24 @@ func (r *reader) escapes(at int, quote byte) int {
 	for end := min(at+stretch, len(src)-len(`\000`)); at < end; {
 		next := src[at : at+4]
 		high, low := digitValues[next[2]], digitValues[next[3]]
-		if c := next[0]; c != '\\' && c != quote && c-' ' < 0x80-' ' {
+		switch c := next[0]; {
+		case c != '\\' && c != quote && c-' ' < 0x80-' ':
 			out, at = append(out, c), at+1
-		} else if c == '\\' && next[1] == 'x' && high|low < 16 {
+		case c != '\\':
+			_, size := utf8.DecodeRune(next)
+			if size == 1 {
+				end = at
+			} else {
+				out, at = append(out, next[:size]...), at+size
+			}
+		case next[1] == 'x' && high|low < 16:
 			out, at = append(out, high<<4|low), at+4
-		} else if c == '\\' && next[1]-'0' < 4 && high|low < 8 {
+		case next[1]-'0' < 4 && high|low < 8:
 			out, at = append(out, next[1]<<6|high<<3|low), at+4
-		} else {
-			break
+		case commonEscapes[next[1]] != 0:
+			out, at = append(out, commonEscapes[next[1]]), at+2
+		default:
+			end = at
 		}
 	}
 	r.Out = out

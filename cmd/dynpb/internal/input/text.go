@@ -41,18 +41,26 @@ func (s *Source) Header() Header {
 	return header
 }
 
-var stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*`)
-
 // comments yields the offset and the text of each comment.
 func comments(text []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		for from, last := 0, bytes.LastIndexByte(text, '#'); from <= last; {
-			found := stringOrComment.FindIndex(text[from:])
-			at, end := from+found[0], from+found[1]
-			if text[at] == '#' && !yield(at, text[at:end]) {
-				return
+		var quote byte
+		for at, last := 0, bytes.LastIndexByte(text, '#'); at <= last; at++ {
+			switch c := text[at]; {
+			case quote != 0 && c == '\\':
+				at++
+			case c == quote:
+				quote = 0
+			case quote != 0:
+			case c == '"' || c == '\'':
+				quote = c
+			case c == '#':
+				comment, _, _ := bytes.Cut(text[at:], []byte{'\n'})
+				if !yield(at, comment) {
+					return
+				}
+				at += len(comment)
 			}
-			from = end
 		}
 	}
 }
