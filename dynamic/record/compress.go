@@ -152,7 +152,8 @@ func (c *codec) expand(packed []byte, limit int) ([]byte, error) {
 		return data, nil
 	}
 	data = make([]byte, len(data)+int(rest))
-	if _, err = c.open(zr, bytes.NewReader(packed)); err == nil {
+	_, err = c.open(zr, bytes.NewReader(packed))
+	if err == nil {
 		_, err = io.ReadFull(zr, data)
 	}
 	return data, err

@@ -61,7 +61,8 @@ func (c *checker) badValue(t *Table, first, start, end int) int {
 	default:
 		value, size := protowire.ConsumeVarint(c.input[at:end])
 		if size < 0 {
-			if c.fail(start, "the varint is longer than 64 bits"); isCut(size) {
+			c.fail(start, "the varint is longer than 64 bits")
+			if isCut(size) {
 				c.cut(start, end, "ends in the middle of a varint")
 			}
 			return c.within(t, first, start, end, end)

@@ -56,7 +56,8 @@ func (f *Feed) chooseType(name string) (err error) {
 	case name == "":
 		return f.typeByGuess()
 	}
-	if f.Type, err = f.schema.Type(name); err != nil {
+	f.Type, err = f.schema.Type(name)
+	if err != nil {
 		return err
 	}
 	if f.Framing == record.Confluent {

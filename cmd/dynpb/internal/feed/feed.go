@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -32,7 +33,8 @@ type Feed struct {
 	merged    *input.Error
 	confluent *confluentFilter // nil unless Confluent values are read under -t
 	passed    passed
-	ordinal   int // among the files of the run
+	wheres    sync.Pool // of *reportingFilter
+	ordinal   int       // among the files of the run
 	// taken is what Take has chosen, and ended whether it has come to the end.
 	taken selection
 	ended bool

@@ -101,7 +101,8 @@ type batch struct {
 func (b *batch) run(work Work) {
 	defer close(b.done)
 	for _, item := range b.items {
-		if b.err = work(item.rec, item.err, &b.sink); b.err != nil {
+		b.err = work(item.rec, item.err, &b.sink)
+		if b.err != nil {
 			return
 		}
 	}
@@ -193,7 +194,8 @@ func (r *run) read(src *input.Source) {
 // so that no two are in memory together.
 func (r *run) send() {
 	b := r.filling
-	if r.filling = nil; b == nil || r.stopped {
+	r.filling = nil
+	if b == nil || r.stopped {
 		return
 	}
 	select {

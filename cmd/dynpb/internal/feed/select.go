@@ -54,16 +54,11 @@ func (f *Feed) admit(s *selection, rec *input.Record, readErr error, all bool) (
 		return it, damage
 	}
 	if r.Where != "" {
-		filter, err := r.filters.Get(it.Message.Type())
+		var err error
+		wanted, it.unset, err = f.matches(it)
 		if err != nil {
 			return Item{}, err
 		}
-		var report dynamic.Report
-		wanted, err = filter.WithReport(&report).Match(it.Message)
-		if err != nil {
-			return Item{}, placed(it.Record, err)
-		}
-		it.unset = report.FilterDefault
 	}
 	switch {
 	case !wanted || r.isFull(s):
@@ -77,4 +72,32 @@ func (f *Feed) admit(s *selection, rec *input.Record, readErr error, all bool) (
 		}
 	}
 	return it, damage
+}
+
+// reportingFilter is --where with a report of its own. Binding the two allocates
+// more than a small record does, so they are pooled.
+type reportingFilter struct {
+	typ    *dynamic.Type
+	filter *dynamic.Filter
+	report dynamic.Report
+}
+
+// matches applies --where. unset is what it has read as its default, if anything.
+func (f *Feed) matches(it Item) (ok bool, unset string, err error) {
+	where, _ := f.wheres.Get().(*reportingFilter)
+	if typ := it.Message.Type(); where == nil || where.typ != typ {
+		filter, err := f.reader.filters.Get(typ)
+		if err != nil {
+			return false, "", err
+		}
+		where = &reportingFilter{typ: typ}
+		where.filter = filter.WithReport(&where.report)
+	}
+	defer f.wheres.Put(where)
+	where.report = dynamic.Report{}
+	ok, err = where.filter.Match(it.Message)
+	if err != nil {
+		return false, "", placed(it.Record, err)
+	}
+	return ok, where.report.FilterDefault, nil
 }

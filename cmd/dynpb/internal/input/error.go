@@ -54,7 +54,8 @@ func (e *Error) Error() string {
 	if place := e.String(); place != "" {
 		text += place + ": "
 	}
-	if text += e.Err.Error(); e.Advice != "" {
+	text += e.Err.Error()
+	if e.Advice != "" {
 		text += "\n  " + e.Advice
 	}
 	return text
@@ -79,7 +80,8 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 	}
 	e := &Error{Name: s.Name, Position: Position{Record: number, Line: line, Column: column, Offset: -1}, Err: err, Damage: true}
 	if framing, ok := errors.AsType[*record.Error](err); ok {
-		if e.Err = framing.Err; line == 0 {
+		e.Err = framing.Err
+		if line == 0 {
 			e.Record, e.Offset, e.Within = framing.Number, framing.Offset, s.within()
 		}
 	}

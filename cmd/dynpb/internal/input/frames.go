@@ -52,7 +52,8 @@ func (f *frames) read() (*Record, error) {
 		if place, ok := errors.AsType[*record.Error](err); ok {
 			err = &record.Error{Number: place.Number, Offset: place.Offset + int64(s.Skipped), Err: place.Err}
 		}
-		if err = s.fail(err); frame.Frame == nil {
+		err = s.fail(err)
+		if frame.Frame == nil {
 			return nil, err
 		}
 	}

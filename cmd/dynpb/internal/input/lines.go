@@ -46,7 +46,8 @@ func (l *lines) next() (*Record, error) {
 		rec.Kind = Tombstone
 		return rec, nil
 	case len(word) == 0:
-		if rec.Kind = Blank; l.number > 0 && l.blank == 0 {
+		rec.Kind = Blank
+		if l.number > 0 && l.blank == 0 {
 			l.blank = l.line
 		}
 		return rec, nil

@@ -100,7 +100,8 @@ func (r *Record) Fail(err error) *Error {
 	e.Advice, e.Err = console.Cause(inner)
 	switch offset := int64(inner.Offset); {
 	case inner.Line > 0 && r.Column > 0:
-		if e.Line, e.Column = r.Line+inner.Line-1, inner.Column; inner.Line == 1 {
+		e.Line, e.Column = r.Line+inner.Line-1, inner.Column
+		if inner.Line == 1 {
 			e.Column += r.Column - 1
 		}
 	case offset < 0 || r.Source.Format != dynamic.Binary:

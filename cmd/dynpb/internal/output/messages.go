@@ -173,7 +173,8 @@ func (m *Messages) putAnew(w io.Writer, item Item, verbatim bool) (err error) {
 	case unframed:
 		return item.Message.EncodeTo(w, m.Format, item.Options...)
 	default:
-		if rec.Data, err = item.Message.Encode(m.Format, item.Options...); err != nil {
+		rec.Data, err = item.Message.Encode(m.Format, item.Options...)
+		if err != nil {
 			return err
 		}
 	}

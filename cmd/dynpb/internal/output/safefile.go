@@ -67,7 +67,8 @@ func (f *safeFile) Device() *os.File {
 }
 
 func (f *safeFile) createBeside() (err error) {
-	if f.target, err = follow(f.name); err != nil {
+	f.target, err = follow(f.name)
+	if err != nil {
 		return err
 	}
 	// A new file gets what the umask allows. A copy of an old one may be

@@ -52,7 +52,8 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 	var w io.Writer
 	terminal := ""
 	if isStdout(con, name) {
-		if w = con.Text(); console.IsTerminal(con.Out) {
+		w = con.Text()
+		if console.IsTerminal(con.Out) {
 			terminal = "standard output"
 		}
 	} else {

@@ -38,7 +38,8 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	if err := w.checkTarget(); err != nil {
 		return err
 	}
-	if w.Out, err = CreateMessages(w.reader.Console, w.Name, to, sole); err != nil {
+	w.Out, err = CreateMessages(w.reader.Console, w.Name, to, sole)
+	if err != nil {
 		return err
 	}
 	w.Out.schemaID, w.Out.bare, w.Out.respell = w.SchemaID, w.Framing.Given && !w.InPlace, w.Converting
