@@ -56,7 +56,7 @@ func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 
 // InPath is console.InPath, with advice if the fault may be the want of a schema.
 func (r *Reader) InPath(lead, expr string, err error) error {
-	if errors.Is(err, dynamic.ErrName) && !r.Schema.Given() && r.Schema.Type == "" {
+	if errors.Is(err, dynamic.ErrName) && !r.Schema.Given() && r.Schema.Type == "" && r.Schema.Registry.URL == "" {
 		return fmt.Errorf("%w\n  %w", console.InPath(lead, expr, err), load.ErrNoSchema)
 	}
 	return console.InPath(lead, expr, err)

@@ -94,7 +94,7 @@ func (s *Source) IsNewlineAt(offset int64) bool {
 // MergedLines returns how many lines the input has, if it was read as one message
 // although each of several lines is a whole one, and otherwise 0.
 func (s *Source) MergedLines(typ *dynamic.Type) int {
-	if s.decoder == nil || s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given || len(s.Peek(1)) == 0 || s.decoder.lastLine < 2 {
+	if s.decoder == nil || s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given || len(s.Peek(1)) == 0 || s.decoder.lines < 2 {
 		return 0
 	}
 	options := s.options

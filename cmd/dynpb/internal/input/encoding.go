@@ -21,9 +21,11 @@ type decoder struct {
 
 	line, column int
 	out          []byte // decoded, and not yet read
-	lastLine     int    // the last that has given a byte
-	ended        bool   // whether a value has: by padding, or by a closing bracket
-	err          error
+	// lines counts those that have given a byte, and midLine is whether the one at hand has.
+	lines   int
+	midLine bool
+	ended   bool // whether a value has: by padding, or by a closing bracket
+	err     error
 
 	// For base64 and hex:
 	bits  uint // not yet a whole byte
@@ -90,7 +92,9 @@ func (d *decoder) next() (rune, bool) {
 	case r == utf8.RuneError && size == 1:
 		d.fail("this is not text in UTF-8")
 	case r == '\n':
-		d.line, d.column = d.line+1, 0
+		d.line, d.column, d.midLine = d.line+1, 0, false
+	case r == '\r':
+		d.midLine = false
 	}
 	return r, d.err == nil
 }
@@ -105,7 +109,12 @@ func (d *decoder) accept(word string) bool {
 	return true
 }
 
-func (d *decoder) emit(b byte) { d.out, d.lastLine = append(d.out, b), d.line }
+func (d *decoder) emit(b ...byte) {
+	if !d.midLine {
+		d.lines, d.midLine = d.lines+1, true
+	}
+	d.out = append(d.out, b...)
+}
 
 // width is the number of bits in a digit.
 func (d *decoder) width() uint {

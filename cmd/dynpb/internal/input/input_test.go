@@ -139,6 +139,7 @@ var specimens = []struct {
 	{"hex from PostgreSQL", inHex, `\x0a02fbffbf`, []string{payload}},
 	{"hex of a TFRecord", inHex, hex.EncodeToString([]byte(tfrecord("a"))), []string{"a"}},
 	{"Confluent lines", form.Form{Format: dynamic.Binary, Framing: record.Confluent, Encoding: form.Hex}, "00000000010061\r\n\r\n000000000100", []string{"a", ""}},
+	{"lines with any end", form.Form{Format: dynamic.Binary, Framing: record.Lines, Encoding: form.Hex}, "61\r62\r\n63\n64\r", []string{"a", "b", "c", "d"}},
 
 	{"no JSON", json, " \r\n", nil},
 	{"JSON Lines", json, "{\"a\":1}\r\n\r\n{}\r\n", []string{`{"a":1}`, "{}"}},

@@ -14,6 +14,7 @@ import (
 type lines struct {
 	source *Source
 	text   *record.Reader
+	rest   []byte // of a line of text, after a bare carriage return
 	number int64
 	line   int
 	blank  int // the first blank line since a payload, or 0
@@ -31,7 +32,7 @@ func newLines(s *Source, text io.Reader) *lines {
 
 func (l *lines) next() (*Record, error) {
 	s := l.source
-	line, err := l.text.Next()
+	line, err := l.nextLine()
 	l.line++
 	if errors.Is(err, record.ErrLimit) {
 		err = s.tooLarge()
@@ -39,9 +40,9 @@ func (l *lines) next() (*Record, error) {
 	if err != nil {
 		return nil, s.failAt(err, l.number+1, l.line, 0)
 	}
-	rec := &Record{Source: s, Line: l.line, Extra: &Extra{Text: line.Frame}}
+	rec := &Record{Source: s, Line: l.line, Extra: &Extra{Text: line}}
 	// Kafka's tools print a null value as nothing, or as a word that starts no header.
-	switch word := bytes.TrimSpace(line.Data); {
+	switch word := bytes.TrimSpace(line); {
 	case s.Framing == record.Confluent && (len(word) == 0 || bytes.EqualFold(word, []byte("null"))):
 		rec.Kind = Tombstone
 		return rec, nil
@@ -56,7 +57,7 @@ func (l *lines) next() (*Record, error) {
 	}
 	l.number++
 	rec.Number = l.number
-	payload, err := l.decode(line.Data)
+	payload, err := l.decode(bytes.TrimRight(line, "\r\n"))
 	if err == nil {
 		payload, err = l.decompress(rec, payload)
 	}
@@ -64,6 +65,24 @@ func (l *lines) next() (*Record, error) {
 		err = s.cutHeader(rec, payload)
 	}
 	return rec, s.failAt(err, l.number, l.line, 0)
+}
+
+// nextLine returns a line with its end, which may also be a bare carriage return.
+func (l *lines) nextLine() ([]byte, error) {
+	if len(l.rest) == 0 {
+		line, err := l.text.Next()
+		if err != nil {
+			return nil, err
+		}
+		l.rest = line.Frame
+	}
+	size := len(l.rest)
+	if at := bytes.IndexByte(l.rest, '\r'); at >= 0 && string(l.rest[at:]) != "\r\n" {
+		size = at + 1
+	}
+	line := l.rest[:size]
+	l.rest = l.rest[size:]
+	return line, nil
 }
 
 func (l *lines) buffer(b []byte) *bufio.Reader {

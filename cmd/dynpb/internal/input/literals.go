@@ -66,7 +66,7 @@ func (d *decoder) quoteFollowsSpace() bool {
 	})
 }
 
-func (d *decoder) emitRune(r rune) { d.out, d.lastLine = utf8.AppendRune(d.out, r), d.line }
+func (d *decoder) emitRune(r rune) { d.emit([]byte(string(r))...) }
 
 // escape reads what follows a backslash.
 func (d *decoder) escape() {

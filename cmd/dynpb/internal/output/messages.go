@@ -115,8 +115,8 @@ func (m *Messages) putLine(w io.Writer, item Item) error {
 		}
 	}
 	end := "\n"
-	if bytes.HasSuffix(old.Text, []byte("\r\n")) && !m.respell {
-		end = "\r\n"
+	if oldEnd := old.Text[len(bytes.TrimRight(old.Text, "\r\n")):]; len(oldEnd) > 0 && !m.respell {
+		end = string(oldEnd)
 	}
 	var payload bytes.Buffer
 	if err := m.put(&payload, item); err != nil {
