@@ -119,7 +119,10 @@ func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
 // Select is [Message.Select]. It finds all the matches before it yields the first, so the
 // loop may write to the builder, and each [Match] follows its element as others come and go:
 //
-//	for match := range b.Select(`node[op_type == "Relu"]`) {
+//	for match, err := range b.Select(`node[op_type == "Relu"]`) {
+//		if err != nil {
+//			return err
+//		}
 //		b.ClearField(match)
 //	}
 //

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -15,27 +16,37 @@ import (
 
 const fiveItems = `items { sku: "a" gift: true } items { sku: "b" gift: true } items { sku: "c" } items { sku: "d" gift: true } items { sku: "e" }`
 
+func eachMatch(matches iter.Seq2[dynamic.Match, error]) iter.Seq[dynamic.Match] {
+	return func(yield func(dynamic.Match) bool) {
+		for match, err := range matches {
+			if !yield(must(match, err)) {
+				return
+			}
+		}
+	}
+}
+
 func TestALoopRemovesItsOwnMatches(t *testing.T) {
 	m := order(fiveItems)
 	for name, loop := range map[string]func(*dynamic.Builder){
 		"by match": func(b *dynamic.Builder) {
-			for match := range b.Select("items[gift]") {
+			for match := range eachMatch(b.Select("items[gift]")) {
 				b.ClearField(match).ClearField(match)
 			}
 		},
 		"by path": func(b *dynamic.Builder) {
-			for match := range b.Select("items[gift]") {
+			for match := range eachMatch(b.Select("items[gift]")) {
 				b.ClearField(match.Path()).ClearField(match.Path())
 			}
 		},
 		"by the message's matches": func(b *dynamic.Builder) {
-			for match := range m.Select("items[gift]") {
+			for match := range eachMatch(m.Select("items[gift]")) {
 				b.ClearField(match)
 			}
 		},
 		"after the loop": func(b *dynamic.Builder) {
 			var all []dynamic.Match
-			for match := range b.Select("items[gift]") {
+			for match := range eachMatch(b.Select("items[gift]")) {
 				all = append(all, match)
 			}
 			for _, match := range all {
@@ -59,14 +70,14 @@ func TestAMatchNeverNamesAnotherElement(t *testing.T) {
 		"replaced": func(b *dynamic.Builder) { b.SetField("items", must(m.GetField("items"))) },
 	} {
 		b := m.ToBuilder()
-		for match := range b.Select("items[2].sku") {
+		for match := range eachMatch(b.Select("items[2].sku")) {
 			change(b)
 			if err := b.SetField(match, "x").Err(); !errors.Is(err, dynamic.ErrDetached) {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
 	}
-	for match := range m.Select("items[2]") {
+	for match := range eachMatch(m.Select("items[2]")) {
 		if err := m.ToBuilder().ClearField("items[0]").ClearField(match).Err(); !errors.Is(err, dynamic.ErrDetached) {
 			t.Errorf("after a move that was not followed, got %v", err)
 		}
@@ -89,7 +100,7 @@ func TestMatchesFollowTheirElements(t *testing.T) {
 		for i := range 6 {
 			insertItem(i)
 		}
-		for match := range b.Select("items[*].tags[*]") {
+		for match := range eachMatch(b.Select("items[*].tags[*]")) {
 			i := random.IntN(len(model))
 			item := dynamic.At("items", i)
 			switch j := random.IntN(len(model[i]) + 1); random.IntN(6) {
@@ -220,7 +231,7 @@ func TestAt(t *testing.T) {
 		{dynamic.At("stock", "\xff"), -1, dynamic.ErrPath},
 		{dynamic.At("seats", int64(1)<<40), -1, dynamic.ErrPath},
 		{dynamic.At("items", 0.5), -1, dynamic.ErrPath},
-		{dynamic.At("buyer", "nmae"), -1, dynamic.ErrName},
+		{dynamic.At("buyer", "nickname"), -1, dynamic.ErrName},
 		{dynamic.At("buyer", "friend.name"), -1, dynamic.ErrName},
 	} {
 		if got, err := dynamic.GetOr(b, c.field, -1); got != c.want || !errors.Is(err, c.err) {

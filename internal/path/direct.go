@@ -19,14 +19,14 @@ const maxDirect = 256
 // directSteps returns the steps from s, if they are a direct path.
 func (s *step) directSteps() (steps []tree.Step) {
 	for ; len(steps) <= maxDirect; s = s.next {
-		switch {
-		case s.op == opEnd:
+		switch s.op {
+		case opEnd:
 			return steps
-		case s.op == opField:
+		case opField:
 			steps = append(steps, tree.Step{Field: s.field})
-		case s.op == opElement:
+		case opElement:
 			steps[len(steps)-1] = tree.ElementStep(steps[len(steps)-1].Field, s.index)
-		case s.op == opEntry:
+		case opEntry:
 			steps[len(steps)-1] = tree.EntryStep(steps[len(steps)-1].Field, s.key)
 		default:
 			return nil
@@ -123,8 +123,9 @@ const (
 	Undecided Peeked = iota
 	// Missing is an element or a key that is not there.
 	Missing
-	// Unset and Set are a place that can be read.
+	// Unset is a place that reads as its default.
 	Unset
+	// Set is a place that has a value, or a whole list or map.
 	Set
 )
 

@@ -14,8 +14,9 @@ const (
 	Replace Verb = iota
 	// Clear unsets a field, or removes an element or an entry.
 	Clear
-	// Append is Node.Append, and Insert puts a new element before the step's.
+	// Append is Node.Append.
 	Append
+	// Insert puts a new element before the step's.
 	Insert
 	// Drop is Node.Drop, of the record that starts at the step's index.
 	Drop
