@@ -42,7 +42,7 @@ func TestAllErrorsListsEveryFault(t *testing.T) {
 	} {
 		m, err := typeNamed("Order").Decode(format, []byte(input), dynamic.AllErrors())
 		var places []string
-		for i, fault := range err.(interface{ Unwrap() []error }).Unwrap() { //nolint:errorlint // the list itself is tested
+		for i, fault := range err.(interface{ Unwrap() []error }).Unwrap() {
 			if e, ok := errors.AsType[*dynamic.Error](fault); ok && e.Line == i+1 {
 				places = append(places, e.Path)
 			}

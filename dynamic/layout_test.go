@@ -44,7 +44,7 @@ func leavesOf(m *dynamic.Message, prefix string) (leaves []leaf) {
 		if fd.IsList() || fd.IsMap() {
 			field += "[*]"
 		}
-		for match := range m.Select(field) {
+		for match := range eachMatch(m.Select(field)) {
 			if inner, err := dynamic.Get[*dynamic.Message](m, match.Path()); err == nil {
 				leaves = append(leaves, leavesOf(inner, prefix+match.Path()+".")...)
 			} else {

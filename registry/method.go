@@ -26,10 +26,12 @@ func (r *Registry) Method(name string) (request, response *dynamic.Type, err err
 	if err != nil {
 		return nil, nil, &dynamic.Error{Op: "Method", Offset: -1, Err: err}
 	}
-	if request, err = v.resolver.TypeOf(method.Input()); err != nil {
+	request, err = v.resolver.TypeOf(method.Input())
+	if err != nil {
 		return nil, nil, err
 	}
-	if response, err = v.resolver.TypeOf(method.Output()); err != nil {
+	response, err = v.resolver.TypeOf(method.Output())
+	if err != nil {
 		return nil, nil, err
 	}
 	return request, response, nil

@@ -116,7 +116,7 @@ func TestFormsOfASet(t *testing.T) {
 	dir := files.write(t)
 	option := func(set *schema.Set) string {
 		var text []string
-		message(t, set, "Crate").Fields().Get(0).Options().ProtoReflect().Range(func(f protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+		message(t, set, "Crate").Fields().Get(0).Options().ProtoReflect().Range(func(f protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
 			text = append(text, string(f.FullName()))
 			return true
 		})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -68,7 +69,7 @@ func TestDamageCostsOneRecord(t *testing.T) {
 		var said bytes.Buffer
 		cmd.Stderr = &said
 		out, _ := cmd.Output()
-		if want := append(before, bytes.Join(frames[place[0]+1:], nil)...); !bytes.Equal(out, want) ||
+		if want := slices.Concat(before, bytes.Join(frames[place[0]+1:], nil)); !bytes.Equal(out, want) ||
 			cmd.ProcessState.ExitCode() != 2 || !strings.HasSuffix(said.String(), "skipped 1 damaged record\n") {
 			t.Errorf("damage at %v: got %d bytes, want %d; %v: %s", place, len(out), len(want), cmd.ProcessState, &said)
 		}

@@ -101,8 +101,8 @@ func parseWebTrailers(block []byte) (failure *callError, ok bool) {
 		}
 	}
 	code, err := strconv.ParseUint(status.code, 10, 32)
-	if err != nil || code == 0 {
-		return nil, err == nil
+	if isNumber := err == nil; !isNumber || code == 0 {
+		return nil, isNumber
 	}
 	if names := strings.Fields(statusNames); code < uint64(len(names)) {
 		status.code = names[code]
@@ -115,7 +115,7 @@ func parseEndStream(object []byte) (failure *callError, ok bool) {
 	var end struct {
 		Error *struct{ Code, Message string }
 	}
-	if !bytes.HasPrefix(bytes.TrimSpace(object), []byte{'{'}) || json.Unmarshal(object, &end) != nil {
+	if isObject := bytes.HasPrefix(bytes.TrimSpace(object), []byte{'{'}) && json.Unmarshal(object, &end) == nil; !isObject {
 		return nil, false
 	}
 	if end.Error == nil {

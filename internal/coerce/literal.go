@@ -50,7 +50,8 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 		l.Hex = []string{"google.protobuf.BytesValue.value"}
 	}
 	if f.Class == wire.Message {
-		if err = depth.Err(); err == nil {
+		err = depth.Err()
+		if err == nil {
 			v.Data, err = c.messageLiteral(f.Message, depth, l)
 		}
 		return v, err
@@ -60,7 +61,8 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 	case err != nil:
 		return v, err
 	case f.IsHex(l.Hex):
-		if v.Data, err = wire.DecodeHex(s); err != nil {
+		v.Data, err = wire.DecodeHex(s)
+		if err != nil {
 			return v, expected("hex digits in pairs", l)
 		}
 		return v, nil
@@ -141,7 +143,8 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	case t.WellKnown == wire.Wrapper:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: l})
 	}
-	if s, err = l.unquoted(); err != nil {
+	s, err = l.unquoted()
+	if err != nil {
 		return nil, err
 	}
 	switch t.WellKnown {

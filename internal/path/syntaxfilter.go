@@ -44,7 +44,8 @@ type operandSyntax struct {
 
 // nested reads an expression inside brackets or parentheses.
 func (p *parser) nested() (*expression, *errs.Error) {
-	if p.nesting++; p.nesting > wire.DefaultDepth {
+	p.nesting++
+	if p.nesting > wire.DefaultDepth {
 		return nil, errorAt(p.text, p.at, errs.New(errs.ErrLimit, "the path's nesting is deeper than the limit of %d levels", wire.DefaultDepth))
 	}
 	defer func() { p.nesting-- }()

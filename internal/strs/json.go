@@ -10,7 +10,8 @@ func AppendJSON(out []byte, s string) []byte {
 	for i := plainUntil(s, 0); i < len(s); i = plainUntil(s, i) {
 		r, size := rune(s[i]), 1
 		if r >= utf8.RuneSelf {
-			if r, size = utf8.DecodeRuneInString(s[i:]); size == 1 {
+			r, size = utf8.DecodeRuneInString(s[i:])
+			if size == 1 {
 				return nil
 			}
 			// Controls up to U+009F are escaped, since a terminal would obey them.

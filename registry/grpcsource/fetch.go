@@ -181,7 +181,8 @@ func (c *session) keep(data []byte) error {
 	if c.known[file.GetName()] {
 		return nil
 	}
-	if c.size += len(data); c.size > locate.MaxSetSize {
+	c.size += len(data)
+	if c.size > locate.MaxSetSize {
 		return locate.ErrSetTooLarge
 	}
 	c.known[file.GetName()] = true

@@ -52,7 +52,8 @@ func readScalars(in *input, nested bool, name func(route) (any, error)) (contest
 	names, kinds := make([]any, len(routes)), make([]protoreflect.Kind, len(routes))
 	for i, r := range routes {
 		kinds[i] = r[len(r)-1].Kind()
-		if names[i], err = name(r); err != nil {
+		names[i], err = name(r)
+		if err != nil {
 			return contest{}, err
 		}
 	}

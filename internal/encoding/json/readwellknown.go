@@ -77,7 +77,8 @@ func (r *reader) fromString(names *encoding.Names, text string) bool {
 }
 
 func (r *reader) fieldMask(paths *encoding.Member, text string) bool {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return true
 	}
 	for path := range strings.SplitSeq(text, ",") {

@@ -105,8 +105,9 @@ func (r *reader) unescape(from, at int) []byte {
 			if len(text) == 0 {
 				return src[from:at]
 			}
-			r.text = append(text, src[from:at]...)
-			return r.text
+			text = append(text, src[from:at]...)
+			r.text = text
+			return text
 		case c == '\\':
 			char, size := escape(src[at:])
 			if size == 0 {
@@ -152,7 +153,8 @@ func escape(src []byte) (char rune, size int) {
 		return char, 6
 	}
 	low, _ := codeUnit(src[6:])
-	if char = utf16.DecodeRune(char, low); char == utf8.RuneError {
+	char = utf16.DecodeRune(char, low)
+	if char == utf8.RuneError {
 		return 0, 0
 	}
 	return char, 12

@@ -26,8 +26,8 @@ func (r *reader) string(text bool) {
 	src, quote := r.Src, r.Src[r.Pos]
 	from := r.Pos + 1
 	for at := encoding.PlainUntil(src, from, quote); at < len(src); at = encoding.PlainUntil(src, at, quote) {
-		switch c := src[at]; {
-		case c == quote || c == '\\':
+		switch c := src[at]; c {
+		case quote, '\\':
 			r.Pos = at
 			r.Reserve(at - from)
 			r.Out = append(r.Out, src[from:at]...)
@@ -37,7 +37,7 @@ func (r *reader) string(text bool) {
 			}
 			at = r.escapes(at, quote)
 			from = at
-		case c == '\n' || c == 0:
+		case '\n', 0:
 			r.Pos = at
 			r.Expected("the string's closing quote", "")
 			return

@@ -62,7 +62,8 @@ func choose(options Options, fits func(detail) bool) detail {
 	}
 	var d detail
 	for _, items := range []int{everyItem, 48, 24, 12, 8, 5, 3} {
-		if d = (detail{items, math.MaxInt}); fits(d) {
+		d = (detail{items, math.MaxInt})
+		if fits(d) {
 			return d
 		}
 	}

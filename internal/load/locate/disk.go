@@ -164,7 +164,8 @@ func (v virtual) real(name string) (string, error) {
 			continue
 		}
 		target, err := fs.ReadLink(v.fsys, next)
-		if links++; err != nil || path.IsAbs(target) || links > maxLinks {
+		links++
+		if err != nil || path.IsAbs(target) || links > maxLinks {
 			return "", fs.ErrInvalid
 		}
 		rest = target + "/" + rest

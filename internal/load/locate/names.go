@@ -73,7 +73,8 @@ func lengthen(name, at string, taken map[string]bool) string {
 		if last := len(folders) - 1; last >= 0 {
 			folder, folders = folders[last], folders[:last]
 		}
-		if name = folder + "/" + name; !taken[name] {
+		name = folder + "/" + name
+		if !taken[name] {
 			return name
 		}
 	}

@@ -47,7 +47,7 @@ func (f *finder) addFolder(ctx context.Context, at string) error {
 	w.enter(ctx, at, f.identify(at), f.workspaceOf(at))
 	switch {
 	case w.sources > 0 || ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // the caller reports the context's error
 	case len(w.compiled) > 0:
 		return f.addCompiledFolder(ctx, at, w.compiled)
 	}

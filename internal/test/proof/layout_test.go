@@ -80,7 +80,7 @@ func isSubsequence(short, long string) bool {
 func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Builder), keeps func(out string) bool) {
 	document, at := y.out.String(), sample.Pick(maker, y.places)
 	value := valueFor(maker, at.field)
-	list, _, _ := cutLast(at.path, "[")
+	list := listOf(at.path)
 	onlyAdds := func(out string) bool { return isSubsequence(document, out) }
 	switch n := maker.IntN(4); {
 	case n == 0 && at.field.IsList():
@@ -112,11 +112,12 @@ func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Bu
 	}
 }
 
-func cutLast(s, separator string) (before, after string, found bool) {
-	if i := strings.LastIndex(s, separator); i >= 0 {
-		return s[:i], s[i+len(separator):], true
+// listOf returns a path up to its last brackets.
+func listOf(path string) string {
+	if i := strings.LastIndex(path, "["); i >= 0 {
+		return path[:i]
 	}
-	return s, "", false
+	return path
 }
 
 // manyEdits returns a few random edits, each of which is made if it fits.
@@ -196,7 +197,7 @@ func FuzzLayout(f *testing.F) {
 		}
 		for range min(len(places), 4) {
 			to, from := places[random.IntN(len(places))], places[random.IntN(len(places))]
-			list, _, _ := cutLast(to.Path(), "[")
+			list := listOf(to.Path())
 			for _, edit := range []func(*dynamic.Builder) *dynamic.Builder{
 				func(b *dynamic.Builder) *dynamic.Builder { return b.SetField(to.Path(), from.Value) },
 				func(b *dynamic.Builder) *dynamic.Builder {

@@ -15,7 +15,8 @@ import (
 func examples(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		if line = strings.TrimLeft(line, "\t"); line != "\n" {
+		line = strings.TrimLeft(line, "\t")
+		if line != "\n" {
 			out.WriteString("  ")
 		}
 		out.WriteString(line)

@@ -68,7 +68,8 @@ func (p *Progress) draw(label string, total int64) {
 	}
 	p.timer.Reset(redraw)
 	done, last := p.done.Load(), p.last
-	if p.last = done; done == last || last == 0 {
+	p.last = done
+	if done == last || last == 0 {
 		return
 	}
 	if p.bar == nil {

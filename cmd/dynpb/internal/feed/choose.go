@@ -77,7 +77,7 @@ func (f *Feed) OrUntyped() (err error) {
 		return nil
 	}
 	if f.Format != dynamic.Binary {
-		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  Name its .proto files with -p", f.Name, f.Format)
+		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
 	}
 	f.Type, err = dynamic.NewResolver().Type(".google.protobuf.Empty")
 	return err

@@ -75,7 +75,7 @@ func (f *Feed) decodeNoting(typ *dynamic.Type, it *Item, options []dynamic.Optio
 // only where that may surprise: a likely typo, and an enum's value, whose field reads as
 // unset. A newer writer's fields are no news, as in binary.
 func (f *Feed) warnUnread(it Item, sink *Sink) {
-	all, ok := it.unread.(interface{ Unwrap() []error }) //nolint:errorlint // Decode joins them at the top
+	all, ok := it.unread.(interface{ Unwrap() []error })
 	if !ok || f.reader.DiscardUnknown && !it.KeepsLayout {
 		return
 	}

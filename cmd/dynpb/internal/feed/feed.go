@@ -196,7 +196,7 @@ func (f *Feed) CheckOverwrite(output string) error {
 		return fmt.Errorf("%s does not seem to have the type %v, so it is not overwritten\n  Check -t, or write to another file with -o", f.Name, f.Type)
 	}
 	if over && f.merged != nil {
-		return fmt.Errorf("%s is not overwritten: %v\n  %s", f.Name, f.merged.Err, f.merged.Advice)
+		return fmt.Errorf("%s is not overwritten: %w\n  %s", f.Name, f.merged.Err, f.merged.Advice)
 	}
 	if f.Format != dynamic.Text || f.keeping != nil {
 		return nil

@@ -19,7 +19,10 @@ import (
 )
 
 // The default and the most for Options.MaxDepth, as dynamic.MaxDepth has them.
-const DefaultDepth, DepthLimit = 100, 10_000
+const (
+	DefaultDepth = 100
+	DepthLimit   = 10_000
+)
 
 // Options say what a Reader reads, and how.
 type Options struct {

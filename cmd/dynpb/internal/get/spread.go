@@ -115,7 +115,8 @@ func (t *table) spread() {
 		for key, name := range s.keys {
 			c := namedColumn(t.printer.reader, name, s.before+"["+key+"]"+s.after)
 			if i := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == name }); i >= 0 {
-				if c.name = c.text; t.columns[i].reads(s.entry(key)) && !t.columns[i].ofKey {
+				c.name = c.text
+				if t.columns[i].reads(s.entry(key)) && !t.columns[i].ofKey {
 					continue
 				}
 			}

@@ -64,7 +64,7 @@ var (
 		{"hex", func(data string) string { return fmt.Sprintf("%x", data) }},
 		{"spaced hex", func(data string) string { return fmt.Sprintf("% X", data) }},
 		{"Go string", strconv.Quote},
-		{"Go list", func(data string) string { return fmt.Sprint([]byte(data)) }},
+		{"Go list", func(data string) string { return fmt.Sprintf("%d", []byte(data)) }},
 		{"Go source", func(data string) string { return fmt.Sprintf("%#v", []byte(data)) }},
 		{"Java list", func(data string) string {
 			signed := make([]int8, len(data))
@@ -154,7 +154,7 @@ func follow(t *testing.T, advice string) (o input.Options) {
 }
 
 // readAs returns the records of a file, and the advice if they are not those wanted.
-func readAs(t *testing.T, name string, o input.Options, typ *dynamic.Type, want []string) (right bool, advice string) {
+func readAs(name string, o input.Options, typ *dynamic.Type, want []string) (right bool, advice string) {
 	src, err := input.Open(console.New(nil, os.Stdout, os.Stderr).Muted(), name, o)
 	if err != nil {
 		return false, ""
@@ -195,7 +195,10 @@ func corpusStreams(t *testing.T, test func(t *testing.T, typ *dynamic.Type, reco
 				content, _ = gzip.NewReader(content)
 			}
 			var records []string
-			for rec := range record.NewReader(content, record.TFRecord).All() {
+			for rec, err := range record.NewReader(content, record.TFRecord).All() {
+				if err != nil {
+					t.Fatal(err)
+				}
 				if len(rec.Data) < 1<<10 {
 					records = append(records, string(rec.Data))
 				}
@@ -217,9 +220,9 @@ func TestAdviceGivesTheRecordsBack(t *testing.T) {
 		for range *rounds {
 			wrapped, want, layers := wrapRandomly(random, records)
 			writeFile(t, name, wrapped)
-			right, advice := readAs(t, name, input.Options{}, typ, want)
+			right, advice := readAs(name, input.Options{}, typ, want)
 			if !right {
-				right, _ = readAs(t, name, follow(t, advice), typ, want)
+				right, _ = readAs(name, follow(t, advice), typ, want)
 			}
 			if !right {
 				t.Errorf("%d records in %q: %q", len(want), layers, advice)
@@ -235,7 +238,7 @@ func TestAMessageThatIsCutGetsNoFlags(t *testing.T) {
 			whole := records[random.IntN(len(records))]
 			cut := whole[:1+random.IntN(len(whole)-1)]
 			writeFile(t, name, cut)
-			if _, advice := readAs(t, name, input.Options{}, typ, []string{whole}); strings.Contains(advice, "Try") {
+			if _, advice := readAs(name, input.Options{}, typ, []string{whole}); strings.Contains(advice, "Try") {
 				t.Errorf("%x: %s", cut, advice)
 			}
 		}

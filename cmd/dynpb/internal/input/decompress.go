@@ -92,7 +92,7 @@ func (m *members) Read(p []byte) (int, error) {
 			}
 		}
 		n, err := m.member.Read(p)
-		if err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
+		if err != io.EOF {
 			return n, err
 		}
 		m.member = nil

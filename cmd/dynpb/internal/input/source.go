@@ -198,7 +198,7 @@ func (s *Source) chooseForm(raw *bufio.Reader) error {
 // findFraming acts on what the content itself says about its header and its framing.
 func (s *Source) findFraming(content *bufio.Reader) {
 	_, err := content.Peek(1)
-	empty := err == io.EOF //nolint:errorlint // io.EOF is never wrapped
+	empty := err == io.EOF
 	if s.Format == dynamic.Binary && !s.ValuePerLine() {
 		s.Skipped = s.options.SkipBytes.Value
 		if !s.options.SkipBytes.Given && s.Framing == form.Unframed && startsWith(content, kubernetesMagic) {

@@ -26,7 +26,8 @@ func (s *Source) Header() Header {
 	}
 	for _, rec := range s.Peek(1) {
 		for line := range bytes.Lines(rec.Data) {
-			if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			line = bytes.TrimSpace(line)
+			if len(line) > 0 && line[0] != '#' {
 				break
 			}
 			switch match := headerLine.FindSubmatch(line); {

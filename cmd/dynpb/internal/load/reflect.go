@@ -68,7 +68,8 @@ func (s *Server) header() (metadata.MD, error) {
 	header := metadata.MD{}
 	for _, line := range s.Headers {
 		name, value, ok := strings.Cut(line, ":")
-		if name = strings.TrimSpace(name); !ok || name == "" {
+		name = strings.TrimSpace(name)
+		if !ok || name == "" {
 			// The line may well be a secret, so it is not repeated.
 			return nil, errors.New("--reflect-header takes 'NAME: VALUE'")
 		}

@@ -43,7 +43,7 @@ func (o *Options) loadByID(ctx context.Context, warn func(string)) (*Schema, err
 		return nil, errors.New("--schema-registry gives each value its own schema, so it cannot go with -p or --reflect")
 	}
 	if o.Registry.ID() == 0 {
-		return nil, errors.New("nothing says which of the registry's schemas to use\n" +
+		return nil, errors.New("nothing says which of the registry's schemas to use\n" + //nolint:staticcheck // advice is a sentence
 			"  --framing confluent reads that from each value, and --schema-id names one.")
 	}
 	return o.FromRegistry(ctx, record.Record{SchemaID: o.Registry.ID()}, warn)

@@ -21,7 +21,7 @@ func keepAttributes(file *os.File, old string) error {
 	_ = unix.Fremovexattr(fd, accessList)
 	names, err := sized(func(buf []byte) (int, error) { return unix.Listxattr(old, buf) })
 	if err != nil {
-		return nil //nolint:nilerr // the file system has no attributes, or the file is gone
+		return nil // the file system has no attributes, or the file is gone
 	}
 	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {
 		if describesContent(name) {

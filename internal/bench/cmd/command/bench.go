@@ -45,7 +45,8 @@ func (b bench) run(ctx context.Context, w io.Writer) error {
 	}
 	results := make([]result, len(b.jobs))
 	for i, j := range b.jobs {
-		if results[i], err = b.measure(ctx, j); err != nil {
+		results[i], err = b.measure(ctx, j)
+		if err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
 	}
@@ -113,10 +114,12 @@ func (b bench) measure(ctx context.Context, j job) (r result, err error) {
 	if j.parser != nil {
 		reduce = reduce.after(ctx, b.process(file, j.parser...).args)
 	}
-	if r.ours.memory, err = ours.watch(ctx, got.reader(reduce)); err != nil {
+	r.ours.memory, err = ours.watch(ctx, got.reader(reduce))
+	if err != nil {
 		return r, err
 	}
-	if r.peer.memory, err = peer.watch(ctx, want.reader(reduce)); err != nil {
+	r.peer.memory, err = peer.watch(ctx, want.reader(reduce))
+	if err != nil {
 		return r, err
 	}
 	if j.witness != nil {
@@ -136,7 +139,8 @@ func (b bench) measure(ctx context.Context, j job) (r result, err error) {
 	if b.scaling && j.scale > 0 {
 		larger := filepath.Join(b.scratch, filepath.Base(file))
 		defer func() { err = errors.Join(err, os.Remove(larger)) }()
-		if r.larger.memory, err = b.enlarge(ctx, j, file, larger, got); err != nil {
+		r.larger.memory, err = b.enlarge(ctx, j, file, larger, got)
+		if err != nil {
 			return r, err
 		}
 		sides = append(sides, contender{b.ours(j, larger), &r.larger})

@@ -35,7 +35,8 @@ func main() {
 	}
 
 	var err error
-	if b.scratch, err = os.MkdirTemp("", "dynpb-peers-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "dynpb-peers-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

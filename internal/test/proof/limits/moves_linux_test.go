@@ -34,7 +34,10 @@ func TestMovingElementsIsLinear(t *testing.T) {
 			linear(t, million/20, func(n int, stage func(func())) {
 				b := must(named("All").Decode(dynamic.Binary, bytes.Repeat([]byte("\xf8\x01\x01\xf8\x01\x02"), n))).ToBuilder()
 				stage(func() {
-					for match := range b.Select(list + "[@ == 1]") {
+					for match, err := range b.Select(list + "[@ == 1]") {
+						if err != nil {
+							panic(err)
+						}
 						b.ClearField(match)
 					}
 				})
