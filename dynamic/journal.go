@@ -49,23 +49,28 @@ func (j *journal) noteEach(b *Builder, verb encoding.Verb, field any, suffix str
 	if p, ok := field.(*Path); ok {
 		field = p.WithReport(nil) // only the write itself is to count
 	}
-	if len(j.document.Shadowed) > 0 && searches(field) {
-		j.document.Searched = true
-	}
-	var paths []string
+	var writes []encoding.Write
 	for match, err := range selectMatches(b, field) {
 		if err != nil {
 			break // the write itself reports it, or creates what is missing
 		}
-		// To replace an element or an entry leaves nothing open.
-		if path := match.Path(); verb != encoding.Set || !strings.HasSuffix(path, "]") {
-			paths = append(paths, path+suffix)
-		}
+		writes = append(writes, encoding.Write{Verb: verb, Path: match.Path() + suffix})
+	}
+	j.add(b, field, writes)
+}
+
+// add notes the writes to the places that field has matched, which come in their order.
+func (j *journal) add(b *Builder, field any, writes []encoding.Write) {
+	if len(j.document.Shadowed) > 0 && searches(field) {
+		j.document.Searched = true
 	}
 	// From the last place to the first, no write moves the place of the next.
 	outer := b.anchor.Path()
-	for _, path := range slices.Backward(paths) {
-		j.document.Last = &encoding.Write{Verb: verb, Path: errs.JoinPath(outer, path), Previous: j.document.Last}
+	for _, w := range slices.Backward(writes) {
+		// To replace an element or an entry leaves nothing open.
+		if w.Verb != encoding.Set || !strings.HasSuffix(w.Path, "]") {
+			j.document.Last = &encoding.Write{Verb: w.Verb, Path: errs.JoinPath(outer, w.Path), Previous: j.document.Last}
+		}
 	}
 }
 

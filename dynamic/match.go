@@ -192,18 +192,30 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 		if update == nil {
 			return errNil("function")
 		}
-		b.journal.note(b, encoding.Set, field)
+		var writes []encoding.Write // for the journal
 		origin := b.anchor.Mark()
-		return p.Update(b.anchor, &converter, func(match *path.Match) (any, error) {
+		err := p.Update(b.anchor, &converter, func(match *path.Match) (any, error) {
 			value, err := update(matchOf(match, origin))
 			if err != nil {
 				at := errs.JoinPath(b.anchor.Path(), match.Location.String())
 				return nil, &Error{Op: "Update", Path: strings.TrimPrefix(at, "."), Offset: -1, Err: err}
 			}
-			if outcome, ok := value.(Outcome); ok {
+			outcome, _ := value.(Outcome)
+			switch {
+			case b.journal == nil || outcome == Keep:
+			case outcome == Remove:
+				writes = append(writes, encoding.Write{Verb: encoding.Clear, Path: match.Location.String()})
+			default:
+				writes = append(writes, encoding.Write{Verb: encoding.Set, Path: match.Location.String()})
+			}
+			if outcome != 0 {
 				value = path.Outcome(outcome)
 			}
 			return value, nil
 		})
+		if err == nil && len(writes) > 0 {
+			b.journal.add(b, field, writes)
+		}
+		return err
 	})
 }

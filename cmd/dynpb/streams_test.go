@@ -79,7 +79,8 @@ func TestDamageCostsOneRecord(t *testing.T) {
 func TestKubernetesPrefix(t *testing.T) {
 	t.Parallel()
 	file := testenv.Corpus(t, "kubernetes", "data", "lease.pb")
-	flags := []string{"-I", "k8s.io=" + testenv.Corpus(t, "kubernetes"), "-p", testenv.Corpus(t, "kubernetes"), "-t", "Unknown"}
+	// The prefix gives the type.
+	flags := []string{"-p", testenv.Corpus(t, "kubernetes", "api"), "-p", testenv.Corpus(t, "kubernetes", "apimachinery")}
 	const path = "raw.as(Lease).spec.leaseTransitions"
 	if got := dynpb(t, nil, append([]string{"get", path, file}, flags...)...); string(got) != "5\n" {
 		t.Errorf("got %q", got)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
@@ -80,6 +82,9 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		out.value, err = r.Bytes(text)
 	default:
 		out.value = dynamic.Literal(text, r.FormatOptions(true)...)
+		if out.path.Prototype.Kind() == protoreflect.StringKind && singleQuoted.MatchString(text) {
+			r.Console.WarnOncef("in %v, the single quotes are part of the text; only double quotes are taken off", e)
+		}
 		if name, ok := r.Base64Field(out.path.Prototype); ok {
 			for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(`[],"`, c) }) {
 				r.WarnIfEncoded(strings.TrimSpace(word), name)
@@ -96,7 +101,10 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	return out, err
 }
 
-var endsInIndex = regexp.MustCompile(`(?s)^(.+)\[(\d{1,9})\]$`)
+var (
+	endsInIndex  = regexp.MustCompile(`(?s)^(.+)\[(\d{1,9})\]$`)
+	singleQuoted = regexp.MustCompile(`^(\[\s*)?'[^']*'\s*($|[,\]])`)
+)
 
 func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*updater, error) {
 	program, err := jq.Compile(expr)

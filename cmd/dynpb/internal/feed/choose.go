@@ -53,6 +53,8 @@ func (f *Feed) chooseType(name string) (err error) {
 		return nil
 	case name == "" && f.Framing == record.Confluent:
 		return f.typeByHeader()
+	case name == "" && f.typeByPrefix():
+		return nil
 	case name == "":
 		return f.typeByGuess()
 	}
@@ -81,4 +83,12 @@ func (f *Feed) OrUntyped() (err error) {
 	}
 	f.Type, err = dynamic.NewResolver().Type(".google.protobuf.Empty")
 	return err
+}
+
+// typeByPrefix takes the envelope that follows Kubernetes' prefix, if the schema has it.
+func (f *Feed) typeByPrefix() bool {
+	if f.Skipped > 0 && !f.reader.Input.SkipBytes.Given {
+		f.Type, _ = f.schema.Resolver.Type(".k8s.io.apimachinery.pkg.runtime.Unknown")
+	}
+	return f.Type != nil
 }

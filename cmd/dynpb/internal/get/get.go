@@ -82,6 +82,9 @@ func (g *getter) prepare() error {
 	case computes && g.Paths && len(g.Columns) == 0:
 		return console.Usagef("--paths prints no values for --jq or --slurp; add --column . for rows that have both")
 	}
+	if g.writer.JSON != (output.JSONOptions{}) && (g.Count || g.Paths && len(g.Columns) == 0) {
+		g.reader.Console.Warnf("--count and --paths print no values, so the flags for JSON have no effect")
+	}
 	g.paths.Make = g.compile
 	// Where jq is to compute, a number must be one: to it, "3" * 2 is "33".
 	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.writer.EncodeOptions(output.JSONStyle{Int64Numbers: computes})}
