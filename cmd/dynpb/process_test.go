@@ -33,7 +33,7 @@ func TestLivePipe(t *testing.T) {
 		"convert":   {"convert --to json --framing delimited", framed, `{"label":"a","mass":%d}`},
 		"gzip":      {"get mass --framing delimited", func(n int) []byte { return gzipped(t, framed(n)) }, "%d"},
 		"hex":       {"get mass --framing delimited --encoding hex", func(n int) []byte { return fmt.Appendf(nil, "%x\n", framed(n)) }, "%d"},
-		"edit json": {"edit --from json --set label=b", func(n int) []byte { return fmt.Appendf(nil, `{"mass":%d}`, n) }, `{"mass":%d,"label":"b"}`},
+		"edit json": {"edit --from json --set label=b", func(n int) []byte { return fmt.Appendf(nil, "{\"mass\":%d}\n", n) }, `{"mass":%d,"label":"b"}`},
 		"confluent": {"get mass --framing confluent --encoding hex", func(n int) []byte { return fmt.Appendf(nil, "000000000100%x\n", crate("a", n)) }, "%d"},
 		"grpc": {"get mass --framing grpc", func(n int) []byte {
 			return append(binary.BigEndian.AppendUint32([]byte{0}, 5), crate("a", n)...)
