@@ -15,6 +15,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/registry"
+	"github.com/dynpb/dynpb/registry/confluent"
 	"github.com/dynpb/dynpb/registry/grpcsource"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -27,7 +28,7 @@ func TestNoReceiverPanics(t *testing.T) {
 		new(dynamic.Path), new(dynamic.Resolver), new(dynamic.Type), new(dynamic.Value),
 		new(inspect.Change), new(inspect.Kind), new(inspect.Place),
 		new(record.Error), new(record.Framing), new(record.Reader), new(record.Writer),
-		new(registry.Registry), new(registry.SourceFunc), new(grpcsource.Source),
+		new(registry.Registry), new(registry.SourceFunc), new(grpcsource.Source), new(confluent.Client),
 		new(schema.Error), new(schema.Loader), new(schema.Set),
 	}
 	methods := regexp.MustCompile(`(?m)^(\S+): method \(?(\*?)(\w+)\)?\.(\w+)`).FindAllStringSubmatch(string(must(os.ReadFile(testenv.Repo("api.txt")))), -1)
