@@ -57,7 +57,7 @@ func compileNames(t *wire.Table) *Names {
 		m.Field, m.index, m.bit = f, int32(i), 1<<(i%64)
 		m.tag = uint32(protowire.EncodeTag(f.Number, f.Wire))
 		m.packedTag = uint32(protowire.EncodeTag(f.Number, protowire.BytesType))
-		if int(m.packedTag) < len(n.ByTag) && (!f.IsMap() || f.Value.Enum == nil) {
+		if m.packedTag < uint32(len(n.ByTag)) && (!f.IsMap() || f.Value.Enum == nil) {
 			n.ByTag[m.tag] = m
 			if f.IsList() && f.Enum == nil && f.Class.IsPackable() {
 				n.ByTag[m.packedTag] = m
