@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/schema"
 )
 
 // Method returns the request and response types of a method, both from one
@@ -79,5 +80,5 @@ func (v *version) service(name string) (protoreflect.ServiceDescriptor, error) {
 	case err != nil:
 		return nil, errs.New(errs.ErrName, "the schema has no service %s: %v", strs.Brief(name), err)
 	}
-	return nil, errs.New(errs.ErrName, "the schema has no service %s%s", strs.Brief(name), strs.DidYouMean(name, symbolNames(v.set, "service")))
+	return nil, errs.New(errs.ErrName, "the schema has no service %s%s", strs.Brief(name), strs.DidYouMean(name, symbolNames(v.set, schema.ServiceSymbol)))
 }

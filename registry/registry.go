@@ -38,7 +38,7 @@ func (f SourceFunc) Load(ctx context.Context) (*schema.Set, error) {
 // version is freed with the last of them.
 //
 // A version asks its [schema.Set] for each type when that is first wanted, by name or
-// by an Any. A lazy Set then compiles it, and one with a Fallback may fetch it.
+// by an Any. A lazy Set then compiles it, and one with a FetchSymbol may fetch it.
 type Registry struct {
 	source    Source
 	current   atomic.Pointer[version]

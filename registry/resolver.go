@@ -30,9 +30,9 @@ func (s setSource) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	return nil, nil
 }
 
-func (s setSource) MessageNames() []string { return symbolNames(s.Set, "message") }
+func (s setSource) MessageNames() []string { return symbolNames(s.Set, schema.MessageSymbol) }
 
-func symbolNames(set *schema.Set, kind string) (names []string) {
+func symbolNames(set *schema.Set, kind schema.SymbolKind) (names []string) {
 	for symbol := range set.Symbols() {
 		if symbol.Kind == kind {
 			names = append(names, string(symbol.Name))

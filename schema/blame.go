@@ -105,7 +105,7 @@ func (t missingType) likelihood(imp edge) (score int) {
 	return 1 + score
 }
 
-// borrows reports whether u imports a file of the Fallback's, which may not be the version that u was written for.
-func (u *unit) borrows() bool {
-	return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.to != nil && imp.to.Origin == locate.InFallback })
+// importsFetched reports whether u imports a fetched file, which may not be the version that u was written for.
+func (u *unit) importsFetched() bool {
+	return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.to != nil && imp.to.Origin == locate.Fetched })
 }

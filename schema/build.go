@@ -20,7 +20,7 @@ import (
 // A build turns located files into descriptors, all at once or as they are wanted.
 type build struct {
 	units    []*unit
-	late     []*unit // from the Fallback, after the load
+	fetched  []*unit // by FetchSymbol, after the load
 	lenient  bool
 	compiler *compiler // nil once there is no source left
 	linker   *linker
@@ -231,7 +231,7 @@ func (b *build) contents() *contents {
 
 // faults returns those of the units that are done.
 func (b *build) faults() (faults []*Error) {
-	for _, u := range slices.Concat(b.units, b.late) {
+	for _, u := range slices.Concat(b.units, b.fetched) {
 		faults = append(faults, u.errs...)
 	}
 	return faults

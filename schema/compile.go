@@ -116,7 +116,7 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 	case strings.HasPrefix(d.Message(), "found unexported "):
 		// A descriptor that is printed as source loses its "export" keywords.
 		return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.target() != nil && imp.target().Source == nil })
-	case !at.IsZero() && u.Source.InCustomOption(at.Start) && u.borrows():
+	case !at.IsZero() && u.Source.InCustomOption(at.Start) && u.importsFetched():
 		if len(u.dropped) == 0 {
 			u.dropped = append(u.dropped, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
 		}

@@ -15,15 +15,26 @@ import (
 // A Symbol is a name that a file declares.
 type Symbol struct {
 	Name protoreflect.FullName
-	Kind string // "message", "enum", "service" or "extension"
+	Kind SymbolKind
 	File string // its path in the schema
 }
+
+// A SymbolKind says what a [Symbol] names.
+type SymbolKind string
+
+// The kinds of symbol.
+const (
+	MessageSymbol   SymbolKind = "message"
+	EnumSymbol      SymbolKind = "enum"
+	ServiceSymbol   SymbolKind = "service"
+	ExtensionSymbol SymbolKind = "extension"
+)
 
 // Symbols yields what the files declare, file by file, without the entries of maps. It
 // compiles nothing, so a lazy Set's may include some of a file that turns out broken or a copy.
 func (s *Set) Symbols() iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
-		for _, u := range s.standing() {
+		for _, u := range s.candidates() {
 			for kind, names := range declared(&u.Outline) {
 				for _, name := range names {
 					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name}) {
@@ -35,8 +46,8 @@ func (s *Set) Symbols() iter.Seq[Symbol] {
 	}
 }
 
-// standing returns the units that are in the Set, or may yet be.
-func (s *Set) standing() []*unit {
+// candidates returns the units that are in the Set, or may yet be.
+func (s *Set) candidates() []*unit {
 	if s.isEmpty() {
 		return nil
 	}
@@ -45,9 +56,10 @@ func (s *Set) standing() []*unit {
 	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return u.begun && u.linked == nil || u.twin != nil })
 }
 
-func declared(o *protofile.Outline) iter.Seq2[string, []string] {
-	return func(yield func(string, []string) bool) {
-		_ = yield("message", o.Messages) && yield("enum", o.Enums) && yield("service", o.Services) && yield("extension", o.Extensions)
+func declared(o *protofile.Outline) iter.Seq2[SymbolKind, []string] {
+	return func(yield func(SymbolKind, []string) bool) {
+		_ = yield(MessageSymbol, o.Messages) && yield(EnumSymbol, o.Enums) &&
+			yield(ServiceSymbol, o.Services) && yield(ExtensionSymbol, o.Extensions)
 	}
 }
 
@@ -55,19 +67,19 @@ func declared(o *protofile.Outline) iter.Seq2[string, []string] {
 // it that breaks at a dot, and those that may extend it. After a leading dot the
 // name must be in full. Files that have errors are left out: see [Set.WhyMissing].
 //
-// If no file declares the name, Find asks the [Loader]'s Fallback for it as a full
-// name. An error is the Fallback's; that it lacks the name is none. A file that it
-// gives is found from then on, but is not among [Set.Files].
+// If no file declares the name, Find asks the [Loader]'s FetchSymbol for it as a full
+// name, and only that can fail. A file that it gives is found from then on, but is not
+// among [Set.Files].
 func (s *Set) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	if s.isEmpty() {
 		return nil, nil
 	}
-	files, declared := s.find(name)
-	if declared {
+	files, isDeclared := s.find(name)
+	if isDeclared {
 		return files, nil
 	}
-	// The Fallback may be a server, so others must be able to use the Set meanwhile.
-	fetched, err := s.fallback.ask(protoreflect.FullName(strings.TrimPrefix(name, ".")))
+	// It may take a server to answer, so others must be able to use the Set meanwhile.
+	fetched, err := s.fetcher.ask(protoreflect.FullName(strings.TrimPrefix(name, ".")))
 	if len(fetched) > 0 {
 		s.adopt(fetched)
 		files, _ = s.find(name)

@@ -110,7 +110,7 @@ func TestLazyEqualsEager(t *testing.T) {
 	}
 }
 
-func kindOf(d protoreflect.Descriptor) string {
+func kindOf(d protoreflect.Descriptor) schema.SymbolKind {
 	switch d := d.(type) {
 	case protoreflect.MessageDescriptor:
 		if !d.IsMapEntry() {
@@ -128,29 +128,26 @@ func kindOf(d protoreflect.Descriptor) string {
 	return ""
 }
 
-// countingFiles is a Fallback that counts the names that it is asked for.
-type countingFiles struct {
-	protoregistry.Files
-	asked int
-}
-
-func (f *countingFiles) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
-	f.asked++
-	if name == "far.Down" {
-		return nil, errors.New("the line is down")
+func TestFetch(t *testing.T) {
+	far, asked := new(protoregistry.Files), 0
+	fetchSymbol := func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+		asked++
+		if name == "far.Down" {
+			return nil, errors.New("the line is down")
+		}
+		found, err := far.FindDescriptorByName(name)
+		if err != nil {
+			return nil, err
+		}
+		return []protoreflect.FileDescriptor{found.ParentFile()}, nil
 	}
-	return f.Files.FindDescriptorByName(name)
-}
-
-func TestFallback(t *testing.T) {
-	far := new(countingFiles)
 	for _, file := range load(t, &schema.Loader{Paths: []string{"."}, FS: tree{
 		"rule.proto": `package far; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { Rule rule = 5000; } message Rule { int32 max = 1; }`,
 		"keg.proto":  `package far; import "rule.proto"; message Keg { Rule rule = 1; }`,
 	}.fs()}).Files() {
 		check(t, far.RegisterFile(file))
 	}
-	set := load(t, &schema.Loader{Paths: []string{"."}, Fallback: far, Lenient: true, FS: tree{
+	set := load(t, &schema.Loader{Paths: []string{"."}, FetchImport: far.FindFileByPath, FetchSymbol: fetchSymbol, Lenient: true, FS: tree{
 		"a.proto": `import "rule.proto"; message A { far.Rule r = 1 [(far.rule).max = 3]; }`,
 		"b.proto": `import "rule.proto"; message B { int32 n = 1 [(far.rule).newer = 3]; }`,
 	}.fs()})
@@ -164,7 +161,7 @@ func TestFallback(t *testing.T) {
 		_, err := set.Find("far.Down")
 		wantError(t, err, "the line is down")
 	}
-	equal(t, "questions", far.asked, 3)
+	equal(t, "questions", asked, 3)
 	keg, _ := set.Find("Keg")
 	if keg[0].Messages().Get(0).Fields().Get(0).Message() != message(t, set, "Rule") {
 		t.Error("the fetched file has a Rule of its own")

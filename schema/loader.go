@@ -9,10 +9,9 @@ import (
 	"io/fs"
 	"sync"
 
-	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
@@ -47,15 +46,22 @@ type Loader struct {
 	// Descriptors is a descriptor set to load besides Paths. It is only read.
 	Descriptors *descriptorpb.FileDescriptorSet
 
-	// Stdin, unless nil, holds the descriptor set that the path "-" stands for. Each Load reads it to its end.
+	// Stdin, unless nil, holds the descriptor set that the path "-" stands for. Load
+	// reads it to its end, so it does not suit a schema that is reloaded.
 	Stdin io.Reader
 
-	// Fallback, unless nil, is asked for an import that no other file fits, and by
-	// [Set.Find] for a full name that no file defines. protoregistry.GlobalFiles is
-	// one, for the generated code in the program. It must be safe for concurrent use.
-	// If it has a method Find as a Set does, that is asked for names, and can give
-	// the files that extend a message besides.
-	Fallback protodesc.Resolver
+	// FetchImport, unless nil, is asked for an import that no file fits. After an error
+	// the import counts as missing. protoregistry.GlobalFiles.FindFileByPath supplies
+	// the files of the program's own generated code.
+	FetchImport func(path string) (protoreflect.FileDescriptor, error)
+
+	// FetchSymbol, unless nil, is asked by [Set.Find] for a name that no file declares,
+	// such as the type of an Any. It returns the file that declares the name and any that
+	// extend it, or none if it has no such name. It must be safe for concurrent use.
+	//
+	// Since names come from data, one that it failed to supply is not asked for again
+	// for up to a minute, and after 1,000 such names in that time no others are.
+	FetchSymbol func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error)
 
 	// Lenient leaves out the files that have errors, and does without an import
 	// that is missing or broken if it supplies only options. See [Set.Warnings]
@@ -96,7 +102,7 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	}
 	found, err := locate.Find(ctx, locate.Request{
 		Paths: l.Paths, ImportPaths: l.ImportPaths, FS: l.FS, Descriptors: l.Descriptors, Stdin: l.Stdin,
-		Fallback: l.fallback(), Lazy: l.Lazy, Builtin: builtin{},
+		FetchImport: l.FetchImport, Lazy: l.Lazy, Builtin: builtin{},
 		ToBinary: func(text []byte) ([]byte, error) { return setToBinary(ctx, text) },
 	})
 	if bad, ok := errors.AsType[*locate.PathError](err); ok {
@@ -119,22 +125,15 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	return l.last.set, joinErrors(l.last.errs)
 }
 
-func (l *Loader) fallback() protodesc.Resolver {
-	if errs.IsNil(l.Fallback) {
-		return nil
-	}
-	return l.Fallback
-}
-
 // smallSchema is the size in bytes up to which waiting saves less than it takes to start a program.
 const smallSchema = 32 << 10
 
 func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, error) {
 	b := newBuild(found.Files, l.Lenient || l.Lazy, !l.DiscardComments)
-	set := &Set{build: b, inputs: found.Inputs, fallback: fallback{resolver: l.fallback()}}
+	set := &Set{build: b, inputs: found.Inputs, fetcher: fetcher{fetch: l.FetchSymbol}}
 	size := 0
 	for _, file := range found.Files {
-		if file.Origin != locate.BuiltIn && file.Origin != locate.InFallback {
+		if file.Origin != locate.BuiltIn && file.Origin != locate.Fetched {
 			size += file.Size
 		}
 	}

@@ -22,8 +22,8 @@ import (
 // [Set.Find] and [Set.WhyMissing], and all for [Set.Files], [Set.Requested] and
 // [Set.Descriptors].
 type Set struct {
-	inputs   []string
-	fallback fallback
+	inputs  []string
+	fetcher fetcher
 
 	mu     sync.Mutex
 	build  *build

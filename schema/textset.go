@@ -39,11 +39,11 @@ func setToBinary(ctx context.Context, text []byte) ([]byte, error) {
 func registerExtensions(types *protoregistry.Types, set *Set) {
 	seen := map[string]bool{}
 	for symbol := range set.Symbols() {
-		if symbol.Kind != "extension" || seen[symbol.File] {
+		if symbol.Kind != ExtensionSymbol || seen[symbol.File] {
 			continue
 		}
 		seen[symbol.File] = true
-		files, _ := set.Find("." + string(symbol.Name)) // it has no Fallback to fail
+		files, _ := set.Find("." + string(symbol.Name)) // only a FetchSymbol can fail
 		for _, file := range files {
 			for d := range declare.All(file) {
 				if field, ok := d.(protoreflect.FieldDescriptor); ok && field.IsExtension() {

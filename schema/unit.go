@@ -29,7 +29,7 @@ type unit struct {
 	absent  []edge           // the imports that are missing or broken
 	partial bool             // it has absent imports, or one of its imports is partial
 	needs   missingType      // the first type it cannot find, when absent imports may be why
-	dropped []*Error         // options that do not fit the Fallback's version of their definitions
+	dropped []*Error         // options that do not fit the fetched version of their definitions
 
 	errs []*Error // its faults, and one for each absent import
 }

@@ -73,7 +73,7 @@ func (c *Client) Decode(ctx context.Context, value []byte, options ...dynamic.Op
 	if err != nil {
 		return nil, c.whyUnreadable(ctx, value, err)
 	}
-	reg, err := c.Registry(ctx, rec)
+	reg, err := c.schema(ctx, schemaID{rec.SchemaID, rec.SchemaGUID})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Client) whyUnreadable(ctx context.Context, value []byte, damage error) 
 	for _, size := range []int{1 + 4, 1 + 16} {
 		header := io.MultiReader(bytes.NewReader(value[:min(size, len(value))]), bytes.NewReader([]byte{0}))
 		if rec, err := record.NewReader(header, record.Confluent).Next(); err == nil && len(value) >= size {
-			if _, err := c.Registry(ctx, rec); errors.Is(err, errOtherFormat) {
+			if _, err := c.schema(ctx, schemaID{rec.SchemaID, rec.SchemaGUID}); errors.Is(err, errOtherFormat) {
 				return err
 			}
 			break
@@ -106,7 +106,7 @@ func (c *Client) whyUnreadable(ctx context.Context, value []byte, damage error) 
 }
 
 // Encode returns the Kafka value of a message, under the id of its type's schema. The type
-// must be this client's: that of a message from Decode, or one from [Client.Registry].
+// must be this client's: that of a message from Decode, or one from [Client.SchemaByID].
 func (c *Client) Encode(m *dynamic.Message, options ...dynamic.Option) ([]byte, error) {
 	if c == nil || c.server == nil {
 		return nil, errUnmade
@@ -135,17 +135,24 @@ func (c *Client) Encode(m *dynamic.Message, options ...dynamic.Option) ([]byte, 
 	return value.Bytes(), err
 }
 
-// Registry returns the types of the schema that a header names by its SchemaID or
-// SchemaGUID, with those of its references. The first of its Set's Requested files is the
-// schema itself. The payload of an Any that it lacks is looked for in the latest version
-// of the subject that has the type's name.
+// SchemaByID returns the types of the schema with an id, and those of its references. The
+// first of its Set's Requested files is the schema itself. The payload of an Any that it
+// lacks is looked for in the latest version of the subject that has the type's name.
 //
 // An error from the server wraps an [*sr.ResponseError].
-func (c *Client) Registry(ctx context.Context, header record.Record) (*registry.Registry, error) {
+func (c *Client) SchemaByID(ctx context.Context, id uint32) (*registry.Registry, error) {
+	return c.schema(ctx, schemaID{number: id})
+}
+
+// SchemaByGUID is [Client.SchemaByID] for a schema that values name by its GUID.
+func (c *Client) SchemaByGUID(ctx context.Context, guid [16]byte) (*registry.Registry, error) {
+	return c.schema(ctx, schemaID{guid: guid})
+}
+
+func (c *Client) schema(ctx context.Context, id schemaID) (*registry.Registry, error) {
 	if c == nil || c.server == nil || ctx == nil {
 		return nil, errUnmade
 	}
-	id := schemaID{header.SchemaID, header.SchemaGUID}
 	if reg, ok := c.schemas.Load(id); ok {
 		return reg.(*registry.Registry), nil
 	}
@@ -195,7 +202,7 @@ func (c *Client) refusal(id schemaID) error {
 }
 
 func (c *Client) remember(id schemaID, err error) {
-	if _, passing := errors.AsType[*passingError](err); passing {
+	if _, transient := errors.AsType[*transientError](err); transient {
 		return
 	}
 	c.mu.Lock()

@@ -20,7 +20,6 @@ import (
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/registry/confluent"
 )
 
@@ -108,7 +107,7 @@ func TestConfluentsOwnSerializer(t *testing.T) {
 		// A new client has seen no indexes, and must count them itself.
 		client = must(confluent.New(server.URL()))
 		for _, v := range produced.Values {
-			reg := must(client.Registry(t.Context(), record.Record{SchemaID: uint32(v.Value[4])}))
+			reg := must(client.SchemaByID(t.Context(), uint32(v.Value[4])))
 			m := must(must(reg.Type(v.Type)).Decode(dynamic.JSON, must(json.Marshal(v.JSON))))
 			if got, err := client.Encode(m); !bytes.Equal(got, v.Value) {
 				t.Errorf("a new value: %x, %v, want %x", got, err, v.Value)
@@ -224,7 +223,7 @@ func TestRetriesAndTimeouts(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, ctx := range []context.Context{ctx, t.Context()} {
-		if _, err := impatient.Registry(ctx, record.Record{SchemaID: 2}); !errors.Is(err, cmp.Or(ctx.Err(), context.DeadlineExceeded)) {
+		if _, err := impatient.SchemaByID(ctx, 2); !errors.Is(err, cmp.Or(ctx.Err(), context.DeadlineExceeded)) {
 			t.Errorf("a registry that hangs: %v", err)
 		}
 	}

@@ -1,7 +1,7 @@
 package confluent
 
 import (
-	// The files of google/type, which register themselves for the fallback to find.
+	// The files of google/type, which register themselves for googleType to find.
 	_ "google.golang.org/genproto/googleapis/type/calendarperiod"
 	_ "google.golang.org/genproto/googleapis/type/color"
 	_ "google.golang.org/genproto/googleapis/type/date"

@@ -59,7 +59,10 @@ func (s *server) compile(name string, root sr.Schema) (*schema.Set, error) {
 		}
 	}
 
-	loader := &schema.Loader{FS: b, ImportPaths: []string{"."}, Descriptors: b.descriptors, Fallback: fallback{s}, Lenient: true}
+	loader := &schema.Loader{
+		FS: b, ImportPaths: []string{"."}, Descriptors: b.descriptors, Lenient: true,
+		FetchImport: googleType, FetchSymbol: s.fetchSymbol,
+	}
 	if b.sources[name] != nil {
 		loader.Paths = []string{name}
 	}
@@ -137,35 +140,34 @@ func (b bundle) Open(name string) (fs.File, error) {
 	return b.sources.Open(name)
 }
 
-// A fallback has google/type, which a registry supplies without a reference, and
-// the types that have a subject of their name.
-type fallback struct{ server *server }
-
-func (fallback) FindFileByPath(name string) (protoreflect.FileDescriptor, error) {
-	if !strings.HasPrefix(name, "google/type/") {
+// googleType returns a file of google/type, which a registry supplies without a reference.
+func googleType(path string) (protoreflect.FileDescriptor, error) {
+	if !strings.HasPrefix(path, "google/type/") {
 		return nil, protoregistry.NotFound
 	}
-	return protoregistry.GlobalFiles.FindFileByPath(name)
+	return protoregistry.GlobalFiles.FindFileByPath(path)
 }
 
-func (f fallback) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
-	if name.Parent() == "google.type" {
-		return protoregistry.GlobalFiles.FindDescriptorByName(name)
+// fetchSymbol returns the file of a type in google/type, or the latest schema of the subject with the type's name.
+func (s *server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	if known, err := protoregistry.GlobalFiles.FindDescriptorByName(name); err == nil && name.Parent() == "google.type" {
+		return []protoreflect.FileDescriptor{known.ParentFile()}, nil
 	}
-	found, err := f.server.byVersion(string(name), latest)
+	found, err := s.byVersion(string(name), latest)
 	if answer, ok := errors.AsType[*sr.ResponseError](err); ok && answer.StatusCode == http.StatusNotFound {
-		return nil, protoregistry.NotFound
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	set, err := f.server.compile(string(name)+".proto", found)
+	set, err := s.compile(string(name)+".proto", found)
 	if err != nil {
 		return nil, err
 	}
-	var files protoregistry.Files
-	if err := files.RegisterFile(set.Requested()[0]); err != nil {
-		return nil, err
+	for symbol := range set.Symbols() { // asking the Set itself would lead back here
+		if symbol.Name == name {
+			return set.Find("." + string(name))
+		}
 	}
-	return files.FindDescriptorByName(name)
+	return nil, nil
 }

@@ -85,17 +85,17 @@ func retried(request func(context.Context) (sr.Schema, error)) (sr.Schema, error
 	for try := 0; ; try++ {
 		found, err := request(context.Background())
 		err = explain(err)
-		if _, passing := errors.AsType[*passingError](err); !passing || try == len(pauses) {
+		if _, transient := errors.AsType[*transientError](err); !transient || try == len(pauses) {
 			return found, err
 		}
 		time.Sleep(pauses[try])
 	}
 }
 
-// A passingError may not come again.
-type passingError struct{ error }
+// A transientError may not come again.
+type transientError struct{ error }
 
-func (e *passingError) Unwrap() error { return e.error }
+func (e *transientError) Unwrap() error { return e.error }
 
 // A responseError has words for an answer, whose body may be a whole web page or repeat a credential.
 type responseError struct {
@@ -109,7 +109,7 @@ func (e *responseError) Unwrap() error { return e.answer }
 func explain(err error) error {
 	answer, answered := errors.AsType[*sr.ResponseError](err)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return &passingError{fmt.Errorf("cannot reach the registry: %w", failure)}
+		return &transientError{fmt.Errorf("cannot reach the registry: %w", failure)}
 	}
 	if !answered {
 		return err
@@ -119,7 +119,7 @@ func explain(err error) error {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return &responseError{"the registry wants other credentials (" + status + ")", answer}
 	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= http.StatusInternalServerError:
-		return &passingError{&responseError{"the registry answered " + status, answer}}
+		return &transientError{&responseError{"the registry answered " + status, answer}}
 	case answer.ErrorCode == 0:
 		return &responseError{fmt.Sprintf("%s answered %s, and may be no schema registry", answer.URL, status), answer}
 	}

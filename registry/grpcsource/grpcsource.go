@@ -78,7 +78,7 @@ func (s *Source) Load(ctx context.Context) (*schema.Set, error) {
 	loader := &schema.Loader{Descriptors: files, Lenient: s.Lenient}
 	if s.Lazy {
 		outgoing, _ := metadata.FromOutgoingContext(ctx)
-		loader.Fallback = &server{source: *s, method: method, outgoing: outgoing}
+		loader.FetchSymbol = server{source: *s, method: method, outgoing: outgoing}.fetchSymbol
 	}
 	return loader.Load(ctx)
 }

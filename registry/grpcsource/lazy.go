@@ -6,26 +6,23 @@ import (
 
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/dynpb/dynpb/schema"
 )
 
-// A server is the Fallback of a lazy Source's schema. Its files are none, since the
-// load has asked for every import, and it finds names by Find.
+// A server is what the schema of a lazy Source asks for the names that it lacks.
 type server struct {
-	protoregistry.Files
 	source   Source
 	method   string
 	outgoing metadata.MD // of the context that the schema was loaded in
 }
 
-// Find returns the file of a symbol, its imports and the files that extend their messages.
-func (s *server) Find(name string) ([]protoreflect.FileDescriptor, error) {
+// fetchSymbol returns the file of a symbol, its imports and the files that extend their messages.
+func (s server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
 	deadline := time.Now().Add(s.source.timeout())
 	ctx, cancel := context.WithDeadline(metadata.NewOutgoingContext(context.Background(), s.outgoing), deadline)
 	defer cancel()
-	files, err := s.source.newSession(ctx, s.method).fetch([]string{name})
+	files, err := s.source.newSession(ctx, s.method).fetch([]string{string(name)})
 	if err != nil {
 		return nil, s.source.explain(err, deadline)
 	}
@@ -34,7 +31,7 @@ func (s *server) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	}
 	set, err := (&schema.Loader{Descriptors: files, Lenient: s.source.Lenient}).Load(ctx)
 	if err == nil {
-		err = set.WhyMissing(name)
+		err = set.WhyMissing("." + string(name))
 	}
 	if err != nil {
 		return nil, err

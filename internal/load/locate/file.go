@@ -44,12 +44,12 @@ type Origin int
 
 // The origins.
 const (
-	InTree     Origin = iota // a source of the user's
-	InSet                    // a descriptor set in a file
-	InMemory                 // Request.Descriptors
-	InProgram                // compiled code
-	BuiltIn                  // Request.Builtin
-	InFallback               // Request.Fallback
+	InTree    Origin = iota // a source of the user's
+	InSet                   // a descriptor set in a file
+	InMemory                // Request.Descriptors
+	InProgram               // compiled code
+	BuiltIn                 // Request.Builtin
+	Fetched                 // Request.FetchImport, or FromDescriptor
 )
 
 // An Import leads to a File, or has an Err. An option import of a descriptor may have neither.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"sync/atomic"
 
-	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 )
 
@@ -19,7 +19,7 @@ type Request struct {
 	FS          fs.FS
 	Descriptors *descriptorpb.FileDescriptorSet
 	Stdin       io.Reader
-	Fallback    protodesc.Resolver
+	FetchImport func(path string) (protoreflect.FileDescriptor, error)
 	Lazy        bool
 
 	Builtin fs.FS // the sources of google/protobuf
@@ -47,7 +47,7 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 	f := &finder{
 		Request:    req,
 		disk:       &system{},
-		borrowed:   map[string]*File{},
+		fetched:    map[string]*File{},
 		holds:      map[entry]bool{},
 		listed:     map[string]map[string]bool{},
 		workspaces: map[string]*workspace{},
@@ -99,7 +99,7 @@ type finder struct {
 	unread    []*File // the sources that are still to be skimmed
 	inputs    []string
 	kept      atomic.Int64     // the bytes of source in memory
-	borrowed  map[string]*File // what the Fallback gave for each name, or nil
+	fetched   map[string]*File // what FetchImport gave for each name, or nil
 	byReal    map[string]*File
 	wellKnown map[string]*File   // the one file that stands for each of google/protobuf
 	inSets    map[string][]*File // by the name that their set gives them

@@ -9,6 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // rescue settles an import that no file has the name of.
@@ -24,7 +26,7 @@ func (f *finder) rescue(from *File, imp *Import) {
 	}
 	imp.File = f.siblingModule(from, imp.Name)
 	if imp.File == nil {
-		imp.File = f.borrow(imp.Name)
+		imp.File = f.fetch(imp.Name)
 	}
 	if imp.File == nil {
 		imp.Err = Missing(imp.Name)
@@ -57,27 +59,27 @@ func (f *finder) withoutModulePath(from *File, name string) []candidate {
 	return nil
 }
 
-// borrow returns the Fallback's file of a name, or nil.
-func (f *finder) borrow(name string) *File {
-	file, asked := f.borrowed[name]
-	if asked || f.Fallback == nil {
+// fetch returns the file that FetchImport has for a name, or nil.
+func (f *finder) fetch(name string) *File {
+	file, asked := f.fetched[name]
+	if asked || f.FetchImport == nil {
 		return file
 	}
-	if linked, err := f.Fallback.FindFileByPath(name); err == nil && linked != nil && linked.Path() == name {
-		file = f.add(Borrowed(linked))
+	if linked, err := f.FetchImport(name); err == nil && !errs.IsNil(linked) && linked.Path() == name {
+		file = f.add(FromDescriptor(linked))
 	}
-	f.borrowed[name] = file
+	f.fetched[name] = file
 	return file
 }
 
-// Borrowed returns the File for one of the Fallback's. Its imports lead nowhere yet.
-func Borrowed(linked protoreflect.FileDescriptor) *File {
+// FromDescriptor returns the File for a fetched descriptor. Its imports lead nowhere yet.
+func FromDescriptor(linked protoreflect.FileDescriptor) *File {
 	data, err := proto.MarshalOptions{AllowPartial: true, Deterministic: true}.Marshal(protodesc.ToFileDescriptorProto(linked))
 	file := new(File)
 	if err == nil {
 		err = file.setEncoded(data)
 	}
-	file.Name, file.Path, file.at, file.Origin, file.Err = linked.Path(), linked.Path(), linked.Path(), InFallback, err
+	file.Name, file.Path, file.at, file.Origin, file.Err = linked.Path(), linked.Path(), linked.Path(), Fetched, err
 	return file
 }
 

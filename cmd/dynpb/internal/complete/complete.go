@@ -57,7 +57,7 @@ func Names(symbols []schema.Symbol, typed string) []Choice {
 
 // Messages returns the messages of a schema.
 func Messages(loaded *load.Schema) []schema.Symbol {
-	return slices.DeleteFunc(loaded.Symbols(), func(s schema.Symbol) bool { return s.Kind != load.Message })
+	return slices.DeleteFunc(loaded.Symbols(), func(s schema.Symbol) bool { return s.Kind != schema.MessageSymbol })
 }
 
 func prefixed(prefix string, choices []Choice) []Choice {

@@ -24,39 +24,29 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// common has the files that many schemas import and few bring along.
-type common struct{}
-
+// isCommon reports whether a file is one that many schemas import and few bring along.
 func isCommon(path string) bool {
 	folders := []string{"google/api/", "google/rpc/", "google/type/", "buf/validate/"}
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder) })
 }
 
-func (common) FindFileByPath(path string) (protoreflect.FileDescriptor, error) {
+func commonImport(path string) (protoreflect.FileDescriptor, error) {
 	if !isCommon(path) {
 		return nil, protoregistry.NotFound
 	}
 	return protoregistry.GlobalFiles.FindFileByPath(path)
 }
 
-func (common) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
-	found, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
-	if err != nil || !isCommon(found.ParentFile().Path()) {
-		return nil, protoregistry.NotFound
+// servedOrCommon returns a FetchSymbol that asks a server's schema, which may be nil, and then the common files.
+func servedOrCommon(served *schema.Set) func(protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	return func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+		files, err := served.Find("." + string(name))
+		if len(files) > 0 {
+			return files, nil
+		}
+		if found, missing := protoregistry.GlobalFiles.FindDescriptorByName(name); missing == nil && isCommon(found.ParentFile().Path()) {
+			return []protoreflect.FileDescriptor{found.ParentFile()}, nil
+		}
+		return nil, err
 	}
-	return found, nil
-}
-
-// commonOrServed asks a server for a type, before it turns to the common files.
-type commonOrServed struct {
-	common
-	served *schema.Set
-}
-
-func (c commonOrServed) Find(name string) ([]protoreflect.FileDescriptor, error) {
-	files, err := c.served.Find(name)
-	if found, missing := c.FindDescriptorByName(protoreflect.FullName(strings.TrimPrefix(name, "."))); len(files) == 0 && missing == nil {
-		return []protoreflect.FileDescriptor{found.ParentFile()}, nil
-	}
-	return files, err
 }

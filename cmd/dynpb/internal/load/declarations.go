@@ -14,9 +14,6 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// Message is the Kind of a message's schema.Symbol.
-const Message = "message"
-
 // Symbols returns the schema's messages, enums, services and extensions. Those of
 // google/protobuf count only if their file was named, or if a lazy schema has no others.
 func (s *Schema) Symbols() []schema.Symbol {
@@ -65,16 +62,16 @@ func list[D protoreflect.Descriptor](from interface {
 }
 
 // kindOf returns the Kind of a declaration's schema.Symbol, or "" if it has none.
-func kindOf(d protoreflect.Descriptor) string {
+func kindOf(d protoreflect.Descriptor) schema.SymbolKind {
 	switch d.(type) {
 	case protoreflect.MessageDescriptor:
-		return Message
+		return schema.MessageSymbol
 	case protoreflect.EnumDescriptor:
-		return "enum"
+		return schema.EnumSymbol
 	case protoreflect.ServiceDescriptor:
-		return "service"
+		return schema.ServiceSymbol
 	case protoreflect.ExtensionDescriptor:
-		return "extension"
+		return schema.ExtensionSymbol
 	}
 	return ""
 }
@@ -131,7 +128,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	var exact, endings []protoreflect.Descriptor
 	for _, d := range s.around(name) {
 		switch full := string(d.FullName()); {
-		case kindOf(d) == Message || kindOf(d) == "":
+		case kindOf(d) == schema.MessageSymbol || kindOf(d) == "":
 		case full == strings.TrimPrefix(name, "."):
 			exact = append(exact, d)
 		case strs.IsNameSuffix(name, full):

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/schema"
 )
 
 // Beside finds the schema that a text file's header names, by a path from the file's folder
@@ -51,7 +53,7 @@ func (s *Schema) InPackageOf(protoFile, message string) string {
 	}
 	protoFile = "/" + filepath.ToSlash(protoFile)
 	for symbol := range s.Set.Symbols() {
-		if symbol.Kind != Message || !strings.HasSuffix(string(symbol.Name), "."+message) {
+		if symbol.Kind != schema.MessageSymbol || !strings.HasSuffix(string(symbol.Name), "."+message) {
 			continue
 		}
 		// The schema may know the file by a longer path than the header does, or a shorter.

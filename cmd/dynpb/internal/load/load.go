@@ -85,7 +85,8 @@ func (o *Options) checkImportPaths(warn func(string)) {
 
 func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
 	loader := &schema.Loader{
-		Paths: o.paths(), ImportPaths: o.ImportPaths, Stdin: o.Stdin, Fallback: common{},
+		Paths: o.paths(), ImportPaths: o.ImportPaths, Stdin: o.Stdin,
+		FetchImport: commonImport, FetchSymbol: servedOrCommon(nil),
 		Lenient: !o.Strict, Lazy: o.isLazy(), DiscardComments: !o.Comments,
 	}
 	if o.Reflect != "" {
@@ -96,7 +97,7 @@ func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
 		if len(loader.Paths) == 0 {
 			return served, nil
 		}
-		loader.Descriptors, loader.Fallback = served.Descriptors(), commonOrServed{served: served}
+		loader.Descriptors, loader.FetchSymbol = served.Descriptors(), servedOrCommon(served)
 	}
 	return loader.Load(ctx)
 }

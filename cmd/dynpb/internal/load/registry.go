@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/registry/confluent"
 )
 
@@ -57,7 +58,7 @@ func (o *Options) FromRegistry(ctx context.Context, header record.Record, warn f
 	if s.err != nil {
 		return nil, s.err
 	}
-	reg, err := s.client.Registry(ctx, header)
+	reg, err := s.fetch(ctx, header)
 	if err != nil {
 		return nil, indented{withRegistryAdvice(err)}
 	}
@@ -67,6 +68,13 @@ func (o *Options) FromRegistry(ctx context.Context, header record.Record, warn f
 		known.(*Schema).warnings.report(reg.Schema())
 	}
 	return known.(*Schema), nil
+}
+
+func (s *session) fetch(ctx context.Context, header record.Record) (*registry.Registry, error) {
+	if header.SchemaGUID != [16]byte{} {
+		return s.client.SchemaByGUID(ctx, header.SchemaGUID)
+	}
+	return s.client.SchemaByID(ctx, header.SchemaID)
 }
 
 func (o *Options) registryClient() (*confluent.Client, error) {

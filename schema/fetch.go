@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
-	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
@@ -26,20 +25,20 @@ const (
 	maxNameSize = 1000
 )
 
-// A fallback asks a Loader's Fallback for names, but not too often.
-type fallback struct {
-	resolver protodesc.Resolver
-	flights  singleflight.Group
+// A fetcher asks a Loader's FetchSymbol for names, but not too often.
+type fetcher struct {
+	fetch   func(protoreflect.FullName) ([]protoreflect.FileDescriptor, error)
+	flights singleflight.Group
 
 	mu     sync.Mutex
 	since  time.Time
-	misses map[protoreflect.FullName]error // nil if the resolver only lacked it
+	misses map[protoreflect.FullName]error // nil if the name was only lacking
 }
 
-// ask returns the resolver's files for a name, if it has any.
-func (f *fallback) ask(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
-	// Every resolver has its own google/protobuf.
-	if f.resolver == nil || len(name) > maxNameSize || !name.IsValid() || name.Parent() == "google.protobuf" {
+// ask returns the files for a name, if there are any.
+func (f *fetcher) ask(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	// Every dynamic.Resolver has its own google/protobuf.
+	if f.fetch == nil || len(name) > maxNameSize || !name.IsValid() || name.Parent() == "google.protobuf" {
 		return nil, nil
 	}
 	name = protoreflect.FullName(strings.Clone(string(name))) // it may lie in a message's bytes
@@ -47,7 +46,8 @@ func (f *fallback) ask(name protoreflect.FullName) ([]protoreflect.FileDescripto
 		if missed, err := f.missed(name); missed {
 			return nil, err
 		}
-		files, err := f.find(name)
+		files, err := f.fetch(name)
+		files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return errs.IsNil(file) })
 		if len(files) > 0 {
 			return files, nil
 		}
@@ -63,21 +63,8 @@ func (f *fallback) ask(name protoreflect.FullName) ([]protoreflect.FileDescripto
 	return files, err
 }
 
-func (f *fallback) find(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
-	if finder, ok := f.resolver.(interface {
-		Find(name string) ([]protoreflect.FileDescriptor, error)
-	}); ok {
-		return finder.Find("." + string(name))
-	}
-	found, err := f.resolver.FindDescriptorByName(name)
-	if err != nil || errs.IsNil(found) || found.ParentFile() == nil {
-		return nil, err
-	}
-	return []protoreflect.FileDescriptor{found.ParentFile()}, nil
-}
-
 // missed reports whether name is not to be asked for now, and why.
-func (f *fallback) missed(name protoreflect.FullName) (bool, error) {
+func (f *fetcher) missed(name protoreflect.FullName) (bool, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.misses == nil || time.Since(f.since) > retryAfter {
@@ -90,13 +77,13 @@ func (f *fallback) missed(name protoreflect.FullName) (bool, error) {
 	return missed, err
 }
 
-// adopt adds files of the Fallback's, and their imports. Where the Set has a file of the same name, that one serves.
+// adopt adds fetched files and their imports. Where the Set has a file of the same name, that one serves.
 func (s *Set) adopt(files []protoreflect.FileDescriptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b := s.build
 	byPath := map[string]*unit{}
-	for _, u := range slices.Concat(b.units, b.late) {
+	for _, u := range slices.Concat(b.units, b.fetched) {
 		byPath[u.Name] = u
 	}
 	var add func(protoreflect.FileDescriptor) *unit
@@ -104,8 +91,8 @@ func (s *Set) adopt(files []protoreflect.FileDescriptor) {
 		if byPath[file.Path()] != nil || file.IsPlaceholder() {
 			return byPath[file.Path()]
 		}
-		u := &unit{File: locate.Borrowed(file), order: len(byPath)}
-		byPath[u.Name], b.late = u, append(b.late, u)
+		u := &unit{File: locate.FromDescriptor(file), order: len(byPath)}
+		byPath[u.Name], b.fetched = u, append(b.fetched, u)
 		for i := range file.Imports().Len() {
 			imported := file.Imports().Get(i)
 			imp := edge{locate.Import{Name: imported.Path()}, add(imported.FileDescriptor)}
