@@ -10,10 +10,11 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// most bounds a report, since noise makes a new kind of problem of each record.
-const most = 100
+// maxProblems bounds a report, since noise makes a new kind of problem of each record.
+const maxProblems = 100
 
 // Problem is one kind of problem.
 type Problem struct {
@@ -36,7 +37,7 @@ func (r *Report) add(kind string, count int, details func() Problem) {
 	switch i := slices.IndexFunc(r.Problems, func(p Problem) bool { return p.kind == kind }); {
 	case i >= 0:
 		r.Problems[i].Count += count
-	case len(r.Problems) == most:
+	case len(r.Problems) == maxProblems:
 		r.Others += count
 	default:
 		p := details()
@@ -56,16 +57,11 @@ func (r *Report) Add(later Report) {
 // Damaged adds an error in reading a record.
 func (r *Report) Damaged(e *input.Error) {
 	text := e.Err.Error()
-	r.add(withoutIndexes(e.Path)+numbers.ReplaceAllString(text, ""), 1, func() Problem { return Problem{Text: text, Advice: e.Advice, First: e.Position} })
+	r.add(strs.ReplaceSubscripts(e.Path, "")+numbers.ReplaceAllString(text, ""), 1, func() Problem { return Problem{Text: text, Advice: e.Advice, First: e.Position} })
 }
 
-// The same fault at other indexes, keys and sizes is of one kind.
-var (
-	numbers = regexp.MustCompile(`\b(0x[[:xdigit:]]+|\d+)\b`)
-	indexes = regexp.MustCompile(`\[(\*|-?\d+|true|false|"(\\.|[^"])*")\]`)
-)
-
-func withoutIndexes(at string) string { return indexes.ReplaceAllString(at, "") }
+// numbers are left out of a kind, like indexes and keys: the same fault at other sizes is of one kind.
+var numbers = regexp.MustCompile(`\b(0x[[:xdigit:]]+|\d+)\b`)
 
 // Message returns the problems of the message in rec. If it is not whole, the
 // required fields that it lacks may lie in the rest, and are not reported.
@@ -81,7 +77,7 @@ func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 		case errors.Is(e, dynamic.ErrRequired) && !whole:
 			continue
 		case errors.Is(e, dynamic.ErrRequired):
-			kind = "missing " + withoutIndexes(e.Path)
+			kind = "missing " + strs.ReplaceSubscripts(e.Path, "")
 		}
 		r.add(kind, 1, func() Problem { return Problem{Text: text, First: rec.Position(e.Path)} })
 	}

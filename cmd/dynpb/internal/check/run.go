@@ -13,16 +13,10 @@ import (
 
 // Run reports the problems of each file.
 func Run(r *feed.Reader, files []string) error {
-	out, err := output.Stdout(r.Console)
-	if err != nil {
-		return err
-	}
+	out := output.Stdout(r.Console)
 	defer out.Discard()
 	failed := false
-	err = r.Files(files, nil, func(f *feed.Feed) error {
-		if err := f.OrUntyped(); err != nil {
-			return err
-		}
+	err := r.Files(files, nil, func(f *feed.Feed) error {
 		var report Report
 		records := 0
 		err := f.Each(out, feed.EachOptions{Incomplete: true, OnDamage: report.Damaged}, func(it feed.Item, sink *feed.Sink) error {

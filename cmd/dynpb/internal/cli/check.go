@@ -9,7 +9,7 @@ import (
 )
 
 func newCheck(con *console.Console) *cobra.Command {
-	in := feed.Options{SchemaOptional: true}
+	var in feed.Options
 	cmd := &cobra.Command{
 		Use:        "check [FILE...]",
 		Short:      "Report damage, missing required fields, unknown fields and unresolved Any",

@@ -34,7 +34,6 @@ From binary to binary, no schema is needed.`,
 			return output.Convert(r, out, files)
 		}),
 	}
-	in.SchemaOptional = true
 	addOutputFlags(cmd, &out)
 	addInputFlags(cmd, &in)
 	return cmd

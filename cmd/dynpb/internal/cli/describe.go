@@ -2,19 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"slices"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/jhump/protoreflect/v2/protoprint"
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/schema"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/view"
 )
 
 func newDescribe(con *console.Console) *cobra.Command {
@@ -42,55 +35,13 @@ func newDescribe(con *console.Console) *cobra.Command {
 			}
 			flags.Type = cmp.Or(append(args, flags.Type)...)
 			flags.Comments = flags.Type != ""
-			loaded, err := flags.Load(cmd.Context(), func(text string) { con.Warnf("%s", text) })
+			loaded, err := flags.Load(cmd.Context(), con.Warn)
 			if err != nil {
 				return err
 			}
-			if flags.Type == "" {
-				return listDeclarations(con.Text(), loaded)
-			}
-			if file := loaded.File(flags.Type); file != nil {
-				return printFile(con.Text(), file)
-			}
-			found, err := loaded.Declaration(flags.Type)
-			if err != nil {
-				return err
-			}
-			declarations := []protoreflect.Descriptor{found}
-			for _, extension := range loaded.Extensions(found) {
-				declarations = append(declarations, extension)
-			}
-			return printDeclarations(con.Text(), declarations)
+			return view.Describe(con.Text(), loaded, flags.Type)
 		},
 	}
 	addSchemaFlags(cmd, &flags)
 	return cmd
-}
-
-func listDeclarations(out io.Writer, loaded *load.Schema) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	symbols := loaded.Symbols()
-	slices.SortStableFunc(symbols, func(a, b schema.Symbol) int { return cmp.Compare(a.Name, b.Name) })
-	for _, symbol := range symbols {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", symbol.Kind, symbol.Name, symbol.File)
-	}
-	return table.Flush()
-}
-
-func printFile(out io.Writer, file protoreflect.FileDescriptor) error {
-	return new(protoprint.Printer).PrintProtoFile(file, out)
-}
-
-func printDeclarations(out io.Writer, declarations []protoreflect.Descriptor) error {
-	printer := protoprint.Printer{OmitComments: protoprint.CommentsDetached}
-	var parts []string
-	for _, d := range declarations {
-		source, err := printer.PrintProtoToString(d)
-		if err != nil {
-			return err
-		}
-		parts = append(parts, fmt.Sprintf("// %s, in %q\n\n%s", d.FullName(), d.ParentFile().Path(), source))
-	}
-	_, err := io.WriteString(out, strings.Join(parts, "\n"))
-	return err
 }

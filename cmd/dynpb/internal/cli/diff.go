@@ -15,7 +15,7 @@ func newDiff(con *console.Console) *cobra.Command {
 		o   view.DiffOptions
 		git bool
 	)
-	in := feed.Options{SchemaOptional: true, GuessOnce: true, DiscardOnRead: true}
+	in := feed.Options{GuessOnce: true, PerFile: true, DiscardOnRead: true}
 	cmd := &cobra.Command{
 		Use:        "diff A B",
 		Short:      "Compare two messages, or two streams, by meaning",

@@ -16,10 +16,8 @@ time, 1.5s, a string or bytes (with escapes if in double quotes), a message as {
 or a list as [...].`
 
 func newEdit(con *console.Console) *cobra.Command {
-	var (
-		o  edit.Options
-		in feed.Options
-	)
+	var o edit.Options
+	in := feed.Options{PerFile: true}
 	cmd := &cobra.Command{
 		Use:        "edit [FILE...]",
 		Short:      "Change fields in a message or a stream; every other byte stays",
@@ -51,7 +49,6 @@ The exit status is 1 if an edit matches nothing.`,
 		},
 		RunE: withReader(con, &in, func(r *feed.Reader, files []string) error { return edit.Run(r, o, files) }),
 	}
-	in.SchemaOptional = true
 	addEditFlags(cmd, &o)
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "list the changes as diff would, and write nothing")
 	cmd.Flags().BoolVarP(&o.Output.InPlace, "in-place", "i", false, "replace each file, all at once")

@@ -6,14 +6,12 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/get"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 )
 
 func newGet(con *console.Console) *cobra.Command {
 	var (
-		o   get.Options
-		in  feed.Options
-		out output.Options
+		o  get.Options
+		in feed.Options
 	)
 	cmd := &cobra.Command{
 		Use:        "get PATH [FILE...]",
@@ -47,8 +45,7 @@ func newGet(con *console.Console) *cobra.Command {
 and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has the rest. The exit status is 1 if nothing matches.`,
 		Args: operands(1, -1),
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
-			out.Raw = o.Raw || o.Join
-			return get.Run(r, output.NewWriter(r, out), o, args[0], args[1:])
+			return get.Run(r, o, args[0], args[1:])
 		}),
 	}
 	flags := cmd.Flags()
@@ -60,8 +57,7 @@ and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has 
 		"^.PATH from the message above, $.PATH from the record, len(), has(), which(), @index, @key, and *=MAP[*] for a column for each key; repeatable")
 	flags.Var((*textFlag)(&o.JQ), "jq", "print what this jq `EXPR` makes of each match, or of each row")
 	flags.BoolVar(&o.Slurp, "slurp", false, "give jq one array of all the matches or rows")
-	in.SchemaOptional = true
-	addOutputFlags(cmd, &out)
+	addOutputFlags(cmd, &o.Output)
 	addInputFlags(cmd, &in)
 	return cmd
 }

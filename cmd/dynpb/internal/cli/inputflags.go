@@ -25,7 +25,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.Int64Var(&o.Skip, "skip", 0, "leave out the first `N` records that would be taken")
 	flags.Var((*shareFlag)(&o.Sample), "sample", "take each record with this probability, such as 0.01 or 1%")
 	flags.Uint64Var(&o.Seed, "seed", 0, "draw another --sample; the same `N` gives the same records")
-	flags.BoolVar(&o.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
+	flags.BoolVar(&o.Input.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
 	flags.Var(&o.Input.MaxSize, "max-size", "the largest message to read (default 256MiB for a record, JSON or text, else 2GiB)")
 	addMessageFlags(cmd, o)

@@ -11,15 +11,15 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 )
 
-// operands checks that a command has from least to most arguments, or any
-// number from least if most is negative.
-func operands(least, most int) cobra.PositionalArgs {
+// operands checks that a command has from minArgs to maxArgs arguments, or any
+// number from minArgs if maxArgs is negative.
+func operands(minArgs, maxArgs int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
-		case len(args) < least:
+		case len(args) < minArgs:
 			return console.Usagef("too few arguments for: dynpb %s", cmd.Use)
-		case most >= 0 && len(args) > most:
-			return console.Usagef("%q is one argument too many for: dynpb %s", args[most], cmd.Use)
+		case maxArgs >= 0 && len(args) > maxArgs:
+			return console.Usagef("%q is one argument too many for: dynpb %s", args[maxArgs], cmd.Use)
 		}
 		return nil
 	}

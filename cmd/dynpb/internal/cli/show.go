@@ -10,7 +10,7 @@ import (
 
 func newShow(con *console.Console) *cobra.Command {
 	var full bool
-	in := feed.Options{SchemaOptional: true}
+	var in feed.Options
 	cmd := &cobra.Command{
 		Use:        "show [FILE...]",
 		Short:      "Print a message for people, with or without its schema",

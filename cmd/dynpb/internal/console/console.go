@@ -41,8 +41,8 @@ func IsTerminal(f *os.File) bool {
 }
 
 // Colour reports whether standard output should be coloured.
-func (c *Console) Colour() bool {
-	return IsTerminal(c.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func (c *Console) Colour() Colour {
+	return Colour(IsTerminal(c.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 }
 
 // Columns returns the width of the terminal, or 0 if the output goes elsewhere.
@@ -105,6 +105,9 @@ func (c *Console) Warnf(format string, args ...any) {
 	c.Notef("warning: "+format, args...)
 }
 
+// Warn prints a warning that is worded already.
+func (c *Console) Warn(text string) { c.Warnf("%s", text) }
+
 // WarnOncef is like Warnf, but prints only the first warning of each format.
 func (c *Console) WarnOncef(format string, args ...any) {
 	if _, said := c.said.LoadOrStore(format, true); !said {
@@ -118,9 +121,6 @@ func (c *Console) Said(format string) bool {
 	return said
 }
 
-// Warning is one for WarnOncef, from work that does not know which record it is on.
-type Warning struct {
-	// Format is the same for all warnings of a kind, and takes Args.
-	Format string
-	Args   []any
-}
+// Warnf is how work that does not know which record it is on gives a warning. The
+// format is the same for all warnings of a kind.
+type Warnf func(format string, args ...any)

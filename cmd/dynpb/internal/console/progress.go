@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// patience is how long work may take before it counts as long.
-	patience = 700 * time.Millisecond
-	redraw   = 100 * time.Millisecond
+	// showAfter is how long work may take before it counts as long.
+	showAfter = 700 * time.Millisecond
+	redraw    = 100 * time.Millisecond
 )
 
 // Progress is a bar on standard error. A nil *Progress does nothing.
@@ -35,7 +35,7 @@ func (c *Console) Progress(label string, total int64) *Progress {
 	}
 	p := &Progress{console: c}
 	c.progress = p
-	p.timer = time.AfterFunc(patience, func() { p.draw(label, total) })
+	p.timer = time.AfterFunc(showAfter, func() { p.draw(label, total) })
 	return p
 }
 
@@ -94,5 +94,5 @@ func (p *Progress) makeWay() {
 		_ = p.bar.Clear() // as in draw
 	}
 	p.shown = false
-	p.timer.Reset(patience)
+	p.timer.Reset(showAfter)
 }

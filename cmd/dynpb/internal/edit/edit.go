@@ -7,7 +7,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
@@ -72,7 +71,7 @@ func New(r *feed.Reader, o Options) error {
 		return err
 	}
 	s := newScript(r, o)
-	made, err := s.apply(empty, func(w console.Warning) { r.Console.WarnOncef(w.Format, w.Args...) }, true)
+	made, err := s.apply(empty, r.Console.WarnOncef, true)
 	if err != nil {
 		return err
 	}
@@ -85,8 +84,5 @@ func New(r *feed.Reader, o Options) error {
 		r.Console.Warnf("%s", console.MissingRequired(missing))
 	}
 	w := output.NewWriter(r, o.Output)
-	if err := w.Open(form.Form{Format: dynamic.Binary}, true); err != nil {
-		return err
-	}
-	return w.Finish(w.Out.Put(w.Out, output.Item{Message: made.message, Options: w.EncodeOptions(output.JSONStyle{Pretty: w.ForPeople()})}))
+	return w.WriteOne(made.message, output.JSONStyle{Pretty: w.ForPeople()})
 }

@@ -37,28 +37,23 @@ func (e *editor) file(name string) error {
 	if err := e.script.checkMatches(&e.tally, prefix); err != nil {
 		return err
 	}
-	if e.tally.replacing > 0 {
-		e.tally.warnReplaced(e.reader.Console, prefix)
+	if e.tally.replacing == 0 {
+		return nil
 	}
-	if e.tally.replacing > 0 && e.Output.InPlace {
+	e.tally.warnReplaced(e.reader.Console, prefix)
+	if e.Output.InPlace {
 		e.writer.KeepBackup()
 	}
 	return nil
 }
 
 func (e *editor) editFeed(f *feed.Feed) error {
-	if err := f.OrUntyped(); err != nil {
-		return err
-	}
 	w := e.writer
 	e.layout = newLayout(f, e.reader, w)
-	each := feed.EachOptions{Unselected: true, Incomplete: true}
+	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.layout != nil}
 	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
 	if e.DryRun {
-		out, err := output.Stdout(e.reader.Console)
-		if err != nil {
-			return err
-		}
+		out := output.Stdout(e.reader.Console)
 		defer out.Discard()
 		if e.several {
 			fmt.Fprintf(out, "# %s\n", f.Name)
@@ -74,12 +69,12 @@ func (e *editor) editFeed(f *feed.Feed) error {
 	case w.InPlace && f.Wrapped:
 		return fmt.Errorf("%s is compressed %s, which -i cannot write back\n  Write to another file with -o", f.Name, f.Encoding)
 	}
-	if err := w.OpenFor(f, f.Single && !e.reader.Salvage); err != nil {
+	if err := w.OpenFor(f, f.Single && !e.reader.Salvage, each.KeepLayout); err != nil {
 		return err
 	}
-	e.options = w.EncodeOptions(output.JSONStyle{Pretty: f.Single && w.ForPeople()})
-	each.Serial = w.Out.HoldsOne()
-	if err := f.Each(w.Out, each, visit); err != nil {
+	e.options = w.EncodeOptions(e.reader, output.JSONStyle{Pretty: f.Single && w.ForPeople()})
+	each.Serial = w.IsSerial()
+	if err := f.Each(w, each, visit); err != nil {
 		return err
 	}
 	return e.layout.finish()
@@ -108,8 +103,8 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	if e.layout != nil && message != nil {
 		return e.layout.put(sink, it, message)
 	}
-	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites()}
-	return w.Out.Put(sink, out)
+	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites(), Salvaged: it.Salvaged}
+	return w.Put(sink, out)
 }
 
 // listChanges prints what diff would for a record and its edited message.

@@ -15,6 +15,7 @@ import (
 // layout writes JSON or text back in its own format.
 type layout struct {
 	feed   *feed.Feed
+	reader *feed.Reader
 	writer *output.Writer
 	// restorer is nil if the flags ask for JSON to be laid out anew.
 	restorer *input.Restorer
@@ -22,16 +23,14 @@ type layout struct {
 	style [3]int
 }
 
-// newLayout has the feed keep its documents. It returns nil if the output has no use
-// for them.
+// newLayout returns nil if the output has no use for the feed's documents.
 func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	to, err := w.Form(f.Form)
 	if err != nil || f.Format == dynamic.Binary || to.Format != f.Format || f.Format == dynamic.Text && (w.Canonical || r.Salvage) {
 		return nil
 	}
-	f.KeepLayout()
-	l := &layout{feed: f, writer: w}
-	anew := w.Canonical || r.Salvage || r.SkipDamaged
+	l := &layout{feed: f, reader: r, writer: w}
+	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
 	if f.Format == dynamic.JSON {
 		const sample = 16
 		for _, rec := range f.Peek(sample) {
@@ -44,7 +43,7 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 		anew = anew || w.JSON != output.JSONOptions{}
 	}
 	if !anew {
-		l.restorer = f.Restorer((w.Name == "" || w.Name == "-") && console.IsTerminal(r.Console.Out))
+		l.restorer = f.Restorer(!w.IsFile() && console.IsTerminal(r.Console.Out))
 	}
 	return l
 }
@@ -63,9 +62,9 @@ func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) (err e
 	}
 	spliced := l.restorer != nil && it.KeepsLayout
 	pretty := !spliced && l.feed.Single && !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
-	options := l.writer.EncodeOptions(output.JSONStyle{ProtoNames: style[0] > 0, EnumNumbers: style[1] > 0, Int64Numbers: style[2] > 0, Pretty: pretty})
+	options := l.writer.EncodeOptions(l.reader, output.JSONStyle{ProtoNames: style[0] > 0, EnumNumbers: style[1] > 0, Int64Numbers: style[2] > 0, Pretty: pretty})
 	if l.restorer == nil {
-		return l.writer.Out.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
+		return l.writer.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
 	}
 	document := it.Data
 	if it.Selected {
@@ -82,5 +81,5 @@ func (l *layout) finish() error {
 	if l == nil || l.restorer == nil {
 		return nil
 	}
-	return l.restorer.Finish(l.writer.Out)
+	return l.restorer.Finish(l.writer)
 }

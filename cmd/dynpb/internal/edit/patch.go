@@ -26,7 +26,7 @@ func patch(old, given, changed dynamic.Value) (any, error) {
 	case !feed.IsMessage(old):
 		return changed, nil
 	}
-	return patchMessage(messageOf(old), messageOf(given), messageOf(changed))
+	return patchMessage(feed.MessageOf(old), feed.MessageOf(given), feed.MessageOf(changed))
 }
 
 // fingerprint is the same for equal values of one field.
@@ -138,9 +138,9 @@ func patchList(old, given, changed dynamic.Value) (_ []any, err error) {
 	gone := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(free))...)))
 	for k, i := range gone {
 		paired := len(gone) == len(come)
-		hidesData := len(come) > 0 && feed.IsMessage(olds[i]) && !messageOf(olds[i]).Equal(messageOf(givens[i]))
+		hidesData := len(come) > 0 && feed.IsMessage(olds[i]) && !feed.MessageOf(olds[i]).Equal(feed.MessageOf(givens[i]))
 		if hidesData && (!paired || !isClosest(givens[i], nows, come, come[k])) {
-			return nil, badResult("element %d has unknown fields, and there is no telling which of jq's results it has become. "+
+			return nil, feed.ValueErrorf("element %d has unknown fields, and there is no telling which of jq's results it has become. "+
 				"Change the elements in one edit, with [*] in its path, and choose or sort them in another", i)
 		}
 		if paired {
@@ -156,11 +156,11 @@ func patchList(old, given, changed dynamic.Value) (_ []any, err error) {
 // isClosest reports whether none of the candidates shares more fields with a message than the one at j.
 func isClosest(message dynamic.Value, values []dynamic.Value, candidates []int, j int) bool {
 	own := map[protoreflect.FieldDescriptor]string{}
-	for field, value := range messageOf(message).Fields() {
+	for field, value := range feed.MessageOf(message).Fields() {
 		own[field] = fingerprint(value)
 	}
 	shared := func(j int) (n int) {
-		for field, value := range messageOf(values[j]).Fields() {
+		for field, value := range feed.MessageOf(values[j]).Fields() {
 			if text, ok := own[field]; ok && text == fingerprint(value) {
 				n++
 			}

@@ -21,7 +21,7 @@ type script struct {
 
 func newScript(r *feed.Reader, o Options) *script {
 	s := &script{Options: o, reader: r}
-	s.steps.Make = s.compile
+	s.steps = feed.OncePerType(s.compile)
 	return s
 }
 
@@ -52,13 +52,13 @@ type result struct {
 
 // apply makes every edit. For a message that is alone, it finds out why an edit has no match,
 // and takes it as meant when a member of a oneof replaces another.
-func (s *script) apply(message *dynamic.Message, warn func(console.Warning), alone bool) (result, error) {
-	steps, err := s.steps.Get(message.Type())
+func (s *script) apply(message *dynamic.Message, warnf console.Warnf, alone bool) (result, error) {
+	steps, err := s.steps(message.Type())
 	if err != nil {
 		return result{}, err
 	}
 	var report dynamic.Report
-	defer feed.WarnOf(&report, warn)
+	defer feed.WarnOf(&report, warnf)
 	b, r := message.ToBuilder(), result{matched: make([]bool, len(steps))}
 	for i, step := range steps {
 		report.Matches = 0

@@ -51,8 +51,8 @@ func (t *tally) warnReplaced(con *console.Console, prefix string) {
 	}
 	advice := fmt.Sprintf("To change only the records that have it, give --where 'has(%s)'", t.winner)
 	// The members may differ from one element to the next, which --where cannot tell.
-	if end := strings.LastIndex(t.winner, "]."); end >= 0 {
-		advice = fmt.Sprintf("To change only the elements that have it, choose them with [has(%s)]", t.winner[end+2:])
+	if _, _, member, inElement := strs.CutLastSubscript(t.winner); inElement {
+		advice = fmt.Sprintf("To change only the elements that have it, choose them with [has(%s)]", strings.TrimPrefix(member, "."))
 	}
 	con.Warnf("%s%s %s %s, since %s is a member of the same oneof\n  %s", prefix, strs.Count(t.replacing, "record"), verb, strings.Join(t.lost, " or "), t.winner, advice)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -30,8 +29,8 @@ type updater struct {
 // update serves dynamic.Builder.Update.
 func (u *updater) update(match dynamic.Match) (any, error) {
 	old := match.Value
-	if feed.IsMessage(old) && feed.TypeOf(old).Descriptor().Fields().Len() == 0 && messageOf(old).Size() > 0 {
-		return nil, badResult("no schema describes this message, so jq cannot be given it. Name one of its fields in the path")
+	if m := feed.MessageOf(old); m != nil && m.Type().Descriptor().Fields().Len() == 0 && m.Size() > 0 {
+		return nil, feed.ValueErrorf("no schema describes this message, so jq cannot be given it. Name one of its fields in the path")
 	}
 	document, err := old.Encode(dynamic.JSON, u.writing...)
 	if err != nil {
@@ -48,7 +47,7 @@ func (u *updater) update(match dynamic.Match) (any, error) {
 		}
 		results = append(results, result)
 		if len(results) > 1 {
-			return nil, badResult("jq gives several results for one place. For a list, put the expression in [ ]")
+			return nil, feed.ValueErrorf("jq gives several results for one place. For a list, put the expression in [ ]")
 		}
 	}
 	switch {
@@ -69,15 +68,6 @@ func (u *updater) update(match dynamic.Match) (any, error) {
 		return nil, err
 	}
 	return patch(old, given, changed)
-}
-
-func messageOf(v dynamic.Value) *dynamic.Message {
-	message, _ := dynamic.As[*dynamic.Message](v) // callers know that it is one
-	return message
-}
-
-func badResult(format string, args ...any) *dynamic.Error {
-	return &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrValue, format, args...)}
 }
 
 // parse turns JSON into a message, a list or a map of the same type as like.
@@ -112,7 +102,7 @@ func (u *updater) parse(like dynamic.Value, result any) (dynamic.Value, error) {
 }
 
 func errNull() error {
-	return badResult("jq gives null, as it does for a name that is not there. To remove the place, give empty")
+	return feed.ValueErrorf("jq gives null, as it does for a name that is not there. To remove the place, give empty")
 }
 
 func (u *updater) message(typ *dynamic.Type, result any) (*dynamic.Message, error) {
@@ -136,7 +126,7 @@ func (u *updater) scalar(old dynamic.Value, result any) (any, error) {
 	case nil:
 		return nil, errNull()
 	case []any, map[string]any:
-		return nil, badResult("expected %s, not %s", feed.TypeName(old), strs.Shorten(string(jq.Format(result)), 60))
+		return nil, feed.ValueErrorf("expected %s, not %s", feed.TypeName(old), strs.Shorten(string(jq.Format(result)), 60))
 	case bool:
 		return result, nil
 	case string:
@@ -156,7 +146,7 @@ func (u *updater) scalar(old dynamic.Value, result any) (any, error) {
 		}
 	}
 	if kind == protoreflect.StringKind || kind == protoreflect.BytesKind {
-		return nil, badResult("expected %s, not the number %s", feed.TypeName(old), jq.Format(result))
+		return nil, feed.ValueErrorf("expected %s, not the number %s", feed.TypeName(old), jq.Format(result))
 	}
 	return dynamic.Literal(string(jq.Format(result))), nil
 }
@@ -164,7 +154,7 @@ func (u *updater) scalar(old dynamic.Value, result any) (any, error) {
 func decodeBase64(text string) ([]byte, error) {
 	data, err := base64.StdEncoding.DecodeString(text)
 	if err != nil {
-		return nil, badResult("bytes are base64 to jq, and %s is not. For text, end the path with .as(string)", strs.Brief(text))
+		return nil, feed.ValueErrorf("bytes are base64 to jq, and %s is not. For text, end the path with .as(string)", strs.Brief(text))
 	}
 	return data, nil
 }
@@ -174,7 +164,7 @@ func decodeBase64(text string) ([]byte, error) {
 func isInexact(x float64) bool { return math.Abs(x) > 1<<53 }
 
 func errInexact(x float64) *dynamic.Error {
-	return badResult("jq has computed %.0f in floating point, which is not exact for a 64-bit integer of that size. Use only whole numbers, as in (. - . %% 2) / 2", x)
+	return feed.ValueErrorf("jq has computed %.0f in floating point, which is not exact for a 64-bit integer of that size. Use only whole numbers, as in (. - . %% 2) / 2", x)
 }
 
 // checkExact refuses a message that has got a 64-bit integer from such a float64 in result.

@@ -37,14 +37,12 @@ type confluentFilter struct {
 	// overridden is whether they name it only because -t says so: none of the first
 	// values names the type, as when the producer's .proto file has another order.
 	overridden bool
-	// registered, unless nil, stands in for all of these: it is otherType for values that bring their own schemas.
-	registered func(*input.Record) string
 }
 
-// filterByHeader sets f.confluent from the first values.
+// filterByHeader sets f.otherType from the first values.
 func (f *Feed) filterByHeader() {
 	c := &confluentFilter{chosen: f.Type.Descriptor()}
-	f.confluent = c
+	f.otherType = c.otherType
 	var first *input.Record
 	for _, rec := range f.Peek(sampled) {
 		named, maybe := c.named(rec)
@@ -80,15 +78,8 @@ func mayName(indexes []int, message protoreflect.MessageDescriptor) bool {
 	return slices.Equal(indexes, withEntries) || slices.Equal(indexes, record.IndexesOf(message))
 }
 
-// otherType names the type of a value, if that is not the chosen one. If strict, a
-// header that names another message counts for more than -t. c may be nil.
+// otherType serves Feed.otherType.
 func (c *confluentFilter) otherType(rec *input.Record, strict bool) string {
-	if c == nil {
-		return ""
-	}
-	if c.registered != nil {
-		return c.registered(rec)
-	}
 	named, maybe := c.named(rec)
 	usual := c.indexes == nil || slices.Equal(rec.Indexes, c.indexes)
 	switch {
@@ -101,6 +92,3 @@ func (c *confluentFilter) otherType(rec *input.Record, strict bool) string {
 	}
 	return string(named.FullName())
 }
-
-// FiltersByHeader reports whether the feed may leave out Confluent values of other types.
-func (f *Feed) FiltersByHeader() bool { return f.confluent != nil && !f.Single }

@@ -30,10 +30,10 @@ func (f *Feed) Rank() (Ranking, error) {
 		if rec, err := f.Next(); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			// Only guess can spare the record, and do with a part of it.
 			err = f.advise(rec, nil, err)
-			if !f.reader.Untyped || !f.reader.Salvage || rec == nil || len(rec.Data) == 0 {
+			if !f.reader.RanksTypes || rec == nil || len(rec.Data) == 0 || !f.reader.salvages(err) {
 				return nil, err
 			}
-			messages, f.reader.damage = [][]byte{rec.Data}, append(f.reader.damage, err)
+			messages = [][]byte{rec.Data}
 		}
 	}
 	if f.Format == dynamic.Binary {

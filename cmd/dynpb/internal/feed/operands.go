@@ -24,22 +24,22 @@ func (r *Reader) claim(name string) error {
 
 // UseOf says what the run has read the named file as, beside its input, or returns "".
 func (r *Reader) UseOf(name string) string {
-	var sides []string
-	for side := range r.sides.Range {
-		sides = append(sides, side.(string))
+	for operand := range r.operands.Range {
+		if input.IsAmong(name, []string{operand.(string)}) {
+			return "the value of an edit"
+		}
 	}
-	if input.IsAmong(name, sides) {
-		return "the value of an edit"
-	}
-	if r.readsAsSchema(name) {
-		return "the schema"
+	for _, schema := range r.schemas {
+		if input.IsAmong(name, schema.Inputs()) {
+			return "the schema"
+		}
 	}
 	return ""
 }
 
 // Bytes returns the content of a file.
 func (r *Reader) Bytes(name string) ([]byte, error) {
-	r.sides.Store(name, true)
+	r.operands.Store(name, true)
 	if err := r.claim(name); err != nil {
 		return nil, err
 	}
@@ -52,36 +52,31 @@ func (r *Reader) Bytes(name string) ([]byte, error) {
 // Message returns the one message in a file, for a command that writes to output,
 // in place or not. The flags that describe the input do not apply.
 func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (message *dynamic.Message, err error) {
-	r.sides.Store(name, true)
-	if err := r.claim(name); err != nil {
-		return nil, err
-	}
-	src, err := input.Open(r.Console, name, input.Options{MaxSize: r.Input.MaxSize})
+	r.operands.Store(name, true)
+	f, err := r.open(name, input.Options{MaxSize: r.Input.MaxSize}, typ)
 	if err != nil {
 		return nil, err
 	}
-	f := newFeed(r, src)
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
-	f.expect(typ)
 	err = input.Guard(func() error {
 		f.checkFit()
 		if f.misfit && inPlace {
-			return fmt.Errorf("%s does not seem to have the type %v, so -i does not take it in\n  Write to another file with -o", src.Name, typ)
+			return fmt.Errorf("%s does not seem to have the type %v, so -i does not take it in\n  Write to another file with -o", f.Name, typ)
 		}
-		if err := f.CheckOverwrite(output); err != nil {
+		if err := f.CheckOverwrite(output, false); err != nil {
 			return err
 		}
-		rec, err := src.Next()
-		if _, after := src.Next(); errors.Is(err, io.EOF) || err == nil && !errors.Is(after, io.EOF) {
-			return fmt.Errorf("%s must hold exactly one message", src.Name)
+		rec, err := f.Next()
+		if _, after := f.Next(); errors.Is(err, io.EOF) || err == nil && !errors.Is(after, io.EOF) {
+			return fmt.Errorf("%s must hold exactly one message", f.Name)
 		}
 		if err == nil {
 			rec.Data = bytes.Clone(rec.Data) // to outlast the file
 			it := Item{Record: rec}
-			err = f.decodeItem(typ, &it)
+			err = (&pass{Feed: f}).decodeItem(typ, &it)
 			message = it.Message
 		}
 		return err
-	}, src)
-	return message, errors.Join(err, src.Close())
+	}, f.Source)
+	return message, errors.Join(err, f.Close())
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -12,35 +13,35 @@ import (
 // Path is a path as the command runs it: a missing element or key is no match.
 type Path struct {
 	*dynamic.Path
+	*reporter[*dynamic.Path]
 	// Prototype is an unset value of the type that the path matches. It is not valid if that varies.
 	Prototype dynamic.Value
 
-	strict *dynamic.Path
+	// strict compiles the path so that what is missing is an error.
+	strict func() (*dynamic.Path, error)
 }
 
 // Compile checks a path against the type.
 func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
-	strict, err := typ.Path(expr, dynamic.Hex(r.Hex...))
+	hex := dynamic.Hex(r.Hex...)
+	compiled, err := typ.Path(expr, hex, dynamic.AllowMissing())
 	if err != nil {
 		return nil, err
 	}
-	p := &Path{strict: strict}
-	p.Path, err = typ.Path(expr, dynamic.Hex(r.Hex...), dynamic.AllowMissing())
+	p := &Path{Path: compiled, reporter: newReporter(r, compiled)}
+	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }
 	if all := p.Prototypes(); len(all) == 1 {
 		p.Prototype = all[0]
 	}
-	var report dynamic.Report
-	p.WithReport(&report)
-	r.WarnIfEncoded(report.Encoded, report.EncodedField)
-	return p, err
+	return p, nil
 }
 
-func (r *Reader) compileWhere(typ *dynamic.Type) (*dynamic.Filter, error) {
+func (r *Reader) compileWhere(typ *dynamic.Type) (*reporter[*dynamic.Filter], error) {
 	filter, err := typ.Filter(r.Where, dynamic.Hex(r.Hex...))
-	var report dynamic.Report
-	filter.WithReport(&report)
-	r.WarnIfEncoded(report.Encoded, report.EncodedField)
-	return filter, console.InPath("--where ", r.Where, err)
+	if err != nil {
+		return nil, console.InPath("--where ", r.Where, err)
+	}
+	return newReporter(r, filter), nil
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.
@@ -48,7 +49,8 @@ func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 	if !p.IsSingular() {
 		return nil
 	}
-	if _, err := dynamic.Get[dynamic.Value](from, p.strict); errors.Is(err, dynamic.ErrNotFound) {
+	strict, _ := p.strict() // it has compiled before
+	if _, err := dynamic.Get[dynamic.Value](from, strict); errors.Is(err, dynamic.ErrNotFound) {
 		return err
 	}
 	return nil
@@ -61,3 +63,40 @@ func (r *Reader) InPath(lead, expr string, err error) error {
 	}
 	return console.InPath(lead, expr, err)
 }
+
+// query is a path or a filter.
+type query[Q any] interface{ WithReport(*dynamic.Report) Q }
+
+// Reporting is a query with a report of its own.
+type Reporting[Q any] struct {
+	Query  Q
+	Report dynamic.Report
+	pool   *sync.Pool
+}
+
+// reporter pools those of one query, since binding the two allocates more than a small record does.
+type reporter[Q any] struct{ pool sync.Pool }
+
+// newReporter also warns of what the query's text may not mean.
+func newReporter[Q query[Q]](r *Reader, plain Q) *reporter[Q] {
+	var report dynamic.Report
+	plain.WithReport(&report)
+	r.WarnIfEncoded(report.Encoded, report.EncodedField)
+	all := new(reporter[Q])
+	all.pool.New = func() any {
+		bound := &Reporting[Q]{pool: &all.pool}
+		bound.Query = plain.WithReport(&bound.Report)
+		return bound
+	}
+	return all
+}
+
+// Bind returns the query with an empty report, for one goroutine until Release.
+func (r *reporter[Q]) Bind() *Reporting[Q] {
+	bound := r.pool.Get().(*Reporting[Q])
+	bound.Report = dynamic.Report{}
+	return bound
+}
+
+// Release ends the use of the query and its report.
+func (r *Reporting[Q]) Release() { r.pool.Put(r) }

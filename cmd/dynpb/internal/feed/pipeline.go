@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"errors"
 	"io"
 	"runtime"
 
@@ -23,18 +22,15 @@ const (
 	heapFloor = 8 << 20
 )
 
-// Stop may be returned by work to end a run, which Each takes for no error.
-var Stop = errors.New("stop") //nolint:revive,staticcheck // a signal, like fs.SkipAll
-
 // Output is where the results go.
 type Output interface {
 	io.Writer
 	Flush() error
 }
 
-// Work handles a result of Source.Next other than io.EOF. What it has written
+// workFunc handles a result of Source.Next other than io.EOF. What it has written
 // counts even if it fails, and no later record's does.
-type Work func(rec *input.Record, readErr error, out *Sink) error
+type workFunc func(rec *input.Record, readErr error, out *Sink) error
 
 // Sink takes what work makes of a record.
 type Sink struct {
@@ -58,17 +54,17 @@ func (s *Sink) Write(p []byte) (int, error) {
 }
 
 // InOrder calls do when the record's turn comes, on the goroutine that began
-// the run. It is the place to count and to warn. s is nil outside a run.
+// the run. It is the place to count and to warn.
 func (s *Sink) InOrder(do func()) {
-	if s == nil || s.direct != nil {
+	if s.direct != nil {
 		do()
 		return
 	}
 	s.actions = append(s.actions, action{len(s.held), do})
 }
 
-// Serial runs work on one record at a time, on the calling goroutine, while more returns true.
-func Serial(src *input.Source, out Output, more func() bool, work Work) error {
+// runSerial runs work on one record at a time, on the calling goroutine, while more returns true.
+func runSerial(src *input.Source, out Output, more func() bool, work workFunc) error {
 	var flushErr error
 	src.OnWait = func() { flushErr = out.Flush() }
 	sink := &Sink{direct: out}
@@ -84,13 +80,13 @@ func Serial(src *input.Source, out Output, more func() bool, work Work) error {
 	return flushErr
 }
 
-type item struct {
+type result struct {
 	rec *input.Record
 	err error
 }
 
 type batch struct {
-	items []item
+	items []result
 	size  int
 	large bool
 	sink  Sink
@@ -98,7 +94,7 @@ type batch struct {
 	done  chan struct{}
 }
 
-func (b *batch) run(work Work) {
+func (b *batch) run(work workFunc) {
 	defer close(b.done)
 	for _, item := range b.items {
 		b.err = work(item.rec, item.err, &b.sink)
@@ -108,15 +104,15 @@ func (b *batch) run(work Work) {
 	}
 }
 
-// Parallel is like Serial, but work must be safe for concurrent use. After an
+// runParallel is like runSerial, but work must be safe for concurrent use. After an
 // error, src may still be waiting for input: only close it.
 //
 // A source of one message is the only kind that is mapped, and it is run by
-// Serial, so input.Guard around the call covers all the work.
-func Parallel(src *input.Source, out Output, work Work) error {
+// runSerial, so input.Guard around the call covers all the work.
+func runParallel(src *input.Source, out Output, work workFunc) error {
 	workers := runtime.GOMAXPROCS(0)
 	if workers == 1 || src.HoldsOne() {
-		return Serial(src, out, func() bool { return true }, work)
+		return runSerial(src, out, func() bool { return true }, work)
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	r := &run{
@@ -152,7 +148,7 @@ func Parallel(src *input.Source, out Output, work Work) error {
 	return nil
 }
 
-// run joins the reader, the workers and the writer of one call to Parallel.
+// run joins the reader, the workers and the writer of one call to runParallel.
 type run struct {
 	todo    chan *batch // to the workers
 	ordered chan *batch // to the writer
@@ -182,7 +178,7 @@ func (r *run) read(src *input.Source) {
 			r.filling = &batch{large: size >= largeRecord, done: make(chan struct{})}
 		}
 		b := r.filling
-		b.items, b.size = append(b.items, item{rec, err}), b.size+size
+		b.items, b.size = append(b.items, result{rec, err}), b.size+size
 		if b.size >= batchBytes || len(b.items) == batchRecords {
 			r.send()
 		}

@@ -1,8 +1,6 @@
 package feed
 
 import (
-	"bufio"
-	"io"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -24,29 +22,23 @@ func (f *Feed) Preview(names []string, visit func(*dynamic.Message) bool) {
 	r := f.reader
 	again := NewReader(r.ctx, r.Console.Muted(), r.Options)
 	again.schemas = r.schemas
-	_ = again.Files(names, nil, func(f *Feed) error {
-		return f.Each(bufio.NewWriter(io.Discard), EachOptions{Serial: true, Incomplete: true}, func(it Item, _ *Sink) error {
-			if !visit(it.Message) {
-				return io.EOF // any error ends the reading
-			}
-			return nil
-		})
-	})
+	for _, it := range again.Messages(names, new(error)) {
+		if !visit(it.Message) {
+			return
+		}
+	}
 }
 
 func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
-	const maxHeld = 64 << 20
-	var (
-		size   int64
-		chosen selection
-	)
+	const maxHeld, recordCost = 64 << 20, 256
+	p, held := &pass{Feed: f, chosen: new(selection)}, 0
 	for rec := range f.Ahead {
-		if f.confluent.otherType(rec, false) != "" {
+		if f.otherType != nil && f.otherType(rec, false) != "" {
 			continue
 		}
-		it, err := f.admit(&chosen, rec, nil, false)
-		size += int64(len(rec.Data)) + 256 // a record itself takes room too
-		if it.Selected && (!visit(it.Message) || f.Live || f.reader.isFull(&chosen)) || err != nil && !f.skips(rec, err) || size > maxHeld {
+		it, err := p.admit(rec, nil)
+		held += len(rec.Data) + recordCost
+		if it.Selected && (!visit(it.Message) || f.Live || f.reader.isFull(p.chosen)) || err != nil && !p.goesPast(rec, it, err) || held > maxHeld {
 			return
 		}
 	}

@@ -3,9 +3,11 @@
 package feed
 
 import (
+	"bufio"
 	"context"
 	"errors"
-	"fmt"
+	"io"
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,7 +17,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // The default and the most for Options.MaxDepth, as dynamic.MaxDepth has them.
@@ -34,16 +35,15 @@ type Options struct {
 	Sample          float64 // the share of records to take, or 0 for all
 	Seed            uint64
 	Salvage         bool
-	SkipDamaged     bool
 	DiscardUnknown  bool
 	AllowUnresolved bool
 	Hex             []string
 	MaxDepth        int
 
-	// SchemaOptional lets a feed go without a type if no schema is given.
-	SchemaOptional bool
-	// Untyped leaves a feed without a type even if there is a schema.
-	Untyped bool
+	// RanksTypes leaves a feed with a schema and no type, for Rank.
+	RanksTypes bool
+	// PerFile makes Skip and Limit count in each file, and not over all.
+	PerFile bool
 	// GuessOnce keeps the type that is guessed for the first file for later ones.
 	GuessOnce bool
 	// DiscardOnRead makes DiscardUnknown apply as binary is read, and not only as it is written.
@@ -57,22 +57,22 @@ type Reader struct {
 	Options
 
 	ctx       context.Context
-	guessed   *dynamic.Type // the last type that was guessed
-	filters   PerType[*dynamic.Filter]
 	schemas   map[string]*load.Schema // by the files that a text header names
+	guessed   *dynamic.Type           // the last type that was guessed
+	filters   PerType[*reporter[*dynamic.Filter]]
+	hexIDs    PerType[input.HexIDs]
 	chosen    selection
-	opened    int          // files, by Files
-	damage    console.List // what --salvage and --skip-damaged have gone past
-	skipped   int          // records, by --skip-damaged
-	sides     sync.Map     // the names of the files that flags have named
+	damage    damage
+	opened    int      // files, by Files
+	operands  sync.Map // the names of the files that flags have named
 	stdinUsed atomic.Bool
 }
 
 // NewReader returns a reader that has opened nothing yet.
 func NewReader(ctx context.Context, con *console.Console, options Options) *Reader {
-	r := &Reader{Console: con, Options: options, ctx: ctx}
-	r.Input.Resync = r.SkipDamaged
-	r.filters.Make = r.compileWhere
+	r := &Reader{Console: con, Options: options, ctx: ctx, schemas: map[string]*load.Schema{}}
+	r.filters = OncePerType(r.compileWhere)
+	r.hexIDs = OncePerType(func(typ *dynamic.Type) (input.HexIDs, error) { return input.FindHexIDs(typ, r.Hex), nil })
 	return r
 }
 
@@ -97,6 +97,15 @@ func (r *Reader) FormatOptions(discard bool) []dynamic.Option {
 		options = append(options, dynamic.Hex(r.Hex...))
 	}
 	return options
+}
+
+// decodeOptions is FormatOptions for the records of an input.
+func (r *Reader) decodeOptions(discard bool, more ...dynamic.Option) []dynamic.Option {
+	options := append(r.FormatOptions(discard), dynamic.Lend())
+	if r.Input.MaxSize > 0 {
+		options = append(options, dynamic.MaxSize(int(r.Input.MaxSize)))
+	}
+	return slices.Clip(append(options, more...))
 }
 
 // Files calls use with a feed of each named file in turn, or of standard input.
@@ -129,89 +138,71 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 	return nil
 }
 
-// Selected reports whether any record has been chosen.
-func (r *Reader) Selected() bool { return r.chosen.selected.Load() > 0 }
-
-// Damaged reports whether --salvage or --skip-damaged has gone past any damage.
-func (r *Reader) Damaged() bool { return len(r.damage) > 0 }
-
-// salvages reports whether err is damage that ends only its file, and keeps it for Outcome.
-func (r *Reader) salvages(err error) bool {
-	if damage, ok := errors.AsType[*input.Error](err); !ok || !damage.Damage || !r.Salvage && !r.SkipDamaged {
-		return false
-	}
-	r.damage = append(r.damage, err)
-	return true
-}
-
-// maxListed is how many skipped records are reported one by one.
-const maxListed = 10
-
-func (r *Reader) noteSkipped(err error) {
-	r.skipped++
-	if r.skipped <= maxListed {
-		r.damage = append(r.damage, err)
+// Messages yields the selected messages of the files in order, for a command that has
+// no output until their end. Once it has ended, *err is that of Files.
+func (r *Reader) Messages(names []string, err *error) iter.Seq2[*Feed, Item] {
+	return func(yield func(*Feed, Item) bool) {
+		ended := r.Files(names, nil, func(f *Feed) error {
+			return f.Each(bufio.NewWriter(io.Discard), EachOptions{Serial: true}, func(it Item, _ *Sink) error {
+				if !yield(f, it) {
+					return errBreak
+				}
+				return nil
+			})
+		})
+		if !errors.Is(ended, errBreak) {
+			*err = ended
+		}
 	}
 }
 
-// Outcome returns the result of a command that has written its output. Damage
-// outranks err if that is only a plain no.
-func (r *Reader) Outcome(err error) error {
-	damage := slices.Clip(r.damage)
-	if r.skipped > 0 {
-		damage = append(damage, fmt.Errorf("skipped %s", strs.Count(r.skipped, "damaged record")))
-	}
-	switch {
-	case len(damage) == 0:
-		return err
-	case err == nil || errors.Is(err, console.ErrNo):
-		return damage
-	}
-	return append(damage, err)
-}
+// errBreak ends the reading of all files for a loop that wants no more.
+var errBreak = errors.New("the loop has ended")
 
-// Open opens one file and settles its schema and type. Close the feed, and touch
+// Open opens one file and finds its schema and type. Close the feed, and touch
 // its records only inside input.Guard; Files does both.
 func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	// A fault in the schema or in a path should not have to wait for a pipe.
-	text := r.Input.Format.Or(form.EndingOf(name).Format) == dynamic.Text
-	if r.Schema.Given() || !text && !r.SchemaOptional && r.Schema.Type == "" {
-		if _, err := r.load(nil); err != nil {
-			return nil, err
-		}
+	named, err := r.typeOfFlags(name)
+	if err == nil && r.Schema.Given() {
+		err = r.checkAgainst(named, prepare)
 	}
-	if r.Schema.Given() && r.Schema.Type != "" {
-		typ, err := r.NamedType()
-		if err == nil {
-			err = r.checkAgainst(typ, prepare)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if err := r.claim(name); err != nil {
-		return nil, err
-	}
-	src, err := input.Open(r.Console, name, r.Input)
 	if err != nil {
 		return nil, err
 	}
-	f := newFeed(r, src)
-	err = input.Guard(f.findType, src)
+	f, err := r.open(name, r.Input, named)
+	if err != nil {
+		return nil, err
+	}
+	err = input.Guard(f.findType, f.Source)
 	if err == nil {
-		f.merged = f.mergedLines()
+		f.merged = f.MergedLines(f.Type)
 		err = r.checkAgainst(f.Type, prepare)
 	}
 	if err != nil {
-		return nil, errors.Join(err, src.Close())
+		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+// open returns a feed that has no type yet. expected is the one that it will have, or nil.
+func (r *Reader) open(name string, options input.Options, expected *dynamic.Type) (*Feed, error) {
+	if err := r.claim(name); err != nil {
+		return nil, err
+	}
+	options.ArrayIsMessage = expected.String() == "google.protobuf.ListValue" || expected.String() == "google.protobuf.Value"
+	src, err := input.Open(r.Console, name, options)
+	if err != nil {
+		return nil, err
+	}
+	// Binary keeps its unknown fields until they are written, which may be never.
+	return &Feed{Source: src, reader: r, options: r.decodeOptions(src.Format != dynamic.Binary || r.DiscardOnRead)}, nil
 }
 
 // checkAgainst finds the faults in --where and in the command's paths. typ may be nil.
 func (r *Reader) checkAgainst(typ *dynamic.Type, prepare Prepare) error {
 	if typ != nil && r.Where != "" {
-		if _, err := r.filters.Get(typ); err != nil {
+		if err := r.filters.Prepare(typ); err != nil {
 			return err
 		}
 	}
@@ -219,14 +210,4 @@ func (r *Reader) checkAgainst(typ *dynamic.Type, prepare Prepare) error {
 		return prepare(typ)
 	}
 	return nil
-}
-
-// Warner returns a function that prints the first warning of each kind in the
-// whole run, when the record's turn comes, or at once if sink is nil.
-func (r *Reader) Warner(rec *input.Record, sink *Sink) func(console.Warning) {
-	return func(w console.Warning) {
-		if format := "%v: " + w.Format; !r.Console.Said(format) {
-			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, w.Args...)...) })
-		}
-	}
 }

@@ -17,7 +17,7 @@ import (
 func (f *Feed) typeByRegistry(header input.Header) (err error) {
 	r := f.reader
 	if f.Framing != record.Confluent {
-		f.schema, err = r.load(nil)
+		f.schema, err = r.LoadSchema()
 		if err == nil {
 			err = f.chooseType(cmp.Or(r.Schema.Type, header.Message))
 		}
@@ -33,14 +33,14 @@ func (f *Feed) typeByRegistry(header input.Header) (err error) {
 			f.schema = schema
 		}
 	}
-	if r.Untyped {
+	if r.RanksTypes {
 		return nil
 	}
 	f.typeOf = r.registeredType
 	if r.Schema.Type == "" {
 		return nil
 	}
-	f.confluent = &confluentFilter{registered: r.otherRegisteredType}
+	f.otherType = r.otherRegisteredType
 	return f.checkTypeOccurs()
 }
 
@@ -61,7 +61,7 @@ func (f *Feed) checkTypeOccurs() (err error) {
 
 // registrySchema returns the schema that a value's header names. It is safe for concurrent use.
 func (r *Reader) registrySchema(rec *input.Record) (*load.Schema, error) {
-	return r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: rec.SchemaID, SchemaGUID: rec.SchemaGUID}, r.warn)
+	return r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: rec.SchemaID, SchemaGUID: rec.SchemaGUID}, r.Console.Warn)
 }
 
 func (r *Reader) registeredType(rec *input.Record) (*dynamic.Type, error) {
@@ -92,8 +92,8 @@ func (r *Reader) messageIn(schema *load.Schema, rec *input.Record) (protoreflect
 	return rec.ConfluentType(file)
 }
 
-// otherRegisteredType names the type of a value, if that is not the one of -t.
-func (r *Reader) otherRegisteredType(rec *input.Record) string {
+// otherRegisteredType is Feed.otherType for values that bring their own schemas.
+func (r *Reader) otherRegisteredType(rec *input.Record, _ bool) string {
 	schema, err := r.registrySchema(rec)
 	if err != nil {
 		return ""

@@ -5,20 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
-// load loads, once, the schema of the flags or else the files of a text header.
-func (r *Reader) load(headerFiles []string) (*load.Schema, error) {
-	return r.loadFor(input.Header{Files: headerFiles})
-}
-
-// loadFor is load for a whole header. It gives an empty schema where each value brings its own.
-func (r *Reader) loadFor(header input.Header) (*load.Schema, error) {
-	flags, headerFiles := r.Schema, header.Files
+// LoadSchema loads, once, the schema of the flags or else the files of a text header.
+// It gives an empty schema where each value brings its own.
+func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
+	flags := r.Schema
 	if flags.Registry.URL != "" && !flags.Given() && r.Input.Framing.Value == record.Confluent {
 		return &load.Schema{Resolver: dynamic.NewResolver()}, nil
 	}
@@ -36,38 +33,29 @@ func (r *Reader) loadFor(header input.Header) (*load.Schema, error) {
 			return nil, err
 		}
 	}
-	schema, err := flags.Load(r.ctx, r.warn)
+	schema, err := flags.Load(r.ctx, r.Console.Warn)
 	if err == nil {
 		err = r.checkHex(schema.Resolver)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if r.schemas == nil {
-		r.schemas = map[string]*load.Schema{}
-	}
 	r.schemas[key] = schema
 	return schema, nil
 }
 
-func (r *Reader) warn(text string) { r.Console.Warnf("%s", text) }
-
-// readsAsSchema reports whether a schema that has been loaded was read from the named file.
-func (r *Reader) readsAsSchema(name string) bool {
-	for _, schema := range r.schemas {
-		if input.IsAmong(name, schema.Inputs()) {
-			return true
-		}
+// typeOfFlags loads what the flags say of the named input's schema, and returns the type of -t or nil.
+func (r *Reader) typeOfFlags(name string) (typ *dynamic.Type, err error) {
+	mayHaveHeader := r.Input.Format.Or(form.EndingOf(name).Format) == dynamic.Text
+	switch {
+	case r.Schema.Given() && r.Schema.Type != "":
+		return r.NamedType()
+	case r.Schema.Type != "":
+		return r.builtIn(r.Schema.Type), nil
+	case r.Schema.Given() || r.RanksTypes && !mayHaveHeader:
+		_, err = r.LoadSchema()
 	}
-	return false
-}
-
-// headerType returns the name of the type that a text header gives, in the package of its file.
-func (f *Feed) headerType(header input.Header) string {
-	if len(header.Files) == 0 || header.Message == "" {
-		return header.Message
-	}
-	return f.schema.InPackageOf(header.Files[0], header.Message)
+	return nil, err
 }
 
 // NamedType returns the type of -t, for a command that has no input to go by.
@@ -75,7 +63,7 @@ func (r *Reader) NamedType() (*dynamic.Type, error) {
 	if typ := r.builtIn(r.Schema.Type); typ != nil {
 		return typ, nil
 	}
-	schema, err := r.load(nil)
+	schema, err := r.LoadSchema()
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +101,7 @@ func (r *Reader) checkSchemaID(typ *dynamic.Type) error {
 		return nil
 	}
 	id := r.Schema.Registry.ID()
-	schema, err := r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: id}, r.warn)
+	schema, err := r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: id}, r.Console.Warn)
 	if err != nil {
 		return err
 	}

@@ -38,26 +38,26 @@ func (f *Feed) inSample(rec *input.Record) bool {
 }
 
 // admit decides on a result of Source.Next that is a message or an error. It decodes
-// what it leaves out only if it must, or if all is set.
-func (f *Feed) admit(s *selection, rec *input.Record, readErr error, all bool) (Item, error) {
-	r := f.reader
-	wanted := rec == nil || f.inSample(rec)
+// what it leaves out only if it must, or if that is visited too.
+func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
+	r, s := p.reader, p.chosen
+	wanted := rec == nil || p.inSample(rec)
 	if wanted && readErr == nil && r.Where == "" && r.isSkipping(s) {
 		s.skipped.Add(1)
 		wanted = false
 	}
-	if !wanted && !all && readErr == nil {
+	if !wanted && !p.Unselected && readErr == nil {
 		return Item{}, nil
 	}
-	it, damage := f.decode(rec, readErr)
+	it, damage := p.decode(rec, readErr)
 	if it.Record == nil || !wanted {
 		return it, damage
 	}
 	if r.Where != "" {
 		var err error
-		wanted, it.unset, err = f.matches(it)
+		wanted, it.unset, err = r.matches(it.Message)
 		if err != nil {
-			return Item{}, err
+			return Item{}, withPlace(rec, err)
 		}
 	}
 	switch {
@@ -74,30 +74,17 @@ func (f *Feed) admit(s *selection, rec *input.Record, readErr error, all bool) (
 	return it, damage
 }
 
-// reportingFilter is --where with a report of its own. Binding the two allocates
-// more than a small record does, so they are pooled.
-type reportingFilter struct {
-	typ    *dynamic.Type
-	filter *dynamic.Filter
-	report dynamic.Report
+// matches applies --where. unset is what it has read as its default, if anything.
+func (r *Reader) matches(message *dynamic.Message) (ok bool, unset string, err error) {
+	where, err := r.filters(message.Type())
+	if err != nil {
+		return false, "", err
+	}
+	bound := where.Bind()
+	defer bound.Release()
+	ok, err = bound.Query.Match(message)
+	return ok, bound.Report.FilterDefault, err
 }
 
-// matches applies --where. unset is what it has read as its default, if anything.
-func (f *Feed) matches(it Item) (ok bool, unset string, err error) {
-	where, _ := f.wheres.Get().(*reportingFilter)
-	if typ := it.Message.Type(); where == nil || where.typ != typ {
-		filter, err := f.reader.filters.Get(typ)
-		if err != nil {
-			return false, "", err
-		}
-		where = &reportingFilter{typ: typ}
-		where.filter = filter.WithReport(&where.report)
-	}
-	defer f.wheres.Put(where)
-	where.report = dynamic.Report{}
-	ok, err = where.filter.Match(it.Message)
-	if err != nil {
-		return false, "", placed(it.Record, err)
-	}
-	return ok, where.report.FilterDefault, nil
-}
+// Selected reports whether any record has been chosen.
+func (r *Reader) Selected() bool { return r.chosen.selected.Load() > 0 }

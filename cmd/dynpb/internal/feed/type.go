@@ -11,7 +11,6 @@ import (
 // findType loads the schema, with a text file's header for defaults, and chooses the type.
 func (f *Feed) findType() (err error) {
 	r, header := f.reader, f.Header()
-	f.expectNamed()
 	f.Single = f.IsSingle()
 	if r.Schema.Registry.URL != "" {
 		return f.typeByRegistry(header)
@@ -24,23 +23,20 @@ func (f *Feed) findType() (err error) {
 		name = header.Message
 	}
 	if !r.Schema.Given() && len(header.Files) == 0 {
-		switch {
-		case name == "" && r.SchemaOptional && f.Format == dynamic.Binary:
-			return f.OrUntyped()
-		case name == "" && r.SchemaOptional:
-			return nil
+		if name == "" && !r.RanksTypes {
+			return f.useNoSchema()
 		}
 		f.Type = r.builtIn(name)
 		if f.Type != nil {
 			return nil
 		}
 	}
-	f.schema, err = r.loadFor(header)
+	f.schema, err = r.LoadSchema(header.Files...)
 	if err != nil {
 		return err
 	}
-	if r.Schema.Type == "" && name != "" {
-		name = f.headerType(header)
+	if r.Schema.Type == "" && name != "" && len(header.Files) > 0 {
+		name = f.schema.InPackageOf(header.Files[0], name)
 	}
 	return f.chooseType(name)
 }
@@ -49,7 +45,7 @@ func (f *Feed) findType() (err error) {
 // from -t or a text header, and may be empty; f.Peek shows the first records.
 func (f *Feed) chooseType(name string) (err error) {
 	switch {
-	case f.reader.Untyped:
+	case f.reader.RanksTypes:
 		return nil
 	case name == "" && f.Framing == record.Confluent:
 		return f.typeByHeader()
@@ -69,15 +65,9 @@ func (f *Feed) chooseType(name string) (err error) {
 	return nil
 }
 
-// HasSchema reports whether the feed's fields have names.
-func (f *Feed) HasSchema() bool { return f.schema != nil || f.reader.Schema.Type != "" }
-
-// OrUntyped lets a feed that has no schema give messages whose fields are all
-// unknown, so that they are checked, salvaged and explained like any others.
-func (f *Feed) OrUntyped() (err error) {
-	if f.Type != nil || f.schema != nil {
-		return nil
-	}
+// useNoSchema gives a feed messages whose fields are all unknown, so that they are
+// checked, salvaged and explained like any others.
+func (f *Feed) useNoSchema() (err error) {
 	if f.Format != dynamic.Binary {
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
 	}

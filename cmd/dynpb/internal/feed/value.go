@@ -1,11 +1,10 @@
 package feed
 
 import (
-	"slices"
-
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -19,13 +18,21 @@ func IsMessage(v dynamic.Value) bool {
 	return (v.Kind() == protoreflect.MessageKind || v.Kind() == protoreflect.GroupKind) && !IsWhole(v)
 }
 
-// TypeOf returns the type of v, or nil if it is not one message.
-func TypeOf(v dynamic.Value) *dynamic.Type {
+// MessageOf returns v as a message, or nil if it is not one.
+func MessageOf(v dynamic.Value) *dynamic.Message {
 	if !IsMessage(v) {
 		return nil
 	}
 	message, _ := dynamic.As[*dynamic.Message](v) // it is one
-	return message.Type()
+	return message
+}
+
+// TypeOf returns the type of v, or nil if it is not one message.
+func TypeOf(v dynamic.Value) *dynamic.Type { return MessageOf(v).Type() }
+
+// ValueErrorf returns an error like the library's own for a value that does not suit its place.
+func ValueErrorf(format string, args ...any) *dynamic.Error {
+	return &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrValue, format, args...)}
 }
 
 // TypeName names the type of v, for an error.
@@ -61,12 +68,5 @@ func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
 			}
 		}
 	}
-	return string(field.Name()), !slices.ContainsFunc(r.Hex, func(name string) bool {
-		return strs.IsNameSuffix(name, string(field.FullName())) || name == field.JSONName()
-	})
-}
-
-// IsUntyped reports whether the feed's messages have no schema, and so only fields by number.
-func (f *Feed) IsUntyped() bool {
-	return f.schema == nil && f.Type != nil && f.Type.Descriptor().Fields().Len() == 0
+	return string(field.Name()), !strs.NamesField(r.Hex, field)
 }

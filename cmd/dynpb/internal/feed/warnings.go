@@ -2,6 +2,7 @@ package feed
 
 import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -9,32 +10,51 @@ import (
 // This file has the warnings of a path or a value that may not mean what it seems to.
 
 // WarnOf passes on what a report says that a path could not see, or has only assumed.
-func WarnOf(report *dynamic.Report, warn func(console.Warning)) {
+func WarnOf(report *dynamic.Report, warnf console.Warnf) {
 	if report.FilterDefault != "" {
-		warn(filterDefault(report.FilterDefault))
+		warnf(filterDefault, report.FilterDefault)
 	}
 	if report.Unknown != "" {
-		warn(console.Warning{Format: `at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, Args: []any{report.Unknown}})
+		warnf(`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, report.Unknown)
 	}
 	if report.Unopened != "" {
-		warn(console.Warning{Format: `at %s: ".." cannot look inside this Any, since the schema lacks %s`, Args: []any{report.Unopened, report.URL}})
+		warnf(`at %s: ".." cannot look inside this Any, since the schema lacks %s`, report.Unopened, report.URL)
 	}
 	if report.Key != "" {
 		_, entry := strs.CutLastStep(report.Key)
-		warn(console.Warning{Format: `at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, Args: []any{report.Key, entry}})
+		warnf(`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, report.Key, entry)
 	}
 }
 
-func filterDefault(unset string) console.Warning {
-	return console.Warning{
-		Format: "a filter matches because %s is unset, and so reads as its default\n  To leave such places out, begin the filter with has(…) &&",
-		Args:   []any{unset},
-	}
-}
+const filterDefault = "a filter matches because %s is unset, and so reads as its default\n  To leave such places out, begin the filter with has(…) &&"
 
-func (f *Feed) warnDefaulted(it Item, sink *Sink) {
+// warn gives the warnings of an item that has been admitted.
+func (p *pass) warn(it Item, sink *Sink) {
 	if it.Selected && it.unset != "" {
-		f.reader.Warner(it.Record, sink)(filterDefault(it.unset))
+		p.reader.Warner(it.Record, sink)(filterDefault, it.unset)
+	}
+	if it.unread != nil && p.OnDamage == nil {
+		p.warnUnread(it, sink)
+	}
+	if it.Selected && !p.Incomplete {
+		p.WarnIncomplete(it.Record, it.Message, sink)
+	}
+}
+
+// WarnIncomplete warns, once in a run, of missing required fields.
+func (f *Feed) WarnIncomplete(rec *input.Record, message *dynamic.Message, sink *Sink) {
+	if missing := message.MissingRequired(); len(missing) > 0 {
+		sink.InOrder(func() { f.reader.Console.WarnOncef("%v: %s", rec, console.MissingRequired(missing)) })
+	}
+}
+
+// Warner returns a function that prints the first warning of each kind in the
+// whole run, when the record's turn comes.
+func (r *Reader) Warner(rec *input.Record, sink *Sink) console.Warnf {
+	return func(format string, args ...any) {
+		if format := "%v: " + format; !r.Console.Said(format) {
+			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, args...)...) })
+		}
 	}
 }
 

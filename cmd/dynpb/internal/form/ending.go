@@ -42,7 +42,7 @@ var (
 // EndingOf reads a name such as "spans.jsonl.gz".
 func EndingOf(name string) Ending {
 	e := Ending{Known: true, Format: dynamic.Binary}
-	name = e.cutLayers(strings.ToLower(filepath.Base(name)))
+	name = cutLayers(strings.ToLower(filepath.Base(name)), &e)
 	switch ending := filepath.Ext(name); ending {
 	case ".json":
 		e.Format = dynamic.JSON
@@ -65,8 +65,11 @@ func EndingOf(name string) Ending {
 	return e
 }
 
-// cutLayers notes the endings that lie outside the format's, and returns the name without them.
-func (e *Ending) cutLayers(name string) string {
+// IsTable reports whether the name promises CSV or TSV.
+func (e Ending) IsTable() bool { return e.Foreign == ".csv" || e.Foreign == ".tsv" }
+
+// cutLayers notes in e the endings that lie outside the format's, and returns the name without them.
+func cutLayers(name string, e *Ending) string {
 	for {
 		ending := filepath.Ext(name)
 		switch {

@@ -30,6 +30,8 @@ type column struct {
 	// oneof is the last name in which( ), which expr leaves out.
 	oneof string
 	paths feed.PerType[*feed.Path]
+	// place stands in for all of these in a column of --paths.
+	place func(*row) datum
 
 	// ofKey is set if a spread has made the column.
 	ofKey  bool
@@ -41,9 +43,9 @@ var (
 	start = regexp.MustCompile(`^(\^+|\$)(\..*)?$`)
 )
 
-// newColumn reads a column that may follow "NAME=". A path has = only inside brackets.
+// newColumn reads a column that may follow "NAME=". A path has = only inside brackets and parentheses.
 func newColumn(r *feed.Reader, arg string) *column {
-	if name, text, named := strings.Cut(arg, "="); named && !strings.Contains(name, "[") {
+	if name, text, named := strs.CutPath(arg, "="); named {
 		return namedColumn(r, name, text)
 	}
 	return namedColumn(r, arg, arg)
@@ -67,14 +69,23 @@ func namedColumn(r *feed.Reader, name, text string) *column {
 		c.expr, c.oneof = strs.CutLastStep(c.expr)
 		c.expr = cmp.Or(c.expr, ".")
 	}
-	c.paths.Make = func(typ *dynamic.Type) (*feed.Path, error) {
+	c.paths = feed.OncePerType(func(typ *dynamic.Type) (*feed.Path, error) {
 		p, err := r.Compile(typ, c.expr)
 		if err != nil {
 			return nil, console.InPath("--column ", c.expr, err)
 		}
 		return p, c.check(p.Prototype)
-	}
+	})
 	return c
+}
+
+// placeColumns are those of --paths, from the outside in.
+func placeColumns() []*column {
+	return []*column{
+		{name: "file", place: func(r *row) datum { return datum{computed: r.Source.Name, isText: true} }},
+		{name: "record", place: func(r *row) datum { return datum{computed: strconv.FormatInt(r.Number, 10)} }},
+		{name: "path", place: func(r *row) datum { return datum{computed: r.match.Path(), isText: true} }},
+	}
 }
 
 // startsAtMatch is false for a column that starts with ^ or $.
@@ -141,8 +152,7 @@ func (c *column) add(data []datum, v dynamic.Value) []datum {
 		truth, _ := dynamic.As[bool](v) // it is one
 		return append(data, datum{computed: strconv.FormatBool(!truth)})
 	case c.function == "which" && feed.IsMessage(v):
-		message, _ := dynamic.As[*dynamic.Message](v) // it is one
-		if member, _ := message.WhichOneof(c.oneof); member != nil {
+		if member, _ := feed.MessageOf(v).WhichOneof(c.oneof); member != nil {
 			return append(data, datum{computed: string(member.Name()), isText: true})
 		}
 	}
@@ -150,34 +160,37 @@ func (c *column) add(data []datum, v dynamic.Value) []datum {
 }
 
 // read appends the column's values in a row.
-func (c *column) read(data []datum, row *source, warn func(console.Warning)) ([]datum, error) {
-	if strings.HasPrefix(c.function, "@") {
+func (c *column) read(data []datum, row *row) ([]datum, error) {
+	switch {
+	case c.place != nil:
+		return append(data, c.place(row)), nil
+	case strings.HasPrefix(c.function, "@"):
 		return c.position(data, row)
-	}
-	if c.isMatch() {
+	case c.isMatch():
 		return c.add(data, row.match.Value), nil
 	}
 	message, err := row.start(c)
 	if message == nil {
 		return data, err
 	}
-	p, err := c.paths.Get(message.Type())
+	p, err := c.paths(message.Type())
 	if err != nil {
 		return nil, err
 	}
-	var report dynamic.Report
-	defer feed.WarnOf(&report, warn)
+	bound := p.Bind()
+	defer bound.Release()
+	defer feed.WarnOf(&bound.Report, row.warnf)
 	if c.function == "has" {
-		has, err := message.HasField(p.WithReport(&report))
+		has, err := message.HasField(bound.Query)
 		return append(data, datum{computed: strconv.FormatBool(has)}), err
 	}
-	for match, err := range message.Select(p.WithReport(&report)) {
+	for match, err := range message.Select(bound.Query) {
 		if err != nil {
 			return nil, err
 		}
 		// Some defaults stand for no value: that of an unset field which has presence, and
 		// that of any field in an unset message.
-		if field := match.Value.Descriptor(); !p.IsSingular() || match.IsSet() || report.Defaults == 0 && (field == nil || !field.HasPresence()) {
+		if field := match.Value.Descriptor(); !p.IsSingular() || match.IsSet() || bound.Report.Defaults == 0 && (field == nil || !field.HasPresence()) {
 			data = c.add(data, match.Value)
 		}
 	}
@@ -185,21 +198,15 @@ func (c *column) read(data []datum, row *source, warn func(console.Warning)) ([]
 }
 
 // position appends the index or the key of the element that the column starts at, or lies in.
-func (c *column) position(data []datum, row *source) ([]datum, error) {
-	path, ok := holderPath(row.match.Path(), c.up)
-	for ok && !c.fromRecord {
-		above, step := strs.CutLastStep(path)
-		_, inBrackets, isElement := strings.Cut(step, "[")
-		inBrackets = strings.TrimSuffix(inBrackets, "]")
-		switch {
-		case !isElement:
-			path, ok = above, above != ""
-		case strings.HasPrefix(inBrackets, `"`):
-			key, _, err := strs.Unquote(inBrackets)
-			return append(data, datum{computed: key, isText: true}), err
-		default:
-			return append(data, datum{computed: inBrackets}), nil
-		}
+func (c *column) position(data []datum, row *row) ([]datum, error) {
+	path, _ := holderPath(row.match.Path(), c.up)
+	_, subscript, _, found := strs.CutLastSubscript(path)
+	switch {
+	case !found || c.fromRecord:
+		return data, nil
+	case strings.HasPrefix(subscript, `"`):
+		key, _, err := strs.Unquote(subscript)
+		return append(data, datum{computed: key, isText: true}), err
 	}
-	return data, nil
+	return append(data, datum{computed: subscript}), nil
 }

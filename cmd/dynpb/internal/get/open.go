@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -17,10 +16,10 @@ import (
 // otherwise for lines. A name such as w.bin may also be meant for raw bytes.
 func (g *getter) open(f *feed.Feed) error {
 	w := g.writer
-	g.withRecord = g.withFile || !f.Single
+	g.stream = len(g.files) > 1 || !f.Single
 	var matched dynamic.Value // not valid if its type varies
 	if f.Type != nil {
-		p, _ := g.paths.Get(f.Type) // Prepare has reported any error
+		p, _ := g.paths(f.Type) // Prepare has reported any error
 		matched = p.Prototype
 	}
 	ofMessages := feed.IsMessage(matched)
@@ -36,61 +35,70 @@ func (g *getter) open(f *feed.Feed) error {
 	case matched.IsValid() && !ofMessages:
 		return fmt.Errorf("%s is of type %s, and only a message has a binary or text form\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
 	default:
-		err := w.Open(form.Form{Format: dynamic.JSON}, false)
-		if err == nil {
-			g.out = w.Out
-		}
-		return err
+		g.format, g.asMessages = g.printMessage, true
+		return w.Open(form.Form{Format: dynamic.JSON}, false)
 	}
 	return g.openLines(f)
 }
 
 func (g *getter) openLines(f *feed.Feed) error {
 	w, ending := g.writer, form.EndingOf(g.writer.Name)
-	namedJSON := ending.Known && ending.Format == dynamic.JSON
-	namedTable := ending.Foreign == ".csv" || ending.Foreign == ".tsv"
-	g.objects = g.table != nil && (g.query != nil || w.Format.Given || namedJSON)
+	if err := w.OpenLines(g.printer.raw); err != nil {
+		return err
+	}
+	asksForJSON := ending.Known && ending.Format == dynamic.JSON || w.Format.Given
+	objects := g.table != nil && (g.query != nil || asksForJSON)
 	// A name says nothing against text that has no form of its own.
-	format, fits := "", true
 	switch {
-	case g.table != nil && !g.objects:
-		format, fits = "CSV", namedTable
-	case !g.printer.raw && !g.Count && (!g.Paths || g.objects):
-		format, fits = "JSON, a value a line", namedJSON || w.Format.Given
-	}
-	out, err := w.OpenLines()
-	if err != nil {
-		return err
-	}
-	g.out = out
-	if !fits && w.Name != "" && w.Name != "-" && filepath.Ext(w.Name) != "" && ending.Foreign != ".txt" {
-		g.reader.Console.Notef("writing %s as %s, whatever its name says", w.Name, format)
-	}
-	if g.table == nil {
-		return nil
-	}
-	g.spreadColumns(f)
-	names := g.table.names(g.place("file", "record", "path"))
-	if !g.objects {
-		header, _ := g.table.line(names, nil)
-		_, err = out.Write(append(header, '\n'))
-		return err
-	}
-	for i, name := range names {
-		if slices.Contains(names[:i], name) {
-			return fmt.Errorf("two columns are named %s, and a JSON object can hold only one\n  Name one as NAME=PATH", name)
+	case !w.IsFile() || filepath.Ext(w.Name) == "" || ending.Foreign == ".txt":
+	case g.table != nil && !objects:
+		if !ending.IsTable() {
+			g.reader.Console.Notef("writing %s as CSV, whatever its name says", w.Name)
 		}
+	case !g.printer.raw && !g.Count && (!g.Paths || objects) && !asksForJSON:
+		g.reader.Console.Notef("writing %s as JSON, a value a line, whatever its name says", w.Name)
+	}
+	switch {
+	case objects:
+		g.format = g.printLines(g.table.object)
+		g.completeTable(f)
+		return g.table.checkNames()
+	case g.table != nil:
+		g.format = g.printLines(g.table.csv)
+		g.completeTable(f)
+		return g.table.writeHeader(w)
+	case g.Paths:
+		g.format = g.printLines(placeLine(g.placeColumns()))
+	case g.query != nil:
+		g.format = g.printLines(g.document)
+	default:
+		g.format = g.printValue
 	}
 	return nil
 }
 
-// spreadColumns reads the input ahead, if the columns depend on it.
-func (g *getter) spreadColumns(f *feed.Feed) {
-	if g.table.hasSpreads() {
+// placeColumns returns what --paths prints: a match's file and record too, if there may be others.
+func (g *getter) placeColumns() []*column {
+	switch {
+	case !g.Paths:
+		return nil
+	case len(g.files) > 1:
+		return placeColumns()
+	case g.stream:
+		return placeColumns()[1:]
+	}
+	return placeColumns()[2:]
+}
+
+// completeTable adds the columns that depend on the input, which it may read ahead.
+func (g *getter) completeTable(f *feed.Feed) {
+	t := g.table
+	t.columns = append(g.placeColumns(), t.columns...)
+	if len(t.spreads) > 0 {
 		f.Preview(g.files, func(message *dynamic.Message) bool {
-			rows, err := g.paths.Get(message.Type())
-			return err == nil && g.table.learn(message, rows)
+			rows, err := g.paths(message.Type())
+			return err == nil && t.learn(message, rows)
 		})
-		g.table.spread()
+		t.spread()
 	}
 }

@@ -27,11 +27,11 @@ type printer struct {
 }
 
 // print writes a value of any size. It leaves out unknown fields, with a warning.
-func (p *printer) print(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
+func (p *printer) print(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
 	if !p.raw || feed.IsWhole(v) || feed.IsMessage(v) && !hasOwnJSON(v) {
-		return p.json(w, v, warn)
+		return p.json(w, v, warnf)
 	}
-	text, _, err := p.bare(v, warn)
+	text, _, err := p.bare(v, warnf)
 	if err == nil {
 		_, err = w.Write(strs.UnsafeBytes(text))
 	}
@@ -61,13 +61,13 @@ func isNumeric(v dynamic.Value) bool {
 }
 
 // bare returns v as JSON, but a JSON string without its quotes and escapes.
-func (p *printer) bare(v dynamic.Value, warn func(console.Warning)) (text string, wasString bool, err error) {
+func (p *printer) bare(v dynamic.Value, warnf console.Warnf) (text string, wasString bool, err error) {
 	if v.Kind() == protoreflect.StringKind && !feed.IsWhole(v) || p.raw && p.isBase64(v) {
 		text, err = dynamic.As[string](v)
 		return text, true, err
 	}
 	var out bytes.Buffer
-	if err := p.json(&out, v, warn); err != nil || out.Bytes()[0] != '"' {
+	if err := p.json(&out, v, warnf); err != nil || out.Bytes()[0] != '"' {
 		return strs.UnsafeString(out.Bytes()), false, err
 	}
 	err = json.Unmarshal(out.Bytes(), &text)
@@ -84,17 +84,17 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 
 // json goes on where it was stopped by an unknown field, since leaving those
 // out changes nothing that comes before the first.
-func (p *printer) json(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
+func (p *printer) json(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
 	if !feed.IsWhole(v) && !feed.IsMessage(v) {
 		return v.EncodeTo(w, dynamic.JSON, p.options...)
 	}
 	if p.isUntyped(v) {
-		return p.byNumber(w, v, warn)
+		return p.byNumber(w, v, warnf)
 	}
 	out := &resumable{w: w}
 	err := v.EncodeTo(out, dynamic.JSON, p.options...)
 	if errors.Is(err, dynamic.ErrUnknownField) {
-		warn(console.Warning{Format: "unknown fields are left out, since JSON has no place for them; dynpb check lists them"})
+		warnf("unknown fields are left out, since JSON has no place for them; dynpb check lists them")
 		out.at = 0
 		err = v.EncodeTo(out, dynamic.JSON, append(slices.Clip(p.options), dynamic.DiscardUnknown())...)
 	}

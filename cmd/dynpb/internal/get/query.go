@@ -20,7 +20,7 @@ type query struct {
 	all   []any
 }
 
-// take runs the program on a JSON document, or keeps that for finish.
+// take runs the program on a JSON document, or keeps that under --slurp.
 func (q *query) take(sink *feed.Sink, document []byte) error {
 	input, err := jq.Parse(document)
 	switch {
@@ -31,13 +31,6 @@ func (q *query) take(sink *feed.Sink, document []byte) error {
 		return nil
 	}
 	return q.run(sink, input)
-}
-
-func (q *query) finish(w io.Writer) error {
-	if !q.slurp {
-		return nil
-	}
-	return q.run(w, append([]any{}, q.all...))
 }
 
 func (q *query) run(w io.Writer, input any) error {

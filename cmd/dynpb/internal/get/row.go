@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// source is what a row is made from: a match, and the record that it lies in.
-type source struct {
+// row is a match that is being printed, and the record that it lies in.
+type row struct {
 	feed.Item
-	match *dynamic.Match
+	warnf console.Warnf
+	match dynamic.Match
 	// message is the match, once a column has looked inside it.
 	message *dynamic.Message
 	// holders keeps, for each number of ^, the last message that was looked up. It lasts
@@ -26,34 +28,42 @@ type holder struct {
 }
 
 // start returns the message that a column's path starts at, or nil if ^ leads above the record.
-func (s *source) start(c *column) (_ *dynamic.Message, err error) {
+func (r *row) start(c *column) (_ *dynamic.Message, err error) {
 	switch {
 	case c.fromRecord:
-		return s.Message, nil
+		return r.Message, nil
 	case c.up == 0:
-		return s.matched()
+		return r.matched()
 	}
-	path, ok := holderPath(s.match.Path(), c.up)
+	path, ok := holderPath(r.match.Path(), c.up)
 	if !ok {
 		return nil, nil
 	}
-	h := s.holders[c.up]
+	h := r.holders[c.up]
 	if h.path != path {
 		h.path = path
-		h.message, err = dynamic.Get[*dynamic.Message](s.Message, path)
-		if s.holders == nil {
-			s.holders = map[int]holder{}
+		h.message, err = dynamic.Get[*dynamic.Message](r.Message, path)
+		if r.holders == nil {
+			r.holders = map[int]holder{}
 		}
-		s.holders[c.up] = h
+		r.holders[c.up] = h
 	}
 	return h.message, err
 }
 
-func (s *source) matched() (_ *dynamic.Message, err error) {
-	if s.message == nil {
-		s.message, err = asMessage(s.match.Value, "fields for --column")
+func (r *row) matched() (_ *dynamic.Message, err error) {
+	if r.message == nil {
+		r.message, err = asMessage(r.match.Value, "fields for --column")
 	}
-	return s.message, err
+	return r.message, err
+}
+
+// asMessage returns a match that has to be a message, since only a message has what is needed.
+func asMessage(match dynamic.Value, needed string) (*dynamic.Message, error) {
+	if !feed.IsMessage(match) {
+		return nil, feed.ValueErrorf("this is of type %s, and only a message has %s", feed.TypeName(match), needed)
+	}
+	return feed.MessageOf(match), nil
 }
 
 // holderPath returns the path of the message that lies some levels above a place, if there is one.

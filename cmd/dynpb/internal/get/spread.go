@@ -36,14 +36,17 @@ type spread struct {
 
 func newSpread(c *column, r *feed.Reader) *spread {
 	s := &spread{column: c, keys: map[string]string{}}
-	s.before, s.after, _ = strings.Cut(c.text, "[*]")
-	s.mapExpr = c.expr[:max(strings.Index(c.expr, "[*]"), 0)]
-	s.maps.Make = func(typ *dynamic.Type) (*feed.Path, error) {
+	if before, _, found := strs.CutPath(c.expr, "[*]"); found {
+		s.mapExpr = before
+		at := strings.Index(c.text, before+"[*]") + len(before)
+		s.before, s.after = c.text[:at], c.text[at+len("[*]"):]
+	}
+	s.maps = feed.OncePerType(func(typ *dynamic.Type) (*feed.Path, error) {
 		if p, err := r.Compile(typ, s.mapExpr); err == nil && c.startsAtMatch() && !slices.ContainsFunc(p.Prototypes(), notMap) {
 			return p, nil
 		}
 		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map of the match", spreadName, c.text)
-	}
+	})
 	return s
 }
 
@@ -54,7 +57,7 @@ func (s *spread) entry(key string) string { return s.mapExpr + "[" + key + "]" }
 
 // eachKey calls visit with each key in a row's message: as a path writes it, and as a name.
 func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) error) error {
-	p, err := s.maps.Get(row.Type())
+	p, err := s.maps(row.Type())
 	if err != nil {
 		return err
 	}
@@ -76,15 +79,12 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 	return nil
 }
 
-// hasSpreads reports whether the table has to learn its columns.
-func (t *table) hasSpreads() bool { return len(t.spreads) > 0 }
-
 // learn notes the keys in the rows that a message will give. It leaves errors for
 // the rows to report, and returns false if there is no use in going on.
 func (t *table) learn(message *dynamic.Message, rows *feed.Path) bool {
 	for match, err := range message.Select(rows.Path) {
-		row, notMessage := dynamic.As[*dynamic.Message](match.Value)
-		if err != nil || notMessage != nil {
+		row := feed.MessageOf(match.Value)
+		if err != nil || row == nil {
 			return false
 		}
 		for _, s := range t.spreads {
@@ -131,13 +131,13 @@ func (t *table) spread() {
 func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
 
 // checkKeys refuses a row that would lose a value for want of a column.
-func (t *table) checkKeys(from *source) error {
+func (t *table) checkKeys(from *row) error {
 	for _, s := range t.spreads {
-		row, err := from.matched()
+		message, err := from.matched()
 		if err != nil {
 			return err
 		}
-		if err := s.eachKey(row, func(key, _ string) error {
+		if err := s.eachKey(message, func(key, _ string) error {
 			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
 			}

@@ -3,10 +3,8 @@ package get
 import (
 	"bytes"
 	"fmt"
-	"strings"
+	"io"
 	"sync/atomic"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -42,6 +40,9 @@ func newTable(args []string, printer *printer, separator byte) *table {
 // check tries the columns on what rows matches in records of a type, as far as that is known.
 func (t *table) check(record *dynamic.Type, rows *feed.Path) error {
 	for _, c := range t.columns {
+		if c.place != nil {
+			continue
+		}
 		if err := t.checkColumn(c, record, rows); err != nil {
 			return err
 		}
@@ -84,13 +85,13 @@ func (t *table) checkColumn(c *column, record *dynamic.Type, rows *feed.Path) er
 }
 
 // cells calls use with the values of each column in a row.
-func (t *table) cells(from *source, warn func(console.Warning), use func(*column, []datum) error) (err error) {
+func (t *table) cells(from *row, use func(*column, []datum) error) (err error) {
 	if err := t.checkKeys(from); err != nil {
 		return err
 	}
 	data := make([]datum, 0, 1)
 	for _, c := range t.columns {
-		data, err = c.read(data[:0], from, warn)
+		data, err = c.read(data[:0], from)
 		if err != nil {
 			return err
 		}
@@ -104,50 +105,51 @@ func (t *table) cells(from *source, warn func(console.Warning), use func(*column
 	return nil
 }
 
-// names returns those of the columns, after those of the cells that come before them.
-func (t *table) names(before []string) []string {
+// writeHeader starts CSV with the names of the columns.
+func (t *table) writeHeader(w io.Writer) error {
+	line := t.newLine()
 	for _, c := range t.columns {
-		before = append(before, c.name)
+		line.text(c.name)
 	}
-	return before
+	t.guarded.Add(line.guarded)
+	_, err := w.Write(append(line.end(), '\n'))
+	return err
 }
 
-// line returns a row of CSV that begins with some text. fill, unless it is nil, adds the rest.
-func (t *table) line(texts []string, fill func(*row) error) (_ []byte, err error) {
-	r := &row{raw: t.printer.raw, separator: t.separator}
-	for _, text := range texts {
-		r.text(text)
-	}
-	if fill != nil {
-		err = fill(r)
-	}
-	t.guarded.Add(r.guarded)
-	return r.end(), err
+func (t *table) newLine() *csvLine { return &csvLine{raw: t.printer.raw, separator: t.separator} }
+
+// csv returns a row as a line of CSV.
+func (t *table) csv(from *row) ([]byte, error) {
+	line := t.newLine()
+	err := t.cells(from, func(c *column, data []datum) error { return t.printer.cell(line, c, data, from.warnf) })
+	t.guarded.Add(line.guarded)
+	return line.end(), err
 }
 
-// csv returns the line of a match, given the cells before the columns.
-func (t *table) csv(from *source, before []string, warn func(console.Warning)) ([]byte, error) {
-	return t.line(before, func(r *row) error {
-		return t.cells(from, warn, func(c *column, data []datum) error { return t.printer.cell(r, c, data, warn) })
-	})
+// checkNames refuses columns that cannot be the members of one object.
+func (t *table) checkNames() error {
+	seen := map[string]bool{}
+	for _, c := range t.columns {
+		if seen[c.name] {
+			return fmt.Errorf("two columns are named %s, and a JSON object can hold only one\n  Name one as NAME=PATH", c.name)
+		}
+		seen[c.name] = true
+	}
+	return nil
 }
 
-// object returns the row of a match as JSON, given the members before the columns.
-func (t *table) object(from *source, before []byte, warn func(console.Warning)) ([]byte, error) {
-	out := bytes.NewBuffer(append([]byte{'{'}, before...))
-	err := t.cells(from, warn, func(c *column, data []datum) error {
+// object returns a row as JSON.
+func (t *table) object(from *row) ([]byte, error) {
+	out := bytes.NewBufferString("{")
+	err := t.cells(from, func(c *column, data []datum) error {
+		if out.Len() > 1 {
+			out.WriteByte(',')
+		}
 		out.Write(appendText(out.AvailableBuffer(), c.name))
 		out.WriteByte(':')
-		err := t.printer.data(out, c, data, "null", warn)
-		out.WriteByte(',')
-		return err
+		return t.printer.data(out, c, data, "null", from.warnf)
 	})
-	return append(out.Bytes()[:out.Len()-1], '}'), err
-}
-
-// appendText appends a JSON string.
-func appendText(out []byte, text string) []byte {
-	return strs.AppendJSON(out, strings.ToValidUTF8(text, "\ufffd"))
+	return append(out.Bytes(), '}'), err
 }
 
 // warn tells what a reader of the finished table may not notice.
@@ -166,71 +168,4 @@ func (t *table) warn(con *console.Console) {
 	if n := t.guarded.Load(); n > 0 {
 		con.Warnf("%s got a leading ', so that a spreadsheet does not take the text for a formula\n  For a database or a program, give -r, which leaves text as it is.", strs.Count(n, "cell"))
 	}
-}
-
-// cell adds to r what a column has matched: nothing, one value, or several as a JSON array.
-func (p *printer) cell(r *row, c *column, data []datum, warn func(console.Warning)) error {
-	if len(data) != 1 || c.isList() {
-		var text bytes.Buffer
-		err := p.data(&text, c, data, "", warn)
-		r.literal(text.String())
-		return err
-	}
-	var (
-		v            = data[0].value
-		text, isText = data[0].computed, data[0].isText
-		err          error
-	)
-	if v.IsValid() {
-		text, isText, err = p.bare(v, warn)
-	}
-	if !isText || isNumeric(v) {
-		r.literal(text)
-		return err
-	}
-	if !p.raw && p.isBase64(v) && looksLikeText(v) {
-		warn(console.Warning{Format: "the column %s holds bytes, and so is base64; for text, give -r, or make it %s", Args: []any{c.name, asString(c.expr)}})
-	}
-	r.text(text)
-	return err
-}
-
-// data writes the same as JSON, with none in the place of nothing.
-func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string, warn func(console.Warning)) error {
-	if len(data) == 0 {
-		out.WriteString(none)
-		return nil
-	}
-	array := len(data) > 1 || c.isList()
-	for i, d := range data {
-		if array {
-			out.WriteByte("[,"[min(i, 1)])
-		}
-		switch {
-		case d.value.IsValid():
-			if err := p.json(out, d.value, warn); err != nil {
-				return err
-			}
-		case d.isText:
-			out.Write(appendText(out.AvailableBuffer(), d.computed))
-		default:
-			out.WriteString(d.computed)
-		}
-	}
-	if array {
-		out.WriteByte(']')
-	}
-	return nil
-}
-
-func looksLikeText(v dynamic.Value) bool {
-	text, _ := dynamic.As[string](v) // it is bytes
-	return text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
-}
-
-func asString(column string) string {
-	if column == "." {
-		return "the path with .as(string) at its end"
-	}
-	return column + ".as(string)"
 }

@@ -20,8 +20,8 @@ func (p *printer) isUntyped(v dynamic.Value) bool {
 
 // byNumber writes such a message as an object whose names are field numbers. A number that
 // occurs more than once is an array, as it takes brackets in a path.
-func (p *printer) byNumber(w io.Writer, v dynamic.Value, warn func(console.Warning)) error {
-	message, _ := dynamic.As[*dynamic.Message](v) // it is one
+func (p *printer) byNumber(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
+	message := feed.MessageOf(v)
 	counts := map[protowire.Number]int{}
 	for rest := message.UnknownFields(); len(rest) > 0; {
 		number, _, size := protowire.ConsumeField(rest)
@@ -41,7 +41,7 @@ func (p *printer) byNumber(w io.Writer, v dynamic.Value, warn func(console.Warni
 		for match, err := range message.Select(fmt.Sprintf("%d[*]", number)) {
 			if err == nil {
 				fmt.Fprint(w, opening)
-				err = p.json(w, match.Value, warn)
+				err = p.json(w, match.Value, warnf)
 			}
 			if err != nil {
 				return err

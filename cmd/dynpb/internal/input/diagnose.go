@@ -91,18 +91,20 @@ func (s *Source) IsNewlineAt(offset int64) bool {
 	return string(rest) == "\n" || string(rest) == "\r\n"
 }
 
-// MergedLines returns how many lines the input has, if it was read as one message
-// although each of several lines is a whole one, and otherwise 0.
-func (s *Source) MergedLines(typ *dynamic.Type) int {
+// MergedLines returns the fault of an input that is read as one message, although each
+// of several lines is a whole one, and otherwise nil.
+func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 	if s.decoder == nil || s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given || len(s.Peek(1)) == 0 || s.decoder.lines < 2 {
-		return 0
+		return nil
 	}
 	options := s.options
 	options.Framing = form.Given(record.Lines)
-	if r := (&judge{source: s, typ: typ}).try(options); r != nil && r.damage == nil {
-		return r.records
+	r := (&judge{source: s, typ: typ}).try(options)
+	if r == nil || r.damage != nil {
+		return nil
 	}
-	return 0
+	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
+		"To read one a line, give --framing lines. If they are one message, give --framing none.")
 }
 
 // advice says what a reading has found, and which flags give it.

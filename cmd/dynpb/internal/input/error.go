@@ -63,6 +63,11 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// errorOfFile returns an error that has no place within the source.
+func (s *Source) errorOfFile(err error, advice string) *Error {
+	return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: err, Advice: advice}
+}
+
 func (s *Source) tooLarge() error {
 	what := "the message"
 	if s.Compression != "" {

@@ -22,7 +22,7 @@ type frames struct {
 
 func newFrames(s *Source, content *bufio.Reader, header []byte) *frames {
 	f := &frames{source: s, reader: record.NewReader(content, s.Framing)}
-	f.reader.MaxSize, f.reader.Resync = int(s.limit()), s.options.Resync
+	f.reader.MaxSize, f.reader.Resync = int(s.limit()), s.options.SkipDamaged
 	f.reader.OnTrailers = func(trailers record.Record, status error) {
 		f.queue = append(f.queue, result{rec: &Record{Record: trailers, Source: s, Kind: Trailers, Extra: &Extra{Status: status}}})
 	}

@@ -14,7 +14,7 @@ func (s *Source) checkMapped() error {
 		return nil
 	}
 	if now, err := s.file.Stat(); err == nil && (now.Size() < s.info.Size() || !now.ModTime().Equal(s.info.ModTime())) {
-		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errChanged}
+		return s.errorOfFile(errChanged, "")
 	}
 	return nil
 }

@@ -33,11 +33,10 @@ func FindHexIDs(typ *dynamic.Type, asHex []string) HexIDs {
 		seen[queue[0]] = true
 		for i := range queue[0].Fields().Len() {
 			f := queue[0].Fields().Get(i)
-			names := func(name string) bool { return name == f.JSONName() || strs.IsNameSuffix(name, string(f.FullName())) }
 			switch {
 			case f.Message() != nil:
 				queue = append(queue, f.Message())
-			case f.Kind() != protoreflect.BytesKind || otelIDs[f.Name()] == 0 || slices.ContainsFunc(asHex, names):
+			case f.Kind() != protoreflect.BytesKind || otelIDs[f.Name()] == 0 || strs.NamesField(asHex, f):
 			case !strings.HasPrefix(string(f.FullName()), "opentelemetry.proto."):
 			case !slices.ContainsFunc(ids, func(id protoreflect.FieldDescriptor) bool { return id.Name() == f.Name() }):
 				ids = append(ids, f)

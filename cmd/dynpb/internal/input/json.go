@@ -87,7 +87,7 @@ func (j *jsonValues) skipGap() error {
 // punctuation takes c if it belongs to an array of records, and to none of them.
 func (j *jsonValues) punctuation(c byte) (taken bool, err error) {
 	switch {
-	case j.array == outside && c == '[' && !j.source.ArrayIsMessage:
+	case j.array == outside && c == '[' && !j.source.options.ArrayIsMessage:
 		j.array, j.source.inArray = opened, true
 	case j.array == afterComma && c == ']':
 		return false, errs.New(errs.ErrMalformed, "JSON allows no comma before a closing bracket")

@@ -34,8 +34,10 @@ type Options struct {
 	Compression form.Choice[form.Compression]
 	SkipBytes   form.Choice[int]
 	MaxSize     form.Size // 0 for the defaults
-	// Resync looks for the next record after damage to a frame, where the framing allows.
-	Resync bool
+	// SkipDamaged looks for the next record after damage to a frame, where the framing allows.
+	SkipDamaged bool
+	// ArrayIsMessage has an outermost JSON array be one record.
+	ArrayIsMessage bool
 }
 
 // Source is one open input. It is not safe for concurrent use, but its records are.
@@ -50,8 +52,6 @@ type Source struct {
 	Margins form.Margins
 	// Live is whether reading may have to wait, as on a pipe.
 	Live bool
-	// ArrayIsMessage, if set before the first read, has an outermost JSON array be one record.
-	ArrayIsMessage bool
 	// OnWait, if set, is called before each read of a Live source.
 	OnWait func()
 
@@ -107,8 +107,7 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 	}
 	s.Live = total < 0 || err != nil
 	if out, err := con.Out.Stat(); err == nil && !s.Live && os.SameFile(out, s.info) {
-		return nil, errors.Join(&Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is also standard output"),
-			Advice: "After > the shell has emptied it already. To replace a file, use -i or -o."}, s.Close())
+		return nil, errors.Join(s.errorOfFile(errors.New("is also standard output"), "After > the shell has emptied it already. To replace a file, use -i or -o."), s.Close())
 	}
 	if console.IsTerminal(s.file) {
 		con.Notef("reading from the terminal; name a file, or paste the input and press Ctrl-D")
@@ -116,8 +115,7 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 		s.progress = con.Progress(s.Name, total)
 	}
 	if s.info.IsDir() {
-		err = &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("is a folder"),
-			Advice: "Name the files in it. A schema's folder goes after -p."}
+		err = s.errorOfFile(errors.New("is a folder"), "Name the files in it. A schema's folder goes after -p.")
 	} else {
 		err = s.begin(s.file)
 	}
@@ -143,8 +141,7 @@ func (s *Source) begin(raw io.Reader) error {
 	}
 	s.head = bytes.Clone(peekBuffered(content))
 	if s.Framing == record.Lines && s.Encoding == "" {
-		return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: errors.New("--framing lines needs to know how each line spells its bytes"),
-			Advice: cmp.Or(s.Diagnose(nil, nil), "Give --encoding base64, hex, escaped or decimal.")}
+		return s.errorOfFile(errors.New("--framing lines needs to know how each line spells its bytes"), cmp.Or(s.Diagnose(nil, nil), "Give --encoding base64, hex, escaped or decimal."))
 	}
 	s.findFraming(content)
 	// Only a compressed message may have to be read twice.
@@ -209,7 +206,7 @@ func (s *Source) findFraming(content *bufio.Reader) {
 		// An empty shard has no header to be known by, and a damaged one may have lost it.
 		named := form.EndingOf(s.Path)
 		start, _ := content.Peek(min(s.Skipped, bufferSize) + tfRecordHeader)
-		if named.TFRecord && s.options.Resync || empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
+		if named.TFRecord && s.options.SkipDamaged || empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
 			s.Framing = record.TFRecord
 		}
 	}
@@ -266,7 +263,7 @@ func (s *Source) Ahead(yield func(*Record) bool) {
 			s.ahead = append(s.ahead, result{rec, err})
 		}
 		switch next := s.ahead[i]; {
-		case next.rec != nil && (next.rec.Kind != Message || next.err != nil && s.options.Resync && !s.HoldsOne()):
+		case next.rec != nil && (next.rec.Kind != Message || next.err != nil && s.options.SkipDamaged && !s.HoldsOne()):
 			passed++
 		case next.err != nil || !yield(next.rec):
 			return

@@ -13,8 +13,7 @@ import (
 
 // Convert writes the messages of the files, as they are, in the form that the options choose.
 func Convert(r *feed.Reader, options Options, files []string) error {
-	w := NewWriter(r, options)
-	w.Converting = true
+	w := &Writer{Options: options, reader: r, converts: true}
 	return w.Finish(w.convert(files))
 }
 
@@ -57,26 +56,25 @@ func (w *Writer) convertFeed(f *feed.Feed, single bool) error {
 	if f.Is(w.Name) && f.FiltersByHeader() {
 		return fmt.Errorf("-t leaves out Confluent values of other types, so it will not overwrite %s\n  Write to another file with -o", f.Name)
 	}
-	first := w.Out == nil
-	if err := w.OpenFor(f, single && r.Where == "" && r.Skip == 0 && r.Sample == 0 && !r.Salvage && !r.SkipDamaged); err != nil {
+	first := w.Stream == nil
+	if err := w.OpenFor(f, single && r.Where == "" && r.Skip == 0 && r.Sample == 0 && !r.Salvage && !r.Input.SkipDamaged, false); err != nil {
 		return err
 	}
-	out := w.Out
-	if name := w.Name; first && out.Format != dynamic.Binary && !w.Format.Given && name != "" && name != "-" && !form.EndingOf(name).Known {
-		r.Console.Notef("writing %s as %v, like the input; --to chooses another format", name, out.Format)
+	if first && w.to.Format != dynamic.Binary && !w.Format.Given && w.IsFile() && !form.EndingOf(w.Name).Known {
+		r.Console.Notef("writing %s as %v, like the input; --to chooses another format", w.Name, w.to.Format)
 	}
-	alike := out.Format == f.Format && out.Framing == f.Framing
-	if first && alike && !out.bare && r.Input.SkipBytes.Value > 0 {
+	alike := w.to.Format == f.Format && w.to.Framing == f.Framing
+	if first && alike && !w.dropsHeaders() && r.Input.SkipBytes.Value > 0 {
 		r.Console.Notef("the output keeps the header, like the input; --to-framing leaves it out")
 	}
-	options := w.EncodeOptions(JSONStyle{Pretty: single && w.ForPeople()})
+	options := w.EncodeOptions(r, JSONStyle{Pretty: single && w.ForPeople()})
 	untouched := f.Format == dynamic.Binary && !w.Rewrites()
-	return f.Each(out, feed.EachOptions{Serial: out.HoldsOne(), Between: alike}, func(it feed.Item, sink *feed.Sink) error {
+	return f.Each(w, feed.EachOptions{Serial: w.IsSerial(), Between: alike}, func(it feed.Item, sink *feed.Sink) error {
 		// Which key a tombstone deletes cannot be told, so a choice of values has none.
 		if it.Message == nil && r.Chooses() && it.Kind != input.FileHeader && it.Kind != input.Trailers {
 			return nil
 		}
-		return out.Put(sink, Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged})
+		return w.Put(sink, Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged, Salvaged: it.Salvaged})
 	})
 }
 
@@ -89,10 +87,10 @@ func (w *Writer) checkSchemaless(f *feed.Feed) error {
 	switch {
 	case err != nil:
 		return err
-	case f.Format != dynamic.Binary || to.Format != dynamic.Binary:
+	case to.Format != dynamic.Binary:
 		return errors.New("no schema was given, and JSON and text need the names of fields\n  Name .proto files with -p. dynpb show prints fields by number, and dynpb infer makes a schema")
 	case w.reader.DiscardUnknown || w.Canonical || w.SchemaID != 0 && f.Framing != to.Framing:
 		return errors.New("no schema was given, and --discard-unknown, --canonical and a new Confluent header need one\n  Name .proto files with -p")
 	}
-	return f.OrUntyped()
+	return nil
 }

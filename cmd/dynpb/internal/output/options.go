@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
@@ -17,8 +18,6 @@ type Options struct {
 	Name string // "" or "-" for standard output
 	// InPlace is whether Name is the input, whose form then counts for more than its name.
 	InPlace bool
-	// Raw is whether OpenLines takes the content of fields, which may suit any name.
-	Raw bool
 
 	Format      form.Choice[dynamic.Format]
 	Framing     form.Choice[record.Framing]
@@ -42,7 +41,7 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 		return to, errors.New("-i keeps the file's format, framing, compression and encoding\n  To change them, write to another file with -o")
 	case named.Archive != "":
 		return to, errArchive(o.Name, named)
-	case (named.Foreign == ".csv" || named.Foreign == ".tsv") && !o.Format.Given:
+	case named.IsTable() && !o.Format.Given:
 		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
 	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
 		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text", o.Name, named.Foreign)
@@ -56,6 +55,31 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 		return to, errNoHeader
 	}
 	return to, nil
+}
+
+// IsFile reports whether the output has a name.
+func (o *Options) IsFile() bool { return o.Name != "" && o.Name != "-" }
+
+// AsksForMessages reports whether a flag, or else the output's name, asks for binary
+// or text format, which only messages have.
+func (o *Options) AsksForMessages() (byFlag, byName bool) {
+	if o.Format.Given || o.framing().Value != form.Unframed {
+		return o.Format.Or(dynamic.Binary) != dynamic.JSON, false
+	}
+	ending := form.EndingOf(o.Name)
+	return false, ending.Known && ending.Format != dynamic.JSON
+}
+
+// AsLines reports whether the output's name asks for JSON Lines.
+func (o *Options) AsLines() bool { return !o.InPlace && form.EndingOf(o.Name).Lines }
+
+// EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
+func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Option {
+	options := append(r.FormatOptions(true), o.JSON.options(defaults)...)
+	if o.Canonical {
+		options = append(options, dynamic.Canonical())
+	}
+	return options
 }
 
 // framing is that of the flags, of which --schema-id implies one.

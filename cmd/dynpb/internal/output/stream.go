@@ -33,18 +33,10 @@ type Stream struct {
 	done       bool
 }
 
-// Committer is a Stream or Messages.
-type Committer interface {
-	io.Writer
-	Flush() error
-	Measure()
-	Commit() error
-	Discard()
-}
-
 // Stdout opens standard output for lines of text.
-func Stdout(con *console.Console) (*Stream, error) {
-	return create(con, "", form.Form{Format: dynamic.Text})
+func Stdout(con *console.Console) *Stream {
+	s, _ := create(con, "", form.Form{Format: dynamic.Text}) // only a file or binary can fail
+	return s
 }
 
 func create(con *console.Console, name string, to form.Form) (*Stream, error) {

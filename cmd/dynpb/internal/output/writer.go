@@ -1,57 +1,125 @@
 package output
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// Writer is how a command puts out its messages.
+// Writer is a command's output: messages in one form, or lines of text.
 type Writer struct {
 	Options
-	Out *Messages // nil until opened
-
-	// Converting is whether the output is a new file of the messages, and no changed
-	// copy of the input. It then takes no spelling from the input.
-	Converting bool
+	*Stream // nil until opened
 
 	reader *feed.Reader
+	// converts is whether the output is a new file of the messages, and no changed
+	// copy of the input. It then takes no spelling from the input.
+	converts bool
+
+	to form.Form
+	// holds is set if the form has room for one message, and more may come. The first
+	// is then held until no other can follow.
+	holds bool
+	held  *bytes.Buffer
+	// first is the one input whose header may start a stream.
+	first *input.Source
 }
 
 // NewWriter returns a writer of what comes from r. It opens nothing yet.
 func NewWriter(r *feed.Reader, options Options) *Writer { return &Writer{Options: options, reader: r} }
 
-// Open opens the output, unless it is open. sole promises exactly one message.
-func (w *Writer) Open(from form.Form, sole bool) error {
-	if w.Out != nil {
-		return nil
+// WriteOne writes a message that comes from no input, in binary unless the options say otherwise.
+func (w *Writer) WriteOne(message *dynamic.Message, style JSONStyle) error {
+	if err := w.Open(form.Form{Format: dynamic.Binary}, true); err != nil {
+		return err
 	}
+	return w.Finish(w.Put(w, Item{Message: message, Options: w.EncodeOptions(w.reader, style)}))
+}
+
+// Open opens the output for messages that had a form. sole promises exactly one.
+func (w *Writer) Open(from form.Form, sole bool) error {
 	to, err := w.Form(from)
+	if err := cmp.Or(w.checkTarget(), err); err != nil {
+		return err
+	}
+	w.Stream, err = create(w.reader.Console, w.Name, to)
 	if err != nil {
 		return err
+	}
+	w.to, w.holds = to, to.HoldsOne() && !sole
+	for _, warning := range w.surprises(to) {
+		w.reader.Console.WarnOncef(strings.ReplaceAll(warning, "%", "%%"))
+	}
+	return nil
+}
+
+// OpenLines opens the output for lines of text, compressed and encoded as the flags
+// or its name say. raw is whether they are the content of fields, which may suit any name.
+func (w *Writer) OpenLines(raw bool) (err error) {
+	named := form.EndingOf(w.Name)
+	switch {
+	case raw:
+	case named.Archive != "":
+		return errArchive(w.Name, named)
+	case named.Foreign != "" && named.Foreign != ".txt" && !named.IsTable() && !w.Format.Given:
+		return fmt.Errorf("%s: dynpb does not write %s\n  Write .jsonl, or .csv with --column. -r and -j write strings and bytes as they are", w.Name, named.Foreign)
 	}
 	if err := w.checkTarget(); err != nil {
 		return err
 	}
-	w.Out, err = CreateMessages(w.reader.Console, w.Name, to, sole)
-	if err != nil {
-		return err
+	to := form.Form{Format: dynamic.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
+	if to.Compression == form.Snappy {
+		to.Compression = form.SnappyStream
 	}
-	w.Out.schemaID, w.Out.bare, w.Out.respell = w.SchemaID, w.Framing.Given && !w.InPlace, w.Converting
-	w.Out.salvaging = w.reader.Salvage
-	w.warn(to)
-	return nil
+	to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != ""
+	if w.Canonical {
+		w.reader.Console.Warn(canonicalIgnored)
+	}
+	w.Stream, err = create(w.reader.Console, w.Name, to)
+	return err
 }
 
-func (w *Writer) warn(to form.Form) {
-	for _, warning := range w.surprises(to) {
-		w.reader.Console.WarnOncef(strings.ReplaceAll(warning, "%", "%%"))
+// OpenFor opens the output for a feed, unless it is open, after refusing to overwrite the
+// feed's own file with less than it holds. keepsLayout is as in feed.EachOptions.
+func (w *Writer) OpenFor(f *feed.Feed, sole, keepsLayout bool) error {
+	over := f.Is(w.Name)
+	switch {
+	case over && w.reader.Salvage:
+		return fmt.Errorf("--salvage drops what follows the damage, so it will not overwrite %s\n  Write to another file with -o", f.Name)
+	case over && w.reader.Input.SkipDamaged:
+		return fmt.Errorf("--skip-damaged drops records, so it will not overwrite %s\n  Write to another file with -o", f.Name)
 	}
+	err := f.CheckOverwrite(w.Name, keepsLayout)
+	if err == nil && w.Stream == nil {
+		err = w.openFirst(f, sole)
+	}
+	if err == nil && over && w.file != nil {
+		w.file.source = f.Info()
+	}
+	return err
+}
+
+func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
+	if err := w.Open(f.Form, sole); err != nil {
+		return err
+	}
+	w.first = f.Source
+	if sole {
+		w.Measure()
+	}
+	// A run that may stop early has not seen all the margins.
+	if f.Compression != "" && w.to == f.Form && (!w.converts || !w.reader.Chooses()) {
+		return w.keepMargins(&f.Margins)
+	}
+	return nil
 }
 
 // checkTarget refuses to overwrite a file that the run has read for another purpose.
@@ -62,119 +130,47 @@ func (w *Writer) checkTarget() error {
 	return nil
 }
 
+// IsSerial reports whether Put is unsafe for concurrent use.
+func (w *Writer) IsSerial() bool { return w.holds }
+
 // KeepBackup has Finish keep the file that it replaces, as FILE.bak or the like.
 func (w *Writer) KeepBackup() {
-	if w.Out != nil && w.Out.file != nil {
-		w.Out.file.backUp = true
+	if w.Stream != nil && w.file != nil {
+		w.file.backUp = true
 	}
-}
-
-// OpenLines opens the output for lines of text, compressed and encoded as the flags
-// or its name say.
-func (w *Writer) OpenLines() (*Stream, error) {
-	named := form.EndingOf(w.Name)
-	switch {
-	case w.Raw:
-	case named.Archive != "":
-		return nil, errArchive(w.Name, named)
-	case named.Foreign != "" && !slices.Contains([]string{".csv", ".tsv", ".txt"}, named.Foreign) && !w.Format.Given:
-		return nil, fmt.Errorf("%s: dynpb does not write %s\n  Write .jsonl, or .csv with --column. -r and -j write strings and bytes as they are", w.Name, named.Foreign)
-	}
-	if err := w.checkTarget(); err != nil {
-		return nil, err
-	}
-	to := form.Form{Format: dynamic.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
-	if to.Compression == form.Snappy {
-		to.Compression = form.SnappyStream
-	}
-	to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != ""
-	if w.Canonical {
-		w.reader.Console.Warnf("%s", canonicalIgnored)
-	}
-	return create(w.reader.Console, w.Name, to)
-}
-
-// AsksForMessages reports whether a flag, or else the output's name, asks for binary
-// or text format, which only messages have.
-func (w *Writer) AsksForMessages() (byFlag, byName bool) {
-	if w.Format.Given || w.framing().Value != form.Unframed {
-		return w.Format.Or(dynamic.Binary) != dynamic.JSON, false
-	}
-	ending := form.EndingOf(w.Name)
-	return false, ending.Known && ending.Format != dynamic.JSON
-}
-
-// OpenFor opens the output for a feed, after refusing to overwrite the feed's
-// own file with less than it holds.
-func (w *Writer) OpenFor(f *feed.Feed, sole bool) error {
-	over, first := f.Is(w.Name), w.Out == nil
-	switch {
-	case over && w.reader.Salvage:
-		return fmt.Errorf("--salvage drops what follows the damage, so it will not overwrite %s\n  Write to another file with -o", f.Name)
-	case over && w.reader.SkipDamaged:
-		return fmt.Errorf("--skip-damaged drops records, so it will not overwrite %s\n  Write to another file with -o", f.Name)
-	}
-	if err := f.CheckOverwrite(w.Name); err != nil {
-		return err
-	}
-	if err := w.Open(f.Form, sole); err != nil {
-		return err
-	}
-	out := w.Out
-	if sole {
-		out.Measure()
-	}
-	if over && out.file != nil {
-		out.file.source = f.Info()
-	}
-	if !first {
-		return nil
-	}
-	out.first = f.Source
-	// A run that may stop early has not seen all the margins.
-	if f.Compression != "" && out.Form == f.Form && (!w.Converting || !w.reader.Chooses()) {
-		return out.keepMargins(&f.Margins)
-	}
-	return nil
 }
 
 // ForPeople reports whether one message of JSON is best indented: on a terminal,
 // or in a .json file.
 func (w *Writer) ForPeople() bool {
-	if name := w.Name; name != "" && name != "-" {
-		ending := form.EndingOf(name)
+	if w.IsFile() {
+		ending := form.EndingOf(w.Name)
 		return ending.Format == dynamic.JSON && !ending.Lines
 	}
 	return console.IsTerminal(w.reader.Console.Out)
 }
 
-// AsLines reports whether the output's name asks for JSON Lines.
-func (w *Writer) AsLines() bool { return !w.InPlace && form.EndingOf(w.Name).Lines }
-
-// EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
-func (w *Writer) EncodeOptions(defaults JSONStyle) []dynamic.Option {
-	options := append(w.reader.FormatOptions(true), w.JSON.options(defaults)...)
-	if w.Canonical {
-		options = append(options, dynamic.Canonical())
-	}
-	return options
-}
-
 // Rewrites reports whether the flags change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
-	return w.Canonical || w.reader.DiscardUnknown || w.Out.Format == dynamic.JSON && w.JSON != JSONOptions{}
+	return w.Canonical || w.reader.DiscardUnknown || w.to.Format == dynamic.JSON && w.JSON != JSONOptions{}
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.
 func (w *Writer) Finish(err error) error {
-	if w.Out != nil {
-		defer w.Out.Discard()
-		if err == nil {
-			err = w.checkTarget() // a file may be read as late as the last record
-		}
-		if err == nil {
-			err = w.Out.Commit()
-		}
+	if w.Stream == nil {
+		return err
 	}
-	return err
+	defer w.Discard()
+	if err == nil {
+		err = w.checkTarget() // a file may be read as late as the last record
+	}
+	switch {
+	case err != nil:
+		return err
+	case w.holds && w.held == nil:
+		return errors.New("the input holds no message, and empty output would read as one")
+	case w.holds:
+		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
+	}
+	return w.Commit()
 }

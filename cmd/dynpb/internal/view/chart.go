@@ -10,11 +10,11 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// layout says how to print sizes.
-type layout struct {
+// chart says how to print sizes.
+type chart struct {
 	colour console.Colour
-	// least is the share of the total below which parts are summed up in one line.
-	least float64
+	// minShare is the share of the total below which parts are summed up in one line.
+	minShare float64
 	// width is the length at which a path loses its parent's steps, or 0 for none.
 	width int
 	// untyped is set if there is no schema, so that unknown fields are no news.
@@ -29,15 +29,15 @@ const (
 
 // print writes one line for each part. The last of it is the part's path, with
 // its own step set off from its parent's.
-func (l layout) print(w io.Writer, root *size, title string) {
-	l.header(w, "count")
-	l.row(w, root.Bytes, root.Bytes, strs.Number(root.Count), l.colour.Paint(console.Bold, title))
-	l.parts(w, root, root.Bytes, "", "")
+func (c chart) print(w io.Writer, root *size, title string) {
+	c.header(w, "count")
+	c.row(w, root.Bytes, root.Bytes, strs.Number(root.Count), c.colour.Paint(console.Bold, title))
+	c.parts(w, root, root.Bytes, "", "")
 }
 
-func (l layout) parts(w io.Writer, p *size, total int64, margin, path string) {
+func (c chart) parts(w io.Writer, p *size, total int64, margin, path string) {
 	shown := 0
-	for shown < len(p.Parts) && float64(p.Parts[shown].Bytes) >= l.least*float64(total) {
+	for shown < len(p.Parts) && float64(p.Parts[shown].Bytes) >= c.minShare*float64(total) {
 		shown++
 	}
 	switch {
@@ -51,36 +51,36 @@ func (l layout) parts(w io.Writer, p *size, total int64, margin, path string) {
 		if i == len(p.Parts)-1 {
 			branch, below = "└ ", "  "
 		}
-		name, count := l.colour.Paint(console.Faint, margin+branch+part.Name), ""
+		name, count := c.colour.Paint(console.Faint, margin+branch+part.Name), ""
 		if part.Count > 0 || part.Path != "" {
 			lead := margin + branch + path
-			if l.width > 0 && path != "" && figures+utf8.RuneCountInString(lead+part.Name) > l.width {
+			if c.width > 0 && path != "" && figures+utf8.RuneCountInString(lead+part.Name) > c.width {
 				lead = margin + branch + "…"
 			}
-			name, count = l.colour.Paint(console.Faint, lead)+part.Name, strs.Number(part.Count)
+			name, count = c.colour.Paint(console.Faint, lead)+part.Name, strs.Number(part.Count)
 		}
-		if part.Unknown && !p.Unknown && !l.untyped {
-			name += l.colour.Paint(console.Faint, " (unknown)")
+		if part.Unknown && !p.Unknown && !c.untyped {
+			name += c.colour.Paint(console.Faint, " (unknown)")
 		}
-		l.row(w, part.Bytes, total, count, name)
-		l.parts(w, part, total, margin+below, path+part.Name+".")
+		c.row(w, part.Bytes, total, count, name)
+		c.parts(w, part, total, margin+below, path+part.Name+".")
 	}
 	if rest := p.Parts[shown:]; len(rest) > 0 {
 		var bytes int64
 		for _, part := range rest {
 			bytes += part.Bytes
 		}
-		l.row(w, bytes, total, "", l.colour.Paint(console.Faint, margin+"└ … "+strs.Count(len(rest), "smaller part")))
+		c.row(w, bytes, total, "", c.colour.Paint(console.Faint, margin+"└ … "+strs.Count(len(rest), "smaller part")))
 	}
 }
 
 // header writes the line above the rows, given the name of their fourth column.
-func (l layout) header(w io.Writer, column string) {
-	fmt.Fprintln(w, l.colour.Paint(console.Faint, fmt.Sprintf("%10s %6s %*s %9s  %s", "size", "share", barWidth, "", column, "path")))
+func (c chart) header(w io.Writer, column string) {
+	fmt.Fprintln(w, c.colour.Paint(console.Faint, fmt.Sprintf("%10s %6s %*s %9s  %s", "size", "share", barWidth, "", column, "path")))
 }
 
 // row writes a size, its share of the total in figures and as a bar, and two texts.
-func (l layout) row(w io.Writer, bytes, total int64, column, name string) {
+func (c chart) row(w io.Writer, bytes, total int64, column, name string) {
 	share := float64(bytes) / float64(max(total, 1))
 	eighths := int(share*barWidth*8 + 0.5)
 	bar, width := strings.Repeat("█", eighths/8), eighths/8
@@ -88,5 +88,5 @@ func (l layout) row(w io.Writer, bytes, total int64, column, name string) {
 		bar, width = bar+string([]rune("▏▎▍▌▋▊▉")[eighths%8-1]), width+1
 	}
 	fmt.Fprintf(w, "%10s %6s %s%*s %9s  %s\n",
-		strs.Size(bytes), strs.Percent(share), l.colour.Paint(console.Cyan, bar), barWidth-width, "", column, name)
+		strs.Size(bytes), strs.Percent(share), c.colour.Paint(console.Cyan, bar), barWidth-width, "", column, name)
 }

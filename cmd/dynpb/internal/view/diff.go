@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -39,8 +40,8 @@ type differ struct {
 // Diff prints the changes from one file to another. A name of "" stands for no
 // file, which has no records.
 func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
-	c := differ{DiffOptions: o, reader: r, colour: console.Colour(r.Console.Colour()), out: bufio.NewWriter(r.Console.Data())}
-	c.options.Make = c.compile
+	c := differ{DiffOptions: o, reader: r, colour: r.Console.Colour(), out: bufio.NewWriter(r.Console.Data())}
+	c.options = feed.OncePerType(c.compile)
 	var (
 		feeds   [2]*feed.Feed
 		sources []*input.Source
@@ -54,16 +55,12 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 			return failed
 		}
 		defer func() { err = cmp.Or(f.Close(), err) }()
-		if err := f.OrUntyped(); err != nil {
-			return err
-		}
 		if r.DiscardUnknown && f.Type.String() == untyped {
 			return console.Usagef("with no schema every field is unknown, so --discard-unknown would leave nothing to compare")
 		}
-		f.OnWait = func() { _ = c.out.Flush() } // an error stays
 		feeds[i], sources, c.streams = f, append(sources, f.Source), c.streams || !f.Single
 	}
-	err = input.Guard(func() error { return c.feeds(feeds) }, sources...)
+	err = input.Guard(func() error { return c.compare(feeds) }, sources...)
 	if err == nil && c.Stat && !c.Quiet {
 		err = c.stat.print(c.out, c.JSON, c.colour)
 	}
@@ -119,12 +116,24 @@ func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
 	return options, nil
 }
 
-func (c *differ) feeds(feeds [2]*feed.Feed) (err error) {
+// compare takes the records of two feeds, of which one may be nil, in pairs.
+func (c *differ) compare(feeds [2]*feed.Feed) error {
+	var next [2]func() (feed.Item, error, bool)
+	for i, f := range feeds {
+		if f != nil {
+			var stop func()
+			next[i], stop = iter.Pull2(f.All(c.out))
+			defer stop()
+		}
+	}
 	for !c.Quiet || c.changes == 0 {
-		var items [2]feed.Item
-		for i, f := range feeds {
-			if f != nil && err == nil {
-				items[i], err = f.Take()
+		var (
+			items [2]feed.Item
+			err   error
+		)
+		for i := range next {
+			if next[i] != nil && err == nil {
+				items[i], err, _ = next[i]()
 			}
 		}
 		if err != nil || items[0].Record == nil && items[1].Record == nil {
@@ -142,7 +151,7 @@ func (c *differ) records(x, y feed.Item) error {
 	if a, b := x.Message.Type(), y.Message.Type(); a != nil && b != nil && a.String() != b.String() {
 		c.reader.Console.WarnOncef("%v has the type %v, and %v has %v", x.Record, a, y.Record, b)
 	}
-	options, err := c.options.Get(cmp.Or(x.Message, y.Message).Type())
+	options, err := c.options(cmp.Or(x.Message, y.Message).Type())
 	if err != nil {
 		return err
 	}

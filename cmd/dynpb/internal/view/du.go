@@ -62,90 +62,83 @@ type du struct {
 
 // Du prints which fields take the bytes of the files.
 func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
-	c, out := du{DuOptions: o}, bufio.NewWriter(r.Console.Data())
+	d, out := du{DuOptions: o}, bufio.NewWriter(r.Console.Data())
 	root := inspect.SizesSeq(func(yield func(*dynamic.Message) bool) {
-		err = r.Files(files, nil, func(f *feed.Feed) error {
-			if err := f.OrUntyped(); err != nil {
-				return err
-			}
+		for f, it := range r.Messages(files, &err) {
 			if f.Format != dynamic.Binary {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 			}
-			c.streams = c.streams || !f.Single
-			return f.Each(out, feed.EachOptions{Serial: true}, func(it feed.Item, _ *feed.Sink) error {
-				c.add(f, it, len(files) > 1)
-				if c.Largest == 0 {
-					yield(it.Message)
-				}
-				return nil
-			})
-		})
+			d.add(f, it, len(files) > 1)
+			if d.Largest == 0 && !yield(it.Message) {
+				return
+			}
+		}
 	})
 	if err != nil {
 		return err
 	}
-	return cmp.Or(c.print(out, r.Console, root), out.Flush())
+	return cmp.Or(d.print(out, r.Console, root), out.Flush())
 }
 
-func (c *du) add(f *feed.Feed, it feed.Item, named bool) {
-	c.mixed, c.typ = c.mixed || c.typ != nil && c.typ != it.Message.Type(), it.Message.Type()
-	c.messages, c.framing = c.messages+int64(it.Message.Size()), c.framing+int64(it.FramingSize())
+func (d *du) add(f *feed.Feed, it feed.Item, named bool) {
+	d.mixed, d.typ = d.mixed || d.typ != nil && d.typ != it.Message.Type(), it.Message.Type()
+	d.messages, d.framing = d.messages+int64(it.Message.Size()), d.framing+int64(it.FramingSize())
 	var source element
 	if named {
 		source.File = f.Name
 	}
 	if !f.Single {
-		source.Record = it.Number
+		source.Record, d.streams = it.Number, true
 	}
-	for _, found := range inspect.Largest(it.Message, c.Largest, c.floor) {
-		c.largest = append(c.largest, element{source.File, source.Record, found.Path, found.Label, found.Bytes})
+	for _, found := range inspect.Largest(it.Message, d.Largest, d.floor) {
+		d.largest = append(d.largest, element{source.File, source.Record, found.Path, found.Label, found.Bytes})
 	}
-	if c.Largest > 0 && len(c.largest)/2 >= c.Largest {
-		c.trim()
+	if d.Largest > 0 && len(d.largest)/2 >= d.Largest {
+		d.trim()
 	}
 }
 
 // trim keeps the largest elements, and of equals the first.
-func (c *du) trim() {
-	slices.SortStableFunc(c.largest, func(a, b element) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	if len(c.largest) >= c.Largest {
-		c.largest, c.floor = c.largest[:c.Largest], c.largest[c.Largest-1].Bytes
+func (d *du) trim() {
+	slices.SortStableFunc(d.largest, func(a, b element) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	if len(d.largest) >= d.Largest {
+		d.largest, d.floor = d.largest[:d.Largest], d.largest[d.Largest-1].Bytes
 	}
 }
 
-func (c *du) print(out io.Writer, con *console.Console, root inspect.Size) error {
-	l := layout{colour: console.Colour(con.Colour()), untyped: c.typ.String() == untyped}
-	if !c.Full {
-		l.least, l.width = 0.01, con.Columns()
+func (d *du) print(out io.Writer, con *console.Console, root inspect.Size) error {
+	bars := chart{colour: con.Colour(), untyped: d.typ.String() == untyped}
+	if !d.Full {
+		bars.minShare, bars.width = 0.01, con.Columns()
 	}
-	if c.framing > 0 {
-		root.Bytes, root.Parts = root.Bytes+c.framing, append(root.Parts, inspect.Size{Name: "(framing)", Bytes: c.framing})
+	if d.framing > 0 {
+		root.Bytes, root.Parts = root.Bytes+d.framing, append(root.Parts, inspect.Size{Name: "(framing)", Bytes: d.framing})
 		slices.SortFunc(root.Parts, func(a, b inspect.Size) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name)) })
 	}
 	switch {
-	case c.Largest > 0:
-		return c.printLargest(out, l)
-	case c.JSON:
+	case d.Largest > 0:
+		return d.printLargest(out, bars)
+	case d.JSON:
 		return writeJSON(out, sizeOf(root))
-	case c.typ == nil || c.mixed || l.untyped:
-		l.print(out, sizeOf(root), ".")
+	case d.typ == nil || d.mixed || bars.untyped:
+		bars.print(out, sizeOf(root), ".")
 	default:
-		l.print(out, sizeOf(root), ". ("+c.typ.String()+")")
+		bars.print(out, sizeOf(root), ". ("+d.typ.String()+")")
 	}
 	return nil
 }
 
-func (c *du) printLargest(out io.Writer, l layout) error {
+func (d *du) printLargest(out io.Writer, bars chart) error {
 	switch {
-	case c.JSON:
-	case c.streams:
-		l.header(out, "record")
+	case d.JSON:
+	case d.streams:
+		bars.header(out, "record")
 	default:
-		l.header(out, "")
+		bars.header(out, "")
 	}
-	c.trim()
-	for _, e := range c.largest {
-		if c.JSON {
+	d.trim()
+	for _, e := range d.largest {
+		if d.JSON {
 			if err := writeJSON(out, e); err != nil {
 				return err
 			}
@@ -156,12 +149,12 @@ func (c *du) printLargest(out io.Writer, l layout) error {
 			record = strconv.FormatInt(e.Record, 10)
 		}
 		if e.Label != "" {
-			name += l.colour.Paint(console.Faint, " ("+e.Label+")")
+			name += bars.colour.Paint(console.Faint, " ("+e.Label+")")
 		}
 		if e.File != "" {
 			name += " in " + console.Escape(e.File)
 		}
-		l.row(out, e.Bytes, c.messages+c.framing, record, name)
+		bars.row(out, e.Bytes, d.messages+d.framing, record, name)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 func GitDiff(r *feed.Reader, o DiffOptions, args []string) error {
 	say := func(style console.Style, text string) {
 		if !o.JSON && !o.Quiet {
-			fmt.Fprintln(r.Console.Data(), console.Colour(r.Console.Colour()).Paint(style, console.Escape(text)))
+			fmt.Fprintln(r.Console.Data(), r.Console.Colour().Paint(style, console.Escape(text)))
 		}
 	}
 	newPath := args[0]

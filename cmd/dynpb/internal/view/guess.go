@@ -31,7 +31,7 @@ func Guess(r *feed.Reader, o Options, files []string) error {
 				}{fit.Rank, fit.Type.String(), fit.Type.Descriptor().ParentFile().Path(), fit.Winner, fit.Share, fit.Evidence}))
 			}
 		} else {
-			fits.Print(out, shown, "", console.Colour(r.Console.Colour()))
+			fits.Print(out, shown, "", r.Console.Colour())
 		}
 		if err := cmp.Or(err, out.Flush()); err != nil || fits.HasWinner() {
 			return err

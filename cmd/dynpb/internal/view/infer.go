@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bufio"
 	"cmp"
 	"io"
 
@@ -23,21 +22,16 @@ func Infer(r *feed.Reader, allowReordering bool, files []string) error {
 	if allowReordering {
 		option = inspect.AllowReordering()
 	}
-	out := bufio.NewWriter(r.Console.Data())
 	file, err := inspect.Infer(func(yield func(*dynamic.Message) bool) {
-		readErr = r.Files(files, nil, func(f *feed.Feed) error {
-			if err := f.OrUntyped(); err != nil {
-				return err
+		for _, it := range r.Messages(files, &readErr) {
+			if !yield(it.Message) {
+				return
 			}
-			return f.Each(out, feed.EachOptions{Serial: true}, func(it feed.Item, _ *feed.Sink) error {
-				yield(it.Message)
-				return nil
-			})
-		})
+		}
 	}, option)
 	if readErr != nil {
 		return readErr
 	}
-	_, _ = io.WriteString(out, file) // Flush reports an error
-	return cmp.Or(out.Flush(), console.Explained(err))
+	_, writeErr := io.WriteString(r.Console.Data(), file)
+	return cmp.Or(writeErr, console.Explained(err))
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// The room for the records of a stream, and the bounds on the length of a line.
-const screens, narrowest, widest = 200, 40, 100
+// The lines for the records of a stream, and the bounds on the length of a line.
+const maxLines, narrowest, widest = 200, 40, 100
 
-type shower struct {
+type showRun struct {
 	reader  *feed.Reader
 	full    bool
 	options []inspect.Option
@@ -33,23 +33,23 @@ type shower struct {
 // Show prints the messages of the files for people.
 func Show(r *feed.Reader, full bool, files []string) error {
 	con := r.Console
-	c := shower{reader: r, full: full, colour: console.Colour(con.Colour()), out: bufio.NewWriter(con.Data()), several: len(files) > 1}
+	s := showRun{reader: r, full: full, colour: con.Colour(), out: bufio.NewWriter(con.Data()), several: len(files) > 1}
 	if full {
-		c.options = append(c.options, inspect.Full())
+		s.options = append(s.options, inspect.Full())
 	}
 	if console.IsTerminal(con.Out) {
-		c.options = append(c.options, inspect.Highlight(c.highlight), inspect.Width(max(min(cmp.Or(con.Columns(), widest), widest), narrowest)))
+		s.options = append(s.options, inspect.Highlight(s.highlight), inspect.Width(max(min(cmp.Or(con.Columns(), widest), widest), narrowest)))
 	}
-	err := r.Files(files, nil, func(f *feed.Feed) error { return cmp.Or(c.file(f), c.out.Flush()) })
-	if err == nil && c.shortened {
+	err := r.Files(files, nil, func(f *feed.Feed) error { return cmp.Or(s.file(f), s.out.Flush()) })
+	if err == nil && s.shortened {
 		con.Notef("this view is shortened: --full shows everything, and dynpb get PATH one part")
 	}
 	return err
 }
 
-func (c *shower) highlight(class, text string) string {
-	c.shortened = c.shortened || class == "omitted" || class == "masked"
-	return c.colour.Highlight(class, text)
+func (s *showRun) highlight(class, text string) string {
+	s.shortened = s.shortened || class == "omitted" || class == "masked"
+	return s.colour.Highlight(class, text)
 }
 
 // lineCounter counts the lines that pass through it.
@@ -63,50 +63,47 @@ func (w *lineCounter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
-// file shows the records of a stream until they fill a few screens, and counts
+// file shows the records of a stream until they fill a few maxLines, and counts
 // the rest. A pipe may never end, so all of its records are shown.
-func (c *shower) file(f *feed.Feed) error {
-	if err := f.OrUntyped(); err != nil {
-		return err
-	}
+func (s *showRun) file(f *feed.Feed) error {
 	var (
-		every               = c.full || c.reader.Limit > 0 || f.Live
+		every               = s.full || s.reader.Limit > 0 || f.Live
 		lines               int
 		records, rest, size int64
 	)
-	err := f.Each(c.out, feed.EachOptions{Serial: true}, func(it feed.Item, sink *feed.Sink) error {
+	err := f.Each(s.out, feed.EachOptions{Serial: true}, func(it feed.Item, sink *feed.Sink) error {
 		records++
-		if !every && lines >= screens {
+		if !every && lines >= maxLines {
 			rest, size = rest+1, size+int64(len(it.Data))
 			return nil
 		}
-		c.heading(sink, f, it)
+		s.heading(sink, f, it)
 		counter := lineCounter{Writer: sink}
-		err := inspect.Show(&counter, it.Message, c.options...)
+		err := inspect.Show(&counter, it.Message, s.options...)
 		if counter.lines == 0 {
-			c.remark(sink, "(empty)")
+			s.remark(sink, "(empty)")
 		}
 		lines += counter.lines + 2
 		return err
 	})
 	switch {
 	case rest > 0:
-		c.remark(c.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", strs.Count(rest, "more record"), strs.Size(size)))
+		s.remark(s.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", strs.Count(rest, "more record"), strs.Size(size)))
 	case records == 0 && err == nil:
-		c.reader.Console.Notef("%s: no records to show", f.Name)
+		s.reader.Console.Notef("%s: no records to show", f.Name)
 	}
 	return err
 }
 
 // heading says which message follows, if there may be others.
-func (c *shower) heading(w io.Writer, f *feed.Feed, it feed.Item) {
+func (s *showRun) heading(w io.Writer, f *feed.Feed, it feed.Item) {
 	var title string
 	switch {
-	case !f.Single && c.several:
+	case !f.Single && s.several:
 		title = fmt.Sprintf("%s: record %d", f.Name, it.Number)
 	case !f.Single:
 		title = fmt.Sprintf("record %d", it.Number)
-	case c.several:
+	case s.several:
 		title = f.Name
 	default:
 		return
@@ -114,13 +111,13 @@ func (c *shower) heading(w io.Writer, f *feed.Feed, it feed.Item) {
 	if f.Type == nil {
 		title += ", " + it.Message.Type().String()
 	}
-	if c.written {
+	if s.written {
 		fmt.Fprintln(w)
 	}
-	c.written = true
-	fmt.Fprintln(w, c.colour.Paint(console.Bold, "# "+console.Escape(title)))
+	s.written = true
+	fmt.Fprintln(w, s.colour.Paint(console.Bold, "# "+console.Escape(title)))
 }
 
-func (c *shower) remark(w io.Writer, text string) {
-	fmt.Fprintln(w, c.colour.Paint(console.Faint, text))
+func (s *showRun) remark(w io.Writer, text string) {
+	fmt.Fprintln(w, s.colour.Paint(console.Faint, text))
 }

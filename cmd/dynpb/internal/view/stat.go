@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -23,11 +22,8 @@ type counts struct {
 	Removed int64  `json:"removed"`
 }
 
-// selector matches an index, a key or a filter in a path.
-var selector = regexp.MustCompile(`\[("(\\.|[^"\\])*"|[^]"])*\]`)
-
 func (s *stat) add(change inspect.Change) {
-	path := selector.ReplaceAllLiteralString(cmp.Or(change.OldPath, change.NewPath), "[*]")
+	path := strs.ReplaceSubscripts(cmp.Or(change.OldPath, change.NewPath), "[*]")
 	if s.byPath == nil {
 		s.byPath = map[string]*counts{}
 	}

@@ -1,0 +1,103 @@
+package edit
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+)
+
+// This file makes one edit in a builder.
+
+// applyTo makes the edit in b, and says in the report what it has met.
+func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
+	if s.Verb == Merge {
+		report.Matches++
+		noteReplaced(b, s.value.(*dynamic.Message), "", report)
+		return b.MergeFrom(s.value).Err()
+	}
+	switch p := s.path.WithReport(report); {
+	case s.Verb == Clear:
+		b.ClearField(p)
+	case s.Verb == Add:
+		b.AddRepeatedField(p, s.value)
+	case s.Verb == Update:
+		return flatten(b.Update(p, s.updater.update).Err())
+	case s.Verb == Insert && s.list != nil:
+		b.InsertRepeatedField(s.list.WithReport(report), s.index, s.value)
+	case s.Verb == Insert:
+		return insertEach(b, p, s.value)
+	case s.Verb == SetFile && !s.path.Prototype.IsValid():
+		return setEach(b, p, s.value.([]byte))
+	default:
+		b.SetField(p, s.value)
+	}
+	return b.Err()
+}
+
+// setEach sets places of various types from a file, which to a message is binary.
+func setEach(b *dynamic.Builder, p *dynamic.Path, content []byte) error {
+	if !slices.ContainsFunc(p.Prototypes(), feed.IsMessage) {
+		return b.SetField(p, content).Err()
+	}
+	return flatten(b.Update(p, func(match dynamic.Match) (any, error) {
+		if typ := feed.TypeOf(match.Value); typ != nil {
+			return typ.Decode(dynamic.Binary, content, dynamic.AllowPartial())
+		}
+		return content, nil
+	}).Err())
+}
+
+// flatten makes one error of that of an Update and that of its function, with the whole path.
+func flatten(err error) error {
+	outer, ok := errors.AsType[*dynamic.Error](err)
+	if !ok {
+		return err
+	}
+	inner, ok := errors.AsType[*dynamic.Error](flatten(outer.Err))
+	if !ok {
+		return err
+	}
+	return &dynamic.Error{Path: errs.JoinPath(outer.Path, inner.Path), Offset: -1, Err: inner.Err}
+}
+
+// insertEach puts a value before each element that p matches.
+func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
+	for match, err := range b.Select(p) {
+		if err != nil {
+			return err
+		}
+		list, index, ok := cutIndex(match.Path())
+		if !ok {
+			return &dynamic.Error{Path: match.Path(), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
+		}
+		b.InsertRepeatedField(list, index, value)
+	}
+	return b.Err()
+}
+
+// noteReplaced adds to the report the members of oneofs that merging in from, the
+// message at a path of b, is going to clear.
+func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *dynamic.Report) {
+	into, err := dynamic.Get[*dynamic.Message](b, cmp.Or(at, "."))
+	if err != nil {
+		return
+	}
+	for field, value := range from.Fields() {
+		path := errs.JoinPath(at, string(field.Name()))
+		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+			if old, _ := into.WhichOneof(string(oneof.Name())); old != nil && old != field {
+				if report.Replaced == nil {
+					report.Replaced = map[string]string{}
+				}
+				report.Replaced[errs.JoinPath(at, string(old.Name()))] = path
+			}
+		}
+		if inner := feed.MessageOf(value); inner != nil && !field.IsExtension() {
+			noteReplaced(b, inner, path, report)
+		}
+	}
+}

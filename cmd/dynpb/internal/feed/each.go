@@ -1,0 +1,122 @@
+package feed
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// EachOptions change what Each does.
+type EachOptions struct {
+	Serial     bool // visit is not safe for concurrent use
+	Unselected bool // visit all records, even those that are not selected or hold no message
+	Between    bool // visit what lies between messages too, such as a header or a tombstone
+	Incomplete bool // do not warn of missing required fields
+	// KeepLayout has messages keep their documents, and with them all that the schema does not know.
+	KeepLayout bool
+	OnDamage   func(*input.Error) // called in order, in place of stopping
+}
+
+// pass is one reading of a feed.
+type pass struct {
+	*Feed
+	EachOptions
+	chosen  *selection
+	keeping []dynamic.Option // the decode options under KeepLayout
+	// These are used in order.
+	passed passed
+	warned []string // the causes that warnUnread has given
+}
+
+// errFull ends a pass that has reached --limit.
+var errFull = errors.New("the limit is reached")
+
+// Each calls visit for the selected records: on all cores, unless o.Serial, but
+// with what it writes to its sink reaching out in order.
+func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) error {
+	r := f.reader
+	p := &pass{Feed: f, EachOptions: o, chosen: &r.chosen}
+	if r.PerFile {
+		p.chosen = new(selection)
+	}
+	if o.KeepLayout {
+		p.keeping = r.decodeOptions(false, dynamic.KeepLayout())
+	}
+	switch {
+	case f.merged != nil && o.OnDamage != nil:
+		o.OnDamage(f.merged)
+	case f.merged != nil:
+		r.Console.Warnf("%v", f.merged)
+	}
+	work := func(rec *input.Record, readErr error, sink *Sink) error { return p.work(rec, readErr, sink, visit) }
+	serial := o.Serial || f.Single || r.Limit > 0
+	// What is skipped must be counted in order, but the rest need not be.
+	err := runSerial(f.Source, out, func() bool { return serial || r.isSkipping(p.chosen) }, work)
+	if err == nil && !serial {
+		err = runParallel(f.Source, out, work)
+	}
+	if err != nil && !errors.Is(err, errFull) {
+		return err
+	}
+	p.reportPassed()
+	return nil
+}
+
+// work takes a result of Source.Next to visit, and says whether the pass goes on.
+func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Item, *Sink) error) error {
+	if readErr == nil && p.passOver(rec, sink) {
+		if p.Unselected || p.Between && rec.Kind != input.Message {
+			return visit(Item{Record: rec}, sink)
+		}
+		return nil
+	}
+	it, err := p.admit(rec, readErr)
+	p.warn(it, sink)
+	if it.Selected || p.Unselected && it.Record != nil {
+		if err := visit(it, sink); err != nil {
+			return withPlace(it.Record, err)
+		}
+	}
+	switch first, ofInput := errors.AsType[*input.Error](err); {
+	case p.OnDamage != nil && (ofInput || err == nil && it.Selected):
+		for _, fault := range p.faults(rec, first) {
+			sink.InOrder(func() { p.OnDamage(fault) })
+		}
+	case p.goesPast(rec, it, err):
+		salvaged := it.Salvaged
+		sink.InOrder(func() { p.reader.damage.addRecord(first, salvaged) })
+	case err != nil:
+		return err
+	}
+	if !p.Unselected && p.reader.isFull(p.chosen) {
+		return errFull
+	}
+	return nil
+}
+
+// goesPast reports whether err is damage to one record of a stream, which the flags let go on.
+func (p *pass) goesPast(rec *input.Record, it Item, err error) bool {
+	return err != nil && rec != nil && !p.HoldsOne() && isDamage(err) && (it.Salvaged || p.reader.Input.SkipDamaged)
+}
+
+// All yields the selected items in order, for a command that reads feeds side by side.
+// It flushes out before it waits. An error comes last, but Outcome has that of --salvage.
+func (f *Feed) All(out Output) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		more := true
+		err := input.Guard(func() error { // iter.Pull runs this on a goroutine of its own
+			return f.Each(out, EachOptions{Serial: true, Incomplete: true}, func(it Item, _ *Sink) error {
+				more = yield(it, nil)
+				if !more {
+					return errBreak
+				}
+				return nil
+			})
+		}, f.Source)
+		if err != nil && more && !f.reader.salvages(err) {
+			yield(Item{}, err)
+		}
+	}
+}
