@@ -10,33 +10,41 @@ import (
 	"time"
 )
 
-func TestMappedFileThatIsOverwritten(t *testing.T) {
+func TestMappedFileThatChanges(t *testing.T) {
 	load := bytes.Repeat(append([]byte{0x12}, delimited(crate("pears", 12))...), 200_000)
-	for _, args := range []string{"convert --to json", "get crates[*].label", "show --full", "edit --set route=a"} {
-		t.Run(args, func(t *testing.T) {
-			t.Parallel()
-			name := tempFile(t, "load.bin", load)
-			must(t, os.Chtimes(name, time.Time{}, time.Now().Add(-time.Hour))) // a clock may tick seldom
-			cmd := release(t, append(strings.Fields(args), name, "-p", yard, "-t", "Load")...)
-			var said bytes.Buffer
-			cmd.Stderr = &said
-			out, err := cmd.StdoutPipe()
-			must(t, err)
-			must(t, cmd.Start())
-			// The command now waits for room in the pipe, with most of the file to go.
-			_, err = out.Read(make([]byte, 1))
-			must(t, err)
-			file, err := os.OpenFile(name, os.O_WRONLY, 0)
-			must(t, err)
-			_, err = file.Write(bytes.Repeat([]byte{0xff}, len(load)))
-			must(t, errors.Join(err, file.Close()))
-			_, err = io.Copy(io.Discard, out)
-			must(t, err)
-			_ = cmd.Wait()
-			if want := "dynpb: " + name + ": the file shrank or changed"; cmd.ProcessState.ExitCode() != 2 || !strings.HasPrefix(said.String(), want) {
-				t.Errorf("%v: %.500s", cmd.ProcessState, &said)
-			}
-		})
+	changes := map[string]func(*os.File) error{
+		"shrinks": func(file *os.File) error { return file.Truncate(100) },
+		"is overwritten": func(file *os.File) error {
+			_, err := file.Write(bytes.Repeat([]byte{0xff}, len(load)))
+			return err
+		},
+	}
+	for how, change := range changes {
+		for _, args := range []string{"convert --to json", "convert --to binary", "get crates[*].label", "show --full", "edit --set route=a"} {
+			t.Run(how+"/"+args, func(t *testing.T) {
+				t.Parallel()
+				name := tempFile(t, "load.bin", load)
+				must(t, os.Chtimes(name, time.Time{}, time.Now().Add(-time.Hour))) // a clock may tick seldom
+				cmd := release(t, append(strings.Fields(args), name, "-p", yard, "-t", "Load")...)
+				var said bytes.Buffer
+				cmd.Stderr = &said
+				out, err := cmd.StdoutPipe()
+				must(t, err)
+				must(t, cmd.Start())
+				// The command now waits for room in the pipe, with most of the file to go.
+				_, err = out.Read(make([]byte, 1))
+				must(t, err)
+				file, err := os.OpenFile(name, os.O_WRONLY, 0)
+				must(t, err)
+				must(t, errors.Join(change(file), file.Close()))
+				_, err = io.Copy(io.Discard, out)
+				must(t, err)
+				_ = cmd.Wait()
+				if want := "dynpb: " + name + ": the file shrank or changed"; cmd.ProcessState.ExitCode() != 2 || !strings.HasPrefix(said.String(), want) {
+					t.Errorf("%v: %.500s", cmd.ProcessState, &said)
+				}
+			})
+		}
 	}
 }
 

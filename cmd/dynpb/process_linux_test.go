@@ -111,31 +111,6 @@ func TestReadOnlyFolderDuringEditInPlace(t *testing.T) {
 	intact(t, file, old)
 }
 
-func TestMappedFileThatShrinks(t *testing.T) {
-	load := bytes.Repeat(append([]byte{0x12}, delimited(crate("pears", 12))...), 400_000)
-	for _, args := range []string{"convert --to json", "convert --to binary", "get crates[*].label"} {
-		t.Run(args, func(t *testing.T) {
-			t.Parallel()
-			file := tempFile(t, "load.bin", load)
-			cmd := command(t, append(strings.Fields(args), file, "-p", yard, "-t", "Load")...)
-			var said bytes.Buffer
-			cmd.Stderr = &said
-			out, err := cmd.StdoutPipe()
-			must(t, err)
-			must(t, cmd.Start())
-			// The command now waits for room in the pipe, with most of the file to go.
-			_, err = out.Read(make([]byte, 1))
-			must(t, errors.Join(err, os.Truncate(file, 100)))
-			_, err = io.Copy(io.Discard, out)
-			must(t, err)
-			_ = cmd.Wait()
-			if want := "dynpb: " + file + ": the file shrank"; cmd.ProcessState.ExitCode() != 2 || !strings.HasPrefix(said.String(), want) {
-				t.Errorf("%v: %.500s", cmd.ProcessState, &said)
-			}
-		})
-	}
-}
-
 // peakMemory runs dynpb on a pipe of the chunk so many times over, and returns
 // what it says and the most memory that it has held by the time that it stops
 // reading. The rusage of a child would include this process's own peak.

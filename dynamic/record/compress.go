@@ -20,8 +20,8 @@ import (
 // in an HTTP header, which a captured body lacks, so it is known by its start.
 
 const (
-	// trusted is how far a frame may expand before its size is measured first.
-	trusted = 4 << 20
+	// maxUnmeasured is how far a frame may expand before its size is measured first.
+	maxUnmeasured = 4 << 20
 	// zstdWindow is the most memory that a zstd header may claim, as in the zstd program.
 	zstdWindow = 128 << 20
 
@@ -138,9 +138,9 @@ func (c *codec) expand(packed []byte, limit int) ([]byte, error) {
 	src := io.LimitReader(zr, int64(limit)+1)
 	if err == nil {
 		defer c.readers.Put(zr)
-		data, err = io.ReadAll(io.LimitReader(src, trusted))
+		data, err = io.ReadAll(io.LimitReader(src, maxUnmeasured))
 	}
-	if err == nil && len(data) == trusted {
+	if err == nil && len(data) == maxUnmeasured {
 		rest, err = io.Copy(io.Discard, src)
 	}
 	switch {

@@ -74,10 +74,10 @@ func (r *Reader) indexes(at int) (indexes []int, end int, err error) {
 	return indexes, end, err
 }
 
-// index reads a zigzag varint from 0 to most, and returns the offset after it.
-func (r *Reader) index(at int, most uint64) (value, end int, err error) {
+// index reads a zigzag varint from 0 to limit, and returns the offset after it.
+func (r *Reader) index(at int, limit uint64) (value, end int, err error) {
 	zigzag, end, err := r.varint(at)
-	if err == nil && (zigzag&1 != 0 || zigzag>>1 > most) {
+	if err == nil && (zigzag&1 != 0 || zigzag>>1 > limit) {
 		err = errs.New(ErrMalformed, "the Confluent header has no valid message indexes; the value may be Avro or JSON")
 	}
 	return int(zigzag >> 1), end, err

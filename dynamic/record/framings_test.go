@@ -132,3 +132,15 @@ func TestBodiesOfConnectGo(t *testing.T) {
 		}
 	}
 }
+
+func TestResyncEndsWithItsSource(t *testing.T) {
+	pears := write(t, record.TFRecord, record.Record{Data: []byte("pears")})
+	for _, rest := range [][]byte{nil, pears[:5], pears[:14]} {
+		r := record.NewReader(io.MultiReader(bytes.NewReader(slices.Concat(pears, rest)), iotest.ErrReader(record.ErrMalformed)), record.TFRecord)
+		r.Resync = true
+		_, err := r.Next()
+		if rec, end := r.Next(); err != nil || rec.Frame != nil || !errors.Is(end, record.ErrMalformed) {
+			t.Errorf("before %x: got %v, and then %+v, %v", rest, err, rec, end)
+		}
+	}
+}

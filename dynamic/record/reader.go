@@ -18,8 +18,8 @@ const (
 	// start small, since many inputs are one short value.
 	minChunk = 512
 	maxChunk = 64 << 10
-	// patience is how many empty reads in a row count as a broken reader.
-	patience = 100
+	// maxEmptyReads is how many empty reads in a row count as a broken reader.
+	maxEmptyReads = 100
 )
 
 // Reader reads records from a stream of any length in constant memory. It
@@ -150,7 +150,7 @@ func (r *Reader) readMore(n int) {
 		r.chunk = min(max(minChunk, 4*r.chunk), maxChunk)
 		r.buf = append(make([]byte, 0, have+max(r.chunk, min(have, n-have))), r.buf...)
 	}
-	for range patience {
+	for range maxEmptyReads {
 		got, err := r.src.Read(r.buf[have:cap(r.buf)])
 		r.buf, r.srcErr = r.buf[:have+got], err
 		if got > 0 || err != nil {

@@ -43,13 +43,16 @@ func (r *Reader) readTFRecord(rec *Record) error {
 		return err
 	}
 	if size := len(rec.Frame); size > 0 {
-		if len(r.buf) == 0 && !r.fill(1) || r.fill(tfHeader) && IsTFRecord(r.buf) {
+		if !r.fill(1) || r.fill(tfHeader) && IsTFRecord(r.buf) {
 			return err
 		}
 		// No header follows, so the frame may have swallowed the next one.
 		r.buf, r.offset = append(before[:size:size], r.buf...), rec.Offset
 	}
-	rec.Frame = r.consume(r.nextTFHeader())
+	// A source that has failed gives its error for ever, so that must end the reading.
+	if size := r.nextTFHeader(); size < len(r.buf) || !errors.Is(err, r.srcErr) {
+		rec.Frame = r.consume(size)
+	}
 	return err
 }
 

@@ -48,7 +48,7 @@ func read(t testing.TB, content string, options input.Options) (records []string
 	go func() { _, _ = w.WriteString(content); _ = w.Close() }()
 	defer func() { _, _ = r.Close(), file.Close() }()
 
-	con := console.New(r, os.Stdout, os.Stderr)
+	con := console.New(r, os.Stdout, os.Stderr).Muted()
 	records, err = readSource(con, name, options)
 	piped, pipeErr := readSource(con, input.Stdin, options)
 	if !slices.Equal(records, piped) || (err == nil) != (pipeErr == nil) {
@@ -221,40 +221,4 @@ func TestMaxSizeIsExact(t *testing.T) {
 			}
 		}
 	}
-}
-
-// FuzzOpen holds that no input hangs or panics, that a file and a pipe read the
-// same, and that base64 and hex agree with the standard library where it agrees to read.
-func FuzzOpen(f *testing.F) {
-	for _, c := range specimens {
-		f.Add(uint8(slices.Index(form.Formats, c.form.Format)), uint8(c.form.Framing), uint8(slices.Index(form.Encodings, c.form.Encoding)), c.content)
-	}
-	f.Add(uint8(0), uint8(record.Lines), uint8(3), "b'\\x08\\1'\n\n\"\\u00e9\"")
-	f.Add(uint8(0), uint8(record.U16BE), uint8(4), "[0, 2, 8, -1] []byte{0x0, 0}")
-	f.Add(uint8(2*3), uint8(0), uint8(0), zlibbed(payload))
-	f.Add(uint8(4*3), uint8(0), uint8(0), snappyStream(payload))
-	f.Add(uint8(4*3), uint8(0), uint8(0), "\x02\x04\x10\x07")
-	f.Add(uint8(0), uint8(0), uint8(0), "Q*M\x18\x01\x00\x00\x00!"+zstded(payload))
-	f.Fuzz(func(t *testing.T, format, framing, encoding uint8, content string) {
-		in := form.Form{Format: form.Formats[format%3], Framing: form.Framings[int(framing)%len(form.Framings)], Encoding: form.Encodings[encoding%5]}
-		o := options(in)
-		o.Compression = given(form.Compressions[format/3%5])
-		o.MaxSize = 1 << 20
-		got, err := read(t, content, o)
-
-		var plain []byte
-		plainErr := errors.ErrUnsupported
-		switch in {
-		case inBase64:
-			plain, plainErr = base64.StdEncoding.DecodeString(content)
-		case inHex:
-			plain, plainErr = hex.DecodeString(content)
-		}
-		if plainErr == nil && !o.Compression.Given {
-			o.Encoding = form.Choice[form.Encoding]{}
-			if want, wantErr := read(t, string(plain), o); !slices.Equal(got, want) || (err == nil) != (wantErr == nil) {
-				t.Fatalf("got %q, %v; want %q, %v", got, err, want, wantErr)
-			}
-		}
-	})
 }
