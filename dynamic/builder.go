@@ -8,7 +8,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -112,7 +111,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	}
 	v.Shrink()
 	m := messageOf(v)
-	(*opaque.Message)(m).SetDocument(b.journal.snapshot(b))
+	m.document = b.journal.snapshot(b)
 	return m, nil
 }
 

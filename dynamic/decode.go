@@ -8,7 +8,6 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -99,8 +98,8 @@ func decodeDocument(t *wire.Table, read documentReader, src []byte, s *settings)
 			m = messageOf(tree.Root(t, result.Data, s.top()))
 		}
 	}
-	if m != nil && result.Document != nil {
-		(*opaque.Message)(m).SetDocument(result.Document)
+	if m != nil {
+		m.document = result.Document
 	}
 	for i, err := range result.Errors {
 		result.Errors[i] = failed("Decode", t.Conceal(err))

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -14,33 +13,48 @@ import (
 var (
 	// ErrPath is a path with bad syntax, or a path or descriptor that does not
 	// fit the message or the operation.
-	ErrPath = errs.ErrPath
+	ErrPath error
 	// ErrName is a type, field or oneof that the schema does not have.
-	ErrName = errs.ErrName
+	ErrName error
 	// ErrAmbiguous is a name that fits several types, or a path that matches
 	// several places where one is needed.
-	ErrAmbiguous = errs.ErrAmbiguous
+	ErrAmbiguous error
 	// ErrValue is a value that does not fit its field, the Go type asked for, or
 	// the output format. A nil argument or receiver is one too.
-	ErrValue = errs.ErrValue
+	ErrValue error
 	// ErrNotFound is a missing element or key, or an Any of another type.
-	ErrNotFound = errs.ErrNotFound
+	ErrNotFound error
 	// ErrMalformed is input that is not valid in its format. If it only ends too
 	// soon, the error is also [io.ErrUnexpectedEOF].
-	ErrMalformed = errs.ErrMalformed
+	ErrMalformed error
 	// ErrRequired is a message that lacks required fields.
-	ErrRequired = errs.ErrRequired
+	ErrRequired error
 	// ErrUnknownField is data that the schema does not know and that would be lost:
 	// unknown fields on the way to JSON or text, unknown names on the way in.
-	ErrUnknownField = errs.ErrUnknownField
+	ErrUnknownField error
 	// ErrUnresolved is an Any whose type the schema does not have.
-	ErrUnresolved = errs.ErrUnresolved
+	ErrUnresolved error
 	// ErrLimit is a message, a record or a path that is too large or too deeply nested.
-	ErrLimit = errs.ErrLimit
+	ErrLimit error
 	// ErrDetached is the use of a child builder whose message has been cleared,
 	// replaced or removed.
-	ErrDetached = errs.ErrDetached
+	ErrDetached error
 )
+
+// The kinds are set here, so that the documentation shows no internal name.
+func init() {
+	ErrPath = errs.ErrPath
+	ErrName = errs.ErrName
+	ErrAmbiguous = errs.ErrAmbiguous
+	ErrValue = errs.ErrValue
+	ErrNotFound = errs.ErrNotFound
+	ErrMalformed = errs.ErrMalformed
+	ErrRequired = errs.ErrRequired
+	ErrUnknownField = errs.ErrUnknownField
+	ErrUnresolved = errs.ErrUnresolved
+	ErrLimit = errs.ErrLimit
+	ErrDetached = errs.ErrDetached
+}
 
 // Error is what went wrong, and where.
 type Error struct {
@@ -106,7 +120,19 @@ func failed(op string, err error) error {
 	if _, ok := errors.AsType[*Error](err); ok {
 		return err
 	}
-	return (*Error)(opaque.NewError(op, err))
+	return errorOf(op, err)
+}
+
+// errorOf returns an error of the machinery, or of a writer, with its place.
+func errorOf(op string, err error) *Error {
+	out := &Error{Op: op, Offset: -1, Err: err}
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		out.Offset, out.Line, out.Column = e.Offset, e.Line, e.Column
+		if e.Path != "." {
+			out.Path = e.Path
+		}
+	}
+	return out
 }
 
 func errNil(what string) error {

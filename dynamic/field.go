@@ -125,7 +125,7 @@ func compile(t *wire.Table, field any) (*path.Program, error) {
 		return path.Compile(t, f, nil)
 	case *Path:
 		if f != nil {
-			return (*path.Program)(f).For(t)
+			return f.program().For(t)
 		}
 	}
 	if desc, ok := descriptorOf(field); ok {

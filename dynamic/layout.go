@@ -9,7 +9,6 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
-	"github.com/dynpb/dynpb/internal/opaque"
 )
 
 // KeepLayout lets Decode keep its JSON or text with the message, and with what is built
@@ -23,26 +22,34 @@ import (
 // document goes against, such as [Pretty] or another [Hex] than Decode had.
 func KeepLayout() Option { return Option{flag: keepLayout} }
 
-// JSONStyle tells how the JSON that [KeepLayout] has kept is written, so that other
-// messages can be written alike. Each result is positive if most of the document is as
-// the option of that name has it, negative if not, and 0 if nothing in it tells.
-func (m *Message) JSONStyle() (protoNames, enumNumbers, int64Numbers int) {
-	if d := m.document(); d != nil {
-		return int(d.Style.ProtoNames), int(d.Style.EnumNumbers), int(d.Style.Int64Numbers)
+// WrittenWith reports whether most of the JSON that [KeepLayout] has kept is written as under
+// an option, so that other messages can be written alike. The option is [ProtoNames],
+// [EnumNumbers] or [Int64Numbers]. ok is false if nothing in the document tells.
+func (m *Message) WrittenWith(option Option) (with, ok bool) {
+	if m.value() == nil || m.document == nil {
+		return false, false
 	}
-	return 0, 0, 0
+	tally := styleTally(m.document, option.flag)
+	return tally > 0, tally != 0
 }
 
-func (m *Message) document() *encoding.Document {
-	if m.value() == nil {
-		return nil
+// styleTally is positive if most of a document is written as under the option, and negative if not.
+func styleTally(d *encoding.Document, option flag) encoding.Tally {
+	switch option {
+	case protoNames:
+		return d.Style.ProtoNames
+	case enumNumbers:
+		return d.Style.EnumNumbers
+	case int64Numbers:
+		return d.Style.Int64Numbers
+	default:
+		return 0
 	}
-	return (*opaque.Message)(m).Document()
 }
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
-	v, d := m.value(), m.document()
+	v, d := m.value(), m.document
 	if d == nil || !s.keepsLayout(d, format) {
 		if d != nil && len(d.Kept) > 0 && format == Binary && !s.has(discardUnknown) {
 			// What was kept has no number of its own. The writer finds it, if it is still there.
@@ -75,8 +82,8 @@ func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
 	case !d.JSON:
 		return format == Text && !s.has(emitUnknown)
 	}
-	against := s.has(protoNames) && d.Style.ProtoNames < 0 ||
-		s.has(enumNumbers) && d.Style.EnumNumbers < 0 ||
-		s.has(int64Numbers) && d.Style.Int64Numbers < 0
+	against := slices.ContainsFunc([]flag{protoNames, enumNumbers, int64Numbers}, func(option flag) bool {
+		return s.has(option) && styleTally(d, option) < 0
+	})
 	return format == JSON && !against && !s.has(pretty|emitDefaults) && slices.Equal(s.hex, d.Options.Hex)
 }

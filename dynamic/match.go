@@ -8,7 +8,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -65,7 +64,7 @@ func (m Match) IsSet() bool {
 
 func matchOf(match *path.Match, origin any) Match {
 	match.Value.Freeze()
-	return Match{Value(opaque.NewValue(match.Value)), match.Location, origin, match.Exists()}
+	return Match{Value{match.Value}, match.Location, origin, match.Exists()}
 }
 
 // matchUse says what a match is the field of.
@@ -168,9 +167,9 @@ type Outcome uint8
 
 const (
 	// Keep leaves the place as it is.
-	Keep = Outcome(path.Keep)
+	Keep Outcome = iota + 1
 	// Remove does to the place what [Builder.ClearField] does.
-	Remove = Outcome(path.Remove)
+	Remove
 )
 
 // Update calls update for each place that [Builder.Select] would yield, in that order, and
@@ -208,10 +207,14 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			default:
 				writes = append(writes, encoding.Write{Verb: encoding.Set, Path: match.Location.String()})
 			}
-			if outcome != 0 {
-				value = path.Outcome(outcome)
+			switch outcome {
+			case Keep:
+				return path.Keep, nil
+			case Remove:
+				return path.Remove, nil
+			default:
+				return value, nil
 			}
-			return value, nil
 		})
 		if err == nil && len(writes) > 0 {
 			b.journal.add(b, field, writes)

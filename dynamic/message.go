@@ -9,24 +9,41 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Message is an immutable message. It is not a proto.Message, which would
 // promise that it can be changed; [Message.Proto] and [Type.From] convert.
-type Message opaque.Message
+type Message struct {
+	root tree.Value
+	// document is what the message was decoded from under KeepLayout, or nil.
+	document *encoding.Document
+}
 
 func messageOf(v tree.Value) *Message {
 	v.Freeze()
 	v.Field = v.Table().Self
-	return (*Message)(opaque.NewMessage(v))
+	if !v.Indexable() {
+		return &Message{root: v}
+	}
+	both := &struct { // one allocation, with the node that will keep the index
+		Message
+		node tree.Node
+	}{Message: Message{root: v}}
+	both.root.KeepIn(&both.node)
+	return &both.Message
 }
 
-func (m *Message) value() *tree.Value { return (*opaque.Message)(m).Open() }
+func (m *Message) value() *tree.Value {
+	if m == nil || m.root.Field == nil {
+		return nil
+	}
+	return &m.root
+}
 
 func (m *Message) current() (tree.Value, error) {
 	if v := m.value(); v != nil {
@@ -57,7 +74,7 @@ func (m *Message) ToBuilder() *Builder {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
 	b := newBuilder(m.value())
-	b.journal = newJournal((*opaque.Message)(m).Document())
+	b.journal = newJournal(m.document)
 	return b
 }
 

@@ -1,7 +1,6 @@
 package dynamic
 
 import (
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 )
 
@@ -11,7 +10,17 @@ import (
 //
 // A Path outlasts a reload: on a type of the same name from another load it is
 // compiled again, and fails only if that does.
-type Path opaque.Path
+type Path struct{ compiled *path.Program }
+
+// uncompiled is the program of a nil or zero Path or Filter.
+var uncompiled = new(path.Program)
+
+func (p *Path) program() *path.Program {
+	if p == nil || p.compiled == nil {
+		return uncompiled
+	}
+	return p.compiled
+}
 
 // Path compiles a path. Each ? in it stands for the next of args, as an index,
 // a key or a side of a comparison. An argument is a number, a bool, a string,
@@ -25,7 +34,10 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	}
 	dialect, args := dialectOf(args)
 	p, err := dialect.Compile(t.table(), expr, args)
-	return (*Path)(p), failed("Path", err)
+	if err != nil {
+		return nil, failed("Path", err)
+	}
+	return &Path{p}, nil
 }
 
 // dialectOf takes the options out of a path's arguments.
@@ -44,7 +56,7 @@ func dialectOf(args []any) (dialect path.Dialect, values []any) {
 
 // IsSingular reports whether the path names exactly one place, as one does that has
 // no [*], slice, filter or "..".
-func (p *Path) IsSingular() bool { return p != nil && !(*path.Program)(p).Many() }
+func (p *Path) IsSingular() bool { return p != nil && !p.program().Many() }
 
 // Prototypes returns an unset value for each field or type that the path can match,
 // which tells what a match will be before there is a message. Only a path with ".."
@@ -52,7 +64,7 @@ func (p *Path) IsSingular() bool { return p != nil && !(*path.Program)(p).Many()
 func (p *Path) Prototypes() []Value {
 	var values []Value
 	if p.String() != "" {
-		for v := range (*path.Program)(p).Results {
+		for v := range p.program().Results {
 			values = append(values, valueOf(v))
 		}
 	}
@@ -60,16 +72,13 @@ func (p *Path) Prototypes() []Value {
 }
 
 // String returns the path as it was written.
-func (p *Path) String() string {
-	if p == nil {
-		return ""
-	}
-	return (*path.Program)(p).String()
-}
+func (p *Path) String() string { return p.program().String() }
 
 // Filter is a condition on a whole message of one [Type]. Like a [Path], it outlasts
 // a reload.
-type Filter opaque.Filter
+type Filter struct{ compiled *path.Program }
+
+func (f *Filter) program() *path.Program { return (*Path)(f).program() }
 
 // Filter compiles a condition, such as `op_type == "Conv" && has(name)`. It has
 // the syntax of a filter in a path, without the brackets, and takes args as
@@ -80,7 +89,10 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 	}
 	dialect, args := dialectOf(args)
 	f, err := dialect.CompileFilter(t.table(), expr, args)
-	return (*Filter)(f), failed("Filter", err)
+	if err != nil {
+		return nil, failed("Filter", err)
+	}
+	return &Filter{f}, nil
 }
 
 // Match reports whether m meets the condition.
@@ -92,7 +104,7 @@ func (f *Filter) Match(m *Message) (bool, error) {
 	if err != nil {
 		return false, failed("Match", err)
 	}
-	p, err := (*path.Program)(f).For(v.Table())
+	p, err := f.program().For(v.Table())
 	if err != nil {
 		return false, failed("Match", err)
 	}
@@ -101,9 +113,4 @@ func (f *Filter) Match(m *Message) (bool, error) {
 }
 
 // String returns the condition as it was written.
-func (f *Filter) String() string {
-	if f == nil {
-		return ""
-	}
-	return (*path.Program)(f).String()
-}
+func (f *Filter) String() string { return f.program().String() }

@@ -31,7 +31,7 @@ func TestReport(t *testing.T) {
 		{read, `items[*].sku`, dynamic.Report{Matches: 3}},
 		{read, `items[9].sku`, dynamic.Report{}},
 		{read, `items[maker.name == ""]`, dynamic.Report{Matches: 3, FilterDefault: "items[1].maker"}},
-		{read, `..name`, dynamic.Report{Matches: 5, Unknown: "buyer", Key: `extra.fields["name"]`}},
+		{read, `..name`, dynamic.Report{Matches: 5, UnknownFields: "buyer", MapKey: `extra.fields["name"]`}},
 		{read, `blob[@ == "aGk="]`, dynamic.Report{Encoded: "aGk=", EncodedField: "blob"}},
 		{set, `order_id`, dynamic.Report{Matches: 1}},
 		{set, `card`, dynamic.Report{Matches: 1}},
@@ -41,7 +41,7 @@ func TestReport(t *testing.T) {
 		{set, `items[9].sku`, dynamic.Report{}},
 		{set, `payer.friend.name`, dynamic.Report{Matches: 1, Replaced: map[string]string{"card": "payer"}}},
 		{unset, `payer.name`, dynamic.Report{Matches: 1}},
-		{unset, `..email`, dynamic.Report{Matches: 5, Unknown: "buyer"}},
+		{unset, `..email`, dynamic.Report{Matches: 5, UnknownFields: "buyer"}},
 	} {
 		var got dynamic.Report
 		if err := c.do(m.ToBuilder(), must(m.Type().Path(c.path, dynamic.AllowMissing())).WithReport(&got)); err != nil {
@@ -56,7 +56,7 @@ func TestReport(t *testing.T) {
 func TestReportOfAnAnyThatCannotBeOpened(t *testing.T) {
 	var got dynamic.Report
 	m := order(`notes { type_url: "x/shop.Gone" value: "\010\001" }`)
-	if _, err := m.Count(must(m.Type().Path("..email")).WithReport(&got)); err != nil || got.Unopened != "notes[0]" || got.URL != "x/shop.Gone" {
+	if _, err := m.Count(must(m.Type().Path("..email")).WithReport(&got)); err != nil || got.Unresolved != "notes[0]" || got.UnresolvedURL != "x/shop.Gone" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -17,7 +16,9 @@ import (
 //
 // Its Find methods let it serve as the Resolver of protojson, prototext and
 // package proto, for the messages that [Message.Proto] returns.
-type Resolver opaque.Resolver
+type Resolver struct{ types *wire.Schema }
+
+func resolverOf(s *wire.Schema) *Resolver { return onlyOne(&s.Public, Resolver{s}) }
 
 // NewResolver returns the types of the files and of all that they import. The
 // well-known types resolve as well. Nil files are skipped.
@@ -25,15 +26,15 @@ type Resolver opaque.Resolver
 // Two files may define the same name. Only asking for that name is an error.
 func NewResolver(files ...protoreflect.FileDescriptor) *Resolver {
 	files = slices.DeleteFunc(slices.Clone(files), func(file protoreflect.FileDescriptor) bool { return errs.IsNil(file) })
-	return (*Resolver)(wire.NewSchema(files))
+	return resolverOf(wire.NewSchema(files))
 }
 
-// schema makes a nil Resolver one that has no types.
+// schema makes a nil or zero Resolver one that has no types.
 func (r *Resolver) schema() *wire.Schema {
-	if r == nil {
+	if r == nil || r.types == nil {
 		return new(wire.Schema)
 	}
-	return (*wire.Schema)(r)
+	return r.types
 }
 
 // Type returns the message type with the full name, or else the only one whose

@@ -109,7 +109,7 @@ func TestAReportHearsOfStraysInAWrittenMap(t *testing.T) {
 	for key, value := range map[string]int{"a": 2, "b": 2} {
 		var report dynamic.Report
 		b := m.ToBuilder().SetField(dynamic.At("stock", key), value).ClearField(must(m.Type().Path("..name")).WithReport(&report))
-		if data := must(must(b.Build()).Encode(dynamic.Binary)); report.Unknown == "" || !bytes.Contains(data, unhex("1a0178")) {
+		if data := must(must(b.Build()).Encode(dynamic.Binary)); report.UnknownFields == "" || !bytes.Contains(data, unhex("1a0178")) {
 			t.Errorf("after a write to %s, the report is %+v for %x", key, report, data)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -12,11 +11,17 @@ import (
 // Type is a message type, compiled once for all its uses. A [Resolver] has one
 // *Type for each type, so pointers can be compared. A type of the same name
 // from another load is another type.
-type Type opaque.Type
+type Type struct{ compiled *wire.Table }
 
-func typeOf(t *wire.Table) *Type { return (*Type)(&t.Handle) }
+func typeOf(t *wire.Table) *Type { return onlyOne(&t.Public, Type{t}) }
 
-func (t *Type) table() *wire.Table { return (*wire.Handle)(t).Table() }
+// table is nil for a nil or zero Type.
+func (t *Type) table() *wire.Table {
+	if t == nil {
+		return nil
+	}
+	return t.compiled
+}
 
 // Descriptor returns the type's descriptor, which gives its fields and their
 // numbers, and any comments and options.
@@ -32,7 +37,7 @@ func (t *Type) Resolver() *Resolver {
 	if t.table() == nil {
 		return nil
 	}
-	return (*Resolver)(t.table().Schema)
+	return resolverOf(t.table().Schema)
 }
 
 // String returns the type's full name.

@@ -9,21 +9,20 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Value is an immutable value read from a message: a scalar, a message, a list
 // or a map. [As] gives it as a Go type, and a builder takes it as it is.
-type Value opaque.Value
+type Value struct{ frozen tree.Value }
 
 func valueOf(v tree.Value) Value {
 	v.Freeze()
-	return Value(opaque.NewValue(v))
+	return Value{v}
 }
 
-func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Open() }
+func (v *Value) open() *tree.Value { return &v.frozen }
 
 // IsValid is false for the zero Value, which stands for no value at all.
 func (v Value) IsValid() bool { return v.open().Field != nil }

@@ -6,13 +6,15 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/wire"
 	"github.com/dynpb/dynpb/schema"
 )
 
 // newResolver returns a resolver that asks a Set for each type when it is first wanted.
 func newResolver(set *schema.Set) *dynamic.Resolver {
-	return (*dynamic.Resolver)(wire.NewSchemaFrom(setSource{set}))
+	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
+	return access.ResolverOf(wire.NewSchemaFrom(setSource{set}))
 }
 
 // setSource makes a [wire.Source] of a Set.

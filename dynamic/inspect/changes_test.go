@@ -18,7 +18,7 @@ import (
 )
 
 func changeLines(a, b *dynamic.Message, options ...inspect.Option) (lines []string) {
-	for change, err := range inspect.Changes(a, b, options...) {
+	for change, err := range inspect.DiffSeq(a, b, options...) {
 		lines = append(lines, must(change, err).String())
 	}
 	return lines

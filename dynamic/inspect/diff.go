@@ -93,13 +93,13 @@ func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error
 	return changes, nil
 }
 
-// Changes is [Diff] that yields each change as it is found. An error is the last
+// DiffSeq is [Diff] that yields each change as it is found. An error is the last
 // thing that it yields. If b is an edit of a, it reads and copies only what the
 // edit has touched.
 //
 // It takes any two records of streams: a nil message, or one of another type,
 // makes one change at the path ".".
-func Changes(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] {
+func DiffSeq(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		more := true
 		err := compare(open(a), open(b), options, func(c Change) bool {
@@ -107,7 +107,7 @@ func Changes(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] 
 			return more
 		})
 		if err != nil && more {
-			yield(Change{}, failed("Changes", err))
+			yield(Change{}, failed("DiffSeq", err))
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
-// Option changes what [Diff], [Changes], [Show] or [Infer] does. Each says which
+// Option changes what [Diff], [DiffSeq], [Show] or [Infer] does. Each says which
 // it is for. The zero Option is ignored.
 type Option struct {
 	set  func(*settings)

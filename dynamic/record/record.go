@@ -96,10 +96,16 @@ type Record struct {
 var (
 	// ErrMalformed is a frame that breaks its format's rules or fails its checksum.
 	// If the input ends inside it, the error is also [io.ErrUnexpectedEOF].
-	ErrMalformed = errs.ErrMalformed
+	ErrMalformed error
 	// ErrLimit is a record that is larger than allowed.
-	ErrLimit = errs.ErrLimit
+	ErrLimit error
 )
+
+// The kinds are set here, so that the documentation shows no internal name.
+func init() {
+	ErrMalformed = errs.ErrMalformed
+	ErrLimit = errs.ErrLimit
+}
 
 // Error is a failure to read or write a record.
 type Error struct {

@@ -85,7 +85,7 @@ func (f *redactFn) ProcessElement(ctx context.Context, shard string, e entry, ke
 	if err != nil {
 		return err
 	}
-	if f.report.Unknown != "" || f.report.Unopened != "" {
+	if f.report.UnknownFields != "" || f.report.Unresolved != "" {
 		doubtfulRecords.Inc(ctx, 1)
 	}
 	keptRecords.Inc(ctx, 1)

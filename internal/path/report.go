@@ -10,11 +10,11 @@ import (
 // Report has the fields of dynamic.Report, which documents them. The executor
 // fills it in as it goes, and the shortcuts do too.
 type Report struct {
-	Matches, Defaults           int
-	Default, FilterDefault      string
-	Unknown, Unopened, URL, Key string
-	Replaced                    map[string]string
-	Encoded, EncodedField       string
+	Matches, Defaults                                int
+	Default, FilterDefault                           string
+	UnknownFields, Unresolved, UnresolvedURL, MapKey string
+	Replaced                                         map[string]string
+	Encoded, EncodedField                            string
 }
 
 // WithReport returns the path with a report to fill in.

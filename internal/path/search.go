@@ -83,8 +83,8 @@ func (r *runner) descendOnce(s *step, v *tree.Value) error {
 }
 
 func (r *runner) searchIn(s *step, v *tree.Value, again bool) (err error) {
-	if r.report != nil && r.report.Unknown == "" && (len(v.Unknown()) > 0 || v.HasStrays()) {
-		r.report.Unknown = r.path()
+	if r.report != nil && r.report.UnknownFields == "" && (len(v.Unknown()) > 0 || v.HasStrays()) {
+		r.report.UnknownFields = r.path()
 	}
 	if r.writing {
 		for start, old := range v.Shadowed() {
@@ -111,7 +111,7 @@ func (r *runner) searchIn(s *step, v *tree.Value, again bool) (err error) {
 		return err
 	}
 	v.Fields(func(value tree.Value) bool {
-		if r.report != nil && r.report.Key == "" {
+		if r.report != nil && r.report.MapKey == "" {
 			r.noteKey(s, &value)
 		}
 		if value.Field.Element().Class == wire.Message {
@@ -130,7 +130,7 @@ func (r *runner) searchIn(s *step, v *tree.Value, again bool) (err error) {
 func (r *runner) noteKey(s *step, v *tree.Value) {
 	if f, key := v.Field, (wire.Key{Text: s.search.name}); f.IsMap() && s.search.name != "*" && s.search.option == nil && f.Key.Class == wire.String {
 		if _, ok := v.Lookup(key); ok {
-			r.report.Key = errs.JoinPath(r.path(), f.EntryPath(key))
+			r.report.MapKey = errs.JoinPath(r.path(), f.EntryPath(key))
 		}
 	}
 }
@@ -143,8 +143,8 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 		// Whatever its type, there is nothing in it to miss.
 		return nil
 	case errors.Is(err, errs.ErrUnresolved) && !r.writing:
-		if r.report != nil && r.report.Unopened == "" {
-			r.report.Unopened, r.report.URL = r.path(), strings.Clone(url)
+		if r.report != nil && r.report.Unresolved == "" {
+			r.report.Unresolved, r.report.UnresolvedURL = r.path(), strings.Clone(url)
 		}
 		return nil
 	case err != nil:

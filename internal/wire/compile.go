@@ -51,7 +51,6 @@ func (c *compiler) table(desc protoreflect.MessageDescriptor) *Table {
 		return t
 	}
 	t := &Table{Desc: desc, Schema: c.schema, WellKnown: wellKnown(desc), Empty: dynamicpb.NewMessage(desc)}
-	t.Handle.table = t
 	t.Self = &Field{
 		Kind: protoreflect.MessageKind, Class: Message, Wire: protowire.BytesType,
 		Presence: true, Message: t, Name: "as(" + t.Name() + ")",

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -15,6 +16,9 @@ import (
 // Schema is the types and extensions of one load. It compiles a type's table
 // when the type is first wanted, and is safe for concurrent use.
 type Schema struct {
+	// Public keeps the one *dynamic.Resolver that stands for this schema.
+	Public atomic.Value
+
 	index index
 
 	// byFullName and byEnding hold the *Table that Exact and Lookup gave for a name.

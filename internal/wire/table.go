@@ -16,7 +16,7 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// Table is a compiled message type. Apart from Cache it never changes.
+// Table is a compiled message type. Apart from what it keeps for other packages, it never changes.
 type Table struct {
 	Desc   protoreflect.MessageDescriptor
 	Schema *Schema
@@ -30,8 +30,8 @@ type Table struct {
 	HasRequired bool
 	// Empty is an empty dynamicpb message of the type, only ever read.
 	Empty protoreflect.Message
-	// Handle is what package dynamic hands out as a Type.
-	Handle Handle
+	// Public keeps the one *dynamic.Type that stands for this table.
+	Public atomic.Value
 	// Cache keeps the paths compiled for this type.
 	Cache Cache
 	// Names keeps what package encoding has compiled for this type.
@@ -42,17 +42,6 @@ type Table struct {
 	byName   map[string]*Field
 	required uint64
 	quick    [128]quickOp
-}
-
-// Handle hides a Table behind a type with no exported fields.
-type Handle struct{ table *Table }
-
-// Table returns the table, or nil for a nil or zero Handle.
-func (h *Handle) Table() *Table {
-	if h == nil {
-		return nil
-	}
-	return h.table
 }
 
 // Name returns the type's full name.

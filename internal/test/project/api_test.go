@@ -116,3 +116,16 @@ func describe(object types.Object) []string {
 	}
 	return lines
 }
+
+// TestGoDocShowsNoInternalName looks for the name of an internal package before a dot.
+func TestGoDocShowsNoInternalName(t *testing.T) {
+	names := strings.Fields(testenv.Go(t, "list", "-f", "{{.Name}}", "./internal/..."))
+	// These are also the names of packages that users know.
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "json" || name == "encoding" })
+	internal := regexp.MustCompile(`\b(` + strings.Join(names, "|") + `)\.[A-Z]\w*`)
+	for path := range public {
+		if found := internal.FindAllString(testenv.Go(t, "doc", "-all", "./"+path), -1); found != nil {
+			t.Errorf("go doc of %s shows %s", path, found)
+		}
+	}
+}

@@ -15,6 +15,7 @@ import (
 // TestOnePassEqualsOpeningEachPlace updates a message, and then makes the same edits in the
 // general way: one at a time, each on a node that is opened for it.
 func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
+	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
 	forSpecimens(t, 200, func(s *specimen) error {
 		text, _ := newSweep(s.Maker, s.want)
 		if text == "" {
@@ -25,14 +26,14 @@ func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 		contiguous := decode(s.typ, must(long.Encode(dynamic.Binary, dynamic.Canonical())))
 		edited := snapshot(contiguous.ToBuilder().SetField("last", 1))
 		for i, m := range []*dynamic.Message{decode(s.typ, s.data), long, contiguous, edited} {
-			root := (*opaque.Message)(m).Open()
+			root := access.Message(m)
 			var (
 				ways     [][]tree.Step
 				outcomes []any
-				values   []dynamic.Value
+				values   []tree.Value
 			)
 			must(0, must(path.Compile(root.Table(), text, nil)).Select(root, func(match *path.Match) bool {
-				ways, values = append(ways, match.Location.Steps()), append(values, dynamic.Value(opaque.NewValue(match.Value)))
+				ways, values = append(ways, match.Location.Steps()), append(values, match.Value)
 				return true
 			}))
 			got := encode(snapshot(m.ToBuilder().Update(text, func(match dynamic.Match) (any, error) {
@@ -41,6 +42,9 @@ func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 					outcome = dynamic.Keep
 				}
 				outcomes = append(outcomes, outcome)
+				if v, ok := outcome.(tree.Value); ok {
+					return access.ValueOf(v), nil
+				}
 				return outcome, nil
 			})))
 			if len(outcomes) != len(ways) {
@@ -49,8 +53,8 @@ func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 			draft := tree.Draft(root)
 			for k, way := range slices.Backward(ways) {
 				e := tree.Edit{At: way[len(way)-1], Verb: tree.Clear}
-				if v, ok := outcomes[k].(dynamic.Value); ok {
-					e.Verb, e.Value = tree.Replace, (*opaque.Value)(&v).Open().Copied()
+				if v, ok := outcomes[k].(tree.Value); ok {
+					e.Verb, e.Value = tree.Replace, v.Copied()
 				} else if outcomes[k] == dynamic.Keep {
 					continue
 				}

@@ -109,7 +109,7 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 
 // listChanges prints what diff would for a record and its edited message.
 func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) error {
-	for change, err := range inspect.Changes(it.Message, after) {
+	for change, err := range inspect.DiffSeq(it.Message, after) {
 		if err == nil && stream {
 			_, err = fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false

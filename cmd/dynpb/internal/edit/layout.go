@@ -2,7 +2,6 @@ package edit
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -19,8 +18,8 @@ type layout struct {
 	writer *output.Writer
 	// restorer is nil if the flags ask for JSON to be laid out anew.
 	restorer *input.Restorer
-	// style is that of the first records, for those that show none themselves.
-	style [3]int
+	// first are the first records, whose style serves for those that show none themselves.
+	first []*dynamic.Message
 }
 
 // newLayout returns nil if the output has no use for the feed's documents.
@@ -36,7 +35,7 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 		for _, rec := range f.Peek(sample) {
 			if !f.Single {
 				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, append(r.FormatOptions(false), dynamic.KeepLayout())...) // Each reports it
-				l.style = styleOf(l.style, m)
+				l.first = append(l.first, m)
 			}
 			anew = anew || w.AsLines() && (f.IsArray() || bytes.ContainsRune(rec.Data, '\n'))
 		}
@@ -48,21 +47,25 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	return l
 }
 
-// styleOf returns the style first, and that of m where first has no evidence.
-func styleOf(first [3]int, m *dynamic.Message) [3]int {
-	names, enums, integers := m.JSONStyle()
-	return [3]int{cmp.Or(first[0], names), cmp.Or(first[1], enums), cmp.Or(first[2], integers)}
+// writtenWith reports whether m is written as under an option, or else the first record that tells.
+func (l *layout) writtenWith(m *dynamic.Message, option dynamic.Option) bool {
+	with, ok := m.WrittenWith(option)
+	for i := 0; !ok && i < len(l.first); i++ {
+		with, ok = l.first[i].WrittenWith(option)
+	}
+	return with
 }
 
 // put writes the message that the edits have made of an item.
 func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) (err error) {
-	style := styleOf([3]int{}, it.Message)
-	for i := range style {
-		style[i] = cmp.Or(style[i], l.style[i])
-	}
 	spliced := l.restorer != nil && it.KeepsLayout
 	pretty := !spliced && l.feed.Single && !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
-	options := l.writer.EncodeOptions(l.reader, output.JSONStyle{ProtoNames: style[0] > 0, EnumNumbers: style[1] > 0, Int64Numbers: style[2] > 0, Pretty: pretty})
+	options := l.writer.EncodeOptions(l.reader, output.JSONStyle{
+		ProtoNames:   l.writtenWith(it.Message, dynamic.ProtoNames()),
+		EnumNumbers:  l.writtenWith(it.Message, dynamic.EnumNumbers()),
+		Int64Numbers: l.writtenWith(it.Message, dynamic.Int64Numbers()),
+		Pretty:       pretty,
+	})
 	if l.restorer == nil {
 		return l.writer.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
 	}

@@ -14,15 +14,15 @@ func WarnOf(report *dynamic.Report, warnf console.Warnf) {
 	if report.FilterDefault != "" {
 		warnf(filterDefault, report.FilterDefault)
 	}
-	if report.Unknown != "" {
-		warnf(`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, report.Unknown)
+	if report.UnknownFields != "" {
+		warnf(`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, report.UnknownFields)
 	}
-	if report.Unopened != "" {
-		warnf(`at %s: ".." cannot look inside this Any, since the schema lacks %s`, report.Unopened, report.URL)
+	if report.Unresolved != "" {
+		warnf(`at %s: ".." cannot look inside this Any, since the schema lacks %s`, report.Unresolved, report.UnresolvedURL)
 	}
-	if report.Key != "" {
-		_, entry := strs.CutLastStep(report.Key)
-		warnf(`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, report.Key, entry)
+	if report.MapKey != "" {
+		_, entry := strs.CutLastStep(report.MapKey)
+		warnf(`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, report.MapKey, entry)
 	}
 }
 

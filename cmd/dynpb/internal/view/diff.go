@@ -155,7 +155,7 @@ func (c *differ) records(x, y feed.Item) error {
 	if err != nil {
 		return err
 	}
-	for change, err := range inspect.Changes(x.Message, y.Message, options...) {
+	for change, err := range inspect.DiffSeq(x.Message, y.Message, options...) {
 		if err != nil {
 			return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, console.Explained(err))
 		}
