@@ -1,14 +1,10 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"sync"
-	"unicode"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -77,11 +73,6 @@ func count(b bool) int {
 	return 0
 }
 
-// framingsToTry has those first that leave less to chance.
-var framingsToTry = []record.Framing{
-	form.Unframed, record.GRPC, record.U64BE, record.U64LE, record.U32BE, record.U32LE, record.U16BE, record.U16LE, record.Delimited, record.Confluent,
-}
-
 // best returns the likeliest reading other than the source's own, or nil. A header is
 // the last resort, since the end of many a message is a message too.
 func (j *judge) best() (best *reading) {
@@ -103,148 +94,6 @@ func (j *judge) best() (best *reading) {
 		}
 	}
 	return best
-}
-
-// startsAsType reports whether a content has no header, and must be damaged further on.
-func (j *judge) startsAsType(c content) bool {
-	return measure(j.descriptor(), c.head).startKnown || slices.ContainsFunc(framingsToTry[1:], func(framing record.Framing) bool {
-		rec, err := record.NewReader(bytes.NewReader(c.head), framing).Next()
-		return err == nil && len(rec.Data) > 0 && j.grade(rec.Data) == allKnown
-	})
-}
-
-// isWholeFrames reports whether what might be a header is rather some damaged records.
-func isWholeFrames(header []byte, framing record.Framing) bool {
-	filled := false
-	for rec, err := range record.NewReader(bytes.NewReader(header), framing).All() {
-		if err != nil {
-			return false
-		}
-		filled = filled || len(rec.Data) > 0
-	}
-	return filled && framing != record.Confluent
-}
-
-// content is the start of what lies inside some encoding and compression.
-type content struct {
-	options Options
-	head    []byte
-	perLine bool // whether head is the payload of the first line
-}
-
-// contents takes off each encoding and compression that gives anything new.
-func (j *judge) contents() (all []content) {
-	for _, encoding := range []form.Encoding{"", form.Hex, form.Decimal, form.Base64, form.Escaped} {
-		if encoding != "" && !slices.ContainsFunc(all, func(c content) bool { return c.options.Encoding.Value == "" && maySpell(encoding, c.head) }) {
-			continue
-		}
-		for _, compression := range []form.Choice[form.Compression]{{}, form.Given(form.Zlib), form.Given(form.Snappy), form.Given(form.Zstd), {Given: true}} {
-			options := Options{Compression: compression, Encoding: form.Choice[form.Encoding]{Value: encoding, Given: encoding != ""}}
-			for _, perLine := range []bool{false, true} {
-				c := content{options: options, perLine: perLine}
-				c.head = j.headOf(c)
-				if len(c.head) > 0 && !slices.ContainsFunc(all, c.repeats) {
-					all = append(all, c)
-				}
-			}
-		}
-	}
-	return all
-}
-
-func (c content) repeats(other content) bool {
-	return c.options.Encoding == other.options.Encoding && c.perLine == other.perLine && bytes.Equal(c.head, other.head)
-}
-
-func maySpell(encoding form.Encoding, head []byte) bool {
-	text := headAsText(head)
-	return isPrintable(text) && (encoding != form.Escaped || bytes.ContainsRune(text, '\\'))
-}
-
-func isPrintable(text []byte) bool {
-	return !bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
-}
-
-func (j *judge) headOf(c content) []byte {
-	options := c.options
-	options.Format, options.Framing = form.Given(dynamic.Binary), form.Given(record.TFRecord) // as any stream
-	if c.perLine {
-		if !options.Encoding.Given {
-			return nil
-		}
-		options.Framing = form.Given(record.Lines)
-	}
-	trial, _ := j.open(options)
-	switch {
-	case trial == nil:
-		return nil
-	case c.perLine:
-		for rec := range trial.Ahead {
-			if len(rec.Frame) > 0 {
-				return rec.Frame
-			}
-		}
-		return nil
-	}
-	return trial.head
-}
-
-var textFormats = sync.OnceValue(func() map[dynamic.Format]*regexp.Regexp {
-	return map[dynamic.Format]*regexp.Regexp{
-		dynamic.JSON: regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`),
-		dynamic.Text: regexp.MustCompile(`^(\s*#.*\n)*\s*([A-Za-z_]\w*|\[[\w./]+\])\s*[:{<]`),
-	}
-})
-
-// candidates returns the options under which a content starts well, past a header.
-func (j *judge) candidates(c content, skip int) (all []Options) {
-	add := func(format dynamic.Format, framing record.Framing) {
-		options := c.options
-		options.Format = form.Choice[dynamic.Format]{Value: format, Given: format != form.EndingOf(j.source.Path).Format}
-		options.Framing = form.Choice[record.Framing]{Value: framing, Given: framing != form.Unframed}
-		options.SkipBytes = form.Choice[int]{Value: skip, Given: skip > 0}
-		all = append(all, options)
-	}
-	if skip >= len(c.head) {
-		return nil
-	}
-	if skip == 0 && !c.perLine {
-		text := headAsText(c.head)
-		for _, format := range form.Formats {
-			if start := textFormats()[format]; start != nil && isPrintable(text) && start.Match(text) {
-				add(format, form.Unframed)
-			}
-		}
-	}
-	for _, framing := range framingsToTry {
-		inLines := c.options.Encoding.Given && framing == record.Confluent || c.perLine && framing == form.Unframed
-		switch {
-		case inLines != c.perLine || !j.startsWell(c.head[skip:], framing, skip > 0) || isWholeFrames(c.head[:skip], framing):
-		case c.perLine && framing == form.Unframed:
-			add(dynamic.Binary, record.Lines)
-		default:
-			add(dynamic.Binary, framing)
-		}
-	}
-	return all
-}
-
-// startsWell spares most candidates a trial.
-func (j *judge) startsWell(head []byte, framing record.Framing, afterHeader bool) bool {
-	if framing == form.Unframed {
-		f := measure(j.descriptor(), head)
-		return record.IsTFRecord(head) || bytes.HasPrefix(head, []byte(kubernetesMagic)) || !f.malformed && (f.startKnown || !afterHeader)
-	}
-	for rec, err := range record.NewReader(bytes.NewReader(head), framing).All() {
-		if err != nil {
-			// A long first record may run past the head, and a call may have failed.
-			return !afterHeader && (framing == record.GRPC || errors.Is(err, io.ErrUnexpectedEOF) && len(head) == bufferSize)
-		}
-		if len(rec.Data) > 0 || rec.Number > maxEmpties {
-			return len(rec.Data) > 0 && !measure(nil, rec.Data).malformed
-		}
-	}
-	return framing == record.GRPC || framing == record.Confluent
 }
 
 func (j *judge) descriptor() protoreflect.MessageDescriptor {

@@ -4,14 +4,9 @@
 package input
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 
 	"github.com/edsrzf/mmap-go"
@@ -123,100 +118,6 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
-}
-
-// begin finds the form of raw, and sets s.read to suit it.
-func (s *Source) begin(raw io.Reader) error {
-	s.raw = &tap{source: s, reader: raw}
-	if s.Live {
-		s.raw.keep = math.MaxInt64
-	}
-	start := buffered(s.raw)
-	if err := s.chooseForm(start); err != nil {
-		return err
-	}
-	content := s.unwrap(start)
-	if s.trial {
-		_, _ = content.Peek(bufferSize) // which cannot wait
-	}
-	s.head = bytes.Clone(peekBuffered(content))
-	if s.Framing == record.Lines && s.Encoding == "" {
-		return s.errorOfFile(errors.New("--framing lines needs to know how each line spells its bytes"), cmp.Or(s.Diagnose(nil, nil), "Give --encoding base64, hex, escaped or decimal."))
-	}
-	s.findFraming(content)
-	// Only a compressed message may have to be read twice.
-	if !s.HoldsOne() || s.Compression == "" {
-		s.raw.keepOnlyStart()
-	}
-	switch {
-	case s.Format == dynamic.JSON:
-		s.read = newJSONValues(s, utf8Text(content)).next
-	case s.ValuePerLine():
-		s.read = newLines(s, utf8Text(content)).next
-	case s.HoldsOne():
-		s.read = func() (*Record, error) { return s.readWhole(content) }
-	default:
-		header, err := s.takeHeader(content)
-		if err != nil {
-			return s.fail(err)
-		}
-		s.read = newFrames(s, content, header).next
-	}
-	return nil
-}
-
-// chooseForm follows the flags and the file's name.
-func (s *Source) chooseForm(raw *bufio.Reader) error {
-	o, named := &s.options, form.EndingOf(s.Path)
-	s.Format, s.Framing, s.Encoding = o.Format.Or(named.Format), o.Framing.Value, o.Encoding.Value
-	switch {
-	case s.Format == dynamic.Binary:
-	case s.Format == dynamic.JSON && form.IsJSONFraming(s.Framing) && (s.Framing != record.Lines || s.Encoding == ""):
-		s.Framing = form.Unframed
-	case s.Framing == form.Unframed:
-	case o.Format.Given:
-		return fmt.Errorf("--framing %v is for binary input, not --from %v\n  --to-framing frames the output", s.Framing, s.Format)
-	default:
-		s.Format = dynamic.Binary
-	}
-	if s.Format != dynamic.Binary && o.SkipBytes.Value > 0 {
-		return fmt.Errorf("--skip-bytes is for binary input, and %s is read as %v", s.Name, s.Format)
-	}
-	// In these framings, text cannot be the bytes themselves.
-	if named.Encoding != "" && !o.Encoding.Given {
-		start := peekBuffered(raw)
-		if s.Framing == record.Lines || (s.Framing == record.GRPC || s.Framing == record.Confluent) && (len(start) == 0 || start[0] >= '\n' && start[0] != 0x80) {
-			s.Encoding = named.Encoding
-		}
-	}
-	return nil
-}
-
-// findFraming acts on what the content itself says about its header and its framing.
-func (s *Source) findFraming(content *bufio.Reader) {
-	_, err := content.Peek(1)
-	empty := err == io.EOF
-	if s.Format == dynamic.Binary && !s.ValuePerLine() {
-		s.Skipped = s.options.SkipBytes.Value
-		if !s.options.SkipBytes.Given && s.Framing == form.Unframed && startsWith(content, kubernetesMagic) {
-			s.Skipped = len(kubernetesMagic)
-		}
-	}
-	if s.mayBeTFRecord() {
-		// An empty shard has no header to be known by, and a damaged one may have lost it.
-		named := form.EndingOf(s.Path)
-		start, _ := content.Peek(min(s.Skipped, bufferSize) + tfRecordHeader)
-		if named.TFRecord && s.options.SkipDamaged || empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
-			s.Framing = record.TFRecord
-		}
-	}
-	switch {
-	case !empty || s.Encoding == "":
-	case s.HoldsOne() && s.Framing == form.Unframed:
-		s.con.Warnf("%s: the %s is empty, and reads as a message with no fields", s.Name, s.Encoding.Noun())
-	default:
-		s.con.Warnf("%s: the %s is empty", s.Name, s.Encoding.Noun())
-	}
 }
 
 // limit is the size of the largest record to accept.
