@@ -115,13 +115,13 @@ func TestCorpusRoundTrips(t *testing.T) {
 		t.Run(row[0], func(t *testing.T) {
 			t.Parallel()
 			c, records := corpus(t, row[0]), row[2]
+			// Compiling the schema again for each run would only cost time.
+			set := filepath.Join(t.TempDir(), "schema.binpb")
+			dynpb(t, nil, slices.Concat([]string{"compile", "--discard-comments", "-o", set}, c.protos)...)
+			c.protos = []string{"-p", set}
 			if got := fmt.Sprint(c.count(".")); got != records {
 				t.Errorf("%s records, want %s", got, records)
 			}
-			// From here on, compiling the schema again would only cost time.
-			set := filepath.Join(t.TempDir(), "schema.binpb")
-			dynpb(t, nil, slices.Concat([]string{"compile", "-o", set}, c.protos)...)
-			c.protos = []string{"-p", set}
 			if c.Format == "binary" && !bytes.Equal(c.run("convert", "--compress", "none"), c.content()) {
 				t.Error("the bytes have changed")
 			}

@@ -185,7 +185,8 @@ func TestOnATerminal(t *testing.T) {
 			t.Parallel()
 			screen, tty := openTerminal(t)
 			cmd := command(t, append(strings.Fields(args), file, "-p", yard, "-t", "Crate")...)
-			if cmd.Stderr = tty; !strings.Contains(args, " -o ") {
+			cmd.Stderr = tty
+			if !strings.Contains(args, " -o ") {
 				cmd.Stdout = tty
 			}
 			must(t, errors.Join(cmd.Start(), tty.Close()))
@@ -211,7 +212,8 @@ func TestProgressBar(t *testing.T) {
 		var shown []byte
 		for buf := make([]byte, 100); !bytes.Contains(shown, []byte("standard input")); {
 			n, err := screen.Read(buf)
-			if shown = append(shown, buf[:n]...); err != nil {
+			shown = append(shown, buf[:n]...)
+			if err != nil {
 				break
 			}
 		}

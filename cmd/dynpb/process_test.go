@@ -52,7 +52,8 @@ func TestLivePipe(t *testing.T) {
 			for n := 1; n <= 3; n++ {
 				_, err := in.Write(c.record(n))
 				must(t, err)
-				if lines.Scan(); lines.Text() == "mass" { // the header of the CSV
+				lines.Scan()
+				if lines.Text() == "mass" { // the header of the CSV
 					lines.Scan()
 				}
 				if want := fmt.Sprintf(c.answer, n); lines.Text() != want {
@@ -121,5 +122,35 @@ func TestClosedPipeIsQuiet(t *testing.T) {
 	must(t, errors.Join(err, out.Close()))
 	if err := cmd.Wait(); err == nil || complaint.Len() > 0 {
 		t.Errorf("got %v and %q, want a silent end that is no success", err, &complaint)
+	}
+}
+
+// Each command that shares out records meets the race detector here, with a record of each kind
+// that is counted or warned of.
+func TestManyCoresGiveWhatOneDoes(t *testing.T) {
+	var stream []byte
+	for n := range 5000 {
+		odd := map[int]string{1: "\x38\x01", 2: "\x0a\x01\xe8", 3: "\x0a\x05"}[n%701]
+		stream = append(stream, delimited(append(crate("=a", n), odd...))...)
+	}
+	file := tempFile(t, "crates.bin", stream)
+	for _, args := range []string{
+		"get ..mass --where mass>9 --skip 5", "get . --paths --column label --column len(label)", "get . --jq .[].mass --slurp",
+		"edit --update mass=.+1 --sample 50%", "edit --clear ..label --dry-run", "convert --to json --discard-unknown", "check",
+	} {
+		t.Run(args, func(t *testing.T) {
+			t.Parallel()
+			run := func(cores string) (out, said string) {
+				cmd := command(t, append(strings.Fields(args), file, "--framing", "delimited", "--salvage", "--skip-damaged", "-p", yard, "-t", "Crate")...)
+				var stdout, stderr strings.Builder
+				cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, "GOMAXPROCS="+cores), &stdout, &stderr
+				_ = cmd.Run() // the damage makes it fail
+				return stdout.String(), stderr.String()
+			}
+			want, wantSaid := run("1")
+			if got, said := run("4"); want == "" || got != want || said != wantSaid {
+				t.Errorf("one core gives %d bytes and says:\n%s\nfour give %d and say:\n%s", len(want), wantSaid, len(got), said)
+			}
+		})
 	}
 }

@@ -57,7 +57,10 @@ func (l *layout) writtenWith(m *dynamic.Message, option dynamic.Option) bool {
 }
 
 // put writes the message that the edits have made of an item.
-func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) (err error) {
+func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error {
+	if l.restorer != nil && !it.Selected {
+		return l.restorer.Write(w, it.Record, it.Data)
+	}
 	spliced := l.restorer != nil && it.KeepsLayout
 	pretty := !spliced && l.feed.Single && !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
 	options := l.writer.EncodeOptions(l.reader, output.JSONStyle{
@@ -69,10 +72,7 @@ func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) (err e
 	if l.restorer == nil {
 		return l.writer.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
 	}
-	document := it.Data
-	if it.Selected {
-		document, err = message.Encode(l.feed.Format, options...)
-	}
+	document, err := message.Encode(l.feed.Format, options...)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type content struct {
 }
 
 // contents takes off each encoding and compression that gives anything new.
-func (j *judge) contents() (all []content) {
+func (a *advisor) contents() (all []content) {
 	for _, encoding := range []form.Encoding{"", form.Hex, form.Decimal, form.Base64, form.Escaped} {
 		if encoding != "" && !slices.ContainsFunc(all, func(c content) bool { return c.options.Encoding.Value == "" && maySpell(encoding, c.head) }) {
 			continue
@@ -38,7 +38,7 @@ func (j *judge) contents() (all []content) {
 			options := Options{Compression: compression, Encoding: form.Choice[form.Encoding]{Value: encoding, Given: encoding != ""}}
 			for _, perLine := range []bool{false, true} {
 				c := content{options: options, perLine: perLine}
-				c.head = j.headOf(c)
+				c.head = a.headOf(c)
 				if len(c.head) > 0 && !slices.ContainsFunc(all, c.repeats) {
 					all = append(all, c)
 				}
@@ -61,7 +61,7 @@ func isPrintable(text []byte) bool {
 	return !bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
-func (j *judge) headOf(c content) []byte {
+func (a *advisor) headOf(c content) []byte {
 	options := c.options
 	options.Format, options.Framing = form.Given(dynamic.Binary), form.Given(record.TFRecord) // as any stream
 	if c.perLine {
@@ -70,7 +70,7 @@ func (j *judge) headOf(c content) []byte {
 		}
 		options.Framing = form.Given(record.Lines)
 	}
-	trial, _ := j.open(options)
+	trial, _ := a.open(options)
 	switch {
 	case trial == nil:
 		return nil
@@ -93,10 +93,10 @@ var textFormats = sync.OnceValue(func() map[dynamic.Format]*regexp.Regexp {
 })
 
 // candidates returns the options under which a content starts well, past a header.
-func (j *judge) candidates(c content, skip int) (all []Options) {
+func (a *advisor) candidates(c content, skip int) (all []Options) {
 	add := func(format dynamic.Format, framing record.Framing) {
 		options := c.options
-		options.Format = form.Choice[dynamic.Format]{Value: format, Given: format != form.EndingOf(j.source.Path).Format}
+		options.Format = form.Choice[dynamic.Format]{Value: format, Given: format != form.EndingOf(a.source.Path).Format}
 		options.Framing = form.Choice[record.Framing]{Value: framing, Given: framing != form.Unframed}
 		options.SkipBytes = form.Choice[int]{Value: skip, Given: skip > 0}
 		all = append(all, options)
@@ -115,7 +115,7 @@ func (j *judge) candidates(c content, skip int) (all []Options) {
 	for _, framing := range framingsToTry {
 		inLines := c.options.Encoding.Given && framing == record.Confluent || c.perLine && framing == form.Unframed
 		switch {
-		case inLines != c.perLine || !j.startsWell(c.head[skip:], framing, skip > 0) || isWholeFrames(c.head[:skip], framing):
+		case inLines != c.perLine || !a.startsWell(c.head[skip:], framing, skip > 0) || isWholeFrames(c.head[:skip], framing):
 		case c.perLine && framing == form.Unframed:
 			add(dynamic.Binary, record.Lines)
 		default:
@@ -126,9 +126,9 @@ func (j *judge) candidates(c content, skip int) (all []Options) {
 }
 
 // startsWell spares most candidates a trial.
-func (j *judge) startsWell(head []byte, framing record.Framing, afterHeader bool) bool {
+func (a *advisor) startsWell(head []byte, framing record.Framing, afterHeader bool) bool {
 	if framing == form.Unframed {
-		f := measure(j.descriptor(), head)
+		f := measure(a.descriptor(), head)
 		return record.IsTFRecord(head) || bytes.HasPrefix(head, []byte(kubernetesMagic)) || !f.malformed && (f.startKnown || !afterHeader)
 	}
 	for rec, err := range record.NewReader(bytes.NewReader(head), framing).All() {
@@ -144,10 +144,10 @@ func (j *judge) startsWell(head []byte, framing record.Framing, afterHeader bool
 }
 
 // startsAsType reports whether a content has no header, and must be damaged further on.
-func (j *judge) startsAsType(c content) bool {
-	return measure(j.descriptor(), c.head).startKnown || slices.ContainsFunc(framingsToTry[1:], func(framing record.Framing) bool {
+func (a *advisor) startsAsType(c content) bool {
+	return measure(a.descriptor(), c.head).startKnown || slices.ContainsFunc(framingsToTry[1:], func(framing record.Framing) bool {
 		rec, err := record.NewReader(bytes.NewReader(c.head), framing).Next()
-		return err == nil && len(rec.Data) > 0 && j.grade(rec.Data) == allKnown
+		return err == nil && len(rec.Data) > 0 && a.grade(rec.Data) == allKnown
 	})
 }
 

@@ -18,7 +18,7 @@ import (
 
 // begin finds the form of raw, and sets s.read to suit it.
 func (s *Source) begin(raw io.Reader) error {
-	s.raw = &tap{source: s, reader: raw}
+	s.raw = &replayable{source: s, reader: raw}
 	if s.Live {
 		s.raw.keep = math.MaxInt64
 	}

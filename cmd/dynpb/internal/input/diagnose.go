@@ -42,15 +42,15 @@ func (s *Source) Diagnose(first *Record, typ *dynamic.Type) string {
 			return sign.advice
 		}
 	}
-	j := judge{source: s, typ: typ}
+	a := advisor{source: s, typ: typ}
 	if typ != nil && typ.Descriptor().Fields().Len() == 0 {
-		j.typ = nil // which tells nothing from anything else
+		a.typ = nil // which tells nothing from anything else
 	}
-	if j.endsInNewline(first) {
+	if a.endsInNewline(first) {
 		return "This is a whole message with a newline after it, as echo or an editor adds. Write the file without it; --salvage reads past it."
 	}
-	if best := j.best(); best != nil {
-		return j.advice(best)
+	if best := a.best(); best != nil {
+		return a.advice(best)
 	}
 	if s.Format == dynamic.Binary && (bytes.HasPrefix(s.head, []byte("\xff\xfe")) || bytes.HasPrefix(s.head, []byte("\xef\xbb\xbf"))) {
 		return "This starts with a byte order mark, so it was saved as text. PowerShell's > ruins binary data in this way."
@@ -64,12 +64,12 @@ func headAsText(head []byte) []byte {
 }
 
 // endsInNewline reports whether a message that is alone in its file is sound but for a line end.
-func (j *judge) endsInNewline(rec *Record) bool {
-	if rec == nil || !j.source.HoldsOne() || j.source.Format != dynamic.Binary || j.grade(rec.Data) > unreadable {
+func (a *advisor) endsInNewline(rec *Record) bool {
+	if rec == nil || !a.source.HoldsOne() || a.source.Format != dynamic.Binary || a.grade(rec.Data) > unreadable {
 		return false
 	}
 	for _, end := range []string{"\n", "\r\n"} {
-		if message, ok := bytes.CutSuffix(rec.Data, []byte(end)); ok && len(message) > 0 && j.grade(message) >= mostlyKnown {
+		if message, ok := bytes.CutSuffix(rec.Data, []byte(end)); ok && len(message) > 0 && a.grade(message) >= mostlyKnown {
 			return true
 		}
 	}
@@ -99,7 +99,7 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 	}
 	options := s.options
 	options.Framing = form.Given(record.Lines)
-	r := (&judge{source: s, typ: typ}).try(options)
+	r := (&advisor{source: s, typ: typ}).try(options)
 	if r == nil || r.damage != nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 }
 
 // advice says what a reading has found, and which flags give it.
-func (j *judge) advice(r *reading) string {
+func (a *advisor) advice(r *reading) string {
 	var layers []string
 	add := func(present bool, name string) {
 		if present {
@@ -148,10 +148,10 @@ func (j *judge) advice(r *reading) string {
 		text = "This looks like " + what
 	case r.damage != nil:
 		text += fmt.Sprintf(", of which %d come before some damage", r.records)
-	case r.grade == wellFormed && j.typ != nil && r.Framing != record.Confluent:
-		text += fmt.Sprintf(", though not of the type %v", j.typ)
+	case r.grade == wellFormed && a.typ != nil && r.Framing != record.Confluent:
+		text += fmt.Sprintf(", though not of the type %v", a.typ)
 	}
-	return text + ". Try " + flagsFor(r.options, j.source.options) + "."
+	return text + ". Try " + flagsFor(r.options, a.source.options) + "."
 }
 
 // flagsFor spells the flags of wanted, and names those of given that must go.

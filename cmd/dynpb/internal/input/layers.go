@@ -87,16 +87,22 @@ func (s *Source) compressionOf(content *bufio.Reader) form.Compression {
 	case s.mayBeTFRecord() && startsWithTFRecord(content): // whose length may look like magic
 		return ""
 	}
-	magic := magicOf(content)
+	magic := s.magicOfContent(content)
 	switch named := form.EndingOf(s.Path).Compression; {
-	case magic == form.Zstd && s.Format == dynamic.Binary && isLikeZstd(content):
-		return ""
 	case magic != "":
 		return magic
 	case (named == form.Zlib && isZlib(peekBuffered(content)) || named == form.Snappy && isSnappyBlock(peekBuffered(content))) && s.Compression == "":
 		return named
 	case s.mayBeTFRecord() && holdsTFRecordInZlib(peekBuffered(content)):
 		return form.Zlib
+	}
+	return ""
+}
+
+// magicOfContent is magicOf where a message may stand, which may start as zstd does.
+func (s *Source) magicOfContent(content *bufio.Reader) form.Compression {
+	if magic := magicOf(content); magic != form.Zstd || s.Format != dynamic.Binary || !isMessageWithZstdMagic(content) {
+		return magic
 	}
 	return ""
 }

@@ -107,16 +107,13 @@ func (l *lines) decompress(rec *Record, payload []byte) ([]byte, error) {
 	switch src := l.buffer(payload); {
 	case len(payload) == 0:
 	case s.inner.Given:
-		rec.Packed = s.compressionOf(src)
+		rec.LineCompression = s.compressionOf(src)
 	default:
-		rec.Packed = magicOf(src)
-		if rec.Packed == form.Zstd && isLikeZstd(src) {
-			rec.Packed = ""
-		}
+		rec.LineCompression = s.magicOfContent(src)
 	}
 	var err error
-	if rec.Packed != "" {
-		content := newDecompressor(rec.Packed, l.scratch, s.limit(), new(form.Margins))
+	if rec.LineCompression != "" {
+		content := newDecompressor(rec.LineCompression, l.scratch, s.limit(), new(form.Margins))
 		payload, err = io.ReadAll(io.LimitReader(content, int64(s.limit())+1))
 	}
 	if len(payload) > int(s.limit()) {

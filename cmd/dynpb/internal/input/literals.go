@@ -104,8 +104,8 @@ func (d *decoder) escape() {
 }
 
 // digits reads at most so many digits of a base, and returns their value and count.
-func (d *decoder) digits(base, most int) (value uint32, n int) {
-	for ; n < most; n++ {
+func (d *decoder) digits(base, limit int) (value uint32, n int) {
+	for ; n < limit; n++ {
 		next, _ := d.src.Peek(1)
 		if len(next) == 0 {
 			break

@@ -45,8 +45,8 @@ type Extra struct {
 	// For JSON it is Data with the text around it, of which Lead bytes come before.
 	Text []byte
 	Lead int
-	// Packed is the compression that the line's payload has by itself.
-	Packed form.Compression
+	// LineCompression is the compression that the line's payload has by itself.
+	LineCompression form.Compression
 	// Status is that of a call which has failed.
 	Status error
 }

@@ -9,8 +9,8 @@ import (
 // keptOfPipe is how much of a pipe is held in any case, for a diagnosis.
 const keptOfPipe = 1 << 20
 
-// tap is the bottom layer, through which the input's own bytes pass.
-type tap struct {
+// replayable is the bottom layer, through which the input's own bytes pass.
+type replayable struct {
 	source *Source
 	reader io.Reader
 
@@ -22,39 +22,39 @@ type tap struct {
 	dropped bool
 }
 
-func (t *tap) Read(p []byte) (int, error) {
-	s := t.source
-	if t.err != nil {
-		return 0, t.err
+func (r *replayable) Read(p []byte) (int, error) {
+	s := r.source
+	if r.err != nil {
+		return 0, r.err
 	}
 	if s.Live && s.OnWait != nil {
 		s.OnWait()
 	}
-	n, err := t.reader.Read(p)
+	n, err := r.reader.Read(p)
 	s.progress.Add(n)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.err = err
-	if t.keep > 0 {
-		t.kept, t.keep = append(t.kept, bytes.Clone(p[:n])), t.keep-int64(n)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.err = err
+	if r.keep > 0 {
+		r.kept, r.keep = append(r.kept, bytes.Clone(p[:n])), r.keep-int64(n)
 	} else if n > 0 {
-		t.dropped = true
+		r.dropped = true
 	}
 	return n, err
 }
 
 // keepOnlyStart lets go of all but the start of a pipe.
-func (t *tap) keepOnlyStart() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.keep = min(t.keep, keptOfPipe)
-	for i, part := range t.kept {
-		if t.keep <= 0 {
-			clear(t.kept[i:])
-			t.kept, t.dropped = t.kept[:i], true
+func (r *replayable) keepOnlyStart() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keep = min(r.keep, keptOfPipe)
+	for i, part := range r.kept {
+		if r.keep <= 0 {
+			clear(r.kept[i:])
+			r.kept, r.dropped = r.kept[:i], true
 			return
 		}
-		t.keep -= int64(len(part))
+		r.keep -= int64(len(part))
 	}
 }
 
@@ -64,12 +64,12 @@ func (s *Source) again() (raw io.Reader, size int64, whole bool) {
 		size = s.info.Size() - s.start
 		return io.NewSectionReader(s.file, s.start, size), size, true
 	}
-	t := s.raw
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	parts := make([]io.Reader, len(t.kept))
-	for i, part := range t.kept {
+	r := s.raw
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	parts := make([]io.Reader, len(r.kept))
+	for i, part := range r.kept {
 		parts[i], size = bytes.NewReader(part), size+int64(len(part))
 	}
-	return io.MultiReader(parts...), size, t.err != nil && !t.dropped
+	return io.MultiReader(parts...), size, r.err != nil && !r.dropped
 }

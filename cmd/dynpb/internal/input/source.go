@@ -55,7 +55,7 @@ type Source struct {
 	file     *os.File
 	info     fs.FileInfo
 	start    int64 // where reading began, in a file that is not Live
-	raw      *tap
+	raw      *replayable
 	inner    form.Choice[form.Compression] // what the flag says of the content inside any encoding
 	decoder  *decoder                      // nil without an encoding, and with a value a line
 	claimed  uint64                        // the size of the content, if its compression says
@@ -85,9 +85,6 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 		s.Name, s.Path = name, name
 		s.file, err = os.Open(name)
 	}
-	if err == nil {
-		s.info, err = s.file.Stat()
-	}
 	if err != nil {
 		err = s.fail(err)
 		if e, ok := errors.AsType[*Error](err); ok && options.Encoding.Value != "" {
@@ -95,29 +92,39 @@ func Open(con *console.Console, name string, options Options) (*Source, error) {
 		}
 		return nil, err
 	}
-	total := int64(-1)
-	if s.info.Mode().IsRegular() {
-		s.start, err = s.file.Seek(0, io.SeekCurrent)
-		total = s.info.Size() - s.start
-	}
-	s.Live = total < 0 || err != nil
-	if out, err := con.Out.Stat(); err == nil && !s.Live && os.SameFile(out, s.info) {
-		return nil, errors.Join(s.errorOfFile(errors.New("is also standard output"), "After > the shell has emptied it already. To replace a file, use -i or -o."), s.Close())
-	}
-	if console.IsTerminal(s.file) {
-		con.Notef("reading from the terminal; name a file, or paste the input and press Ctrl-D")
-	} else {
-		s.progress = con.Progress(s.Name, total)
-	}
-	if s.info.IsDir() {
-		err = s.errorOfFile(errors.New("is a folder"), "Name the files in it. A schema's folder goes after -p.")
-	} else {
+	err = s.stat()
+	if err == nil {
 		err = s.begin(s.file)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// stat finds out what kind of file the source is, and starts to show its progress.
+func (s *Source) stat() (err error) {
+	s.info, err = s.file.Stat()
+	if err != nil {
+		return s.fail(err)
+	}
+	total := int64(-1)
+	if s.info.Mode().IsRegular() {
+		s.start, err = s.file.Seek(0, io.SeekCurrent)
+		total = s.info.Size() - s.start
+	}
+	s.Live = total < 0 || err != nil
+	switch out, err := s.con.Out.Stat(); {
+	case s.info.IsDir():
+		return s.errorOfFile(errors.New("is a folder"), "Name the files in it. A schema's folder goes after -p.")
+	case err == nil && !s.Live && os.SameFile(out, s.info):
+		return s.errorOfFile(errors.New("is also standard output"), "After > the shell has emptied it already. To replace a file, use -i or -o.")
+	case console.IsTerminal(s.file):
+		s.con.Notef("reading from the terminal; name a file, or paste the input and press Ctrl-D")
+	default:
+		s.progress = s.con.Progress(s.Name, total)
+	}
+	return nil
 }
 
 // limit is the size of the largest record to accept.
@@ -157,8 +164,8 @@ func (s *Source) advance() (*Record, error) {
 
 // Ahead yields the sound messages that Next will return first, and keeps them for it.
 func (s *Source) Ahead(yield func(*Record) bool) {
-	const patience = 1 << 16 // for what is no message, which takes memory too
-	for i, passed := 0, 0; passed < patience; i++ {
+	const maxPassed = 1 << 16 // for what is no message, which takes memory too
+	for i, passed := 0, 0; passed < maxPassed; i++ {
 		if i == len(s.ahead) {
 			rec, err := s.advance()
 			s.ahead = append(s.ahead, result{rec, err})
@@ -175,11 +182,11 @@ func (s *Source) Ahead(yield func(*Record) bool) {
 // Peek returns up to n records from Ahead. It stops early rather than hold much
 // memory, or wait on a pipe for a second.
 func (s *Source) Peek(n int) (records []*Record) {
-	const enough = 1 << 20
+	const maxHeld = 1 << 20
 	size := 0
 	for rec := range s.Ahead {
 		records, size = append(records, rec), size+len(rec.Data)
-		if len(records) == n || s.Live || size >= enough && len(records) >= 2 {
+		if len(records) == n || s.Live || size >= maxHeld && len(records) >= 2 {
 			break
 		}
 	}

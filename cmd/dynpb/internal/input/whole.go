@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// mapFrom is the size from which mapping a file costs less than reading it.
-	mapFrom = 1 << 20
-	// trusted is how far compressed data may expand before it is measured first.
-	trusted = 16 << 20
+	// minMapped is the size from which mapping a file costs less than reading it.
+	minMapped = 1 << 20
+	// maxUnmeasured is how far compressed data may expand before it is measured first.
+	maxUnmeasured = 16 << 20
 	// pieceSize is the unit in which content of unknown size is gathered.
 	pieceSize = 4 << 20
 )
@@ -67,7 +67,7 @@ func (s *Source) readAll(content io.Reader) ([]byte, error) {
 			return nil, s.tooLarge()
 		}
 		// Some file systems cannot map, and are read instead.
-		if size >= mapFrom && s.Format == dynamic.Binary {
+		if size >= minMapped && s.Format == dynamic.Binary {
 			if mapped, err := mmap.MapRegion(s.file, int(s.start+size), mmap.RDONLY, 0, 0); err == nil {
 				s.mapped = mapped
 				return mapped[s.start:], nil
@@ -95,7 +95,7 @@ func (s *Source) plain(content io.Reader) io.Reader {
 // gather reads content of unknown size in little more memory than it has. The pieces
 // lie outside the heap, so that each is given back as soon as it has been copied.
 func (s *Source) gather(src io.Reader) (data []byte, err error) {
-	start, err := io.ReadAll(io.LimitReader(src, mapFrom))
+	start, err := io.ReadAll(io.LimitReader(src, minMapped))
 	size := int64(len(start))
 	var pieces []mmap.MMap
 	defer func() {
@@ -103,7 +103,7 @@ func (s *Source) gather(src io.Reader) (data []byte, err error) {
 			_ = piece.Unmap() // it fails only for one that is unmapped already
 		}
 	}()
-	more := err == nil && size == mapFrom
+	more := err == nil && size == minMapped
 	if more && s.Format == dynamic.Binary && s.Framing == form.Unframed && measure(nil, start[min(s.Skipped, len(start)):]).malformed {
 		// Nothing that follows can mend it, so that is only counted.
 		rest, err := io.Copy(io.Discard, src)
@@ -148,7 +148,7 @@ func (s *Source) gather(src io.Reader) (data []byte, err error) {
 // reads again, so that content over the limit never takes the memory it asks for.
 func (s *Source) expand(src io.Reader) ([]byte, error) {
 	defer s.raw.keepOnlyStart()
-	data, err := io.ReadAll(io.LimitReader(src, trusted))
+	data, err := io.ReadAll(io.LimitReader(src, maxUnmeasured))
 	var rest int64
 	if err == nil {
 		rest, err = io.Copy(io.Discard, src)

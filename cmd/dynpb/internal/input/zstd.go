@@ -59,9 +59,9 @@ func startsWithZstd(r *bufio.Reader) bool {
 	return len(start) > at && string(start[at:]) == zstdMagic
 }
 
-// isLikeZstd reports whether content that has zstd's magic is a message instead,
+// isMessageWithZstdMagic reports whether content that has zstd's magic is a message instead,
 // with 6069 in field 5: its fields are well formed, and it fails as zstd.
-func isLikeZstd(content *bufio.Reader) bool {
+func isMessageWithZstdMagic(content *bufio.Reader) bool {
 	fields := measure(nil, peekBuffered(content))
 	if fields.malformed || !startsWith(content, zstdMagic) {
 		return false

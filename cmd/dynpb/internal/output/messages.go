@@ -99,16 +99,16 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 	if err := w.put(&payload, item); err != nil {
 		return err
 	}
-	if payload.Len() == 0 && old.Packed == "" {
+	if payload.Len() == 0 && old.LineCompression == "" {
 		_, err := io.WriteString(out, form.EmptyLine(w.to.Encoding)+end)
 		return err
 	}
 	line := spell(w.to.Encoding, out, end)
-	if old.Packed == "" {
+	if old.LineCompression == "" {
 		_, err := line.Write(payload.Bytes())
 		return cmp.Or(err, line.Close())
 	}
-	packed := newCompressor(old.Packed, line)
+	packed := newCompressor(old.LineCompression, line)
 	_, err := packed.Write(payload.Bytes())
 	return cmp.Or(err, packed.Close(), line.Close())
 }

@@ -33,7 +33,8 @@ func expect(t *testing.T, name, content string, entries int) {
 	t.Helper()
 	got, err := os.ReadFile(name)
 	all, dirErr := os.ReadDir(filepath.Dir(name))
-	if must(t, err, dirErr); string(got) != content || len(all) != entries {
+	must(t, err, dirErr)
+	if string(got) != content || len(all) != entries {
 		t.Errorf("%s holds %q beside %v, want %q and %d entries", name, got, all, content, entries)
 	}
 }
@@ -143,7 +144,8 @@ func TestOfRivalWritersOneWins(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if expect(t, "file", "new", 1); won != 1 {
+	expect(t, "file", "new", 1)
+	if won != 1 {
 		t.Errorf("%d writers succeeded", won)
 	}
 }

@@ -34,12 +34,12 @@ func keepOwner(file *os.File, old fs.FileInfo) bool {
 // run holds the lock for an instant, so one that is held for long is someone
 // else's, such as that of a flock(1) around this very run, and is not waited for.
 func lock(name string) (unlock func()) {
-	const patience, pause = 2 * time.Second, 2 * time.Millisecond
+	const timeout, pause = 2 * time.Second, 2 * time.Millisecond
 	file, err := os.Open(name)
 	if err != nil {
 		return func() {}
 	}
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(pause) {
+	for start := time.Now(); time.Since(start) < timeout; time.Sleep(pause) {
 		if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
 			break
 		}

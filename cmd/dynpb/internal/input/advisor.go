@@ -25,10 +25,10 @@ const (
 	maxEmpties = 16
 	// maxHeader is the longest header that is looked for.
 	maxHeader = 64
-	// convincing is how many sound records show a framing, even if the input goes on.
-	convincing = 3
-	// plenty is how many show it even if damage follows.
-	plenty = 8
+	// minRecords is how many sound records show a framing, even if the input goes on.
+	minRecords = 3
+	// manyRecords is how many show it even if damage follows.
+	manyRecords = 8
 )
 
 // grade is how well bytes read as a type.
@@ -41,8 +41,8 @@ const (
 	allKnown          // or there is no type to go by
 )
 
-// judge tries the ways to read a source as a type, which may be nil.
-type judge struct {
+// advisor tries the ways to read a source as a type, which may be nil.
+type advisor struct {
 	source *Source
 	typ    *dynamic.Type
 	spent  int64 // of the budget
@@ -54,7 +54,7 @@ type reading struct {
 	options          Options
 	grade            grade // of the worst record
 	records, empties int
-	damage           error // that ended it, after plenty of records
+	damage           error // that ended it, after enough records
 }
 
 // compare puts the reading first that is more likely to be meant. Lines would also
@@ -75,37 +75,37 @@ func count(b bool) int {
 
 // best returns the likeliest reading other than the source's own, or nil. A header is
 // the last resort, since the end of many a message is a message too.
-func (j *judge) best() (best *reading) {
-	contents := j.contents()
-	for skip := 0; skip <= maxHeader && j.spent < budget; skip++ {
+func (a *advisor) best() (best *reading) {
+	contents := a.contents()
+	for skip := 0; skip <= maxHeader && a.spent < budget; skip++ {
 		for _, content := range contents {
-			for _, options := range j.candidates(content, skip) {
-				r := j.try(options)
-				if r != nil && j.isEvidence(r) && (best == nil || r.compare(best) < 0) {
+			for _, options := range a.candidates(content, skip) {
+				r := a.try(options)
+				if r != nil && a.isEvidence(r) && (best == nil || r.compare(best) < 0) {
 					best = r
 				}
 			}
 		}
-		if j.typ == nil || best != nil && best.grade >= mostlyKnown {
+		if a.typ == nil || best != nil && best.grade >= mostlyKnown {
 			break
 		}
 		if skip == 0 {
-			contents = slices.DeleteFunc(contents, j.startsAsType)
+			contents = slices.DeleteFunc(contents, a.startsAsType)
 		}
 	}
 	return best
 }
 
-func (j *judge) descriptor() protoreflect.MessageDescriptor {
-	if j.typ == nil {
+func (a *advisor) descriptor() protoreflect.MessageDescriptor {
+	if a.typ == nil {
 		return nil
 	}
-	return j.typ.Descriptor()
+	return a.typ.Descriptor()
 }
 
 // open opens the source anew. whole is whether the trial has all of it.
-func (j *judge) open(options Options) (trial *Source, whole bool) {
-	s := j.source
+func (a *advisor) open(options Options) (trial *Source, whole bool) {
+	s := a.source
 	raw, size, whole := s.again()
 	options.MaxSize = min(cmp.Or(s.options.MaxSize, trialSize), trialSize)
 	trial = &Source{Name: s.Name, Path: s.Path, Live: true, con: s.con.Muted(), options: options, trial: true}
@@ -116,9 +116,9 @@ func (j *judge) open(options Options) (trial *Source, whole bool) {
 }
 
 // try reads the source under other options, and returns nil if that fails or is nothing new.
-func (j *judge) try(options Options) *reading {
-	s := j.source
-	trial, whole := j.open(options)
+func (a *advisor) try(options Options) *reading {
+	s := a.source
+	trial, whole := a.open(options)
 	if trial == nil || trial.Form == s.Form && trial.Skipped == s.Skipped &&
 		(!s.ValuePerLine() || trial.inner == s.inner && options.SkipBytes == s.options.SkipBytes) {
 		return nil
@@ -128,9 +128,9 @@ func (j *judge) try(options Options) *reading {
 	if r.Format != dynamic.Binary {
 		return r // its parser will say what else is wrong
 	}
-	err := j.readThrough(trial, r)
+	err := a.readThrough(trial, r)
 	if errors.Is(err, record.ErrLimit) && trial.HoldsOne() {
-		j.spent += trialSize
+		a.spent += trialSize
 	}
 	filled := r.records - r.empties
 	switch goesOn := errors.Is(err, errEnough) || !whole && err != nil && trial.raw.err != nil; {
@@ -139,13 +139,13 @@ func (j *judge) try(options Options) *reading {
 	case err == nil:
 	case trial.HoldsOne() && (goesOn || errors.Is(err, record.ErrLimit)):
 		// Of a message that is too large to try, only the layers have proved themselves.
-		start := measure(j.descriptor(), trial.head[min(trial.Skipped, len(trial.head)):])
-		if trial.Compression == "" && trial.Encoding == "" || start.malformed || j.typ != nil && !start.startKnown {
+		start := measure(a.descriptor(), trial.head[min(trial.Skipped, len(trial.head)):])
+		if trial.Compression == "" && trial.Encoding == "" || start.malformed || a.typ != nil && !start.startKnown {
 			return nil
 		}
 		r.grade, r.records = mostlyKnown, 1
-	case goesOn && filled >= convincing:
-	case filled >= plenty && j.typ != nil && r.grade == allKnown:
+	case goesOn && filled >= minRecords:
+	case filled >= manyRecords && a.typ != nil && r.grade == allKnown:
 		r.damage = err
 	default:
 		return nil
@@ -159,7 +159,7 @@ var (
 )
 
 // readThrough adds the records of a trial to r, up to the end or the first failure.
-func (j *judge) readThrough(trial *Source, r *reading) error {
+func (a *advisor) readThrough(trial *Source, r *reading) error {
 	for size := 0; size < trialSize; {
 		rec, err := trial.Next()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
@@ -168,11 +168,11 @@ func (j *judge) readThrough(trial *Source, r *reading) error {
 			return err
 		}
 		cost := max(len(rec.Frame), len(rec.Data)) + recordCost
-		size, j.spent = size+cost, j.spent+int64(cost)
+		size, a.spent = size+cost, a.spent+int64(cost)
 		if rec.Kind != Message {
 			continue
 		}
-		g := j.grade(rec.Data)
+		g := a.grade(rec.Data)
 		if g == unreadable || trial.Framing == record.Confluent && rec.SchemaID == 0 && rec.SchemaGUID == [16]byte{} {
 			return errUnreadable
 		}
@@ -182,7 +182,7 @@ func (j *judge) readThrough(trial *Source, r *reading) error {
 }
 
 // isEvidence reports whether a reading is unlikely to have succeeded by chance.
-func (j *judge) isEvidence(r *reading) bool {
+func (a *advisor) isEvidence(r *reading) bool {
 	filled := r.records - r.empties
 	switch {
 	case r.Format != dynamic.Binary:
@@ -194,20 +194,20 @@ func (j *judge) isEvidence(r *reading) bool {
 	case filled == 0 || r.Framing != record.Lines && r.empties > 2*filled:
 		return false
 	}
-	return r.grade >= mostlyKnown || r.Encoding != "" || r.Compression != j.source.Compression && r.Compression != "" || filled >= plenty
+	return r.grade >= mostlyKnown || r.Encoding != "" || r.Compression != a.source.Compression && r.Compression != "" || filled >= manyRecords
 }
 
-func (j *judge) grade(data []byte) grade {
-	f := measure(j.descriptor(), data)
+func (a *advisor) grade(data []byte) grade {
+	f := measure(a.descriptor(), data)
 	switch {
 	case f.cut || f.malformed:
 		return unreadable
-	case j.typ == nil:
+	case a.typ == nil:
 		return allKnown
 	case 2*f.known < len(data):
 		return wellFormed
 	}
-	if _, err := j.typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial()); err != nil {
+	if _, err := a.typ.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial()); err != nil {
 		return wellFormed
 	}
 	if f.known < len(data) {
