@@ -9,12 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/documents"
 	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -66,14 +64,10 @@ func difference(a, b []byte) (was, is []byte) {
 	return a, b
 }
 
-// judged reads text with protoc, and JSON with protojson.
-func judged(t *testing.T, file testenv.File, typ *dynamic.Type, document []byte) *dynamic.Message {
+// judged reads text with protoc, and JSON with Python.
+func judged(t *testing.T, python *documents.Python, file testenv.File, typ *dynamic.Type, document []byte) *dynamic.Message {
 	if file.Format == "json" {
-		theirs := dynamicpb.NewMessage(typ.Descriptor())
-		if err := (protojson.UnmarshalOptions{AllowPartial: true, Resolver: typ.Resolver()}).Unmarshal(document, theirs); err != nil {
-			t.Fatal(err)
-		}
-		return must(typ.Decode(dynamic.Binary, must(proto.Marshal(theirs))))
+		return must(python.Read(typ, dynamic.JSON, document))
 	}
 	protoc := exec.CommandContext(t.Context(), testenv.Program(t, "protoc-35"), append([]string{"-I" + file.Root, "--encode=" + file.Type}, file.Entries...)...)
 	protoc.Stdin = bytes.NewReader(document)
@@ -81,19 +75,24 @@ func judged(t *testing.T, file testenv.File, typ *dynamic.Type, document []byte)
 }
 
 func TestCorpusEditsKeepTheLayout(t *testing.T) {
-	loads := map[string]*dynamic.Resolver{}
+	var (
+		python   = documents.StartPython(t)
+		loaded   []string
+		resolver *dynamic.Resolver
+	)
 	for _, file := range testenv.Manifest(t) {
 		format, isDocument := map[string]dynamic.Format{"json": dynamic.JSON, "text": dynamic.Text}[file.Format]
 		if !isDocument {
 			continue
 		}
-		key := strings.Join(file.Entries, ",")
-		if loads[key] == nil {
-			loads[key] = dynamic.NewResolver(must((&schema.Loader{Paths: file.Entries, ImportPaths: []string{file.Root}}).Load(t.Context())).Files()...)
+		if !slices.Equal(loaded, file.Entries) {
+			set := must((&schema.Loader{Paths: file.Entries, ImportPaths: []string{file.Root}}).Load(t.Context()))
+			loaded, resolver = file.Entries, dynamic.NewResolver(set.Files()...)
+			python.Load(set.Descriptors())
 		}
 		t.Run(file.Name, func(t *testing.T) {
-			typ, document := must(loads[key].Type(file.Type)), must(os.ReadFile(file.Path))
-			kept, inBinary := must(typ.Decode(format, document, dynamic.KeepLayout())), judged(t, file, typ, document)
+			typ, document := must(resolver.Type(file.Type)), must(os.ReadFile(file.Path))
+			kept, inBinary := must(typ.Decode(format, document, dynamic.KeepLayout())), judged(t, python, file, typ, document)
 			leaves, random := leavesOf(kept, ""), rand.New(rand.NewPCG(1, 1))
 			for round := range 12 {
 				at := leaves[random.IntN(len(leaves))]
@@ -120,7 +119,7 @@ func TestCorpusEditsKeepTheLayout(t *testing.T) {
 					break
 				}
 			}
-			if !judged(t, file, typ, document).Equal(inBinary) {
+			if !judged(t, python, file, typ, document).Equal(inBinary) {
 				t.Error("the edited file does not mean what the same edits give in binary")
 			}
 		})

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/documents"
 	"github.com/dynpb/dynpb/internal/test/proof/model"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 	"github.com/dynpb/dynpb/internal/test/proof/script"
@@ -25,27 +26,13 @@ func fuzzType(which uint8) *dynamic.Type {
 	return must(resolver().Type("proof.edition.Known"))
 }
 
-const knownJSON = `{"any": {"@type": "type.googleapis.com/google.protobuf.Any", "value": {"@type": "x/proof.edition.Leaf", "id": 1}},
-"time": "2024-02-29T23:59:59.5+01:00", "span": "-1.000000001s", "object": {"a": [1, null, {"b": true}]}, "value": "v",
-"wrapped": "9007199254740993", "times": ["0001-01-01T00:00:00Z"], "all": {"oneGrade": "FINE", "oneBytes": "CAE="}}`
-
-// seed adds messages of each type, in the format, to a fuzzer's corpus.
-func seed(f *testing.F, format dynamic.Format) {
-	lenient := []dynamic.Option{dynamic.AllowPartial(), dynamic.DiscardUnknown()}
-	f.Add(uint8(wellKnown), must(must(fuzzType(wellKnown).Decode(dynamic.JSON, []byte(knownJSON))).Encode(format)))
+func FuzzBinary(f *testing.F) {
+	f.Add(uint8(wellKnown), encode(must(fuzzType(wellKnown).Decode(dynamic.JSON, []byte(documents.KnownJSON)))))
 	for i := range 60 {
 		maker := sample.Seeded(i)
 		maker.Large = false
-		s := newSpecimen(maker, syntaxes[i%len(syntaxes)])
-		if format != dynamic.Binary {
-			s.data = must(decode(s.typ, s.data).Encode(format, lenient...))
-		}
-		f.Add(uint8(i%len(syntaxes)), s.data)
+		f.Add(uint8(i%len(syntaxes)), newSpecimen(maker, syntaxes[i%len(syntaxes)]).data)
 	}
-}
-
-func FuzzBinary(f *testing.F) {
-	seed(f, dynamic.Binary)
 	f.Add(uint8(2), nestedAny(3))
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) { check(t, anyBytes(fuzzType(which), data)) })
 }
@@ -70,40 +57,7 @@ func anyBytes(typ *dynamic.Type, data []byte) error {
 	if !bytes.Equal(encode(m), data) {
 		return fmt.Errorf("%x comes back as %x", data, encode(m))
 	}
-	return errors.Join((&specimen{typ: typ, data: data, want: want}).readsRight(), holds(merged, want.String()), printsAndReadsBack(m))
-}
-
-// printsAndReadsBack checks that whatever m can be printed as, it can be read
-// from, with nothing lost but its unknown fields.
-func printsAndReadsBack(m *dynamic.Message) error {
-	_ = m.String()
-	options := []dynamic.Option{dynamic.AllowPartial(), dynamic.DiscardUnknown()}
-	for _, format := range []dynamic.Format{dynamic.JSON, dynamic.Text} {
-		printed, err := m.Encode(format, options...)
-		if err != nil {
-			if err := tidy(err); err != nil {
-				return err
-			}
-			continue
-		}
-		back, err := m.Type().Decode(format, printed, dynamic.AllowPartial())
-		if errors.Is(err, dynamic.ErrUnresolved) { // DiscardUnknown lets an empty Any of any type out, and in
-			back, err = m.Type().Decode(format, printed, options...)
-		}
-		if err != nil {
-			return fmt.Errorf("%s\ndoes not read back: %w", printed, err)
-		}
-		if !known(back).Equal(known(m)) {
-			return fmt.Errorf("%s\nreads back as\n%s\nwant\n%s", printed, back, known(m))
-		}
-	}
-	return nil
-}
-
-// known returns m without unknown fields. Some can survive in text, inside an Any
-// that it has to write as bytes.
-func known(m *dynamic.Message) *dynamic.Message {
-	return decode(m.Type(), encode(m, dynamic.DiscardUnknown()))
+	return errors.Join((&specimen{typ: typ, data: data, want: want}).readsRight(), holds(merged, want.String()), documents.PrintsAndReadsBack(m))
 }
 
 // TestDamagedBytes does a little of FuzzBinary's work on every run.
@@ -119,30 +73,6 @@ func TestDamagedBytes(t *testing.T) {
 			data[i] ^= 1 << s.IntN(8)
 		}
 		return anyBytes(s.typ, data)
-	})
-}
-
-func FuzzJSON(f *testing.F) { fuzzDocument(f, dynamic.JSON) }
-
-func FuzzText(f *testing.F) { fuzzDocument(f, dynamic.Text) }
-
-func fuzzDocument(f *testing.F, format dynamic.Format) {
-	seed(f, format)
-	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		typ := fuzzType(which)
-		check(t, readsAsProtobufGo(typ, format, data))
-		_, err := typ.Decode(format, data, dynamic.DiscardUnknown())
-		check(t, tidy(err))
-		m, err := typ.Decode(format, data, dynamic.AllowPartial())
-		if check(t, tidy(err)); err != nil {
-			return
-		}
-		got := read(m)
-		if got.HasUnknown() {
-			t.Fatalf("reads as %s", got)
-		}
-		check(t, holds(decode(typ, encode(m)), got.String()))
-		check(t, printsAndReadsBack(m))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/documents"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -46,7 +47,7 @@ func TestJSONReadsBackUnderEveryOption(t *testing.T) {
 			continue // protoc refuses some clashes too
 		}
 		typ := must(dynamic.NewResolver(set.Files()...).Type("M"))
-		m := known(decode(typ, maker.Message(typ.Descriptor(), 2).Encode()))
+		m := documents.WithoutUnknown(decode(typ, maker.Message(typ.Descriptor(), 2).Encode()))
 		for chosen := range 1 << len(flags) {
 			var options []dynamic.Option
 			for i, flag := range flags {

@@ -1,4 +1,4 @@
-package proof
+package documents
 
 import (
 	"encoding/base64"

@@ -1,4 +1,4 @@
-package proof
+package documents
 
 import (
 	"bytes"
@@ -33,9 +33,9 @@ func readByProtobufGo(typ *dynamic.Type, format dynamic.Format, document []byte)
 
 // typeSpecimen writes a random message in a random layout. It returns nil for one that
 // the format cannot hold.
-func typeSpecimen(maker *sample.Maker, syntax string, format dynamic.Format) *typist {
+func typeSpecimen(maker *sample.Maker, typ *dynamic.Type, format dynamic.Format) *typist {
 	maker.Large = false
-	m := known(decode(allType(syntax), maker.Message(allDesc(syntax), 2).Encode()))
+	m := randomMessage(maker, typ, 2)
 	if _, err := m.Encode(format); err != nil {
 		return nil
 	}
@@ -56,31 +56,31 @@ var (
 )
 
 // readsAsProtobufGo checks that dynpb and protobuf-go take the same documents, and
-// make the same bytes of them.
-func readsAsProtobufGo(typ *dynamic.Type, format dynamic.Format, document []byte) error {
+// make the same bytes of them. It returns the message, or nil if dynpb refuses the document.
+func readsAsProtobufGo(typ *dynamic.Type, format dynamic.Format, document []byte) (*dynamic.Message, error) {
 	got, err := typ.Decode(format, document, dynamic.AllowPartial())
 	_, all := typ.Decode(format, document, dynamic.AllowPartial(), dynamic.AllErrors())
 	want, refusal := readByProtobufGo(typ, format, document)
 	switch {
 	case err != nil && all == nil:
-		return fmt.Errorf("%s\nAllErrors misses %w", document, err)
+		return nil, fmt.Errorf("%s\nAllErrors misses %w", document, err)
 	case err == nil && refusal == nil:
 		if !bytes.Equal(encode(got), encode(want)) {
-			return fmt.Errorf("%s\n got %x\nwant %x", document, encode(got), encode(want))
+			return nil, fmt.Errorf("%s\n got %x\nwant %x", document, encode(got), encode(want))
 		}
 	case err == nil && !onlyOurs[format].Match(document):
-		return fmt.Errorf("%s\nis taken, but: %w", document, refusal)
+		return nil, fmt.Errorf("%s\nis taken, but: %w", document, refusal)
 	// protobuf-go has no closed enums, and rounds any integer in a Value.
 	case refusal == nil && !errors.Is(err, dynamic.ErrValue) && !errors.Is(err, dynamic.ErrLimit) && !onlyTheirs[format].Match(document):
-		return fmt.Errorf("%s\nis refused: %w", document, err)
+		return nil, fmt.Errorf("%s\nis refused: %w", document, err)
 	}
-	return tidy(err)
+	return got, tidy(err)
 }
 
 func TestDocumentsReadAsInProtobufGo(t *testing.T) {
-	forSeeds(t, 150, func(maker *sample.Maker, syntax string) error {
-		typ, format := allType(syntax), sample.Pick(maker, documentFormats)
-		y := typeSpecimen(maker, syntax, format)
+	forSeeds(t, 150, func(maker *sample.Maker, typ *dynamic.Type) error {
+		format := sample.Pick(maker, documentFormats)
+		y := typeSpecimen(maker, typ, format)
 		if y == nil {
 			return nil
 		}
@@ -89,7 +89,7 @@ func TestDocumentsReadAsInProtobufGo(t *testing.T) {
 			return fmt.Errorf("%s\n%w", document, err)
 		}
 		for range 4 {
-			if err := readsAsProtobufGo(typ, format, document); err != nil {
+			if _, err := readsAsProtobufGo(typ, format, document); err != nil {
 				return err
 			}
 			document = slip(maker, []byte(y.out.String()))

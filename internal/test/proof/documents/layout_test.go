@@ -1,9 +1,8 @@
-package proof
+package documents
 
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,10 +14,15 @@ import (
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 )
 
-// spliced makes an edit with the layout kept. It checks that protobuf-go reads the result
+// A judge reads a document with none of dynpb's code.
+type judge func(typ *dynamic.Type, format dynamic.Format, document []byte) (*dynamic.Message, error)
+
+var errUnjudged = errors.New("the judge refuses the document before any edit")
+
+// spliced makes an edit with the layout kept. It checks that the judge reads the result
 // as what the same edit gives in binary. It returns "" if the edit cannot be made, or
 // the format cannot hold its result.
-func spliced(typ *dynamic.Type, format dynamic.Format, document string, edit func(*dynamic.Builder)) (string, error) {
+func spliced(read judge, typ *dynamic.Type, format dynamic.Format, document string, edit func(*dynamic.Builder)) (string, error) {
 	kept, err := typ.Decode(format, []byte(document), dynamic.AllowPartial(), dynamic.KeepLayout())
 	if err != nil {
 		return "", err
@@ -26,7 +30,11 @@ func spliced(typ *dynamic.Type, format dynamic.Format, document string, edit fun
 	if same := must(kept.Encode(format)); string(same) != document {
 		return "", fmt.Errorf("with no edit it becomes\n%s", same)
 	}
-	inBinary, inPlace := decode(typ, encode(must(readByProtobufGo(typ, format, []byte(document))))).ToBuilder(), kept.ToBuilder()
+	original, err := read(typ, format, []byte(document))
+	if err != nil {
+		return "", errors.Join(errUnjudged, err)
+	}
+	inBinary, inPlace := decode(typ, encode(original)).ToBuilder(), kept.ToBuilder()
 	edit(inBinary)
 	edit(inPlace)
 	if inBinary.Err() != nil {
@@ -43,7 +51,7 @@ func spliced(typ *dynamic.Type, format dynamic.Format, document string, edit fun
 	if err != nil {
 		return "", err
 	}
-	got, err := readByProtobufGo(typ, format, out)
+	got, err := read(typ, format, out)
 	if err != nil || !got.Equal(want) {
 		return "", errors.Join(err, fmt.Errorf("it becomes\n%s\nwhich is not\n%s", out, want))
 	}
@@ -55,7 +63,7 @@ func valueFor(maker *sample.Maker, fd protoreflect.FieldDescriptor) any {
 	fd = model.Element(fd)
 	v := maker.Value(fd, 1)
 	if v.Message != nil {
-		return known(decode(typeOf(fd.Message()), v.Message.Encode()))
+		return WithoutUnknown(decode(must(resolver().TypeOf(fd.Message())), v.Message.Encode()))
 	}
 	return v.Go(fd)
 }
@@ -121,13 +129,13 @@ func listOf(path string) string {
 }
 
 // manyEdits returns a few random edits, each of which is made if it fits.
-func manyEdits(maker *sample.Maker, y *typist, desc protoreflect.MessageDescriptor) func(*dynamic.Builder) {
+func manyEdits(maker *sample.Maker, y *typist, typ *dynamic.Type) func(*dynamic.Builder) {
 	var edits []func(*dynamic.Builder)
 	for range 1 + maker.IntN(5) {
 		_, edit, _ := oneEdit(maker, y)
 		switch at := sample.Pick(maker, y.places); maker.IntN(6) {
 		case 0:
-			other := known(decode(typeOf(desc), maker.Message(desc, 1).Encode()))
+			other := randomMessage(maker, typ, 1)
 			edit = func(b *dynamic.Builder) { b.MergeFrom(other) }
 		case 1:
 			edit = func(b *dynamic.Builder) { b.ClearField(".." + string(at.field.Name())) }
@@ -145,16 +153,16 @@ func manyEdits(maker *sample.Maker, y *typist, desc protoreflect.MessageDescript
 	}
 }
 
-func editsKeepTheLayout(maker *sample.Maker, syntax string) error {
-	typ, format := allType(syntax), sample.Pick(maker, documentFormats)
-	y := typeSpecimen(maker, syntax, format)
+func editsKeepTheLayout(read judge, maker *sample.Maker, typ *dynamic.Type) error {
+	format := sample.Pick(maker, documentFormats)
+	y := typeSpecimen(maker, typ, format)
 	if y == nil || len(y.places) == 0 {
 		return nil
 	}
 	document := y.out.String()
 	for range 3 {
 		name, edit, keeps := oneEdit(maker, y)
-		out, err := spliced(typ, format, document, edit)
+		out, err := spliced(read, typ, format, document, edit)
 		if err == nil && out != "" && !keeps(out) {
 			err = fmt.Errorf("other text changes too:\n%s", out)
 		}
@@ -162,63 +170,34 @@ func editsKeepTheLayout(maker *sample.Maker, syntax string) error {
 			return fmt.Errorf("%s\n%s: %w", document, name, err)
 		}
 	}
-	if _, err := spliced(typ, format, document, manyEdits(maker, y, typ.Descriptor())); err != nil {
+	if _, err := spliced(read, typ, format, document, manyEdits(maker, y, typ)); err != nil {
 		return fmt.Errorf("%s\nseveral edits: %w", document, err)
 	}
 	return nil
 }
 
-func TestEditsKeepTheLayout(t *testing.T) { forSeeds(t, 100, editsKeepTheLayout) }
-
-// FuzzLayout turns any document that can be read into any other of its type.
-func FuzzLayout(f *testing.F) {
-	for i := range 12 {
-		format := documentFormats[i%2]
-		if y := typeSpecimen(sample.Seeded(i), syntaxes[i%len(syntaxes)], format); y != nil {
-			f.Add(uint8(i%len(syntaxes)), format == dynamic.JSON, y.out.String(), uint64(i))
-		}
-	}
-	f.Add(uint8(wellKnown), true, knownJSON, uint64(0))
-	f.Fuzz(func(t *testing.T, which uint8, isJSON bool, document string, seed uint64) {
-		typ, format := fuzzType(which), dynamic.Text
-		if isJSON {
-			format = dynamic.JSON
-		}
-		kept, err := typ.Decode(format, []byte(document), dynamic.AllowPartial(), dynamic.KeepLayout())
-		if err != nil {
-			return
-		}
-		b, random := kept.ToBuilder(), rand.New(rand.NewPCG(seed, 0))
-		var places []dynamic.Match
-		for match, err := range kept.Select("..*") {
-			if err == nil {
-				places = append(places, match)
-			}
-		}
-		for range min(len(places), 4) {
-			to, from := places[random.IntN(len(places))], places[random.IntN(len(places))]
-			list := listOf(to.Path())
-			for _, edit := range []func(*dynamic.Builder) *dynamic.Builder{
-				func(b *dynamic.Builder) *dynamic.Builder { return b.SetField(to.Path(), from.Value) },
-				func(b *dynamic.Builder) *dynamic.Builder {
-					return b.InsertRepeatedField(list, random.IntN(2), to.Value)
-				},
-				func(b *dynamic.Builder) *dynamic.Builder { return b.ClearField(to.Path()) },
-			}[random.IntN(3):] {
-				if trial := edit(b.Clone()); trial.Err() == nil {
-					b = trial
-					break
-				}
-			}
-		}
-		edited := snapshot(b)
-		out, err := edited.Encode(format)
-		if _, unfit := edited.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil && unfit != nil {
-			return
-		}
-		check(t, err)
-		if back := must(typ.Decode(format, out, dynamic.AllowPartial(), dynamic.KeepLayout())); !known(back).Equal(known(edited)) {
-			t.Fatalf("becomes\n%s\nwhich is not\n%s", out, edited)
-		}
+func TestEditsKeepTheLayout(t *testing.T) {
+	forSeeds(t, 100, func(maker *sample.Maker, typ *dynamic.Type) error {
+		return editsKeepTheLayout(readByProtobufGo, maker, typ)
 	})
+}
+
+func TestPythonReadsEditsAsInBinary(t *testing.T) {
+	python := StartPython(t)
+	python.Load(descriptors())
+	var cases, unjudged int
+	forSeeds(t, 100, func(maker *sample.Maker, typ *dynamic.Type) error {
+		cases++
+		err := editsKeepTheLayout(python.Read, maker, typ)
+		// Python rounds an integer that has a fraction or an exponent, and may find it out of range.
+		if errors.Is(err, errUnjudged) {
+			unjudged++
+			t.Log(err.Error()[strings.LastIndex(err.Error(), "any edit"):])
+			return nil
+		}
+		return err
+	})
+	if unjudged > cases/10 {
+		t.Errorf("Python refuses %d of %d documents", unjudged, cases)
+	}
 }
