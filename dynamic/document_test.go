@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -27,6 +29,10 @@ func TestErrorsSayWhatWasExpected(t *testing.T) {
 		{dynamic.Text, "goo.gle/debugonly  \norder_id: 'a'", `This is a C++ debug string`},
 		{dynamic.Text, `placed: "2024-01-01T00:00:00Z"`, `in braces, such as { seconds: 1136214245 }, not "2024`},
 		{dynamic.Text, "order_id: 'a\nsizes: 1", `line 1, column 13, at order_id: expected the string's closing quote, not the end of the line`},
+		{dynamic.Text, `items {} sizes: 1 items [{}, {}] sizes: 2 items { count: x }`, `at items[3].count: expected`},
+		{dynamic.Text, `sizes: [1, 2] items {} sizes: x`, `at sizes[2]: expected`},
+		{dynamic.Text, `stock { key: "a" value: x }`, `at stock["a"]: expected`},
+		{dynamic.Text, `stock { value: x key: "a" }`, `at stock[*]: expected`},
 		{dynamic.Text, `buyer { name: "a" >`, `column 19, at buyer: expected a field's name, not ">"`},
 	} {
 		if _, err := typeNamed("Order").Decode(c.format, []byte(c.input)); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -130,6 +136,10 @@ func TestKeepLayout(t *testing.T) {
 			}, `{"order_id": "a", "items": [{"count": 5, "state": 1}, {"count": 6, "state": 1}]}`},
 		{"JSON loses the comma before its last member", "{\n  \"blob\": \"\",\n  \"sizes\": [1]\n}",
 			func(b builder) builder { return b.ClearField("sizes") }, "{\n  \"blob\": \"\"\n}"},
+		{"a oneof's new member takes the old one's place", "order_id: 'a'\n\n# how\ncard: 'b' # old\nsizes: 1\n",
+			func(b builder) builder { return b.SetField("payer.name", "c") }, "order_id: 'a'\n\n# how\npayer {\n  name: 'c'\n}\nsizes: 1\n"},
+		{"and so in JSON", "{\n  \"blob\": \"\",\n\n  \"payer\": {}\n}",
+			func(b builder) builder { return b.SetField("card", "c") }, "{\n  \"blob\": \"\",\n\n  \"card\": \"c\"\n}"},
 		{"a Struct is entered", `{"extra":{"b":[1.0,2e0],"a":null}}`,
 			func(b builder) builder { return b.SetField(`extra.fields["b"].list_value.values[0]`, "x") }, `{"extra":{"b":["x",2e0],"a":null}}`},
 	} {
@@ -150,6 +160,9 @@ func TestWhatIsKeptUnreadIsNotLostElsewhere(t *testing.T) {
 		if _, err := m.Encode(format, dynamic.Canonical()); !errors.Is(err, dynamic.ErrUnknownField) || !strings.Contains(err.Error(), `"later"`) {
 			t.Errorf("%v gives %v", format, err)
 		}
+	}
+	if _, err := proto.Marshal(m.ToBuilder()); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("proto.Marshal gives %v", err)
 	}
 	if got := must(m.Encode(dynamic.Text, dynamic.DiscardUnknown())); string(got) != "buyer { } # note\n" {
 		t.Errorf("discarding gives %q", got)

@@ -8,7 +8,7 @@ type Document struct {
 	// Data is what Source means, in binary.
 	Data []byte
 	// Kept holds, in order, the offset of each member that is in Data as an unknown
-	// field with KeptNumber.
+	// field: see Reader.Keep.
 	Kept []int
 	// Shadowed holds, in order, the offset of each entry in text that a later one with
 	// the same key overrides.

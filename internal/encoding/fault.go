@@ -44,13 +44,22 @@ func (r *Reader) Fail(at int, err *errs.Error) {
 // Stopped reports whether the reading has ended in a fault.
 func (r *Reader) Stopped() bool { return r.stopped }
 
-// Under puts a step before the paths of Faults[from:].
-func (r *Reader) Under(from int, step string) {
+// PrependPath puts a step before the paths of Faults[from:].
+func (r *Reader) PrependPath(from int, step string) {
 	for _, fault := range r.Faults[from:] {
 		if !fault.err.Cut {
 			fault.err.Path = errs.JoinPath(step, fault.err.Path)
 		}
 	}
+}
+
+// KeyStep returns the step to an entry of the map f, from the record of its key. That
+// is empty if the key has not been read.
+func KeyStep(f *wire.Field, key []byte) string {
+	if len(key) == 0 {
+		return "[*]"
+	}
+	return "[" + strs.Shorten(f.KeyText(f.ReadKey(key)), 100) + "]"
 }
 
 // TooDeep ends the reading at the limit on nesting.

@@ -2,10 +2,7 @@ package encoding
 
 import (
 	"bytes"
-	"math"
 	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/errs"
 )
@@ -41,12 +38,12 @@ func (r *Reader) Open(names *Names) Frame { return Frame{Names: names, base: len
 // is at Pos. It fails if the field has been given already, unless text format lets
 // it repeat.
 func (r *Reader) Field(f *Frame, m *Member, at int) bool {
-	if f.seen&m.rivals != 0 {
+	if f.seen&m.oneofMask != 0 {
 		if m.Repeated && !r.json {
 			if f.rank == r.rankOf(m) {
 				return true
 			}
-		} else if !r.checkRivals(f, m, at) {
+		} else if !r.checkConflicts(f, m, at) {
 			return false
 		}
 	}
@@ -79,7 +76,7 @@ func (r *Reader) push(f *Frame, member, rank int32, at int) {
 // Has reports whether a field has been given, in a type of at most 64 fields.
 func (f *Frame) Has(m *Member) bool { return f.seen&m.bit != 0 }
 
-func (r *Reader) checkRivals(f *Frame, m *Member, at int) bool {
+func (r *Reader) checkConflicts(f *Frame, m *Member, at int) bool {
 	end := uint32(len(r.Out))
 	unset := r.json && !m.HoldsNull() && bytes.HasPrefix(r.Src[r.Pos:], []byte("null"))
 	for _, s := range slices.Backward(r.spans[f.base:]) {
@@ -95,23 +92,6 @@ func (r *Reader) checkRivals(f *Frame, m *Member, at int) bool {
 		end = s.start
 	}
 	return true
-}
-
-// KeptNumber is the number of the unknown fields that hold, as they were written,
-// the members of a document that KeepLayout keeps without reading them. Edits thus
-// treat these as they do unknown fields in binary. No schema may declare the number.
-const KeptNumber = protowire.LastReservedNumber
-
-// Keep adds the member that runs from the offset to Pos as an unknown field, under
-// KeepLayout.
-func (r *Reader) Keep(f *Frame, at int) {
-	if !r.KeepLayout || r.stopped {
-		return
-	}
-	r.push(f, -1, math.MaxInt32, at)
-	r.Reserve(r.Pos - at)
-	r.Out = protowire.AppendBytes(protowire.AppendTag(r.Out, KeptNumber, protowire.BytesType), r.Src[at:r.Pos])
-	r.kept = append(r.kept, at)
 }
 
 // Close finishes a message. Its records are then by rank, with each packed list in

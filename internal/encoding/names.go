@@ -36,10 +36,10 @@ type Member struct {
 	index          int32
 	// ranks orders the fields of a message, without and within an Any.
 	ranks [2]int32
-	// bit stands for the field and for every 64th after it. rivals has the bits of the
+	// bit stands for the field and for every 64th after it. oneofMask has the bits of the
 	// fields that it cannot be given after: itself, and the rest of its oneof.
-	bit, rivals uint64
-	enum        atomic.Pointer[enumNames]
+	bit, oneofMask uint64
+	enum           atomic.Pointer[enumNames]
 }
 
 // NamesOf returns the names of t, which are compiled once.
@@ -64,14 +64,14 @@ func compileNames(t *wire.Table) *Names {
 			}
 		}
 	}
-	n.markRivals()
+	n.markOneofs()
 	n.rank()
 	n.index()
 	t.Names.CompareAndSwap(nil, n)
 	return NamesOf(t)
 }
 
-func (n *Names) markRivals() {
+func (n *Names) markOneofs() {
 	oneofs := map[*wire.Oneof]uint64{}
 	for i := range n.Members {
 		if m := &n.Members[i]; m.Oneof != nil {
@@ -80,7 +80,7 @@ func (n *Names) markRivals() {
 	}
 	for i := range n.Members {
 		m := &n.Members[i]
-		m.rivals = m.bit | oneofs[m.Oneof]
+		m.oneofMask = m.bit | oneofs[m.Oneof]
 	}
 }
 
@@ -149,7 +149,7 @@ func (n *Names) index() {
 // Excludes reports whether m may be in a oneof with any of the fields that have been
 // seen, and adds m to those.
 func (m *Member) Excludes(seen *uint64) bool {
-	excluded := m.Oneof != nil && *seen&m.rivals != 0
+	excluded := m.Oneof != nil && *seen&m.oneofMask != 0
 	*seen |= m.bit
 	return excluded
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -12,10 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -49,14 +45,14 @@ type memory struct {
 	scratch []scratch
 }
 
-var memories = sync.Pool{New: func() any { return new(memory) }}
+var printerPool = sync.Pool{New: func() any { return new(memory) }}
 
-// maxKept is the largest output buffer that is kept for reuse.
-const maxKept = 16 << 20
+// maxReusedOutput is the largest output buffer that is kept for reuse.
+const maxReusedOutput = 16 << 20
 
 // Run prints with reused memory, to w or else to a slice of just the right size.
 func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (out []byte, err error) {
-	kept := memories.Get().(*memory)
+	kept := printerPool.Get().(*memory)
 	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], scratch: kept.scratch}
 	err = write()
 	switch {
@@ -64,12 +60,12 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 	case w != nil:
 		p.flush()
 		err = p.failed
-	case cap(p.Out) > maxKept:
+	case cap(p.Out) > maxReusedOutput:
 		out = p.Out
 	default:
 		out = bytes.Clone(p.Out)
 	}
-	if cap(p.Out) <= maxKept {
+	if cap(p.Out) <= maxReusedOutput {
 		// The pool must not keep a schema or a message alive.
 		for i := range p.scratch[:p.levels] {
 			s := &p.scratch[i]
@@ -77,7 +73,7 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 			s.entries = nil
 		}
 		kept.out, kept.scratch = p.Out, p.scratch
-		memories.Put(kept)
+		printerPool.Put(kept)
 	}
 	return out, err
 }
@@ -151,48 +147,15 @@ func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool)
 	return s.entries, nil
 }
 
-// Kept yields the members that KeepLayout has kept in the message b, as they were written.
-func Kept(b []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for r := range wire.Records(b) {
-			if r.Number() == KeptNumber && r.Type() == protowire.BytesType && !yield(b[r.Body:r.Stop]) {
-				return
-			}
-		}
-	}
-}
-
-func onlyKept(t *wire.Table, b []byte) bool {
-	for r := range wire.Records(t.AppendUnknown(nil, b)) {
-		if r.Number() != KeptNumber {
-			return false
-		}
-	}
-	return true
-}
-
-// CheckKept fails if the message b has unknown fields that KeepLayout did not make.
-func CheckKept(t *wire.Table, b []byte) error {
-	if onlyKept(t, b) {
-		return nil
-	}
-	return unknownError(t, b)
-}
-
 func unknownError(t *wire.Table, b []byte) error {
 	if onlyKept(t, b) {
-		for member := range Kept(b) {
-			// Only the name is quoted, since what the schema does not know may be secret.
-			name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]
-			return errs.New(errs.ErrUnknownField, "%s has an unread %s, which only the layout of its own document can hold",
-				t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown")
-		}
+		return keptError(t, b)
 	}
-	const most = 8
+	const maxListed = 8
 	var numbers []string
 	for r := range wire.Records(t.AppendUnknown(nil, b)) {
 		if number := strconv.Itoa(int(r.Number())); !slices.Contains(numbers, number) {
-			if len(numbers) == most {
+			if len(numbers) == maxListed {
 				numbers = append(numbers, "…")
 				break
 			}

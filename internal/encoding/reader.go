@@ -77,8 +77,12 @@ func (r *Reader) Start(src []byte, json bool, depth wire.Depth, options ReadOpti
 	}
 }
 
-// maxReused is the size of the largest buffer that is kept for the next document.
-const maxReused = 4 << 20
+// maxReused is the size of the largest buffer that is kept for the next document. A
+// longer result is written where it will stay.
+const maxReused = 64 << 10
+
+// maxScratch is maxReused for the memory that puts records in order.
+const maxScratch = 4 << 20
 
 // Finish returns the result, which is of type t.
 func (r *Reader) Finish(t *wire.Table) (result Result) {
@@ -107,7 +111,7 @@ func (r *Reader) Finish(t *wire.Table) (result Result) {
 		}
 	}
 	spans, scratch := r.spans[:0], r.scratch
-	if cap(spans) > maxReused/32 || cap(scratch) > maxReused {
+	if cap(spans) > maxScratch/32 || cap(scratch) > maxScratch {
 		spans, scratch = nil, nil
 	}
 	*r = Reader{Out: reused, spans: spans, scratch: scratch}
@@ -164,7 +168,7 @@ func (r *Reader) grow(n int) {
 	}
 	need := float64(len(r.Out)) + float64(n) + slack
 	size := 2 * need
-	if need > maxReused/4 {
+	if size > maxReused {
 		// No character of a document makes more than six bytes.
 		ratio := min(need/float64(r.Pos+1), 6)
 		size = 1.1 * (need + ratio*float64(len(r.Src)-r.Pos))
@@ -194,7 +198,7 @@ func (r *Reader) Number(m *Member, bits uint64) {
 	out := r.Out
 	switch {
 	case m.Packed:
-	case bits == 0 && !m.Presence && !m.Repeated:
+	case m.Omits(bits, nil):
 		return
 	default:
 		out = appendVarint(out, uint64(m.tag))
@@ -214,7 +218,7 @@ func (r *Reader) Number(m *Member, bits uint64) {
 
 // Bytes appends a record of a string or bytes, unless it is empty and has no presence.
 func (r *Reader) Bytes(m *Member, data []byte) {
-	if len(data) > 0 || m.Presence || m.Repeated {
+	if !m.Omits(0, data) {
 		r.Reserve(len(data))
 		r.Out = append(appendVarint(appendVarint(r.Out, uint64(m.tag)), uint64(len(data))), data...)
 	}
@@ -243,7 +247,7 @@ func (r *Reader) End(m *Member, body int) {
 		r.Out = append(r.Out, make([]byte, more)...)
 		copy(r.Out[body+more:], r.Out[body:body+size])
 		binary.PutUvarint(r.Out[body-1:], uint64(size))
-	case size == 0 && (m.Packed || !m.Presence && !m.Repeated):
+	case size == 0 && (m.Packed || m.Omits(0, nil)):
 		r.Out = r.Out[:body-1-protowire.SizeVarint(uint64(m.packedTag))]
 	default:
 		r.Out[body-1] = byte(size)

@@ -34,7 +34,8 @@ func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.
 	r := readers.Get().(*reader)
 	r.Start(src, true, depth, options)
 	r.message(t, false)
-	if r.peek(); r.Pos < len(src) {
+	r.peek()
+	if r.Pos < len(src) {
 		r.expected("the end of the document")
 	}
 	result := r.Finish(t)
@@ -88,7 +89,7 @@ func (r *reader) members(names *encoding.Names, payload bool) {
 			from := len(r.Faults)
 			r.field(&frame, m, at)
 			if len(r.Faults) > from {
-				r.Under(from, m.Name)
+				r.PrependPath(from, m.Name)
 			}
 		}
 	}
@@ -132,7 +133,7 @@ func (r *reader) list(m *encoding.Member, steps bool) {
 		from := len(r.Faults)
 		r.value(m)
 		if len(r.Faults) > from && steps {
-			r.Under(from, "["+strconv.Itoa(i)+"]")
+			r.PrependPath(from, "["+strconv.Itoa(i)+"]")
 		}
 	}
 	if m.Packed {
@@ -164,7 +165,7 @@ func (r *reader) entries(owner *encoding.Names, m *encoding.Member, steps bool) 
 		keyEnd := len(r.Out)
 		written := r.value(&entry[1])
 		if len(r.Faults) > from && steps {
-			r.Under(from, "["+strs.Shorten(m.KeyText(m.ReadKey(r.Out[body:keyEnd])), 100)+"]")
+			r.PrependPath(from, encoding.KeyStep(m.Field, r.Out[body:keyEnd]))
 		}
 		if written {
 			r.End(m, body)

@@ -223,8 +223,8 @@ func (r *reader) checkExact(x float64, at int) {
 		return
 	}
 	if printed := strconv.FormatFloat(x, 'f', -1, 64); printed != text && strconv.FormatFloat(x, 'f', 0, 64) != text {
-		const most = 200
+		const maxShown = 200
 		r.Fail(at, errs.New(errs.ErrValue, "a google.protobuf.Value holds a double, which would turn %s into %s. Put it in quotes to keep it",
-			strs.Shorten(text, most), strs.Shorten(printed, most)).Lifted("DiscardUnknown"))
+			strs.Shorten(text, maxShown), strs.Shorten(printed, maxShown)).Lifted("DiscardUnknown"))
 	}
 }

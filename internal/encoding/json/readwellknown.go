@@ -174,7 +174,7 @@ func (r *reader) any(names *encoding.Names) {
 	inner, unresolved := names.Table.Schema.ByURL(string(url))
 	switch {
 	case r.AllowUnresolved && r.find(bytesName) >= 0:
-		r.wrapped(names, bytesName, func() { r.bytes(&names.Members[1], false) })
+		r.wrapped(bytesName, func() { r.bytes(&names.Members[1], false) })
 	case inner == nil:
 		r.unresolved(names, urlAt, unresolved)
 	case r.EnterPayload():
@@ -182,7 +182,7 @@ func (r *reader) any(names *encoding.Names) {
 		r.payload(encoding.NamesOf(inner))
 		r.End(&names.Members[1], body)
 		r.LeavePayload()
-		r.Under(from, inner.Self.Name)
+		r.PrependPath(from, inner.Self.Name)
 	}
 }
 
@@ -217,12 +217,12 @@ func (r *reader) payload(names *encoding.Names) {
 	t, start := names.Table, r.Pos
 	switch {
 	case t.WellKnown != wire.Ordinary:
-		if !r.wrapped(names, valueName, func() { r.wellKnown(names, false) }) {
+		if !r.wrapped(valueName, func() { r.wellKnown(names, false) }) {
 			r.Fail(start, errs.New(errs.ErrMalformed, `an Any that holds a %s has it under "value", %s`, t.Name(), anyExample))
 		}
 	case len(t.Fields) == 0 && t.Name() == "google.protobuf.Empty":
 		// Some write it as they do the other well-known types.
-		r.wrapped(names, valueName, func() { r.message(t, false) })
+		r.wrapped(valueName, func() { r.message(t, false) })
 	default:
 		r.members(names, true)
 	}
@@ -230,8 +230,7 @@ func (r *reader) payload(names *encoding.Names) {
 
 // wrapped reads the object of an Any that has its payload under one name, and
 // reports whether it was there.
-func (r *reader) wrapped(names *encoding.Names, wanted string, read func()) (found bool) {
-	frame := r.Open(names)
+func (r *reader) wrapped(wanted string, read func()) (found bool) {
 	typed := false
 	for more := r.first('}'); more; more = r.more('}') {
 		switch name, at := r.name(); {
@@ -250,7 +249,6 @@ func (r *reader) wrapped(names *encoding.Names, wanted string, read func()) (fou
 			read()
 		}
 	}
-	r.Close(&frame)
 	return found
 }
 

@@ -45,17 +45,17 @@ func (p *writer) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth wire.
 }
 
 func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
-	url, payload := t.ReadAny(b)
-	if url == "" && len(payload) == 0 {
+	inner, payload, err := t.Unpack(b, depth)
+	if inner == nil && err == nil {
 		p.Out = append(p.Out, "{}"...)
 		return nil
 	}
-	inner, err := t.OpenAny(url, payload, depth)
 	// An empty payload is all that DiscardUnknown and KeepLayout leave of an unknown type.
 	unread := errors.Is(err, errs.ErrUnresolved) && (p.AllowUnresolved || len(payload) == 0 && (p.DiscardUnknown || p.EmitKept))
 	if err != nil && !unread {
 		return err
 	}
+	url, _ := t.ReadAny(b)
 	p.open('{')
 	p.member(`"`+typeName+`"`, true)
 	if err := p.string(url); err != nil {

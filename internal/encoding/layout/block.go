@@ -23,6 +23,13 @@ type block struct {
 	removed []bool
 	// added holds what goes before the item with an index, or at the end.
 	added map[int][]node
+	// replaced holds what takes the place of a removed item.
+	replaced []replacement
+}
+
+type replacement struct {
+	index int
+	node  node
 }
 
 func (s *splicer) open(item *encoding.Item) *block {
@@ -56,6 +63,9 @@ func (b *block) add(before int, nodes ...node) {
 	b.added[before] = append(b.added[before], nodes...)
 }
 
+// replace puts n in the place of the removed item with the index.
+func (b *block) replace(i int, n node) { b.replaced = append(b.replaced, replacement{i, n}) }
+
 // isEmptied reports whether the block had items, and is left with none.
 func (b *block) isEmptied() bool {
 	return len(b.added) == 0 && b.removed != nil && !slices.Contains(b.removed, false)
@@ -69,6 +79,10 @@ func (s *splicer) apply(b *block) {
 	if len(b.Items) == 0 {
 		s.fill(b, b.added[0])
 		return
+	}
+	for _, r := range b.replaced {
+		b.removed[r.index] = false
+		s.replaceItem(b, r.index, r.node)
 	}
 	last := len(b.Items) - 1
 	for last >= 0 && b.isRemoved(last) {
@@ -89,6 +103,17 @@ func (s *splicer) apply(b *block) {
 		}
 		s.removeItems(b, stays+1, next, stays < 0 && len(nodes) > 0)
 		stays = next
+	}
+}
+
+// replaceItem puts n where the item with the index is. The separator stays, and the
+// item's own trailing comment goes.
+func (s *splicer) replaceItem(b *block, i int, n node) {
+	item := &b.Items[i]
+	s.replace(item.Start, item.End, s.styleBeside(b, i).item(n, s.indentAt(item.Start), s.spreadsLike(b, i, n)))
+	tail := s.tail(item)
+	if end, endsLine := s.lineEnd(tail); endsLine && s.startsLine(item.Start) && s.isComment(tail) {
+		s.replace(tail, end, "")
 	}
 }
 

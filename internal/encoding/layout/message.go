@@ -37,7 +37,7 @@ func (s *splicer) message(t *wire.Table, b *block, c change) error {
 	}
 	before, after := t.Scan(c.before.data, nil), t.Scan(c.after.data, nil)
 	if after.Unknown {
-		if err := encoding.CheckKept(t, c.after.data); err != nil {
+		if err := encoding.CheckOnlyKept(t, c.after.data); err != nil {
 			return err
 		}
 	}
@@ -124,13 +124,13 @@ func (s *splicer) singular(m members, f field) error {
 		if !isSet || wasSet && c.before.equal(c.after) {
 			return nil
 		}
-		return s.addSingular(m, f.Field, c)
+		return s.addSingular(m, f, c)
 	}
 	switch item := &m.Items[i]; {
 	case wasSet && isSet:
 		return s.value(f.Field, item, c)
 	case isSet:
-		s.removeRivals(m, f.Field)
+		m.displace(f)
 		return s.rewrite(f.Field, item, c.after, c.depth)
 	case !f.Presence && f.writes.endIn(encoding.Set):
 		// A zero was asked for, so it is written out.
@@ -143,33 +143,39 @@ func (s *splicer) singular(m members, f field) error {
 	return nil
 }
 
-// addSingular adds a field at the end, or where the member of its oneof was.
-func (s *splicer) addSingular(m members, f *wire.Field, c change) error {
-	n, err := s.print(f, c.after, c.depth, s.options)
+// addSingular adds a field at the end, or in the place of another member of its oneof.
+func (s *splicer) addSingular(m members, f field, c change) error {
+	n, err := s.print(f.Field, c.after, c.depth, s.options)
 	if err == nil {
-		n.name, err = s.nameOf(m.names, f)
+		n.name, err = s.nameOf(m.names, f.Field)
 	}
-	m.add(s.removeRivals(m, f), n)
+	if i, ok := m.displace(f); ok {
+		m.replace(i, n)
+	} else {
+		m.add(len(m.Items), n)
+	}
 	return err
 }
 
-// removeRivals removes what else of f's oneof the block has, and returns where that
-// was, or the end.
-func (s *splicer) removeRivals(m members, f *wire.Field) int {
-	at := len(m.Items)
+// displace removes the items of the other members of f's oneof, unless they are null,
+// and returns one of them.
+func (m members) displace(f field) (index int, ok bool) {
 	if f.Oneof == nil {
-		return at
+		return 0, false
 	}
-	for _, rival := range f.Oneof.Fields {
-		if i, unread := m.unread[rival]; unread && rival != f {
+	for _, other := range f.Oneof.Fields {
+		i, unread := m.unread[other]
+		if items := m.of[other]; len(items) > 0 && other.Find(f.before.data).Field != nil {
+			i = items[0]
+		} else if !unread {
+			continue
+		}
+		if other != f.Field {
 			m.remove(i)
-			at = i
-		}
-		if items := m.of[rival]; len(items) > 0 && rival != f {
-			at = items[0]
+			index, ok = i, true
 		}
 	}
-	return at
+	return index, ok
 }
 
 func (s *splicer) nameOf(names *encoding.Names, f *wire.Field) (string, error) {

@@ -47,6 +47,9 @@ func (s *splicer) nodeOf(printed []byte, item encoding.Item, t *wire.Table) node
 		n.opener = '{'
 	default:
 		n.text = string(printed[item.Value:item.End])
+		if s.JSON && n.text == "-0" {
+			n.text = "-0.0" // Python takes the other for an integer, which has no sign
+		}
 		return n
 	}
 	items := s.parse(printed, item.Value).Items

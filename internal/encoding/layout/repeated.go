@@ -230,7 +230,7 @@ func (s *splicer) entry(f *wire.Field, item *encoding.Item, c change) error {
 		c.after.data, c.writes = withDefaults(f, c.after.data), c.writes.under(f.Value.Name)
 		return s.value(f, item, c)
 	}
-	if err := encoding.CheckKept(f.Message, c.after.data); err != nil {
+	if err := encoding.CheckOnlyKept(f.Message, c.after.data); err != nil {
 		return err
 	}
 	before, after := f.ReadEntry(c.before.data), f.ReadEntry(c.after.data)
@@ -291,7 +291,7 @@ func (s *splicer) printEntry(f *wire.Field, entry wire.Entry, contents []byte, d
 	if !s.JSON {
 		return s.print(f, value{data: withDefaults(f, contents)}, depth, s.options)
 	}
-	if err := encoding.CheckKept(f.Message, contents); err != nil {
+	if err := encoding.CheckOnlyKept(f.Message, contents); err != nil {
 		return node{}, err
 	}
 	name := entry.Key.Text

@@ -47,7 +47,7 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 func payload(t *wire.Table, c change) (inner *wire.Table, within change) {
 	was, before := t.ReadAny(c.before.data)
 	is, _ := t.ReadAny(c.after.data)
-	inner, after := t.Payload(c.after.data, c.depth)
+	inner, after, _ := t.Unpack(c.after.data, c.depth)
 	if was != is || inner == nil || !bytes.Equal(t.AppendUnknown(nil, c.before.data), t.AppendUnknown(nil, c.after.data)) {
 		return nil, within
 	}

@@ -22,12 +22,7 @@ import (
 // The result is not checked: the message may be of another load, and its
 // unknown fields may be anything.
 type Encoder struct {
-	// DiscardUndeclared leaves out a number that a closed enum lacks, which is
-	// otherwise an error.
-	DiscardUndeclared bool
-	// SawAny and SawValue are set once an Any or a Value has been written.
-	SawAny, SawValue bool
-	Out              wire.Buffer
+	Out wire.Buffer
 
 	// set holds the fields of each message being written, innermost last.
 	set     []setField
@@ -47,8 +42,6 @@ func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Dept
 	if t != nil && t.Desc != m.Descriptor() {
 		t = nil
 	}
-	e.SawAny = e.SawAny || t != nil && t.WellKnown == wire.Any
-	e.SawValue = e.SawValue || t != nil && t.WellKnown == wire.JSONValue
 	from := len(e.set)
 	m.Range(func(desc protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 		e.set = append(e.set, setField{e.field(t, desc), v})
@@ -95,15 +88,12 @@ func (e *Encoder) field(t *wire.Table, desc protoreflect.FieldDescriptor) *wire.
 	return f
 }
 
-// allows reports whether v is to be written.
-func (e *Encoder) allows(f *wire.Field, v protoreflect.Value) (bool, error) {
-	switch {
-	case f.Enum == nil || f.Enum.Allows(uint64(v.Enum())):
-		return true, nil
-	case e.DiscardUndeclared:
-		return false, nil
+// checkEnum refuses a number that a closed enum lacks.
+func checkEnum(f *wire.Field, v protoreflect.Value) error {
+	if f.Enum == nil || f.Enum.Allows(uint64(v.Enum())) {
+		return nil
 	}
-	return false, f.Enum.Undeclared(uint64(v.Enum()))
+	return f.Enum.Undeclared(uint64(v.Enum()))
 }
 
 func (e *Encoder) value(f *wire.Field, v protoreflect.Value, depth wire.Depth) error {
@@ -113,22 +103,19 @@ func (e *Encoder) value(f *wire.Field, v protoreflect.Value, depth wire.Depth) e
 		e.Out.End(f, mark)
 		return err
 	}
-	ok, err := e.allows(f, v)
-	if ok {
-		bits, data := f.FromReflect(v)
-		e.Out.Field(f, bits, data)
-	}
-	return err
+	bits, data := f.FromReflect(v)
+	e.Out.Field(f, bits, data)
+	return checkEnum(f, v)
 }
 
 func (e *Encoder) list(f *wire.Field, list protoreflect.List, depth wire.Depth) error {
 	out := wire.NewListWriter(&e.Out, f)
 	for i := range list.Len() {
 		v := list.Get(i)
-		ok, err := e.allows(f, v)
+		err := checkEnum(f, v)
 		if f.Class == wire.Message {
 			err = e.value(f, v, depth)
-		} else if ok {
+		} else {
 			out.Add(f.FromReflect(v))
 		}
 		if err != nil {
@@ -151,12 +138,9 @@ func (e *Encoder) entries(f *wire.Field, m protoreflect.Map, depth wire.Depth) e
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return f.CompareKeys(a.key, b.key) })
 	for _, entry := range entries {
-		ok, err := e.allows(f.Value, entry.value)
-		if ok {
-			mark := e.Out.BeginEntry(f, entry.key)
-			err = e.value(f.Value, entry.value, depth.Below())
-			e.Out.End(f, mark)
-		}
+		mark := e.Out.BeginEntry(f, entry.key)
+		err := e.value(f.Value, entry.value, depth.Below())
+		e.Out.End(f, mark)
 		if err != nil {
 			return errs.PrependPath(err, f.EntryPath(entry.key))
 		}

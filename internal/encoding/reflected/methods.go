@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/runtime/protoiface"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -60,6 +61,9 @@ func marshal(in protoiface.MarshalInput) (protoiface.MarshalOutput, error) {
 		return out, err
 	}
 	s := m.now()
+	if err := encoding.CheckNoneKept(&s.value); err != nil {
+		return out, s.draft.Facade.Error("Marshal", m.table.Conceal(err))
+	}
 	if !s.value.Edited() && in.Flags&protoiface.MarshalDeterministic == 0 {
 		out.Buf = append(out.Buf, s.value.Bytes()...)
 		return out, nil

@@ -13,7 +13,16 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-type reader struct{ encoding.Reader }
+type reader struct {
+	encoding.Reader
+	// lists counts the elements so far of each list in the messages that are open.
+	lists []listLength
+}
+
+type listLength struct {
+	number protoreflect.FieldNumber
+	length int
+}
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
@@ -27,7 +36,7 @@ func Read(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOpti
 func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOptions) encoding.Result {
 	r := readers.Get().(*reader)
 	r.Start(src, false, depth, options)
-	r.fields(encoding.NamesOf(t), 0, false)
+	r.fields(encoding.NamesOf(t), 0, nil)
 	result := r.Finish(t)
 	readers.Put(r)
 	return result
@@ -46,6 +55,8 @@ type message struct {
 	// packed is the list whose record is open for more numbers, from body on.
 	packed *encoding.Member
 	body   int
+	// lists is where the message starts in reader.lists.
+	lists int
 }
 
 func (r *reader) endPacked(in *message) {
@@ -55,10 +66,11 @@ func (r *reader) endPacked(in *message) {
 	}
 }
 
-// fields reads a message up to its closer. For an entry of a map it reports false
-// if the key or the value was dropped.
-func (r *reader) fields(names *encoding.Names, closer byte, isEntry bool) (whole bool) {
-	in := message{Frame: r.Open(names)}
+// fields reads a message up to its closer. If that is an entry of the map entryOf, it
+// reports false if the key or the value was dropped.
+func (r *reader) fields(names *encoding.Names, closer byte, entryOf *wire.Field) (whole bool) {
+	in, faults := message{Frame: r.Open(names), lists: len(r.lists)}, len(r.Faults)
+	var key []byte
 	whole = true
 	for !r.ended(closer) {
 		at := r.Pos
@@ -76,18 +88,25 @@ func (r *reader) fields(names *encoding.Names, closer byte, isEntry bool) (whole
 		case !m.IsMap() && !r.Field(&in.Frame, m, at):
 			r.skip()
 		default:
-			from := len(r.Faults)
+			from, start := len(r.Faults), len(r.Out)
 			whole = r.field(&in, m, at) && whole
-			if len(r.Faults) > from {
-				r.Under(from, m.Name)
+			switch {
+			case entryOf == nil && len(r.Faults) > from:
+				r.PrependPath(from, m.Name)
+			case entryOf != nil && m.Field == entryOf.Key && len(r.Faults) == from:
+				key = r.Out[start:]
 			}
 		}
 		r.separator()
 	}
 	r.endPacked(&in)
-	if isEntry {
+	if entryOf != nil {
+		if len(r.Faults) > faults {
+			r.PrependPath(faults, encoding.KeyStep(entryOf, key))
+		}
 		r.addDefaults(&in.Frame)
 	}
+	r.lists = r.lists[:in.lists]
 	r.Close(&in.Frame)
 	return whole
 }
@@ -121,32 +140,35 @@ func (r *reader) field(in *message, m *encoding.Member, at int) bool {
 	if m.Packed && in.packed == nil {
 		in.packed, in.body = m, r.Begin(m)
 	}
+	list := len(r.lists) - 1
+	for list >= in.lists && r.lists[list].number != m.Number {
+		list--
+	}
+	if list < in.lists {
+		list, r.lists = len(r.lists), append(r.lists, listLength{number: m.Number})
+	}
 	if r.peek() != '[' {
-		r.element(&in.Frame, m, -1)
+		r.element(&in.Frame, m, list)
 		return true
 	}
-	for i, more := 0, r.first(); more; i, more = i+1, r.more() {
+	for more := r.first(); more; more = r.more() {
 		r.peek()
-		r.element(&in.Frame, m, i)
+		r.element(&in.Frame, m, list)
 	}
 	return true
 }
 
-// element reads one value of a list or one entry of a map. Its index is -1 where
-// the field's name is repeated, since the count is then not at hand.
-func (r *reader) element(frame *encoding.Frame, m *encoding.Member, index int) {
+// element reads one entry of a map, or one value of the list that r.lists has at the index.
+func (r *reader) element(frame *encoding.Frame, m *encoding.Member, list int) {
 	from := len(r.Faults)
 	if m.IsMap() {
 		r.Entry(frame, m, r.Pos)
 	}
 	r.value(m)
-	switch {
-	case len(r.Faults) == from:
-	case index >= 0 && m.IsList():
-		r.Under(from, "["+strconv.Itoa(index)+"]")
-	case m.Class == wire.Message:
-		r.Under(from, "[*]")
+	if len(r.Faults) > from && m.IsList() {
+		r.PrependPath(from, "["+strconv.Itoa(r.lists[list].length)+"]")
 	}
+	r.lists[list].length++
 }
 
 // value appends the value at hand. It reports false if it has dropped it.
@@ -164,7 +186,11 @@ func (r *reader) value(m *encoding.Member) bool {
 	}
 	r.Pos++
 	start, body := len(r.Out), r.Begin(m)
-	whole := r.fields(encoding.NamesOf(m.Message), closer, m.IsMap())
+	var entryOf *wire.Field
+	if m.IsMap() {
+		entryOf = m.Field
+	}
+	whole := r.fields(encoding.NamesOf(m.Message), closer, entryOf)
 	r.End(m, body)
 	r.Leave()
 	if m.IsMap() && !whole {
@@ -234,10 +260,10 @@ func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
 	case r.EnterPayload():
 		r.Pos++
 		from, body := len(r.Faults), r.Begin(payload)
-		r.fields(encoding.NamesOf(inner), closer, false)
+		r.fields(encoding.NamesOf(inner), closer, nil)
 		r.End(payload, body)
 		r.LeavePayload()
-		r.Under(from, inner.Self.Name)
+		r.PrependPath(from, inner.Self.Name)
 	}
 }
 

@@ -262,7 +262,7 @@ func (r *reader) skipFields(closer byte, room int, block *encoding.Block) {
 
 // Block returns the items of the message or list at the offset of a sound document.
 func Block(src []byte, at int) encoding.Block {
-	r := reader{encoding.Reader{Src: src, Pos: at}}
+	r := reader{Reader: encoding.Reader{Src: src, Pos: at}}
 	block := encoding.Block{Start: at + 1}
 	r.skipWithin(len(src), &block)
 	block.End = r.Pos - 1
@@ -271,7 +271,7 @@ func Block(src []byte, at int) encoding.Block {
 
 // Fields is Block for the outermost message, which has no brackets.
 func Fields(src []byte) encoding.Block {
-	r := reader{encoding.Reader{Src: src}}
+	r := reader{Reader: encoding.Reader{Src: src}}
 	r.Start(src, false, wire.Top, encoding.ReadOptions{})
 	block := encoding.Block{Start: r.Pos, End: len(src)}
 	r.skipFields(0, len(src), &block)

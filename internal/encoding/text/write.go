@@ -195,8 +195,8 @@ var plainURL = regexp.MustCompile(`^[A-Za-z_]\w*([./][A-Za-z_]\w*)*/[\w.]+$`)
 // any writes the payload of an Any as a message, if it can. Otherwise the Any's
 // own two fields hold it with no loss.
 func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, err error) {
-	url, payload := t.ReadAny(b)
-	inner, err := t.OpenAny(url, payload, depth)
+	url, _ := t.ReadAny(b)
+	inner, payload, err := t.Unpack(b, depth)
 	if errors.Is(err, errs.ErrLimit) && !p.EmitUnknown {
 		return false, err
 	}

@@ -46,6 +46,9 @@ type Change struct {
 	// then the others without the keys that lie there.
 	secret               bool
 	maskedOld, maskedNew string
+	// damaged marks the payload of an Any that cannot be opened. Its type may have
+	// secrets, and nothing can tell where they lie.
+	damaged bool
 }
 
 // Tally sums up the change of a whole list.
@@ -117,9 +120,12 @@ func (c *Change) describe(options show.Options) string {
 			return fmt.Sprintf("%s of %s numbers differ, first at [%d]", strs.Number(t.Differing), strs.Number(t.Old), t.First)
 		}
 		return fmt.Sprintf("%s numbers, first differing at [%d]", arrow(strs.Number(t.Old), strs.Number(t.New)), t.First)
-	case c.isLong() && !options.Full:
+	case (c.damaged || c.isLong()) && !options.Full:
 		at := firstDifference(c.Old.Data, c.New.Data)
 		text := fmt.Sprintf("%s, first differing at byte %d", arrow(strs.Size(len(c.Old.Data)), strs.Size(len(c.New.Data))), at)
+		if c.damaged {
+			return text + paint(show.Remark, " (cannot be opened)")
+		}
 		if schemaless.IsText(c.Old.Data) && schemaless.IsText(c.New.Data) {
 			text += ": " + arrow(excerpt(c.Old.Data, at), excerpt(c.New.Data, at))
 		}

@@ -5,9 +5,11 @@ package diff
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"math"
 	"strings"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -40,6 +42,8 @@ type differ struct {
 	// probing is set while the only question is whether there is any change.
 	probing bool
 	stopped bool
+	// damaged is set within an Any of a known type that cannot be opened.
+	damaged bool
 	err     error
 
 	// Each level of nesting asks again what the levels above have found out.
@@ -70,6 +74,7 @@ func (d *differ) report(c Change) {
 		return
 	}
 	c.OldPath, c.NewPath, c.secret = d.paths(c.Kind, false)
+	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
 	if c.secret {
 		c.maskedOld, c.maskedNew, _ = d.paths(c.Kind, true)
 	}
@@ -196,8 +201,15 @@ func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 		}
 		return !marked(0)
 	}
-	inner, before, _ := t.Unpack(a.data, depth)
-	other, after, _ := t.Unpack(b.data, depth)
+	inner, before, oldErr := t.Unpack(a.data, depth)
+	other, after, newErr := t.Unpack(b.data, depth)
+	if err := cmp.Or(oldErr, newErr); err != nil && !errors.Is(err, errs.ErrUnresolved) {
+		outer := d.damaged
+		d.damaged = true
+		d.message(t, a, b, depth)
+		d.damaged = outer
+		return true
+	}
 	if inner == nil || other == nil || marked(1) {
 		return false
 	}

@@ -41,7 +41,7 @@ func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	case !full && c.Old.Shape != tree.Single:
 		j.OldSize, j.NewSize, j.FirstDifference = &c.Tally.Old, &c.Tally.New, &c.Tally.First
 	default:
-		fits := full || max(c.Old.Size(), c.New.Size()) <= longest
+		fits := full || !c.damaged && max(c.Old.Size(), c.New.Size()) <= longest
 		encode := func(v *tree.Value) (stdjson.RawMessage, *int) {
 			if v.Field == nil {
 				return nil, nil
@@ -55,7 +55,7 @@ func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 		}
 		j.Old, j.OldSize = encode(&c.Old)
 		j.New, j.NewSize = encode(&c.New)
-		if !fits && c.isLong() {
+		if !fits && (c.damaged || c.isLong()) {
 			j.FirstDifference = new(firstDifference(c.Old.Data, c.New.Data))
 		}
 	}

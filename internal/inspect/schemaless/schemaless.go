@@ -162,7 +162,8 @@ func IsText(b []byte) bool {
 // does not read numbers of a fixed width, so a huge tensor stays untouched.
 func CountNumbers(f *wire.Field, record []byte) int {
 	var r wire.Record
-	switch r.Read(record, 0); f.Wire {
+	r.Read(record, 0)
+	switch f.Wire {
 	case protowire.Fixed32Type:
 		return (r.Stop - r.Body) / 4
 	case protowire.Fixed64Type:

@@ -62,7 +62,7 @@ func choose(options Options, fits func(detail) bool) detail {
 	}
 	var d detail
 	for _, items := range []int{everyItem, 48, 24, 12, 8, 5, 3} {
-		d = (detail{items, math.MaxInt})
+		d = detail{items, math.MaxInt}
 		if fits(d) {
 			return d
 		}

@@ -192,7 +192,6 @@ func TestPythonReadsEditsAsInBinary(t *testing.T) {
 		// Python rounds an integer that has a fraction or an exponent, and may find it out of range.
 		if errors.Is(err, errUnjudged) {
 			unjudged++
-			t.Log(err.Error()[strings.LastIndex(err.Error(), "any edit"):])
 			return nil
 		}
 		return err

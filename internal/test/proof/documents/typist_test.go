@@ -278,6 +278,9 @@ func (y *typist) spellings(fd protoreflect.FieldDescriptor, v protoreflect.Value
 			}
 			return []string{word}
 		}
+		if y.json && plain == "-0" {
+			return []string{"-0.0"} // Python would lose the sign
+		}
 		if y.json {
 			return []string{plain, `"` + plain + `"`}
 		}

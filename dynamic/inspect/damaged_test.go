@@ -1,0 +1,25 @@
+package inspect_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic/inspect"
+)
+
+func TestDiffDoesNotQuoteADamagedPayload(t *testing.T) {
+	packed := func(value string) string {
+		return `extra { type_url: "x/` + loadType().String() + `" value: "` + value + `" }`
+	}
+	// Each has a password, and all but the last end in a string that is cut short.
+	for _, other := range []string{`\072\006secreT\012\011`, `\072\006secreT`} {
+		changes := must(inspect.Diff(text(packed(`\072\006secret\012\011`)), text(packed(other))))
+		if len(changes) != 1 {
+			t.Fatalf("got %v", changes)
+		}
+		line, object := changes[0].String(), string(changes[0].JSON())
+		if !strings.HasSuffix(line, "first differing at byte 7 (cannot be opened)") || strings.Contains(object, `"old"`) || strings.Contains(object, `"new"`) {
+			t.Errorf("got %s\nand %s", line, object)
+		}
+	}
+}
