@@ -133,7 +133,7 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 		}
 		out.WriteString(style.item(n, indent, s.spreadsLike(b, 0, n)))
 		switch {
-		case alone && (more || !b.commas):
+		case alone && (more || !b.commas) && !n.isPayload():
 			out.WriteString(separator + style.newline)
 		case alone:
 			out.WriteString(style.newline)

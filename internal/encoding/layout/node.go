@@ -23,6 +23,12 @@ type node struct {
 
 func (n *node) holdsMessages() bool { return len(n.children) > 0 && n.children[0].opener != 0 }
 
+// isPayload reports whether n is what an expanded Any holds in text format. Python takes
+// no separator after that.
+func (n *node) isPayload() bool {
+	return strings.HasPrefix(n.name, "[") && strings.Contains(n.name, "/")
+}
+
 // print returns one value of f as the format's writer has it.
 func (s *splicer) print(f *wire.Field, v value, depth wire.Depth, options encoding.WriteOptions) (node, error) {
 	write := text.WriteValue

@@ -232,6 +232,7 @@ func (y *style) lines(nodes []node, indent string, commas bool) string {
 	for i, n := range nodes {
 		out.WriteString(y.newline + indent + y.item(n, indent, true))
 		switch {
+		case n.isPayload():
 		case !commas:
 			out.WriteString(y.lineSeparator)
 		case i < len(nodes)-1:
