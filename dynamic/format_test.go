@@ -80,7 +80,7 @@ func TestDecodeErrors(t *testing.T) {
 		{"Order", dynamic.JSON, `{"detail": {"@type": "x/legacy.Box", "size": 7}}`, dynamic.ErrValue, "line 1, column 46, at detail.as(legacy.Box).size: 7 is not a value of the closed enum legacy.Size"},
 		{"Order", dynamic.Text, "# {\nbuyer < naem: 'x' >", dynamic.ErrUnknownField, `line 2, column 9, at buyer: shop.Person has no field "naem". Did you mean "name"?`},
 		{"Order", dynamic.Text, `orderId: "x"`, dynamic.ErrUnknownField, `line 1, column 1: shop.Order has no field "orderId". Did you mean "order_id"?`},
-		{"Order", dynamic.Text, `items { state: STATE_PIAD }`, dynamic.ErrUnknownField, `line 1, column 16, at items[*].state: enum shop.State has no value "STATE_PIAD". Did you mean "STATE_PAID"?`},
+		{"Order", dynamic.Text, `items { state: STATE_PIAD }`, dynamic.ErrUnknownField, `line 1, column 16, at items[0].state: enum shop.State has no value "STATE_PIAD". Did you mean "STATE_PAID"?`},
 	} {
 		input := []byte(c.input)
 		if c.format == dynamic.Binary {

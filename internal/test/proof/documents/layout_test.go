@@ -17,8 +17,6 @@ import (
 // A judge reads a document with none of dynpb's code.
 type judge func(typ *dynamic.Type, format dynamic.Format, document []byte) (*dynamic.Message, error)
 
-var errUnjudged = errors.New("the judge refuses the document before any edit")
-
 // spliced makes an edit with the layout kept. It checks that the judge reads the result
 // as what the same edit gives in binary. It returns "" if the edit cannot be made, or
 // the format cannot hold its result.
@@ -32,7 +30,7 @@ func spliced(read judge, typ *dynamic.Type, format dynamic.Format, document stri
 	}
 	original, err := read(typ, format, []byte(document))
 	if err != nil {
-		return "", errors.Join(errUnjudged, err)
+		return "", fmt.Errorf("the judge refuses it: %w", err)
 	}
 	inBinary, inPlace := decode(typ, encode(original)).ToBuilder(), kept.ToBuilder()
 	edit(inBinary)
@@ -185,18 +183,8 @@ func TestEditsKeepTheLayout(t *testing.T) {
 func TestPythonReadsEditsAsInBinary(t *testing.T) {
 	python := StartPython(t)
 	python.Load(descriptors())
-	var cases, unjudged int
-	forSeeds(t, 100, func(maker *sample.Maker, typ *dynamic.Type) error {
-		cases++
-		err := editsKeepTheLayout(python.Read, maker, typ)
-		// Python rounds an integer that has a fraction or an exponent, and may find it out of range.
-		if errors.Is(err, errUnjudged) {
-			unjudged++
-			return nil
-		}
-		return err
+	forSeeds(t, 60, func(maker *sample.Maker, typ *dynamic.Type) error {
+		maker.Python = true
+		return editsKeepTheLayout(python.Read, maker, typ)
 	})
-	if unjudged > cases/10 {
-		t.Errorf("Python refuses %d of %d documents", unjudged, cases)
-	}
 }

@@ -278,13 +278,16 @@ func (y *typist) spellings(fd protoreflect.FieldDescriptor, v protoreflect.Value
 			}
 			return []string{word}
 		}
-		if y.json && plain == "-0" {
-			return []string{"-0.0"} // Python would lose the sign
+		if y.json && y.Python && plain == "-0" {
+			return []string{"-0.0"}
 		}
 		if y.json {
 			return []string{plain, `"` + plain + `"`}
 		}
 		return []string{plain, plain + "f"}
+	}
+	if y.json && y.Python && len(plain) > 15 {
+		return []string{plain, `"` + plain + `"`}
 	}
 	if y.json {
 		return []string{plain, `"` + plain + `"`, plain + ".0", plain + "00e-2"[:5*min(1, len(strings.Trim(plain, "0")))]}

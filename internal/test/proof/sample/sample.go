@@ -24,6 +24,8 @@ type Maker struct {
 
 	// Java leaves out the few values that Java 3.21 is known to mistreat.
 	Java bool
+	// Python leaves out the spellings that Python reads inexactly.
+	Python bool
 	// Large gives many messages a long string, which makes dynpb index them.
 	Large bool
 	// Quirks are the irregularities that Bytes may use.
