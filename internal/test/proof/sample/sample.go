@@ -24,7 +24,7 @@ type Maker struct {
 
 	// Java leaves out the few values that Java 3.21 is known to mistreat.
 	Java bool
-	// Python leaves out the spellings that Python reads inexactly.
+	// Python leaves out the few numbers and spellings that Python is known to mistreat.
 	Python bool
 	// Large gives many messages a long string, which makes dynpb index them.
 	Large bool
@@ -153,6 +153,9 @@ func (m *Maker) Value(fd protoreflect.FieldDescriptor, depth int) model.Value {
 		f := Pick(m, floats)
 		if f == 0 && m.Java && !fd.HasPresence() && !fd.IsList() {
 			f = 0 // Java's mergeFrom and toBuilder drop -0.0 from a field without presence
+		}
+		if f == math.MaxFloat32 && m.Python {
+			f = 3e38 // Python refuses the shortest spelling of the largest float in JSON
 		}
 		if fd.Kind() == protoreflect.FloatKind {
 			return model.Scalar(float32(f))
