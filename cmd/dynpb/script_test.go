@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. Beyond testscript's own, a script has:
 //
 //	$CASES, $EXAMPLES       testdata/cases and examples, to be read only
+//	$RELEASED               testdata/released, files that released commands wrote
 //	$SHOP                   testdata/shop, a schema with a field of each kind
 //	$CORPUS                 the corpus, after "need corpus"
 //	need corpus|PROGRAM...  skips without them, or fails when CI=true
@@ -42,6 +43,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CASES", testenv.Repo("testdata", "cases"))
 			env.Setenv("EXAMPLES", testenv.Repo("examples"))
+			env.Setenv("RELEASED", testenv.Repo("testdata", "released"))
 			env.Setenv("SHOP", testenv.Repo("cmd", "dynpb", "testdata", "shop"))
 			env.Setenv("CORPUS", os.Getenv("DYNPB_CORPUS"))
 			env.Setenv("PATH", path)
