@@ -17,7 +17,7 @@ import (
 )
 
 // Message is an immutable message. It is not a proto.Message, which would
-// promise that it can be changed; [Message.Proto] and [Type.From] convert.
+// promise that it can be changed; [Message.ToBuilder] gives one, and copies nothing.
 type Message struct {
 	root tree.Value
 	// document is what the message was decoded from under KeepLayout, or nil.

@@ -241,7 +241,7 @@ func (c *compiler) brackets(t *term, from place) (s *step, err *errs.Error) {
 		if !ok {
 			err = c.fail(t.at+1, "the keys of %s are of type %s", f.Name, f.Key.TypeName())
 		}
-	case t.literal != nil && !t.literal.isInteger() || t.end != nil && !t.end.isInteger():
+	case t.literal != nil && !t.literal.class.IsInteger() || t.end != nil && !t.end.class.IsInteger():
 		err = c.fail(t.at+1, "%s is a list, so its index is a whole number", f.Name)
 	case t.kind == termSlice:
 		s.slice = &slice{t.literal.index(0), t.end.index(math.MaxInt32)}

@@ -141,7 +141,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *err
 	if !o.length {
 		return out, ends, nil
 	}
-	if !slices.ContainsFunc(ends, func(p place) bool { return p.whole || isText(p.field.Class) }) {
+	if !slices.ContainsFunc(ends, func(p place) bool { return p.whole || p.field.Class.IsText() }) {
 		return out, nil, c.fail(o.at, "len( ) takes a list, a map, a string or bytes, not %s", ends[0].typeName())
 	}
 	return out, []place{{field: lengthField}}, nil
@@ -261,7 +261,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Erro
 	case right.word != "" && slices.ContainsFunc(fields, isEnum):
 		enums := slices.DeleteFunc(fields, func(f *wire.Field) bool { return f.Enum == nil })
 		return out, c.constants(out, right.at, stringLiteral(right.word), enums)
-	case right == &e.right && right.word != "" && !isField(right) && isText(fields[0].Class):
+	case right == &e.right && right.word != "" && !isField(right) && fields[0].Class.IsText():
 		return nil, errorAt(c.text, right.at, errs.New(errs.ErrName, "there is no field %s. A string goes in double quotes: %[1]q", right.word))
 	}
 	other, others, err := c.single(right, on)
@@ -302,7 +302,7 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 }
 
 func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *errs.Error {
-	if !slices.ContainsFunc(fields, func(f *wire.Field) bool { return isText(f.Class) }) {
+	if !slices.ContainsFunc(fields, func(f *wire.Field) bool { return f.Class.IsText() }) {
 		return c.fail(e.left.at, "=~ matches a string or bytes, not %s", fields[0].TypeName())
 	}
 	if e.right.literal == nil || e.right.literal.class != wire.String {

@@ -80,11 +80,11 @@ func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 	case f.Enum != nil && l.class == wire.String:
 		bits, err := f.Enum.Lookup(l.text)
 		return scalar{class: wire.Signed, bits: bits}, err
-	case f.Class == wire.Float && isNumber(l.class) && f.Is32():
+	case f.Class == wire.Float && l.class.IsNumber() && f.Is32():
 		return scalar{class: wire.Float, bits: math.Float64bits(l.narrow)}, nil
-	case f.Class == wire.Float && isNumber(l.class):
+	case f.Class == wire.Float && l.class.IsNumber():
 		return scalar{class: wire.Float, bits: math.Float64bits(l.wide)}, nil
-	case isNumber(f.Class) && l.integer != nil:
+	case f.Class.IsNumber() && l.integer != nil:
 		return l.integer.scalar, nil
 	case f.Message.IsTime() && l.class == wire.String:
 		seconds, nanos, err := json.Time(f.Message, l.text)
@@ -109,7 +109,7 @@ func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 
 // key returns the literal as a key of the type of f, if it is one.
 func (l *literal) key(f *wire.Field) (wire.Key, bool) {
-	if l.isInteger() {
+	if l.class.IsInteger() {
 		return wire.Key{Bits: l.bits}, (f.Class == wire.Signed || f.Class == wire.Unsigned) && f.Fits(l.bits, l.negative())
 	}
 	return wire.Key{Bits: l.bits, Text: l.text}, l.class == f.Class && (!f.UTF8 || utf8.ValidString(l.text))

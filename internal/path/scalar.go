@@ -51,14 +51,6 @@ func scalarOf(v *tree.Value) scalar {
 	return scalar{class: v.Field.Class, bits: v.Bits}
 }
 
-func isNumber(class wire.Class) bool {
-	return class == wire.Signed || class == wire.Unsigned || class == wire.Float
-}
-
-func isText(class wire.Class) bool { return class == wire.String || class == wire.Bytes }
-
-func (s scalar) isInteger() bool { return s.class == wire.Signed || s.class == wire.Unsigned }
-
 func (s scalar) negative() bool { return s.class == wire.Signed && int64(s.bits) < 0 }
 
 // compare orders two scalars exactly. It fails on NaN and on unlike classes.
@@ -86,7 +78,7 @@ func compare(a, b scalar) (order int, ok bool) {
 }
 
 func (s scalar) exact() *big.Float {
-	if s.isInteger() {
+	if s.class.IsInteger() {
 		return wire.Exact(s.bits, s.negative())
 	}
 	return big.NewFloat(math.Float64frombits(s.bits))
@@ -97,5 +89,5 @@ func comparableFields(f, g *wire.Field) bool {
 }
 
 func comparableClasses(a, b wire.Class) bool {
-	return isNumber(a) && isNumber(b) || isText(a) && isText(b) || a == wire.Bool && b == wire.Bool
+	return a.IsNumber() && b.IsNumber() || a.IsText() && b.IsText() || a == wire.Bool && b == wire.Bool
 }

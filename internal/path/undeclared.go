@@ -157,7 +157,7 @@ func (u *undeclared) values(b []byte, depth wire.Depth, yield func(tree.Value) b
 			return err
 		}
 		v := tree.Value{Field: f, Depth: depth.In(f)}
-		if !isNumeric(f) {
+		if !f.Class.IsPackable() {
 			v.Data = record.Data
 			if !yield(v) {
 				return nil
@@ -174,11 +174,9 @@ func (u *undeclared) values(b []byte, depth wire.Depth, yield func(tree.Value) b
 	return nil
 }
 
-func isNumeric(f *wire.Field) bool { return isNumber(f.Class) || f.Class == wire.Bool }
-
 // checkRecord checks that a record of a message at the depth can be read as f.
 func checkRecord(f *wire.Field, record *schemaless.Field, depth wire.Depth) error {
-	switch packed := isNumeric(f) && record.Type == protowire.BytesType; {
+	switch packed := f.Class.IsPackable() && record.Type == protowire.BytesType; {
 	case packed:
 		for rest := record.Data; len(rest) > 0; {
 			size := protowire.ConsumeFieldValue(f.Number, f.Wire, rest)

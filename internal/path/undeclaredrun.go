@@ -18,7 +18,7 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 	u, data, depth := s.undeclared, v.Bytes(), v.Depth
 	if v.Field.Message == nil {
 		depth = depth.Below()
-		if isNumeric(v.Field) || !wire.IsMessage(data, depth) {
+		if v.Field.Class.IsPackable() || !wire.IsMessage(data, depth) {
 			return r.missing("this is no message, so it has no field %s", s.field.Name)
 		}
 	}

@@ -213,3 +213,13 @@ func (v *Value) Records(f *wire.Field) []byte {
 	run := v.sourceRun(f)
 	return src[run.Start:run.End]
 }
+
+// SourceRecords returns the stretch of the source that holds a whole list or map,
+// unless a write has touched that.
+func (v *Value) SourceRecords() (records []byte, ok bool) {
+	if v.Node.slot(v.Field) != nil {
+		return nil, false
+	}
+	run := v.sourceRun(v.Field)
+	return v.source()[run.Start:run.End], true
+}

@@ -41,6 +41,17 @@ func ElementStep(f *wire.Field, i int) Step {
 // EntryStep names the value for a key of the map f.
 func EntryStep(f *wire.Field, key wire.Key) Step { return Step{Field: f, Select: Entry, Key: key} }
 
+// ItemStep names the value of f that wire.Run.Items yields with the key.
+func ItemStep(f *wire.Field, key wire.Key) Step {
+	switch {
+	case f.IsMap():
+		return EntryStep(f, key)
+	case f.Repeated:
+		return ElementStep(f, int(key.Bits))
+	}
+	return Step{Field: f}
+}
+
 // UnpackStep names the payload, of type inner, in an Any of type outer.
 func UnpackStep(outer, inner *wire.Table) Step {
 	return Step{Field: outer.Fields[1], Select: Unpack, As: inner}

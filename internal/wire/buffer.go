@@ -122,6 +122,13 @@ func (w *Buffer) BeginEntry(f *Field, key Key) Mark {
 	return mark
 }
 
+// MapEntry appends one entry of the map f.
+func (w *Buffer) MapEntry(f *Field, key Key, bits uint64, data []byte) {
+	mark := w.BeginEntry(f, key)
+	w.Field(f.Value, bits, data)
+	w.End(f, mark)
+}
+
 // Since returns the length of the contents that follow the mark.
 func (w *Buffer) Since(m Mark) int64 { return w.Len() - m.length }
 

@@ -3,7 +3,6 @@ package wire
 import (
 	"cmp"
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
@@ -14,9 +13,7 @@ import (
 // by its JSON name, or by a suffix of its full name. A map's value goes by the map's.
 func (f *Field) IsHex(names []string) bool {
 	desc := cmp.Or(f.valueOf, f).Desc
-	return f.Class == Bytes && desc != nil && slices.ContainsFunc(names, func(name string) bool {
-		return strs.IsNameSuffix(name, string(desc.FullName())) || name == desc.JSONName()
-	})
+	return f.Class == Bytes && desc != nil && strs.NamesField(names, desc)
 }
 
 // HexName returns a name under which the bytes field f IsHex.
@@ -46,3 +43,13 @@ func (s *Schema) CheckHex(names []string) error {
 
 // DecodeHex reads the value of a field that IsHex as people type it, with or without 0x.
 func DecodeHex(text string) ([]byte, error) { return hex.DecodeString(strings.TrimPrefix(text, "0x")) }
+
+// WrapsBytes reports whether f holds a google.protobuf.BytesValue.
+func (f *Field) WrapsBytes() bool {
+	return f.Message != nil && f.Message.WellKnown == Wrapper && f.Message.Fields[0].Class == Bytes
+}
+
+// WrapsHex is IsHex for a field that WrapsBytes, which goes by its own name.
+func (f *Field) WrapsHex(names []string) bool {
+	return f.WrapsBytes() && (&Field{Class: Bytes, Desc: cmp.Or(f.valueOf, f).Desc}).IsHex(names)
+}

@@ -30,17 +30,3 @@ func (run *Run) Items(b []byte) iter.Seq[Entry] {
 		}
 	}
 }
-
-// Unpack opens the message b, which lies at the depth, if it is an Any. inner is
-// nil if it is not one, if it is empty, or if err says why it cannot be opened.
-func (t *Table) Unpack(b []byte, depth Depth) (inner *Table, payload []byte, err error) {
-	if t.WellKnown != Any {
-		return nil, nil, nil
-	}
-	url, payload := t.ReadAny(b)
-	if url == "" && len(payload) == 0 {
-		return nil, nil, nil
-	}
-	inner, err = t.OpenAny(url, payload, depth)
-	return inner, payload, err
-}

@@ -27,15 +27,18 @@ func (t *Table) OpenAny(url string, payload []byte, depth Depth) (*Table, error)
 	return inner, nil
 }
 
-// Payload is ReadAny and then OpenAny, for those who need no reason. inner is nil
-// unless t is Any and the message b holds a payload that can be opened.
-func (t *Table) Payload(b []byte, depth Depth) (inner *Table, payload []byte) {
+// Unpack opens the message b, which lies at the depth, if it is an Any. inner is
+// nil if it is not one, if it is empty, or if err says why it cannot be opened.
+func (t *Table) Unpack(b []byte, depth Depth) (inner *Table, payload []byte, err error) {
 	if t.WellKnown != Any {
-		return nil, nil
+		return nil, nil, nil
 	}
 	url, payload := t.ReadAny(b)
-	inner, _ = t.OpenAny(url, payload, depth)
-	return inner, payload
+	if url == "" && len(payload) == 0 {
+		return nil, nil, nil
+	}
+	inner, err = t.OpenAny(url, payload, depth)
+	return inner, payload, err
 }
 
 // CheckPayload checks a message that is held in bytes, by a message at the

@@ -41,6 +41,8 @@ var (
 	importable = []string{
 		"bytes", "errors", "fmt", "io", "log", "os", "strings", "time",
 		"google.golang.org/protobuf/proto", "google.golang.org/protobuf/encoding/protojson",
+		"google.golang.org/protobuf/reflect/protoreflect", "google.golang.org/protobuf/types/dynamicpb",
+		module + "registry/confluent", module + "registry/grpcsource",
 		module + "schema", module + "registry", module + "dynamic", module + "dynamic/record", module + "dynamic/inspect",
 	}
 )
@@ -79,11 +81,17 @@ func page(name string, run func(context.Context) error) {
 			head += "import " + strconv.Quote(pkg) + "\n"
 		}
 	}
-	file := filepath.Join(t.TempDir(), "main.go")
-	if err := os.WriteFile(file, []byte(head+body), 0o644); err != nil {
+	servers, err := os.ReadFile(filepath.Join("testdata", "servers.go"))
+	if err != nil {
 		t.Fatal(err)
 	}
-	if got := testenv.Go(t, "run", file); got != want.String() {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"main.go": head + body, "servers.go": string(servers)} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := testenv.Go(t, "run", filepath.Join(dir, "main.go"), filepath.Join(dir, "servers.go")); got != want.String() {
 		t.Errorf("the samples print:\n%s\nbut the pages have:\n%s", got, want.String())
 	}
 }
