@@ -161,6 +161,13 @@ func TestWhatIsKeptUnreadIsNotLostElsewhere(t *testing.T) {
 			t.Errorf("%v gives %v", format, err)
 		}
 	}
+	if _, err := m.WriteTo(new(bytes.Buffer)); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("WriteTo gives %v", err)
+	}
+	copied := must(m.Type().NewBuilder().SetField("detail", must(m.GetField("buyer"))).Build())
+	if _, err := copied.Encode(dynamic.Binary); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("a message that has a copy of it gives %v", err)
+	}
 	if _, err := proto.Marshal(m.ToBuilder()); !errors.Is(err, dynamic.ErrUnknownField) {
 		t.Errorf("proto.Marshal gives %v", err)
 	}

@@ -44,6 +44,11 @@ func encodeFormat(w io.Writer, v *tree.Value, format Format, s *settings) ([]byt
 }
 
 func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
+	if !s.has(discardUnknown) {
+		if err := encoding.CheckNoneKept(v); err != nil {
+			return err
+		}
+	}
 	switch {
 	case s.has(canonical):
 		c := wire.Canonical{Payloads: true, DiscardUnknown: s.has(discardUnknown), Out: *out}

@@ -2,13 +2,11 @@ package dynamic
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
-	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 )
 
 // KeepLayout lets Decode keep its JSON or text with the message, and with what is built
@@ -51,12 +49,6 @@ func styleTally(d *encoding.Document, option flag) encoding.Tally {
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
 	v, d := m.value(), m.document
 	if d == nil || !s.keepsLayout(d, format) {
-		if d != nil && len(d.Kept) > 0 && format == Binary && !s.has(discardUnknown) {
-			// What was kept has no number of its own. The writer finds it, if it is still there.
-			if _, err := textformat.Write(io.Discard, v, encoding.WriteOptions{}); errors.Is(err, ErrUnknownField) {
-				return nil, concealed(v, err)
-			}
-		}
 		return encode(w, v, format, s)
 	}
 	data := v.Bytes()

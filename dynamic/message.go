@@ -155,7 +155,7 @@ func (m *Message) WriteTo(w io.Writer) (int64, error) {
 	out := wire.NewBuffer()
 	defer out.Release()
 	if err := encodeBinary(out, m.value(), &settings{}); err != nil {
-		return 0, failed("WriteTo", err)
+		return 0, failed("WriteTo", concealed(m.value(), err))
 	}
 	n, err := out.WriteTo(w)
 	return n, failed("WriteTo", err)
