@@ -36,17 +36,44 @@ type homes map[protoreflect.FullName]string
 
 // repair mends the files that have no imports, in place. A sound one stays as it is.
 func repair(files []*fileProto) []*fileProto {
-	files = slices.DeleteFunc(files, func(file *fileProto) bool { return file.GetName() == "google_protobuf.proto" })
+	var sound, mended []*fileProto
+	for _, file := range files {
+		switch {
+		case file.GetName() == "google_protobuf.proto":
+		case len(file.Dependency) > 0:
+			sound = append(sound, file)
+		default:
+			mend(file)
+			mended = append(mended, file)
+		}
+	}
+	homesOf(slices.Concat(sound, mended)...).resolve(mended)
+	cyclic := inCycles(mended)
+	if parts := split(cyclic); parts != nil {
+		mended = append(slices.DeleteFunc(mended, func(file *fileProto) bool { return slices.Contains(cyclic, file) }), parts...)
+		homesOf(slices.Concat(sound, mended)...).resolve(mended)
+	}
+	return append(sound, mended...)
+}
+
+func mend(file *fileProto) {
+	restoreProto2(file)
+	for name, message := range declare.Messages(file) {
+		// An extension stands among the fields of the message that it extends as well, under its full name.
+		message.Field = slices.DeleteFunc(message.Field, func(field *fieldProto) bool { return strings.HasPrefix(field.GetName(), ".") })
+		renameEntries(name, message)
+		if file.GetSyntax() == "proto3" {
+			markOptionals(message)
+		}
+	}
+}
+
+func homesOf(files ...*fileProto) homes {
 	h := homes{}
 	for _, file := range files {
 		h.add(file)
 	}
-	for _, file := range files {
-		if len(file.Dependency) == 0 {
-			h.repair(file)
-		}
-	}
-	return files
+	return h
 }
 
 func (h homes) add(file *fileProto) {
@@ -74,45 +101,45 @@ func (h homes) of(name protoreflect.FullName) string {
 	return ""
 }
 
-func (h homes) repair(file *fileProto) {
-	own := homes{}
-	own.add(file)
-	// resolve makes a reference absolute, and imports its file.
-	resolve := func(scope protoreflect.FullName, reference *string) {
-		if reference == nil {
-			return
-		}
-		name, home := h.lookUp(scope, *reference)
-		if home == "" {
-			return
-		}
-		*reference = "." + string(name)
-		if own[name] == "" && !slices.Contains(file.Dependency, home) {
-			file.Dependency = append(file.Dependency, home)
+// resolve makes the files' references absolute, and gives them the imports that those need.
+func (h homes) resolve(files []*fileProto) {
+	for _, file := range files {
+		own := homesOf(file)
+		file.Dependency = nil
+		eachReference(file, func(scope protoreflect.FullName, reference *string) {
+			name, home := h.lookUp(scope, *reference)
+			if home == "" {
+				return
+			}
+			*reference = "." + string(name)
+			if own[name] == "" && !slices.Contains(file.Dependency, home) {
+				file.Dependency = append(file.Dependency, home)
+			}
+		})
+	}
+}
+
+// eachReference visits the names of types that a file uses, each with the scope that it stands in.
+func eachReference(file *fileProto, visit func(scope protoreflect.FullName, reference *string)) {
+	visitSet := func(scope protoreflect.FullName, references ...*string) {
+		for _, reference := range references {
+			if reference != nil {
+				visit(scope, reference)
+			}
 		}
 	}
-	resolveFields := func(scope protoreflect.FullName, fields []*fieldProto) {
-		for _, field := range fields {
-			resolve(scope, field.TypeName)
-			resolve(scope, field.Extendee)
-		}
-	}
-	restoreProto2(file)
 	pkg := protoreflect.FullName(file.GetPackage())
-	resolveFields(pkg, file.Extension)
+	for _, field := range file.Extension {
+		visitSet(pkg, field.TypeName, field.Extendee)
+	}
 	for name, message := range declare.Messages(file) {
-		// An extension stands among the fields of the message that it extends as well, under its full name.
-		message.Field = slices.DeleteFunc(message.Field, func(field *fieldProto) bool { return strings.HasPrefix(field.GetName(), ".") })
-		renameEntries(name, message)
-		if file.GetSyntax() == "proto3" {
-			markOptionals(message)
+		for _, field := range slices.Concat(message.Field, message.Extension) {
+			visitSet(name, field.TypeName, field.Extendee)
 		}
-		resolveFields(name, slices.Concat(message.Field, message.Extension))
 	}
 	for _, service := range file.Service {
 		for _, method := range service.Method {
-			resolve(pkg, method.InputType)
-			resolve(pkg, method.OutputType)
+			visitSet(pkg, method.InputType, method.OutputType)
 		}
 	}
 }

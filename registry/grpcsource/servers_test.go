@@ -85,6 +85,7 @@ func TestNodeServer(t *testing.T) {
 	const text = `{"crates":[{"label":"figs","grade":"GRADE_FINE"}],"crateByLabel":{"a":{"label":"a"}},"tags":{"k":"v"},
 		"leftAt":"2020-01-02T03:04:05Z","cargo":{"@type":"x/cargo.Barrel","litres":7,"grade":"GRADE_FINE"},"notes":{"n":[1,null]},
 		"weight":0,"slot":{"gradeByRow":{"3":"GRADE_FINE"}},"rows":[1,2],"shelf":{"top":{"height":2}},
+		"pier":{"dock":{"hold":{"crate":{"label":"c"}},"piers":{"p":{}}}},
 		"tag":{"text":"t","colour":"RED","[old.row]":5}}`
 	original := must(must(registry.Load(t.Context(), "testdata/node")).Type("Load"))
 	data := must(must(original.Decode(dynamic.JSON, []byte(text))).Encode(dynamic.Binary))
