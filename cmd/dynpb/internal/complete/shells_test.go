@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,9 +39,6 @@ func TestCompletionInShells(t *testing.T) {
 		{get + "'crates[label == \"a b\" && ma\t > 1]'", `crates[label == "a b" && mass > 1]`},
 		{"dynpb get -p ~/yard.proto -t Load cr\t⇥li\t⇥", "crates[*].lid.nails"},
 		{"dynpb edit -p yard.proto -t Load --set ro\tnorth", "--set route=north"},
-	}
-	// fish 3 hands over a redirection's file as a word, and no variable's value.
-	bourneLines := []struct{ keys, want string }{
 		{"dynpb get -p \"$HOME/yard.proto\" -t Load ro\t", "route"},
 		{"dynpb get <yard.proto -p yard.proto 2> errors -t Lo\tro\t", "-t Load route"},
 	}
@@ -56,10 +52,6 @@ func TestCompletionInShells(t *testing.T) {
 			testenv.Program(t, shell)
 			term := startTerminal(t, setup.start)
 			term.run(setup.load + "; echo ready")
-			lines := lines
-			if shell != "fish" {
-				lines = slices.Concat(lines, bourneLines)
-			}
 			for _, line := range lines {
 				// Control-A and Control-E make the completed line the arguments of echo.
 				got := term.run(strings.ReplaceAll(line.keys, "⇥", setup.again) + "\x01echo \x05")

@@ -1,7 +1,28 @@
 # Completion of dynpb for fish. Paths hold brackets and are often quoted, so this
 # asks dynpb about the words as the shell will pass them.
+
+# __dynpb_words does for fish 3 what `commandline -xpc` does since. It leaves out redirections,
+# and evaluates nothing but a ~/ or $NAME that starts a word.
+function __dynpb_words
+    set -l line (commandline -pc | string collect)
+    set -l typed (commandline -tc | string collect)
+    set line (string sub -l (math (string length -- "$line") - (string length -- "$typed")) -- "$line" | string collect)
+    printf %s "$line" | read -ztl -a tokens
+    while set -q tokens[1]
+        if string match -qr -- '^(\d*|&)(<|>>?)[&?]?$' $tokens[1]
+            set -e tokens[1]
+        else if set -l parts (string match -r -- '^\$(\w+)(.*)' $tokens[1])
+            printf '%s\n' $$parts[2][..]"$parts[3]"
+        else
+            string replace -r -- '^~/' $HOME/ $tokens[1]
+        end
+        set -e tokens[1]
+    end
+    true
+end
+
 function __dynpb_complete
-    set -l words (commandline -xpc 2>/dev/null; or commandline -opc | string replace -r '^~/' $HOME/)
+    set -l words (commandline -xpc 2>/dev/null; or __dynpb_words)
     set -l typed (commandline -to)
     set -l flag (string match -r -- '^-[^=]*=' "$typed")
 
