@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bufbuild/protocompile/experimental/ast"
 	"github.com/bufbuild/protocompile/experimental/fdp"
@@ -44,6 +45,7 @@ type compiler struct {
 	session  ir.Session
 	comments bool
 	prelude  func() *ir.File // descriptor.proto, which every file depends on
+	begun    atomic.Bool
 }
 
 func newCompiler(comments bool) *compiler {
@@ -71,10 +73,12 @@ func (u *unit) sourceFile() *source.File {
 
 // parse reads u's source, which needs none of its imports.
 func (c *compiler) parse(u *unit) {
+	if !c.begun.Swap(true) {
+		c.prelude() // the first caller lowers it while the others parse
+	}
 	found := newReport()
 	u.syntax.tree, _ = parser.Parse(u.Name, u.sourceFile(), found)
 	u.report(found)
-	c.prelude() // the first caller lowers it while the others are still parsing
 }
 
 // compile gives u its proto, its errors, or the type that it needs.

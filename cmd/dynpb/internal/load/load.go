@@ -45,6 +45,7 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 		return nil, ErrNoSchema
 	}
 	o.checkImportPaths(warn)
+	delayFirstGC()
 	reg, err := registry.New(ctx, registry.SourceFunc(o.loadSet))
 	if err != nil {
 		return nil, indented{err}
