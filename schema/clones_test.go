@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
@@ -111,6 +112,7 @@ func TestKubernetesClones(t *testing.T) {
 }
 
 func TestFormsOfASet(t *testing.T) {
+	t.Parallel()
 	files := maps.Clone(depot)
 	files["base/shelf.proto"] = `edition = "2023"; package base; message Shelf { enum Side { SIDE_LEFT = 0; } }` // as buf knows no later
 	dir := files.write(t)
@@ -139,7 +141,22 @@ func TestFormsOfASet(t *testing.T) {
 	wantError(t, err, "--include_imports")
 }
 
+// A program, like two sets that are joined, may have two files of one name.
+func TestImportOfANameThatTwoDescriptorsHave(t *testing.T) {
+	joined := new(descriptorpb.FileDescriptorSet)
+	for _, pkg := range []string{"yard.v1", "shop.v1"} {
+		joined.File = append(joined.File, load(t, &schema.Loader{Paths: []string{"."}, FS: tree{
+			"types.proto":  "package " + pkg + "; message Id {}",
+			pkg + ".proto": "package " + pkg + `; import "types.proto"; message Order { Id id = 1; }`,
+		}.fs()}).Descriptors().File...)
+	}
+	set := load(t, &schema.Loader{Descriptors: joined})
+	equal(t, "files", len(set.Files()), 4)
+	equal(t, "the shop's order", find(t, set, "shop.v1.Order"), []string{"shop.v1.proto"})
+}
+
 func TestGzippedSetIsHeldToTheLimit(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("it needs half a gigabyte")
 	}

@@ -58,10 +58,13 @@ func startsWith(data []byte, prefixes ...string) bool {
 
 // Finds gathers descriptors from pieces of code. The zero value is ready for use.
 type Finds struct {
-	files    map[string][]byte // by name
-	why      error             // why there may be none, if the code shows it
+	files    map[fileID][]byte
+	why      error // why there may be none, if the code shows it
 	unpacked int64
 }
+
+// A fileID tells descriptors apart. The libraries in one program often have a file name in common.
+type fileID struct{ name, pkg string }
 
 // Search adds the descriptors in a file.
 func (f *Finds) Search(name string, data []byte) error { return f.search(name, data, 0) }
@@ -69,8 +72,9 @@ func (f *Finds) Search(name string, data []byte) error { return f.search(name, d
 // Descriptors returns each file found as an encoded FileDescriptorProto, by name. To have found none is an error.
 func (f *Finds) Descriptors() ([][]byte, error) {
 	var files [][]byte
-	for _, name := range slices.Sorted(maps.Keys(f.files)) {
-		files = append(files, f.files[name])
+	byName := func(a, b fileID) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.pkg, b.pkg)) }
+	for _, id := range slices.SortedFunc(maps.Keys(f.files), byName) {
+		files = append(files, f.files[id])
 	}
 	if len(files) == 0 {
 		return nil, cmp.Or(f.why, errNone)
@@ -136,17 +140,17 @@ func (f *Finds) unpack(member *zip.File) ([]byte, error) {
 
 // keepWhole keeps data if all of it is one descriptor.
 func (f *Finds) keepWhole(data []byte) {
-	if name, ok := wholeDescriptor(data); ok {
-		f.keep(name, data)
+	if id, ok := wholeDescriptor(data); ok {
+		f.keep(id, data)
 	}
 }
 
-// keep keeps the longest descriptor of each name, since a shorter one may be a fragment.
-func (f *Finds) keep(name string, data []byte) {
+// keep keeps the longest descriptor of each file, since a shorter one may be a fragment.
+func (f *Finds) keep(id fileID, data []byte) {
 	if f.files == nil {
-		f.files = map[string][]byte{}
+		f.files = map[fileID][]byte{}
 	}
-	if len(data) > len(f.files[name]) {
-		f.files[name] = bytes.Clone(data)
+	if len(data) > len(f.files[id]) {
+		f.files[id] = bytes.Clone(data)
 	}
 }

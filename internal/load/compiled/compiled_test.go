@@ -69,6 +69,14 @@ func TestFindsTheDescriptorAndNoMore(t *testing.T) {
 	}
 }
 
+func TestKeepsFilesThatShareOnlyAName(t *testing.T) {
+	other := strings.Replace(descriptor, "\x01p", "\x02qq", 1)
+	got, err := search("a.so", "\x7fELF"+other+"\x00"+descriptor+"\x00"+other)
+	if len(got) != 2 || string(got[0]) != descriptor || string(got[1]) != other {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	var huge bytes.Buffer
 	w := zip.NewWriter(&huge)

@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,19 +40,19 @@ func isFileName(name string) bool {
 }
 
 // wholeDescriptor reports whether data is a descriptor and no more.
-func wholeDescriptor(data []byte) (name string, ok bool) {
-	name, size, _ := leadingDescriptor(data)
-	return name, size > 0 && size == len(data)
+func wholeDescriptor(data []byte) (id fileID, ok bool) {
+	id, size, _ := leadingDescriptor(data)
+	return id, size > 0 && size == len(data)
 }
 
 // leadingDescriptor measures the descriptor that data starts with; size is 0 if
 // there is none. In a program nothing marks its end, but generators write fields
 // in the order of their numbers, so it ends before the first that is out of order
 // or makes no sense. read is how many bytes it took to tell.
-func leadingDescriptor(data []byte) (name string, size, read int) {
+func leadingDescriptor(data []byte) (id fileID, size, read int) {
 	name, start := fileName(data)
 	if start == 0 {
-		return "", 0, 0
+		return id, 0, 0
 	}
 	var (
 		file   descriptorpb.FileDescriptorProto // without its declarations
@@ -74,14 +75,12 @@ func leadingDescriptor(data []byte) (name string, size, read int) {
 			break
 		}
 		last, file.Dependency = number, append(file.Dependency, part.Dependency...)
-		if part.Syntax != nil {
-			file.Syntax = part.Syntax
-		}
+		file.Package, file.Syntax = cmp.Or(part.Package, file.Package), cmp.Or(part.Syntax, file.Syntax)
 	}
 	if size == start {
-		return "", 0, read // a name alone is only a string
+		return id, 0, read // a name alone is only a string
 	}
-	return name, size, read
+	return fileID{name, file.GetPackage()}, size, read
 }
 
 func wireTypeOf(field protoreflect.FieldDescriptor) protowire.Type {

@@ -37,9 +37,9 @@ func (f *Finds) searchPlain(data []byte, effort int64) error {
 			continue
 		}
 		start += done
-		name, size, read := leadingDescriptor(data[start:])
+		id, size, read := leadingDescriptor(data[start:])
 		if size > 0 {
-			f.keep(name, data[start:start+size])
+			f.keep(id, data[start:start+size])
 		}
 		done, effort = max(end, start+size), effort-int64(read)
 	}

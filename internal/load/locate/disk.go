@@ -69,17 +69,23 @@ func sizeOf(file fs.File) int64 {
 	return 0
 }
 
-func readAll(r io.Reader, size int64, buf []byte, limit int64, tooLarge error) ([]byte, error) {
+func readAll(r io.Reader, size int64, buf []byte, limit int64, tooLarge error) (_ []byte, err error) {
 	if size > limit {
 		return nil, tooLarge
 	}
-	data := bytes.NewBuffer(buf[:0])
-	data.Grow(int(size) + bytes.MinRead)
-	n, err := data.ReadFrom(io.LimitReader(r, limit+1))
-	if n > limit {
+	r = io.LimitReader(r, limit+1)
+	if size == 0 { // a Buffer would copy all that it has at each doubling
+		buf, err = io.ReadAll(r)
+	} else {
+		data := bytes.NewBuffer(buf[:0])
+		data.Grow(int(size) + bytes.MinRead)
+		_, err = data.ReadFrom(r)
+		buf = data.Bytes()
+	}
+	if int64(len(buf)) > limit {
 		return nil, tooLarge
 	}
-	return data.Bytes(), cause(err)
+	return buf, cause(err)
 }
 
 // cause drops the path from an error, for a message that already gives it.

@@ -31,6 +31,7 @@ type File struct {
 
 	disk    disk   // where a source lies
 	encoded []byte // a descriptor
+	pkg     string // a descriptor's package
 
 	at       string // its path on the disk, or the set's path followed by its name
 	real     string // at, with links followed; empty unless it is a source on the user's disk

@@ -61,6 +61,7 @@ func (file *File) setEncoded(data []byte) error {
 	}
 	o.Imports = append(o.Imports, optionImports...)
 	file.setOutline(o.Outline)
+	file.pkg = strings.Clone(pkg)
 	file.encoded, file.Size, file.Sum, file.imported = data, len(data), maphash.Bytes(seed, data), true
 	return o.err
 }

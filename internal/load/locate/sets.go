@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -154,17 +155,17 @@ func (f *finder) addEncoded(from origin, encoded [][]byte) ([]*File, error) {
 			return nil, err
 		}
 	}
-	byName, imported := map[string]*File{}, map[string]bool{}
+	byName, imported := map[string][]*File{}, map[string]bool{}
 	for _, file := range files {
 		file.Path, file.at = from.shown+"("+file.Name+")", from.at+"/"+file.Name
 		switch {
 		case f.isWellKnown(file.Name):
-			byName[file.Name] = f.standard(file.Name, func() *File { return f.add(file) })
+			byName[file.Name] = []*File{f.standard(file.Name, func() *File { return f.add(file) })}
 		case byName[file.Name] == nil:
-			byName[file.Name] = f.add(file)
+			byName[file.Name] = []*File{f.add(file)}
 			f.inSets[file.Name] = append(f.inSets[file.Name], file)
 		default:
-			f.add(file)
+			byName[file.Name] = append(byName[file.Name], f.add(file))
 		}
 		for _, imp := range file.Imports {
 			imported[imp.Name] = true
@@ -173,8 +174,25 @@ func (f *finder) addEncoded(from origin, encoded [][]byte) ([]*File, error) {
 	for _, file := range files {
 		file.Named = !imported[file.Name]
 		for i, imp := range file.Imports {
-			file.Imports[i].File = byName[imp.Name]
+			file.Imports[i].File = file.nearest(byName[imp.Name])
 		}
 	}
 	return files, nil
+}
+
+// nearest returns the first of the files whose package has most in common with this one's, or nil.
+func (file *File) nearest(files []*File) *File {
+	if len(files) == 0 {
+		return nil
+	}
+	shared := func(other *File) (n int) {
+		own, others := file.pkg+".", other.pkg+"."
+		for i := 0; i < min(len(own), len(others)) && own[i] == others[i]; i++ {
+			if own[i] == '.' {
+				n++
+			}
+		}
+		return n
+	}
+	return slices.MaxFunc(files, func(a, b *File) int { return shared(a) - shared(b) })
 }
