@@ -57,18 +57,15 @@ func TestGeneratedFromTensorFlow(t *testing.T) {
 func TestJava(t *testing.T) {
 	t.Parallel()
 	runtime := testenv.Env(t, "DYNPB_PROTOBUF_JAR")
-	build := func(dir, options string, files ...string) string {
-		out := t.TempDir()
-		run(t, "protoc", append(files, "-I", dir, "--java_out", options+out)...)
-		sources, err := filepath.Glob(filepath.Join(out, "*.java"))
-		check(t, err)
-		run(t, "javac", append(sources, "-nowarn", "-J-XX:TieredStopAtLevel=1", "-cp", runtime, "-d", out)...)
-		return out
-	}
 	// Its descriptor takes three constants, and has bytes of every kind.
 	long := `syntax = "proto2"; import "b.proto"; message Long { optional Brief b = 1; optional string s = 2 [default = "é\0` + padding(40000)[:40000] + `"]; }`
-	dir := tree{"a.proto": long, "b.proto": `message Brief { int64 n = 1; }`}.write(t)
-	classes := build(dir, "", "a.proto", "b.proto")
+	dir := tree{"a.proto": long, "b.proto": `message Brief { int64 n = 1; }`, "c.proto": `package lite; message Slim {}`}.write(t)
+	sources, classes, lite := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "lite")
+	run(t, "protoc", "a.proto", "b.proto", "-I", dir, "--java_out", sources)
+	run(t, "protoc", "c.proto", "-I", dir, "--java_out", "lite:"+sources)
+	run(t, "javac", filepath.Join(sources, "A.java"), filepath.Join(sources, "B.java"), filepath.Join(sources, "lite", "C.java"),
+		"-nowarn", "-proc:none", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-cp", runtime, "-d", classes)
+	check(t, os.Rename(filepath.Join(classes, "lite"), lite))
 	jar := filepath.Join(t.TempDir(), "yard.jar")
 	run(t, "jar", "cf", jar, "-C", classes, ".")
 
@@ -78,17 +75,19 @@ func TestJava(t *testing.T) {
 	}
 	_, err := schema.Load(t.Context(), filepath.Join(classes, "A.class"))
 	wantError(t, err, `import "b.proto" was not found`, "Name the code")
-	_, err = schema.Load(t.Context(), build(dir, "lite:", "b.proto"))
+	_, err = schema.Load(t.Context(), lite)
 	wantError(t, err, "lite runtime")
 }
 
 func TestGoProgram(t *testing.T) {
+	t.Parallel()
 	program, err := os.Executable()
 	check(t, err)
 	wantFiles(t, load(t, &schema.Loader{Paths: []string{program}, Lenient: true}), structpb.File_google_protobuf_struct_proto)
 }
 
 func TestCppLibrary(t *testing.T) {
+	t.Parallel()
 	compiler, err := filepath.EvalSymlinks(testenv.Program(t, protoc))
 	check(t, err)
 	lib := filepath.Join(filepath.Dir(compiler), "..", "lib")

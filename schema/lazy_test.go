@@ -12,7 +12,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -72,17 +71,11 @@ func TestLazyRefusesAFileThatChanged(t *testing.T) {
 }
 
 func TestLazyEqualsEager(t *testing.T) {
+	t.Parallel()
 	for _, folder := range []string{"tensorflow", "onnx", "otlp"} {
 		sources := []string{testenv.Corpus(t, folder, "proto")}
 		eager := load(t, &schema.Loader{Paths: sources, Lenient: true, DiscardComments: true})
-		var declared []string
-		for _, file := range eager.Files() {
-			for d := range declare.All(file) {
-				if kind := kindOf(d); kind != "" {
-					declared = append(declared, fmt.Sprint(kind, d.FullName(), file.Path()))
-				}
-			}
-		}
+		declared := compiledSymbols(eager)
 		for way, loader := range map[string]*schema.Loader{
 			"sources": {Paths: sources, Lazy: true, DiscardComments: true},
 			"set":     {Descriptors: eager.Descriptors(), Lazy: true},
@@ -108,24 +101,6 @@ func TestLazyEqualsEager(t *testing.T) {
 			}
 		}
 	}
-}
-
-func kindOf(d protoreflect.Descriptor) schema.SymbolKind {
-	switch d := d.(type) {
-	case protoreflect.MessageDescriptor:
-		if !d.IsMapEntry() {
-			return "message"
-		}
-	case protoreflect.EnumDescriptor:
-		return "enum"
-	case protoreflect.ServiceDescriptor:
-		return "service"
-	case protoreflect.FieldDescriptor:
-		if d.IsExtension() {
-			return "extension"
-		}
-	}
-	return ""
 }
 
 func TestFetch(t *testing.T) {

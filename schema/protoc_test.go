@@ -98,6 +98,7 @@ func normalized(t *testing.T, set *schema.Set, data []byte) map[string]*descript
 }
 
 func TestLanguageAsProtoc(t *testing.T) {
+	t.Parallel()
 	archive, err := txtar.ParseFile("testdata/language.txtar")
 	check(t, err)
 	dir := t.TempDir()
@@ -111,6 +112,7 @@ func TestLanguageAsProtoc(t *testing.T) {
 }
 
 func TestCorpusAsProtoc(t *testing.T) {
+	t.Parallel()
 	roots, err := filepath.Glob(testenv.Corpus(t, "*", "proto*"))
 	check(t, err)
 	if len(roots) == 0 {
@@ -125,6 +127,7 @@ func TestCorpusAsProtoc(t *testing.T) {
 }
 
 func TestFolderBelowTensorFlowsRoot(t *testing.T) {
+	t.Parallel()
 	root := testenv.Corpus(t, "tensorflow", "proto")
 	set := load(t, &schema.Loader{Paths: []string{filepath.Join(root, "tensorflow", "core", "protobuf")}})
 	equal(t, "the file of GraphDef", message(t, set, "GraphDef").ParentFile().Path(), "tensorflow/core/framework/graph.proto")
@@ -132,6 +135,7 @@ func TestFolderBelowTensorFlowsRoot(t *testing.T) {
 }
 
 func TestSetsOfOtherCompilers(t *testing.T) {
+	t.Parallel()
 	files := maps.Clone(depot)
 	files["base/shelf.proto"] = `edition = "2023"; package base; message Shelf { enum Side { SIDE_LEFT = 0; } }`
 	dir := files.write(t)
