@@ -104,8 +104,11 @@ func TestMethod(t *testing.T) {
 		if err != nil || request.String() != "shop.Load" || response.String() != "far.Keg" {
 			t.Fatalf("got %v, %v, %v", request, response, err)
 		}
+		if dotted, _, err := reg.Method("shop.Till.Sell"); dotted != request {
+			t.Errorf("by its full name: got %v, %v", dotted, err)
+		}
 		for name, want := range map[string]error{
-			"/shop.Till/Sel": dynamic.ErrName, "/Till/Sell": dynamic.ErrName, "": dynamic.ErrName, "/yard.Twice/X": dynamic.ErrAmbiguous,
+			"shop.Till": dynamic.ErrName, "/shop.Till/Sel": dynamic.ErrName, "/Till/Sell": dynamic.ErrName, "": dynamic.ErrName, "/yard.Twice/X": dynamic.ErrAmbiguous,
 		} {
 			if _, _, err := reg.Method(name); !errors.Is(err, want) {
 				t.Errorf("%q: got %v, want %v", name, err, want)

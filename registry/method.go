@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,8 @@ import (
 
 // Method returns the request and response types of a method, both from one
 // version of the schema. The name is in full, as gRPC writes it:
-// "/pkg.Service/Method". The first slash may be left out.
+// "/pkg.Service/Method". The first slash may be left out, and
+// "pkg.Service.Method" serves too.
 //
 // An error matches [dynamic.ErrName] and suggests near names, or matches
 // [dynamic.ErrAmbiguous] if rival files define the service.
@@ -43,8 +45,12 @@ func (v *version) method(name string) (protoreflect.MethodDescriptor, error) {
 	if known, ok := v.methods.Load(name); ok {
 		return known.(protoreflect.MethodDescriptor), nil
 	}
-	serviceName, methodName, _ := strings.Cut(name, "/")
+	cut := strings.LastIndexAny(name, "/.")
+	serviceName, methodName := name[:max(cut, 0)], name[cut+1:]
 	service, err := v.service(serviceName)
+	if err != nil && !strings.Contains(name, "/") {
+		return nil, fmt.Errorf("%w (a method's name is /pkg.Service/Method)", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -116,13 +117,51 @@ func (s *Schema) File(path string) protoreflect.FileDescriptor {
 		}
 		files, _ := s.Set.Find("." + string(symbol)) // it is declared, so no server is asked
 		if i := slices.IndexFunc(files, func(file protoreflect.FileDescriptor) bool { return file.Path() == name }); i >= 0 {
-			return files[i]
+			return s.asWritten(files[i])
 		}
 	}
 	return nil
 }
 
-// Declaration returns the message, enum, service or extension with a full name,
+// asWritten gives a file its own edition, where the runtime has linked a later one as 2024.
+func (s *Schema) asWritten(file protoreflect.FileDescriptor) protoreflect.FileDescriptor {
+	if linked, ok := file.(interface{ Edition() int32 }); !ok || linked.Edition() != int32(descriptorpb.Edition_EDITION_2024) {
+		return file
+	}
+	for _, written := range s.Set.Descriptors().File {
+		if written.GetName() == file.Path() {
+			return inEdition{file, written.GetEdition()}
+		}
+	}
+	return file
+}
+
+type inEdition struct {
+	protoreflect.FileDescriptor
+	edition descriptorpb.Edition
+}
+
+// Edition is what printers ask a file for.
+func (f inEdition) Edition() int32 { return int32(f.edition) }
+
+// methods returns those that a name such as Service.Method or /pkg.Service/Method can stand for.
+func (s *Schema) methods(name string) (found []protoreflect.Descriptor) {
+	cut := strings.LastIndexAny(name, "/.")
+	if cut <= 0 {
+		return nil
+	}
+	serviceName := strings.TrimPrefix(name[:cut], "/")
+	for _, d := range s.around(serviceName) {
+		if service, ok := d.(protoreflect.ServiceDescriptor); ok && strs.IsNameSuffix(serviceName, string(d.FullName())) {
+			if method := service.Methods().ByName(protoreflect.Name(name[cut+1:])); method != nil {
+				found = append(found, method)
+			}
+		}
+	}
+	return found
+}
+
+// Declaration returns the message, enum, service, method or extension with a full name,
 // or else with that ending. An ending means what it does to -t, if anything.
 func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	var exact, endings []protoreflect.Descriptor
@@ -147,6 +186,9 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		found = endings
 	}
 	s.warnings.report(s.Set)
+	if len(found) == 0 {
+		found = s.methods(name)
+	}
 	switch len(found) {
 	case 0:
 		var names []string
@@ -159,7 +201,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	}
 	var list strings.Builder
 	for _, d := range found {
-		fmt.Fprintf(&list, "\n  %s %s, in %s", kindOf(d), d.FullName(), d.ParentFile().Path())
+		fmt.Fprintf(&list, "\n  %s %s, in %s", cmp.Or(kindOf(d), "method"), d.FullName(), d.ParentFile().Path())
 	}
 	return nil, fmt.Errorf("%q is ambiguous. It may mean:%s", name, list.String())
 }
