@@ -75,6 +75,8 @@ func TestJava(t *testing.T) {
 	}
 	_, err := schema.Load(t.Context(), filepath.Join(classes, "A.class"))
 	wantError(t, err, `import "b.proto" was not found`, "Name the code")
+	_, err = schema.Load(t.Context(), filepath.Join(classes, "B$Brief.class"))
+	wantError(t, err, "outer class")
 	_, err = schema.Load(t.Context(), lite)
 	wantError(t, err, "lite runtime")
 }

@@ -47,7 +47,10 @@ func (id schemaID) String() string {
 	return fmt.Sprint(id.number)
 }
 
-var errUnmade = errors.New("the client was not made by confluent.New, or has no context")
+var (
+	errUnmade    = errors.New("the client was not made by confluent.New, or has no context")
+	errTombstone = fmt.Errorf("message %w: the value is empty, as a tombstone is", dynamic.ErrNotFound)
+)
 
 // New returns a client of the registry at a URL, which it does not call yet. The URL may
 // hold Basic credentials, and end in "/contexts/.NAME" for a context other than the default.
@@ -67,19 +70,23 @@ func New(url string, options ...sr.ClientOpt) (*Client, error) {
 // A tombstone has no message: for an empty value the error matches [dynamic.ErrNotFound].
 func (c *Client) Decode(ctx context.Context, value []byte, options ...dynamic.Option) (*dynamic.Message, error) {
 	if len(value) == 0 {
-		return nil, fmt.Errorf("the value is empty, as a tombstone is, so a message was %w", dynamic.ErrNotFound)
+		return nil, errTombstone
 	}
 	rec, err := record.NewReader(bytes.NewReader(value), record.Confluent).Next()
+	if damage, ok := errors.AsType[*record.Error](err); ok {
+		err = damage.Err // a value is the only record
+	}
 	if err != nil {
 		return nil, c.whyUnreadable(ctx, value, err)
 	}
-	reg, err := c.schema(ctx, schemaID{rec.SchemaID, rec.SchemaGUID})
+	id := schemaID{rec.SchemaID, rec.SchemaGUID}
+	reg, err := c.schema(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	desc, err := record.MessageAt(reg.Schema().Requested()[0], rec.Indexes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("schema %v: %w", id, err)
 	}
 	typ, err := reg.Resolver().TypeOf(desc)
 	if err != nil {
@@ -88,7 +95,11 @@ func (c *Client) Decode(ctx context.Context, value []byte, options ...dynamic.Op
 	if _, seen := c.indexes.Load(typ); !seen && len(rec.Indexes) > 0 {
 		c.indexes.Store(typ, rec.Indexes)
 	}
-	return typ.Decode(dynamic.Binary, rec.Data, options...)
+	m, err := typ.Decode(dynamic.Binary, rec.Data, options...)
+	if err != nil { // m may be what was salvaged
+		err = fmt.Errorf("%v of schema %v, after a header of %d bytes: %w", typ, id, len(value)-len(rec.Data), err)
+	}
+	return m, err
 }
 
 // whyUnreadable asks the registry about a value that has an id and no indexes, since it may be Avro.
@@ -102,7 +113,7 @@ func (c *Client) whyUnreadable(ctx context.Context, value []byte, damage error) 
 			break
 		}
 	}
-	return damage
+	return fmt.Errorf("the value has no sound Confluent header: %w", damage)
 }
 
 // Encode returns the Kafka value of a message, under the id of its type's schema. The type

@@ -153,6 +153,7 @@ func TestValuesThatCannotBeRead(t *testing.T) {
 	client := must(confluent.New(server.URL()))
 	cases := map[string]string{
 		"":                             "tombstone",
+		"\x00\x00\x00\x00\x01\x00\x0a": "A of schema 1, after a header of 6 bytes",
 		"{}":                           "Confluent header",
 		"\x00\x00\x00\x00\x01\x02\x02": "name no message",
 		"\x00\x00\x00\x00\x02\x00":     "schema 2: it is Avro",

@@ -24,7 +24,10 @@ var constantSizes = map[byte]int{
 	tagUTF8: 2, 3: 4, 4: 4, tagLong: 8, tagDouble: 8, 7: 2, tagString: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4, 19: 2, 20: 2,
 }
 
-var errClass = errors.New("the class file is damaged or cut short")
+var (
+	errClass        = errors.New("the class file is damaged or cut short")
+	errMessageClass = errors.New("the class of a message holds no descriptor. The outer class of its .proto file does: name that, its folder or the jar")
+)
 
 // isClass tells a class, whose version is 45 or more, from a Mach-O file, which counts its processors there.
 func isClass(data []byte) bool {
@@ -35,6 +38,8 @@ func isClass(data []byte) bool {
 func (f *Finds) searchClass(data []byte) error {
 	if bytes.Contains(data, []byte("/GeneratedMessageLite")) {
 		f.why = errLite
+	} else if f.why == nil && bytes.Contains(data, []byte("protobuf/GeneratedMessage")) {
+		f.why = errMessageClass
 	}
 	if !bytes.Contains(data, []byte("internalBuildGeneratedFileFrom")) {
 		return nil
