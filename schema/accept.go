@@ -19,21 +19,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/declare"
-	"github.com/dynpb/dynpb/internal/load/protofile"
 )
-
-const edition2026 = "2026"
-
-// asEdition2024 returns a source's text for the compiler, which does not know edition
-// 2026. That edition has the grammar of 2024, and the same defaults for all that bears on data.
-func asEdition2024(file *protofile.File) string {
-	if file.Edition.Value != edition2026 {
-		return file.Text
-	}
-	text := []byte(file.Text)
-	overwrite(text[file.Edition.Start:file.Edition.End], `"2024"`)
-	return string(text)
-}
 
 // overwrite fills a span with a word and spaces, unless the word is too long.
 func overwrite(span []byte, word string) {
@@ -79,7 +65,6 @@ var (
 		"cannot find message field `javanano_use_deprecated_package` in `google.protobuf.FileOptions`",
 	}
 	newIn2026 = []string{
-		"cannot find message field `enforce_proto_limits` in `google.protobuf.FeatureSet`",
 		"cannot find message field `nullable_reference_types` in `pb.CSharpFeatures`",
 	}
 )

@@ -54,7 +54,7 @@ func (u *unit) blameImports(lenient bool) {
 	if sure { // those who show one fault of a file show the first
 		faults = slices.Concat(faults[culprit:culprit+1], faults[:culprit], faults[culprit+1:])
 	}
-	u.errs = slices.Concat(faults, u.errs, u.dropped)
+	u.errs = slices.Concat(faults, u.errs, u.warnings)
 }
 
 func (u *unit) importAdvice() string {

@@ -21,6 +21,7 @@ import (
 	"github.com/bufbuild/protocompile/experimental/report/rtags"
 	"github.com/bufbuild/protocompile/experimental/source"
 	"github.com/jhump/protoreflect/v2/protoprint"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/locate"
@@ -55,7 +56,7 @@ func newCompiler(comments bool) *compiler {
 		if err != nil {
 			panic(err) // it is embedded
 		}
-		return c.lowerText(locate.DescriptorProto, protofile.WithoutComments(string(text)), nil)
+		return c.lowerText(locate.DescriptorProto, withLimitsFeature(protofile.WithoutComments(string(text))), nil)
 	})
 	return c
 }
@@ -121,8 +122,8 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 		// A descriptor that is printed as source loses its "export" keywords.
 		return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.target() != nil && imp.target().Source == nil })
 	case !at.IsZero() && u.Source.InCustomOption(at.Start) && u.importsFetched():
-		if len(u.dropped) == 0 {
-			u.dropped = append(u.dropped, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
+		if len(u.warnings) == 0 {
+			u.warnings = append(u.warnings, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
 		}
 		return true
 	case at.IsZero() || !u.partial:
@@ -200,6 +201,14 @@ func (u *unit) report(found *report.Report) {
 	}
 }
 
+// offsetOf returns where u's source declares d, or 0.
+func (u *unit) offsetOf(d protoreflect.Descriptor) int {
+	if symbol := u.syntax.lowered.FindSymbol(ir.FullName(d.FullName())); !symbol.IsZero() && symbol.Definition().File == u.syntax.text {
+		return symbol.Definition().Start
+	}
+	return 0
+}
+
 // errorAt places err at an offset of u's source, if it has one.
 func (u *unit) errorAt(offset int, err error) *Error {
 	if u.Source == nil {
@@ -226,7 +235,7 @@ func (u *unit) newError(d *report.Diagnostic, err error) *Error {
 			return e
 		}
 	}
-	e.Excerpt = excerpt(d)
+	e.Excerpt = asWritten(excerpt(d), u.Source)
 	return e
 }
 

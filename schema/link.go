@@ -20,6 +20,7 @@ type linker struct {
 	types      map[protoreflect.FullName][]protoreflect.Descriptor
 	extensions map[extensionKey][]protoreflect.ExtensionType
 	similar    map[similarity][]*unit
+	in2026     map[protoreflect.FileDescriptor]bool // the files of that edition, which are linked as 2024
 }
 
 // similarity is what two files must share before they are compared as copies.
@@ -30,6 +31,7 @@ func newLinker() *linker {
 		types:      map[protoreflect.FullName][]protoreflect.Descriptor{},
 		extensions: map[extensionKey][]protoreflect.ExtensionType{},
 		similar:    map[similarity][]*unit{},
+		in2026:     map[protoreflect.FileDescriptor]bool{},
 	}
 }
 
@@ -58,6 +60,7 @@ func (l *linker) link(u *unit) {
 			s.parseOptions(d)
 		}
 		u.linked = file
+		l.checkEdition(u)
 		l.similar[key] = append(l.similar[key], u)
 	}
 }

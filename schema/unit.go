@@ -25,11 +25,11 @@ type unit struct {
 	linked protoreflect.FileDescriptor // nil until linked, and for good if the unit failed
 	twin   *unit                       // the copy of this file that stands in for it
 
-	present map[string]*unit // the linked imports, by the names that it uses for them
-	absent  []edge           // the imports that are missing or broken
-	partial bool             // it has absent imports, or one of its imports is partial
-	needs   missingType      // the first type it cannot find, when absent imports may be why
-	dropped []*Error         // options that do not fit the fetched version of their definitions
+	present  map[string]*unit // the linked imports, by the names that it uses for them
+	absent   []edge           // the imports that are missing or broken
+	partial  bool             // it has absent imports, or one of its imports is partial
+	needs    missingType      // the first type it cannot find, when absent imports may be why
+	warnings []*Error         // faults that leave it usable
 
 	errs []*Error // its faults, and one for each absent import
 }
