@@ -43,7 +43,7 @@ func (u *unit) protocAccepts(d *report.Diagnostic) bool {
 	case message == outOfRange:
 		r, _, found := u.rangeAt(at)
 		number := u.numberAt(at)
-		return found && (isImplementations(number) || !r.ForExtensions() && number > 0)
+		return found && (isReservedByProtobuf(number) || !r.ForExtensions() && number > 0)
 	case message == "extension declaration must specify `full_name`", message == "extension declaration must specify `type`":
 		return hasSetting(at.Text(), "reserved:true")
 	case strings.HasPrefix(message, "expected 64-bit integer type"):
@@ -94,8 +94,8 @@ func (u *unit) inLegacyJSONMessage(at source.Span) bool {
 	return !inner.IsZero() && hasSetting(inner.AST().Span().Text(), "deprecated_legacy_json_field_conflicts=true")
 }
 
-// isImplementations reports whether no field may have a number, though a range may end with it.
-func isImplementations(number int32) bool {
+// isReservedByProtobuf reports whether no field may have a number, though a range may end with it.
+func isReservedByProtobuf(number int32) bool {
 	return int32(protowire.FirstReservedNumber) <= number && number <= int32(protowire.LastReservedNumber)
 }
 
@@ -142,7 +142,7 @@ func (u *unit) respell(found *report.Report) (text string, changed bool) {
 	for i := range found.Diagnostics[:min(len(found.Diagnostics), maxErrors)] {
 		d := &found.Diagnostics[i]
 		at := d.Primary()
-		if d.Level() > report.Error || at.IsZero() || at.File != u.syntax.text {
+		if !isError(d) || at.IsZero() || at.File != u.syntax.text {
 			continue
 		}
 		if word := u.otherWord(d); word != "" {
@@ -175,13 +175,13 @@ func (u *unit) otherWord(d *report.Diagnostic) string {
 		}
 	case outOfRange: // the compiler must know the rest of the range, to check extensions against it
 		r, isEnd, found := u.rangeAt(at)
-		if !found || !r.ForExtensions() || !isImplementations(u.numberAt(at)) {
+		if !found || !r.ForExtensions() || !isReservedByProtobuf(u.numberAt(at)) {
 			break
 		}
 		switch start, end := u.bounds(r); {
-		case isEnd && !isImplementations(*start):
+		case isEnd && !isReservedByProtobuf(*start):
 			return strconv.Itoa(int(protowire.FirstReservedNumber) - 1)
-		case !isEnd && !isImplementations(*end-1):
+		case !isEnd && !isReservedByProtobuf(*end-1):
 			return strconv.Itoa(int(protowire.LastReservedNumber) + 1)
 		}
 	}

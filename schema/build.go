@@ -221,9 +221,9 @@ func (b *build) contents() *contents {
 		if u.linked == nil {
 			continue
 		}
-		add(u.standIn())
-		if u.Named && !named[u.standIn()] {
-			named[u.standIn()], all.named = true, append(all.named, u.linked)
+		add(u.canonical())
+		if u.Named && !named[u.canonical()] {
+			named[u.canonical()], all.named = true, append(all.named, u.linked)
 		}
 	}
 	return all

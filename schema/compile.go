@@ -65,6 +65,8 @@ func newReport() *report.Report {
 	return &report.Report{Options: report.Options{SuppressWarnings: true}}
 }
 
+func isError(d *report.Diagnostic) bool { return d.Level() == report.Error || d.Level() == report.ICE }
+
 func (u *unit) sourceFile() *source.File {
 	if u.syntax.text == nil {
 		u.syntax.text = source.NewFile(u.Path, asEdition2024(u.Source))
@@ -74,7 +76,7 @@ func (u *unit) sourceFile() *source.File {
 
 // parse reads u's source, which needs none of its imports.
 func (c *compiler) parse(u *unit) {
-	if !c.begun.Swap(true) {
+	if begun := c.begun.Swap(true); !begun {
 		c.prelude() // the first caller lowers it while the others parse
 	}
 	found := newReport()
@@ -99,7 +101,7 @@ func (c *compiler) compile(u *unit) {
 	file := new(descriptorpb.FileDescriptorProto)
 	data, err := fdp.DescriptorProtoBytes(u.syntax.lowered, fdp.IncludeSourceCodeInfo(c.comments))
 	if err == nil {
-		err = locate.Unmarshal(data, file)
+		err = protofile.Unmarshal(data, file)
 	}
 	if err != nil {
 		u.fail(err)
@@ -190,7 +192,7 @@ func (u *unit) report(found *report.Report) {
 	slices.SortStableFunc(found.Diagnostics, func(a, b report.Diagnostic) int { return a.Primary().Start - b.Primary().Start })
 	for i := range found.Diagnostics {
 		d := &found.Diagnostics[i]
-		if d.Level() > report.Error || u.protocAccepts(d) || u.excuses(d) {
+		if !isError(d) || u.protocAccepts(d) || u.excuses(d) {
 			continue
 		}
 		if len(u.errs) == maxErrors {

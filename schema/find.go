@@ -53,7 +53,7 @@ func (s *Set) candidates() []*unit {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return u.begun && u.linked == nil || u.twin != nil })
+	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return u.begun && u.linked == nil || u.original != nil })
 }
 
 func declared(o *protofile.Outline) iter.Seq2[SymbolKind, []string] {

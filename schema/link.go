@@ -39,8 +39,8 @@ func newLinker() *linker {
 func (l *linker) link(u *unit) {
 	key := similarity{path.Base(u.Name), u.proto.GetPackage()}
 	if i := slices.IndexFunc(l.similar[key], u.isCopyOf); i >= 0 {
-		u.twin = l.similar[key][i]
-		u.linked = u.twin.linked
+		u.original = l.similar[key][i]
+		u.linked = u.original.linked
 		return
 	}
 

@@ -20,10 +20,10 @@ type unit struct {
 	wave    int  // one more than that of its latest import
 	begun   bool // and done, except during a run
 
-	syntax syntax
-	proto  *descriptorpb.FileDescriptorProto
-	linked protoreflect.FileDescriptor // nil until linked, and for good if the unit failed
-	twin   *unit                       // the copy of this file that stands in for it
+	syntax   syntax
+	proto    *descriptorpb.FileDescriptorProto
+	linked   protoreflect.FileDescriptor // nil until linked, and for good if the unit failed
+	original *unit                       // the copy of this file that stands in for it
 
 	present  map[string]*unit // the linked imports, by the names that it uses for them
 	absent   []edge           // the imports that are missing or broken
@@ -45,12 +45,12 @@ func (e edge) target() *unit {
 	if e.to == nil || e.to.linked == nil {
 		return nil
 	}
-	return e.to.standIn()
+	return e.to.canonical()
 }
 
-func (u *unit) standIn() *unit {
-	if u.twin != nil {
-		return u.twin
+func (u *unit) canonical() *unit {
+	if u.original != nil {
+		return u.original
 	}
 	return u
 }

@@ -31,7 +31,7 @@ type Client struct {
 
 	mu       sync.Mutex
 	since    time.Time
-	refusals map[schemaID]error
+	failures map[schemaID]error
 }
 
 // A schemaID has a number or a GUID.
@@ -170,7 +170,7 @@ func (c *Client) schema(ctx context.Context, id schemaID) (*registry.Registry, e
 	if id.number > math.MaxInt32 {
 		return nil, fmt.Errorf("%v is no schema id, so the value may have no Confluent header", id)
 	}
-	if err := c.refusal(id); err != nil {
+	if err := c.recentFailure(id); err != nil {
 		return nil, err
 	}
 	// Others may wait for the same schema, so the fetch outlasts any one caller's context.
@@ -189,7 +189,7 @@ func (c *Client) fetch(id schemaID) (*registry.Registry, error) {
 	reg, err := c.server.load(id)
 	if err != nil {
 		err = fmt.Errorf("schema %v: %w", id, err)
-		c.remember(id, err)
+		c.noteFailure(id, err)
 		return nil, err
 	}
 	c.ids.Store(reg.Resolver(), id)
@@ -198,28 +198,28 @@ func (c *Client) fetch(id schemaID) (*registry.Registry, error) {
 }
 
 const (
-	// refusalLife is how long an id that is unknown or of no use is not asked for again.
-	refusalLife = time.Minute
-	maxRefusals = 1000
+	// retryAfter is how long an id that is unknown or of no use is not asked for again.
+	retryAfter  = time.Minute
+	maxFailures = 1000
 )
 
-func (c *Client) refusal(id schemaID) error {
+func (c *Client) recentFailure(id schemaID) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.since) > refusalLife {
-		c.refusals = nil
+	if time.Since(c.since) > retryAfter {
+		c.failures = nil
 	}
-	return c.refusals[id]
+	return c.failures[id]
 }
 
-func (c *Client) remember(id schemaID, err error) {
+func (c *Client) noteFailure(id schemaID, err error) {
 	if _, transient := errors.AsType[*transientError](err); transient {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.refusals == nil || len(c.refusals) == maxRefusals {
-		c.refusals, c.since = map[schemaID]error{}, time.Now()
+	if c.failures == nil || len(c.failures) == maxFailures {
+		c.failures, c.since = map[schemaID]error{}, time.Now()
 	}
-	c.refusals[id] = err
+	c.failures[id] = err
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/locate"
+	"github.com/dynpb/dynpb/internal/load/protofile"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -120,7 +121,7 @@ func (b *bundle) add(name string, file sr.Schema) error {
 	}
 	// Some clients register a descriptor in base64, and not every registry turns that into source.
 	descriptor := new(descriptorpb.FileDescriptorProto)
-	if data, err := base64.StdEncoding.DecodeString(file.Schema); err == nil && locate.Unmarshal(data, descriptor) == nil {
+	if data, err := base64.StdEncoding.DecodeString(file.Schema); err == nil && protofile.Unmarshal(data, descriptor) == nil {
 		descriptor.Name, b.descriptors.File = &name, append(b.descriptors.File, descriptor)
 	} else {
 		b.sources[name] = &fstest.MapFile{Data: []byte(file.Schema)}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/load/locate"
+	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
 type (
@@ -175,7 +176,7 @@ func (c *session) exchange(question *request) (*response, error) {
 
 func (c *session) keep(data []byte) error {
 	file := new(descriptorpb.FileDescriptorProto)
-	if err := locate.Unmarshal(data, file); err != nil {
+	if err := protofile.Unmarshal(data, file); err != nil {
 		return fmt.Errorf("the server sent a damaged descriptor: %w", err)
 	}
 	if c.known[file.GetName()] {

@@ -90,11 +90,11 @@ func (s *Source) explain(err error, deadline time.Time) error {
 	case !time.Now().Before(deadline):
 		return fmt.Errorf("the server did not answer within %v: %w", s.timeout(), context.DeadlineExceeded)
 	case status.Code(err) == codes.Unimplemented:
-		return &refusal{"the server has no reflection service, neither v1 nor v1alpha", err}
+		return &statusError{"the server has no reflection service, neither v1 nor v1alpha", err}
 	case status.Code(err) == codes.Unavailable:
-		return &refusal{"cannot reach the server", err}
+		return &statusError{"cannot reach the server", err}
 	}
-	return &refusal{"server reflection failed", err}
+	return &statusError{"server reflection failed", err}
 }
 
 // mayLackMethod reports whether err is what a server, or a proxy before it, says of an unknown method.
@@ -102,15 +102,15 @@ func mayLackMethod(err error) bool {
 	return status.Code(err) == codes.Unimplemented || status.Code(err) == codes.Unavailable
 }
 
-// A refusal puts a gRPC error into plain words.
-type refusal struct {
+// A statusError puts a gRPC error into plain words.
+type statusError struct {
 	summary string
 	err     error
 }
 
-func (r *refusal) Error() string {
-	s := status.Convert(r.err)
-	return fmt.Sprintf("%s (%v: %s)", r.summary, s.Code(), s.Message())
+func (e *statusError) Error() string {
+	s := status.Convert(e.err)
+	return fmt.Sprintf("%s (%v: %s)", e.summary, s.Code(), s.Message())
 }
 
-func (r *refusal) Unwrap() error { return r.err }
+func (e *statusError) Unwrap() error { return e.err }

@@ -56,8 +56,8 @@ func startsWith(data []byte, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) })
 }
 
-// Finds gathers descriptors from pieces of code. The zero value is ready for use.
-type Finds struct {
+// A Scanner gathers descriptors from pieces of code. The zero value is ready for use.
+type Scanner struct {
 	files    map[fileID][]byte
 	why      error // why there may be none, if the code shows it
 	unpacked int64
@@ -67,41 +67,41 @@ type Finds struct {
 type fileID struct{ name, pkg string }
 
 // Search adds the descriptors in a file.
-func (f *Finds) Search(name string, data []byte) error { return f.search(name, data, 0) }
+func (s *Scanner) Search(name string, data []byte) error { return s.search(name, data, 0) }
 
 // Descriptors returns each file found as an encoded FileDescriptorProto, by name. To have found none is an error.
-func (f *Finds) Descriptors() ([][]byte, error) {
+func (s *Scanner) Descriptors() ([][]byte, error) {
 	var files [][]byte
 	byName := func(a, b fileID) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.pkg, b.pkg)) }
-	for _, id := range slices.SortedFunc(maps.Keys(f.files), byName) {
-		files = append(files, f.files[id])
+	for _, id := range slices.SortedFunc(maps.Keys(s.files), byName) {
+		files = append(files, s.files[id])
 	}
 	if len(files) == 0 {
-		return nil, cmp.Or(f.why, errNone)
+		return nil, cmp.Or(s.why, errNone)
 	}
 	return files, nil
 }
 
-func (f *Finds) search(name string, data []byte, nesting int) error {
+func (s *Scanner) search(name string, data []byte, nesting int) error {
 	switch {
 	case IsPython(name):
 		for literal := range pythonLiterals(data) {
-			f.keepWhole(literal)
+			s.keepWhole(literal)
 		}
 	case startsWith(data, zipMagic):
-		return f.searchArchive(data, nesting)
+		return s.searchArchive(data, nesting)
 	case isClass(data):
-		return f.searchClass(data)
+		return s.searchClass(data)
 	default:
 		if bytes.Contains(data, []byte("MessageLite")) {
-			f.why = errLiteOrShared
+			s.why = errLiteOrShared
 		}
-		return f.searchNative(data)
+		return s.searchNative(data)
 	}
 	return nil
 }
 
-func (f *Finds) searchArchive(data []byte, nesting int) error {
+func (s *Scanner) searchArchive(data []byte, nesting int) error {
 	if nesting == maxNesting {
 		return fmt.Errorf("archives are nested deeper than the limit of %d", maxNesting)
 	}
@@ -113,9 +113,9 @@ func (f *Finds) searchArchive(data []byte, nesting int) error {
 		if !IsModule(member.Name) {
 			continue
 		}
-		content, err := f.unpack(member)
+		content, err := s.unpack(member)
 		if err == nil {
-			err = f.search(member.Name, content, nesting+1)
+			err = s.search(member.Name, content, nesting+1)
 		}
 		if err != nil {
 			return fmt.Errorf("%q: %w", member.Name, err)
@@ -124,12 +124,12 @@ func (f *Finds) searchArchive(data []byte, nesting int) error {
 	return nil
 }
 
-func (f *Finds) unpack(member *zip.File) ([]byte, error) {
+func (s *Scanner) unpack(member *zip.File) ([]byte, error) {
 	// Package zip holds a member to the size that it declares.
-	if member.UncompressedSize64 > uint64(MaxSize-f.unpacked) {
+	if member.UncompressedSize64 > uint64(MaxSize-s.unpacked) {
 		return nil, ErrTooLarge
 	}
-	f.unpacked += int64(member.UncompressedSize64)
+	s.unpacked += int64(member.UncompressedSize64)
 	r, err := member.Open()
 	if err != nil {
 		return nil, err
@@ -139,18 +139,18 @@ func (f *Finds) unpack(member *zip.File) ([]byte, error) {
 }
 
 // keepWhole keeps data if all of it is one descriptor.
-func (f *Finds) keepWhole(data []byte) {
+func (s *Scanner) keepWhole(data []byte) {
 	if id, ok := wholeDescriptor(data); ok {
-		f.keep(id, data)
+		s.keep(id, data)
 	}
 }
 
 // keep keeps the longest descriptor of each file, since a shorter one may be a fragment.
-func (f *Finds) keep(id fileID, data []byte) {
-	if f.files == nil {
-		f.files = map[fileID][]byte{}
+func (s *Scanner) keep(id fileID, data []byte) {
+	if s.files == nil {
+		s.files = map[fileID][]byte{}
 	}
-	if len(data) > len(f.files[id]) {
-		f.files[id] = bytes.Clone(data)
+	if len(data) > len(s.files[id]) {
+		s.files[id] = bytes.Clone(data)
 	}
 }

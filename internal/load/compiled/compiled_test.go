@@ -54,7 +54,7 @@ var (
 )
 
 func search(name, data string) ([][]byte, error) {
-	var found Finds
+	var found Scanner
 	if err := found.Search(name, []byte(data)); err != nil {
 		return nil, err
 	}

@@ -8,9 +8,7 @@ import (
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/protofile"
@@ -20,8 +18,6 @@ const (
 	nameTag     = 0x0a // field 1, with a length: how every descriptor starts
 	maxFileName = 1000
 )
-
-var unmarshal = proto.UnmarshalOptions{AllowPartial: true, Resolver: new(protoregistry.Types), RecursionLimit: protofile.MaxDepth + 10}
 
 // fileName returns the name that a descriptor starts with, and the bytes that it takes, or 0.
 func fileName(data []byte) (name string, size int) {
@@ -71,7 +67,7 @@ func leadingDescriptor(data []byte) (id fileID, size, read int) {
 		}
 		read = size + tag + n
 		var part descriptorpb.FileDescriptorProto
-		if unmarshal.Unmarshal(data[size:read], &part) != nil || !follows(&part, &file) {
+		if protofile.Unmarshal(data[size:read], &part) != nil || !follows(&part, &file) {
 			break
 		}
 		last, file.Dependency = number, append(file.Dependency, part.Dependency...)

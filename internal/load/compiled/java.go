@@ -35,11 +35,11 @@ func isClass(data []byte) bool {
 }
 
 // searchClass finds the descriptor in a file's outer class: one string constant, or several in a row.
-func (f *Finds) searchClass(data []byte) error {
+func (s *Scanner) searchClass(data []byte) error {
 	if bytes.Contains(data, []byte("/GeneratedMessageLite")) {
-		f.why = errLite
-	} else if f.why == nil && bytes.Contains(data, []byte("protobuf/GeneratedMessage")) {
-		f.why = errMessageClass
+		s.why = errLite
+	} else if s.why == nil && bytes.Contains(data, []byte("protobuf/GeneratedMessage")) {
+		s.why = errMessageClass
 	}
 	if !bytes.Contains(data, []byte("internalBuildGeneratedFileFrom")) {
 		return nil
@@ -54,8 +54,8 @@ func (f *Finds) searchClass(data []byte) error {
 			i++
 		}
 		// If the last part is full too, the constant after it is something else.
-		f.keepWhole(slices.Concat(parts[first:i]...))
-		f.keepWhole(slices.Concat(parts[first : i+1]...))
+		s.keepWhole(slices.Concat(parts[first:i]...))
+		s.keepWhole(slices.Concat(parts[first : i+1]...))
 	}
 	return err
 }

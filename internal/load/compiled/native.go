@@ -15,15 +15,15 @@ var errEffort = errors.New("too much of the file looks like the start of a descr
 
 // searchNative finds descriptors among other bytes. C++ and today's Go keep them as
 // they are, and gogo/protobuf and the Go of before 2020 gzip each one.
-func (f *Finds) searchNative(data []byte) error {
+func (s *Scanner) searchNative(data []byte) error {
 	effort := maxEffort * int64(len(data))
-	if err := f.searchPlain(data, effort); err != nil {
+	if err := s.searchPlain(data, effort); err != nil {
 		return err
 	}
-	return f.searchGzipped(data, effort)
+	return s.searchGzipped(data, effort)
 }
 
-func (f *Finds) searchPlain(data []byte, effort int64) error {
+func (s *Scanner) searchPlain(data []byte, effort int64) error {
 	const ending = ".proto"
 	for done := 0; effort >= 0; {
 		i := bytes.Index(data[done:], []byte(ending))
@@ -39,7 +39,7 @@ func (f *Finds) searchPlain(data []byte, effort int64) error {
 		start += done
 		id, size, read := leadingDescriptor(data[start:])
 		if size > 0 {
-			f.keep(id, data[start:start+size])
+			s.keep(id, data[start:start+size])
 		}
 		done, effort = max(end, start+size), effort-int64(read)
 	}
@@ -59,7 +59,7 @@ func startOfName(data []byte) int {
 	return -1
 }
 
-func (f *Finds) searchGzipped(data []byte, effort int64) error {
+func (s *Scanner) searchGzipped(data []byte, effort int64) error {
 	// Go's header at the best compression, with no name and no time.
 	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\xff"
 	var inflater gzip.Reader
@@ -69,18 +69,18 @@ func (f *Finds) searchGzipped(data []byte, effort int64) error {
 			return nil
 		}
 		stream := bytes.NewReader(data[i:])
-		content, err := f.inflate(&inflater, stream)
+		content, err := s.inflate(&inflater, stream)
 		if err != nil {
 			return err
 		}
-		f.keepWhole(content)
+		s.keepWhole(content)
 		data, effort = data[i+len(header):], effort-(stream.Size()-int64(stream.Len()))
 	}
 	return errEffort
 }
 
 // inflate returns what a gzip stream holds, if that is sound and starts as a descriptor does.
-func (f *Finds) inflate(inflater *gzip.Reader, stream io.Reader) ([]byte, error) {
+func (s *Scanner) inflate(inflater *gzip.Reader, stream io.Reader) ([]byte, error) {
 	if inflater.Reset(stream) != nil {
 		return nil, nil //nolint:nilerr // it only looked like one
 	}
@@ -90,9 +90,9 @@ func (f *Finds) inflate(inflater *gzip.Reader, stream io.Reader) ([]byte, error)
 	if _, size := fileName(content.Bytes()); err == nil && size > 0 {
 		_, err = content.ReadFrom(io.LimitReader(inflater, maxInflated))
 	}
-	f.unpacked += int64(content.Len())
+	s.unpacked += int64(content.Len())
 	switch {
-	case f.unpacked > MaxSize:
+	case s.unpacked > MaxSize:
 		return nil, ErrTooLarge
 	case err != nil:
 		return nil, nil //nolint:nilerr // it only looked like one

@@ -13,8 +13,8 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// rescue settles an import that no file has the name of.
-func (f *finder) rescue(from *File, imp *Import) {
+// fallBack settles an import that no file has the name of.
+func (f *finder) fallBack(from *File, imp *Import) {
 	switch found := f.withoutModulePath(from, imp.Name); len(found) {
 	case 0:
 	case 1:

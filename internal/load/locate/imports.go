@@ -66,7 +66,7 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 		return true
 	}
 	if f.isWellKnown(imp.Name) {
-		imp.File = f.standard(imp.Name, func() *File {
+		imp.File = f.wellKnownFile(imp.Name, func() *File {
 			if found := f.candidates(from, imp.Name); len(found) > 0 {
 				return f.open(found[0])
 			}
@@ -90,7 +90,7 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 func (f *finder) choose(from *File, imp *Import) {
 	found := f.candidates(from, imp.Name)
 	if len(found) == 0 {
-		f.rescue(from, imp)
+		f.fallBack(from, imp)
 		return
 	}
 	var all evidence
@@ -170,7 +170,7 @@ func (f *finder) candidates(from *File, name string) []candidate {
 			}
 		}
 	}
-	for _, roots := range [][]string{f.holders[top], f.around} {
+	for _, roots := range [][]string{f.holders[top], f.ancestors} {
 		for _, root := range roots {
 			try(root, 0)
 		}
@@ -205,11 +205,11 @@ func (f *finder) has(dir, name string) bool {
 	if names, ok := f.listed[dir]; ok && !names[strings.ToLower(name)] {
 		return false
 	}
-	found, known := f.holds[entry{dir, name}]
+	found, known := f.hasEntry[entry{dir, name}]
 	if !known {
 		_, err := f.disk.stat(join(dir, name))
 		found = err == nil
-		f.holds[entry{dir, name}] = found
+		f.hasEntry[entry{dir, name}] = found
 	}
 	return found
 }

@@ -48,13 +48,13 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 		Request:    req,
 		disk:       &system{},
 		fetched:    map[string]*File{},
-		holds:      map[entry]bool{},
+		hasEntry:   map[entry]bool{},
 		listed:     map[string]map[string]bool{},
 		workspaces: map[string]*workspace{},
 		byReal:     map[string]*File{},
 		wellKnown:  map[string]*File{},
 		inSets:     map[string][]*File{},
-		walked:     map[string]bool{},
+		visited:    map[string]bool{},
 		holders:    map[string][]string{},
 		roots:      map[string]bool{},
 		probed:     map[string]string{},
@@ -81,7 +81,7 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 	if err := f.skimSources(ctx); err != nil {
 		return nil, err
 	}
-	f.dropStrays()
+	f.dropRivalsOfModules()
 	if err := f.resolveImports(ctx); err != nil {
 		return nil, err
 	}
@@ -104,14 +104,14 @@ type finder struct {
 	wellKnown map[string]*File   // the one file that stands for each of google/protobuf
 	inSets    map[string][]*File // by the name that their set gives them
 
-	walked  map[string]bool            // the real paths of the folders entered
-	holders map[string][]string        // for the name of a file or folder, the named folders that hold one
-	around  []string                   // the folders above the named paths
-	roots   map[string]bool            // the folders that imports have proved to be roots
-	probed  map[string]string          // the real path of each file looked for; empty if there is none
-	holds   map[entry]bool             // whether a folder has an entry
-	listed  map[string]map[string]bool // the entries of each folder entered, in lower case
-	last    struct {
+	visited   map[string]bool            // the real paths of the folders, sets and programs that were read
+	holders   map[string][]string        // for the name of a file or folder, the named folders that hold one
+	ancestors []string                   // the folders above the named paths
+	roots     map[string]bool            // the folders that imports have proved to be roots
+	probed    map[string]string          // the real path of each file looked for; empty if there is none
+	hasEntry  map[entry]bool             // whether a folder has an entry
+	listed    map[string]map[string]bool // the entries of each folder entered, in lower case
+	last      struct {
 		at      string
 		folders []string
 	} // see foldersAbove

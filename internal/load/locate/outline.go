@@ -144,7 +144,7 @@ func (o *outliner) each(data []byte, visit func(protowire.Number, []byte)) {
 
 func parseFile(data []byte) (*descriptorpb.FileDescriptorProto, error) {
 	file := new(descriptorpb.FileDescriptorProto)
-	if err := Unmarshal(data, file); err != nil {
+	if err := protofile.Unmarshal(data, file); err != nil {
 		return nil, fmt.Errorf("the descriptor is damaged: %w", err)
 	}
 	file.ProtoReflect().SetUnknown(nil) // buf's notes on its image

@@ -10,17 +10,17 @@ import (
 )
 
 // addProgram adds the descriptors in one piece of compiled code.
-func (f *finder) addProgram(from origin, data []byte) error {
-	var found compiled.Finds
+func (f *finder) addProgram(from container, data []byte) error {
+	var found compiled.Scanner
 	if err := found.Search(from.at, data); err != nil {
 		return err
 	}
-	return f.addFinds(from, &found)
+	return f.addScanned(from, &found)
 }
 
 // addCompiledFolder adds the descriptors in the classes, jars and Python modules of a folder.
 func (f *finder) addCompiledFolder(ctx context.Context, dir string, modules []string) error {
-	var found compiled.Finds
+	var found compiled.Scanner
 	for _, at := range modules {
 		if err := ctx.Err(); err != nil {
 			return nil //nolint:nilerr // Find reports it
@@ -29,10 +29,10 @@ func (f *finder) addCompiledFolder(ctx context.Context, dir string, modules []st
 			return fmt.Errorf("%s: %w", f.disk.show(at), err)
 		}
 	}
-	return f.addFinds(origin{at: dir, shown: f.disk.show(dir)}, &found)
+	return f.addScanned(container{at: dir, shown: f.disk.show(dir)}, &found)
 }
 
-func (f *finder) search(found *compiled.Finds, at string) error {
+func (f *finder) search(found *compiled.Scanner, at string) error {
 	data, err := read(f.disk, at, nil, compiled.MaxSize, compiled.ErrTooLarge)
 	if err != nil {
 		return err
@@ -41,12 +41,12 @@ func (f *finder) search(found *compiled.Finds, at string) error {
 	return found.Search(at, data)
 }
 
-func (f *finder) addFinds(from origin, found *compiled.Finds) error {
+func (f *finder) addScanned(from container, found *compiled.Scanner) error {
 	encoded, err := found.Descriptors()
 	if err != nil {
 		return err
 	}
-	from.kind = InProgram
+	from.origin = InProgram
 	files, err := f.addEncoded(from, encoded)
 	// Every program has google/protobuf, which is of interest only in the runtime itself.
 	isRuntime := !slices.ContainsFunc(files, func(file *File) bool { return !strings.HasPrefix(file.Name, "google/protobuf/") })
@@ -66,12 +66,15 @@ func (f *finder) siblingModule(from *File, name string) *File {
 	}
 	for dir := range above(f.disk, from.root) {
 		at := join(dir, compiled.PythonModule(name))
-		var found compiled.Finds
-		if f.probe(at) == "" || f.walked[f.identify(at)] {
+		var found compiled.Scanner
+		if f.probe(at) == "" || f.visited[f.identify(at)] {
 			continue
 		}
-		f.walked[f.identify(at)] = true
-		if f.search(&found, at) != nil || f.addFinds(origin{at: at, shown: f.disk.show(at)}, &found) != nil {
+		f.visited[f.identify(at)] = true
+		if err := f.search(&found, at); err != nil {
+			continue
+		}
+		if err := f.addScanned(container{at: at, shown: f.disk.show(at)}, &found); err != nil {
 			continue
 		}
 		for _, file := range f.inSets[name] {

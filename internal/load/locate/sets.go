@@ -12,7 +12,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/compiled"
@@ -30,38 +29,27 @@ var (
 		"must be a descriptor set (binary, JSON or text, perhaps gzipped) or compiled code")
 )
 
-// Unmarshal reads descriptors without regard to the extensions linked into the
-// program, so that custom options stay unknown fields until the schema's own
-// definitions can read them.
-func Unmarshal(data []byte, descriptors proto.Message) error {
-	return proto.UnmarshalOptions{
-		AllowPartial:   true,
-		Resolver:       new(protoregistry.Types),
-		RecursionLimit: protofile.MaxDepth + 10, // the set, the file, a field and its options surround the messages
-	}.Unmarshal(data, descriptors)
-}
-
-func (f *finder) addSetFile(at string) error {
+func (f *finder) addContainer(at string) error {
 	id := f.identify(at)
-	if f.walked[id] {
+	if f.visited[id] {
 		return nil
 	}
-	f.walked[id] = true
+	f.visited[id] = true
 	file, err := f.disk.open(at)
 	if err != nil {
 		return cause(err)
 	}
 	defer file.Close() //nolint:errcheck // only read from
 	f.inputs = append(f.inputs, f.disk.show(at))
-	return f.addStream(origin{InSet, at, f.disk.show(at)}, file, sizeOf(file))
+	return f.addStream(container{InSet, at, f.disk.show(at)}, file, sizeOf(file))
 }
 
 func (f *finder) addStdin() error {
-	if f.walked["-"] {
+	if f.visited["-"] {
 		return nil
 	}
-	f.walked["-"] = true
-	return f.addStream(origin{InSet, "stdin", "stdin"}, f.Stdin, 0)
+	f.visited["-"] = true
+	return f.addStream(container{InSet, "stdin", "stdin"}, f.Stdin, 0)
 }
 
 func (f *finder) addDescriptors(set *descriptorpb.FileDescriptorSet) error {
@@ -72,20 +60,20 @@ func (f *finder) addDescriptors(set *descriptorpb.FileDescriptorSet) error {
 	if err != nil {
 		return err
 	}
-	return f.addSet(origin{InMemory, inMemory, inMemory}, data)
+	return f.addSet(container{InMemory, inMemory, inMemory}, data)
 }
 
 // inMemory stands for the path of Request.Descriptors.
 const inMemory = "descriptors"
 
-// An origin is a thing that holds descriptors.
-type origin struct {
-	kind      Origin
+// A container is a set or a program, which holds descriptors.
+type container struct {
+	origin    Origin
 	at, shown string
 }
 
 // addStream adds a descriptor set in any of its forms, or compiled code. size is a hint.
-func (f *finder) addStream(from origin, r io.Reader, size int64) error {
+func (f *finder) addStream(from container, r io.Reader, size int64) error {
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(compiled.HeadSize) // reading on reports any error
 	r = buffered
@@ -123,7 +111,7 @@ func isTextSet(data []byte) bool {
 }
 
 // addSet adds the files of a binary descriptor set, or none of them.
-func (f *finder) addSet(from origin, data []byte) error {
+func (f *finder) addSet(from container, data []byte) error {
 	var (
 		o       outliner
 		encoded [][]byte
@@ -147,10 +135,10 @@ func (f *finder) addSet(from origin, data []byte) error {
 
 // addEncoded adds descriptors that belong together. Imports stay among them
 // where they can, and the files that no other imports count as named.
-func (f *finder) addEncoded(from origin, encoded [][]byte) ([]*File, error) {
+func (f *finder) addEncoded(from container, encoded [][]byte) ([]*File, error) {
 	files := make([]*File, len(encoded))
 	for i, data := range encoded {
-		files[i] = &File{Origin: from.kind}
+		files[i] = &File{Origin: from.origin}
 		if err := files[i].setEncoded(data); err != nil {
 			return nil, err
 		}
@@ -160,7 +148,7 @@ func (f *finder) addEncoded(from origin, encoded [][]byte) ([]*File, error) {
 		file.Path, file.at = from.shown+"("+file.Name+")", from.at+"/"+file.Name
 		switch {
 		case f.isWellKnown(file.Name):
-			byName[file.Name] = []*File{f.standard(file.Name, func() *File { return f.add(file) })}
+			byName[file.Name] = []*File{f.wellKnownFile(file.Name, func() *File { return f.add(file) })}
 		case byName[file.Name] == nil:
 			byName[file.Name] = []*File{f.add(file)}
 			f.inSets[file.Name] = append(f.inSets[file.Name], file)

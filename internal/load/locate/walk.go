@@ -20,15 +20,15 @@ func (f *finder) addPath(ctx context.Context, given string) error {
 	}
 	at, info, err := f.lookUp(given)
 	if name, ok := f.wellKnownName(at); ok && errors.Is(err, fs.ErrNotExist) {
-		f.standard(name, func() *File { return nil }).Named = true
+		f.wellKnownFile(name, func() *File { return nil }).Named = true
 		return nil
 	}
 	if err != nil {
 		return cause(err)
 	}
 	for dir := range above(f.disk, at) {
-		if !slices.Contains(f.around, dir) {
-			f.around = append(f.around, dir)
+		if !slices.Contains(f.ancestors, dir) {
+			f.ancestors = append(f.ancestors, dir)
 		}
 	}
 	switch {
@@ -38,7 +38,7 @@ func (f *finder) addPath(ctx context.Context, given string) error {
 		f.addNamed(at, f.disk.parent(at))
 		return nil
 	}
-	return f.addSetFile(at)
+	return f.addContainer(at)
 }
 
 // addFolder adds the sources below a named folder or, if it has none, the compiled code.
@@ -87,11 +87,11 @@ type walk struct {
 
 // enter goes through dir, whose real path is id, and which lies in the workspace ws or in none.
 func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
-	if w.walked[id] || ctx.Err() != nil {
+	if w.visited[id] || ctx.Err() != nil {
 		w.sources++
 		return
 	}
-	w.walked[id] = true
+	w.visited[id] = true
 	entries, err := w.disk.readDir(dir)
 	if err != nil {
 		w.add(&File{Named: true, at: dir, root: w.disk.parent(w.top), Path: w.disk.show(dir), Err: cause(err)})
@@ -152,7 +152,7 @@ func (f *finder) follow(link string) fs.FileMode {
 func (f *finder) addNamed(at, top string) {
 	var file *File
 	if name, ok := f.wellKnownName(at); ok {
-		file = f.standard(name, func() *File { return f.source(at) })
+		file = f.wellKnownFile(name, func() *File { return f.source(at) })
 	} else {
 		file = f.source(at)
 	}

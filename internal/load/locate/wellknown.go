@@ -25,11 +25,11 @@ func (f *finder) wellKnownName(at string) (string, bool) {
 	return at[i:], f.isWellKnown(at[i:])
 }
 
-// standard returns the one file that stands for a well-known name throughout
+// wellKnownFile returns the one file that stands for a well-known name throughout
 // the schema: the first vendored copy found, or else the built-in one.
 // descriptor.proto is always built in, because the compiler and the Go runtime
 // both depend on what it declares.
-func (f *finder) standard(name string, vendored func() *File) *File {
+func (f *finder) wellKnownFile(name string, vendored func() *File) *File {
 	file := f.wellKnown[name]
 	if file == nil && name != DescriptorProto {
 		file = vendored()

@@ -81,11 +81,11 @@ func (f *finder) addModules(ws *workspace, dir string) {
 		add(&ws.excluded, module.Excludes...)
 	}
 	// Modules may share a folder, each leaving out what the other takes.
-	ws.excluded = slices.DeleteFunc(ws.excluded, func(excluded string) bool { return within(excluded, ws.included) })
+	ws.excluded = slices.DeleteFunc(ws.excluded, func(excluded string) bool { return anyBelow(excluded, ws.included) })
 }
 
-// within reports whether any of the paths is dir or lies below it.
-func within(dir string, paths []string) bool {
+// anyBelow reports whether any of the paths is dir or lies below it.
+func anyBelow(dir string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(at string) bool { return covers([]string{dir}, at) })
 }
 
@@ -132,22 +132,22 @@ func (f *finder) modulesOf(file *File) []string {
 	return append(own, ws.modules...)
 }
 
-// dropStrays leaves out the files that lie beside a workspace's modules and would
+// dropRivalsOfModules leaves out the files that lie beside a workspace's modules and would
 // be rivals of theirs. A file that was named by itself, or in its own folder, stays.
-func (f *finder) dropStrays() {
+func (f *finder) dropRivalsOfModules() {
 	inModules := map[string]bool{}
-	var strays []*File
+	var outside []*File
 	for _, file := range f.files {
 		switch ws := f.workspaceAround(file); {
 		case ws.holds(file.at):
 			for _, name := range file.Outline.Messages {
 				inModules[name] = true
 			}
-		case ws != nil && within(file.root, ws.modules) && !file.imported:
-			strays = append(strays, file)
+		case ws != nil && anyBelow(file.root, ws.modules) && !file.imported:
+			outside = append(outside, file)
 		}
 	}
-	for _, file := range strays {
+	for _, file := range outside {
 		if slices.ContainsFunc(file.Outline.Messages, func(name string) bool { return inModules[name] }) {
 			delete(f.byReal, file.real)
 			f.files = slices.DeleteFunc(f.files, func(other *File) bool { return other == file })

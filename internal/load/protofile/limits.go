@@ -3,6 +3,9 @@ package protofile
 import (
 	"fmt"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 const (
@@ -21,6 +24,17 @@ var (
 	errWord     = fmt.Errorf("the name or number is longer than the limit of %d characters", maxWord)
 	errExponent = fmt.Errorf("the exponent is longer than the limit of %d digits", maxExponent)
 )
+
+// Unmarshal reads descriptors without regard to the extensions linked into the
+// program, so that custom options stay unknown fields until the schema's own
+// definitions can read them.
+func Unmarshal(data []byte, descriptors proto.Message) error {
+	return proto.UnmarshalOptions{
+		AllowPartial:   true,
+		Resolver:       new(protoregistry.Types),
+		RecursionLimit: MaxDepth + 10, // the set, the file, a field and its options surround the messages
+	}.Unmarshal(data, descriptors)
+}
 
 // limits bounds what the compiler recurses on, since nothing recovers from a
 // stack overflow: brackets, dotted names, and chains such as a: b: c. It also

@@ -77,8 +77,8 @@ func kindOf(d protoreflect.Descriptor) schema.SymbolKind {
 	return ""
 }
 
-// around returns, by name, what is declared in the files that declare or extend a name.
-func (s *Schema) around(name string) (all []protoreflect.Descriptor) {
+// declaredWith returns, by name, what is declared in the files that declare or extend a name.
+func (s *Schema) declaredWith(name string) (all []protoreflect.Descriptor) {
 	files, _ := s.Set.Find(name) // asking for the type gives the error
 	for _, file := range files {
 		all = append(all, Declarations(file)...)
@@ -92,7 +92,7 @@ func (s *Schema) Extensions(of protoreflect.Descriptor) (extensions []protorefle
 	if message, ok := of.(protoreflect.MessageDescriptor); !ok || message.ExtensionRanges().Len() == 0 {
 		return nil
 	}
-	for _, d := range s.around("." + string(of.FullName())) {
+	for _, d := range s.declaredWith("." + string(of.FullName())) {
 		if field, ok := d.(protoreflect.ExtensionDescriptor); ok && field.ContainingMessage() == of {
 			extensions = append(extensions, field)
 		}
@@ -151,7 +151,7 @@ func (s *Schema) methods(name string) (found []protoreflect.Descriptor) {
 		return nil
 	}
 	serviceName := strings.TrimPrefix(name[:cut], "/")
-	for _, d := range s.around(serviceName) {
+	for _, d := range s.declaredWith(serviceName) {
 		if service, ok := d.(protoreflect.ServiceDescriptor); ok && strs.IsNameSuffix(serviceName, string(d.FullName())) {
 			if method := service.Methods().ByName(protoreflect.Name(name[cut+1:])); method != nil {
 				found = append(found, method)
@@ -165,7 +165,7 @@ func (s *Schema) methods(name string) (found []protoreflect.Descriptor) {
 // or else with that ending. An ending means what it does to -t, if anything.
 func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	var exact, endings []protoreflect.Descriptor
-	for _, d := range s.around(name) {
+	for _, d := range s.declaredWith(name) {
 		switch full := string(d.FullName()); {
 		case kindOf(d) == schema.MessageSymbol || kindOf(d) == "":
 		case full == strings.TrimPrefix(name, "."):

@@ -112,21 +112,21 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	if _, broken := errors.AsType[*schema.Error](err); broken {
 		return nil, indented{err}
 	}
-	if errors.Is(err, dynamic.ErrName) && s.isModest() {
+	if errors.Is(err, dynamic.ErrName) && s.isSmall() {
 		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
 	}
 	s.warnings.report(s.Set)
 	return typ, err
 }
 
-// isModest reports whether all of the schema compiles in a moment.
-func (s *Schema) isModest() bool {
-	const most = 2000
+// isSmall reports whether all of the schema compiles in a moment.
+func (s *Schema) isSmall() bool {
+	const maxSymbols = 2000
 	symbols := 0
 	for range s.Set.Symbols() {
 		symbols++
 	}
-	return symbols <= most
+	return symbols <= maxSymbols
 }
 
 // Files returns every file of the schema, which it compiles to the end.
@@ -145,14 +145,14 @@ func (s *Schema) Inputs() []string {
 
 // choices names the types of the files that the user named, if they are few.
 func (s *Schema) choices() string {
-	const few = 8
+	const maxNames = 8
 	var names []string
 	for _, file := range s.Set.Requested() {
 		for i := range file.Messages().Len() {
 			names = append(names, string(file.Messages().Get(i).FullName()))
 		}
 	}
-	if len(names) == 0 || len(names) > few {
+	if len(names) == 0 || len(names) > maxNames {
 		return "`dynpb describe` lists the types, and `dynpb guess` finds those that fit the data."
 	}
 	return "The schema has " + strings.Join(names, ", ") + "."
