@@ -32,7 +32,7 @@ The exit status is 1 unless one type clearly wins. That is the type which the ot
 	cmd.Flags().BoolVar(&o.JSON, "json", false, "print each type as a line of JSON")
 	addInputFlags(cmd, &in)
 	// These need a type, or go past the first records, which are all that is read.
-	unfit := []string{"type", "where", "limit"}
+	unfit := []string{"type", "where", "limit", "skip", "sample", "seed"}
 	for _, name := range unfit {
 		cmd.Flags().Lookup(name).Hidden = true
 	}

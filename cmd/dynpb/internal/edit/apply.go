@@ -5,6 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -98,6 +101,17 @@ func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *
 		}
 		if inner := feed.MessageOf(value); inner != nil && !field.IsExtension() {
 			noteReplaced(b, inner, path, report)
+		}
+	}
+}
+
+// warnOfZigZag warns if the step makes a varint negative, which its readers may take in either of two ways.
+func (s *step) warnOfZigZag(b *dynamic.Builder, warnf console.Warnf) {
+	for match := range b.Select(s.path.Path) {
+		old, err := dynamic.As[int64](match.Value)
+		if kind := match.Value.Kind(); err == nil && old >= 0 && (kind == protoreflect.Int64Kind || kind == protoreflect.Uint64Kind) {
+			warnf("%v writes an int64, which a field of type sint32 or sint64 reads as another number\n  Say which: %s.as(int64) or %s.as(sint64)", s.Edit, s.path.String(), s.path.String())
+			return
 		}
 	}
 }

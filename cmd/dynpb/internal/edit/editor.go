@@ -48,6 +48,9 @@ func (e *editor) file(name string) error {
 }
 
 func (e *editor) editFeed(f *feed.Feed) error {
+	if !f.Single {
+		e.tally.whyNotIn = "in record 1, "
+	}
 	w := e.writer
 	e.layout = newLayout(f, e.reader, w)
 	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.layout != nil}
@@ -83,9 +86,12 @@ func (e *editor) editFeed(f *feed.Feed) error {
 func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	w, message, changed := e.writer, it.Message, it.Salvaged
 	if it.Selected {
-		made, err := e.script.apply(message, e.reader.Warner(it.Record, sink), f.Single)
+		made, err := e.script.apply(message, e.reader.Warner(it.Record, sink), it.Number == 1)
 		if err != nil {
 			return err
+		}
+		if f.Single {
+			made.replaced = nil // with only one message to go by, it is meant
 		}
 		sink.InOrder(func() { e.tally.add(made) })
 		// Even an edit that matches nothing may remove a shadowed copy of its field.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -50,23 +51,25 @@ type result struct {
 	replaced map[string]string
 }
 
-// apply makes every edit. For a message that is alone, it finds out why an edit has no match,
-// and takes it as meant when a member of a oneof replaces another.
-func (s *script) apply(message *dynamic.Message, warnf console.Warnf, alone bool) (result, error) {
+// apply makes every edit. For the first message, it finds out why an edit has no match.
+func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool) (result, error) {
 	steps, err := s.steps(message.Type())
 	if err != nil {
 		return result{}, err
 	}
 	var report dynamic.Report
-	defer feed.WarnOf(&report, warnf)
+	defer s.reader.WarnOf(&report, warnf)
 	b, r := message.ToBuilder(), result{matched: make([]bool, len(steps))}
 	for i, step := range steps {
+		if step.mayBeZigZag {
+			step.warnOfZigZag(b, warnf)
+		}
 		report.Matches = 0
 		if err := step.applyTo(b, &report); err != nil {
-			return result{}, blame(step.Edit, err)
+			return result{}, s.blame(step.Edit, message.Type(), err)
 		}
 		r.matched[i] = report.Matches > 0
-		if alone {
+		if first {
 			var why error
 			if !r.matched[i] {
 				why = step.path.WhyNot(b)
@@ -74,18 +77,21 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, alone bool
 			r.whyNot = append(r.whyNot, why)
 		}
 	}
-	if !alone {
-		r.replaced = report.Replaced
-	}
+	r.replaced = report.Replaced
 	r.message, err = b.BuildPartial()
 	return r, err
 }
 
-// blame names the edit in the cause of an error.
-func blame(e Edit, err error) error {
-	if f, ok := errors.AsType[*errs.Error](err); ok {
-		f.Text += " (in " + e.String() + ")"
+// blame names the edit in the cause of an error that it has met in a message of the type.
+func (s *script) blame(e Edit, typ *dynamic.Type, err error) error {
+	f, ok := errors.AsType[*errs.Error](err)
+	if !ok {
+		return err
 	}
+	if s.reader.IsUntyped(typ) && strings.HasPrefix(f.Text, typ.String()+" has no field") {
+		f.Text, f.Advice = "with no schema, a message is written field by field", "Start from {}, as in: --add '3={}' --set '3[-1].1.as(string)=text'"
+	}
+	f.Text += " (in " + e.String() + ")"
 	return err
 }
 
@@ -105,7 +111,7 @@ func (s *script) checkMatches(t *tally, prefix string) (err error) {
 		}
 		why := ""
 		if t.whyNot != nil && t.whyNot[i] != nil {
-			why = ": " + console.Explained(t.whyNot[i]).Error()
+			why = ": " + t.whyNotIn + console.Explained(t.whyNot[i]).Error()
 		} else if t.matched == nil && s.reader.Where != "" {
 			why = ": no record satisfies --where"
 		}

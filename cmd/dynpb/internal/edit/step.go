@@ -49,6 +49,8 @@ type step struct {
 	// list is the path before the index that an insertion's path ends in, or nil if it ends otherwise.
 	list  *feed.Path
 	index int
+	// mayBeZigZag is set if a negative number goes to a field that has no type.
+	mayBeZigZag bool
 }
 
 // compileEdit checks the edit's path against typ, and reads the file that it names.
@@ -62,6 +64,9 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	expr, text, hasValue := e.Arg, "", false
 	if e.Verb != Clear {
 		expr, text, hasValue = strs.CutPath(e.Arg, "=")
+	}
+	if trimmed := strings.TrimRight(expr, " "); hasValue && trimmed != expr {
+		return nil, &dynamic.Error{Column: utf8.RuneCountInString(trimmed) + 1, Err: errors.New("write no spaces around =")}
 	}
 	out.path, err = r.Compile(typ, expr)
 	switch {
@@ -80,6 +85,8 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	default:
 		out.value = dynamic.Literal(text, r.FormatOptions(true)...)
 		warnOfLiteral(r, e, out.path.Prototype, text)
+		number, _ := strconv.ParseInt(text, 10, 64)
+		out.mayBeZigZag = number < 0 && e.Verb == Set && r.IsUntyped(typ) && !strings.HasSuffix(expr, ")")
 	}
 	if list, index, ok := cutIndex(expr); ok && err == nil && e.Verb == Insert {
 		if p, _ := r.Compile(typ, list); p != nil && p.Prototype.IsList() {

@@ -16,6 +16,8 @@ type tally struct {
 	// matched and whyNot are by edit, and nil before the first record.
 	matched []bool
 	whyNot  []error
+	// whyNotIn says which record whyNot is about, if there may be others.
+	whyNotIn string
 	// replacing counts the records that have lost a member of a oneof to another. lost
 	// holds the names of those members, and winner is the path of the first to be set.
 	replacing int64
@@ -24,9 +26,8 @@ type tally struct {
 }
 
 func (t *tally) add(r result) {
-	t.whyNot = r.whyNot
 	if t.matched == nil {
-		t.matched = make([]bool, len(r.matched))
+		t.matched, t.whyNot = make([]bool, len(r.matched)), r.whyNot
 	}
 	for i, matched := range r.matched {
 		t.matched[i] = t.matched[i] || matched

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -103,8 +104,12 @@ func (f *Feed) waysPast(rec *input.Record, typ *dynamic.Type, e *input.Error) (a
 	return advice
 }
 
-// withPlace gives an error from package dynamic its place in the input.
-func withPlace(rec *input.Record, err error) error {
+// withPlace gives its place in the input to an error of the work on an item.
+func (f *Feed) withPlace(it Item, err error) error {
+	rec := it.Record
+	if f.Type == nil && f.reader.checkAgainst(it.Message.Type(), f.prepare) != nil {
+		return fmt.Errorf("%w\n  This is in %v, which has the type %v of schema %s.", err, rec, it.Message.Type(), rec.SchemaName()) //nolint:staticcheck,revive // advice is a sentence
+	}
 	inner, ok := err.(*dynamic.Error) //nolint:errorlint // a wrapped one has been explained already
 	if !ok {
 		return err

@@ -76,7 +76,7 @@ func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Ite
 	p.warn(it, sink)
 	if it.Selected || p.Unselected && it.Record != nil {
 		if err := visit(it, sink); err != nil {
-			return withPlace(it.Record, err)
+			return p.withPlace(it, err)
 		}
 	}
 	switch first, ofInput := errors.AsType[*input.Error](err); {

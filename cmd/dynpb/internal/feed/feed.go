@@ -20,6 +20,7 @@ type Feed struct {
 	reader  *Reader
 	schema  *load.Schema // nil if none was given
 	options []dynamic.Option
+	prepare Prepare
 	ordinal int // among the files of the run
 	// typeOf stands in for a Type that is nil.
 	typeOf func(*input.Record) (*dynamic.Type, error)
@@ -49,11 +50,6 @@ type Item struct {
 
 // HasSchema reports whether the feed's fields have names.
 func (f *Feed) HasSchema() bool { return f.schema != nil || f.reader.Schema.Type != "" }
-
-// IsUntyped reports whether the feed's messages have no schema, and so only fields by number.
-func (f *Feed) IsUntyped() bool {
-	return f.schema == nil && f.Type != nil && f.Type.Descriptor().Fields().Len() == 0
-}
 
 // FiltersByHeader reports whether the feed may leave out Confluent values of other types.
 func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }

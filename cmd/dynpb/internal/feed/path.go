@@ -3,11 +3,13 @@ package feed
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Path is a path as the command runs it: a missing element or key is no match.
@@ -27,6 +29,9 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 	compiled, err := typ.Path(expr, hex, dynamic.AllowMissing())
 	if err != nil {
 		return nil, err
+	}
+	if before, _, searches := strs.CutPath(expr, ".."); searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
+		r.Console.WarnOncef(searchNeedsSchema)
 	}
 	p := &Path{Path: compiled, reporter: newReporter(r, compiled)}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -177,12 +178,24 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	err = input.Guard(f.findType, f.Source)
 	if err == nil {
 		f.merged = f.MergedLines(f.Type)
-		err = r.checkAgainst(f.Type, prepare)
+		f.prepare = prepare
+		err = input.Guard(f.checkPaths, f.Source)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+// checkPaths is checkAgainst for the feed's type. A file may lack a schema only because it is misread.
+func (f *Feed) checkPaths() error {
+	err := f.reader.checkAgainst(f.Type, f.prepare)
+	if errors.Is(err, load.ErrNoSchema) && !f.Live {
+		if advice := f.Diagnose(nil, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
+			return fmt.Errorf("%w\n  %s: %s", err, f.Name, advice)
+		}
+	}
+	return err
 }
 
 // open returns a feed that has no type yet. expected is the one that it will have, or nil.

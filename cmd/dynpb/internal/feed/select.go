@@ -57,7 +57,7 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 		var err error
 		wanted, it.unset, err = r.matches(it.Message)
 		if err != nil {
-			return Item{}, withPlace(rec, err)
+			return Item{}, p.withPlace(it, err)
 		}
 	}
 	switch {

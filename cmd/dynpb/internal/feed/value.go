@@ -70,3 +70,8 @@ func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
 	}
 	return string(field.Name()), !strs.NamesField(r.Hex, field)
 }
+
+// IsUntyped reports whether typ stands for a message that no schema describes, which has only fields by number.
+func (r *Reader) IsUntyped(typ *dynamic.Type) bool {
+	return typ.String() == "google.protobuf.Empty" && !r.Schema.Given() && r.Schema.Registry.URL == ""
+}

@@ -10,11 +10,11 @@ import (
 // This file has the warnings of a path or a value that may not mean what it seems to.
 
 // WarnOf passes on what a report says that a path could not see, or has only assumed.
-func WarnOf(report *dynamic.Report, warnf console.Warnf) {
+func (r *Reader) WarnOf(report *dynamic.Report, warnf console.Warnf) {
 	if report.FilterDefault != "" {
 		warnf(filterDefault, report.FilterDefault)
 	}
-	if report.UnknownFields != "" {
+	if report.UnknownFields != "" && !r.Console.Said(searchNeedsSchema) {
 		warnf(`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, report.UnknownFields)
 	}
 	if report.Unresolved != "" {
@@ -25,6 +25,8 @@ func WarnOf(report *dynamic.Report, warnf console.Warnf) {
 		warnf(`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, report.MapKey, entry)
 	}
 }
+
+const searchNeedsSchema = `".." finds nothing without a schema. Name each step by its number, or make a schema with dynpb infer`
 
 const filterDefault = "a filter matches because %s is unset, and so reads as its default\n  To leave such places out, begin the filter with has(…) &&"
 

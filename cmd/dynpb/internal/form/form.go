@@ -16,6 +16,8 @@ type Form struct {
 	// Wrapped is whether the compression lies outside the encoding, not inside. With
 	// a value a line it is always outside, and Wrapped is false.
 	Wrapped bool
+	// FramePerLine has an output encode each frame on a line of its own.
+	FramePerLine bool
 }
 
 // Unframed is the framing of one bare binary message, and of JSON and text.
@@ -72,9 +74,9 @@ var (
 	Encodings    = []Encoding{"", Base64, Hex, Escaped, Decimal}
 )
 
-// ValuePerLine reports whether each line holds one encoded payload or Confluent value.
+// ValuePerLine reports whether each line holds one encoded payload, Confluent value or frame.
 func (f Form) ValuePerLine() bool {
-	return f.Framing == record.Lines || f.Framing == record.Confluent && f.Encoding != ""
+	return f.Framing == record.Lines || f.Framing == record.Confluent && f.Encoding != "" || f.FramePerLine
 }
 
 // HoldsOne reports whether the form has room for only one message.

@@ -18,6 +18,7 @@ import (
 
 // column is a column of a table. It is safe for concurrent use.
 type column struct {
+	reader *feed.Reader
 	// text is the column as it was written, without its name.
 	name, text string
 	// function is "len", "has", "which", "!", "@index", "@key" or "".
@@ -52,7 +53,7 @@ func newColumn(r *feed.Reader, arg string) *column {
 }
 
 func namedColumn(r *feed.Reader, name, text string) *column {
-	c := &column{name: name, text: text, expr: text}
+	c := &column{reader: r, name: name, text: text, expr: text}
 	if parts := call.FindStringSubmatch(text); parts != nil {
 		c.function, c.expr = parts[1]+parts[3]+parts[6], parts[2]+parts[4]+parts[5]
 		if parts[6] != "" {
@@ -179,7 +180,7 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 	}
 	bound := p.Bind()
 	defer bound.Release()
-	defer feed.WarnOf(&bound.Report, row.warnf)
+	defer c.reader.WarnOf(&bound.Report, row.warnf)
 	if c.function == "has" {
 		has, err := message.HasField(bound.Query)
 		return append(data, datum{computed: strconv.FormatBool(has)}), err

@@ -111,7 +111,6 @@ func (g *getter) end() string {
 }
 
 func (g *getter) file(f *feed.Feed) error {
-	g.printer.untyped = f.IsUntyped()
 	if f.Is(g.writer.Name) || g.writer.Stream == nil && input.IsAmong(g.writer.Name, g.files) {
 		return fmt.Errorf("-o %s would replace the input with the matches", g.writer.Name)
 	}
@@ -160,7 +159,10 @@ func (g *getter) explain() error {
 		return nil
 	case g.whyNot != nil:
 		r.Console.Notef("%v", g.whyNot)
-	case !r.Selected() && r.Where == "" && !r.Damaged():
+	case r.Selected() || r.Damaged():
+	case r.Skip > 0 || r.Sample > 0:
+		r.Console.Notef("no record is chosen")
+	case r.Where == "":
 		r.Console.Notef("the input holds no message")
 	}
 	return console.ErrNo

@@ -22,8 +22,6 @@ type printer struct {
 	options []dynamic.Option
 	// raw gives strings and bytes as they are, and all else without JSON's quotes.
 	raw bool
-	// untyped is set if there is no schema.
-	untyped bool
 }
 
 // print writes a value of any size. It leaves out unknown fields, with a warning.
@@ -88,7 +86,7 @@ func (p *printer) json(w io.Writer, v dynamic.Value, warnf console.Warnf) error 
 	if !feed.IsWhole(v) && !feed.IsMessage(v) {
 		return v.EncodeTo(w, dynamic.JSON, p.options...)
 	}
-	if p.isUntyped(v) {
+	if p.reader.IsUntyped(feed.TypeOf(v)) {
 		return p.byNumber(w, v, warnf)
 	}
 	out := &resumable{w: w}

@@ -33,7 +33,7 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 		err = g.printAll(sink, &row{Item: it, warnf: warnf}, bound.Query)
 	}
 	report := &bound.Report
-	feed.WarnOf(report, warnf)
+	g.reader.WarnOf(report, warnf)
 	if rec, matches, defaults, unset := it.Record, report.Matches, report.Defaults, report.Default; matches > 0 {
 		sink.InOrder(func() { g.count(rec, matches, defaults, unset) })
 	} else if alone && err == nil {

@@ -13,13 +13,8 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// isUntyped reports whether v is a message that no schema describes.
-func (p *printer) isUntyped(v dynamic.Value) bool {
-	return p.untyped && feed.IsMessage(v) && feed.TypeOf(v).Descriptor().Fields().Len() == 0
-}
-
-// byNumber writes such a message as an object whose names are field numbers. A number that
-// occurs more than once is an array, as it takes brackets in a path.
+// byNumber writes a message that no schema describes, with field numbers for names. A number
+// that occurs more than once is an array, as it takes brackets in a path.
 func (p *printer) byNumber(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
 	message := feed.MessageOf(v)
 	counts := map[protowire.Number]int{}

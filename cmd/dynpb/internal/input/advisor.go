@@ -55,13 +55,14 @@ type reading struct {
 	grade            grade // of the worst record
 	records, empties int
 	damage           error // that ended it, after enough records
+	strays           int   // lines that hold no message
 }
 
 // compare puts the reading first that is more likely to be meant. Lines would also
 // read as one message, and the zeros of a wide length as empty records.
 func (r *reading) compare(other *reading) int {
 	rank := func(r *reading) []int {
-		return []int{count(r.damage != nil), -int(r.grade), count(r.Framing != record.Lines), r.empties}
+		return []int{count(r.damage != nil || r.strays > 0), -int(r.grade), count(r.Framing != record.Lines), r.empties}
 	}
 	return slices.Compare(rank(r), rank(other))
 }
@@ -136,6 +137,8 @@ func (a *advisor) try(options Options) *reading {
 	switch goesOn := errors.Is(err, errEnough) || !whole && err != nil && trial.raw.err != nil; {
 	case r.Framing == record.Lines && r.records < 2 && (whole || r.records == 0):
 		return nil
+	case r.strays > 0 && (filled < minRecords*r.strays || a.typ == nil || r.grade < allKnown):
+		return nil
 	case err == nil:
 	case trial.HoldsOne() && (goesOn || errors.Is(err, record.ErrLimit)):
 		// Of a message that is too large to try, only the layers have proved themselves.
@@ -159,12 +162,13 @@ var (
 )
 
 // readThrough adds the records of a trial to r, up to the end or the first failure.
+// It goes past a few bad lines, since a log holds more than payloads.
 func (a *advisor) readThrough(trial *Source, r *reading) error {
 	for size := 0; size < trialSize; {
 		rec, err := trial.Next()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			return nil
-		} else if err != nil {
+		} else if rec == nil || err != nil && !trial.ValuePerLine() {
 			return err
 		}
 		cost := max(len(rec.Frame), len(rec.Data)) + recordCost
@@ -173,10 +177,14 @@ func (a *advisor) readThrough(trial *Source, r *reading) error {
 			continue
 		}
 		g := a.grade(rec.Data)
-		if g == unreadable || trial.Framing == record.Confluent && rec.SchemaID == 0 && rec.SchemaGUID == [16]byte{} {
-			return errUnreadable
+		switch hasNoID := trial.Framing == record.Confluent && rec.SchemaID == 0 && rec.SchemaGUID == [16]byte{}; {
+		case err == nil && g > unreadable && !hasNoID:
+			r.grade, r.records, r.empties = min(r.grade, g), r.records+1, r.empties+count(len(rec.Data) == 0)
+		case trial.ValuePerLine() && r.strays < r.records:
+			r.strays++
+		default:
+			return cmp.Or(err, errUnreadable)
 		}
-		r.grade, r.records, r.empties = min(r.grade, g), r.records+1, r.empties+count(len(rec.Data) == 0)
 	}
 	return errEnough
 }

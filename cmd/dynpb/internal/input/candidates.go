@@ -87,7 +87,7 @@ func (a *advisor) headOf(c content) []byte {
 
 var textFormats = sync.OnceValue(func() map[dynamic.Format]*regexp.Regexp {
 	return map[dynamic.Format]*regexp.Regexp{
-		dynamic.JSON: regexp.MustCompile(`^\s*(\[\s*)?\{\s*["}]`),
+		dynamic.JSON: regexp.MustCompile(`^(\s|//.*\n|/\*(?s:.*?)\*/)*(\[\s*)?\{\s*(["}]|//|/\*)`),
 		dynamic.Text: regexp.MustCompile(`^(\s*#.*\n)*\s*([A-Za-z_]\w*|\[[\w./]+\])\s*[:{<]`),
 	}
 })

@@ -100,7 +100,7 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 	options := s.options
 	options.Framing = form.Given(record.Lines)
 	r := (&advisor{source: s, typ: typ}).try(options)
-	if r == nil || r.damage != nil {
+	if r == nil || r.damage != nil || r.strays > 0 {
 		return nil
 	}
 	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
@@ -146,6 +146,8 @@ func (a *advisor) advice(r *reading) string {
 	switch {
 	case r.Format != dynamic.Binary:
 		text = "This looks like " + what
+	case r.strays > 0:
+		text += fmt.Sprintf(", with damage in %s, which --skip-damaged goes past", strs.Count(r.strays, "line"))
 	case r.damage != nil:
 		text += fmt.Sprintf(", of which %d come before some damage", r.records)
 	case r.grade == wellFormed && a.typ != nil && r.Framing != record.Confluent:

@@ -24,8 +24,10 @@ type decoder struct {
 	// lines counts those that have given a byte, and midLine is whether the one at hand has.
 	lines   int
 	midLine bool
-	ended   bool // whether a value has: by padding, or by a closing bracket
-	err     error
+	// firstLine counts the bytes that the first of them has given.
+	firstLine int
+	ended     bool // whether a value has: by padding, or by a closing bracket
+	err       error
 
 	// For base64 and hex:
 	bits  uint // not yet a whole byte
@@ -112,6 +114,9 @@ func (d *decoder) accept(word string) bool {
 func (d *decoder) emit(b ...byte) {
 	if !d.midLine {
 		d.lines, d.midLine = d.lines+1, true
+	}
+	if d.lines == 1 {
+		d.firstLine += len(b)
 	}
 	d.out = append(d.out, b...)
 }

@@ -106,7 +106,7 @@ func (j *jsonValues) punctuation(c byte) (taken bool, err error) {
 // value reads one value of the size. text also has the gap before it, and the line
 // break after it if that is at hand, so that a pipe gets whole lines.
 func (j *jsonValues) value() (text []byte, size int, _ error) {
-	var scan jsonScan
+	scan := jsonScan{mayBeCutLine: j.source.options.SkipDamaged && j.array == outside}
 	for !scan.done {
 		window, err := j.window()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
@@ -182,6 +182,9 @@ func positionAfter(text []byte, line, column int) (int, int) {
 type jsonScan struct {
 	depth                          int
 	started, quoted, escaped, done bool
+	// mayBeCutLine lets a brace at the start of the value's second line start the next
+	// value, so that a line of JSON Lines that is cut does not swallow all the others.
+	mayBeCutLine, onSecondLine bool
 }
 
 // significant marks the bytes that can end a string or change the depth.
@@ -191,6 +194,11 @@ var significant = [256]bool{'"': true, '\\': true, '\n': true, '{': true, '}': t
 // at the value's start.
 func (s *jsonScan) feed(text []byte) int {
 	for i := 0; i < len(text); i++ {
+		if s.onSecondLine && text[i] == '{' {
+			s.done = true
+			return i
+		}
+		s.onSecondLine = false
 		if s.depth > 0 && !s.escaped {
 			for i < len(text)-1 && !significant[text[i]] {
 				i++
@@ -207,6 +215,8 @@ func (s *jsonScan) feed(text []byte) int {
 		case s.started && s.depth == 0 && (c <= ' ' || c == ',' || significant[c]):
 			s.done = true // a bare word or number has ended
 			return i
+		case c == '\n':
+			s.mayBeCutLine, s.onSecondLine = false, s.mayBeCutLine
 		case c == '"':
 			s.quoted = true
 		case c == '{' || c == '[':

@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 )
 
 // This file gives back what lies around the documents of a file, for an edit that is
@@ -69,4 +71,13 @@ func (r *Restorer) write(w io.Writer, parts ...[]byte) (err error) {
 		}
 	}
 	return err
+}
+
+// HasFramePerLine reports whether an encoded stream starts as a log does, with one frame on each line.
+func (s *Source) HasFramePerLine() bool {
+	if s.decoder == nil || s.Compression != "" || s.Framing == form.Unframed || s.Skipped > 0 {
+		return false
+	}
+	first := s.Peek(2)
+	return len(first) > 0 && s.decoder.lines > 1 && s.decoder.firstLine == len(first[0].Frame)
 }

@@ -66,6 +66,8 @@ func (w *Writer) framesLike(rec *input.Record) bool {
 // putBetween writes what is no message, or is not of the type.
 func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 	switch like := w.framesLike(rec); {
+	case rec.Kind == input.Trailers && like && w.to.FramePerLine:
+		err = w.putLine(out, Item{From: &input.Record{Record: rec.Record, Source: rec.Source}, Untouched: true})
 	case rec.Kind == input.Trailers && like, rec.Kind == input.FileHeader && like && !w.dropsHeaders() && w.first == rec.Source:
 		_, err = out.Write(rec.Frame)
 	case (rec.Kind == input.Tombstone || rec.Kind == input.Blank) && like && w.to.ValuePerLine():

@@ -44,7 +44,7 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 	case named.IsTable() && !o.Format.Given:
 		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
 	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
-		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text", o.Name, named.Foreign)
+		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text, or --to-encoding base64 or hex", o.Name, named.Foreign)
 	case to.Format != dynamic.Binary && to.Framing != form.Unframed:
 		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
 	case to.Framing == record.Lines && to.Encoding == "":

@@ -63,7 +63,7 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 		if s.file != nil {
 			s.file.Discard()
 		}
-		return nil, errors.New("the output is binary, and " + terminal + " is a terminal\n  Give -o FILE, redirect it, or use --to json or --to text.")
+		return nil, errors.New("the output is binary, and " + terminal + " is a terminal\n  Give -o FILE, redirect it, or use --to json, --to text or --to-encoding base64.")
 	}
 	s.outer = bufio.NewWriterSize(meter{s, w}, bufferSize)
 	w = s.outer

@@ -108,7 +108,9 @@ func (w *Writer) OpenFor(f *feed.Feed, sole, keepsLayout bool) error {
 }
 
 func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
-	if err := w.Open(f.Form, sole); err != nil {
+	from := f.Form
+	from.FramePerLine = w.InPlace && f.HasFramePerLine()
+	if err := w.Open(from, sole); err != nil {
 		return err
 	}
 	w.first = f.Source
