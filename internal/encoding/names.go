@@ -19,16 +19,21 @@ type Names struct {
 	// Members is in step with Table.Fields.
 	Members    []Member
 	JSON, Text Index[*Member]
-	// ByTag has the member for each tag of one byte that starts a record of it,
+	// byTag has the member for each tag of one byte that starts a record of it,
 	// but for those records that may hide an enum's number.
-	ByTag [128]*Member
+	byTag [128]*Member
+	short [128]shortTag
 }
 
 // Member is a field, with what it takes to read and write it quickly.
 type Member struct {
 	*wire.Field
-	// Labels holds each result of JSONName between a comma and a colon, or "".
-	Labels [2]string
+	// Labels holds each result of JSONName between a comma and a colon, unless that is "".
+	Labels [2]Label
+	// Form says how a record of it is written in JSON.
+	Form Form
+	// TextLabel is all that comes before a value in text format.
+	TextLabel Label
 	// jsonNames holds the results of JSONName.
 	jsonNames [2]string
 	// tag starts a record of one value, and packedTag one that has a length.
@@ -39,7 +44,9 @@ type Member struct {
 	// bit stands for the field and for every 64th after it. oneofMask has the bits of the
 	// fields that it cannot be given after: itself, and the rest of its oneof.
 	bit, oneofMask uint64
-	enum           atomic.Pointer[enumNames]
+	// conflicts is oneofMask, or 0 if the field may have many records.
+	conflicts uint64
+	enum      atomic.Pointer[enumNames]
 }
 
 // NamesOf returns the names of t, which are compiled once.
@@ -54,13 +61,13 @@ func compileNames(t *wire.Table) *Names {
 	n := &Names{Table: t, Members: make([]Member, len(t.Fields))}
 	for i, f := range t.Fields {
 		m := &n.Members[i]
-		m.Field, m.index, m.bit = f, int32(i), 1<<(i%64)
+		m.Field, m.index, m.bit, m.Form = f, int32(i), 1<<(i%64), formOf(f)
 		m.tag = uint32(protowire.EncodeTag(f.Number, f.Wire))
 		m.packedTag = uint32(protowire.EncodeTag(f.Number, protowire.BytesType))
-		if m.packedTag < uint32(len(n.ByTag)) && (!f.IsMap() || f.Value.Enum == nil) {
-			n.ByTag[m.tag] = m
+		if m.packedTag < uint32(len(n.byTag)) && (!f.IsMap() || f.Value.Enum == nil) {
+			n.addTag(m, m.tag)
 			if f.IsList() && f.Enum == nil && f.Class.IsPackable() {
-				n.ByTag[m.packedTag] = m
+				n.addTag(m, m.packedTag)
 			}
 		}
 	}
@@ -81,6 +88,9 @@ func (n *Names) markOneofs() {
 	for i := range n.Members {
 		m := &n.Members[i]
 		m.oneofMask = m.bit | oneofs[m.Oneof]
+		if !m.Repeated {
+			m.conflicts = m.oneofMask
+		}
 	}
 }
 
@@ -139,19 +149,18 @@ func (n *Names) index() {
 			return string(strs.AppendJSON(nil, name))
 		}
 		json, proto := readsBack(m.Desc.JSONName()), readsBack(m.TextName)
+		if !m.Desc.IsExtension() {
+			proto = readsBack(m.Name) // only protobuf-go would take a group by the name of its type
+		}
 		m.jsonNames = [2]string{cmp.Or(json, proto), cmp.Or(proto, json)}
 		if m.jsonNames[0] != "" {
-			m.Labels = [2]string{"," + m.jsonNames[0] + ":", "," + m.jsonNames[1] + ":"}
+			m.Labels = [2]Label{newLabel("," + m.jsonNames[0] + ":"), newLabel("," + m.jsonNames[1] + ":")}
+		}
+		m.TextLabel = newLabel(m.TextName + ": ")
+		if m.Class == wire.Message {
+			m.TextLabel = newLabel(m.TextName + " {\n")
 		}
 	}
-}
-
-// Excludes reports whether m may be in a oneof with any of the fields that have been
-// seen, and adds m to those.
-func (m *Member) Excludes(seen *uint64) bool {
-	excluded := m.Oneof != nil && *seen&m.oneofMask != 0
-	*seen |= m.bit
-	return excluded
 }
 
 // Of returns the member for one of the type's fields.

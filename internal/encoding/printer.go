@@ -32,6 +32,8 @@ type Printer struct {
 	// levels says how much of it is in use.
 	scratch []scratch
 	levels  int
+	// records holds those of the plain messages that are open.
+	records []Record
 }
 
 type scratch struct {
@@ -43,6 +45,7 @@ type scratch struct {
 type memory struct {
 	out     []byte
 	scratch []scratch
+	records []Record
 }
 
 var printerPool = sync.Pool{New: func() any { return new(memory) }}
@@ -53,7 +56,7 @@ const maxReusedOutput = 16 << 20
 // Run prints with reused memory, to w or else to a slice of just the right size.
 func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (out []byte, err error) {
 	kept := printerPool.Get().(*memory)
-	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], scratch: kept.scratch}
+	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], scratch: kept.scratch, records: kept.records[:0]}
 	err = write()
 	switch {
 	case err != nil:
@@ -72,7 +75,7 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 			clear(s.runs[:cap(s.runs)])
 			s.entries = nil
 		}
-		kept.out, kept.scratch = p.Out, p.scratch
+		*kept = memory{p.Out, p.scratch, p.records}
 		printerPool.Put(kept)
 	}
 	return out, err
@@ -94,15 +97,6 @@ func (p *Printer) makeRoom() {
 		p.Out = slices.Grow(p.Out, len(p.Out))
 	}
 }
-
-// Hold keeps all output in Out, where it can be taken back, until Release gets its result.
-func (p *Printer) Hold() (w io.Writer) {
-	w, p.w = p.w, nil
-	return w
-}
-
-// Release undoes Hold.
-func (p *Printer) Release(w io.Writer) { p.w = w }
 
 func (p *Printer) flush() {
 	if p.failed == nil {
@@ -165,12 +159,32 @@ func unknownError(t *wire.Table, b []byte) error {
 	return errs.New(errs.ErrUnknownField, "%s has unknown fields (%s), which only binary can hold", t.Name(), strings.Join(numbers, ", ")).Lifted("DiscardUnknown")
 }
 
-const spaces = "                                                                "
+// Label is text with room for two words of 16 bytes after its start, so that a short one
+// is copied without a call.
+type Label []byte
+
+const labelRoom = 32
+
+func newLabel(text string) Label { return append(make([]byte, 0, max(len(text), labelRoom)), text...) }
+
+// Append appends the label to out.
+func (l Label) Append(out []byte) []byte {
+	n := len(out)
+	if len(l) > labelRoom || cap(out)-n < labelRoom {
+		return append(out, l...)
+	}
+	to, from := out[n:n+labelRoom], l[:labelRoom]
+	*(*[16]byte)(to) = [16]byte(from)
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+	return out[:n+len(l)]
+}
+
+var spaces = newLabel(strings.Repeat(" ", labelRoom))
 
 // Margin indents a line.
 func (p *Printer) Margin() {
-	for n := 2 * p.Indent; n > 0; n -= len(spaces) {
-		p.Out = append(p.Out, spaces[:min(n, len(spaces))]...)
+	for n := 2 * p.Indent; n > 0; n -= labelRoom {
+		p.Out = spaces[:min(n, labelRoom)].Append(p.Out)
 	}
 }
 

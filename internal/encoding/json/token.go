@@ -57,6 +57,9 @@ func (r *reader) more(closer byte) bool {
 	switch r.peek() {
 	case ',':
 		r.Pos++
+		if uint(r.Pos) < uint(len(r.Src)) && r.Src[r.Pos] <= ' ' {
+			r.skipBlanks()
+		}
 		return true
 	case closer:
 		r.Pos++
@@ -69,6 +72,16 @@ func (r *reader) more(closer byte) bool {
 // name reads a member's name, which is good until the next string is read, and
 // moves to its value. at is the name's offset.
 func (r *reader) name() (name []byte, at int) {
+	// Nearly every name is plain, and has its colon right after it.
+	if src, at := r.Src, r.Pos; uint(at) < uint(len(src)) && src[at] == '"' {
+		if end := encoding.PlainUntil(src, at+1, '"'); end+2 < len(src) && src[end] == '"' && src[end+1] == ':' {
+			r.Pos = end + 2
+			if src[end+2] <= ' ' {
+				r.skipBlanks()
+			}
+			return src[at+1 : end], at
+		}
+	}
 	if r.peek() != '"' {
 		r.expected("a name in double quotes")
 		return nil, r.Pos

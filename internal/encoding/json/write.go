@@ -16,11 +16,7 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-type writer struct {
-	encoding.Printer
-	// irregular holds the types that guess has been wrong about.
-	irregular []*wire.Table
-}
+type writer struct{ encoding.Printer }
 
 // Write writes v to w, or returns it if w is nil. A 64-bit integer that is not
 // inside a message is a bare number.
@@ -112,8 +108,13 @@ func (p *writer) colon() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	if len(b) <= maxGuessed && p.guess(t, b, depth) {
-		return nil
+	if t.WellKnown == wire.Ordinary && !p.EmitDefaults {
+		names := encoding.NamesOf(t)
+		if records, ok := p.Plain(names, b); ok {
+			err := p.plain(names, records, b, depth)
+			p.Release(records)
+			return err
+		}
 	}
 	layout, err := p.Scan(t, b, depth, false)
 	if err != nil {
@@ -197,11 +198,11 @@ func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
 
 func (p *writer) array(run *wire.Run, b []byte, depth wire.Depth) error {
 	p.open('[')
-	if f := run.Field; f.Class.IsPackable() && f.Enum == nil && !run.Several && run.Body < run.Stop && run.Stop-run.Body <= maxGuessed {
+	if f := run.Field; f.Class.IsPackable() && f.Enum == nil && !run.Several && run.Body < run.Stop {
 		p.item(true)
-		p.numbers(f, b[run.Body:run.Stop])
+		err := p.numbers(f, b[run.Body:run.Stop])
 		p.close(']', false)
-		return nil
+		return err
 	}
 	i := 0
 	c := run.Elements(b)

@@ -77,6 +77,14 @@ func (p *writer) close() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
+	if t.WellKnown != wire.Any {
+		names := encoding.NamesOf(t)
+		if records, ok := p.Plain(names, b); ok {
+			err := p.plain(names, records, b, depth)
+			p.Release(records)
+			return err
+		}
+	}
 	layout, err := p.Scan(t, b, depth, p.EmitUnknown)
 	if err != nil {
 		return err
@@ -104,6 +112,57 @@ func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 		return p.unknown(t.AppendUnknown(nil, b), wire.Depth{Limit: guessedLevels})
 	}
 	return nil
+}
+
+// plain is message for the records of Printer.Plain.
+func (p *writer) plain(names *encoding.Names, records []encoding.Record, b []byte, depth wire.Depth) error {
+	for len(records) > 0 {
+		m, n := &names.Members[records[0].Member], encoding.Leading(records)
+		if m.IsMap() {
+			if err := p.field(m.Run(records[:n]), b, depth); err != nil {
+				return err
+			}
+		}
+		for i := 0; i < n && !m.IsMap(); i++ {
+			switch err := p.record(m, b[records[i].Body:records[i].Stop], depth); {
+			case err == nil:
+			case m.Repeated:
+				return errs.PrependPath(err, m.ElementPath(i))
+			default:
+				return errs.PrependPath(err, m.Name)
+			}
+		}
+		records = records[n:]
+	}
+	return nil
+}
+
+// record is line for a record's contents, which may be packed numbers.
+func (p *writer) record(m *encoding.Member, data []byte, depth wire.Depth) error {
+	for at := 0; ; {
+		p.Margin()
+		p.Out = m.TextLabel.Append(p.Out)
+		if m.Class == wire.Message {
+			p.Indent++
+			err := p.message(m.Message, data, depth.Below())
+			p.close()
+			if err != nil {
+				return err
+			}
+			return p.Spill()
+		}
+		bits, next := uint64(0), len(data)
+		if m.Class.IsPackable() {
+			bits, next = m.ReadNumber(data, at)
+		}
+		if err := p.scalar(m.Field, bits, data); err != nil {
+			return err
+		}
+		p.Out, at = append(p.Out, '\n'), next
+		if err := p.Spill(); err != nil || at == len(data) {
+			return err
+		}
+	}
 }
 
 func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
@@ -166,6 +225,8 @@ var textWords = [3]string{"nan", "inf", "-inf"}
 
 func (p *writer) scalar(f *wire.Field, bits uint64, data []byte) error {
 	switch {
+	case f.Class == wire.String && encoding.IsPlain(data):
+		p.Out = append(append(append(p.Out, '"'), data...), '"')
 	case f.Class == wire.String:
 		p.Out = append(strs.AppendEscaped(append(p.Out, '"'), strs.UnsafeString(data), true), '"')
 	case f.Class == wire.Bytes:

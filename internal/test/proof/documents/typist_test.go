@@ -168,6 +168,9 @@ func (y *typist) fields(m protoreflect.Message, path string, depth int) (items [
 
 func (y *typist) field(fd protoreflect.FieldDescriptor, v protoreflect.Value, path string, depth int) (items []item) {
 	name := fd.TextName()
+	if y.json && y.Python && fd.Kind() == protoreflect.GroupKind && !fd.IsExtension() {
+		name = string(fd.Name())
+	}
 	if y.json {
 		name = `"` + sample.Pick(y.Maker, []string{name, fd.JSONName()}) + `"`
 	}
