@@ -1,8 +1,7 @@
 // Readers prints how fast dynpb reads JSON and text beside protojson, prototext, upb,
 // buf and protoc. From the root of the repository, after .ci/install and . .ci/env:
 //
-//	go build -o /tmp/dynpb ./cmd/dynpb
-//	go -C internal/bench run ./cmd/readers -dynpb /tmp/dynpb
+//	go -C internal/bench run ./cmd/readers
 package main
 
 import (
@@ -19,8 +18,8 @@ import (
 func main() {
 	log.SetFlags(0)
 	corpus := flag.String("corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
-	dynpb := flag.String("dynpb", "dynpb", "the `command` to time")
-	rounds := flag.Int("rounds", 3, "how many turns each side gets")
+	dynpb := flag.String("dynpb", "", "the `command` to time; the default is to build it")
+	rounds := flag.Int("rounds", 3, "how many turns each side gets, but for at most two on the largest document")
 	turn := flag.Duration("turn", 100*time.Millisecond, "the least length of a turn")
 	flag.Parse()
 	if *corpus == "" || *rounds < 1 || *turn <= 0 || flag.NArg() > 0 {
