@@ -6,7 +6,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// TestDifferencesFromJava pins what TestJava steps around, as docs/guarantees.md
+// TestDifferencesFromJava pins what TestJava steps around, as docs/migrating.md
 // lists it.
 func TestDifferencesFromJava(t *testing.T) {
 	proto2, proto3 := allType("proto2"), allType("proto3")
