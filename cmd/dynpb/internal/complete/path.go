@@ -15,11 +15,12 @@ type Context struct {
 	schema *load.Schema
 	root   *dynamic.Type
 	path   string
+	oneofs bool // the path is to end in a oneof
 }
 
 // Root returns the place where the paths of a type start.
 func Root(schema *load.Schema, typ *dynamic.Type) Context {
-	return Context{schema, typ, "."}
+	return Context{schema: schema, root: typ, path: "."}
 }
 
 // Follow returns the place at the end of a finished path.
@@ -67,6 +68,7 @@ func (p Context) Filter(typed string) []Choice {
 	if before != "" && strings.IndexByte(`"=<>~)`, before[len(before)-1]) >= 0 {
 		return nil // a value or an operator comes next
 	}
+	p.oneofs = strings.HasSuffix(before, "which(")
 	choices := prefixed(typed[:start], p.Path(typed[start:]))
 	for i := range choices {
 		choices[i].Final = false
@@ -88,24 +90,43 @@ func (p Context) finish(typed string) []Choice {
 	dots := typed[:len(typed)-len(name)]
 	opens := slices.ContainsFunc(p.values(), isOpenable)
 	if inner, ok := strings.CutPrefix(name, "as("); ok && opens {
-		choices := Names(Messages(p.schema), inner)
+		choices := append(p.scalarReadings(inner), Names(Messages(p.schema), inner)...)
 		for i, c := range choices {
 			choices[i] = Choice{Text: dots + "as(" + c.Text + ")", Hint: c.Hint}
 		}
 		return choices
 	}
 	var choices []Choice
+	add := func(c Choice) {
+		if strings.HasPrefix(c.Text, typed) && !slices.ContainsFunc(choices, func(other Choice) bool { return other.Text == c.Text }) {
+			choices = append(choices, c)
+		}
+	}
 	for _, f := range p.fields(dots == "..") {
+		if oneof := f.ContainingOneof(); p.oneofs && oneof != nil && !oneof.IsSynthetic() {
+			add(Choice{dots + string(oneof.Name()), "oneof", true})
+		}
+		if p.oneofs && f.Message() == nil {
+			continue
+		}
 		text := dots + string(f.Name())
 		if f.IsExtension() && dots != ".." {
 			text = dots + "(" + string(f.FullName()) + ")"
 		}
-		if strings.HasPrefix(text, typed) && !slices.ContainsFunc(choices, func(c Choice) bool { return c.Text == text }) {
-			choices = append(choices, Choice{text, wholeTypeName(f), isLeaf(f)})
-		}
+		add(Choice{text, wholeTypeName(f), isLeaf(f)})
 	}
 	if opener := ".as("; opens && typed != "" && strings.HasPrefix(opener, typed) {
 		choices = append(choices, Choice{Text: opener, Hint: "open the payload"})
+	}
+	return choices
+}
+
+// scalarReadings returns what as( ) takes here besides messages, if it starts as typed does.
+func (p Context) scalarReadings(typed string) (choices []Choice) {
+	for name := range strings.FieldsSeq("string float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64") {
+		if strings.HasPrefix(name, typed) && len(p.step(".as("+name+")").values()) > 0 {
+			choices = append(choices, Choice{Text: name})
+		}
 	}
 	return choices
 }
