@@ -56,7 +56,7 @@ func TestReload(t *testing.T) {
 	}
 }
 
-func TestWatch(t *testing.T) {
+func TestWatchAcrossGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var text atomic.Value
 		text.Store("message A {}")
@@ -125,7 +125,7 @@ func generation(ctx context.Context, template *schema.Set, n int) (*schema.Set, 
 	return (&schema.Loader{Descriptors: set}).Load(ctx)
 }
 
-func TestAThousandReloadsUnderLoad(t *testing.T) {
+func TestAThousandReloadsWithConcurrentReaders(t *testing.T) {
 	template, err := generation(t.Context(), nil, 0)
 	check(t, err)
 	n := 0

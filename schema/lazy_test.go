@@ -142,3 +142,23 @@ func TestFetch(t *testing.T) {
 		t.Error("the fetched file has a Rule of its own")
 	}
 }
+
+func TestConcurrentUseOfALazySet(t *testing.T) {
+	far := load(t, &schema.Loader{Paths: []string{"."}, FS: tree{"keg.proto": `package far; message Keg {}`}.fs()})
+	files := tree{"base.proto": `message Base {}` + padding(40<<10)}
+	for i := range 6 {
+		files[fmt.Sprintf("m%d.proto", i)] = fmt.Sprintf(`import "base.proto"; message M%d { Base b = 1; }`, i)
+	}
+	set := load(t, &schema.Loader{Paths: []string{"."}, FS: files.fs(), Lazy: true,
+		FetchSymbol: func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) { return far.Find(string(name)) },
+	})
+	var users sync.WaitGroup
+	for i := range 6 {
+		users.Go(func() {
+			equal(t, "a type of its own", find(t, set, fmt.Sprint("M", i)), []string{fmt.Sprintf("m%d.proto", i)})
+			equal(t, "a fetched type", find(t, set, "far.Keg"), []string{"keg.proto"})
+			equal(t, "symbols, warnings and files", []int{len(slices.Collect(set.Symbols())), len(set.Warnings()), len(set.Files())}, []int{7, 0, 7})
+		})
+	}
+	users.Wait()
+}

@@ -214,7 +214,7 @@ func TestSetCannotBeChanged(t *testing.T) {
 	equal(t, "line", set.Warnings()[0].Line, 1)
 }
 
-func TestLoadAgain(t *testing.T) {
+func TestLoadAgainAndConcurrently(t *testing.T) {
 	fsys := tree{"r/a.proto": `import "b.proto";`, "b.proto": "message B {}"}.fs()
 	loader := &schema.Loader{FS: fsys, Paths: []string{"r"}}
 	last := load(t, loader)

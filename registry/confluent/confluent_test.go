@@ -61,7 +61,7 @@ func wantError(t *testing.T, err error, part string) {
 
 // TestConfluentsOwnSerializer reads what testdata/produce.py wrote. The schemas are served as the
 // Python client registers them, and as the source that Confluent's server turns those into.
-func TestConfluentsOwnSerializer(t *testing.T) {
+func TestConfluentsOwnSerializerWithConcurrentConsumers(t *testing.T) {
 	var produced struct {
 		Schemas []sr.SubjectSchema
 		Values  []struct {

@@ -3,6 +3,7 @@ package protofile
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -31,4 +32,35 @@ func TestSkim(t *testing.T) {
 			t.Errorf("InOption at %q = %v, want %v", word, got, want)
 		}
 	}
+}
+
+// FuzzSkim checks that any bytes give offsets inside the text, and names that comments have no part in.
+func FuzzSkim(f *testing.F) {
+	f.Add([]byte("edition = '2024'; package p; import \"a\" '\\x62'; /* \xe9 */ message M { enum E {} // }\r\n extend .M { group G = 1 [(o) = {a: \"\\ud83d\\ude00\"}] {} } }"))
+	f.Add([]byte("\xff\xfes\x00e\x00r\x00v\x00i\x00c\x00e\x00 \x00S\x00{\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file := Skim(data)
+		offsets := []int{file.ErrOffset, file.Edition.Start, file.Edition.End}
+		for _, imp := range file.Imports {
+			offsets = append(offsets, imp.Offset)
+		}
+		for _, offset := range offsets {
+			if offset < 0 || offset > len(file.Text) {
+				t.Fatalf("offset %d is outside %q", offset, file.Text)
+			}
+		}
+		for offset := range len(file.Text) {
+			if file.InCustomOption(offset) && !file.InOption(offset) {
+				t.Errorf("byte %d is in a custom option, but in no option", offset)
+			}
+		}
+		// A stray byte could make a byte order mark, and a CR a line's end, once the text before it is gone.
+		if !utf8.ValidString(file.Text) || strings.ContainsAny(file.Text, "\r\ufeff") {
+			return
+		}
+		bare := Skim([]byte(WithoutComments(file.Text)))
+		if diff := cmp.Diff([][]string{file.Messages, file.Enums, file.Services}, [][]string{bare.Messages, bare.Enums, bare.Services}); diff != "" {
+			t.Errorf("(-with comments +without):\n%s", diff)
+		}
+	})
 }
