@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 )
@@ -24,14 +22,14 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// buildRelease builds the command as a release is built, in a folder beside the test's own
+// buildRelease builds the command as a release is built, beside the test's own
 // copy of it, so that it is removed with that.
 var buildRelease = sync.OnceValues(func() (string, error) {
 	own, err := exec.LookPath("dynpb")
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(filepath.Dir(own), "release", filepath.Base(own))
+	path := filepath.Join(filepath.Dir(own), "release-"+filepath.Base(own))
 	if said, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -X main.version=v9.8.7", "-o", path, ".").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, said)
 	}
@@ -46,18 +44,6 @@ func release(t *testing.T, args ...string) *exec.Cmd {
 	cmd := command(t, args...)
 	cmd.Path = path
 	return cmd
-}
-
-// scriptPath is the PATH of scripts. They run the command thousands of times, and under
-// the race detector it starts slowly, so they then get the release.
-func scriptPath(t *testing.T) string {
-	info, _ := debug.ReadBuildInfo()
-	if !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return os.Getenv("PATH")
-	}
-	path, err := buildRelease()
-	must(t, err)
-	return filepath.Dir(path) + string(filepath.ListSeparator) + os.Getenv("PATH")
 }
 
 // dynpb returns the standard output of a run that must succeed.

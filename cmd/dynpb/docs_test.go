@@ -42,7 +42,7 @@ func TestDocs(t *testing.T) {
 				script.WriteString(strings.ReplaceAll(e.command, "go run ./cmd/dynpb", "dynpb") + "s=$?; printf '" + mark + "'; (exit $s)\n")
 			}
 			run := exec.Command(shell, "-c", script.String()+"exit 0")
-			run.Dir, run.Env = scratchRepo(t), append(commandEnv(), "PATH="+scriptPath(t))
+			run.Dir, run.Env = scratchRepo(t), commandEnv()
 			printed, err := run.CombinedOutput()
 			outputs := strings.Split(string(printed), mark)
 			if err != nil || len(outputs) != len(examples)+1 {

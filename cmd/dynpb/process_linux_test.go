@@ -53,7 +53,7 @@ func stalledEdit(t *testing.T, file string) (cmd *exec.Cmd, stderr io.Reader) {
 	return nil, nil
 }
 
-func TestSignalDuringEditInPlace(t *testing.T) {
+func TestSignalConcurrentWithEditInPlace(t *testing.T) {
 	// The last record has an unknown field, of which ".." warns.
 	old := append(bytes.Repeat(delimited(crate("pears", 12)), 20_000), delimited([]byte{0x38, 1})...)
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
@@ -199,7 +199,7 @@ func TestOnATerminal(t *testing.T) {
 	}
 }
 
-func TestProgressBar(t *testing.T) {
+func TestConcurrentProgressBar(t *testing.T) {
 	t.Parallel()
 	screen, tty := openTerminal(t)
 	cmd := command(t, "get", "mass", "--count", "--framing", "delimited", "-p", yard, "-t", "Crate")

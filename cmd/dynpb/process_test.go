@@ -19,8 +19,8 @@ func TestVersionOfARelease(t *testing.T) {
 	}
 }
 
-// TestLivePipe sends each record only once the answer to the last has come back.
-func TestLivePipe(t *testing.T) {
+// TestConcurrentLivePipe sends each record only once the answer to the last has come back.
+func TestConcurrentLivePipe(t *testing.T) {
 	framed := func(n int) []byte { return delimited(crate("a", n)) }
 	for name, c := range map[string]struct {
 		args   string
@@ -65,7 +65,7 @@ func TestLivePipe(t *testing.T) {
 	}
 }
 
-func TestRecordsKeepTheirOrder(t *testing.T) {
+func TestConcurrentRecordsKeepTheirOrder(t *testing.T) {
 	t.Parallel()
 	var stream, want []byte
 	for n := 1; n <= 30_000; n++ {
@@ -127,7 +127,7 @@ func TestClosedPipeIsQuiet(t *testing.T) {
 
 // Each command that shares out records meets the race detector here, with a record of each kind
 // that is counted or warned of.
-func TestManyCoresGiveWhatOneDoes(t *testing.T) {
+func TestConcurrentWorkGivesWhatSerialDoes(t *testing.T) {
 	var stream []byte
 	for n := range 5000 {
 		odd := map[int]string{1: "\x38\x01", 2: "\x0a\x01\xe8", 3: "\x0a\x05"}[n%701]

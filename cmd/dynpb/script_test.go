@@ -34,7 +34,6 @@ func TestMain(m *testing.M) {
 //	unhex FILE HEX...       writes a binary file
 //	cmphex FILE HEX...      compares a file, or stdout, with bytes
 func TestScripts(t *testing.T) {
-	path := scriptPath(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
@@ -46,7 +45,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("RELEASED", testenv.Repo("testdata", "released"))
 			env.Setenv("SHOP", testenv.Repo("cmd", "dynpb", "testdata", "shop"))
 			env.Setenv("CORPUS", os.Getenv("DYNPB_CORPUS"))
-			env.Setenv("PATH", path)
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Values[scriptT{}] = env.T()
 			return nil
 		},

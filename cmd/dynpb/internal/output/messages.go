@@ -137,47 +137,51 @@ func (w *Writer) put(out io.Writer, item Item) (err error) {
 var newline = []byte{'\n'}
 
 // putAnew writes the frame anew, and the message too unless verbatim.
-func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) (err error) {
+func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) error {
 	from := item.From
 	if w.framesLike(from) && !w.dropsHeaders() && from.Prefix > 0 {
 		if _, err := out.Write(from.Frame[:from.Prefix]); err != nil {
 			return err
 		}
 	}
-	unframed := w.to.Framing == form.Unframed || w.to.Framing == record.Lines
-	var rec record.Record
-	switch {
-	case verbatim:
-		rec.Data = from.Data
+	switch unframed := w.to.Framing == form.Unframed || w.to.Framing == record.Lines; {
+	case unframed && verbatim:
+		_, err := out.Write(from.Data)
+		return err
 	case unframed:
 		return item.Message.EncodeTo(out, w.to.Format, item.Options...)
-	default:
-		rec.Data, err = item.Message.Encode(w.to.Format, item.Options...)
-		if err != nil {
-			return err
-		}
+	case verbatim:
+		return w.putFrame(out, item, from.Data)
 	}
-	fromConfluent := from != nil && from.Source.Framing == record.Confluent
-	switch {
-	case unframed:
-		_, err = out.Write(rec.Data)
+	data, err := item.Message.Encode(w.to.Format, item.Options...)
+	if err != nil {
 		return err
-	case w.to.Framing == record.Confluent && (w.SchemaID == 0 || item.Message == nil):
+	}
+	return w.putFrame(out, item, data)
+}
+
+// putFrame writes the encoded message of an item in a frame, with what its old one said of it.
+func (w *Writer) putFrame(out io.Writer, item Item, data []byte) error {
+	from, rec := item.From, record.Record{Data: data, SchemaID: w.SchemaID}
+	switch fromConfluent := from != nil && from.Source.Framing == record.Confluent; {
+	case w.to.Framing != record.Confluent:
+		if from != nil {
+			rec.Compressed, rec.Compression = from.Compressed, from.Compression
+		}
+	case w.SchemaID == 0 || item.Message == nil:
 		if !fromConfluent {
 			return errNoHeader
 		}
-		_, err = out.Write(slices.Concat(from.Header()[from.Prefix:], rec.Data))
+		_, err := out.Write(slices.Concat(from.Header()[from.Prefix:], data))
 		return err
-	case w.to.Framing == record.Confluent && fromConfluent && len(from.Indexes) > 0 && item.Message.Type().Descriptor().Fields().Len() == 0:
-		rec.SchemaID, rec.Indexes = w.SchemaID, from.Indexes // there may be no schema to count in
-	case w.to.Framing == record.Confluent:
-		rec.SchemaID, rec.Indexes = w.SchemaID, record.IndexesOf(item.Message.Type().Descriptor())
-	case from != nil:
-		rec.Compressed, rec.Compression = from.Compressed, from.Compression
+	case fromConfluent && len(from.Indexes) > 0 && item.Message.Type().Descriptor().Fields().Len() == 0:
+		rec.Indexes = from.Indexes // there may be no schema to count in
+	default:
+		rec.Indexes = record.IndexesOf(item.Message.Type().Descriptor())
 	}
-	err = errors.Unwrap(record.NewWriter(out, w.to.Framing).Write(rec)) // the writer has not counted the records before
+	err := errors.Unwrap(record.NewWriter(out, w.to.Framing).Write(rec)) // the writer has not counted the records before
 	if errors.Is(err, record.ErrLimit) && from != nil {
-		return fmt.Errorf("%v: %out", from, err)
+		return fmt.Errorf("%v: %w", from, err)
 	}
 	return err
 }

@@ -122,7 +122,7 @@ func TestABackupReplacesNothing(t *testing.T) {
 	}
 }
 
-func TestOfRivalWritersOneWins(t *testing.T) {
+func TestOfConcurrentWritersOneWins(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("file", []byte("old"), 0o666))
 	read, err := os.Stat("file")

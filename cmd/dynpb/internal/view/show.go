@@ -1,5 +1,5 @@
-// Package view is the commands that look at messages and change nothing: show, diff,
-// du, guess and infer. It lays out for a terminal what package inspect finds.
+// Package view is the commands that look and change nothing: show, diff, du, guess,
+// infer and describe. It lays out for a terminal what package inspect finds.
 package view
 
 import (
