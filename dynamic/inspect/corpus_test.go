@@ -62,6 +62,7 @@ func messagesOf(file testenv.File, most int) (messages [][]byte) {
 }
 
 func TestGuessOnTheCorpus(t *testing.T) {
+	t.Parallel()
 	var files, first, isClear, strangers, fooled int
 	manifest := testenv.Manifest(t)
 	dirs := map[string]bool{}

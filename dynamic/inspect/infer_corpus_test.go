@@ -96,6 +96,7 @@ func tried(samples [][]byte) [][]byte {
 }
 
 func TestInferOnTheCorpus(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "protoc-35")
 	strict, reordering := score{mistakes: map[string]int{}}, score{mistakes: map[string]int{}}
 	declared := map[string]bool{}

@@ -238,6 +238,7 @@ func TestInferAddsToASchema(t *testing.T) {
 // TestInferredSchemasLoseNothing draws messages with a field of each kind. It infers
 // with no schema, with their own, and with one that has none of their fields.
 func TestInferredSchemasLoseNothing(t *testing.T) {
+	t.Parallel()
 	bare, whole := compiled(t, `syntax = "proto3"; package p; message Bare {}`, "p.Bare"), 0
 	const rounds = 27
 	for seed := range rounds {

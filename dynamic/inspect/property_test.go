@@ -20,6 +20,7 @@ import (
 // forSamples calls check with two messages in irregular bytes, which are the
 // same by meaning, near each other, or unrelated.
 func forSamples(t *testing.T, check func(t *testing.T, a, b *dynamic.Message)) {
+	t.Parallel()
 	rounds := 600
 	if testing.Short() {
 		rounds /= 10

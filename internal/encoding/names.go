@@ -41,8 +41,8 @@ type Member struct {
 	index          int32
 	// ranks orders the fields of a message, without and within an Any.
 	ranks [2]int32
-	// bit stands for the field and for every 64th after it. oneofMask has the bits of the
-	// fields that it cannot be given after: itself, and the rest of its oneof.
+	// bit stands for the field and for every 64th after it. oneofMask has its bit, and
+	// those of the rest of its oneof.
 	bit, oneofMask uint64
 	// conflicts is oneofMask, or 0 if the field may have many records.
 	conflicts uint64
@@ -184,11 +184,11 @@ func (m *Member) JSONName(protoNames bool) string {
 
 // Clash returns the error for a field that has no name to write in JSON.
 func (n *Names) Clash(f *wire.Field) error {
-	rival := "the type of the Any"
+	other := "the type of the Any"
 	if m, _ := n.JSON.Get([]byte(f.Desc.JSONName())); m.Field != f {
-		rival = "the field " + m.Name
+		other = "the field " + m.Name
 	}
-	return errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, rival)
+	return errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, other)
 }
 
 // EnumValue returns the number that a name stands for in the member's enum.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -40,12 +41,17 @@ func Near(name string, candidates []string) []string {
 	for _, candidate := range candidates {
 		split := strings.Split(candidate, ".")
 		have := fold(strings.Join(split[max(0, len(split)-parts):], "."))
+		contained := len(want) >= 3 && strings.Contains(have, want)
+		// The distance is at least the difference in length, which is much quicker to tell.
+		if gap := utf8.RuneCountInString(have) - utf8.RuneCountInString(want); max(gap, -gap) > best && !contained {
+			continue
+		}
 		distance := levenshtein.ComputeDistance(want, have)
 		// Two letters that changed places are one slip, not two.
 		if distance == 2 && sorted(want) == sorted(have) {
 			distance = 1
 		}
-		if len(want) >= 3 && strings.Contains(have, want) {
+		if contained {
 			distance = min(distance, 2)
 		}
 		if distance < best {

@@ -99,7 +99,7 @@ func (s *splicer) apply(b *block) {
 		if stays < 0 {
 			s.prepend(b, nodes, last >= 0)
 		} else {
-			s.follow(b, stays, nodes, stays < last)
+			s.addAfter(b, stays, nodes, stays < last)
 		}
 		s.removeItems(b, stays+1, next, stays < 0 && len(nodes) > 0)
 		stays = next
@@ -152,9 +152,9 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 	s.replace(at, at, out.String())
 }
 
-// follow adds nodes after the item with the index, and mends its separator. followed
+// addAfter adds nodes after the item with the index, and mends its separator. followed
 // says that a later item stays.
-func (s *splicer) follow(b *block, i int, nodes []node, followed bool) {
+func (s *splicer) addAfter(b *block, i int, nodes []node, followed bool) {
 	item := &b.Items[i]
 	alone := len(nodes) > 0 && s.isAlone(b, i) && (item.Separator == 0 || s.tail(item) > item.End)
 	switch {

@@ -13,29 +13,29 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// place is an item of a block, or the gap before it.
-type place struct {
+// position is an item of a block, or the gap before it.
+type position struct {
 	in    *block
 	index int
 }
 
-func (p place) item() *encoding.Item { return &p.in.Items[p.index] }
+func (p position) item() *encoding.Item { return &p.in.Items[p.index] }
 
 // elements is where a document has the elements of a list or the entries of a map.
 // In text format they may lie in several lists, and among the fields themselves.
 type elements struct {
-	at []place
+	at []position
 	// last is the gap where elements go if there is none to go beside.
-	last place
+	last position
 	// fields is the block in which an element needs the field's name, or nil.
 	fields *block
 }
 
 func (e *elements) addBlock(b *block) {
 	for i := range b.Items {
-		e.at = append(e.at, place{b, i})
+		e.at = append(e.at, position{b, i})
 	}
-	e.last = place{b, len(b.Items)}
+	e.last = position{b, len(b.Items)}
 }
 
 // add puts n after the element with the index, which is -1 for the front.
@@ -43,7 +43,7 @@ func (e *elements) add(f *wire.Field, after int, n node) {
 	gap := e.last
 	switch {
 	case after >= 0:
-		gap = place{e.at[after].in, e.at[after].index + 1}
+		gap = position{e.at[after].in, e.at[after].index + 1}
 	case len(e.at) > 0:
 		gap = e.at[0]
 	}
@@ -65,7 +65,7 @@ func (s *splicer) repeated(m members, f field) error {
 			lists[i] = s.open(&m.Items[i])
 			e.addBlock(lists[i])
 		} else {
-			e.at = append(e.at, place{m.block, i})
+			e.at = append(e.at, position{m.block, i})
 		}
 	}
 	if err := s.elements(&e, f); err != nil {
@@ -93,7 +93,7 @@ func (s *splicer) addRepeated(m members, f field) error {
 		return err
 	}
 	whole := &block{}
-	if err := s.elements(&elements{last: place{in: whole}}, f); err != nil {
+	if err := s.elements(&elements{last: position{in: whole}}, f); err != nil {
 		return err
 	}
 	list := node{name: name, opener: '[', children: whole.added[0]}
@@ -113,7 +113,7 @@ func (s *splicer) elements(e *elements, f field) error {
 		return s.entries(e, f)
 	}
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
-	slots := f.writes.follow(len(before), len(after))
+	slots := f.writes.replay(len(before), len(after))
 	if slots == nil {
 		slots = alignByContent(before, after)
 	}

@@ -60,9 +60,9 @@ func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, 
 		return d.Source, nil
 	}
 	s := splicer{Document: d, options: encoding.WriteOptions{
-		ProtoNames:      follow(d.Style.ProtoNames, options.ProtoNames),
-		EnumNumbers:     follow(d.Style.EnumNumbers, options.EnumNumbers),
-		Int64Numbers:    follow(d.Style.Int64Numbers, options.Int64Numbers),
+		ProtoNames:      prefers(d.Style.ProtoNames, options.ProtoNames),
+		EnumNumbers:     prefers(d.Style.EnumNumbers, options.EnumNumbers),
+		Int64Numbers:    prefers(d.Style.Int64Numbers, options.Int64Numbers),
 		AllowUnresolved: options.AllowUnresolved, Hex: d.Options.Hex, EmitKept: true,
 	}}
 	var err error
@@ -83,7 +83,7 @@ func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, 
 	return out, s.verify(out, t, data, depth)
 }
 
-func follow(evidence encoding.Tally, otherwise bool) bool {
+func prefers(evidence encoding.Tally, otherwise bool) bool {
 	return evidence > 0 || evidence == 0 && otherwise
 }
 
@@ -124,8 +124,8 @@ func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Dept
 	if err != nil {
 		return errs.New(errs.ErrValue, "the edited document would not read back: %v", err)
 	}
-	meaning := func(b []byte) []byte { return t.EqualityKey(t.WithoutUnknown(b, depth)) }
-	if !bytes.Equal(got, want) && !bytes.Equal(meaning(got), meaning(want)) {
+	equalityKey := func(b []byte) []byte { return t.EqualityKey(t.WithoutUnknown(b, depth)) }
+	if !bytes.Equal(got, want) && !bytes.Equal(equalityKey(got), equalityKey(want)) {
 		return errs.New(errs.ErrValue, "the edited document would not mean what the message does").Lifted("Canonical")
 	}
 	return nil

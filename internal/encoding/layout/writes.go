@@ -79,9 +79,9 @@ type slot struct {
 	writes writes
 }
 
-// follow replays the writes to a list that had some elements and now has others. It
+// replay makes the writes again on a list that had some elements and now has others. It
 // returns nil if they do not account for the list.
-func (all writes) follow(had, has int) []slot {
+func (all writes) replay(had, has int) []slot {
 	// The list is left and then right reversed, so that a write near the last is cheap.
 	left, right := make([]slot, had, max(had, has)), []slot(nil)
 	for i := range left {

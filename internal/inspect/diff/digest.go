@@ -15,9 +15,9 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>32 + 1
 }
 
-// meaning returns a hash of what an element means, without what the rules ignore.
+// elementDigest returns a hash of what an element means, without what the rules ignore.
 // It only guides alignment, so it may miss that two elements are the same.
-func (l *lists) meaning(e element) uint64 { return l.digest(l.field, e.side(), l.depth, nil, 0) }
+func (l *lists) elementDigest(e element) uint64 { return l.digest(l.field, e.side(), l.depth, nil, 0) }
 
 // leaves gathers the hashes of the scalars in an element, each mixed with a hash of
 // the way to it, less any indexes. A message below the level counts as one scalar.

@@ -93,7 +93,7 @@ func (l *lists) inOrder(xs, ys []element) {
 		s := e.side()
 		return maphash.Bytes(seed, s.bytes()) ^ s.bits
 	}
-	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, l.meaning, l.byLikeness) })
+	l.byHash(xs, ys, byBytes, func(xs, ys []element) { l.byHash(xs, ys, l.elementDigest, l.byLikeness) })
 }
 
 // byHash compares the elements whose hashes align, so a collision does no harm.

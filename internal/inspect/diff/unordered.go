@@ -13,7 +13,7 @@ func (l *lists) inAnyOrder(xs, ys []element) {
 	if l.field.Class == wire.Float {
 		xs, ys = l.withoutNear(xs, ys)
 	} else {
-		xs, ys = l.withoutSame(xs, ys, l.meaning)
+		xs, ys = l.withoutSame(xs, ys, l.elementDigest)
 		// A hash cannot tell what is the same only by a tolerance, or by a rule that
 		// holds on one side. Those take a search, which is bounded since it is quadratic.
 		const effort = 1 << 22

@@ -135,7 +135,7 @@ func (w *file) inferred(name protoreflect.FullName, h *shape, taken func(string)
 		}
 		d := declaration{
 			name: "field" + strconv.Itoa(int(f.number)), number: f.number, kind: v.kind, typeName: v.kind.String(),
-			repeated: f.most > 1 || v.packed, packed: v.packed, presence: true, utf8: true,
+			repeated: f.maxRun > 1 || v.packed, packed: v.packed, presence: true, utf8: true,
 		}
 		for taken(d.name) {
 			d.name += "x"

@@ -143,7 +143,7 @@ func (k *folder) merge(into, from *shape) bool {
 
 // absorb adds all that is known of g to f, apart from its inner shape.
 func (f *field) absorb(g *field) {
-	f.holders, f.records, f.most = f.holders+g.holders, f.records+g.records, max(f.most, g.most)
+	f.holders, f.records, f.maxRun = f.holders+g.holders, f.records+g.records, max(f.maxRun, g.maxRun)
 	f.filled, f.size, f.resized = f.filled+g.filled, f.size+g.size, max(f.resized, g.resized)
 	f.ruledOut, f.secret = f.ruledOut|g.ruledOut, f.secret || g.secret
 	if f.example == nil {

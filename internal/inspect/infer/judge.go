@@ -130,7 +130,7 @@ func (f *field) judgeContents() verdict {
 func (f *field) judgePacked() (v verdict, ok bool) {
 	const long = 256
 	few := f.filled < convincing && f.size < long
-	if f.most > 1 || few && schemaless.Packed(f.example) == "" && f.size <= int64(len(f.example)) {
+	if f.maxRun > 1 || few && schemaless.Packed(f.example) == "" && f.size <= int64(len(f.example)) {
 		return v, false
 	}
 	floats := f.allows(asFloats) && f.floats.areFloats() && f.floats.floats > 0
@@ -149,8 +149,8 @@ func (f *field) judgePacked() (v verdict, ok bool) {
 // comment says how often a field of h was seen, and gives an example and any doubt.
 func (f *field) comment(h *shape, v verdict) string {
 	parts := []string{fmt.Sprintf("in %s of %s", strs.Number(f.holders), strs.Number(h.messages))}
-	if f.most > 1 {
-		parts[0] += ", up to " + strs.Count(f.most, "time")
+	if f.maxRun > 1 {
+		parts[0] += ", up to " + strs.Count(f.maxRun, "time")
 	}
 	if example := f.exampleAs(v); example != "" && !f.secret {
 		parts = append(parts, "e.g. "+example)

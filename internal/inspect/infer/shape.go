@@ -29,8 +29,8 @@ type field struct {
 	// wireTypes has a bit for each that occurs, and first is that of the first record.
 	wireTypes uint8
 	first     protowire.Type
-	// holders counts the messages that have any records, and most the records in one.
-	holders, records, most int64
+	// holders counts the messages that have any records, and maxRun the most records in one.
+	holders, records, maxRun int64
 	// numbers sums up the records that are a number.
 	numbers numbers
 	// example is the start of the first contents that are not empty or zero.
@@ -106,7 +106,7 @@ func (s *Samples) read(h *shape, b []byte, depth wire.Depth, secret bool) (exact
 		if f.holder != h.messages {
 			f.holders, f.holder, f.run = f.holders+1, h.messages, 0
 		}
-		f.records, f.run, f.most = f.records+1, f.run+1, max(f.most, f.run+1)
+		f.records, f.run, f.maxRun = f.records+1, f.run+1, max(f.maxRun, f.run+1)
 		f.wireTypes, f.secret = f.wireTypes|1<<r.Type(), f.secret || secret
 		record, tagSize := schemaless.FieldAt(b, r), protowire.SizeTag(r.Number())
 		exact = s.record(f, &record, depth, secret) && exact && r.Value-r.Start == tagSize && r.End-r.Stop <= tagSize &&

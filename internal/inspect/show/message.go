@@ -139,7 +139,7 @@ func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth)
 	if f.IsMap() {
 		fewest = 3
 	}
-	shown, size := p.most(list.count, fewest), list.size
+	shown, size := p.maxItems(list.count, fewest), list.size
 	if list.count > 1 {
 		p.lists++
 		defer func() { p.lists-- }()
@@ -161,12 +161,12 @@ func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth)
 	p.hidden(f.Name, list.count-shown, size)
 }
 
-// maxScalars is most for a list whose items share lines.
+// maxScalars is maxItems for a list whose items share lines.
 func (p *printer) maxScalars(count int, numbers bool) int {
 	if numbers {
-		return p.most(count, 8)
+		return p.maxItems(count, 8)
 	}
-	return p.most(count, 3)
+	return p.maxItems(count, 3)
 }
 
 func (p *printer) entryName(f *wire.Field, key wire.Key) string {

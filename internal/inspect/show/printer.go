@@ -177,9 +177,9 @@ func (p *printer) oneLine(spare int, write func()) bool {
 // everyItem is the detail at which no list is shortened for being inside another.
 const everyItem = Lines
 
-// most returns how many of a list's count items to show, given the fewest that
+// maxItems returns how many of a list's count items to show, given the fewest that
 // are worth showing.
-func (p *printer) most(count, fewest int) int {
+func (p *printer) maxItems(count, fewest int) int {
 	limit := p.items
 	switch {
 	case p.inline:

@@ -43,7 +43,7 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 		})
 		return
 	}
-	shown, size := min(p.most(g.Count, 2), len(g.First)), g.Size
+	shown, size := min(p.maxItems(g.Count, 2), len(g.First)), g.Size
 	p.lists++
 	for i := 0; i < shown && !p.stopped; i++ {
 		p.record(name+"["+strconv.Itoa(i)+"]", &g.First[i], depth, remark)

@@ -25,7 +25,8 @@ import (
 
 func TestMain(m *testing.M) {
 	// By default a fuzz test spends a minute on shrinking each input that reaches new code.
-	_ = flag.Set("test.fuzzminimizetime", "5x") // package testing defines it
+	// These inputs are short already.
+	_ = flag.Set("test.fuzzminimizetime", "0") // package testing defines it
 	m.Run()
 }
 
