@@ -107,7 +107,10 @@ func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *
 
 // warnOfZigZag warns if the step makes a varint negative, which its readers may take in either of two ways.
 func (s *step) warnOfZigZag(b *dynamic.Builder, warnf console.Warnf) {
-	for match := range b.Select(s.path.Path) {
+	for match, err := range b.Select(s.path.Path) {
+		if err != nil {
+			return // the write reports it
+		}
 		old, err := dynamic.As[int64](match.Value)
 		if kind := match.Value.Kind(); err == nil && old >= 0 && (kind == protoreflect.Int64Kind || kind == protoreflect.Uint64Kind) {
 			warnf("%v writes an int64, which a field of type sint32 or sint64 reads as another number\n  Say which: %s.as(int64) or %s.as(sint64)", s.Edit, s.path.String(), s.path.String())

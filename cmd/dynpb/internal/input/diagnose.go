@@ -101,7 +101,7 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 	options.Framing = form.Given(record.Lines)
 	r := (&advisor{source: s, typ: typ}).try(options)
 	if r == nil || r.damage != nil || r.strays > 0 {
-		return nil
+		return nil //nolint:nilerr // the damage is that of a reading which is not meant
 	}
 	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
 		"To read one a line, give --framing lines. If they are one message, give --framing none.")
