@@ -27,7 +27,7 @@ func FuzzSymbols(f *testing.F) {
 		`package a.b; message option { extensions 1 to 9; extend option { optional option message = 1; } } extend .a.b.option { repeated group G = 2 {} }`,
 		`message stream {} service service { rpc message(stream stream) returns (.stream) { option deprecated = true; } } package p;`,
 		`edition = "2024"; export message M { local enum E { A = 0; } extensions 5; map<int32, M> m = 1; } extend M { M x = 5 [deprecated = true]; };`,
-		`import 'google/protobuf/' "any\56proto"; message M { optional google.protobuf.Any a = 1; optional string s = 2 [default = "};/*"]; } // message N {}`,
+		`import 'google/protobuf/' "any\x2eproto"; message M { optional google.protobuf.Any a = 1; optional string s = 2 [default = "};/*"]; } // message N {}`,
 	} {
 		f.Add(`syntax = "proto2"; ` + source)
 		f.Add(source)
