@@ -31,9 +31,20 @@ type programs struct{ scratch, dynpb string }
 
 func (p *programs) path(name string) string { return filepath.Join(p.scratch, name) }
 
-// newPrograms builds the upb peer, from the library that is installed with protoc-35.
+// newPrograms builds the upb peer, from the library that is installed with protoc-35,
+// and the command if dynpb is "".
 func newPrograms(ctx context.Context, scratch, dynpb string) (*programs, error) {
 	p := &programs{scratch, dynpb}
+	if dynpb == "" {
+		p.dynpb = p.path("dynpb")
+		root, _, err := run(ctx, "", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/dynpb/dynpb")
+		if err == nil {
+			_, _, err = run(ctx, "", "go", "-C", strings.TrimSpace(string(root)), "build", "-o", p.dynpb, "./cmd/dynpb")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	protoc, err := exec.LookPath("protoc-35")
 	if err == nil {
 		protoc, err = filepath.EvalSymlinks(protoc)
@@ -99,7 +110,7 @@ func (p *programs) upb(ctx context.Context, r reading, c contest, rounds int, tu
 	if err := errors.Join(p.write(r), c.ours(ours)); err != nil {
 		return best, err
 	}
-	for range rounds {
+	for round := range rounds {
 		out, _, err := run(ctx, "", p.path("upb"), p.path("schema.binpb"), r.typ.String(), p.path("in.json"), strconv.FormatInt(int64(turn), 10))
 		if err != nil {
 			return best, err
@@ -107,7 +118,11 @@ func (p *programs) upb(ctx context.Context, r reading, c contest, rounds int, tu
 		line, encoded, _ := bytes.Cut(out, []byte{'\n'})
 		theirs, parseErr := time.ParseDuration(string(line))
 		each, ourErr := c.ours.repeat(turn)
-		if err := errors.Join(parseErr, ourErr, c.same(ours, &answer{output: encoded})); err != nil {
+		err = errors.Join(parseErr, ourErr)
+		if round == 0 && err == nil {
+			err = c.same(ours, &answer{output: encoded})
+		}
+		if err != nil {
 			return best, err
 		}
 		best = result{min(best.ours, each), min(best.theirs, theirs)}
@@ -118,32 +133,33 @@ func (p *programs) upb(ctx context.Context, r reading, c contest, rounds int, tu
 // printCommands times the command on the documents that were written last.
 func (p *programs) printCommands(ctx context.Context, w io.Writer, r reading, rounds int) error {
 	schema, typ := p.path("schema.binpb"), r.typ.String()
-	same := r.sameMessage(r.typ.Descriptor(), nil)
 	fmt.Fprintln(w)
-	report.Header(w, "Work", "Peer", "CPU time of dynpb", "Of the peer", "Times as fast")
+	report.Header(w, "Work", "Peer", "CPU time of dynpb", "Of the peer", "Times as fast", "Target")
 	for _, job := range []struct {
 		work, file string
+		target     float64
 		peer       []string
 	}{
-		{"JSON to binary", "in.json", []string{"buf", "convert", schema, "--type", typ, "--from", "-#format=json", "--to", "-#format=binpb"}},
-		{"text to binary", "in.txtpb", []string{"protoc-35", "--encode=" + typ, "--descriptor_set_in=" + schema}},
+		{"JSON to binary", "in.json", bufTarget, []string{"buf", "convert", schema, "--type", typ, "--from", "-#format=json", "--to", "-#format=binpb"}},
+		{"text to binary", "in.txtpb", protocTarget, []string{"protoc-35", "--encode=" + typ, "--descriptor_set_in=" + schema}},
 	} {
 		best := result{math.MaxInt64, math.MaxInt64}
-		for range rounds {
+		for round := range rounds {
 			ours, ourTime, ourErr := run(ctx, "", p.dynpb, "convert", p.path(job.file), "-p", schema, "-t", typ, "--to", "binary")
 			theirs, theirTime, theirErr := run(ctx, p.path(job.file), job.peer...)
 			if err := errors.Join(ourErr, theirErr); err != nil {
 				return err
 			}
-			if !bytes.Equal(ours, theirs) {
-				if err := same(&answer{output: ours}, &answer{output: theirs}); err != nil {
+			if round == 0 {
+				if err := r.same(&answer{output: ours}, &answer{output: theirs}); err != nil {
 					return err
 				}
 			}
 			best = result{min(best.ours, ourTime), min(best.theirs, theirTime)}
 		}
 		peer, _, _ := strings.Cut(job.peer[0]+" "+job.peer[1], "=")
-		report.Row(w, job.work, "`"+peer+"`", report.Time(best.ours), report.Time(best.theirs), report.Ratio(best.ratio()))
+		report.Row(w, job.work, "`"+peer+"`", report.Time(best.ours), report.Time(best.theirs), report.Ratio(best.ratio()),
+			fmt.Sprintf("%v×, %s", job.target, report.Verdict(best.ratio() >= job.target)))
 	}
 	return nil
 }

@@ -90,11 +90,33 @@ func (r reading) against(format dynamic.Format, src []byte, unmarshal func([]byt
 		msg := dynamicpb.NewMessage(r.typ.Descriptor())
 		err := unmarshal(src, msg)
 		if err == nil && a.thorough {
-			a.output, err = proto.Marshal(msg)
+			a.output, err = proto.MarshalOptions{Deterministic: true}.Marshal(msg)
 		}
 		return err
 	}
-	return contest{ours, []side{theirs}, r.sameMessage(r.typ.Descriptor(), nil)}
+	return contest{ours, []side{theirs}, r.same}
+}
+
+// same decodes the two answers only if their bytes differ, since that takes seconds for a large one.
+func (r reading) same(ours, theirs *answer) error {
+	if len(ours.output) > 0 && bytes.Equal(ours.output, theirs.output) {
+		return nil
+	}
+	return r.sameMessage(r.typ.Descriptor(), nil)(ours, theirs)
+}
+
+// The targets, as ratios to each peer.
+const (
+	protojsonTarget, upbTarget, prototextTarget = 7, 0.8, 5
+	bufTarget, protocTarget                     = 8, 2
+)
+
+// against writes the ratio, and marks one that is below the target.
+func (r result) against(target float64) string {
+	if r.ratio() < target {
+		return report.Ratio(r.ratio()) + ", " + report.Verdict(false)
+	}
+	return report.Ratio(r.ratio())
 }
 
 // allocated returns how many bytes one run of a side allocates, with nothing to reuse.
@@ -108,8 +130,11 @@ func (s side) allocated() (int64, error) {
 	return int64(after.TotalAlloc - before.TotalAlloc), err
 }
 
+// largeRounds is for the last document, on which one turn of a peer takes seconds.
+const largeRounds = 2
+
 // RunReaders checks and times the readers of JSON and text on one core, and prints the
-// tables. dynpb is the path of the command.
+// tables. dynpb is the path of the command, or "" to build it.
 func RunReaders(ctx context.Context, w io.Writer, corpus, dynpb string, rounds int, turn time.Duration) error {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	scratch, err := os.MkdirTemp("", "dynpb-readers-")
@@ -121,10 +146,14 @@ func RunReaders(ctx context.Context, w io.Writer, corpus, dynpb string, rounds i
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n\n", report.Machine(), rounds, turn)
+	fmt.Fprintf(w, "%s. One core, best of %d turns of %v, and of %d on `large`.\n", report.Machine(), rounds, turn, min(rounds, largeRounds))
+	fmt.Fprintf(w, "The targets are %v× protojson, %v× upb and %v× prototext.\n\n", protojsonTarget, upbTarget, prototextTarget)
 	report.Header(w, "Document", "JSON", "Read at", "protojson", "upb", "Text", "Read at", "prototext", "Result", "Allocated")
 	var last reading
 	for _, d := range documents() {
+		if d.name == "large" {
+			rounds = min(rounds, largeRounds)
+		}
 		last, err = d.load(ctx, corpus)
 		if err == nil {
 			err = last.printRow(ctx, w, d.name, peers, rounds, turn)
@@ -157,8 +186,8 @@ func (r reading) printRow(ctx context.Context, w io.Writer, name string, peers *
 	speed := func(src []byte, took time.Duration) string {
 		return fmt.Sprintf("%.0f MB/s", float64(len(src))/1e6/took.Seconds())
 	}
-	report.Row(w, name, report.Size(int64(len(r.json))), speed(r.json, results[0].ours), report.Ratio(results[0].ratio()), report.Ratio(upb.ratio()),
-		report.Size(int64(len(r.text))), speed(r.text, results[1].ours), report.Ratio(results[1].ratio()),
+	report.Row(w, name, report.Size(int64(len(r.json))), speed(r.json, results[0].ours), results[0].against(protojsonTarget), upb.against(upbTarget),
+		report.Size(int64(len(r.text))), speed(r.text, results[1].ours), results[1].against(prototextTarget),
 		report.Size(int64(len(r.data))), report.Size(allocated))
 	return err
 }
