@@ -154,15 +154,18 @@ func (b *Builder) FieldBuilder(field any) *Builder { return b.child("FieldBuilde
 func (b *Builder) AddFieldBuilder(field any) *Builder { return b.child("AddFieldBuilder", field, true) }
 
 func (b *Builder) child(op string, field any, add bool) *Builder {
-	child := new(Builder)
+	child := new(struct { // one allocation
+		Builder
+		own tree.Anchor
+	})
 	b.writeField(op, field, forWriting, func(p *path.Program) (err error) {
-		child.anchor, err = p.Child(b.anchor, add)
+		child.anchor, err = p.Child(b.anchor, &child.own, add)
 		return err
 	})
 	if b != nil {
 		child.err, child.journal = b.err, b.journal
 	}
-	return child
+	return &child.Builder
 }
 
 // ClearOneof unsets whichever member of the oneof is set.

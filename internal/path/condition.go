@@ -11,6 +11,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -61,7 +62,9 @@ func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
 
 // operand is a compiled path from an element, or from its key or index if key is set.
 type operand struct {
-	first  *step
+	first *step
+	// direct holds the steps from first, if they are a direct path.
+	direct []tree.Step
 	key    *wire.Field
 	length bool
 	// oneof is the name in which( ), of a oneof of the messages that the path leads to.
@@ -134,6 +137,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *err
 	if err != nil {
 		return out, nil, err
 	}
+	out.direct = out.first.directSteps()
 	ends := out.first.ends()
 	if len(ends) == 0 {
 		return out, nil, c.fail(o.at, "no field that this message can hold has such options")

@@ -85,6 +85,16 @@ func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 	if o.key != nil {
 		return r.run(o.first, tree.KeyValue(o.key, key), true)
 	}
+	if o.direct != nil {
+		// Where a default is read, the executor notes which.
+		value := *v
+		switch found := peek(&value, o.direct); {
+		case found == Missing:
+			return nil
+		case found == Set && value.Shape == tree.Single:
+			return r.match(&value, true)
+		}
+	}
 	return r.run(o.first, *v, true)
 }
 

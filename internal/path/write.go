@@ -70,9 +70,9 @@ func (p *Program) Update(a *tree.Anchor, c *coerce.Converter, update Updater) er
 	return err
 }
 
-// Child returns an anchor for the one message that the path names, or with add
-// for a new last element of the one list that it names.
-func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
+// Child returns an anchor for the one message that the path names, or with add for a new
+// last element of the one list that it names. That is a itself, or else the zero anchor child.
+func (p *Program) Child(a, child *tree.Anchor, add bool) (*tree.Anchor, error) {
 	way := p.direct
 	if last, depth := p.lastStep(a); last != nil && holdsChild(last, add) && depth.Level < depth.Limit {
 		p.report.matched(1)
@@ -81,13 +81,20 @@ func (p *Program) Child(a *tree.Anchor, add bool) (*tree.Anchor, error) {
 	} else {
 		return nil, err
 	}
-	for i, at := range way {
-		if add && i == len(way)-1 {
-			return a.AddChild(at.Field), nil
-		}
-		a = a.Child(at)
+	if len(way) == 0 {
+		return a, nil
 	}
-	return a, nil
+	for _, at := range way[:len(way)-1] {
+		between := new(tree.Anchor)
+		a.Child(between, at)
+		a = between
+	}
+	if last := way[len(way)-1]; add {
+		a.AddChild(child, last.Field)
+	} else {
+		a.Child(child, last)
+	}
+	return child, nil
 }
 
 // holdsChild reports whether a step of a direct path is to a message, or with add to a list of them.

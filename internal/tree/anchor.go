@@ -114,31 +114,30 @@ func (a *Anchor) Edit() *Node {
 	return a.node
 }
 
-// Child returns an anchor for the message at a step, which it creates if need
-// be. It has the same condition as Edit.
-func (a *Anchor) Child(at Step) *Anchor {
+// Child makes the zero anchor child that of the message at a step, which it creates if
+// need be. It has the same condition as Edit.
+func (a *Anchor) Child(child *Anchor, at Step) {
 	n := a.Edit()
-	child := a.below(at, n.Edit(at))
+	a.adopt(child, at, n.Edit(at))
 	if at.Select == Element {
 		child.pin(^n.holder(at.Field).list(at.Field).order.get(at.Index()))
 	}
-	return child
 }
 
 // AddChild is Child for a new last element of the list f.
-func (a *Anchor) AddChild(f *wire.Field) *Anchor {
+func (a *Anchor) AddChild(child *Anchor, f *wire.Field) {
 	n := a.Edit().holder(f)
 	l, element := n.list(f), Value{Node: writable(&Value{}, f.Message, n.edits.serial)}
-	child := a.below(ElementStep(f, l.order.len()), element.Node)
+	a.adopt(child, ElementStep(f, l.order.len()), element.Node)
 	ref := l.add(f, &element, 0)
 	l.order.insert(l.order.len(), ref)
 	child.pin(^ref)
-	return child
 }
 
-func (a *Anchor) below(at Step, n *Node) *Anchor {
+func (a *Anchor) adopt(child *Anchor, at Step, n *Node) {
 	a.hasChildren = true
-	return &Anchor{Table: n.table, Depth: at.Depth(a.Depth), up: a, step: at, node: n, id: n.edits.id, version: a.version}
+	child.up, child.step, child.version = a, at, a.version
+	child.Table, child.Depth, child.node, child.id = n.table, at.Depth(a.Depth), n, n.edits.id
 }
 
 // pin makes the anchor of an element know it by its cell, which outlasts its index.

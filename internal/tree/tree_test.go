@@ -93,7 +93,8 @@ func TestANewMessageIsAppendedAndThenOrdered(t *testing.T) {
 
 func TestAFrozenValueOutlastsWrites(t *testing.T) {
 	a := draftOf("Api", unhex("2a03 0a0161"))
-	child := a.Child(Step{Field: a.Table.Named("source_context")})
+	child := new(Anchor)
+	a.Child(child, Step{Field: a.Table.Named("source_context")})
 	name := Step{Field: child.Table.Fields[0]}
 	child.Edit().Set(name, text("b"))
 	frozen, _ := a.Value()

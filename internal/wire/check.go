@@ -47,6 +47,7 @@ const (
 	quickBytes
 	quickUTF8
 	quickMessage
+	quickPacked
 )
 
 // markQuick fills in the table's quick ops, once the required fields are known.
@@ -54,6 +55,9 @@ func (t *Table) markQuick() {
 	for _, f := range t.Fields {
 		if f.Number >= 16 || f.required != 0 {
 			continue
+		}
+		if f.Repeated && f.Class.IsPackable() {
+			t.quick[protowire.EncodeTag(f.Number, protowire.BytesType)] = quickPacked
 		}
 		switch quick := &t.quick[protowire.EncodeTag(f.Number, f.Wire)]; {
 		case f.Wire == protowire.VarintType:
@@ -129,6 +133,10 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 			}
 			if next := body + int(b[at+1]); next <= len(b) {
 				if quick == quickBytes || quick == quickUTF8 && isASCII(b[body:next]) {
+					at = next
+					continue
+				}
+				if quick == quickPacked && validContents(t.dense[b[at]>>3].check, b[body:next]) {
 					at = next
 					continue
 				}
@@ -273,11 +281,15 @@ func validContents(op checkOp, b []byte) bool {
 // isASCII is quicker than utf8.Valid on the short strings that most fields hold.
 func isASCII(b []byte) bool {
 	var bits uint64
-	for ; len(b) >= 8; b = b[8:] {
-		bits |= binary.LittleEndian.Uint64(b)
+	if len(b) < 8 {
+		for _, c := range b {
+			bits |= uint64(c)
+		}
+		return bits < 0x80
 	}
-	for _, c := range b {
-		bits |= uint64(c)
+	// The last eight may overlap those before.
+	for bits = binary.LittleEndian.Uint64(b[len(b)-8:]); len(b) > 8; b = b[8:] {
+		bits |= binary.LittleEndian.Uint64(b)
 	}
 	return bits&highBits == 0
 }

@@ -109,7 +109,9 @@ func (v *view) anchor() *tree.Anchor {
 	case v.isWhole():
 		return v.up.anchor()
 	}
-	return v.up.anchor().Child(v.step)
+	child := new(tree.Anchor)
+	v.up.anchor().Child(child, v.step)
+	return child
 }
 
 // messageType makes builders, and the read-only message of their type.
