@@ -78,6 +78,8 @@ func count(b bool) int {
 // the last resort, since the end of many a message is a message too.
 func (a *advisor) best() (best *reading) {
 	contents := a.contents()
+	// Text that is read as text has none, though its last bytes may happen to be a field.
+	mayHaveHeader := a.typ != nil && (a.source.Format == dynamic.Binary || !isPrintable(headAsText(a.source.head)))
 	for skip := 0; skip <= maxHeader && a.spent < budget; skip++ {
 		for _, content := range contents {
 			for _, options := range a.candidates(content, skip) {
@@ -87,7 +89,7 @@ func (a *advisor) best() (best *reading) {
 				}
 			}
 		}
-		if a.typ == nil || best != nil && best.grade >= mostlyKnown {
+		if !mayHaveHeader || best != nil && best.grade >= mostlyKnown {
 			break
 		}
 		if skip == 0 {
