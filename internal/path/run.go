@@ -65,8 +65,8 @@ type runner struct {
 type frame struct {
 	step tree.Step
 	link *tree.Trail
-	// indexed is set if the path names only this element, or a slice, of its list.
-	indexed bool
+	// indexed is set if the path names only this element of its list, or with sliced a slice.
+	indexed, sliced bool
 }
 
 // errStop ends a run early. It is not a failure.
@@ -283,7 +283,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 		if s.slice != nil && (at.Index() < from || at.Index() >= to) {
 			return at.Index() < to
 		}
-		*r.top() = frame{step: at, indexed: s.slice != nil}
+		*r.top() = frame{step: at, indexed: s.slice != nil, sliced: s.slice != nil}
 		ok := true
 		if s.filter != nil {
 			ok, err = r.passes(s.filter, &v, at)
@@ -300,8 +300,10 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
-	for i := 0; c.Next(); i++ {
-		*r.top() = frame{step: tree.ElementStep(f, i)}
+	*r.top() = frame{step: tree.ElementStep(f, 0)}
+	for i := uint64(0); c.Next(); i++ {
+		at := r.top()
+		at.step.Key.Bits, at.link = i, nil
 		element.Bits, element.Data = c.Bits, c.Data
 		if err := r.run(s.next, element, true); err != nil {
 			return err

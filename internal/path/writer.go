@@ -223,11 +223,24 @@ func (r *runner) edit(depth int, e *tree.Edit) error {
 		if i <= depth && w.wasEdited && frame.step.Select == tree.Element && !frame.indexed {
 			w.batch.Sweep(i, frame.step.Field)
 		}
+		if i == depth-1 && r.isOnlyEdit(depth) {
+			return w.batch.WriteOnce(i, &frame.step, e)
+		}
 		if i < depth {
 			w.batch.Enter(i, &frame.step)
 		}
 	}
 	return w.batch.Write(depth, e)
+}
+
+// isOnlyEdit reports whether the path names no other place in the message that the first
+// frames lead to.
+func (r *runner) isOnlyEdit(depth int) bool {
+	if depth == len(r.frames) || r.searches > 0 {
+		return false
+	}
+	last := &r.frames[depth]
+	return !last.step.Field.Undeclared && (last.step.Select == tree.Field || last.indexed && !last.sliced)
 }
 
 func (r *runner) noteMove(depth int, e *tree.Edit) {

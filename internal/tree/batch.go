@@ -26,7 +26,9 @@ type Batch struct {
 	open     int
 	deepest  int
 	deferred []deferredEdit
-	err      error
+	// spliced is WriteOnce's buffer.
+	spliced wire.Buffer
+	err     error
 }
 
 // deferredEdit is an edit to the message at a trail.
@@ -59,7 +61,7 @@ func (b *Batch) Reset() {
 		deferred = nil
 	}
 	clear(deferred)
-	*b = Batch{levels: b.levels, deferred: deferred[:0]}
+	*b = Batch{levels: b.levels, deferred: deferred[:0], spliced: b.spliced}
 }
 
 func (b *Batch) push(at *Step, v *Value) *level {
@@ -145,6 +147,23 @@ func (b *Batch) Write(depth int, e *Edit) error {
 		b.write(l, e)
 	}
 	return b.err
+}
+
+// WriteOnce is Enter and then Write, for the only edit that the message at the step will get.
+// A small message then needs no level.
+func (b *Batch) WriteOnce(depth int, at *Step, e *Edit) error {
+	b.leave(depth)
+	l := b.levels[depth]
+	if v, set := b.child(l, at); set && v.Node == nil && len(v.Data) < indexedSize && at.As == nil && e.isLight() {
+		w := &b.spliced
+		w.Inline, w.Flat = w.Inline[:0], true
+		if e.splice(w, v.Data) || e.spliceElement(w, v.Data) {
+			b.write(l, &Edit{At: *at, Value: Value{Data: w.Inline}, Verb: patch, borrowed: true})
+			return b.err
+		}
+	}
+	b.enter(depth, at)
+	return b.Write(depth+1, e)
 }
 
 // dropAll drops each shadowed record of a field, where a record's old offset no longer holds.

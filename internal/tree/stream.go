@@ -129,7 +129,9 @@ func (p *listPass) seek(at *Step) bool {
 }
 
 func (p *listPass) copyTo(from, to int) {
-	p.out.Add(p.src[p.copied:from])
+	if p.copied < from {
+		p.out.Add(p.src[p.copied:from])
+	}
 	p.copied = to
 }
 
@@ -192,6 +194,24 @@ func (p *listPass) endPacked() {
 	}
 }
 
+// spliceElement is splice for an edit to one element, by a stream of its own.
+func (e *Edit) spliceElement(w *wire.Buffer, src []byte) bool {
+	if e.At.Select != Element || !e.overwrites() {
+		return false
+	}
+	p := listPass{src: src, out: w}
+	p.rewind()
+	p.write(e)
+	p.finish()
+	return true
+}
+
+// finish copies what follows the last edit.
+func (p *listPass) finish() {
+	p.endPacked()
+	p.copyTo(len(p.src), len(p.src))
+}
+
 // element returns the element at a step from a level.
 func (b *Batch) element(l *level, at *Step) (Value, bool) {
 	p := b.pass(l, at)
@@ -249,8 +269,7 @@ func (b *Batch) endPass(l *level) {
 		p.pending = p.pending[:0]
 		return
 	}
-	p.endPacked()
-	p.copyTo(len(p.src), len(p.src))
+	p.finish()
 	out := p.out
 	p.out = nil
 	switch {

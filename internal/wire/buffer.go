@@ -163,10 +163,13 @@ func (w *Buffer) EndLike(m Mark, b []byte, r *Record) {
 
 // FieldLike is Begin, Add and EndLike.
 func (w *Buffer) FieldLike(data, b []byte, r *Record) {
-	if r.Type() == protowire.BytesType && len(data) != r.Stop-r.Body {
-		w.Inline = binary.AppendUvarint(append(w.Inline, b[r.Start:r.Value]...), uint64(len(data)))
-	} else {
+	switch {
+	case r.Type() != protowire.BytesType || len(data) == r.Stop-r.Body:
 		w.Inline = append(w.Inline, b[r.Start:r.Body]...)
+	case r.Value == r.Start+1 && len(data) < 0x80: // the commonest, with no call
+		w.Inline = append(w.Inline, b[r.Start], byte(len(data)))
+	default:
+		w.Inline = binary.AppendUvarint(append(w.Inline, b[r.Start:r.Value]...), uint64(len(data)))
 	}
 	w.Add(data)
 	if r.Stop < r.End {

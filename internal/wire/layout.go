@@ -175,6 +175,7 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 	for r.End < len(b) {
 		r.Read(b, r.End)
 		if r.Tag == repeating {
+			r.End = skipShort(b, r.End, r.Tag)
 			runs[i].End, runs[i].Several = r.End, true
 			continue
 		}

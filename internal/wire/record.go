@@ -103,6 +103,18 @@ func seek(b []byte, at int, wanted numbers) int {
 	return at
 }
 
+// skipShort passes over the records that have the tag, for as long as that is one byte and
+// is followed by a length of one. It returns the offset after them.
+func skipShort(b []byte, at int, tag uint32) int {
+	if tag >= 0x80 || protowire.Type(tag&7) != protowire.BytesType {
+		return at
+	}
+	for at+1 < len(b) && b[at] == byte(tag) && b[at+1] < 0x80 {
+		at += 2 + int(b[at+1])
+	}
+	return at
+}
+
 // groupEnd returns the bounds of the tag that ends the group whose contents
 // start at the offset.
 func groupEnd(b []byte, at int) (stop, end int) {
