@@ -120,3 +120,13 @@ func TestChangedMask(t *testing.T) {
 		}
 	}
 }
+
+func TestChangedMaskKeepsAnUnknownCopyOfAField(t *testing.T) {
+	// Field 1 has changed, and both have another record of it, with the wrong wire type.
+	typ := typeNamed("Order")
+	a, b := must(typ.Decode(dynamic.Binary, unhex("0a0161 0807"))), must(typ.Decode(dynamic.Binary, unhex("0a0162 0807")))
+	mask := must(inspect.ChangedMask(a, b))
+	if got := must(a.ToBuilder().ApplyMask(b, mask).Build()); !got.Equal(b) {
+		t.Errorf("%q gives %v, want %v", mask, got, b)
+	}
+}

@@ -75,3 +75,17 @@ func TestUnknownFieldsByNumber(t *testing.T) {
 		t.Errorf("a bare number gives %v", err)
 	}
 }
+
+func TestAWriteInsideLargeBytesThatLookLikeText(t *testing.T) {
+	// Field 1 has 3,000 bytes of "h!", which is also a message with 1,500 times field 13.
+	m := untyped("0ab817" + strings.Repeat("6821", 1500))
+	for path, want := range map[string]string{
+		"1.13[0]": "0ab817 6822" + strings.Repeat("6821", 1499),
+		"1.13[*]": "0ab817" + strings.Repeat("6822", 1500),
+	} {
+		got := must(must(m.ToBuilder().SetField(path, 0x22).Build()).Encode(dynamic.Binary))
+		if string(got) != string(unhex(want)) {
+			t.Errorf("%s gives %.20x…", path, got)
+		}
+	}
+}

@@ -61,7 +61,8 @@ func Changed(t *wire.Table, a, b []byte) []string {
 
 // changed fails if the messages differ in what no path can name.
 func changed(a, b *tree.Value, prefix string) (paths []string, ok bool) {
-	if !bytes.Equal(a.Unknown(), b.Unknown()) {
+	unknown := b.Unknown()
+	if !bytes.Equal(a.Unknown(), unknown) {
 		return nil, false
 	}
 	for _, f := range a.Table().Fields {
@@ -70,7 +71,8 @@ func changed(a, b *tree.Value, prefix string) (paths []string, ok bool) {
 		if inA == inB && x.Bits == y.Bits && bytes.Equal(x.Copied().Data, y.Copied().Data) {
 			continue
 		}
-		if f.Desc.IsExtension() {
+		// To replace a field would also remove the unknown ones with its number.
+		if f.Desc.IsExtension() || hasNumber(unknown, f) {
 			return nil, false
 		}
 		if inA && inB && isTraversed(f) {
@@ -82,6 +84,15 @@ func changed(a, b *tree.Value, prefix string) (paths []string, ok bool) {
 		paths = append(paths, prefix+f.Name)
 	}
 	return paths, true
+}
+
+func hasNumber(records []byte, f *wire.Field) bool {
+	for r := range wire.Records(records) {
+		if r.Number() == f.Number {
+			return true
+		}
+	}
+	return false
 }
 
 // isTraversed reports whether a mask that is made for f names its parts. A well-known

@@ -58,9 +58,10 @@ func (v *Value) Complete() {
 	}
 }
 
-// Keep readies a message for many reads, so that what they find is remembered.
+// Keep readies a message for many reads, so that what they find is remembered. Undeclared
+// bytes that a path has entered have no table, and nothing to remember.
 func (v *Value) Keep() {
-	if v.Node == nil && len(v.Data) >= indexedSize {
+	if v.Node == nil && len(v.Data) >= indexedSize && v.Table() != nil {
 		v.Node = newNode(v.Table(), v.Data)
 	}
 }
