@@ -16,7 +16,10 @@ import (
 	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
-var update = flag.Bool("update", false, "rewrite the files that scripts compare with; read the diff")
+var (
+	update    = flag.Bool("update", false, "rewrite the files that scripts compare with; read the diff")
+	keepGoing = flag.Bool("continue", false, "let a script go on after a line has failed")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"dynpb": main})
@@ -39,6 +42,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		UpdateScripts:       *update,
+		ContinueOnError:     *keepGoing,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CASES", testenv.Repo("testdata", "cases"))
 			env.Setenv("EXAMPLES", testenv.Repo("examples"))

@@ -1,6 +1,6 @@
 //go:build unix
 
-package services
+package rpc
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-module github.com/dynpb/dynpb/examples/services
+module github.com/dynpb/dynpb/examples/rpc
 
 go 1.26.7
 

@@ -39,7 +39,7 @@ func dialHealthServer() *grpc.ClientConn {
 
 // startSchemaRegistry serves member.proto under the id 7.
 func startSchemaRegistry() string {
-	source, err := os.ReadFile("examples/services/member.proto")
+	source, err := os.ReadFile("examples/rpc/member.proto")
 	if err != nil {
 		log.Fatal(err)
 	}
