@@ -8,7 +8,7 @@ import (
 
 func init() {
 	opaque.Dynamic = opaque.Access[Resolver, Type, Message, Value, Error]{
-		Schema: (*Resolver).schema, Table: (*Type).table, Message: (*Message).value,
+		Schema: (*Resolver).schema, Table: (*Type).table, Message: (*Message).value, Value: (*Value).open,
 		ResolverOf: resolverOf, TypeOf: typeOf, ValueOf: valueOf, ErrorOf: errorOf,
 	}
 }

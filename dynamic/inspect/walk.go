@@ -22,7 +22,7 @@ func Walk(m *dynamic.Message) iter.Seq[*Place] {
 		if root := open(m); root != nil {
 			s := walkStacks.Get().(*walkStack)
 			w := walker{yield: yield, runs: s.runs[:0]}
-			w.steps = s.steps[:0]
+			w.steps, w.content = s.steps[:0], contentOf(&w.value)
 			w.single(root.Field, 0, root.Bytes(), root.Depth)
 			w.steps = nil
 			clear(s.steps[:])
@@ -43,7 +43,7 @@ var walkStacks = sync.Pool{New: func() any { return new(walkStack) }}
 // Place is where a [Walk] stands.
 type Place struct {
 	steps []tree.Step
-	value tree.Value
+	value dynamic.Value
 	err   error
 	skip  bool
 }
@@ -53,7 +53,7 @@ func (p *Place) Value() dynamic.Value {
 	if p == nil {
 		return dynamic.Value{}
 	}
-	return valueOf(p.value)
+	return p.value
 }
 
 // Path returns the path to the place. It is "." for the message itself.
@@ -95,13 +95,15 @@ func (p *Place) Err() error {
 // The methods of a walker return false once the walk has been stopped.
 type walker struct {
 	Place
-	yield func(*Place) bool
+	// content is that of the Place's value.
+	content *tree.Value
+	yield   func(*Place) bool
 	// runs is a stack of the layouts of the messages being walked.
 	runs []wire.Run
 }
 
 func (w *walker) visit(f *wire.Field, bits uint64, data []byte, depth wire.Depth, shape tree.Shape) bool {
-	v := &w.value
+	v := w.content
 	v.Field, v.Bits, v.Data, v.Depth, v.Shape, w.skip = f, bits, data, depth, shape, false
 	return w.yield(&w.Place)
 }
