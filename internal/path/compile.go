@@ -54,7 +54,7 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path, if this step canSweep.
+	// sweep holds the rest of the path, if this step canSweep or is the [*] of one that can.
 	sweep []tree.Step
 
 	index  int
@@ -178,6 +178,7 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	}
 	if s.canSweep() {
 		s.sweep = s.swept()
+		s.next.sweep = s.sweep
 	}
 	return s, nil
 }

@@ -300,6 +300,9 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
+	if s.sweep != nil && r.overwriting {
+		return r.setEach(s, &c, element)
+	}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
 	for i := uint64(0); c.Next(); i++ {
 		at := r.top()

@@ -2,23 +2,21 @@ package path
 
 import (
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A sweep is the executor's shortcut for the commonest path: all the elements
 // of a list that no write has touched, and a plain path from each. It passes
 // bytes where run passes values, and its matches share one trail, in which only
-// the indexes differ.
+// the indexes differ. To set them all is one edit over and over, which the batch repeats.
 
 // maxSweeps is how many [*] one sweep can take.
 const maxSweeps = 4
 
-// every is the index of a step that stands for each element in turn.
-const every = -1
-
 // Location is where a match lies.
 type Location struct {
 	trail *tree.Trail
-	// indexes fills in the steps of the trail whose index is every.
+	// indexes fills in the steps of the trail whose index is tree.Every.
 	indexes [maxSweeps]int32
 }
 
@@ -32,7 +30,7 @@ func (p *Location) Steps() []tree.Step { return p.StepsIn(nil) }
 func (p *Location) StepsIn(scratch []tree.Step) []tree.Step {
 	steps, indexes := p.trail.Steps(scratch[:0]), p.indexes[:]
 	for i := range steps {
-		if at := &steps[i]; at.Select == tree.Element && at.Index() == every {
+		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
 			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
 		}
 	}
@@ -68,7 +66,7 @@ func (s *step) swept() (steps []tree.Step) {
 		if s.whole {
 			s = s.next
 			if s.op == opEach {
-				at = tree.ElementStep(at.Field, every)
+				at = tree.ElementStep(at.Field, tree.Every)
 			} else {
 				at = tree.ElementStep(at.Field, s.index)
 			}
@@ -134,4 +132,31 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 	}
 	r.found.Value.Bits, r.found.Value.Data = bits, data
 	return r.yield(&r.found)
+}
+
+// setEach is eachInSource for a sweep that sets. It takes an element itself only where
+// the batch cannot go on alone.
+func (r *runner) setEach(s *step, c *wire.Cursor, element tree.Value) error {
+	w := r.writer
+	for i := 0; c.Next(); i++ {
+		*r.top() = frame{step: tree.ElementStep(element.Field, i)}
+		element.Bits, element.Data = c.Bits, c.Data
+		before := w.edits
+		if err := r.run(s.next, element, true); err != nil {
+			return err
+		}
+		if w.edits == before || w.anchor.IsFollowed() {
+			continue
+		}
+		swept, err := w.batch.SetRest(len(r.frames)-1, i, s.sweep, &w.converted)
+		w.count, w.edits = w.count+swept.Places, w.edits+swept.Places
+		if swept.All || err != nil {
+			return err
+		}
+		for range swept.Elements {
+			c.Next()
+		}
+		i += swept.Elements
+	}
+	return nil
 }

@@ -26,8 +26,8 @@ type Batch struct {
 	open     int
 	deepest  int
 	deferred []deferredEdit
-	// spliced is WriteOnce's buffer.
-	spliced wire.Buffer
+	// spliced holds WriteOnce's buffer, and then those of SetRest.
+	spliced []wire.Buffer
 	err     error
 }
 
@@ -40,6 +40,9 @@ type deferredEdit struct {
 // Begin starts a batch of edits to the anchor's message, which is v.
 func (b *Batch) Begin(a *Anchor, v *Value, nested bool) {
 	b.anchor, b.nested = a, nested
+	if b.spliced == nil {
+		b.spliced = []wire.Buffer{{Flat: true}}
+	}
 	l := b.push(&Step{}, v)
 	l.inDraft, l.defers = true, v.Edited()
 }
@@ -54,6 +57,11 @@ func (b *Batch) Reset() {
 			if cap(buffers[i].Inline) <= maxKept {
 				l.buffers[i] = buffers[i]
 			}
+		}
+	}
+	for i := range b.spliced {
+		if w := &b.spliced[i]; cap(w.Inline) > maxKept {
+			w.Inline = nil
 		}
 	}
 	deferred := b.deferred
@@ -155,8 +163,8 @@ func (b *Batch) WriteOnce(depth int, at *Step, e *Edit) error {
 	b.leave(depth)
 	l := b.levels[depth]
 	if v, set := b.child(l, at); set && v.Node == nil && len(v.Data) < indexedSize && at.As == nil && e.isLight() {
-		w := &b.spliced
-		w.Inline, w.Flat = w.Inline[:0], true
+		w := &b.spliced[0]
+		w.Inline = w.Inline[:0]
 		if e.splice(w, v.Data) || e.spliceElement(w, v.Data) {
 			b.write(l, &Edit{At: *at, Value: Value{Data: w.Inline}, Verb: patch, borrowed: true})
 			return b.err

@@ -91,18 +91,23 @@ func (e *Edit) splice(w *wire.Buffer, src []byte) bool {
 	if f == nil || e.At.Select != Field || !e.overwrites() || !locate(f, src, &r) {
 		return false
 	}
+	e.spliceAt(w, src, &r)
+	return true
+}
+
+// spliceAt is splice for the record that locate has found.
+func (e *Edit) spliceAt(w *wire.Buffer, src []byte, r *wire.Record) {
 	w.Add(src[:r.Start])
-	switch {
+	switch f := e.At.Field; {
 	case e.Verb == Clear:
 	case f.Repeated:
 		w.Add(e.Value.Data)
 	case r.Start == r.End:
 		writeRecord(w, f, &e.Value, nil, nil)
 	default:
-		writeRecord(w, f, &e.Value, src, &r)
+		writeRecord(w, f, &e.Value, src, r)
 	}
 	w.Add(src[r.End:])
-	return true
 }
 
 // locate finds the record of a singular field, or the records of a list as one, or else

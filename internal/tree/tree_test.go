@@ -77,6 +77,33 @@ func TestAnEditKeepsTheBytesAroundIt(t *testing.T) {
 	}
 }
 
+func TestABatchGoesOnAlongAListByItself(t *testing.T) {
+	// The fourth mixin has its name twice, which is irregular.
+	a := draftOf("Api", unhex("3203 0a0161  3200  3203 120172  3206 0a0161 0a0162  3200"))
+	mixins := a.Table.Named("mixins")
+	way, value := []Step{ElementStep(mixins, Every), {Field: mixins.Message.Named("name")}}, text("x")
+	var b Batch
+	v, _ := a.Value()
+	b.Begin(a, &v, false)
+	for _, c := range []struct {
+		index int
+		want  Swept
+	}{{0, Swept{Elements: 2, Places: 2}}, {3, Swept{Elements: 1, Places: 1, All: true}}} {
+		if err := b.WriteOnce(0, new(ElementStep(mixins, c.index)), &Edit{At: way[1], Value: value}); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := b.SetRest(0, c.index, way, &value); got != c.want || err != nil {
+			t.Errorf("after element %d: got %+v and %v, want %+v", c.index, got, err, c.want)
+		}
+	}
+	if err := b.Commit(); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := bytesOf(a), unhex("3203 0a0178  3203 0a0178  3206 0a0178 120172  3203 0a0178  3203 0a0178"); !bytes.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
 func TestANewMessageIsAppendedAndThenOrdered(t *testing.T) {
 	a := draftOf("SourceCodeInfo.Location", nil)
 	n, path := a.Edit(), a.Table.Named("path")

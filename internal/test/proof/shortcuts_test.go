@@ -52,14 +52,17 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 		}
 		general := strings.ReplaceAll(quick, "[*]", "[has(@) || !has(@)]")
 		value := goValue(s.Maker, last, s.Value(last, 0))
-		for _, f := range forms[:3] {
+		long := form{"with long lists", func(s *specimen) reader { return decode(s.typ, bytes.Repeat(s.data, 1+min(10, 8000/len(s.data)))) }}
+		for _, f := range append(forms[:3:3], long) {
 			outcome := func(path string) (out string) {
 				m := snapshot(f.make(s))
 				for match, err := range m.Select(path) {
 					out += fmt.Sprintln(must(match, err).Path(), readValue(last, match.Value).Dump(last))
 				}
-				set, cleared := snapshot(m.ToBuilder().SetField(path, value)), snapshot(m.ToBuilder().ClearField(path))
-				return fmt.Sprintf("%s%d matches\nset: %x\n%s\ncleared: %x", out, must(m.Count(path)), encode(set), read(set), encode(cleared))
+				var report dynamic.Report
+				set := snapshot(m.ToBuilder().SetField(must(s.typ.Path(path)).WithReport(&report), value))
+				cleared := snapshot(m.ToBuilder().ClearField(path))
+				return fmt.Sprintf("%s%d matches\nset: %+v %x\n%s\ncleared: %x", out, must(m.Count(path)), report, encode(set), read(set), encode(cleared))
 			}
 			if got, want := outcome(quick), outcome(general); got != want {
 				return fmt.Errorf("%s, %s with %v:\n%s\nbut with a filter:\n%s", f.name, quick, value, got, want)
