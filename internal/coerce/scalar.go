@@ -49,6 +49,10 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 		return text(f, x, value)
 	case int:
 		return signed(f, int64(x), value)
+	case int32:
+		return signed(f, int64(x), value)
+	case int64:
+		return signed(f, x, value)
 	case float32:
 		return float32Bits(f, math.Float32bits(x), value)
 	case protoreflect.EnumValueDescriptor:

@@ -194,34 +194,34 @@ func peekItem(v *tree.Value, key wire.Key) Peeked {
 	return Set
 }
 
-// lastStep returns the last step of a direct path that a write creates as it goes, and so
-// cannot fail to match, with the depth of a value there. For any other path it returns nil.
+// lastStep returns the last step of a direct path that a write cannot fail to match, with the
+// depth of a value there. The path's elements exist, and the write creates the rest as it goes.
+// For any other path it returns nil.
 func (p *Program) lastStep(a *tree.Anchor) (last *tree.Step, depth wire.Depth) {
 	depth = a.Depth
+	var toElement []tree.Step
 	for i := range p.direct {
 		last = &p.direct[i]
 		// A report is told which member of a oneof is lost.
-		if last.Select == tree.Element || p.report != nil && last.Field.Oneof != nil {
+		if last.Select == tree.Element && last.Index() < 0 || p.report != nil && last.Field.Oneof != nil {
 			return nil, depth
 		}
-		if last.Select == tree.Entry || !last.Field.Repeated {
+		if last.Select == tree.Element {
+			toElement = p.direct[:i+1]
+		}
+		if last.Select != tree.Field || !last.Field.Repeated {
 			depth = depth.In(last.Field)
 		}
 	}
-	if depth.Level > depth.Limit {
+	if depth.Level > depth.Limit || toElement != nil && !exists(a, toElement) {
 		return nil, depth
 	}
 	return last, depth
 }
 
-// holder returns the message that has the lastStep, for a write that can no longer fail.
-func (p *Program) holder(a *tree.Anchor) *tree.Node {
-	p.report.matched(1)
-	n := a.Edit()
-	for i := range p.direct[:len(p.direct)-1] {
-		n = n.Edit(p.direct[i])
-	}
-	return n
+func exists(a *tree.Anchor, way []tree.Step) bool {
+	v, err := a.Value()
+	return err == nil && peek(&v, way) == Set
 }
 
 // placeOf returns the type of what a step of a direct path leads to.

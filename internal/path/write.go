@@ -13,7 +13,8 @@ func (p *Program) Set(a *tree.Anchor, c *coerce.Converter, value any) error {
 	if last, depth := p.lastStep(a); last != nil {
 		v, err := convert(c, placeOf(last), depth, value)
 		if err == nil && (!a.IsFollowed() || !(&tree.Edit{At: *last}).Concerns()) {
-			p.holder(a).Set(*last, v)
+			p.report.matched(1)
+			a.Edit().SetAlong(p.direct, &v)
 			return nil
 		}
 	}
@@ -32,7 +33,8 @@ func (p *Program) Clear(a *tree.Anchor) error {
 func (p *Program) Add(a *tree.Anchor, c *coerce.Converter, values []any) error {
 	if last, depth := p.lastStep(a); last != nil && last.Select == tree.Field && last.Field.Repeated {
 		if v, err := c.Elements(last.Field, depth, values); err == nil {
-			p.holder(a).Append(last.Field, v)
+			p.report.matched(1)
+			a.Edit().EditAlong(p.direct[:len(p.direct)-1]).Append(last.Field, v)
 			return nil
 		}
 	}

@@ -162,10 +162,10 @@ func (b *Batch) Write(depth int, e *Edit) error {
 func (b *Batch) WriteOnce(depth int, at *Step, e *Edit) error {
 	b.leave(depth)
 	l := b.levels[depth]
-	if v, set := b.child(l, at); set && v.Node == nil && len(v.Data) < indexedSize && at.As == nil && e.isLight() {
+	if v, set := b.child(l, at); set && v.Node == nil && at.As == nil && e.fitsIn(v.Data) {
 		w := &b.spliced[0]
 		w.Inline = w.Inline[:0]
-		if e.splice(w, v.Data) || e.spliceElement(w, v.Data) {
+		if e.spliceAny(w, v.Data) {
 			b.write(l, &Edit{At: *at, Value: Value{Data: w.Inline}, Verb: patch, borrowed: true})
 			return b.err
 		}
@@ -193,7 +193,7 @@ func (b *Batch) write(l *level, e *Edit) {
 		return
 	}
 	b.endList(l)
-	if src := l.message.source(); l.isBytes() && len(src) < indexedSize && e.isLight() {
+	if src := l.message.source(); l.isBytes() && e.fitsIn(src) {
 		if w := l.buffer(0); e.splice(w, src) {
 			l.become(w)
 			return

@@ -40,6 +40,9 @@ type Edit struct {
 // isLight reports whether the edit's value is cheaper to copy than to refer to.
 func (e *Edit) isLight() bool { return e.Value.Node == nil && len(e.Value.Data) < indexedSize }
 
+// fitsIn reports whether to write the message src anew costs less than to open it.
+func (e *Edit) fitsIn(src []byte) bool { return len(src) < indexedSize && e.isLight() }
+
 // overwrites reports whether the edit only replaces or removes what is at its step.
 func (e *Edit) overwrites() bool {
 	return e.Verb == Replace || e.Verb == Clear || e.Verb == patch || e.Verb == create

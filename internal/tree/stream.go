@@ -194,10 +194,10 @@ func (p *listPass) endPacked() {
 	}
 }
 
-// spliceElement is splice for an edit to one element, by a stream of its own.
-func (e *Edit) spliceElement(w *wire.Buffer, src []byte) bool {
+// spliceAny is splice that also takes an edit to one element, by a stream of its own.
+func (e *Edit) spliceAny(w *wire.Buffer, src []byte) bool {
 	if e.At.Select != Element || !e.overwrites() {
-		return false
+		return e.splice(w, src)
 	}
 	p := listPass{src: src, out: w}
 	p.rewind()

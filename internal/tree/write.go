@@ -200,6 +200,35 @@ func (n *Node) Edit(at Step) *Node {
 	return child.Node
 }
 
+// EditAlong is Edit for each step in turn.
+func (n *Node) EditAlong(way []Step) *Node {
+	for i := range way {
+		n = n.Edit(way[i])
+	}
+	return n
+}
+
+// SetAlong is Set at the end of a way. If that lies in a small element, the element is
+// written anew and not opened.
+func (n *Node) SetAlong(way []Step, v *Value) {
+	last := len(way) - 1
+	if last == 0 || way[last-1].Select != Element {
+		n.EditAlong(way[:last]).Set(way[last], *v)
+		return
+	}
+	n = n.EditAlong(way[:last-1])
+	at, self, e := &way[last-1], n.value(), Edit{At: way[last], Value: *v}
+	if element, _ := self.Step(*at); (element.Node == nil || element.Node.edits == nil) && e.fitsIn(element.source()) {
+		src := element.source()
+		w := wire.Buffer{Inline: make([]byte, 0, len(src)+len(v.Data)+8), Flat: true}
+		if e.spliceAny(&w, src) {
+			n.Set(*at, Value{Data: w.Inline})
+			return
+		}
+	}
+	n.Edit(*at).Set(e.At, *v)
+}
+
 // patch is Set for a message that is the old one with changes, so that what lies around
 // it in the source stays. set says whether there was an old one.
 func (n *Node) patch(at *Step, v *Value, set bool) {

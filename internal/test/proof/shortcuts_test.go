@@ -72,6 +72,29 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 	})
 }
 
+// Update always goes through the executor, and SetField of one place does not.
+func TestADirectSetEqualsAnUpdate(t *testing.T) {
+	forSpecimens(t, irregularSamples, func(s *specimen) error {
+		sweep, last := newSweep(s.Maker, s.want)
+		if sweep == "" {
+			return nil
+		}
+		for _, f := range forms {
+			m := snapshot(f.make(s))
+			direct, general := m.ToBuilder(), m.ToBuilder()
+			for match, err := range m.Select(sweep) {
+				path, value := must(match, err).Path(), goValue(s.Maker, last, s.Value(last, 0))
+				direct.SetField(path, value)
+				general.Update(path, func(dynamic.Match) (any, error) { return value, nil })
+				if got, want := encode(snapshot(direct)), encode(snapshot(general)); !bytes.Equal(got, want) {
+					return fmt.Errorf("%s, %s with %v: got\n%.600x, want\n%.600x", f.name, path, value, got, want)
+				}
+			}
+		}
+		return nil
+	})
+}
+
 // TestBuildingInAnyOrder sets fields by number and at random, and looks at the
 // builder on the way. Every look must stay as it was when taken.
 func TestBuildingInAnyOrder(t *testing.T) {
