@@ -133,7 +133,8 @@ func ExampleMessage_Encode() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if msg, err = msg.ToBuilder().SetField("name", "Bo").Build(); err != nil {
+	msg, err = msg.ToBuilder().SetField("name", "Bo").Build()
+	if err != nil {
 		log.Fatal(err)
 	}
 	data, err := msg.Encode(dynamic.Binary)

@@ -205,7 +205,8 @@ func TestChildBuilders(t *testing.T) {
 	if _, err := payer.GetField("name"); !errors.Is(err, dynamic.ErrDetached) {
 		t.Errorf("a read from a replaced oneof member gives %v", err)
 	}
-	if first.SetField("count", 1); !errors.Is(b.Err(), dynamic.ErrDetached) {
+	first.SetField("count", 1)
+	if !errors.Is(b.Err(), dynamic.ErrDetached) {
 		t.Errorf("a write to a removed element gives %v", b.Err())
 	}
 }

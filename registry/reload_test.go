@@ -164,7 +164,8 @@ func TestAThousandReloadsWithConcurrentReaders(t *testing.T) {
 		if changed, err := reg.Reload(t.Context()); !changed {
 			t.Fatalf("reload %d changed nothing: %v", i, err)
 		}
-		if runtime.Gosched(); i == 100 {
+		runtime.Gosched()
+		if i == 100 {
 			early = liveHeap()
 		}
 	}

@@ -162,7 +162,8 @@ func TestMistakesAreErrors(t *testing.T) {
 		t.Error("a nil message has a place")
 	}
 	var place *inspect.Place
-	if place.Skip(); place.Path() != "" || place.Depth() != 0 || place.Err() != nil || place.Value().Kind() != 0 {
+	place.Skip()
+	if place.Path() != "" || place.Depth() != 0 || place.Err() != nil || place.Value().Kind() != 0 {
 		t.Error("a nil Place has content")
 	}
 	if inspect.Sizes(nil).Bytes != 0 || inspect.Guess(nil, nil) != nil || inspect.Guess(new(dynamic.Resolver), nil) != nil {

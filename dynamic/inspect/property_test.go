@@ -41,7 +41,8 @@ func forSamples(t *testing.T, check func(t *testing.T, a, b *dynamic.Message)) {
 		decode := func(data []byte) *dynamic.Message {
 			return must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))
 		}
-		if check(t, decode(a), decode(b)); t.Failed() {
+		check(t, decode(a), decode(b))
+		if t.Failed() {
 			t.Fatalf("seed %d: %x and %x", seed, a, b)
 		}
 	}
@@ -189,7 +190,8 @@ func checkSums(t *testing.T, typ *dynamic.Type, s inspect.Size) {
 	t.Helper()
 	var sum int64
 	for i, part := range s.Parts {
-		if sum += part.Bytes; part.Bytes <= 0 || i > 0 && part.Bytes > s.Parts[i-1].Bytes {
+		sum += part.Bytes
+		if part.Bytes <= 0 || i > 0 && part.Bytes > s.Parts[i-1].Bytes {
 			t.Errorf("%s has %d bytes, out of order", part.Name, part.Bytes)
 		}
 		checkSums(t, typ, part)
@@ -244,7 +246,8 @@ func FuzzInspect(f *testing.F) {
 		checkClean(t, strings.ReplaceAll(shown(t, a), "\n", ""))
 		checkSums(t, typ, inspect.Sizes(a, b))
 		changes := must(inspect.Diff(a, b))
-		if checkClean(t, fmt.Sprint(changes)); (len(changes) == 0) != a.Equal(b) {
+		checkClean(t, fmt.Sprint(changes))
+		if (len(changes) == 0) != a.Equal(b) {
 			t.Errorf("Equal is %v, but the changes are %v", a.Equal(b), changes)
 		}
 	})

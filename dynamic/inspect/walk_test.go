@@ -21,7 +21,8 @@ func TestWalkSkipsAndStops(t *testing.T) {
 		for _, stop := range []bool{false, true} {
 			var got []string
 			for place := range inspect.Walk(m) {
-				if got = append(got, fmt.Sprint(place.Depth(), " ", place.Path())); len(got) == at+1 && stop {
+				got = append(got, fmt.Sprint(place.Depth(), " ", place.Path()))
+				if len(got) == at+1 && stop {
 					break
 				} else if len(got) == at+1 {
 					place.Skip()
@@ -42,7 +43,8 @@ func TestWalkSaysWhyAnAnyStaysShut(t *testing.T) {
 	for name, want := range map[string]error{"yard.Barrel": dynamic.ErrUnresolved, "yard.Crate": dynamic.ErrMalformed} {
 		var paths, failed []string
 		for place := range inspect.Walk(binary(field(4, field(1, "x/"+name)+field(2, "\xff")))) {
-			if paths = append(paths, place.Path()); errors.Is(place.Err(), want) {
+			paths = append(paths, place.Path())
+			if errors.Is(place.Err(), want) {
 				failed = append(failed, place.Path())
 			}
 		}

@@ -56,7 +56,8 @@ func (p *parser) joined(kind exprKind, operator string, part func() (*expression
 	var parts []*expression
 	for at := p.at; ; {
 		e, err := part()
-		if p.spaces(); err != nil {
+		p.spaces()
+		if err != nil {
 			return nil, err
 		}
 		switch {
@@ -172,7 +173,8 @@ func (p *parser) argument(o *operandSyntax) *errs.Error {
 	if err := p.relative(o); err != nil {
 		return err
 	}
-	if p.spaces(); !p.take(")") {
+	p.spaces()
+	if !p.take(")") {
 		return p.expected(")")
 	}
 	return nil

@@ -42,7 +42,8 @@ func load(t *testing.T, source *grpcsource.Source, want ...string) *schema.Set {
 			got = append(got, file.Path())
 		}
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		t.Errorf("files = %q, want %q", got, want)
 	}
 	return set

@@ -102,7 +102,8 @@ func FuzzPath(f *testing.F) {
 		_, err := typ.Path(text, "d")
 		check(t, tidy(err))
 		path, err := typ.Path(text)
-		if check(t, tidy(err)); err != nil {
+		check(t, tidy(err))
+		if err != nil {
 			return
 		}
 		must(typ.Path(path.String()))

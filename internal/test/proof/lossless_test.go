@@ -211,7 +211,8 @@ func TestEditsOfRegularBytesStayRegular(t *testing.T) {
 				continue
 			}
 			v, path := maker.Value(fd, -1), at.path+model.Name(fd)
-			if paths = append(paths, path); fd.IsList() {
+			paths = append(paths, path)
+			if fd.IsList() {
 				b.AddRepeatedField(path, goValue(maker, fd, v))
 				at.msg.Add(fd, v)
 			} else {

@@ -64,7 +64,8 @@ func newFilter(maker *sample.Maker, fd protoreflect.FieldDescriptor) (string, fu
 	subject, pick := "@", func(v model.Value) model.Value { return v }
 	if desc := fd.Message(); desc != nil {
 		inner := sample.Pick(maker, maker.Fields(desc))
-		switch subject = "@." + model.Name(inner); {
+		subject = "@." + model.Name(inner)
+		switch {
 		case inner.Cardinality() == protoreflect.Repeated:
 			return "len(" + subject + ") > 1", func(v model.Value) bool { return len(v.Message.Get(inner).Values) > 1 }
 		case maker.OneIn(3):

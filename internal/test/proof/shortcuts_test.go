@@ -25,7 +25,8 @@ func newSweep(maker *sample.Maker, m *model.Message) (path string, last protoref
 		return "", nil
 	}
 	for f := sample.Pick(maker, lists); ; {
-		switch path += "." + model.Name(f.Desc); {
+		path += "." + model.Name(f.Desc)
+		switch {
 		case last != nil && f.Desc.IsList() && maker.OneIn(2):
 			path += sample.Pick(maker, []string{"[0]", "[1]", "[-1]"})
 		case f.Desc.Cardinality() == protoreflect.Repeated:
@@ -35,10 +36,12 @@ func newSweep(maker *sample.Maker, m *model.Message) (path string, last protoref
 		if last.Message() == nil || model.IsAny(last.Message()) || maker.OneIn(5) {
 			return path, last
 		}
-		if m = model.New(last.Message()); len(f.Values) > 0 {
+		m = model.New(last.Message())
+		if len(f.Values) > 0 {
 			m = sample.Pick(maker, f.Values).Message
 		}
-		if f = m.Get(sample.Pick(maker, maker.Fields(m.Desc))); len(m.Fields) > 0 && !maker.OneIn(3) {
+		f = m.Get(sample.Pick(maker, maker.Fields(m.Desc)))
+		if len(m.Fields) > 0 && !maker.OneIn(3) {
 			f = sample.Pick(maker, m.Fields)
 		}
 	}
@@ -107,7 +110,8 @@ func TestBuildingInAnyOrder(t *testing.T) {
 		b, done, looks := typeOf(whole.Desc).NewBuilder(), model.New(whole.Desc), map[reader][]byte{}
 		for _, f := range fields {
 			part := &model.Message{Desc: whole.Desc, Fields: []*model.Field{f}}
-			if done.Merge(part); maker.OneIn(2) {
+			done.Merge(part)
+			if maker.OneIn(2) {
 				b.SetField(f.Desc, goField(maker, f))
 			} else {
 				fill(b, part)
