@@ -95,10 +95,11 @@ func (h homes) of(name protoreflect.FullName) string {
 	if file := h[name]; file != "" || !strings.HasPrefix(string(name), "google.protobuf.") {
 		return file
 	}
-	if known, err := protoregistry.GlobalFiles.FindDescriptorByName(name); err == nil {
-		return known.ParentFile().Path()
+	known, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
+	if message, ok := known.(protoreflect.MessageDescriptor); err != nil || ok && message.IsMapEntry() {
+		return "" // as in add
 	}
-	return ""
+	return known.ParentFile().Path()
 }
 
 // resolve makes the files' references absolute, and gives them the imports that those need.
