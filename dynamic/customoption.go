@@ -41,7 +41,7 @@ func optionsOf(types *Resolver, desc protoreflect.Descriptor, option any) (optio
 			types = NewResolver(x.TypeDescriptor().ParentFile())
 		}
 	}
-	t, unknown := types.schema().Lookup("." + string(own.Descriptor().FullName()))
+	t, unknown := types.schema().Options(string(own.Descriptor().FullName()))
 	if unknown != nil {
 		return nil, nil, unknown
 	}

@@ -1,6 +1,8 @@
 package dynamic
 
 import (
+	"cmp"
+	"errors"
 	"math"
 	"reflect"
 	"strings"
@@ -115,6 +117,24 @@ func resolve(t *wire.Table, a *tree.Anchor, field any, use matchUse) (*path.Prog
 		return p.At(&f.key)
 	}
 	return compile(t, field)
+}
+
+// resolveAfterFetching tries again after resolve has failed on the message v. A name that the
+// schema lacks so far may come with the type of a payload in v.
+func resolveAfterFetching(v tree.Value, field any, err error) (*path.Program, error) {
+	text, ok := field.(string)
+	if !ok || !errors.Is(err, ErrName) || !strings.Contains(text, "..") || !v.Table().Schema.Fetches() {
+		return nil, err
+	}
+	var unopened error
+	for found := range v.Audit {
+		unopened = cmp.Or(unopened, found.Err)
+	}
+	p, err := path.Compile(v.Table(), text, nil)
+	if errors.Is(err, ErrName) && unopened != nil {
+		return nil, unopened
+	}
+	return p, err
 }
 
 // compile is resolve for the fields that are the same in every message. Like all that it

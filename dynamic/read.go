@@ -31,6 +31,9 @@ func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
 		anchor = b.anchor
 	}
 	p, err := resolve(v.Table(), anchor, field, forReading)
+	if err != nil {
+		p, err = resolveAfterFetching(v, field, err)
+	}
 	return v, p, err
 }
 

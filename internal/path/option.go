@@ -20,7 +20,7 @@ type optionFilter struct {
 }
 
 func (c *compiler) optionFilter(t *term) (*optionFilter, *errs.Error) {
-	options, err := c.schema.Lookup(".google.protobuf.FieldOptions")
+	options, err := c.schema.Options("google.protobuf.FieldOptions")
 	if err == nil {
 		err = nameOptions(t.filter, options)
 	}

@@ -214,6 +214,28 @@ func (s *Schema) Extension(name protoreflect.FullName) *Field {
 	return nil
 }
 
+// Options returns the table of a type of options, by its full name, with all the extensions that
+// are known by now. A table's fields are fixed, so one that a fetched file has come too late for
+// is made anew, in a schema of its own.
+func (s *Schema) Options(name string) (*Table, *errs.Error) {
+	t, err := s.Lookup("." + name)
+	if err != nil || s.index.source == nil {
+		return t, err
+	}
+	extensions := s.extensionsOf(t.Desc)
+	if !slices.ContainsFunc(extensions, func(x protoreflect.ExtensionDescriptor) bool { return t.Field(x.Number()) == nil }) {
+		return t, nil
+	}
+	var files []protoreflect.FileDescriptor
+	for _, x := range extensions {
+		files = append(files, x.ParentFile())
+	}
+	return NewSchema(files).Of(t.Desc), nil
+}
+
+// Fetches reports whether the schema may still get more types from its source.
+func (s *Schema) Fetches() bool { return s.index.source != nil }
+
 // Tables yields the files' own types by name, without map entries. It has the source compile them all.
 func (s *Schema) Tables() iter.Seq[*Table] {
 	return func(yield func(*Table) bool) {

@@ -143,6 +143,39 @@ func TestEachValueHasItsOwnSchema(t *testing.T) {
 	}
 }
 
+func TestASearchKnowsTheNamesOfAPayloadsSchema(t *testing.T) {
+	server, _ := start(t)
+	server.SeedSchema("pii.proto", 1, 1, source(`package acme; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { bool pii = 50000; }`))
+	server.SeedSchema("acme.Gift", 1, 2, source(`package acme; import "pii.proto"; message Gift { string to = 1 [(pii) = true]; int32 cents = 2; }`,
+		sr.SchemaReference{Name: "pii.proto", Subject: "pii.proto", Version: 1}))
+	server.SeedSchema("events-value", 1, 3, source(`import "google/protobuf/any.proto"; message Event { google.protobuf.Any body = 1; }`))
+	const (
+		header = "\x00\x00\x00\x00\x03\x00"
+		gift   = header + "\x0a\x15\x0a\x0bx/acme.Gift\x12\x06\x0a\x02Bo\x10\x05"
+		other  = header + "\x0a\x11\x0a\x0bx/acme.Gone\x12\x02\x10\x05"
+	)
+	for _, path := range []string{"..option(acme.pii)", "..to"} {
+		client := must(confluent.New(server.URL()))
+		redact := func(value string) (*dynamic.Message, error) {
+			return must(client.Decode(t.Context(), []byte(value))).ToBuilder().ClearField(path).Build()
+		}
+		if _, err := redact(header); !errors.Is(err, dynamic.ErrName) {
+			t.Errorf("%s with no payload: %v", path, err)
+		}
+		if _, err := redact(other); !errors.Is(err, dynamic.ErrUnresolved) {
+			t.Errorf("%s with a payload of unknown type: %v", path, err)
+		}
+		m := must(redact(gift))
+		if got, want := string(must(m.Encode(dynamic.JSON))), `{"body":{"@type":"x/acme.Gift","cents":5}}`; got != want {
+			t.Errorf("%s leaves %s, want %s", path, got, want)
+		}
+		to := must(m.Type().Resolver().Type("acme.Gift")).Descriptor().Fields().ByName("to")
+		if pii, err := dynamic.GetOption[bool](m.Type().Resolver(), to, "acme.pii"); !pii {
+			t.Errorf("the option is not set: %v", err)
+		}
+	}
+}
+
 func TestValuesThatCannotBeRead(t *testing.T) {
 	server, requests := start(t)
 	server.SeedSchema("a", 1, 1, source(`message A {}`))
