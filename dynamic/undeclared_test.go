@@ -89,3 +89,24 @@ func TestAWriteInsideLargeBytesThatLookLikeText(t *testing.T) {
 		}
 	}
 }
+
+func TestBareTextReplacesOnlyText(t *testing.T) {
+	// Field 1 is text, 2 a message, and 3 packed numbers.
+	m := untyped("0a03616263 12020803 1a040102ac02")
+	for _, c := range []struct{ path, literal, want string }{
+		{"1", "9", "0a0139 12020803 1a040102ac02"},
+		{"2", "9", ""},
+		{"3[0]", "9", ""},
+		{"3", "0xff", ""},
+		{"3", `"\xff"`, "0a03616263 12020803 1a01ff"},
+		{"3[0].as(int32)", "9", "0a03616263 12020803 1a040902ac02"},
+	} {
+		got, err := m.ToBuilder().SetField(c.path, dynamic.Literal(c.literal)).Build()
+		switch {
+		case c.want == "" && !errors.Is(err, dynamic.ErrValue), c.want != "" && err != nil:
+			t.Errorf("%s=%s gives %v", c.path, c.literal, err)
+		case c.want != "" && string(must(got.Encode(dynamic.Binary))) != string(unhex(c.want)):
+			t.Errorf("%s=%s gives %x", c.path, c.literal, must(got.Encode(dynamic.Binary)))
+		}
+	}
+}

@@ -2,11 +2,13 @@ package path
 
 import (
 	"cmp"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -34,6 +36,8 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 		return r.choose(s, data, depth, count)
 	case r.writing && s.next.op == opEnd && r.writer.takesList():
 		return r.writeUndeclaredList(s, last.Field, count, depth)
+	case count > 1 && isOneRecord(data, s.field):
+		return r.here(errs.New(errs.ErrAmbiguous, "field %s holds bytes, which read as %d packed values of %s. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count, s.field.TypeName()))
 	case count > 1:
 		return r.here(errs.New(errs.ErrAmbiguous, "field %s occurs %d times. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count))
 	case count == 0 && r.writing && !r.clearing && !s.field.IsUntyped() && (!r.skipAbsent || s.next.op == opEnd):
@@ -42,6 +46,8 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 		return nil
 	case count == 0 && s.field.IsUntyped() && s.next.op == opEnd:
 		return r.missing(noWireType, s.field.Name)
+	case count == 0 && s.field.IsUntyped() && r.writing:
+		return r.missing("there is no field %s. A write to %[1]s.as(bytes) of \"\" makes an empty message there", s.field.Name)
 	case count == 0:
 		return r.missing("there is no field %s", s.field.Name)
 	}
@@ -49,6 +55,16 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 	err = r.run(s.next, last, count > 0)
 	r.pop()
 	return err
+}
+
+func isOneRecord(b []byte, f *wire.Field) bool {
+	count := 0
+	for r := range wire.Records(b) {
+		if r.Number() == f.Number {
+			count++
+		}
+	}
+	return count == 1
 }
 
 // choose goes on from those of the count values that the brackets of s choose.
@@ -123,6 +139,11 @@ func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wi
 // convertUntyped converts a value for a record that was guessed to be of f's type. If the value
 // does not fit that, any type of the same wire type will do.
 func convertUntyped(c *coerce.Converter, f *wire.Field, depth wire.Depth, value any) (tree.Value, error) {
+	l, isLiteral := value.(coerce.Literal)
+	if isLiteral && !strings.HasPrefix(l.Text, `"`) && (f.Class == wire.Bytes || f.Class == wire.Message && !coerce.IsMessageLiteral(value)) {
+		return tree.Value{}, errs.New(errs.ErrValue, "this holds no text, and would become the text %s. "+
+			`Put text or bytes in double quotes, as in "\x01\xff", or give the type of packed numbers, as in %s[0].as(int64)`, strs.Brief(l.Text), f.Name)
+	}
 	v, err := c.Single(f, depth, value)
 	if err == nil || f.Wire == protowire.StartGroupType || f.Message != nil && coerce.IsMessageLiteral(value) {
 		return v, err
