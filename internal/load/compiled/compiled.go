@@ -28,8 +28,9 @@ var (
 	// ErrTooLarge refuses more than MaxSize bytes.
 	ErrTooLarge = fmt.Errorf("the compiled code is, or unpacks to, more than the limit of %d GiB", MaxSize>>30)
 
-	errNone = errors.New("this compiled code holds no protobuf descriptors")
-	errLite = errors.New("this code was generated for protobuf's lite runtime, which keeps no descriptors. Only its .proto files have the schema")
+	errNone        = errors.New("this compiled code holds no protobuf descriptors")
+	errLite        = errors.New("this code was generated for protobuf's lite runtime, which keeps no descriptors. Only its .proto files have the schema")
+	errOnlySources = fmt.Errorf("%w, but it has .proto files. Unpack it with unzip, and name that folder", errNone)
 	// A program that uses the full runtime has the lite one's symbols too.
 	errLiteOrShared = fmt.Errorf("%w. It uses protobuf's lite runtime, which keeps none, or has them in a shared library that it loads", errNone)
 )
@@ -44,7 +45,12 @@ var nativeMagics = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\x
 
 // Is reports whether a file is compiled code, given its name and its first HeadSize bytes.
 func Is(name string, head []byte) bool {
-	return IsPython(name) || path.Ext(name) == ".pyc" || startsWith(head, zipMagic, classMagic) || startsWith(head, nativeMagics...)
+	return IsPython(name) || path.Ext(name) == ".pyc" || isArchive(name, head) || startsWith(head, classMagic) || startsWith(head, nativeMagics...)
+}
+
+// isArchive also knows a jar that has a shell script before it, to be run as a program.
+func isArchive(name string, head []byte) bool {
+	return startsWith(head, zipMagic) || startsWith(head, "#!") && (path.Ext(name) == ".jar" || path.Ext(name) == ".war")
 }
 
 // IsModule reports whether a file in a folder or an archive is worth searching.
@@ -88,7 +94,7 @@ func (s *Scanner) search(name string, data []byte, nesting int) error {
 		for literal := range pythonLiterals(data) {
 			s.keepWhole(literal)
 		}
-	case startsWith(data, zipMagic):
+	case isArchive(name, data):
 		return s.searchArchive(data, nesting)
 	case isClass(data):
 		return s.searchClass(data)
@@ -110,6 +116,9 @@ func (s *Scanner) searchArchive(data []byte, nesting int) error {
 		return fmt.Errorf("the archive is damaged or cut short: %w", err)
 	}
 	for _, member := range archive.File {
+		if path.Ext(member.Name) == ".proto" && s.why == nil {
+			s.why = errOnlySources
+		}
 		if !IsModule(member.Name) {
 			continue
 		}

@@ -46,6 +46,7 @@ var (
 		"gzipped":                     "MZ" + gzipped("no descriptor") + gzipped(descriptor) + "rest",
 		"A.class":                     class,
 		"a jar in a jar":              zipped("BOOT-INF/lib/a.jar", zipped("A.class", class)),
+		"executable.jar":              "#!/bin/sh\nexec java -jar $0\n" + zipped("A.class", class),
 		"new_pb2.py":                  `D = pool.AddSerializedFile(b'\n\x07\x61.proto\x12\x01p\"\x03\n\x01M')`,
 		"formatted_pb2.py":            "D = pool.AddSerializedFile(\r\n  b\"\\n\\7a.proto\"\r\n  b'\\x12\\x01p\"\\x03\\n\\x01M'\r\n)",
 		"old_pb2.py":                  `FileDescriptor(name='a.proto', serialized_pb=_b('\n\007a.proto\022\001p\"\003\n\001M'))`,
@@ -74,6 +75,12 @@ func TestKeepsFilesThatShareOnlyAName(t *testing.T) {
 	got, err := search("a.so", "\x7fELF"+other+"\x00"+descriptor+"\x00"+other)
 	if len(got) != 2 || string(got[0]) != descriptor || string(got[1]) != other {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAJarOfSourcesIsNamed(t *testing.T) {
+	if _, err := search("a.jar", zipped("p/a.proto", "")); !errors.Is(err, errOnlySources) {
+		t.Errorf("got %v", err)
 	}
 }
 

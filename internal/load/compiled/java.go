@@ -38,7 +38,7 @@ func isClass(data []byte) bool {
 func (s *Scanner) searchClass(data []byte) error {
 	if bytes.Contains(data, []byte("/GeneratedMessageLite")) {
 		s.why = errLite
-	} else if s.why == nil && bytes.Contains(data, []byte("protobuf/GeneratedMessage")) {
+	} else if !errors.Is(s.why, errLite) && bytes.Contains(data, []byte("protobuf/GeneratedMessage")) {
 		s.why = errMessageClass
 	}
 	if !bytes.Contains(data, []byte("internalBuildGeneratedFileFrom")) {
