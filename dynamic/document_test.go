@@ -140,6 +140,14 @@ func TestKeepLayout(t *testing.T) {
 			func(b builder) builder { return b.SetField("payer.name", "c") }, "order_id: 'a'\n\n# how\npayer {\n  name: 'c'\n}\nsizes: 1\n"},
 		{"and so in JSON", "{\n  \"blob\": \"\",\n\n  \"payer\": {}\n}",
 			func(b builder) builder { return b.SetField("card", "c") }, "{\n  \"blob\": \"\",\n\n  \"card\": \"c\"\n}"},
+		{"elements that change places take their comments and spellings", "# Sizes\n# small\nsizes: 0x1 # a\n# large\nsizes: 2\nsizes: 3 # c\n",
+			func(b builder) builder { return b.SetField("sizes", []int{3, 2, 4, 1}) }, "# Sizes\nsizes: 3 # c\n# large\nsizes: 2\nsizes: 4\n# small\nsizes: 0x1 # a\n"},
+		{"so do messages, in a list with commas", "items: [\n  { count: 1 # a\n  },\n  { sku: 'b' } # b\n]",
+			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b"}, {"count": 1}}) }, "items: [\n  { sku: 'b' }, # b\n  { count: 1 # a\n  }\n]"},
+		{"a file's header stays on top", "# proto-message: Order\nsizes: 1\n# b\nsizes: 2\n",
+			func(b builder) builder { return b.SetField("sizes", []int{2, 1}) }, "# proto-message: Order\n# b\nsizes: 2\nsizes: 1\n"},
+		{"an integer that is no double stays", `{"extra": {"id": 12345678901234567890}}`,
+			func(b builder) builder { return b.SetField("card", "c") }, `{"extra": {"id": 12345678901234567890}, "card": "c"}`},
 		{"a Struct is entered", `{"extra":{"b":[1.0,2e0],"a":null}}`,
 			func(b builder) builder { return b.SetField(`extra.fields["b"].list_value.values[0]`, "x") }, `{"extra":{"b":["x",2e0],"a":null}}`},
 	} {
@@ -173,6 +181,18 @@ func TestWhatIsKeptUnreadIsNotLostElsewhere(t *testing.T) {
 	}
 	if got := must(m.Encode(dynamic.Text, dynamic.DiscardUnknown())); string(got) != "buyer { } # note\n" {
 		t.Errorf("discarding gives %q", got)
+	}
+}
+
+func TestAnIntegerThatIsNoDoubleIsNotRoundedElsewhere(t *testing.T) {
+	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(`{"extra": {"id": 12345678901234567890}}`), dynamic.KeepLayout()))
+	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
+		if _, err := m.Encode(format, dynamic.Canonical()); !errors.Is(err, dynamic.ErrValue) {
+			t.Errorf("%v gives %v", format, err)
+		}
+		if _, err := m.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil {
+			t.Errorf("%v with DiscardUnknown gives %v", format, err)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // KeepLayout lets Decode keep its JSON or text with the message, and with what is built
@@ -48,7 +49,11 @@ func styleTally(d *encoding.Document, option flag) encoding.Tally {
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
 	v, d := m.value(), m.document
-	if d == nil || !s.keepsLayout(d, format) {
+	switch {
+	case d != nil && s.keepsLayout(d, format):
+	case d != nil && d.Rounded && !s.has(discardUnknown):
+		return nil, errs.New(ErrValue, "a google.protobuf.Value has an integer that its double would change, which only the layout of its own document can hold").Lifted("DiscardUnknown")
+	default:
 		return encode(w, v, format, s)
 	}
 	data := v.Bytes()

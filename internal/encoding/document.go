@@ -13,8 +13,10 @@ type Document struct {
 	// Shadowed holds, in order, the offset of each entry in text that a later one with
 	// the same key overrides.
 	Shadowed []int
-	Style    Style
-	Options  ReadOptions
+	// Rounded is set if Data has a double for an integer that is not one.
+	Rounded bool
+	Style   Style
+	Options ReadOptions
 	// Last is the latest write to the message, or nil.
 	Last *Write
 	// Searched is set once a write has gone through .., which leaves nothing shadowed.

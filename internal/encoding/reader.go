@@ -26,8 +26,9 @@ type Reader struct {
 	Out []byte
 	// Faults holds what is wrong so far, with paths from the message being read.
 	Faults []Fault
-	// Style is tallied only under KeepLayout.
-	Style Style
+	// Style is tallied only under KeepLayout, and Rounded set.
+	Style   Style
+	Rounded bool
 
 	// dropped is set once AllErrors has gone on past a fault.
 	json, stopped, dropped bool
@@ -106,7 +107,8 @@ func (r *Reader) Finish(t *wire.Table) (result Result) {
 		if r.KeepLayout {
 			slices.Sort(r.shadowed)
 			result.Document = &Document{
-				JSON: r.json, Source: r.Src, Data: result.Data, Kept: r.kept, Shadowed: r.shadowed, Style: r.Style, Options: r.ReadOptions,
+				JSON: r.json, Source: r.Src, Data: result.Data, Kept: r.kept, Shadowed: r.shadowed,
+				Rounded: r.Rounded, Style: r.Style, Options: r.ReadOptions,
 			}
 		}
 	}

@@ -222,7 +222,11 @@ func (r *reader) checkExact(x float64, at int) {
 	if strings.ContainsAny(text, ".eE") {
 		return
 	}
-	if printed := strconv.FormatFloat(x, 'f', -1, 64); printed != text && strconv.FormatFloat(x, 'f', 0, 64) != text {
+	switch printed := strconv.FormatFloat(x, 'f', -1, 64); {
+	case printed == text || strconv.FormatFloat(x, 'f', 0, 64) == text:
+	case r.KeepLayout:
+		r.Rounded = true
+	default:
 		const maxShown = 200
 		r.Fail(at, errs.New(errs.ErrValue, "a google.protobuf.Value holds a double, which would turn %s into %s. Put it in quotes to keep it",
 			strs.Shorten(text, maxShown), strs.Shorten(printed, maxShown)).Lifted("DiscardUnknown"))

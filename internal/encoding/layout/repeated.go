@@ -3,6 +3,7 @@ package layout
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"strconv"
 
 	"github.com/dynpb/dynpb/internal/align"
@@ -115,7 +116,14 @@ func (s *splicer) elements(e *elements, f field) error {
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
 	slots := f.writes.replay(len(before), len(after))
 	if slots == nil {
-		slots = alignByContent(before, after)
+		seed := maphash.MakeSeed()
+		was, is := hashes(seed, before), hashes(seed, after)
+		common := align.Common(was, is)
+		if origins := survivors(was, is, common); s.mayMove && !slices.IsSorted(origins) {
+			s.reorder(e, origins)
+			return nil
+		}
+		slots = slotsAround(common, len(before), len(after))
 	}
 	next := 0
 	for i, slot := range slots {
@@ -154,19 +162,19 @@ func valuesOf(run wire.Run, b []byte) (values []value) {
 	return values
 }
 
-// alignByContent is for a list whose writes do not tell where each element came
-// from. Equal elements go together, and those in between go by their order.
-func alignByContent(before, after []value) []slot {
-	seed := maphash.MakeSeed()
-	hashes := func(values []value) []uint64 {
-		sums := make([]uint64, len(values))
-		for i, v := range values {
-			sums[i] = v.bits ^ maphash.Bytes(seed, v.data)
-		}
-		return sums
+func hashes(seed maphash.Seed, values []value) []uint64 {
+	sums := make([]uint64, len(values))
+	for i, v := range values {
+		sums[i] = v.bits ^ maphash.Bytes(seed, v.data)
 	}
-	slots := make([]slot, 0, len(after))
-	align.Gaps(align.Common(hashes(before), hashes(after)), align.Pair{A: len(before), B: len(after)}, func(from, to align.Pair) {
+	return sums
+}
+
+// slotsAround is for a list whose writes do not tell where each element came from. The
+// common elements go together, and those in between go by their order.
+func slotsAround(common []align.Pair, had, has int) []slot {
+	slots := make([]slot, 0, has)
+	align.Gaps(common, align.Pair{A: had, B: has}, func(from, to align.Pair) {
 		for i := range to.B - from.B {
 			if origin := from.A + i; origin < to.A {
 				slots = append(slots, slot{origin: origin})

@@ -21,6 +21,9 @@ type splicer struct {
 	// root is the document's one value in JSON.
 	root  encoding.Item
 	edits []edit
+	// moves are made in the place of the edits, if there are any: see move.go.
+	moves   []edit
+	mayMove bool
 	// common is the style of the whole document, once something has been added.
 	common *style
 }
@@ -55,11 +58,17 @@ func (c *change) isNone() bool { return len(c.writes) == 0 && c.before.equal(c.a
 // type t at the depth. The options style what is added, where the document has no
 // style of its own. The result may be the document's own Source.
 func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+	// A round of moves may bring others to light, in lists that lie deeper.
+	const maxRounds = 4
+	return splice(d, t, data, depth, options, maxRounds)
+}
+
+func splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions, rounds int) ([]byte, error) {
 	c := change{value{data: d.Data}, value{data: data}, depth, writesOf(d.Last)}
 	if c.isNone() && !d.Searched {
 		return d.Source, nil
 	}
-	s := splicer{Document: d, options: encoding.WriteOptions{
+	s := splicer{Document: d, mayMove: rounds > 0, options: encoding.WriteOptions{
 		ProtoNames:      prefers(d.Style.ProtoNames, options.ProtoNames),
 		EnumNumbers:     prefers(d.Style.EnumNumbers, options.EnumNumbers),
 		Int64Numbers:    prefers(d.Style.Int64Numbers, options.Int64Numbers),
@@ -73,13 +82,20 @@ func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, 
 	} else {
 		err = s.message(t, s.newBlock(text.Fields(d.Source), nil), c)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if len(s.edits) == 0 {
+	case len(s.moves) > 0:
+		moved, err := s.read(s.result(s.moves), t, depth)
+		if err != nil {
+			return nil, err
+		}
+		moved.Last, moved.Searched = d.Last, d.Searched
+		return splice(moved, t, data, depth, options, rounds-1)
+	case len(s.edits) == 0:
 		return d.Source, nil
 	}
-	out := s.result()
+	out := s.result(s.edits)
 	return out, s.verify(out, t, data, depth)
 }
 
@@ -90,10 +106,10 @@ func prefers(evidence encoding.Tally, otherwise bool) bool {
 func (s *splicer) replace(from, to int, text string) { s.edits = append(s.edits, edit{from, to, text}) }
 
 // result makes the edits. What two of them both remove is removed once.
-func (s *splicer) result() []byte {
-	slices.SortStableFunc(s.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
+func (s *splicer) result(edits []edit) []byte {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	size := len(s.Source)
-	for _, e := range s.edits {
+	for _, e := range edits {
 		size += len(e.text)
 	}
 	out, at := make([]byte, 0, size), 0
@@ -104,7 +120,7 @@ func (s *splicer) result() []byte {
 		}
 		out = append(out, piece...)
 	}
-	for _, e := range s.edits {
+	for _, e := range edits {
 		add(s.Source[at:max(at, e.from)])
 		add([]byte(e.text))
 		at = max(at, e.to)
@@ -113,19 +129,27 @@ func (s *splicer) result() []byte {
 	return out
 }
 
+// read reads a result as the document was read.
+func (s *splicer) read(out []byte, t *wire.Table, depth wire.Depth) (*encoding.Document, error) {
+	read := text.ReadDocument
+	if s.JSON {
+		read = json.ReadDocument
+	}
+	result := read(t, out, depth, encoding.ReadOptions{KeepLayout: true, Hex: s.Options.Hex, AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved})
+	if !result.OK {
+		return nil, errs.New(errs.ErrValue, "the edited document would not read back: %v", result.Errors[0])
+	}
+	return result.Document, nil
+}
+
 // verify reads the result back, since it is about to replace someone's file.
 func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Depth) error {
-	read := text.Read
-	if s.JSON {
-		read = json.Read
-	}
-	options := encoding.ReadOptions{KeepLayout: true, Hex: s.Options.Hex, AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved}
-	got, _, err := read(t, out, depth, options)
+	got, err := s.read(out, t, depth)
 	if err != nil {
-		return errs.New(errs.ErrValue, "the edited document would not read back: %v", err)
+		return err
 	}
 	equalityKey := func(b []byte) []byte { return t.EqualityKey(t.WithoutUnknown(b, depth)) }
-	if !bytes.Equal(got, want) && !bytes.Equal(equalityKey(got), equalityKey(want)) {
+	if !bytes.Equal(got.Data, want) && !bytes.Equal(equalityKey(got.Data), equalityKey(want)) {
 		return errs.New(errs.ErrValue, "the edited document would not mean what the message does").Lifted("Canonical")
 	}
 	return nil
