@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -146,6 +147,18 @@ func TestKeepLayout(t *testing.T) {
 			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b"}, {"count": 1}}) }, "items: [\n  { sku: 'b' }, # b\n  { count: 1 # a\n  }\n]"},
 		{"a file's header stays on top", "# proto-message: Order\nsizes: 1\n# b\nsizes: 2\n",
 			func(b builder) builder { return b.SetField("sizes", []int{2, 1}) }, "# proto-message: Order\n# b\nsizes: 2\nsizes: 1\n"},
+		{"a changed message is the old one that it is most like", "items { sku: 'a' # a\n count: 1 }\nitems { sku: 'b' # b\n count: 2 }\n",
+			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b", "count": 9}}) }, "items { sku: 'b' # b\n count: 9 }\n"},
+		{"an emptied list stays for the sake of its comments", "sizes: [\n  # 1, off\n  2 # b\n]\n",
+			func(b builder) builder { return b.ClearField("sizes[0]") }, "sizes: [\n  # 1, off\n]\n"},
+		{"a new first element goes above the old one's comment", "# Sizes\n# a\nsizes: 1\n# b\nsizes: 2\n",
+			func(b builder) builder { return b.InsertRepeatedField("sizes", 0, 3) }, "# Sizes\nsizes: 3\n# a\nsizes: 1\n# b\nsizes: 2\n"},
+		{"a new element has its lists as its neighbour does", "items { tags: ['a', 'b'] }\nsizes: 1\nsizes: 2\n",
+			func(b builder) builder {
+				return b.AddRepeatedField("items", map[string]any{"tags": []string{"c", "d"}})
+			},
+			"items { tags: ['a', 'b'] }\nitems { tags: ['c', 'd'] }\nsizes: 1\nsizes: 2\n"},
+		{"base64 keeps its alphabet", `{"blob": "-_8="}`, func(b builder) builder { return b.SetField("blob", "\xff\xfe") }, `{"blob": "__4="}`},
 		{"an integer that is no double stays", `{"extra": {"id": 12345678901234567890}}`,
 			func(b builder) builder { return b.SetField("card", "c") }, `{"extra": {"id": 12345678901234567890}, "card": "c"}`},
 		{"a Struct is entered", `{"extra":{"b":[1.0,2e0],"a":null}}`,
@@ -181,6 +194,43 @@ func TestWhatIsKeptUnreadIsNotLostElsewhere(t *testing.T) {
 	}
 	if got := must(m.Encode(dynamic.Text, dynamic.DiscardUnknown())); string(got) != "buyer { } # note\n" {
 		t.Errorf("discarding gives %q", got)
+	}
+}
+
+func TestAnUnreadPayloadIsWrittenOnlyAsAWhole(t *testing.T) {
+	for format, document := range map[dynamic.Format]string{
+		dynamic.JSON: `{"detail": {"@type": "x/old.Item", "sku": "precious"}}`,
+		dynamic.Text: `detail { [x/old.Item] { sku: "precious" } }`,
+	} {
+		m := must(typeNamed("Order").Decode(format, []byte(document), dynamic.KeepLayout()))
+		for name, b := range map[string]*dynamic.Builder{
+			"a known type":     m.ToBuilder().SetField("detail.type_url", "x/shop.Item"),
+			"an unknown type":  m.ToBuilder().SetField("detail.type_url", "x/new.Item"),
+			"a cleared value":  m.ToBuilder().ClearField("detail.value"),
+			"an empty value":   m.ToBuilder().SetField("detail.value", ""),
+			"some other value": m.ToBuilder().SetField("detail.value", "\x08\x01"),
+		} {
+			if got, err := must(b.Build()).Encode(format); !errors.Is(err, dynamic.ErrUnresolved) {
+				t.Errorf("%s in %v gives %s, %v", name, format, got, err)
+			}
+		}
+		if got, err := must(m.ToBuilder().ClearField("detail").Build()).Encode(format); err != nil || bytes.Contains(got, []byte("precious")) {
+			t.Errorf("clearing it in %v gives %s, %v", format, got, err)
+		}
+	}
+}
+
+func TestInsertingIntoAKeptDocumentCopiesNoList(t *testing.T) {
+	const size = 2000
+	b := must(typeNamed("Order").Decode(dynamic.Text, []byte(strings.Repeat("sizes: 1\n", size)), dynamic.KeepLayout())).ToBuilder()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range size {
+		b.InsertRepeatedField("sizes", 2*i, 2).AddRepeatedField("sizes", 3)
+	}
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / size; each > 4*size || b.Err() != nil {
+		t.Errorf("a turn allocates %d bytes, and gives %v", each, b.Err())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/path"
 )
 
 // journal notes the writes to a message that was decoded with [KeepLayout]. A
@@ -50,11 +51,12 @@ func (j *journal) noteEach(b *Builder, verb encoding.Verb, field any, suffix str
 		field = p.WithReport(nil) // only the write itself is to count
 	}
 	var writes []encoding.Write
-	for match, err := range selectMatches(b, field) {
-		if err != nil {
-			break // the write itself reports it, or creates what is missing
-		}
-		writes = append(writes, encoding.Write{Verb: verb, Path: match.Path() + suffix})
+	// No value is handed out, since to freeze a list would have the write copy it.
+	if v, p, err := locate(b, field); err == nil {
+		_ = p.Select(&v, func(match *path.Match) bool { // the write itself reports an error, or creates what is missing
+			writes = append(writes, encoding.Write{Verb: verb, Path: match.Location.String() + suffix})
+			return true
+		})
 	}
 	j.add(b, field, writes)
 }

@@ -91,15 +91,15 @@ func findKept(v tree.Value) error {
 		return nil
 	}
 	for found := range v.Audit {
-		if err := keptError(found.Table, found.Unknown); err != nil {
+		if err := KeptError(found.Table, found.Unknown); err != nil {
 			return errs.PrependPath(err, tree.PathOf(found.Steps))
 		}
 	}
 	return nil
 }
 
-// keptError returns the error for the first kept member of the message b, or nil.
-func keptError(t *wire.Table, b []byte) error {
+// KeptError returns the error for the first kept member of the message b, or nil.
+func KeptError(t *wire.Table, b []byte) error {
 	for member := range Kept(b) {
 		// Only the name is quoted, since what the schema does not know may be secret.
 		name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]

@@ -143,7 +143,7 @@ func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool)
 
 func unknownError(t *wire.Table, b []byte) error {
 	if onlyKept(t, b) {
-		return keptError(t, b)
+		return KeptError(t, b)
 	}
 	const maxListed = 8
 	var numbers []string

@@ -55,6 +55,11 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 	if err != nil && !unread {
 		return err
 	}
+	if !unread && p.EmitKept {
+		if err := encoding.KeptError(t, b); err != nil {
+			return err
+		}
+	}
 	url, _ := t.ReadAny(b)
 	p.open('{')
 	p.member(`"`+typeName+`"`, true)

@@ -3,6 +3,7 @@ package layout
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -142,12 +143,15 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 		}
 	}
 	at := first.Start
-	if alone {
+	// The comments above an item are its own, but those atop a file may be the file's.
+	switch {
+	case !alone:
+	case b.isRemoved(0) || b.owner == nil && len(b.Items) == 1:
 		at = s.lineStart(at)
-		// The comments above an item are its own, but those atop a file are the file's.
-		for b.owner != nil && !b.isRemoved(0) && s.isComment(s.lineStart(at-1)) {
-			at = s.lineStart(at - 1)
-		}
+	case b.owner == nil:
+		at = s.commentsOfFirst(first, &b.Items[1]).from
+	default:
+		at = s.commentsAbove(first, math.MaxInt).from
 	}
 	s.replace(at, at, out.String())
 }

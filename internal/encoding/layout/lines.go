@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/encoding"
@@ -119,4 +120,44 @@ func (s *splicer) spreadsLike(b *block, i int, n node) bool {
 		return s.spansLines(item)
 	}
 	return s.spansLines(item) || s.isAlone(b, i)
+}
+
+// span is Source[from:to].
+type span struct{ from, to int }
+
+// commentsAbove returns at most limit lines of comments that lie right above an item. The
+// header that names a file's schema is not among them.
+func (s *splicer) commentsAbove(item *encoding.Item, limit int) span {
+	to := s.backOverBlanks(item.Start)
+	from := to
+	for ; limit > 0 && !s.isTop(from); limit-- {
+		above := s.lineStart(from - 1)
+		if !s.startsLine(above) || !s.isComment(above) || bytes.HasPrefix(bytes.TrimLeft(s.Source[above:from], blanks+"#"), []byte("proto-")) {
+			break
+		}
+		from = above
+	}
+	return span{from, to}
+}
+
+// commentsOfFirst is commentsAbove for the first of some items. What exceeds the lines above the
+// second is a heading for them all.
+func (s *splicer) commentsOfFirst(first, second *encoding.Item) span {
+	if !s.startsLine(second.Start) {
+		return s.commentsAbove(first, 0)
+	}
+	above := s.commentsAbove(second, math.MaxInt)
+	return s.commentsAbove(first, bytes.Count(s.Source[above.from:above.to], []byte{'\n'}))
+}
+
+// hasOwnComments reports whether a block has a comment that trails none of its items.
+func (s *splicer) hasOwnComments(b *block) bool {
+	from := b.Start
+	for i := range b.Items {
+		if bytes.ContainsRune(s.Source[min(from, b.Items[i].Start):b.Items[i].Start], '#') {
+			return true
+		}
+		from, _ = s.lineEnd(s.tail(&b.Items[i]))
+	}
+	return bytes.ContainsRune(s.Source[min(from, b.End):b.End], '#')
 }

@@ -141,6 +141,9 @@ func (s *splicer) spellLike(f *wire.Field, v value, token, old string) string {
 		if f.Class.IsNumber() && f.Enum == nil && quotedNumber && token[0] != '"' {
 			return `"` + token + `"`
 		}
+		if f.Class == wire.Bytes && strings.ContainsAny(old, "-_") {
+			return toURLSafe.Replace(token)
+		}
 	case old[0] == '\'':
 		return requote(token, '\'')
 	case isNamed(f, old):
@@ -154,6 +157,8 @@ func (s *splicer) spellLike(f *wire.Field, v value, token, old string) string {
 	}
 	return token
 }
+
+var toURLSafe = strings.NewReplacer("+", "-", "/", "_")
 
 var toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `\'`, `'`, `\'`)
 

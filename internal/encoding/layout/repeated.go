@@ -2,7 +2,6 @@ package layout
 
 import (
 	"bytes"
-	"hash/maphash"
 	"slices"
 	"strconv"
 
@@ -75,7 +74,7 @@ func (s *splicer) repeated(m members, f field) error {
 	for _, i := range items {
 		switch list := lists[i]; {
 		case list == nil:
-		case list.isEmptied() && !f.writes.endIn(encoding.Set), f.is.Field == nil && f.writes.endIn(encoding.Clear):
+		case list.isEmptied() && !f.writes.endIn(encoding.Set) && !s.hasOwnComments(list), f.is.Field == nil && f.writes.endIn(encoding.Clear):
 			m.remove(i)
 		default:
 			s.apply(list)
@@ -116,21 +115,20 @@ func (s *splicer) elements(e *elements, f field) error {
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
 	slots := f.writes.replay(len(before), len(after))
 	if slots == nil {
-		seed := maphash.MakeSeed()
-		was, is := hashes(seed, before), hashes(seed, after)
+		was, is := hashes(before), hashes(after)
 		common := align.Common(was, is)
 		if origins := survivors(was, is, common); s.mayMove && !slices.IsSorted(origins) {
 			s.reorder(e, origins)
 			return nil
 		}
-		slots = slotsAround(common, len(before), len(after))
+		slots = slotsAround(common, f.Field, before, after)
 	}
 	next := 0
 	for i, slot := range slots {
 		var err error
 		if slot.origin < 0 {
 			var n node
-			n, err = s.print(f.Field, after[i], f.depth.Below(), s.options)
+			n, err = s.printBeside(e, next-1, f, after[i])
 			e.add(f.Field, next-1, n)
 		} else {
 			e.remove(next, slot.origin)
@@ -143,6 +141,17 @@ func (s *splicer) elements(e *elements, f field) error {
 	}
 	e.remove(next, len(before))
 	return nil
+}
+
+// printBeside prints an element that goes after the one with the index, with its lists written
+// as that neighbour's are.
+func (s *splicer) printBeside(e *elements, index int, f field, v value) (node, error) {
+	if !s.JSON && f.Message != nil && len(e.at) > 0 {
+		neighbour, common := e.at[max(index, 0)], s.style()
+		s.common = s.styleBeside(neighbour.in, neighbour.index)
+		defer func() { s.common = common }()
+	}
+	return s.print(f.Field, v, f.depth.Below(), s.options)
 }
 
 func (e *elements) remove(from, to int) {
@@ -160,30 +169,6 @@ func valuesOf(run wire.Run, b []byte) (values []value) {
 		values = append(values, value{c.Bits, c.Data})
 	}
 	return values
-}
-
-func hashes(seed maphash.Seed, values []value) []uint64 {
-	sums := make([]uint64, len(values))
-	for i, v := range values {
-		sums[i] = v.bits ^ maphash.Bytes(seed, v.data)
-	}
-	return sums
-}
-
-// slotsAround is for a list whose writes do not tell where each element came from. The
-// common elements go together, and those in between go by their order.
-func slotsAround(common []align.Pair, had, has int) []slot {
-	slots := make([]slot, 0, has)
-	align.Gaps(common, align.Pair{A: had, B: has}, func(from, to align.Pair) {
-		for i := range to.B - from.B {
-			if origin := from.A + i; origin < to.A {
-				slots = append(slots, slot{origin: origin})
-			} else {
-				slots = append(slots, slot{origin: -1})
-			}
-		}
-	}, func(p align.Pair) { slots = append(slots, slot{origin: p.A}) })
-	return slots
 }
 
 // entries is elements for a map. New entries go last.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -15,7 +16,7 @@ import (
 func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
 	before, after := t.Scan(c.before.data, nil), t.Scan(c.after.data, nil)
 	if after.Unknown || before.Unknown {
-		return false, nil
+		return false, checkUnread(t, c)
 	}
 	switch t.WellKnown {
 	case wire.Struct, wire.ListValue:
@@ -40,6 +41,22 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 		return s.jsonAny(t, s.open(item), c)
 	}
 	return false, nil
+}
+
+// checkUnread refuses a write to the URL or the value of an Any that keeps its unread payload,
+// since only the whole of that can be written.
+func checkUnread(t *wire.Table, c change) error {
+	kept := t.AppendUnknown(nil, c.after.data)
+	if t.WellKnown != wire.Any || len(kept) == 0 || !bytes.Equal(kept, t.AppendUnknown(nil, c.before.data)) {
+		return nil
+	}
+	was, _ := t.ReadAny(c.before.data)
+	is, value := t.ReadAny(c.after.data)
+	if was == is && len(value) == 0 && len(c.writes.byStep()[t.Fields[1].Name]) == 0 {
+		return nil
+	}
+	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define, so its payload is unread. "+
+		"Load the file that does, or set or clear the Any as a whole", strs.Quote(was))
 }
 
 // payload returns the change inside an Any. inner is nil unless it holds a message
@@ -78,6 +95,9 @@ func (s *splicer) jsonAny(t *wire.Table, b *block, c change) (done bool, err err
 func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err error) {
 	expanded := b.find(func(name string) bool { return strings.HasPrefix(name, "[") })
 	inner, within := payload(t, c)
+	if err := checkUnread(t, c); err != nil {
+		return true, err
+	}
 	switch {
 	case expanded != nil && inner != nil:
 		return true, errs.PrependPath(s.value(inner.Self, expanded, within), inner.Self.Name)

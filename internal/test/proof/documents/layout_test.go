@@ -3,7 +3,9 @@ package documents
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,7 +90,11 @@ func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Bu
 	value := valueFor(maker, at.field)
 	list := listOf(at.path)
 	onlyAdds := func(out string) bool { return isSubsequence(document, out) }
-	switch n := maker.IntN(4); {
+	switch n := maker.IntN(5); {
+	case n == 4 && at.field.IsList():
+		return "shuffle " + list, shuffling(list, maker.Uint64()), func(out string) bool {
+			return slices.Equal(slices.Sorted(slices.Values([]byte(out))), slices.Sorted(slices.Values([]byte(document))))
+		}
 	case n == 0 && at.field.IsList():
 		return "add to " + list, func(b *dynamic.Builder) { b.AddRepeatedField(list, value) }, onlyAdds
 	case n == 1 && at.field.IsList():
@@ -115,6 +121,19 @@ func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Bu
 		}
 		return filling.Replace(out) == filling.Replace(rest) ||
 			len(comments) > 0 && filling.Replace(out) == filling.Replace(document[:at.start]+document[at.end:])
+	}
+}
+
+// shuffling returns an edit that only puts a list's elements in another order.
+func shuffling(list string, seed uint64) func(*dynamic.Builder) {
+	return func(b *dynamic.Builder) {
+		whole, _ := b.GetField(list) // the write reports an error
+		var values []dynamic.Value
+		for _, v := range whole.All() {
+			values = append(values, v)
+		}
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+		b.SetField(list, values)
 	}
 }
 
