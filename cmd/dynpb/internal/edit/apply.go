@@ -16,10 +16,10 @@ import (
 // This file makes one edit in a builder.
 
 // applyTo makes the edit in b, and says in the report what it has met.
-func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
+func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report, warnf console.Warnf) error {
 	if s.Verb == Merge {
 		report.Matches++
-		noteReplaced(b, s.value.(*dynamic.Message), "", report)
+		foresee(b, s.value.(*dynamic.Message), "", report, warnf)
 		return b.MergeFrom(s.value).Err()
 	}
 	switch p := s.path.WithReport(report); {
@@ -82,12 +82,17 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 	return b.Err()
 }
 
-// noteReplaced adds to the report the members of oneofs that merging in from, the
-// message at a path of b, is going to clear.
-func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *dynamic.Report) {
+// foresee comes before from is merged into the message at a path of b. It adds to the report the
+// members of oneofs that will be cleared, and warns of a time that will be neither the old nor the new.
+func foresee(b *dynamic.Builder, from *dynamic.Message, at string, report *dynamic.Report, warnf console.Warnf) {
 	into, err := dynamic.Get[*dynamic.Message](b, cmp.Or(at, "."))
 	if err != nil {
 		return
+	}
+	if name := from.Type().String(); name == "google.protobuf.Duration" || name == "google.protobuf.Timestamp" {
+		if merged, _ := into.ToBuilder().MergeFrom(from).Build(); !merged.Equal(from) {
+			warnf("at %s: --merge takes seconds and nanos one by one, and so mixes the two times\n  Put --clear %s before it.", at, at)
+		}
 	}
 	for field, value := range from.Fields() {
 		path := errs.JoinPath(at, string(field.Name()))
@@ -100,7 +105,7 @@ func noteReplaced(b *dynamic.Builder, from *dynamic.Message, at string, report *
 			}
 		}
 		if inner := feed.MessageOf(value); inner != nil && !field.IsExtension() {
-			noteReplaced(b, inner, path, report)
+			foresee(b, inner, path, report, warnf)
 		}
 	}
 }

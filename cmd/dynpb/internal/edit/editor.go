@@ -90,7 +90,7 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		if err != nil {
 			return err
 		}
-		if f.Single {
+		if f.Single && !e.several {
 			made.replaced = nil // with only one message to go by, it is meant
 		}
 		sink.InOrder(func() { e.tally.add(made) })

@@ -43,10 +43,14 @@ func patchMessage(old, given, changed *dynamic.Message) (*dynamic.Message, error
 	if payload := sharedPayload(given, changed); payload != "" {
 		return patchField(b, payload, given, changed).BuildPartial()
 	}
-	for field := range given.Fields() {
-		if kept, _ := changed.HasField(field); !kept {
-			b.ClearField(field)
+	for field, was := range given.Fields() {
+		if kept, _ := changed.HasField(field); kept {
+			continue
 		}
+		if whole, _ := old.GetField(field); !whole.Equal(was) && gainsMessages(given, changed) {
+			return nil, errMayHaveMoved(string(field.Name()))
+		}
+		b.ClearField(field)
 	}
 	for field, value := range changed.Fields() {
 		if had, _ := given.HasField(field); had {
@@ -56,6 +60,21 @@ func patchMessage(old, given, changed *dynamic.Message) (*dynamic.Message, error
 		}
 	}
 	return b.BuildPartial()
+}
+
+// gainsMessages reports whether changed has a field of messages that given lacks, or has otherwise.
+func gainsMessages(given, changed *dynamic.Message) bool {
+	for field, now := range changed.Fields() {
+		if was, _ := given.GetField(field); now.Kind() == protoreflect.MessageKind && !was.Equal(now) {
+			return true
+		}
+	}
+	return false
+}
+
+func errMayHaveMoved(what string) error {
+	return feed.ValueErrorf("%s has unknown fields, which jq does not see, and would lose them if jq has moved it. "+
+		"If it is to go, remove it in an edit of its own", what)
 }
 
 // sharedPayload returns the step into two messages, if they are Any and hold the same type.
@@ -94,19 +113,36 @@ func patchMap(old, given, changed dynamic.Value) (map[any]any, error) {
 		return values
 	}
 	olds, givens, out := byKey(old), byKey(given), map[any]any{}
+	// A value whose key is gone may be under a new one.
+	nows, gone := byKey(changed), map[string][]string{}
+	for key := range given.All() {
+		if _, kept := nows[key.String()]; !kept && !olds[key.String()].Equal(givens[key.String()]) {
+			sum := fingerprint(givens[key.String()])
+			gone[sum] = append(gone[sum], key.String())
+		}
+	}
+	gains := false
 	for key, now := range changed.All() {
 		plain, err := dynamic.As[any](key)
-		switch was, had := givens[key.String()]; {
-		case !had:
-			out[plain] = now
-		case fingerprint(was) == fingerprint(now):
+		was, had := givens[key.String()]
+		switch sum := fingerprint(now); {
+		case had && fingerprint(was) == sum:
 			out[plain] = olds[key.String()]
-		default:
+		case len(gone[sum]) == 1:
+			out[plain] = olds[gone[sum][0]]
+			delete(gone, sum)
+		case had:
+			gains = true
 			out[plain], err = patch(olds[key.String()], was, now)
+		default:
+			out[plain], gains = now, true
 		}
 		if err != nil {
 			return nil, err
 		}
+	}
+	if lost := slices.Concat(slices.Collect(maps.Values(gone))...); gains && len(lost) > 0 {
+		return nil, errMayHaveMoved("the value of " + slices.Min(lost))
 	}
 	return out, nil
 }

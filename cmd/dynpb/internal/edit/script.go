@@ -65,7 +65,7 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 			step.warnOfZigZag(b, warnf)
 		}
 		report.Matches = 0
-		if err := step.applyTo(b, &report); err != nil {
+		if err := step.applyTo(b, &report, warnf); err != nil {
 			return result{}, s.blame(step.Edit, message.Type(), err)
 		}
 		r.matched[i] = report.Matches > 0

@@ -103,12 +103,18 @@ func cutIndex(path string) (list string, index int, ok bool) {
 	return list, index, err == nil && index >= 0 && after == ""
 }
 
-var singleQuoted = regexp.MustCompile(`^(\[\s*)?'[^']*'\s*($|[,\]])`)
+var (
+	singleQuoted = regexp.MustCompile(`^(\[\s*)?'[^']*'\s*($|[,\]])`)
+	bareList     = regexp.MustCompile(`^\[[^"]*,[^"]*\]$`)
+)
 
 // warnOfLiteral warns if text, which is for a place like v, may not mean what it seems to.
 func warnOfLiteral(r *feed.Reader, e Edit, v dynamic.Value, text string) {
 	if v.Kind() == protoreflect.StringKind && singleQuoted.MatchString(text) {
 		r.Console.WarnOncef("in %v, the single quotes are part of the text; only double quotes are taken off", e)
+	}
+	if v.Kind() == protoreflect.StringKind && v.IsList() && e.Verb == Add && bareList.MatchString(text) {
+		r.Console.WarnOncef("%v adds one string, with its brackets; to add several, put each in double quotes", e)
 	}
 	if name, ok := r.Base64Field(v); ok {
 		for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(`[],"`, c) }) {

@@ -32,8 +32,14 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 
 // decodeNoting decodes, and notes in the item what is passed over without an error.
 func (p *pass) decodeNoting(typ *dynamic.Type, it *Item, options []dynamic.Option) (err error) {
-	if p.Format == dynamic.Text || p.KeepLayout {
-		it.Message, it.unread = typ.Decode(p.Format, it.Data, append(options, dynamic.AllErrors())...)
+	// To look for typos takes a second reading, so the first records stand for the rest.
+	discards := p.reader.DiscardUnknown && !p.KeepLayout && p.Format != dynamic.Binary && it.Number <= sampled
+	if p.Format == dynamic.Text || p.KeepLayout || discards {
+		noting := options
+		if discards {
+			noting = p.reader.decodeOptions(false)
+		}
+		it.Message, it.unread = typ.Decode(p.Format, it.Data, append(noting, dynamic.AllErrors())...)
 		if it.unread == nil {
 			return nil
 		}
@@ -52,17 +58,17 @@ func (p *pass) warnUnread(it Item, sink *Sink) {
 	const maxCauses = 10 // each of which gets one warning
 	rec := it.Record
 	all, ok := it.unread.(interface{ Unwrap() []error })
-	if !ok || p.reader.DiscardUnknown && !it.KeepsLayout {
+	if !ok {
 		return
 	}
 	for _, err := range all.Unwrap() {
 		text := err.Error()
 		format := "%v\n  It is left out."
 		switch {
-		case !it.KeepsLayout:
+		case !it.KeepsLayout && !p.reader.DiscardUnknown:
 		case !strings.Contains(text, "Did you mean") && !strings.Contains(text, " has no value "):
 			continue
-		case p.reader.DiscardUnknown && it.Selected:
+		case p.reader.DiscardUnknown && (it.Selected || !it.KeepsLayout):
 			format = "%v\n  It is discarded."
 		default:
 			format = "%v\n  It is kept as it stands, unread."
