@@ -46,8 +46,8 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 		return nil
 	case count == 0 && s.field.IsUntyped() && s.next.op == opEnd:
 		return r.missing(noWireType, s.field.Name)
-	case count == 0 && s.field.IsUntyped() && r.writing:
-		return r.missing("there is no field %s. A write to %[1]s.as(bytes) of \"\" makes an empty message there", s.field.Name)
+	case count == 0 && s.field.IsUntyped():
+		return r.missing("there is no field %s. To write inside it, first set %[1]s.as(bytes) to \"\"", s.field.Name)
 	case count == 0:
 		return r.missing("there is no field %s", s.field.Name)
 	}
