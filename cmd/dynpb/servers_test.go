@@ -22,6 +22,8 @@ func TestServers(t *testing.T) {
 		registry.SeedSchema("crates-value", i+1, i+1, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; ` + source})
 	}
 	registry.SeedSchema("avro-value", 1, 3, sr.Schema{Schema: `"string"`})
+	registry.SeedSchema("boxes-value", 1, 4, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3";
+		import "google/protobuf/any.proto"; message Crate { string label = 1; map<string, google.protobuf.Any> contents = 3; }`})
 	server := testserver.Start(t, testserver.Config{EndOnMiss: true})
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/servers",

@@ -26,6 +26,7 @@ func newScript(r *feed.Reader, o Options) *script {
 	return s
 }
 
+// compile gives nil for a step that has nothing to clear in this version of the type.
 func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 	var steps []*step
 	for _, e := range s.Edits {
@@ -33,8 +34,11 @@ func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 		if _, ofFile := errors.AsType[*input.Error](err); ofFile {
 			return nil, fmt.Errorf("--%s: %v", e.Verb, err) //nolint:errorlint // it is no damage to the input
 		}
+		if e.Verb == Clear && s.reader.VersionLacks(typ, e.Arg, err) {
+			compiled, err = nil, nil
+		}
 		if err != nil {
-			return nil, s.reader.InPath("--"+string(e.Verb)+" ", e.Arg, err)
+			return nil, s.reader.InPath(typ, "--"+string(e.Verb)+" ", e.Arg, err)
 		}
 		steps = append(steps, compiled)
 	}
@@ -60,7 +64,14 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 	var report dynamic.Report
 	defer s.reader.WarnOf(&report, warnf)
 	b, r := message.ToBuilder(), result{matched: make([]bool, len(steps))}
+	if first {
+		r.whyNot = make([]error, len(steps))
+	}
 	for i, step := range steps {
+		if step == nil {
+			warnIfUnknown(message, s.Edits[i], warnf)
+			continue
+		}
 		if step.mayBeZigZag {
 			step.warnOfZigZag(b, warnf)
 		}
@@ -69,17 +80,24 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 			return result{}, s.blame(step.Edit, message.Type(), err)
 		}
 		r.matched[i] = report.Matches > 0
-		if first {
-			var why error
-			if !r.matched[i] {
-				why = step.path.WhyNot(b)
-			}
-			r.whyNot = append(r.whyNot, why)
+		if first && !r.matched[i] {
+			r.whyNot[i] = step.path.WhyNot(b)
 		}
 	}
 	r.replaced = report.Replaced
 	r.message, err = b.BuildPartial()
 	return r, err
+}
+
+// warnIfUnknown warns if a message whose type lacks the field of an edit may hold it all the same.
+func warnIfUnknown(message *dynamic.Message, e Edit, warnf console.Warnf) {
+	var report dynamic.Report
+	if all, err := message.Type().Path("..*"); err == nil {
+		_, _ = message.Count(all.WithReport(&report)) // only the report is wanted
+	}
+	if report.UnknownFields != "" || len(message.UnknownFields()) > 0 {
+		warnf("%v leaves the unknown fields here, which may hold what this record's schema does not name", e)
+	}
 }
 
 // blame names the edit in the cause of an error that it has met in a message of the type.

@@ -41,10 +41,18 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 	return p, nil
 }
 
+// compileWhere returns nil and no error for a version of a type that cannot match.
 func (r *Reader) compileWhere(typ *dynamic.Type) (*reporter[*dynamic.Filter], error) {
-	filter, err := typ.Filter(r.Where, dynamic.Hex(r.Hex...))
+	hex := dynamic.Hex(r.Hex...)
+	filter, err := typ.Filter(r.Where, hex)
+	if r.versionLacks(typ, r.Where, err, func(version *dynamic.Type) error {
+		_, err := version.Filter(r.Where, hex)
+		return err
+	}) {
+		return nil, nil
+	}
 	if err != nil {
-		return nil, console.InPath("--where ", r.Where, err)
+		return nil, r.InPath(typ, "--where ", r.Where, err)
 	}
 	return newReporter(r, filter), nil
 }
@@ -61,9 +69,9 @@ func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 	return nil
 }
 
-// InPath is console.InPath, with advice if the fault may be the want of a schema.
-func (r *Reader) InPath(lead, expr string, err error) error {
-	if errors.Is(err, dynamic.ErrName) && !r.Schema.Given() && r.Schema.Type == "" && r.Schema.Registry.URL == "" {
+// InPath is console.InPath, with advice if the fault may be the want of a schema for typ.
+func (r *Reader) InPath(typ *dynamic.Type, lead, expr string, err error) error {
+	if errors.Is(err, dynamic.ErrName) && r.IsUntyped(typ) && r.Schema.Type == "" {
 		return fmt.Errorf("%w\n  %w", console.InPath(lead, expr, err), load.ErrNoSchema)
 	}
 	return console.InPath(lead, expr, err)

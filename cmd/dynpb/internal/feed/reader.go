@@ -62,6 +62,7 @@ type Reader struct {
 	guessed   *dynamic.Type           // the last type that was guessed
 	filters   PerType[*reporter[*dynamic.Filter]]
 	hexIDs    PerType[input.HexIDs]
+	versions  versions
 	chosen    selection
 	damage    damage
 	opened    int      // files, by Files
@@ -115,6 +116,7 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 	if len(names) == 0 {
 		names = []string{input.Stdin}
 	}
+	r.versions.files = names
 	for _, name := range names {
 		if r.isFull(&r.chosen) {
 			break
@@ -189,6 +191,7 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 
 // checkPaths is checkAgainst for the feed's type. A file may lack a schema only because it is misread.
 func (f *Feed) checkPaths() error {
+	f.learnVersions()
 	err := f.reader.checkAgainst(f.Type, f.prepare)
 	if errors.Is(err, load.ErrNoSchema) && !f.Live {
 		if advice := f.Diagnose(nil, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {

@@ -77,7 +77,7 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 // matches applies --where. unset is what it has read as its default, if anything.
 func (r *Reader) matches(message *dynamic.Message) (ok bool, unset string, err error) {
 	where, err := r.filters(message.Type())
-	if err != nil {
+	if where == nil {
 		return false, "", err
 	}
 	bound := where.Bind()

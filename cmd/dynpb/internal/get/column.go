@@ -30,6 +30,7 @@ type column struct {
 	fromRecord bool
 	// oneof is the last name in which( ), which expr leaves out.
 	oneof string
+	// paths gives nil for a version of a type that cannot match.
 	paths feed.PerType[*feed.Path]
 	// place stands in for all of these in a column of --paths.
 	place func(*row) datum
@@ -72,8 +73,11 @@ func namedColumn(r *feed.Reader, name, text string) *column {
 	}
 	c.paths = feed.OncePerType(func(typ *dynamic.Type) (*feed.Path, error) {
 		p, err := r.Compile(typ, c.expr)
+		if r.VersionLacks(typ, c.expr, err) {
+			return nil, nil
+		}
 		if err != nil {
-			return nil, console.InPath("--column ", c.expr, err)
+			return nil, r.InPath(typ, "--column ", c.expr, err)
 		}
 		return p, c.check(p.Prototype)
 	})
@@ -175,8 +179,13 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 		return data, err
 	}
 	p, err := c.paths(message.Type())
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case p == nil && c.function == "has":
+		return append(data, datum{computed: "false"}), nil
+	case p == nil:
+		return data, nil
 	}
 	bound := p.Bind()
 	defer bound.Release()

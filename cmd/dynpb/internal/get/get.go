@@ -169,13 +169,17 @@ func (g *getter) explain() error {
 }
 
 // compile also tries the columns on the path's type, where that is known.
+// It returns nil and no error for a version of a type that cannot match.
 func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 	p, err := g.reader.Compile(typ, g.expr)
+	if g.reader.VersionLacks(typ, g.expr, err) {
+		return nil, nil
+	}
 	if err != nil {
 		if input.IsFile(g.expr) {
 			return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", g.expr)
 		}
-		return nil, g.reader.InPath("", g.expr, err)
+		return nil, g.reader.InPath(typ, "", g.expr, err)
 	}
 	if g.Count && feed.IsWhole(p.Prototype) {
 		g.reader.Console.WarnOncef("%s is a whole list or map, which counts as one; %[1]s[*] counts its elements", g.expr)

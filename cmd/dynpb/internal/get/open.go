@@ -97,7 +97,7 @@ func (g *getter) completeTable(f *feed.Feed) {
 	if len(t.spreads) > 0 {
 		f.Preview(g.files, func(message *dynamic.Message) bool {
 			rows, err := g.paths(message.Type())
-			return err == nil && t.learn(message, rows)
+			return err == nil && (rows == nil || t.learn(message, rows))
 		})
 		t.spread()
 	}

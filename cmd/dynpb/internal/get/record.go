@@ -18,7 +18,7 @@ import (
 // visit does so. alone is whether the record is all the input.
 func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	p, err := g.paths(it.Message.Type())
-	if err != nil {
+	if p == nil || err != nil {
 		return err
 	}
 	if it.Salvaged && !g.printsAsIs(p) {

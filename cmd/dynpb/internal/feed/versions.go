@@ -1,0 +1,168 @@
+package feed
+
+import (
+	"errors"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// This file tells a misspelt name from one that only some versions of a registry's type have.
+// The first value settles that, before anything is written: if its version lacks a name, the
+// input is read ahead to one that has it.
+
+// versions holds the schemas that are known to occur in a run's input.
+type versions struct {
+	files []string // the names of the inputs
+
+	mu     sync.Mutex
+	known  []*dynamic.Resolver
+	ahead  iter.Seq[*dynamic.Type] // nil except while a feed is opened
+	warned []string                // paths and filters
+}
+
+// learnVersions tries --where and the command's paths on the feed's first value.
+func (f *Feed) learnVersions() {
+	r, v := f.reader, &f.reader.versions
+	if r.Schema.Registry.URL == "" || f.typeOf == nil || r.Where == "" && f.prepare == nil {
+		return
+	}
+	for first := range f.typesAhead {
+		v.start(first, f.laterTypes)
+		_ = r.checkAgainst(first, f.prepare) // the error comes when such a value is read
+		v.start(first, nil)
+		return
+	}
+}
+
+func (v *versions) start(first *dynamic.Type, ahead iter.Seq[*dynamic.Type]) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.add(first)
+	v.ahead = ahead
+}
+
+func (v *versions) add(typ *dynamic.Type) (isNew bool) {
+	isNew = !slices.Contains(v.known, typ.Resolver())
+	if isNew {
+		v.known = append(v.known, typ.Resolver())
+	}
+	return isNew
+}
+
+// typesAhead yields the types of as many values as can be held, without using those up.
+func (f *Feed) typesAhead(yield func(*dynamic.Type) bool) {
+	const maxHeld, recordCost = 64 << 20, 256
+	held := 0
+	for rec := range f.Ahead {
+		held += len(rec.Data) + recordCost
+		if f.otherType == nil || f.otherType(rec, false) == "" {
+			if typ, err := f.typeOf(rec); err != nil || !yield(typ) {
+				return
+			}
+		}
+		if held > maxHeld {
+			return
+		}
+	}
+}
+
+// laterTypes is typesAhead for a pipe. It reads the run's files a second time, and so to their end.
+func (f *Feed) laterTypes(yield func(*dynamic.Type) bool) {
+	r := f.reader
+	if f.Live || f.Path == "" {
+		r.Console.Notef("%s: reading ahead for a version of the type that has every name given", f.Name)
+		for typ := range f.typesAhead {
+			if !yield(typ) {
+				return
+			}
+		}
+	}
+	all := r.Options
+	all.Where, all.Limit, all.Skip, all.Sample = "", 0, 0, 0
+	for _, name := range slices.Compact(append([]string{f.Path}, r.versions.files...)) {
+		if name == input.Stdin || !input.IsFile(name) {
+			continue
+		}
+		for _, it := range NewReader(r.ctx, r.Console.Muted(), all).Messages([]string{name}, new(error)) {
+			if !yield(it.Message.Type()) {
+				return
+			}
+		}
+	}
+}
+
+// fits reports whether compile succeeds for some version of typ.
+func (v *versions) fits(typ *dynamic.Type, compile func(*dynamic.Type) error) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	fitsIn := func(schema *dynamic.Resolver) bool {
+		version, err := schema.Type("." + typ.String())
+		return err == nil && compile(version) == nil
+	}
+	if slices.ContainsFunc(v.known, fitsIn) {
+		return true
+	}
+	if v.ahead != nil {
+		for later := range v.ahead {
+			if v.add(later) && fitsIn(later.Resolver()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// VersionLacks reports whether err, of compiling a path for typ, only means that this version
+// of the type lacks a name that another has. It then warns that such values are no match.
+func (r *Reader) VersionLacks(typ *dynamic.Type, expr string, err error) bool {
+	return r.versionLacks(typ, expr, err, func(version *dynamic.Type) error {
+		_, err := version.Path(expr, dynamic.Hex(r.Hex...))
+		return err
+	})
+}
+
+func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile func(*dynamic.Type) error) bool {
+	v := &r.versions
+	if r.Schema.Registry.URL == "" || !errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr, err) || !v.fits(typ, compile) {
+		return false
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !slices.Contains(v.warned, expr) {
+		v.warned = append(v.warned, expr)
+		r.Console.Warnf("some records have a version of %v that lacks a name in %s, and count as no match", typ, expr)
+	}
+	return true
+}
+
+var (
+	quoted   = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+	orOrNot  = regexp.MustCompile(`\|\||![^=]`)
+	noMember = regexp.MustCompile(`has no (value|member) `)
+)
+
+// mayStillMatch reports whether expr can match without the name that err says typ lacks:
+// by an alternative, by a negation, or inside an Any, whose payload has a schema of its own.
+func mayStillMatch(typ *dynamic.Type, expr string, err error) bool {
+	expr = quoted.ReplaceAllString(expr, `""`)
+	if orOrNot.MatchString(expr) || strings.Contains(expr, "!=") && noMember.MatchString(err.Error()) {
+		return true
+	}
+	if !strings.Contains(expr, "..") || typ.Descriptor().Fields().Len() == 0 {
+		return false
+	}
+	all, _ := typ.Path("..*") // it fits any field
+	return slices.ContainsFunc(all.Prototypes(), func(v dynamic.Value) bool {
+		field := v.Descriptor()
+		if field != nil && field.IsMap() {
+			field = field.MapValue()
+		}
+		return field != nil && field.Message() != nil && field.Message().FullName() == "google.protobuf.Any"
+	})
+}
