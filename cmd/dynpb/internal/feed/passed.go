@@ -45,7 +45,7 @@ func (p *pass) passOver(rec *input.Record, sink *Sink) bool {
 
 func (p *pass) reportOther(rec *input.Record, other string) {
 	if p.OnDamage != nil {
-		p.OnDamage(rec.Fail(fmt.Errorf("the Confluent header names %s, not %v", other, p.Type)))
+		p.OnDamage(rec.Fail(fmt.Errorf("the Confluent header names %s, not %v", other, p.wanted())))
 		return
 	}
 	if p.passed.others == nil {
@@ -59,8 +59,19 @@ func (p *pass) reportOther(rec *input.Record, other string) {
 	if p.Unselected {
 		fate = "left alone"
 	}
-	p.reader.Console.Warnf("%v: the Confluent header names %s, not %v, so such records are %s\n"+
-		"  Without -t, each has its own type. If the producer's .proto file has another order, give that file.", rec, other, p.Type, fate)
+	advice := "Without -t, each has its own type."
+	if p.reader.Schema.Registry.URL == "" {
+		advice += " If the producer's .proto file has another order, give that file."
+	}
+	p.reader.Console.Warnf("%v: the Confluent header names %s, not %v, so such records are %s\n  %s", rec, other, p.wanted(), fate, advice)
+}
+
+// wanted names the type of -t, of which a registry has a version for each schema.
+func (p *pass) wanted() string {
+	if p.Type == nil {
+		return p.reader.Schema.Type
+	}
+	return p.Type.String()
 }
 
 // reportPassed gives the counts, once all has been read.
@@ -70,7 +81,7 @@ func (p *pass) reportPassed() {
 		others += n
 	}
 	if others > len(p.passed.others) {
-		con.Warnf("%s: %d records in all are of another type than %v", p.Name, others, p.Type)
+		con.Warnf("%s: %d records in all are of another type than %v", p.Name, others, p.wanted())
 	}
 	if n := p.passed.tombstones; n > 0 {
 		con.Notef("%s: passed over %s, which Kafka writes to delete a key", p.Name, strs.Count(n, "null value"))

@@ -184,7 +184,7 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 		err = input.Guard(f.checkPaths, f.Source)
 	}
 	if err != nil {
-		return nil, errors.Join(err, f.Close())
+		return nil, errors.Join(console.Explained(err), f.Close())
 	}
 	return f, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -108,7 +109,7 @@ func (r *Reader) checkSchemaID(typ *dynamic.Type) error {
 	same, err := schema.Type("." + typ.String())
 	switch {
 	case err != nil:
-		return fmt.Errorf("--schema-id %d: %w", id, err)
+		return fmt.Errorf("--schema-id %d: %w", id, console.Explained(err))
 	case same.Descriptor().ParentFile() != schema.Set.Requested()[0]:
 		return fmt.Errorf("%v is in %s, which schema %d only refers to\n  Give the id of that file with --schema-id", typ, same.Descriptor().ParentFile().Path(), id)
 	case !slices.Equal(record.IndexesOf(same.Descriptor()), record.IndexesOf(typ.Descriptor())):
