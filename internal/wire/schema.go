@@ -74,6 +74,22 @@ func (s *Schema) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflec
 	})
 }
 
+// dispute returns the error for an extension that extensionsOf has left out of t for a rival,
+// given its full name or a suffix. For any other name it returns nil.
+func (t *Table) dispute(name string) *errs.Error {
+	extensions := t.Schema.index.extensionsOf(t.Desc)
+	for _, x := range extensions {
+		i := slices.IndexFunc(extensions, func(rival protoreflect.ExtensionDescriptor) bool {
+			return rival.Number() == x.Number() && rival.FullName() != x.FullName()
+		})
+		if i >= 0 && strs.IsNameSuffix(name, string(x.FullName())) {
+			return errs.New(errs.ErrAmbiguous, "%s in %s and %s in %s both extend %s with the number %d. Load only one of them",
+				x.FullName(), x.ParentFile().Path(), extensions[i].FullName(), extensions[i].ParentFile().Path(), t.Name(), x.Number())
+		}
+	}
+	return nil
+}
+
 func (s *Schema) compile(d *definition) *Table {
 	if t := d.table.Load(); t != nil {
 		return t

@@ -7,6 +7,7 @@
 package wire
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -70,6 +71,9 @@ func (t *Table) Lookup(name string) (*Field, *errs.Error) {
 			return nil, errs.New(errs.ErrName, "%s is an extension of %s. Write %s", name, t.Name(), f.Name)
 		}
 	}
+	if err := t.dispute(name); err != nil {
+		return nil, err
+	}
 	return nil, errs.New(errs.ErrName, "%s has no field %s%s", t.Name(), strs.Brief(name), strs.DidYouMean(name, names))
 }
 
@@ -86,7 +90,7 @@ func (t *Table) Extension(name string) (*Field, *errs.Error) {
 	}
 	i, err := pick(name, names, t.Name()+" has no extension")
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(t.dispute(name), err)
 	}
 	return fields[i], nil
 }
