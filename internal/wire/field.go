@@ -227,11 +227,14 @@ func (e *Enum) Undeclared(bits uint64) *errs.Error {
 	return errs.New(errs.ErrValue, "%d is not a value of the closed enum %s", int64(bits), e.Desc.FullName())
 }
 
-// Lookup returns the number with the name.
+// Lookup returns the number with the name, or else with that name in JSON.
 func (e *Enum) Lookup(name string) (uint64, *errs.Error) {
 	values := e.Desc.Values()
 	if value := values.ByName(protoreflect.Name(name)); value != nil {
 		return uint64(value.Number()), nil
+	}
+	if number, ok := e.ByJSONName(name); ok {
+		return uint64(number), nil
 	}
 	names := make([]string, values.Len())
 	for i := range names {
