@@ -18,7 +18,10 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/monitoredres"
 	_ "google.golang.org/genproto/googleapis/api/visibility"
 	_ "google.golang.org/genproto/googleapis/rpc/code"
+	_ "google.golang.org/genproto/googleapis/rpc/context"
+	_ "google.golang.org/genproto/googleapis/rpc/context/attribute_context"
 	_ "google.golang.org/genproto/googleapis/rpc/errdetails"
+	_ "google.golang.org/genproto/googleapis/rpc/http"
 	_ "google.golang.org/genproto/googleapis/rpc/status"
 
 	"github.com/dynpb/dynpb/schema"
