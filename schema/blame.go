@@ -61,6 +61,8 @@ func (u *unit) importAdvice() string {
 	switch u.Origin {
 	case locate.InSet:
 		return "Build the set with protoc's --include_imports, or name the import's root as an import path (-I)"
+	case locate.InMemory:
+		return "If the file is a server's, load its source instead. Otherwise name the import's root as an import path"
 	case locate.InProgram:
 		return "Name the code or the .proto file that has it as well"
 	}

@@ -1,17 +1,24 @@
 package main
 
 import (
+	"net"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/twmb/franz-go/pkg/sr"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/reflection"
+	v1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/test/testserver"
 )
 
 // TestServers runs testdata/servers, whose scripts have a schema registry at
-// $REGISTRY and a gRPC server at $SERVER.
+// $REGISTRY and gRPC servers at $SERVER and, lacking a file, at $BROKEN.
 func TestServers(t *testing.T) {
 	registry := srfake.New(srfake.WithAuth("Bearer sesame"))
 	t.Cleanup(registry.Close)
@@ -25,15 +32,37 @@ func TestServers(t *testing.T) {
 	registry.SeedSchema("boxes-value", 1, 4, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3";
 		import "google/protobuf/any.proto"; message Crate { string label = 1; map<string, google.protobuf.Any> contents = 3; }`})
 	server := testserver.Start(t, testserver.Config{EndOnMiss: true})
+	broken := startBroken(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/servers",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REGISTRY", registry.URL())
 			env.Setenv("SERVER", server)
+			env.Setenv("BROKEN", broken)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus, "unhex": cmdUnhex, "cmphex": cmdCmphex},
 	})
+}
+
+// startBroken returns the address of a server whose service's file needs an import that it lacks.
+func startBroken(t *testing.T) string {
+	set := new(descriptorpb.FileDescriptorSet)
+	must(t, prototext.Unmarshal([]byte(`file {
+		name: "yard.proto" package: "yard" dependency: "crate.proto" service { name: "Yard" }
+		message_type { name: "Pallet" field { name: "crate" number: 1 label: LABEL_OPTIONAL type: TYPE_MESSAGE type_name: ".yard.Crate" } }
+	}`), set))
+	set.File = append(set.File, protodesc.ToFileDescriptorProto(v1.File_grpc_reflection_v1_reflection_proto))
+	files, err := protodesc.FileOptions{AllowUnresolvable: true}.NewFiles(set)
+	must(t, err)
+	server := grpc.NewServer()
+	server.RegisterService(&grpc.ServiceDesc{ServiceName: "yard.Yard"}, nil)
+	v1.RegisterServerReflectionServer(server, reflection.NewServerV1(reflection.ServerOptions{Services: server, DescriptorResolver: files}))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	go server.Serve(listener) //nolint:errcheck // it ends with Stop
+	t.Cleanup(server.Stop)
+	return listener.Addr().String()
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -49,6 +50,9 @@ func servedOrCommon(served *schema.Set) func(protoreflect.FullName) ([]protorefl
 		}
 		if found, missing := protoregistry.GlobalFiles.FindDescriptorByName(name); missing == nil && isCommon(found.ParentFile().Path()) {
 			return []protoreflect.FileDescriptor{found.ParentFile()}, nil
+		}
+		if fault, broken := errors.AsType[*schema.Error](served.WhyMissing("." + string(name))); broken {
+			return nil, fault
 		}
 		return nil, err
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
@@ -32,6 +34,8 @@ type Schema struct {
 	registry *registry.Registry
 	warnings *warnings
 	lazy     bool // some of its files may not be compiled yet
+	// served is the server's part of Set, or nil. Only it knows the faults of its files.
+	served *schema.Set
 }
 
 // Load loads the schema, leaving out what is broken, and gives warn a line for
@@ -46,17 +50,22 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 	}
 	o.checkImportPaths(warn)
 	delayFirstGC()
-	reg, err := registry.New(ctx, registry.SourceFunc(o.loadSet))
+	served, err := o.fetch(ctx)
+	if err != nil {
+		return nil, indented{fmt.Errorf("%s: %w", o.Reflect, err)}
+	}
+	reg, err := registry.New(ctx, registry.SourceFunc(func(ctx context.Context) (*schema.Set, error) { return o.loadSet(ctx, served) }))
 	if err != nil {
 		return nil, indented{err}
 	}
 	s := newSchema(reg, warn)
-	s.lazy = o.isLazy()
-	if o.Type != "" && s.Set.WhyMissing(o.Type) != nil {
+	s.lazy, s.served = o.isLazy(), served
+	if o.Type != "" && (s.Set.WhyMissing(o.Type) != nil || served.WhyMissing(o.Type) != nil) {
 		if _, err := s.Type(o.Type); err != nil {
 			return nil, err
 		}
 	}
+	s.warnings.report(served)
 	s.warnings.report(s.Set)
 	return s, nil
 }
@@ -84,17 +93,13 @@ func (o *Options) checkImportPaths(warn func(string)) {
 	}
 }
 
-func (o *Options) loadSet(ctx context.Context) (*schema.Set, error) {
+func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
 	loader := &schema.Loader{
 		Paths: o.paths(), ImportPaths: o.ImportPaths, Stdin: o.Stdin,
 		FetchImport: commonImport, FetchSymbol: servedOrCommon(nil),
 		Lenient: !o.Strict, Lazy: o.isLazy(), DiscardComments: !o.Comments,
 	}
-	if o.Reflect != "" {
-		served, err := o.fetch(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", o.Reflect, err)
-		}
+	if served != nil {
 		if len(loader.Paths) == 0 {
 			return served, nil
 		}
@@ -109,6 +114,11 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 		return nil, fmt.Errorf("say which message type with -t\n  %s", s.choices())
 	}
 	typ, err := s.registry.Type(name)
+	if errors.Is(err, dynamic.ErrName) {
+		if causes := s.served.WhyMissing(name); causes != nil {
+			err = fmt.Errorf("the file that defines %s did not load:\n%w", name, causes)
+		}
+	}
 	if _, broken := errors.AsType[*schema.Error](err); broken {
 		return nil, indented{err}
 	}
@@ -116,8 +126,19 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
 	}
 	s.warnings.report(s.Set)
+	if s.served != nil && LacksType(err) {
+		return nil, fmt.Errorf("%w\n  %s", console.Explained(err), FullNameAdvice)
+	}
 	return typ, err
 }
+
+// FullNameAdvice goes with an error that LacksType, if the schema is a server's.
+const FullNameAdvice = "A server can be asked only by full name, so give that for a type that no service imports."
+
+// LacksType reports whether err is about the name of a message type that the schema lacks, for no known reason.
+func LacksType(err error) bool { return err != nil && noType.MatchString(err.Error()) }
+
+var noType = regexp.MustCompile(`has no message type "[^"]*"($|[^:])`)
 
 // isSmall reports whether all of the schema compiles in a moment.
 func (s *Schema) isSmall() bool {
@@ -129,10 +150,21 @@ func (s *Schema) isSmall() bool {
 	return symbols <= maxSymbols
 }
 
-// Files returns every file of the schema, which it compiles to the end.
+// Files returns every file of the schema, which it compiles to the end. It warns of those of a server that it lacks.
 func (s *Schema) Files() []protoreflect.FileDescriptor {
-	defer s.warnings.report(s.Set)
-	return s.Set.Files()
+	files := s.Set.Files()
+	s.warnings.report(s.Set)
+	var lost []string
+	for _, fault := range s.served.Warnings() {
+		path := strings.TrimSuffix(strings.TrimPrefix(fault.File, "descriptors("), ")") // as a Loader shows its Descriptors
+		if !slices.ContainsFunc(files, func(file protoreflect.FileDescriptor) bool { return file.Path() == path }) {
+			lost = append(lost, path)
+		}
+	}
+	if len(lost) > 0 {
+		s.warnings.warn("the set leaves out the server's " + strings.Join(slices.Compact(lost), ", ") + ", which did not load\n  --strict makes that an error.")
+	}
+	return files
 }
 
 // Inputs returns the paths of the files that the schema was read from. A nil Schema has none.

@@ -32,7 +32,11 @@ type Server struct {
 	Name          string // to expect in the certificate, if not the host's
 }
 
+// fetch returns the schema of --reflect, or nil without that flag.
 func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
+	if o.Reflect == "" {
+		return nil, nil
+	}
 	if scheme, address, _ := strings.Cut(o.Reflect, "://"); scheme == "http" || scheme == "https" || scheme == "grpc" {
 		return nil, fmt.Errorf("--reflect takes HOST:PORT, such as %s", strings.TrimSuffix(address, "/"))
 	}
