@@ -68,17 +68,18 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 		e.Advice = cmp.Or(f.Diagnose(rec, typ), e.Advice)
 	}
 	if e.Advice == "" {
-		e.Advice = strings.TrimSpace(f.whyCut(rec, e) + f.waysPast(rec, typ, e))
+		e.Advice = strings.TrimSpace(f.whyCut(rec, typ, e) + f.waysPast(rec, typ, e))
 	}
 	return err
 }
 
 // whyCut explains an input that ends too soon.
-func (f *Feed) whyCut(rec *input.Record, e *input.Error) string {
+func (f *Feed) whyCut(rec *input.Record, typ *dynamic.Type, e *input.Error) string {
 	switch {
 	case !errors.Is(e, io.ErrUnexpectedEOF):
 	case rec == nil && f.IsNewlineAt(e.Offset):
 		return "These are whole records with a newline after them, as echo or an editor adds."
+	case !f.ReadsUpToCut(rec, e.Record, typ):
 	case rec != nil && f.ValuePerLine():
 		return "The line looks cut short."
 	case rec == nil || f.HoldsOne() || f.Format != dynamic.Binary:

@@ -1,10 +1,15 @@
 package feed
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -111,7 +116,21 @@ func (f *Feed) checkFit() {
 	if f.Format != dynamic.Binary {
 		return
 	}
-	better, err := inspect.CheckType(f.Type, f.sample()...)
+	messages := f.sample()
+	better, err := inspect.CheckType(f.Type, messages...)
+	if advice := f.envelopeAdvice(); advice != "" && (err != nil || isKubernetesObject(f.Type)) {
+		f.misfit = true
+		f.reader.Console.Warnf("%s: Kubernetes' prefix is followed by an envelope, runtime.Unknown, and not by %v\n  %s", f.Name, f.Type, advice)
+		return
+	}
+	if err != nil {
+		// Text in an old character set is damage, and no sign of another type.
+		for i, data := range messages {
+			messages[i] = bytes.Clone(data)
+			maskLegacyText(f.Type.Descriptor(), messages[i], DefaultDepth)
+		}
+		better, err = inspect.CheckType(f.Type, messages...)
+	}
 	e, misfits := errors.AsType[*dynamic.Error](err)
 	if !misfits {
 		return
@@ -123,7 +142,9 @@ func (f *Feed) checkFit() {
 	}
 	const few = 3
 	var advice string
-	switch {
+	switch first := f.Peek(1); {
+	case len(first) > 0 && !input.IsMessage(first[0].Data) && f.Diagnose(first[0], f.Type) != "":
+		// No type would mend it, and its error says what would.
 	case len(better) > few:
 		advice = fmt.Sprintf(". `dynpb guess` lists %d types that fit better", len(better))
 	case len(better) > 0:
@@ -133,4 +154,42 @@ func (f *Feed) checkFit() {
 	}
 	f.misfit = true
 	f.reader.Console.Warnf("%s: %v%s", f.Name, why, advice)
+}
+
+// maskLegacyText overwrites what is not ASCII in the strings of a message that are text, but not UTF-8.
+func maskLegacyText(desc protoreflect.MessageDescriptor, fields []byte, depth int) {
+	for len(fields) > 0 && depth > 0 {
+		number, wireType, size := protowire.ConsumeField(fields)
+		if size < 0 {
+			return
+		}
+		_, _, tagSize := protowire.ConsumeTag(fields)
+		value, _ := protowire.ConsumeBytes(fields[tagSize:size])
+		fields = fields[size:]
+		switch field := desc.Fields().ByNumber(number); {
+		case field == nil || wireType != protowire.BytesType:
+		case field.Kind() == protoreflect.MessageKind:
+			maskLegacyText(field.Message(), value, depth-1)
+		case field.Kind() == protoreflect.StringKind && isLegacyText(value):
+			for i, b := range value {
+				if b >= utf8.RuneSelf {
+					value[i] = 'x'
+				}
+			}
+		}
+	}
+}
+
+// isLegacyText reports whether b is not UTF-8, but mostly ASCII and free of control characters.
+func isLegacyText(b []byte) bool {
+	ascii := 0
+	for _, c := range b {
+		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
+			return false
+		}
+		if c < utf8.RuneSelf {
+			ascii++
+		}
+	}
+	return 2*ascii >= len(b) && !utf8.Valid(b)
 }

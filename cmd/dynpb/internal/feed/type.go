@@ -3,13 +3,24 @@ package feed
 import (
 	"fmt"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
-// findType loads the schema, with a text file's header for defaults, and chooses the type.
-func (f *Feed) findType() (err error) {
+// findType gives the feed its type, and warns if by that the input seems to be misread.
+func (f *Feed) findType() error {
+	err := f.loadType()
+	if err == nil {
+		f.WarnOfMisreading(f.Type)
+	}
+	return err
+}
+
+// loadType loads the schema, with a text file's header for defaults, and chooses the type.
+func (f *Feed) loadType() (err error) {
 	r, header := f.reader, f.Header()
 	f.Single = f.IsSingle()
 	if r.Schema.Registry.URL != "" {
@@ -77,8 +88,32 @@ func (f *Feed) useNoSchema() (err error) {
 
 // typeByPrefix takes the envelope that follows Kubernetes' prefix, if the schema has it.
 func (f *Feed) typeByPrefix() bool {
-	if f.Skipped > 0 && !f.reader.Input.SkipBytes.Given {
-		f.Type, _ = f.schema.Resolver.Type(".k8s.io.apimachinery.pkg.runtime.Unknown")
+	if f.hasKubernetesPrefix() {
+		f.Type, _ = f.schema.Resolver.Type("." + kubernetesEnvelope)
 	}
 	return f.Type != nil
+}
+
+const kubernetesEnvelope = "k8s.io.apimachinery.pkg.runtime.Unknown"
+
+func (f *Feed) hasKubernetesPrefix() bool { return f.Skipped > 0 && !f.reader.Input.SkipBytes.Given }
+
+// envelopeAdvice is for a type that stands where Kubernetes' envelope does, and lacks
+// the bytes in which that holds the object. For other inputs it is "".
+func (f *Feed) envelopeAdvice() string {
+	const raw = 2
+	desc := f.Type.Descriptor()
+	if field := desc.Fields().ByNumber(raw); !f.hasKubernetesPrefix() || field != nil && field.Kind() == protoreflect.BytesKind {
+		return ""
+	}
+	advice := fmt.Sprintf("Leave out -t, and start paths with raw.as(%s).", desc.Name())
+	if _, err := f.Type.Resolver().Type("." + kubernetesEnvelope); err != nil {
+		advice += " The schema also needs k8s.io/apimachinery/pkg/runtime/generated.proto."
+	}
+	return advice
+}
+
+// isKubernetesObject reports whether typ is a resource or a list of them, which may fit the envelope by chance.
+func isKubernetesObject(typ *dynamic.Type) bool {
+	return typ.Descriptor().Fields().ByName("metadata") != nil
 }

@@ -95,6 +95,8 @@ type Margins struct {
 	Before, After []byte
 	// Zeros counts the padding after gzip.
 	Zeros int64
+	// Ends are where the first members of gzip or zlib end, in the content.
+	Ends []int64
 	// Dropped names what there was, but cannot be written back with other content.
 	Dropped string
 }

@@ -89,6 +89,7 @@ var (
 	headers   = []layer{
 		{"k8s", func(data string) string { return "k8s\x00" + data }},
 		{"header", func(data string) string { return "\xfeSAVE\x07\xff" + data }},
+		{"version", func(data string) string { return "MDL\x01" + data }},
 	}
 )
 
@@ -116,9 +117,9 @@ func wrapRandomly(random *rand.Rand, records []string) (wrapped string, want, na
 	switch random.IntN(4) {
 	case 0:
 		want = want[:1]
-		wrapped = each("", pick(append(headers[:2:2], confluent), 40), pick(compressions, 50), pick(encodings, 50))
+		wrapped = each("", pick(append(slices.Clip(headers), confluent), 40), pick(compressions, 50), pick(encodings, 50))
 	case 1:
-		inner := pick(append(headers[:2:2], confluent, grpcFrames), 50)
+		inner := pick(append(slices.Clip(headers), confluent, grpcFrames), 50)
 		wrapped = each("\n", inner, pick(compressions, 25), pick(encodings, 100))
 		names = append(names, "lines")
 	default:
@@ -226,6 +227,22 @@ func TestAdviceGivesTheRecordsBack(t *testing.T) {
 			}
 			if !right {
 				t.Errorf("%d records in %q: %q", len(want), layers, advice)
+			}
+		}
+	})
+}
+
+// These headers start or end as a Confluent header starts.
+func TestAShortHeaderIsNotTakenForConfluent(t *testing.T) {
+	corpusStreams(t, func(t *testing.T, typ *dynamic.Type, records []string) {
+		name := filepath.Join(t.TempDir(), "data")
+		for _, header := range []string{"\x00\x00\x00\x01", "MDL\x01", "\x01\x00\x00\x00", "\x00\x01", "\x01", "\x00", "\x00\x00\x00"} {
+			for _, data := range records[:min(len(records), *rounds/4)] {
+				writeFile(t, name, header+data)
+				_, advice := readAs(name, input.Options{}, typ, []string{data})
+				if right, _ := readAs(name, follow(t, advice), typ, []string{data}); !right {
+					t.Errorf("%x before %x: %q", header, data, advice)
+				}
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -29,6 +30,8 @@ const (
 	minRecords = 3
 	// manyRecords is how many show it even if damage follows.
 	manyRecords = 8
+	// minFields is how many bytes of declared fields are seldom there by chance.
+	minFields = 4
 )
 
 // grade is how well bytes read as a type.
@@ -46,6 +49,8 @@ type advisor struct {
 	source *Source
 	typ    *dynamic.Type
 	spent  int64 // of the budget
+	// repaired stands in for the source's bytes, unless it is nil.
+	repaired []byte
 }
 
 // reading is one that has succeeded.
@@ -55,7 +60,10 @@ type reading struct {
 	grade            grade // of the worst record
 	records, empties int
 	damage           error // that ended it, after enough records
-	strays           int   // lines that hold no message
+	strays           int   // lines that hold no message, or damaged TFRecords
+	doubtful         int   // Confluent headers that may be the start of their message
+	firstTag         byte  // of the first record that has one
+	quoted           bool  // whether a line has quotes that only a line may have
 }
 
 // compare puts the reading first that is more likely to be meant. Lines would also
@@ -79,12 +87,16 @@ func count(b bool) int {
 func (a *advisor) best() (best *reading) {
 	contents := a.contents()
 	// Text that is read as text has none, though its last bytes may happen to be a field.
-	mayHaveHeader := a.typ != nil && (a.source.Format == dynamic.Binary || !isPrintable(headAsText(a.source.head)))
+	mayHaveHeader := a.typ != nil && a.repaired == nil && (a.source.Format == dynamic.Binary || !isPrintable(headAsText(a.source.head)))
 	for skip := 0; skip <= maxHeader && a.spent < budget; skip++ {
 		for _, content := range contents {
 			for _, options := range a.candidates(content, skip) {
 				r := a.try(options)
-				if r != nil && a.isEvidence(r) && (best == nil || r.compare(best) < 0) {
+				switch {
+				case r == nil || !a.isEvidence(r):
+				case a.holdsFields(content.head[:skip], r.firstTag):
+					return best // a longer header would drop them too
+				case best == nil || r.compare(best) < 0:
 					best = r
 				}
 			}
@@ -110,6 +122,9 @@ func (a *advisor) descriptor() protoreflect.MessageDescriptor {
 func (a *advisor) open(options Options) (trial *Source, whole bool) {
 	s := a.source
 	raw, size, whole := s.again()
+	if a.repaired != nil {
+		raw, size = bytes.NewReader(a.repaired), int64(len(a.repaired))
+	}
 	options.MaxSize = min(cmp.Or(s.options.MaxSize, trialSize), trialSize)
 	trial = &Source{Name: s.Name, Path: s.Path, Live: true, con: s.con.Muted(), options: options, trial: true}
 	if trial.begin(io.LimitReader(raw, trialSize)) != nil {
@@ -122,7 +137,7 @@ func (a *advisor) open(options Options) (trial *Source, whole bool) {
 func (a *advisor) try(options Options) *reading {
 	s := a.source
 	trial, whole := a.open(options)
-	if trial == nil || trial.Form == s.Form && trial.Skipped == s.Skipped &&
+	if trial == nil || a.repaired == nil && trial.Form == s.Form && trial.Skipped == s.Skipped &&
 		(!s.ValuePerLine() || trial.inner == s.inner && options.SkipBytes == s.options.SkipBytes) {
 		return nil
 	}
@@ -137,9 +152,9 @@ func (a *advisor) try(options Options) *reading {
 	}
 	filled := r.records - r.empties
 	switch goesOn := errors.Is(err, errEnough) || !whole && err != nil && trial.raw.err != nil; {
-	case r.Framing == record.Lines && r.records < 2 && (whole || r.records == 0):
+	case r.Framing == record.Lines && r.records < 2 && (whole && !r.quoted || r.records == 0):
 		return nil
-	case r.strays > 0 && (filled < minRecords*r.strays || a.typ == nil || r.grade < allKnown):
+	case r.strays > 0 && !options.SkipDamaged && (filled < minRecords*r.strays || a.typ == nil || r.grade < allKnown):
 		return nil
 	case err == nil:
 	case trial.HoldsOne() && (goesOn || errors.Is(err, record.ErrLimit)):
@@ -170,7 +185,7 @@ func (a *advisor) readThrough(trial *Source, r *reading) error {
 		rec, err := trial.Next()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			return nil
-		} else if rec == nil || err != nil && !trial.ValuePerLine() {
+		} else if rec == nil || err != nil && !trial.ValuePerLine() && !r.options.SkipDamaged {
 			return err
 		}
 		cost := max(len(rec.Frame), len(rec.Data)) + recordCost
@@ -182,7 +197,12 @@ func (a *advisor) readThrough(trial *Source, r *reading) error {
 		switch hasNoID := trial.Framing == record.Confluent && rec.SchemaID == 0 && rec.SchemaGUID == [16]byte{}; {
 		case err == nil && g > unreadable && !hasNoID:
 			r.grade, r.records, r.empties = min(r.grade, g), r.records+1, r.empties+count(len(rec.Data) == 0)
-		case trial.ValuePerLine() && r.strays < r.records:
+			r.doubtful += count(trial.Framing == record.Confluent && a.mayStartInHeader(rec))
+			r.quoted = trial.Framing == record.Lines && trial.Encoding != form.Escaped && bytes.HasPrefix(bytes.TrimSpace(rec.Text), []byte(`"`))
+			if r.firstTag == 0 && len(rec.Data) > 0 {
+				r.firstTag = rec.Data[0]
+			}
+		case trial.ValuePerLine() && r.strays < r.records, r.options.SkipDamaged && err != nil:
 			r.strays++
 		default:
 			return cmp.Or(err, errUnreadable)
@@ -197,6 +217,8 @@ func (a *advisor) isEvidence(r *reading) bool {
 	switch {
 	case r.Format != dynamic.Binary:
 		return true
+	case r.doubtful > 0 && r.doubtful == r.records:
+		return false
 	case r.options.SkipBytes.Given:
 		return r.grade == allKnown && filled > r.empties
 	case r.Framing == record.GRPC || r.Framing == record.Confluent || r.Framing == record.TFRecord:
@@ -205,6 +227,38 @@ func (a *advisor) isEvidence(r *reading) bool {
 		return false
 	}
 	return r.grade >= mostlyKnown || r.Encoding != "" || r.Compression != a.source.Compression && r.Compression != "" || filled >= manyRecords
+}
+
+// mayStartInHeader reports whether what passes for a Confluent header may be a shorter
+// header and the first fields. Any bytes make an id or a GUID, so only an index list proves much.
+func (a *advisor) mayStartInHeader(rec *Record) bool {
+	hasList := len(rec.Indexes) > 0
+	if a.typ == nil {
+		return !hasList && rec.SchemaGUID != [16]byte{}
+	}
+	last := rec.FramingSize() - 1
+	if hasList && a.grade(rec.Data) == allKnown {
+		last = rec.FramingSize() - minFields
+	}
+	for at := rec.Prefix + 1; at <= last; at++ {
+		if a.grade(rec.Frame[at:]) == allKnown {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsFields reports whether what might be a header has fields in it that start as
+// the record after it does. It is then rather records, in a framing that is unknown.
+func (a *advisor) holdsFields(header []byte, firstTag byte) bool {
+	for start, tag := range header {
+		for end := start + minFields; tag == firstTag && end <= len(header); end++ {
+			if a.grade(header[start:end]) == allKnown {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (a *advisor) grade(data []byte) grade {

@@ -112,6 +112,10 @@ func (a *advisor) candidates(c content, skip int) (all []Options) {
 			}
 		}
 	}
+	if skip == 0 && !c.perLine && startsWithDamagedTFRecord(c.head) {
+		add(dynamic.Binary, record.TFRecord)
+		all[len(all)-1].SkipDamaged = true
+	}
 	for _, framing := range framingsToTry {
 		inLines := c.options.Encoding.Given && framing == record.Confluent || c.perLine && framing == form.Unframed
 		switch {
@@ -145,10 +149,28 @@ func (a *advisor) startsWell(head []byte, framing record.Framing, afterHeader bo
 
 // startsAsType reports whether a content has no header, and must be damaged further on.
 func (a *advisor) startsAsType(c content) bool {
-	return measure(a.descriptor(), c.head).startKnown || slices.ContainsFunc(framingsToTry[1:], func(framing record.Framing) bool {
+	return measure(a.descriptor(), c.head).startKnown || startsWithDamagedTFRecord(c.head) || slices.ContainsFunc(framingsToTry[1:], func(framing record.Framing) bool {
 		rec, err := record.NewReader(bytes.NewReader(c.head), framing).Next()
-		return err == nil && len(rec.Data) > 0 && a.grade(rec.Data) == allKnown
+		return err == nil && len(rec.Data) > 0 && a.grade(rec.Data) == allKnown && (framing != record.Confluent || !a.mayStartInHeader(&Record{Record: rec}))
 	})
+}
+
+// startsWithDamagedTFRecord reports whether a sound TFRecord comes after bytes that are too
+// many for a header, or that still have the length or a checksum of a record.
+func startsWithDamagedTFRecord(head []byte) bool {
+	const lengthSize = 8
+	at := 0
+	for at < len(head) && !record.IsTFRecord(head[at:]) {
+		at++
+	}
+	if at == len(head) || at < tfRecordHeader+tfRecordTrailer {
+		return false
+	}
+	var sound bytes.Buffer
+	end := at - tfRecordTrailer
+	_ = record.NewWriter(&sound, record.TFRecord).Write(record.Record{Data: head[tfRecordHeader:end]}) // it writes to memory
+	agrees := func(from, to int) bool { return bytes.Equal(head[from:to], sound.Bytes()[from:to]) }
+	return at > maxHeader || agrees(0, lengthSize) || agrees(lengthSize, tfRecordHeader) || agrees(end, at)
 }
 
 // isWholeFrames reports whether what might be a header is rather some damaged records.

@@ -33,19 +33,19 @@ func newDecompressor(name form.Compression, src *bufio.Reader, limit form.Size, 
 	switch name {
 	case form.Gzip:
 		zr := new(gzip.Reader)
-		d.src = &members{src: src, margins: margins, open: func() (io.Reader, error) {
+		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) {
 			err := zr.Reset(src)
 			zr.Multistream(false)
 			return zr, err
 		}}
 	case form.Zlib:
-		d.src = &members{src: src, open: func() (io.Reader, error) { return zlib.NewReader(src) }}
+		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) { return zlib.NewReader(src) }}
 	case form.Zstd:
 		d.src, d.err = newZstdReader(&zstdFrames{src: src, margins: margins})
 	case form.SnappyStream:
 		d.src = snappy.NewReader(src)
 	default:
-		d.src = &members{src: src, open: func() (io.Reader, error) { return openSnappyBlock(src, limit) }}
+		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) { return openSnappyBlock(src, limit) }}
 	}
 	return d
 }
@@ -77,12 +77,17 @@ func isZstdLimit(err error) bool {
 // members reads compressed streams that follow one another. It hands over the end
 // of one without waiting for the start of the next.
 type members struct {
+	name    form.Compression
 	src     *bufio.Reader
 	open    func() (io.Reader, error)
-	margins *form.Margins // nil if zeros may not follow a member
+	margins *form.Margins
 	member  io.Reader
 	started bool
+	size    int64 // of the content so far
 }
+
+// maxEnds is how many members speak for the rest.
+const maxEnds = 64
 
 func (m *members) Read(p []byte) (int, error) {
 	for {
@@ -92,10 +97,14 @@ func (m *members) Read(p []byte) (int, error) {
 			}
 		}
 		n, err := m.member.Read(p)
+		m.size += int64(n)
 		if err != io.EOF {
 			return n, err
 		}
 		m.member = nil
+		if len(m.margins.Ends) < maxEnds {
+			m.margins.Ends = append(m.margins.Ends, m.size)
+		}
 		if n > 0 {
 			return n, nil
 		}
@@ -104,17 +113,30 @@ func (m *members) Read(p []byte) (int, error) {
 
 func (m *members) next() (err error) {
 	// Tapes and block devices pad gzip with zeros, which the gzip program passes over.
-	for m.started && m.margins != nil && startsWith(m.src, "\x00") {
+	for m.started && m.name == form.Gzip && startsWith(m.src, "\x00") {
 		at := peekBuffered(m.src)
 		zeros, _ := m.src.Discard(len(at) - len(bytes.TrimLeft(at, "\x00"))) // they are buffered
 		m.margins.Zeros += int64(zeros)
 	}
-	if _, err := m.src.Peek(1); err != nil {
+	start, err := m.src.Peek(1)
+	if err != nil {
 		return err
+	}
+	const deflate = 8 // in the low bits of zlib's first byte
+	if m.started && (m.name == form.Gzip && start[0] != gzipMagic[0] || m.name == form.Zlib && start[0]&0xf != deflate) {
+		return errAfterEnd(m.name, m.src)
 	}
 	m.started = true
 	m.member, err = m.open()
 	return err
+}
+
+// errAfterEnd is for what follows whole compressed data, and cannot start any more.
+func errAfterEnd(name form.Compression, rest *bufio.Reader) error {
+	if text := string(peekBuffered(rest)); text == "\n" || text == "\r\n" {
+		return errs.New(errs.ErrMalformed, "the %s data has a newline after it, as echo or an editor adds", name)
+	}
+	return errs.New(errs.ErrMalformed, "the %s data is followed by bytes that are not %[1]s", name)
 }
 
 // isZlib asks for more than the two bytes of a header, which other data often has.

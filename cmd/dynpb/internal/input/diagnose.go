@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
@@ -42,20 +44,54 @@ func (s *Source) Diagnose(first *Record, typ *dynamic.Type) string {
 			return sign.advice
 		}
 	}
-	a := advisor{source: s, typ: typ}
-	if typ != nil && typ.Descriptor().Fields().Len() == 0 {
-		a.typ = nil // which tells nothing from anything else
-	}
+	a := s.advisor(typ)
 	if a.endsInNewline(first) {
 		return "This is a whole message with a newline after it, as echo or an editor adds. Write the file without it; --salvage reads past it."
 	}
-	if best := a.best(); best != nil {
+	best := a.best()
+	// These readings may also succeed on bytes that have been changed, and then give other values.
+	if best == nil || best.options.SkipBytes.Given || best.Encoding == form.Escaped || best.grade < mostlyKnown {
+		if cause := a.cause(); cause != "" {
+			return cause
+		}
+	}
+	if best != nil {
 		return a.advice(best)
 	}
 	if s.Format == dynamic.Binary && (bytes.HasPrefix(s.head, []byte("\xff\xfe")) || bytes.HasPrefix(s.head, []byte("\xef\xbb\xbf"))) {
 		return "This starts with a byte order mark, so it was saved as text. PowerShell's > ruins binary data in this way."
 	}
 	return ""
+}
+
+func (s *Source) advisor(typ *dynamic.Type) *advisor {
+	if typ != nil && typ.Descriptor().Fields().Len() == 0 {
+		typ = nil // which tells nothing from anything else
+	}
+	return &advisor{source: s, typ: typ}
+}
+
+// ReadsUpToCut reports whether an input that ends too soon reads as typ until then, as one
+// that is cut short does. rec is the message that is cut, or nil if the frame of that number is.
+func (s *Source) ReadsUpToCut(rec *Record, number int64, typ *dynamic.Type) bool {
+	desc := s.advisor(typ).descriptor()
+	switch {
+	case s.Format != dynamic.Binary:
+		return true
+	case rec != nil:
+		return startsAs(desc, rec.Data)
+	case number > 1 || s.Framing == record.TFRecord || s.Framing == record.Confluent || s.ValuePerLine():
+		return true
+	}
+	start := s.head[min(s.Skipped, len(s.head)):]
+	_, header := protowire.ConsumeVarint(start)
+	if s.Framing != record.Delimited {
+		var empty bytes.Buffer
+		_ = record.NewWriter(&empty, s.Framing).Write(record.Record{}) // without a framing, there is no header
+		header = empty.Len()
+	}
+	isCompressed := s.Framing == record.GRPC && bytes.HasPrefix(start, []byte{1})
+	return isCompressed || startsAs(desc, start[min(max(header, 0), len(start)):])
 }
 
 func headAsText(head []byte) []byte {
@@ -91,22 +127,6 @@ func (s *Source) IsNewlineAt(offset int64) bool {
 	return string(rest) == "\n" || string(rest) == "\r\n"
 }
 
-// MergedLines returns the fault of an input that is read as one message, although each
-// of several lines is a whole one, and otherwise nil.
-func (s *Source) MergedLines(typ *dynamic.Type) *Error {
-	if s.decoder == nil || s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given || len(s.Peek(1)) == 0 || s.decoder.lines < 2 {
-		return nil
-	}
-	options := s.options
-	options.Framing = form.Given(record.Lines)
-	r := (&advisor{source: s, typ: typ}).try(options)
-	if r == nil || r.damage != nil || r.strays > 0 {
-		return nil //nolint:nilerr // the damage is that of a reading which is not meant
-	}
-	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
-		"To read one a line, give --framing lines. If they are one message, give --framing none.")
-}
-
 // advice says what a reading has found, and which flags give it.
 func (a *advisor) advice(r *reading) string {
 	var layers []string
@@ -135,8 +155,9 @@ func (a *advisor) advice(r *reading) string {
 	case r.Framing != form.Unframed:
 		what = r.Framing.String() + " records"
 	}
-	if skip := r.options.SkipBytes.Value; skip > 0 {
-		what += " after a header of " + strs.Count(skip, "byte")
+	skip := r.options.SkipBytes.Value
+	if skip > 0 {
+		what += " after the first " + strs.Count(skip, "byte")
 	}
 	if len(layers) > 0 {
 		slices.Reverse(layers)
@@ -146,6 +167,8 @@ func (a *advisor) advice(r *reading) string {
 	switch {
 	case r.Format != dynamic.Binary:
 		text = "This looks like " + what
+	case r.options.SkipDamaged:
+		text += ", of which the first is damaged"
 	case r.strays > 0:
 		text += fmt.Sprintf(", with damage in %s, which --skip-damaged goes past", strs.Count(r.strays, "line"))
 	case r.damage != nil:
@@ -153,7 +176,14 @@ func (a *advisor) advice(r *reading) string {
 	case r.grade == wellFormed && a.typ != nil && r.Framing != record.Confluent:
 		text += fmt.Sprintf(", though not of the type %v", a.typ)
 	}
-	return text + ". Try " + flagsFor(r.options, a.source.options) + "."
+	if skip > 0 {
+		text += ". That may be a header, or damaged data that skipping would lose"
+	}
+	flags := flagsFor(r.options, a.source.options)
+	if r.options.SkipDamaged {
+		flags += " --skip-damaged"
+	}
+	return text + ". Try " + flags + "."
 }
 
 // flagsFor spells the flags of wanted, and names those of given that must go.

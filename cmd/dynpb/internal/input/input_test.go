@@ -191,7 +191,7 @@ func TestFaults(t *testing.T) {
 		{inHex, "00000000: 0a02 fbff", "offset in a hex dump"},
 		{binary, gzipped(payload)[:14], "the gzip data ends too soon"},
 		{binary, string(badSum), "the gzip data is damaged"},
-		{binary, gzipped(payload) + "trailing rubbish", "the gzip data is damaged"},
+		{binary, gzipped(payload) + "trailing rubbish", "the gzip data is followed by bytes that are not gzip"},
 		{binary, zstded(payload)[:8], "the zstd data ends too soon"},
 		{binary, "\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "window over the limit of 128 MiB"},
 		{binary, "\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x80\x01\x00\x00", "over the size limit of 2 GiB - 1"},

@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"io"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -15,6 +16,7 @@ type fields struct {
 	startKnown bool
 	// cut is whether the last field runs past the end, and malformed whether more bytes would not help.
 	cut, malformed bool
+	last           int // where the last field starts
 }
 
 // measure goes through the fields of b. desc may be nil.
@@ -29,9 +31,44 @@ func measure(desc protoreflect.MessageDescriptor, b []byte) (f fields) {
 		if desc != nil && !f.malformed && declares(desc, number, wireType) {
 			f.known, f.startKnown = f.known+size, f.startKnown || at == 0
 		}
-		at += size
+		f.last, at = at, at+size
 	}
 	return f
+}
+
+// startsAs reports whether b is likely to be the start of a message. desc may be nil.
+func startsAs(desc protoreflect.MessageDescriptor, b []byte) bool {
+	const (
+		maxLevels   = 8   // that are looked into
+		likelyField = 255 // the highest number, where there is no type
+	)
+	if desc == nil && len(b) > 0 && isPrintable(b) && utf8.Valid(b) {
+		return false // most text is a few fields, and then a cut one
+	}
+	for range maxLevels {
+		f := measure(desc, b)
+		if f.malformed || !f.cut {
+			return !f.malformed && (desc == nil || 2*f.known >= len(b))
+		}
+		number, wireType, tagSize := protowire.ConsumeTag(b[f.last:])
+		if desc == nil {
+			return number <= likelyField
+		}
+		if !declares(desc, number, wireType) {
+			// A newer writer's field comes after others.
+			return tagSize < 0 && f.last == 0 || f.startKnown && 2*f.known >= f.last
+		}
+		if 2*(f.known-len(b[f.last:])) < f.last {
+			return false
+		}
+		_, lengthSize := protowire.ConsumeVarint(b[f.last+tagSize:])
+		field := desc.Fields().ByNumber(number)
+		if field == nil || field.Kind() != protoreflect.MessageKind || lengthSize < 0 {
+			break
+		}
+		desc, b = field.Message(), b[f.last+tagSize+lengthSize:]
+	}
+	return true
 }
 
 func declares(desc protoreflect.MessageDescriptor, number protowire.Number, wireType protowire.Type) bool {

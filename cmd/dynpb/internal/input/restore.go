@@ -81,3 +81,13 @@ func (s *Source) HasFramePerLine() bool {
 	first := s.Peek(2)
 	return len(first) > 0 && s.decoder.lines > 1 && s.decoder.firstLine == len(first[0].Frame)
 }
+
+// encodedText returns the start of the text that spells an encoded input.
+func (s *Source) encodedText(limit int64) []byte {
+	raw, _, _ := s.again()
+	second := Source{Form: s.Form, options: s.options, inner: s.options.Compression}
+	content := buffered(raw)
+	content = second.decompress(second.compressionOfText(content), content)
+	text, _ := io.ReadAll(io.LimitReader(utf8Text(content), limit)) // a part will do
+	return text
+}

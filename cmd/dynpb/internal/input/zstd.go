@@ -106,6 +106,8 @@ func (z *zstdFrames) Read(p []byte) (int, error) {
 	for z.left == 0 {
 		if z.inside {
 			z.left = z.block()
+		} else if z.isAtOtherData() {
+			return 0, errAfterEnd(form.Zstd, z.src)
 		} else if size := skippableSize(z.src, 0); size == 0 {
 			z.left = z.header()
 		} else if err := z.keep(size); err != nil {
@@ -115,6 +117,12 @@ func (z *zstdFrames) Read(p []byte) (int, error) {
 	n, err := z.src.Read(p[:min(int64(len(p)), z.left)])
 	z.left -= int64(n)
 	return n, err
+}
+
+// isAtOtherData reports whether a frame has ended, and the next byte cannot start another.
+func (z *zstdFrames) isAtOtherData() bool {
+	next, _ := z.src.Peek(1)
+	return z.started && len(next) > 0 && next[0] != zstdMagic[0] && next[0]&0xf0 != skippableMagic&0xff
 }
 
 // header returns the size of the frame header that comes next.
