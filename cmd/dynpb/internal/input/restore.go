@@ -82,6 +82,26 @@ func (s *Source) HasFramePerLine() bool {
 	return len(first) > 0 && s.decoder.lines > 1 && s.decoder.firstLine == len(first[0].Frame)
 }
 
+// Spelling returns how the input spells its bytes, as far as its start shows.
+func (s *Source) Spelling() (spelling form.Spelling) {
+	switch {
+	case s.Encoding == "":
+		return spelling
+	case s.ValuePerLine():
+		// The last line may be cut, and would seem to lack its padding.
+		text := headAsText(s.head)
+		for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
+			spelling = spelling.Like(s.Encoding, line)
+		}
+		return spelling
+	}
+	text := s.encodedText(trialSize)
+	spelling = spelling.Like(s.Encoding, text)
+	// Frames on lines of their own would run together without their padding.
+	spelling.Unpadded = spelling.Unpadded && len(text) < trialSize && !s.HasFramePerLine()
+	return spelling
+}
+
 // encodedText returns the start of the text that spells an encoded input.
 func (s *Source) encodedText(limit int64) []byte {
 	raw, _, _ := s.again()

@@ -86,11 +86,16 @@ func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 // putLine writes a value on a line, with the compression and the line end that it had.
 func (w *Writer) putLine(out io.Writer, item Item) error {
 	var old input.Extra
+	spelling := w.spelling
 	if from := item.From; w.framesLike(from) && from.Extra != nil {
 		old = *from.Extra
-		if item.Untouched && w.keepsFrame(item) && !w.converts && from.Source.Encoding == w.to.Encoding {
+		keepsSpelling := !w.converts && from.Source.Encoding == w.to.Encoding
+		if keepsSpelling && item.Untouched && w.keepsFrame(item) {
 			_, err := out.Write(old.Text)
 			return err
+		}
+		if keepsSpelling {
+			spelling = spelling.Like(w.to.Encoding, old.Text)
 		}
 	}
 	end := "\n"
@@ -101,11 +106,11 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 	if err := w.put(&payload, item); err != nil {
 		return err
 	}
-	if payload.Len() == 0 && old.LineCompression == "" {
+	if payload.Len() == 0 && old.LineCompression == "" && (spelling.Close == "" || w.to.Encoding == form.Hex) {
 		_, err := io.WriteString(out, form.EmptyLine(w.to.Encoding)+end)
 		return err
 	}
-	line := spell(w.to.Encoding, out, end)
+	line := spell(w.to.Encoding, spelling, out, end)
 	if old.LineCompression == "" {
 		_, err := line.Write(payload.Bytes())
 		return cmp.Or(err, line.Close())

@@ -35,11 +35,11 @@ type Stream struct {
 
 // Stdout opens standard output for lines of text.
 func Stdout(con *console.Console) *Stream {
-	s, _ := create(con, "", form.Form{Format: dynamic.Text}) // only a file or binary can fail
+	s, _ := create(con, "", form.Form{Format: dynamic.Text}, form.Spelling{}) // only a file or binary can fail
 	return s
 }
 
-func create(con *console.Console, name string, to form.Form) (*Stream, error) {
+func create(con *console.Console, name string, to form.Form, spelling form.Spelling) (*Stream, error) {
 	s := &Stream{con: con, live: true}
 	var w io.Writer
 	terminal := ""
@@ -71,7 +71,7 @@ func create(con *console.Console, name string, to form.Form) (*Stream, error) {
 		w = s.compress(to.Compression, w)
 	}
 	if to.Encoding != "" && !to.ValuePerLine() {
-		line := spell(to.Encoding, w, "\n")
+		line := spell(to.Encoding, spelling, w, "\n")
 		s.layers, w = slices.Insert(s.layers, 0, io.Closer(line)), line
 	}
 	if to.Compression != "" && !to.Wrapped {

@@ -25,6 +25,8 @@ type Writer struct {
 	converts bool
 
 	to form.Form
+	// spelling is the first input's, if the output is a changed copy in its encoding.
+	spelling form.Spelling
 	// holds is set if the form has room for one message, and more may come. The first
 	// is then held until no other can follow.
 	holds bool
@@ -50,7 +52,7 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	if err := cmp.Or(w.checkTarget(), err); err != nil {
 		return err
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to)
+	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling)
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if w.Canonical {
 		w.reader.Console.Warn(canonicalIgnored)
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to)
+	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling)
 	return err
 }
 
@@ -110,6 +112,9 @@ func (w *Writer) OpenFor(f *feed.Feed, sole, keepsLayout bool) error {
 func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
 	from := f.Form
 	from.FramePerLine = w.InPlace && f.HasFramePerLine()
+	if to, _ := w.Form(from); !w.converts && to.Encoding == from.Encoding && (w.InPlace || from.ValuePerLine() && to.ValuePerLine()) { // Open has the error
+		w.spelling = f.Spelling()
+	}
 	if err := w.Open(from, sole); err != nil {
 		return err
 	}
