@@ -14,16 +14,11 @@ import (
 
 // This file finds inputs that read without an error, but not as they were meant.
 
-// MergedLines returns the fault of an input that is read as one message, although each of
-// several lines, or members of its compression, is a whole one. Otherwise it returns nil.
+// MergedLines returns the fault of an input that is read as one message, although each
+// of several lines is a whole one, and otherwise nil.
 func (s *Source) MergedLines(typ *dynamic.Type) *Error {
-	switch {
-	case s.Format != dynamic.Binary || s.Framing != form.Unframed || s.options.Framing.Given:
+	if s.decoder == nil || !s.isOneByDefault() || s.decoder.lines < 2 {
 		return nil
-	case s.decoder == nil && s.Compression == "" || len(s.Peek(1)) == 0:
-		return nil
-	case s.decoder == nil || s.decoder.lines < 2:
-		return s.mergedMembers(typ)
 	}
 	options := s.options
 	options.Framing = form.Given(record.Lines)
@@ -35,18 +30,24 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 		"To read one a line, give --framing lines. If they are one message, give --framing none.")
 }
 
-// mergedMembers asks that two members set the same singular field. Where they only add
-// to lists, as in a trace, appending members is a way to write one message.
-func (s *Source) mergedMembers(typ *dynamic.Type) *Error {
-	a, content := s.advisor(typ), s.Peek(1)[0].Frame
-	if a.typ == nil || s.Wrapped || len(s.Margins.Ends) < 2 {
-		return nil
+// isOneByDefault reports whether the input has been read as one binary message for want of --framing.
+func (s *Source) isOneByDefault() bool {
+	return s.Format == dynamic.Binary && s.Framing == form.Unframed && !s.options.Framing.Given && len(s.Peek(1)) > 0
+}
+
+// mergesMembers reports whether each member of the compression is a whole message, and two set the same
+// singular field. Where they only add to lists, as in a trace, that is a way to write one message.
+func (s *Source) mergesMembers(typ *dynamic.Type) bool {
+	a := s.advisor(typ)
+	if a.typ == nil || s.Compression == "" || s.Wrapped || !s.isOneByDefault() || len(s.Margins.Ends) < 2 {
+		return false
 	}
+	content := s.Peek(1)[0].Frame
 	setBy := map[protowire.Number]int{}
 	start, overlap := int64(0), false
 	for i, end := range s.Margins.Ends {
 		if end > int64(len(content)) || a.grade(content[start:end]) < mostlyKnown {
-			return nil
+			return false
 		}
 		for fields := content[start:end]; len(fields) > 0; {
 			number, _, size := protowire.ConsumeField(fields)
@@ -58,17 +59,17 @@ func (s *Source) mergedMembers(typ *dynamic.Type) *Error {
 		}
 		start = end
 	}
-	if !overlap {
-		return nil
-	}
-	return s.errorOfFile(fmt.Errorf("each %s member is a whole message, and they merge into one", s.Compression),
-		"Later values replace earlier ones, and no flag reads the members apart. If they are one message, give --framing none.")
+	return overlap
 }
 
 // WarnOfMisreading warns if the flags that were given may yield other records than were written.
 func (s *Source) WarnOfMisreading(typ *dynamic.Type) {
 	if s.Encoding == form.Escaped && hasAmbiguousEscapes(s.encodedText(bufferSize)) {
 		s.con.Warnf("%s: %s", s.Name, ambiguousEscapes)
+	}
+	if s.mergesMembers(typ) {
+		s.con.Warnf("%s: each %s member is a whole message, and they merge into one\n"+
+			"  Later values replace earlier ones, and no flag reads the members apart. If they are one message, give --framing none.", s.Name, s.Compression)
 	}
 	// The zeros of a wide length read as empty records.
 	if s.Format != dynamic.Binary || s.HoldsOne() || s.ValuePerLine() || len(s.head) <= s.Skipped || s.head[s.Skipped] != 0 {
