@@ -111,7 +111,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	}
 	v.Shrink()
 	m := messageOf(v)
-	m.document = b.journal.snapshot(b)
+	m.document, m.arrangement = b.journal.snapshot(b), b.anchor.Arrangement()
 	return m, nil
 }
 
@@ -125,6 +125,7 @@ func (b *Builder) Clone() *Builder {
 	v.Freeze()
 	clone := newBuilder(&v)
 	*clone.err, clone.journal = b.Err(), newJournal(b.journal.snapshot(b))
+	clone.anchor.Start = b.anchor.Arrangement()
 	return clone
 }
 

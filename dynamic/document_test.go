@@ -145,6 +145,10 @@ func TestKeepLayout(t *testing.T) {
 			func(b builder) builder { return b.SetField("sizes", []int{3, 2, 4, 1}) }, "# Sizes\nsizes: 3 # c\n# large\nsizes: 2\nsizes: 4\n# small\nsizes: 0x1 # a\n"},
 		{"so do messages, in a list with commas", "items: [\n  { count: 1 # a\n  },\n  { sku: 'b' } # b\n]",
 			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b"}, {"count": 1}}) }, "items: [\n  { sku: 'b' }, # b\n  { count: 1 # a\n  }\n]"},
+		{"and a message that is changed as well", "# A\nitems { sku: 'a' }\n# B\nitems {\n  count: 0x10 # in\n} # b\n",
+			func(b builder) builder {
+				return b.SetField("items", []map[string]any{{"count": 16, "gift": true}, {"sku": "a"}})
+			}, "# B\nitems {\n  count: 0x10 # in\n  gift: true\n} # b\n# A\nitems { sku: 'a' }\n"},
 		{"a file's header stays on top", "# proto-message: Order\nsizes: 1\n# b\nsizes: 2\n",
 			func(b builder) builder { return b.SetField("sizes", []int{2, 1}) }, "# proto-message: Order\n# b\nsizes: 2\nsizes: 1\n"},
 		{"a changed message is the old one that it is most like", "items { sku: 'a' # a\n count: 1 }\nitems { sku: 'b' # b\n count: 2 }\n",

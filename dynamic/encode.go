@@ -14,7 +14,7 @@ import (
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
 	if s.has(redact) {
-		v = redacted(v)
+		v = redacted(v, s.has(discardUnknown))
 	}
 	data, err := encodeFormat(w, v, format, s)
 	return data, concealed(v, err)

@@ -101,16 +101,15 @@ func descriptorOf(field any) (protoreflect.FieldDescriptor, bool) {
 	return desc, ok && !errs.IsNil(borrowed)
 }
 
-// resolve returns the path that a field parameter names in a message of type t. a is
-// the message's anchor, if it has one.
-func resolve(t *wire.Table, a *tree.Anchor, field any, use matchUse) (*path.Program, error) {
+// resolve returns the path that a field parameter names in h, which has the type t.
+func resolve(t *wire.Table, h holder, field any, use matchUse) (*path.Program, error) {
 	switch f := field.(type) {
 	case string:
 		return path.Compile(t, f, nil)
 	case Match:
-		return f.resolve(t, a, use)
+		return f.resolve(t, h, use)
 	case Subscript:
-		p, err := resolve(t, a, f.field, use)
+		p, err := resolve(t, h, f.field, use)
 		if err != nil {
 			return nil, err
 		}

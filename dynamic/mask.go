@@ -16,8 +16,9 @@ import (
 // entry (items.*.count), under which both lists must have one length. Anything else is
 // [ErrPath] or [ErrName].
 //
-// A field that google.api.field_behavior marks OUTPUT_ONLY keeps its value, at any depth.
-// In a list that is replaced, only the elements that are otherwise unchanged keep theirs.
+// A field that google.api.field_behavior marks OUTPUT_ONLY keeps its value, at any depth outside
+// an Any, unless another member of its oneof is set. In a list that is replaced, only the
+// elements that are otherwise unchanged keep theirs.
 func (b *Builder) ApplyMask(source any, paths []string) *Builder {
 	return b.write("ApplyMask", func() error {
 		old, _ := b.current()

@@ -83,6 +83,16 @@ func TestApplyMaskIgnoresOutputOnlyFields(t *testing.T) {
 	}
 }
 
+func TestAnOutputOnlyMemberGivesWayOnlyToAnother(t *testing.T) {
+	for _, mask := range []string{"*", "", "assigned,chosen"} {
+		for source, want := range map[string]string{`chosen: "c"`: `chosen: "c"`, `assigned: "x"`: `assigned: "a"`, ``: `assigned: "a"`} {
+			if got := must(account(`assigned: "a"`).ToBuilder().ApplyMask(account(source), paths(mask)).Build()); !got.Equal(account(want)) {
+				t.Errorf("%q from %s gives %v", mask, source, got)
+			}
+		}
+	}
+}
+
 func TestProject(t *testing.T) {
 	m := order(sample)
 	for mask, want := range map[string]string{

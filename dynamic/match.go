@@ -21,10 +21,13 @@ import (
 //
 // A match from elsewhere, such as [Message.Select] or a loop that has ended, is followed
 // from its first write on. Using a match is [ErrDetached] if elements have moved while it
-// was not followed. So it is if what it lay in has been removed or replaced, except that
-// to clear such a place does nothing.
+// was not followed, as they have in what is built or cloned after an insertion or a removal. So
+// it is if what it lay in has been removed or replaced, except that to clear such a place
+// does nothing.
 //
-// Only writes that take a field are followed. After a list is replaced in another way, as
+// On a message other than the one that was searched, a match is its path from there.
+//
+// Only writes that name their fields are followed. After a list is replaced in another way, as
 // by a mask or through protoreflect, a match names whatever is then at its index. On a
 // builder that protoreflect has handed out for a nested message, Path does not follow.
 type Match struct {
@@ -79,18 +82,43 @@ const (
 // errGone is the error forClearing, for a place that has gone.
 var errGone = errors.New("gone")
 
-// resolve returns the path to where the match is now, in the message of type t at a, which may be nil.
-func (m *Match) resolve(t *wire.Table, a *tree.Anchor, use matchUse) (*path.Program, error) {
+// holder is the message in which a field is resolved: a builder's anchor, or else the
+// arrangement of a Message.
+type holder struct {
+	anchor      *tree.Anchor
+	arrangement tree.Arrangement
+}
+
+// startsAlike reports whether the elements stood where the match has them when h was made, or else
+// the match is of h's own draft.
+func (m *Match) startsAlike(h holder) bool {
+	if h.anchor != nil {
+		h.arrangement = h.anchor.Root().Start
+	}
+	switch origin := m.origin.(type) {
+	case *tree.Follower:
+		return origin.IsOf(h.anchor) || origin.Start == h.arrangement
+	case *Message:
+		return origin.arrangement == h.arrangement
+	}
+	return true
+}
+
+// resolve returns the path to where the match is now, in h, which has the type t.
+func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, error) {
 	if !m.Value.IsValid() {
 		return nil, errs.New(ErrPath, "the field is a zero Match")
 	}
 	var scratch [6]tree.Step
 	steps := m.place.StepsIn(scratch[:])
-	if a == nil {
-		return path.Along(t, steps)
+	fate := tree.Kept
+	if !m.startsAlike(h) && tree.HasElements(steps) {
+		fate = tree.Lost
+	} else if h.anchor != nil {
+		fate = h.anchor.Locate(m.origin, steps, use != forReading)
 	}
 	var err error
-	switch fate := a.Locate(m.origin, steps, use != forReading); {
+	switch {
 	case fate == tree.Kept:
 		return path.Along(t, steps)
 	case fate == tree.Lost:
@@ -163,14 +191,17 @@ func (b *Builder) Select(field any) iter.Seq2[Match, error] {
 }
 
 // Outcome is what the function of [Builder.Update] returns where it has no new value.
-type Outcome uint8
+// No field takes one, also not inside a slice or a map.
+type Outcome struct{ verb path.Outcome }
 
-const (
+var (
 	// Keep leaves the place as it is.
-	Keep Outcome = iota + 1
+	Keep = Outcome{keep}
 	// Remove does to the place what [Builder.ClearField] does.
-	Remove
+	Remove = Outcome{remove}
 )
+
+const keep, remove = path.Keep, path.Remove
 
 // Update calls update for each place that [Builder.Select] would yield, in that order, and
 // makes all the changes in one pass. update returns a value as [Builder.SetField] takes it,
@@ -207,14 +238,10 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			default:
 				writes = append(writes, encoding.Write{Verb: encoding.Set, Path: match.Location.String()})
 			}
-			switch outcome {
-			case Keep:
-				return path.Keep, nil
-			case Remove:
-				return path.Remove, nil
-			default:
-				return value, nil
+			if outcome.verb != 0 {
+				return outcome.verb, nil
 			}
+			return value, nil
 		})
 		if err == nil && len(writes) > 0 {
 			b.journal.add(b, field, writes)

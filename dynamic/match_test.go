@@ -88,6 +88,48 @@ func TestAMatchNeverNamesAnotherElement(t *testing.T) {
 }
 
 // Every tag is unique, so a match's value says where it must be.
+func TestAMatchIsDetachedFromCopiesInWhichElementsHaveMoved(t *testing.T) {
+	m := order(fiveItems)
+	b := m.ToBuilder()
+	ofMessage := slices.Collect(eachMatch(m.Select("items[1]")))[0]
+	for ofBuilder := range eachMatch(b.Select("items[1]")) {
+		unmoved := must(b.SetField("order_id", "o").Build())
+		moved := must(b.ClearField("items[0]").Build())
+		for _, match := range []dynamic.Match{ofMessage, ofBuilder} {
+			for i, r := range []dynamic.MessageOrBuilder{unmoved, unmoved.ToBuilder(), moved, moved.ToBuilder(), b.Clone(), moved.ToBuilder().Clone()} {
+				sku, err := dynamic.Get[string](r, dynamic.At(match, "sku"))
+				if i < 2 && sku != "b" || i >= 2 && !errors.Is(err, dynamic.ErrDetached) {
+					t.Errorf("copy %d gives %q, %v", i, sku, err)
+				}
+			}
+		}
+		again := moved.ToBuilder()
+		for match := range eachMatch(moved.Select("items[gift]")) {
+			again.ClearField(match)
+		}
+		wantContent(t, again, `order_id: "o" items { sku: "c" } items { sku: "e" }`)
+
+		b.SetFields(map[string]any{"items": []map[string]any{{"sku": "x"}, {"sku": "y"}}})
+		if err := b.SetField(dynamic.At(ofBuilder, "count"), 1).Err(); !errors.Is(err, dynamic.ErrDetached) {
+			t.Errorf("after SetFields: %v", err)
+		}
+	}
+}
+
+func TestAnOutcomeIsNoValue(t *testing.T) {
+	for name, b := range map[string]*dynamic.Builder{
+		"in a map":     order("").ToBuilder().SetFields(map[string]any{"total": dynamic.Remove}),
+		"for a list":   order("").ToBuilder().AddRepeatedField("sizes", dynamic.Keep),
+		"in a slice":   order("").ToBuilder().SetField("sizes", []any{dynamic.Keep}),
+		"as a message": order("").ToBuilder().AddRepeatedField("items", dynamic.Keep),
+		"in a Struct":  order("").ToBuilder().SetField("extra", map[string]any{"a": dynamic.Remove}),
+	} {
+		if !errors.Is(b.Err(), dynamic.ErrValue) {
+			t.Errorf("%s gives %v, %v", name, b, b.Err())
+		}
+	}
+}
+
 func TestMatchesFollowTheirElements(t *testing.T) {
 	for seed := range uint64(100) {
 		random, serial := rand.New(rand.NewPCG(seed, 0)), 0

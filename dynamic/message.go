@@ -21,7 +21,8 @@ import (
 type Message struct {
 	root tree.Value
 	// document is what the message was decoded from under KeepLayout, or nil.
-	document *encoding.Document
+	document    *encoding.Document
+	arrangement tree.Arrangement
 }
 
 func messageOf(v tree.Value) *Message {
@@ -74,7 +75,7 @@ func (m *Message) ToBuilder() *Builder {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
 	b := newBuilder(m.value())
-	b.journal = newJournal(m.document)
+	b.journal, b.anchor.Start = newJournal(m.document), m.arrangement
 	return b
 }
 

@@ -119,7 +119,8 @@ func Canonical() Option { return Option{flag: canonical} }
 // Redact encodes no byte of the fields that are marked debug_redact, also inside an Any. One
 // that holds strings or bytes has "[REDACTED]" for its only value. Any other could not hold
 // that, and is left out. Binary has the order of [Canonical], and [KeepLayout] does not apply.
-// What the schema does not know may be secret too: add [DiscardUnknown] for unknown fields.
+// What the schema does not know may be secret too: add [DiscardUnknown] to leave out unknown
+// fields, and the payload of an Any of unknown type. A damaged payload is always left out.
 func Redact() Option { return Option{flag: redact} }
 
 // Pretty encodes JSON with one value a line, indented by two spaces. Text

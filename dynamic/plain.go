@@ -49,9 +49,14 @@ func (b *Builder) SetFields(fields map[string]any) *Builder {
 	return b.write("SetFields", func() error {
 		old, _ := b.current()
 		assignments, err := converter.Fields(old.Table(), old.Depth, fields)
+		var moves tree.Moves
 		for _, a := range assignments {
+			if e := (tree.Edit{At: a.At}); e.Concerns() {
+				moves.Add(b.anchor, nil, &e)
+			}
 			b.anchor.Edit().Set(a.At, a.Value)
 		}
+		moves.Commit(b.anchor)
 		return err
 	})
 }

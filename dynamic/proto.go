@@ -15,8 +15,9 @@ import (
 // inside it is a *Builder too.
 //
 // [proto.Unmarshal], [proto.Clone] and [proto.Marshal] keep every byte, as
-// [Type.Decode] and [Message.Encode] do. Unmarshal keeps to the builder's own limit on
-// depth and its own extensions. Marshal with Deterministic gives the regular form.
+// [Type.Decode] and [Message.Encode] do in binary; only [Builder.Clone] keeps the document
+// of [KeepLayout]. Unmarshal keeps to the builder's own limit on depth and its own
+// extensions. Marshal with Deterministic gives the regular form.
 //
 // Misuse panics, as protoreflect demands: a descriptor of another type, a value of
 // the wrong Go type, a write to a read-only value. A value that only protobuf

@@ -26,11 +26,14 @@ func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
 	if err != nil {
 		return v, nil, err
 	}
-	var anchor *tree.Anchor
-	if b, ok := r.(*Builder); ok {
-		anchor = b.anchor
+	var h holder
+	switch r := r.(type) {
+	case *Builder:
+		h.anchor = r.anchor
+	case *Message:
+		h.arrangement = r.arrangement
 	}
-	p, err := resolve(v.Table(), anchor, field, forReading)
+	p, err := resolve(v.Table(), h, field, forReading)
 	if err != nil {
 		p, err = resolveAfterFetching(v, field, err)
 	}

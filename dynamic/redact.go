@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -17,16 +18,16 @@ import (
 var redactedField = wire.Scalar(protoreflect.StringKind)
 
 // redacted returns v as the option Redact has it.
-func redacted(v *tree.Value) *tree.Value {
+func redacted(v *tree.Value, discardUnknown bool) *tree.Value {
 	switch f := v.Field; {
 	case f.IsSecret():
 		return &tree.Value{Field: redactedField, Data: []byte(wire.Redacted)}
 	case f.Element().Class != wire.Message:
 		return v
 	case v.Shape == tree.Single:
-		return &tree.Value{Field: f, Data: f.Message.Redact(v.Bytes(), v.Depth), Depth: v.Depth}
+		return &tree.Value{Field: f, Data: f.Message.Redact(v.Bytes(), v.Depth, discardUnknown), Depth: v.Depth}
 	default:
-		return &tree.Value{Field: f, Data: f.Parent.Redact(v.Copied().Data, v.Depth), Depth: v.Depth, Shape: tree.Whole}
+		return &tree.Value{Field: f, Data: f.Parent.Redact(v.Copied().Data, v.Depth, discardUnknown), Depth: v.Depth, Shape: tree.Whole}
 	}
 }
 
@@ -56,6 +57,15 @@ func (v Value) LogValue() slog.Value {
 		return slog.AnyValue(nil)
 	}
 	return logValue(v.open())
+}
+
+// LogValue is [Value.LogValue] of the match's value, which is also masked if it lies
+// inside a secret message.
+func (m Match) LogValue() slog.Value {
+	if slices.ContainsFunc(m.place.Steps(), func(at tree.Step) bool { return at.Field.IsSecret() }) {
+		return slog.StringValue(wire.Redacted)
+	}
+	return m.Value.LogValue()
 }
 
 func logOf(r MessageOrBuilder) slog.Value {

@@ -46,6 +46,28 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestRedactDiscardsAPayloadOfUnknownType(t *testing.T) {
+	m := account(`detail { type_url: "x/acme.Gone" value: "hunter" }`)
+	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
+		if out, err := m.Encode(format, dynamic.Redact(), dynamic.DiscardUnknown()); err != nil || leaks(string(out)) || !strings.Contains(string(out), "acme.Gone") {
+			t.Errorf("%v is %q, %v", format, out, err)
+		}
+	}
+}
+
+func TestSlogMasksAMatch(t *testing.T) {
+	matches := 0
+	for match := range eachMatch(account(secrets).Select("..*")) {
+		matches++
+		if j, text := logged(match); leaks(j) || leaks(text) {
+			t.Errorf("%s is logged as %s and %s", match.Path(), j, text)
+		}
+	}
+	if matches == 0 {
+		t.Error("nothing has matched")
+	}
+}
+
 func logged(value any) (asJSON, asText string) {
 	options := &slog.HandlerOptions{ReplaceAttr: func(groups []string, a slog.Attr) slog.Attr {
 		if groups == nil && a.Key != "m" {

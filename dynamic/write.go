@@ -51,7 +51,7 @@ func (b *Builder) write(op string, run func() error) *Builder {
 
 func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.Program) error) *Builder {
 	return b.write(op, func() error {
-		p, err := resolve(b.anchor.Table, b.anchor, field, use)
+		p, err := resolve(b.anchor.Table, holder{anchor: b.anchor}, field, use)
 		if err != nil {
 			v, _ := b.anchor.Value() // attach has checked it
 			p, err = resolveAfterFetching(v, field, err)

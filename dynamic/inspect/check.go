@@ -16,6 +16,7 @@ import (
 //   - [dynamic.ErrUnresolved] for an Any whose type the schema lacks;
 //   - [dynamic.ErrMalformed] or [dynamic.ErrLimit] for one with a bad payload.
 //
+// The damage that [dynamic.Salvage] has gone past is in Decode's error, and not here.
 // A path has [*] for a key in a field marked debug_redact.
 func Check(m *dynamic.Message) iter.Seq[*dynamic.Error] {
 	return func(yield func(*dynamic.Error) bool) {

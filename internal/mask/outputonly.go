@@ -74,7 +74,7 @@ func (o outputOnly) keep(old, source *tree.Value) []byte {
 	for _, f := range t.Fields {
 		at := tree.Step{Field: f}
 		switch to, from := placeAt(old, at), placeAt(source, at); {
-		case o.has(f) && to.set:
+		case o.has(f) && to.set && !o.isDisplaced(f, source):
 			edits = append(edits, Edit{at: at, verb: set, value: to.Copied()})
 		case o.has(f) && from.set:
 			edits = append(edits, Edit{at: at, verb: unset})
@@ -86,6 +86,15 @@ func (o outputOnly) keep(old, source *tree.Value) []byte {
 	Apply(draft.Edit(), edits)
 	v, _ := draft.Value()
 	return v.Bytes()
+}
+
+// isDisplaced reports whether source sets another member of f's oneof, which a client may set.
+func (o outputOnly) isDisplaced(f *wire.Field, source *tree.Value) bool {
+	if f.Oneof == nil {
+		return false
+	}
+	member := source.WhichOneof(f.Oneof)
+	return member != nil && !o.has(member)
 }
 
 // replacement returns the value source for a write, with the output-only fields of old.

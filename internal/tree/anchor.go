@@ -31,6 +31,8 @@ type Anchor struct {
 	hasChildren bool
 	// A root counts the writes that have moved elements, and tells its followers of them.
 	// mu guards the list of those against readers, since a loop over matches is a read.
+	// Start is the Arrangement that it began with.
+	Start     Arrangement
 	moved     uint32
 	followers *[]*Follower
 	mu        sync.Mutex

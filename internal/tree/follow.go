@@ -15,6 +15,8 @@ type Follower struct {
 	places place
 	// moved is the draft's count of moves, up to which places is right.
 	moved uint32
+	// Start is the draft's Arrangement when the places were found.
+	Start Arrangement
 	// looping is set from Follow to Stop. A draft tells only one other Follower of its moves:
 	// the last that a write has used. If the places were not found in the anchor's message,
 	// origin is where they were.
@@ -46,9 +48,30 @@ const (
 	Lost
 )
 
+// Arrangement is the same for two messages if no element has moved between them. It is 0 for
+// one in which none has since it was decoded or begun.
+type Arrangement uint64
+
+// Arrangement returns that of the draft as it is now.
+func (a *Anchor) Arrangement() Arrangement {
+	root := a.Root()
+	if root.moved == 0 {
+		return root.Start
+	}
+	return Arrangement(root.id<<32 ^ uint64(root.moved))
+}
+
+// HasElements reports whether a way depends on the Arrangement.
+func HasElements(way []Step) bool {
+	return slices.ContainsFunc(way, func(at Step) bool { return at.Select == Element })
+}
+
+// IsOf reports whether f's places were found in the anchor's draft.
+func (f *Follower) IsOf(a *Anchor) bool { return a != nil && f.anchor.Root() == a.Root() }
+
 // Mark returns a Follower that starts now, and is told of no move until a write uses it.
 func (a *Anchor) Mark() *Follower {
-	return &Follower{anchor: a, outer: a.steps(nil), moved: a.Root().moved}
+	return &Follower{anchor: a, outer: a.steps(nil), moved: a.Root().moved, Start: a.Arrangement()}
 }
 
 // Follow returns a Follower that is told of every move until its Stop.
@@ -93,7 +116,7 @@ func (a *Anchor) Locate(origin any, steps []Step, writing bool) Fate {
 		fate, _ := f.Now(steps)
 		return fate
 	}
-	if root.moved > 0 && slices.ContainsFunc(steps, func(at Step) bool { return at.Select == Element }) {
+	if root.moved > 0 && HasElements(steps) {
 		return Lost
 	}
 	return Kept

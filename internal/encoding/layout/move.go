@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Elements that a write has only put in another order trade places as text, so that each keeps
+// Elements that a write has put in another order trade places as text, so that each keeps
 // its spelling and its comments. Splice does that first, and all else on the result.
 
 // reorder notes the moves that put the elements with the indexes in that order.

@@ -42,14 +42,18 @@ func pair(f *wire.Field, before, after []value) (pairs []align.Pair) {
 	was, is := recordHashes(before), recordHashes(after)
 	return align.Similar(len(before), len(after), func(i, j int) float32 {
 		// Of pairings that share as much, that which keeps the order wins.
-		likeness := 0.01 / float32(1+max(i-j, j-i))
-		for _, sum := range was[i] {
-			if _, shared := slices.BinarySearch(is[j], sum); shared {
-				likeness++
-			}
-		}
-		return likeness
+		return float32(shared(was[i], is[j])) + 0.01/float32(1+max(i-j, j-i))
 	})
+}
+
+// shared counts the items of a that the sorted b has too.
+func shared(a, b []uint64) (n int) {
+	for _, sum := range a {
+		if _, found := slices.BinarySearch(b, sum); found {
+			n++
+		}
+	}
+	return n
 }
 
 func recordHashes(messages []value) [][]uint64 {
@@ -63,23 +67,60 @@ func recordHashes(messages []value) [][]uint64 {
 	return all
 }
 
-// survivors returns, in their new order, the old indexes of the elements that are unchanged.
-// common has some of them, and the others have moved.
-func survivors(before, after []uint64, common []align.Pair) (origins []int) {
+// survivors returns, in their new order, the old indexes of the elements of the list f that are
+// unchanged, or can still be told by their content. common has some that are unchanged.
+func survivors(f *wire.Field, before, after []value, common []align.Pair) (origins []int) {
 	origin, taken := slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))
 	for _, p := range common {
 		origin[p.B], taken[p.A] = p.A, true
 	}
 	free := map[uint64][]int{}
-	for i, sum := range before {
+	for i, sum := range hashes(before) {
 		if !taken[i] {
 			free[sum] = append(free[sum], i)
 		}
 	}
-	for i, sum := range after {
+	for i, sum := range hashes(after) {
 		if origin[i] < 0 && len(free[sum]) > 0 {
 			origin[i], free[sum] = free[sum][0], free[sum][1:]
+			taken[origin[i]] = true
 		}
 	}
+	if f.Message != nil {
+		recognize(before, after, origin, taken)
+	}
 	return slices.DeleteFunc(origin, func(i int) bool { return i < 0 })
+}
+
+// recognize gives a changed message the origin with which it shares the most records that no
+// other old one has, if the two share at least half of the smaller one's records.
+func recognize(before, after []value, origin []int, taken []bool) {
+	const several = -1
+	owners, was := map[uint64]int{}, recordHashes(before)
+	for i, records := range was {
+		for _, sum := range records {
+			if owner, seen := owners[sum]; seen && owner != i {
+				owners[sum] = several
+			} else {
+				owners[sum] = i
+			}
+		}
+	}
+	for j, records := range recordHashes(after) {
+		if origin[j] >= 0 {
+			continue
+		}
+		votes, best := map[int]int{}, several
+		for _, sum := range records {
+			if i, ok := owners[sum]; ok && i != several && !taken[i] {
+				votes[i]++
+				if votes[i] > votes[best] {
+					best = i
+				}
+			}
+		}
+		if best != several && 2*shared(was[best], records) >= min(len(was[best]), len(records)) {
+			origin[j], taken[best] = best, true
+		}
+	}
 }

@@ -115,9 +115,8 @@ func (s *splicer) elements(e *elements, f field) error {
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
 	slots := f.writes.replay(len(before), len(after))
 	if slots == nil {
-		was, is := hashes(before), hashes(after)
-		common := align.Common(was, is)
-		if origins := survivors(was, is, common); s.mayMove && !slices.IsSorted(origins) {
+		common := align.Common(hashes(before), hashes(after))
+		if origins := survivors(f.Field, before, after, common); s.mayMove && !slices.IsSorted(origins) {
 			s.reorder(e, origins)
 			return nil
 		}
