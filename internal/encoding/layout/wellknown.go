@@ -16,7 +16,7 @@ import (
 func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
 	before, after := t.Scan(c.before.data, nil), t.Scan(c.after.data, nil)
 	if after.Unknown || before.Unknown {
-		return false, checkUnread(t, c)
+		return false, s.checkUnread(t, c)
 	}
 	switch t.WellKnown {
 	case wire.Struct, wire.ListValue:
@@ -45,9 +45,12 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 
 // checkUnread refuses a write to the URL or the value of an Any that keeps its unread payload,
 // since only the whole of that can be written.
-func checkUnread(t *wire.Table, c change) error {
-	kept := t.AppendUnknown(nil, c.after.data)
-	if t.WellKnown != wire.Any || len(kept) == 0 || !bytes.Equal(kept, t.AppendUnknown(nil, c.before.data)) {
+func (s *splicer) checkUnread(t *wire.Table, c change) error {
+	isUnread := false
+	for member := range encoding.Kept(c.after.data) {
+		isUnread = isUnread || s.JSON || member[0] == '['
+	}
+	if t.WellKnown != wire.Any || !isUnread || !bytes.Equal(t.AppendUnknown(nil, c.after.data), t.AppendUnknown(nil, c.before.data)) {
 		return nil
 	}
 	was, _ := t.ReadAny(c.before.data)
@@ -95,7 +98,7 @@ func (s *splicer) jsonAny(t *wire.Table, b *block, c change) (done bool, err err
 func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err error) {
 	expanded := b.find(func(name string) bool { return strings.HasPrefix(name, "[") })
 	inner, within := payload(t, c)
-	if err := checkUnread(t, c); err != nil {
+	if err := s.checkUnread(t, c); err != nil {
 		return true, err
 	}
 	switch {

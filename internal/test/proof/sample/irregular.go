@@ -235,7 +235,7 @@ func (m *Maker) stray(number protowire.Number, typ protowire.Type) []byte {
 	if typ == protowire.BytesType {
 		r.Body = []byte(Pick(m, []string{"", "\xff", "\x08\x01"}))
 	} else if typ == protowire.StartGroupType && m.OneIn(2) {
-		r.Body = m.Unknown()
+		r.Body = m.record(model.Record{Number: 29, Type: Pick(m, wireTypes), Bits: r.Bits}) // and no deeper, whatever a fuzzer chooses
 	}
 	return m.record(r)
 }
