@@ -34,6 +34,16 @@ func (s setSource) Find(name string) ([]protoreflect.FileDescriptor, error) {
 
 func (s setSource) MessageNames() []string { return symbolNames(s.Set, schema.MessageSymbol) }
 
+func (s setSource) SuppliedFiles() map[string]bool {
+	paths := map[string]bool{}
+	for symbol := range s.Symbols() {
+		if symbol.Fetched {
+			paths[symbol.File] = true
+		}
+	}
+	return paths
+}
+
 func symbolNames(set *schema.Set, kind schema.SymbolKind) (names []string) {
 	for symbol := range set.Symbols() {
 		if symbol.Kind == kind {

@@ -47,6 +47,10 @@ func TestTreesAsTheyAreCloned(t *testing.T) {
 			tree:  tree{"clone/plan/day.proto": day("x.io/api/base/trip.proto"), "clone/plan/trip.proto": trip},
 			paths: "clone", want: "was not found",
 		},
+		"a file of that name at the top declares nothing that is used": {
+			tree:  tree{"clone/day.proto": day("x.io/api/trip.proto"), "clone/trip.proto": money},
+			paths: "clone", want: "was not found",
+		},
 		"no module's path": {
 			tree:  tree{"day.proto": day("other/base/trip.proto"), "base/trip.proto": trip},
 			paths: ".", want: "was not found",

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/load/locate"
 	"github.com/dynpb/dynpb/internal/load/protofile"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -17,6 +18,8 @@ type Symbol struct {
 	Name protoreflect.FullName
 	Kind SymbolKind
 	File string // its path in the schema
+	// Fetched is set if the file came from the [Loader]'s FetchImport.
+	Fetched bool
 }
 
 // A SymbolKind says what a [Symbol] names.
@@ -37,7 +40,7 @@ func (s *Set) Symbols() iter.Seq[Symbol] {
 		for _, u := range s.candidates() {
 			for kind, names := range declared(&u.Outline) {
 				for _, name := range names {
-					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name}) {
+					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name, u.Origin == locate.Fetched}) {
 						return
 					}
 				}

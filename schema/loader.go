@@ -52,7 +52,8 @@ type Loader struct {
 
 	// FetchImport, unless nil, is asked for an import that no file fits. After an error
 	// the import counts as missing. protoregistry.GlobalFiles.FindFileByPath supplies
-	// the files of the program's own generated code.
+	// the files of the program's own generated code. In a registry, such a file's types are
+	// like the well-known ones: an ending means one only if no other type fits.
 	FetchImport func(path string) (protoreflect.FileDescriptor, error)
 
 	// FetchSymbol, unless nil, is asked by [Set.Find] for a name that no file declares,

@@ -40,6 +40,8 @@ type Source interface {
 	Files() []protoreflect.FileDescriptor
 	// MessageNames returns the full names of their messages, at less cost.
 	MessageNames() []string
+	// SuppliedFiles returns the paths of the files that only stand in for missing imports.
+	SuppliedFiles() map[string]bool
 }
 
 // NewSchema indexes the files and all that they import.
@@ -167,7 +169,9 @@ func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	const missing = "the schema has no message type"
 	own, builtIn := s.index.names()
-	for _, names := range [][]string{own, builtIn} {
+	// A supplied type gives way to a well-known one, as it does to the schema's own.
+	wellKnown := slices.DeleteFunc(slices.Clone(builtIn), func(name string) bool { return !strings.HasPrefix(name, "google.protobuf.") })
+	for _, names := range [][]string{own, wellKnown, builtIn} {
 		if slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
 			i, err := pick(name, names, missing)
 			if err != nil {

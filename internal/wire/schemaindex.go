@@ -26,6 +26,9 @@ type index struct {
 
 	// builtInNames lists the well-known types, each of which serves until a file defines it.
 	builtInNames []string
+	// suppliedNames lists the types of the files in supplied, which are not the schema's own either.
+	supplied      map[string]bool
+	suppliedNames []string
 }
 
 type definition struct {
@@ -36,6 +39,9 @@ type definition struct {
 
 func (x *index) init(source Source) {
 	x.source = source
+	if source != nil {
+		x.supplied = source.SuppliedFiles()
+	}
 	x.seen = map[protoreflect.FileDescriptor]bool{}
 	x.byName = map[string][]*definition{}
 	x.extensions = map[protoreflect.MessageDescriptor][]protoreflect.ExtensionDescriptor{}
@@ -110,6 +116,8 @@ func (x *index) addScope(in scope, isBuiltIn bool) {
 		case len(rivals) > 0 || desc.IsMapEntry():
 		case isBuiltIn:
 			x.builtInNames = append(x.builtInNames, name)
+		case x.supplied[desc.ParentFile().Path()]:
+			x.suppliedNames = append(x.suppliedNames, name)
 		default:
 			x.own = append(x.own, name)
 		}
@@ -118,7 +126,7 @@ func (x *index) addScope(in scope, isBuiltIn bool) {
 	}
 }
 
-// names returns the full names of the files' own types, sorted, and of the well-known types that the files lack.
+// names returns the full names of the files' own types, sorted, and of the supplied and well-known types that the files lack.
 func (x *index) names() (own, builtIn []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -126,7 +134,8 @@ func (x *index) names() (own, builtIn []string) {
 		slices.Sort(x.own)
 		x.sorted = true
 	}
-	return x.own, slices.DeleteFunc(slices.Clone(x.builtInNames), func(name string) bool { return !x.byName[name][0].builtIn })
+	builtIn = slices.DeleteFunc(slices.Clone(x.builtInNames), func(name string) bool { return !x.byName[name][0].builtIn })
+	return x.own, append(builtIn, x.suppliedNames...)
 }
 
 func (x *index) definitions(name string) []*definition {

@@ -47,16 +47,32 @@ func (f *finder) withoutModulePath(from *File, name string) []candidate {
 				return true
 			}
 			// A file that other imports know by another name lies in another module, and
-			// a bare file name fits by chance anywhere but at the top of a named folder.
+			// a bare file name fits by chance unless the file is at the top of a named folder, and is used.
 			file := f.byReal[f.probe(c.at)]
 			return file == from || file != nil && file.imported && file.Name != name && file.Name != rest ||
-				!strings.Contains(rest, "/") && (file == nil || file.root != c.root) && c.root != from.root
+				!strings.Contains(rest, "/") && ((file == nil || file.root != c.root) && c.root != from.root || !f.mayUse(from, c.at))
 		})
 		if len(found) > 0 {
 			return found
 		}
 	}
 	return nil
+}
+
+// mayUse reports whether a file has the name of anything that the source at a path declares.
+func (f *finder) mayUse(from *File, at string) bool {
+	if !from.isSource() {
+		return true
+	}
+	user, userErr := readSource(from.disk, from.at, nil)
+	used, usedErr := readSource(f.disk, at, nil)
+	if userErr != nil || usedErr != nil {
+		return true // loading it reports that
+	}
+	names := slices.Concat(used.Outline.Messages, used.Outline.Enums, used.Outline.Extensions)
+	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
+		return strings.Contains(user.Text, name[strings.LastIndexByte(name, '.')+1:])
+	})
 }
 
 // fetch returns the file that FetchImport has for a name, or nil.

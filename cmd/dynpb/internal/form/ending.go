@@ -36,7 +36,7 @@ var (
 
 	shardEnding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[-_.]\d+-of-\d+$`) })
 	// tfRecordName allows for a part's number, and for TensorBoard's time and host.
-	tfRecordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.tfrecords?[-_.]\d+$|(^|\.)tfevents(\.|$)`) })
+	tfRecordName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.tfrecords?[-_.]\d+$|(^|\.)tfevents(\.\d|$)`) })
 )
 
 // EndingOf reads a name such as "spans.jsonl.gz".

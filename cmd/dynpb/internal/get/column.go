@@ -198,9 +198,11 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Some defaults stand for no value: that of an unset field which has presence, and
-		// that of any field in an unset message.
-		if field := match.Value.Descriptor(); !p.IsSingular() || match.IsSet() || bound.Report.Defaults == 0 && (field == nil || !field.HasPresence()) {
+		// Some defaults stand for no value: that of an unset field which has presence, that
+		// of any field in an unset message, and what as( ) makes of unset bytes.
+		field := match.Value.Descriptor()
+		isPlainDefault := bound.Report.Defaults == 0 && field != nil && !field.HasPresence() && field.IsList() == match.Value.IsList()
+		if !p.IsSingular() || match.IsSet() || isPlainDefault {
 			data = c.add(data, match.Value)
 		}
 	}

@@ -28,6 +28,7 @@ func (g *getter) open(f *feed.Feed) error {
 	case byFlag && (lines || g.printer.raw):
 		return console.Usagef("--to and --to-framing write messages, so they take no -r, -j, --count, --paths, --column or --jq")
 	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
+	case !byFlag && matched.IsValid() && !ofMessages && form.EndingOf(w.Name).Encoding != "": // which is how JSON has bytes
 	case w.Framing.Value == record.Confluent && w.SchemaID == 0:
 		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
 	case feed.IsWhole(matched):

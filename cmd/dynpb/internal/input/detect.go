@@ -97,7 +97,7 @@ func (s *Source) findFraming(content *bufio.Reader) {
 		// An empty shard has no header to be known by, and a damaged one may have lost it.
 		named := form.EndingOf(s.Path)
 		start, _ := content.Peek(min(s.Skipped, bufferSize) + tfRecordHeader)
-		if named.TFRecord && s.options.SkipDamaged || empty && (named.TFRecord || named.Shard) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
+		if named.TFRecord && s.options.SkipDamaged || empty && (named.TFRecord || named.Shard && !named.Known) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
 			s.Framing = record.TFRecord
 		}
 	}

@@ -49,6 +49,9 @@ func (s *Source) Diagnose(first *Record, typ *dynamic.Type) string {
 		return "This is a whole message with a newline after it, as echo or an editor adds. Write the file without it; --salvage reads past it."
 	}
 	best := a.best()
+	if start := textFormats()[s.Format]; start != nil && start.Match(text) && best != nil && best.Encoding == form.Escaped {
+		return "" // its strings have escapes, as any document's may
+	}
 	// These readings may also succeed on bytes that have been changed, and then give other values.
 	if best == nil || best.options.SkipBytes.Given || best.Encoding == form.Escaped || best.grade < mostlyKnown {
 		if cause := a.cause(); cause != "" {

@@ -17,7 +17,7 @@ import (
 // MergedLines returns the fault of an input that is read as one message, although each
 // of several lines is a whole one, and otherwise nil.
 func (s *Source) MergedLines(typ *dynamic.Type) *Error {
-	if s.decoder == nil || !s.isOneByDefault() || s.decoder.lines < 2 {
+	if s.decoder == nil || !s.isOneByDefault() || s.decoder.lines < 2 || s.seemsWrapped() {
 		return nil
 	}
 	options := s.options
@@ -28,6 +28,18 @@ func (s *Source) MergedLines(typ *dynamic.Type) *Error {
 	}
 	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
 		"To read one a line, give --framing lines. If they are one message, give --framing none.")
+}
+
+// seemsWrapped reports whether the first line is as long as xxd, od, base64 or PEM make it, and the
+// numbers of the fields rise across its end, as they do within one message.
+func (s *Source) seemsWrapped() bool {
+	data, size := s.Peek(1)[0].Data, s.decoder.firstLine
+	if s.Compression != "" || s.Skipped > 0 || size >= len(data) || !slices.Contains([]int{16, 30, 32, 45, 48, 57}, size) {
+		return false
+	}
+	before, _, _ := protowire.ConsumeTag(data[measure(nil, data[:size]).last:])
+	after, _, _ := protowire.ConsumeTag(data[size:])
+	return after > before
 }
 
 // isOneByDefault reports whether the input has been read as one binary message for want of --framing.

@@ -17,6 +17,7 @@ import (
 
 // Symbols returns the schema's messages, enums, services and extensions. Those of
 // google/protobuf count only if their file was named, or if a lazy schema has no others.
+// Those of the common files that the command has supplied do not.
 func (s *Schema) Symbols() []schema.Symbol {
 	isStandard := func(symbol schema.Symbol) bool { return strings.HasPrefix(symbol.File, "google/protobuf/") }
 	symbols := slices.Collect(s.Set.Symbols())
@@ -26,7 +27,7 @@ func (s *Schema) Symbols() []schema.Symbol {
 			named[file.Path()] = true
 		}
 	}
-	return slices.DeleteFunc(symbols, func(symbol schema.Symbol) bool { return isStandard(symbol) && !named[symbol.File] })
+	return slices.DeleteFunc(symbols, func(symbol schema.Symbol) bool { return symbol.Fetched || isStandard(symbol) && !named[symbol.File] })
 }
 
 // Declarations returns the messages, enums, services and extensions of a file, and the values of
@@ -183,7 +184,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		if !errors.Is(err, dynamic.ErrName) {
 			return nil, err
 		}
-		found = endings
+		found = s.preferOwn(endings)
 	}
 	s.warnings.report(s.Set)
 	if len(found) == 0 {
@@ -204,4 +205,18 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		fmt.Fprintf(&list, "\n  %s %s, in %s", cmp.Or(kindOf(d), "method"), d.FullName(), d.ParentFile().Path())
 	}
 	return nil, fmt.Errorf("%q is ambiguous. It may mean:%s", name, list.String())
+}
+
+// preferOwn leaves out what the command has supplied, unless that is all.
+func (s *Schema) preferOwn(all []protoreflect.Descriptor) []protoreflect.Descriptor {
+	own := slices.Clone(all)
+	for symbol := range s.Set.Symbols() {
+		if symbol.Fetched {
+			own = slices.DeleteFunc(own, func(d protoreflect.Descriptor) bool { return d.FullName() == symbol.Name })
+		}
+	}
+	if len(own) == 0 {
+		return all
+	}
+	return own
 }

@@ -77,6 +77,10 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if err := w.checkTarget(); err != nil {
 		return err
 	}
+	// Bytes that go to a file of such a name have most likely been compressed already.
+	if raw && named.Compression != form.Gzip && named.Compression != form.Zstd {
+		named.Compression = ""
+	}
 	to := form.Form{Format: dynamic.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
 	if to.Compression == form.Snappy {
 		to.Compression = form.SnappyStream
