@@ -168,7 +168,7 @@ func (s *splicer) learnItem(y *style, item *encoding.Item) {
 		y.beforeList = between
 	case s.isBlock(item):
 		y.beforeMessage = between
-	default:
+	case strings.Contains(between, ":"): // which a name that is kept unread may lack
 		y.beforeScalar = between
 	}
 }

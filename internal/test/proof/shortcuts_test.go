@@ -87,9 +87,10 @@ func TestADirectSetEqualsAnUpdate(t *testing.T) {
 			direct, general := m.ToBuilder(), m.ToBuilder()
 			for match, err := range m.Select(sweep) {
 				path, value := must(match, err).Path(), goValue(s.Maker, last, s.Value(last, 0))
-				direct.SetField(path, value)
-				general.Update(path, func(dynamic.Match) (any, error) { return value, nil })
-				if got, want := encode(snapshot(direct)), encode(snapshot(general)); !bytes.Equal(got, want) {
+				update := func(dynamic.Match) (any, error) { return value, nil }
+				got, want := encode(snapshot(m.ToBuilder().SetField(path, value))), encode(snapshot(m.ToBuilder().Update(path, update)))
+				// After several writes, only one way may still have a padded length that has come to hold again.
+				if !bytes.Equal(got, want) || !snapshot(direct.SetField(path, value)).Equal(snapshot(general.Update(path, update))) {
 					return fmt.Errorf("%s, %s with %v: got\n%.600x, want\n%.600x", f.name, path, value, got, want)
 				}
 			}
