@@ -69,7 +69,7 @@ func (f *finder) mayUse(from *File, at string) bool {
 	if userErr != nil || usedErr != nil {
 		return true // loading it reports that
 	}
-	names := slices.Concat(used.Outline.Messages, used.Outline.Enums, used.Outline.Extensions)
+	names := slices.Concat(used.Messages, used.Enums, used.Extensions)
 	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
 		return strings.Contains(user.Text, name[strings.LastIndexByte(name, '.')+1:])
 	})
