@@ -71,6 +71,9 @@ func (s Spelling) Like(encoding Encoding, text []byte) Spelling {
 			}
 		}
 		s.Upper = bytes.ContainsAny(text, "ABCDEF") || s.Upper && !bytes.ContainsAny(text, "abcdef")
+		if s.Prefix == "" && strings.TrimSpace(s.Open) == "" {
+			return Spelling{} // bare digits have one output, on which scripts rely
+		}
 	case Decimal:
 		s.Prefix = parts[2]
 		if parts[3] != "" || s.Separator == "" {
