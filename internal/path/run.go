@@ -300,17 +300,29 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
-	if s.sweep != nil && r.overwriting {
-		return r.setEach(s, &c, element)
+	sets, edits := s.sweep != nil && r.overwriting && !r.writer.anchor.IsFollowed(), 0
+	if sets {
+		edits = r.writer.edits
 	}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
-	for i := uint64(0); c.Next(); i++ {
+	for i := 0; c.Next(); i++ {
 		at := r.top()
-		at.step.Key.Bits, at.link = i, nil
+		at.step.Key.Bits, at.link = uint64(i), nil
 		element.Bits, element.Data = c.Bits, c.Data
 		if err := r.run(s.next, element, true); err != nil {
 			return err
 		}
+		if !sets || r.writer.edits == edits {
+			continue
+		}
+		swept, err := r.setRest(s, i)
+		if swept.All || err != nil {
+			return err
+		}
+		for range swept.Elements {
+			c.Next()
+		}
+		i, edits = i+swept.Elements, r.writer.edits
 	}
 	return nil
 }

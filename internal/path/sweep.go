@@ -2,7 +2,6 @@ package path
 
 import (
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A sweep is the executor's shortcut for the commonest path: all the elements
@@ -134,29 +133,10 @@ func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
 	return r.yield(&r.found)
 }
 
-// setEach is eachInSource for a sweep that sets. It takes an element itself only where
-// the batch cannot go on alone.
-func (r *runner) setEach(s *step, c *wire.Cursor, element tree.Value) error {
+// setRest has the batch go on alone from element i of a sweep that sets, which has just been written.
+func (r *runner) setRest(s *step, i int) (tree.Swept, error) {
 	w := r.writer
-	for i := 0; c.Next(); i++ {
-		*r.top() = frame{step: tree.ElementStep(element.Field, i)}
-		element.Bits, element.Data = c.Bits, c.Data
-		before := w.edits
-		if err := r.run(s.next, element, true); err != nil {
-			return err
-		}
-		if w.edits == before || w.anchor.IsFollowed() {
-			continue
-		}
-		swept, err := w.batch.SetRest(len(r.frames)-1, i, s.sweep, &w.converted)
-		w.count, w.edits = w.count+swept.Places, w.edits+swept.Places
-		if swept.All || err != nil {
-			return err
-		}
-		for range swept.Elements {
-			c.Next()
-		}
-		i += swept.Elements
-	}
-	return nil
+	swept, err := w.batch.SetRest(len(r.frames)-1, i, s.sweep, &w.converted)
+	w.count, w.edits = w.count+swept.Places, w.edits+swept.Places
+	return swept, err
 }

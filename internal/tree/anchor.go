@@ -29,10 +29,10 @@ type Anchor struct {
 
 	// hasChildren is set once there has been an anchor below this one.
 	hasChildren bool
+	// Start is the Arrangement that a root began with.
+	Start Arrangement
 	// A root counts the writes that have moved elements, and tells its followers of them.
 	// mu guards the list of those against readers, since a loop over matches is a read.
-	// Start is the Arrangement that it began with.
-	Start     Arrangement
 	moved     uint32
 	followers *[]*Follower
 	mu        sync.Mutex

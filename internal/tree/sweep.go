@@ -52,7 +52,6 @@ func (s *sweeper) elements(p *listPass, way []Step, i int) (next int, ok bool) {
 		if len(way) == 1 {
 			s.places++
 		} else {
-			e.Value.Bits = 0
 			e.Value.Data, ok = s.message(p.src[p.record.Body:p.record.Stop], way[1:])
 			if !ok {
 				s.places = before

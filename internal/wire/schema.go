@@ -25,6 +25,8 @@ type Schema struct {
 	byFullName, byEnding sync.Map
 	// hexNames holds the names that CheckHex has passed.
 	hexNames sync.Map
+	// options leads from the *Table of a type of options to its optionsTable.
+	options sync.Map
 
 	mu     sync.Mutex
 	tables map[protoreflect.MessageDescriptor]*Table
@@ -168,10 +170,8 @@ func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 // ending returns the table whose name ends in name. reason is the source's for having none.
 func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	const missing = "the schema has no message type"
-	own, builtIn := s.index.names()
-	// A supplied type gives way to a well-known one, as it does to the schema's own.
-	wellKnown := slices.DeleteFunc(slices.Clone(builtIn), func(name string) bool { return !strings.HasPrefix(name, "google.protobuf.") })
-	for _, names := range [][]string{own, wellKnown, builtIn} {
+	own, builtIn, supplied := s.index.names()
+	for _, names := range [][]string{own, builtIn, supplied} {
 		if slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
 			i, err := pick(name, names, missing)
 			if err != nil {
@@ -242,15 +242,26 @@ func (s *Schema) Options(name string) (*Table, *errs.Error) {
 	if err != nil || s.index.source == nil {
 		return t, err
 	}
-	extensions := s.extensionsOf(t.Desc)
-	if !slices.ContainsFunc(extensions, func(x protoreflect.ExtensionDescriptor) bool { return t.Field(x.Number()) == nil }) {
-		return t, nil
+	known := s.index.extensionCount(t.Desc)
+	if last, ok := s.options.Load(t); ok && last.(optionsTable).known == known {
+		return last.(optionsTable).table, nil
 	}
-	var files []protoreflect.FileDescriptor
-	for _, x := range extensions {
-		files = append(files, x.ParentFile())
+	current, extensions := t, s.extensionsOf(t.Desc)
+	if slices.ContainsFunc(extensions, func(x protoreflect.ExtensionDescriptor) bool { return t.Field(x.Number()) == nil }) {
+		var files []protoreflect.FileDescriptor
+		for _, x := range extensions {
+			files = append(files, x.ParentFile())
+		}
+		current = NewSchema(files).Of(t.Desc)
 	}
-	return NewSchema(files).Of(t.Desc), nil
+	s.options.Store(t, optionsTable{current, known})
+	return current, nil
+}
+
+// optionsTable is what Options gave while the index had so many extensions of the type.
+type optionsTable struct {
+	table *Table
+	known int
 }
 
 // Fetches reports whether the schema may still get more types from its source.
@@ -260,16 +271,16 @@ func (s *Schema) Fetches() bool { return s.index.source != nil }
 func (s *Schema) Tables() iter.Seq[*Table] {
 	return func(yield func(*Table) bool) {
 		s.index.fetchAll()
-		own, _ := s.index.names()
+		own, _, _ := s.index.names()
 		s.tablesNamed(own)(yield)
 	}
 }
 
-// Fields yields the fields of Tables, and of the well-known types that the files lack.
+// Fields yields the fields of Tables, and of the well-known and supplied types.
 func (s *Schema) Fields(yield func(*Field) bool) {
 	s.index.fetchAll()
-	own, builtIn := s.index.names()
-	for t := range s.tablesNamed(slices.Concat(own, builtIn)) {
+	own, builtIn, supplied := s.index.names()
+	for t := range s.tablesNamed(slices.Concat(own, builtIn, supplied)) {
 		for _, f := range t.Fields {
 			if !yield(f) {
 				return

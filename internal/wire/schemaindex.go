@@ -126,8 +126,9 @@ func (x *index) addScope(in scope, isBuiltIn bool) {
 	}
 }
 
-// names returns the full names of the files' own types, sorted, and of the supplied and well-known types that the files lack.
-func (x *index) names() (own, builtIn []string) {
+// names returns the full names of the files' own types, sorted, of the well-known types that the files
+// lack, and of the supplied ones.
+func (x *index) names() (own, builtIn, supplied []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if !x.sorted {
@@ -135,7 +136,7 @@ func (x *index) names() (own, builtIn []string) {
 		x.sorted = true
 	}
 	builtIn = slices.DeleteFunc(slices.Clone(x.builtInNames), func(name string) bool { return !x.byName[name][0].builtIn })
-	return x.own, append(builtIn, x.suppliedNames...)
+	return x.own, builtIn, slices.Clip(x.suppliedNames)
 }
 
 func (x *index) definitions(name string) []*definition {
@@ -168,6 +169,13 @@ func (x *index) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflect
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return slices.Clone(x.extensions[desc])
+}
+
+// extensionCount is the length of extensionsOf so far. It does not ask the source.
+func (x *index) extensionCount(desc protoreflect.MessageDescriptor) int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return len(x.extensions[desc])
 }
 
 func (x *index) extension(name protoreflect.FullName) protoreflect.ExtensionDescriptor {

@@ -68,19 +68,21 @@ func recordHashes(messages []value) [][]uint64 {
 }
 
 // survivors returns, in their new order, the old indexes of the elements of the list f that are
-// unchanged, or can still be told by their content. common has some that are unchanged.
-func survivors(f *wire.Field, before, after []value, common []align.Pair) (origins []int) {
+// unchanged, or can still be told by their content. common has the unchanged ones that need not move.
+func survivors(f *wire.Field, before, after []value) (origins []int, common []align.Pair) {
+	was, is := hashes(before), hashes(after)
+	common = align.Common(was, is)
 	origin, taken := slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))
 	for _, p := range common {
 		origin[p.B], taken[p.A] = p.A, true
 	}
 	free := map[uint64][]int{}
-	for i, sum := range hashes(before) {
+	for i, sum := range was {
 		if !taken[i] {
 			free[sum] = append(free[sum], i)
 		}
 	}
-	for i, sum := range hashes(after) {
+	for i, sum := range is {
 		if origin[i] < 0 && len(free[sum]) > 0 {
 			origin[i], free[sum] = free[sum][0], free[sum][1:]
 			taken[origin[i]] = true
@@ -89,7 +91,7 @@ func survivors(f *wire.Field, before, after []value, common []align.Pair) (origi
 	if f.Message != nil {
 		recognize(before, after, origin, taken)
 	}
-	return slices.DeleteFunc(origin, func(i int) bool { return i < 0 })
+	return slices.DeleteFunc(origin, func(i int) bool { return i < 0 }), common
 }
 
 // recognize gives a changed message the origin with which it shares the most records that no

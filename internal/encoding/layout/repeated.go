@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dynpb/dynpb/internal/align"
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -115,8 +114,8 @@ func (s *splicer) elements(e *elements, f field) error {
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
 	slots := f.writes.replay(len(before), len(after))
 	if slots == nil {
-		common := align.Common(hashes(before), hashes(after))
-		if origins := survivors(f.Field, before, after, common); s.mayMove && !slices.IsSorted(origins) {
+		origins, common := survivors(f.Field, before, after)
+		if s.mayMove && !slices.IsSorted(origins) {
 			s.reorder(e, origins)
 			return nil
 		}
