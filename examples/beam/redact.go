@@ -16,11 +16,7 @@ func init() {
 	beam.RegisterDoFn(&redactFn{})
 }
 
-var (
-	keptRecords = beam.NewCounter("dynpb", "records kept")
-	// A newer schema may have put a field there that the path was meant to clear.
-	doubtfulRecords = beam.NewCounter("dynpb", "records in which a .. passed over unknown data")
-)
+var keptRecords = beam.NewCounter("dynpb", "records kept")
 
 // redactFn keeps the records that meet a condition, and clears paths in them. Beam ships
 // its exported fields to the workers, which so need no .proto file.
@@ -34,7 +30,6 @@ type redactFn struct {
 	typ    *dynamic.Type
 	filter *dynamic.Filter
 	paths  []*dynamic.Path
-	report dynamic.Report
 }
 
 // Setup compiles the type and the paths, once for all the records of a worker's thread.
@@ -60,7 +55,7 @@ func (f *redactFn) Setup(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		f.paths = append(f.paths, path.WithReport(&f.report))
+		f.paths = append(f.paths, path)
 	}
 	return nil
 }
@@ -77,16 +72,12 @@ func (f *redactFn) ProcessElement(ctx context.Context, shard string, e entry, ke
 		}
 	}
 	b := m.ToBuilder()
-	f.report = dynamic.Report{}
 	for _, path := range f.paths {
 		b.ClearField(path)
 	}
 	e.Data, err = proto.Marshal(b)
 	if err != nil {
 		return err
-	}
-	if f.report.UnknownFields != "" || f.report.Unresolved != "" {
-		doubtfulRecords.Inc(ctx, 1)
 	}
 	keptRecords.Inc(ctx, 1)
 	keep(shard, e)

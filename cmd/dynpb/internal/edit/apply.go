@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -15,11 +14,10 @@ import (
 
 // This file makes one edit in a builder.
 
-// applyTo makes the edit in b, and says in the report what it has met.
-func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report, warnf console.Warnf) error {
+// applyTo makes the edit in b, and counts its matches in the report.
+func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
 	if s.Verb == Merge {
 		report.Matches++
-		foresee(b, s.value.(*dynamic.Message), "", report, warnf)
 		return b.MergeFrom(s.value).Err()
 	}
 	switch p := s.path.WithReport(report); {
@@ -80,34 +78,6 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 		b.InsertRepeatedField(list, index, value)
 	}
 	return b.Err()
-}
-
-// foresee comes before from is merged into the message at a path of b. It adds to the report the
-// members of oneofs that will be cleared, and warns of a time that will be neither the old nor the new.
-func foresee(b *dynamic.Builder, from *dynamic.Message, at string, report *dynamic.Report, warnf console.Warnf) {
-	into, err := dynamic.Get[*dynamic.Message](b, cmp.Or(at, "."))
-	if err != nil {
-		return
-	}
-	if name := from.Type().String(); name == "google.protobuf.Duration" || name == "google.protobuf.Timestamp" {
-		if merged, _ := into.ToBuilder().MergeFrom(from).Build(); !merged.Equal(from) {
-			warnf("at %s: --merge takes seconds and nanos one by one, and so mixes the two times\n  Put --clear %s before it.", at, at)
-		}
-	}
-	for field, value := range from.Fields() {
-		path := errs.JoinPath(at, string(field.Name()))
-		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
-			if old, _ := into.WhichOneof(string(oneof.Name())); old != nil && old != field {
-				if report.Replaced == nil {
-					report.Replaced = map[string]string{}
-				}
-				report.Replaced[errs.JoinPath(at, string(old.Name()))] = path
-			}
-		}
-		if inner := feed.MessageOf(value); inner != nil && !field.IsExtension() {
-			foresee(b, inner, path, report, warnf)
-		}
-	}
 }
 
 // warnOfZigZag warns if the step makes a varint negative, which its readers may take in either of two ways.

@@ -34,17 +34,7 @@ func (e *editor) file(name string) error {
 	if e.several {
 		prefix = name + ": "
 	}
-	if err := e.script.checkMatches(&e.tally, prefix); err != nil {
-		return err
-	}
-	if e.tally.replacing == 0 {
-		return nil
-	}
-	e.tally.warnReplaced(e.reader.Console, prefix)
-	if e.Output.InPlace {
-		e.writer.KeepBackup()
-	}
-	return nil
+	return e.script.checkMatches(&e.tally, prefix)
 }
 
 func (e *editor) editFeed(f *feed.Feed) error {
@@ -89,9 +79,6 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		made, err := e.script.apply(message, e.reader.Warner(it.Record, sink), it.Number == 1)
 		if err != nil {
 			return err
-		}
-		if f.Single && !e.several {
-			made.replaced = nil // with only one message to go by, it is meant
 		}
 		sink.InOrder(func() { e.tally.add(made) })
 		// Even an edit that matches nothing may remove a shadowed copy of its field.

@@ -51,8 +51,6 @@ type result struct {
 	// matched and whyNot are by edit.
 	matched []bool
 	whyNot  []error
-	// replaced is as in a dynamic.Report.
-	replaced map[string]string
 }
 
 // apply makes every edit. For the first message, it finds out why an edit has no match.
@@ -62,21 +60,19 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 		return result{}, err
 	}
 	var report dynamic.Report
-	defer s.reader.WarnOf(&report, warnf)
 	b, r := message.ToBuilder(), result{matched: make([]bool, len(steps))}
 	if first {
 		r.whyNot = make([]error, len(steps))
 	}
 	for i, step := range steps {
 		if step == nil {
-			warnIfUnknown(message, s.Edits[i], warnf)
 			continue
 		}
 		if step.mayBeZigZag {
 			step.warnOfZigZag(b, warnf)
 		}
 		report.Matches = 0
-		if err := step.applyTo(b, &report, warnf); err != nil {
+		if err := step.applyTo(b, &report); err != nil {
 			return result{}, s.blame(step.Edit, message.Type(), err)
 		}
 		r.matched[i] = report.Matches > 0
@@ -84,20 +80,8 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 			r.whyNot[i] = step.path.WhyNot(b)
 		}
 	}
-	r.replaced = report.Replaced
 	r.message, err = b.BuildPartial()
 	return r, err
-}
-
-// warnIfUnknown warns if a message whose type lacks the field of an edit may hold it all the same.
-func warnIfUnknown(message *dynamic.Message, e Edit, warnf console.Warnf) {
-	var report dynamic.Report
-	if all, err := message.Type().Path("..*"); err == nil {
-		_, _ = message.Count(all.WithReport(&report)) // only the report is wanted
-	}
-	if report.UnknownFields != "" || len(message.UnknownFields()) > 0 {
-		warnf("%v leaves the unknown fields here, which may hold what this record's schema does not name", e)
-	}
 }
 
 // blame names the edit in the cause of an error that it has met in a message of the type.

@@ -44,8 +44,7 @@ type Item struct {
 	// KeepsLayout is whether Message was decoded with dynamic.KeepLayout.
 	KeepsLayout bool
 
-	unread error  // what decoding has passed over
-	unset  string // what --where has read as its default, to select it
+	unread error // what decoding has passed over
 }
 
 // HasSchema reports whether the feed's fields have names.

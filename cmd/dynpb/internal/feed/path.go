@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -15,7 +14,6 @@ import (
 // Path is a path as the command runs it: a missing element or key is no match.
 type Path struct {
 	*dynamic.Path
-	*reporter[*dynamic.Path]
 	// Prototype is an unset value of the type that the path matches. It is not valid if that varies.
 	Prototype dynamic.Value
 
@@ -33,7 +31,7 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 	if before, _, searches := strs.CutPath(expr, ".."); searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
 		r.Console.WarnOncef(searchNeedsSchema)
 	}
-	p := &Path{Path: compiled, reporter: newReporter(r, compiled)}
+	p := &Path{Path: compiled}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }
 	if all := p.Prototypes(); len(all) == 1 {
 		p.Prototype = all[0]
@@ -42,7 +40,7 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 }
 
 // compileWhere returns nil and no error for a version of a type that cannot match.
-func (r *Reader) compileWhere(typ *dynamic.Type) (*reporter[*dynamic.Filter], error) {
+func (r *Reader) compileWhere(typ *dynamic.Type) (*dynamic.Filter, error) {
 	hex := dynamic.Hex(r.Hex...)
 	filter, err := typ.Filter(r.Where, hex)
 	if r.versionLacks(typ, r.Where, err, func(version *dynamic.Type) error {
@@ -54,7 +52,7 @@ func (r *Reader) compileWhere(typ *dynamic.Type) (*reporter[*dynamic.Filter], er
 	if err != nil {
 		return nil, r.InPath(typ, "--where ", r.Where, err)
 	}
-	return newReporter(r, filter), nil
+	return filter, nil
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.
@@ -79,40 +77,3 @@ func (r *Reader) InPath(typ *dynamic.Type, lead, expr string, err error) error {
 	}
 	return console.InPath(lead, expr, err)
 }
-
-// query is a path or a filter.
-type query[Q any] interface{ WithReport(*dynamic.Report) Q }
-
-// Reporting is a query with a report of its own.
-type Reporting[Q any] struct {
-	Query  Q
-	Report dynamic.Report
-	pool   *sync.Pool
-}
-
-// reporter pools those of one query, since binding the two allocates more than a small record does.
-type reporter[Q any] struct{ pool sync.Pool }
-
-// newReporter also warns of what the query's text may not mean.
-func newReporter[Q query[Q]](r *Reader, plain Q) *reporter[Q] {
-	var report dynamic.Report
-	plain.WithReport(&report)
-	r.WarnIfEncoded(report.Encoded, report.EncodedField)
-	all := new(reporter[Q])
-	all.pool.New = func() any {
-		bound := &Reporting[Q]{pool: &all.pool}
-		bound.Query = plain.WithReport(&bound.Report)
-		return bound
-	}
-	return all
-}
-
-// Bind returns the query with an empty report, for one goroutine until Release.
-func (r *reporter[Q]) Bind() *Reporting[Q] {
-	bound := r.pool.Get().(*Reporting[Q])
-	bound.Report = dynamic.Report{}
-	return bound
-}
-
-// Release ends the use of the query and its report.
-func (r *Reporting[Q]) Release() { r.pool.Put(r) }

@@ -60,7 +60,7 @@ type Reader struct {
 	ctx       context.Context
 	schemas   map[string]*load.Schema // by the files that a text header names
 	guessed   *dynamic.Type           // the last type that was guessed
-	filters   PerType[*reporter[*dynamic.Filter]]
+	filters   PerType[*dynamic.Filter]
 	hexIDs    PerType[input.HexIDs]
 	versions  versions
 	chosen    selection

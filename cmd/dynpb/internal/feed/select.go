@@ -55,7 +55,7 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 	}
 	if r.Where != "" {
 		var err error
-		wanted, it.unset, err = r.matches(it.Message)
+		wanted, err = r.matches(it.Message)
 		if err != nil {
 			return Item{}, p.withPlace(it, err)
 		}
@@ -74,16 +74,13 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 	return it, damage
 }
 
-// matches applies --where. unset is what it has read as its default, if anything.
-func (r *Reader) matches(message *dynamic.Message) (ok bool, unset string, err error) {
+// matches applies --where.
+func (r *Reader) matches(message *dynamic.Message) (bool, error) {
 	where, err := r.filters(message.Type())
 	if where == nil {
-		return false, "", err
+		return false, err
 	}
-	bound := where.Bind()
-	defer bound.Release()
-	ok, err = bound.Query.Match(message)
-	return ok, bound.Report.FilterDefault, err
+	return where.Match(message)
 }
 
 // Selected reports whether any record has been chosen.

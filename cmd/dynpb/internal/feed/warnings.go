@@ -9,32 +9,10 @@ import (
 
 // This file has the warnings of a path or a value that may not mean what it seems to.
 
-// WarnOf passes on what a report says that a path could not see, or has only assumed.
-func (r *Reader) WarnOf(report *dynamic.Report, warnf console.Warnf) {
-	if report.FilterDefault != "" {
-		warnf(filterDefault, report.FilterDefault)
-	}
-	if report.UnknownFields != "" && !r.Console.Said(searchNeedsSchema) {
-		warnf(`at %s: ".." does not look inside unknown fields, such as those here; a newer schema would name them`, report.UnknownFields)
-	}
-	if report.Unresolved != "" {
-		warnf(`at %s: ".." cannot look inside this Any, since the schema lacks %s`, report.Unresolved, report.UnresolvedURL)
-	}
-	if report.MapKey != "" {
-		_, entry := strs.CutLastStep(report.MapKey)
-		warnf(`at %s: ".." matches fields, and this is the key of a map; ..%s matches it`, report.MapKey, entry)
-	}
-}
-
 const searchNeedsSchema = `".." finds nothing without a schema. Name each step by its number, or make a schema with dynpb infer`
-
-const filterDefault = "a filter matches because %s is unset, and so reads as its default\n  To leave such places out, begin the filter with has(…) &&"
 
 // warn gives the warnings of an item that has been admitted.
 func (p *pass) warn(it Item, sink *Sink) {
-	if it.Selected && it.unset != "" {
-		p.reader.Warner(it.Record, sink)(filterDefault, it.unset)
-	}
 	if it.unread != nil && p.OnDamage == nil {
 		p.warnUnread(it, sink)
 	}

@@ -187,21 +187,20 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 	case p == nil:
 		return data, nil
 	}
-	bound := p.Bind()
-	defer bound.Release()
-	defer c.reader.WarnOf(&bound.Report, row.warnf)
 	if c.function == "has" {
-		has, err := message.HasField(bound.Query)
+		has, err := message.HasField(p.Path)
 		return append(data, datum{computed: strconv.FormatBool(has)}), err
 	}
-	for match, err := range message.Select(bound.Query) {
+	for match, err := range message.Select(p.Path) {
 		if err != nil {
 			return nil, err
 		}
 		// Some defaults stand for no value: that of an unset field which has presence, that
 		// of any field in an unset message, and what as( ) makes of unset bytes.
 		field := match.Value.Descriptor()
-		isPlainDefault := bound.Report.Defaults == 0 && field != nil && !field.HasPresence() && field.IsList() == match.Value.IsList()
+		above, _ := holderPath(match.Path(), 1)
+		isHeld, _ := message.HasField(above)
+		isPlainDefault := (isHeld || above == ".") && field != nil && !field.HasPresence() && field.IsList() == match.Value.IsList()
 		if !p.IsSingular() || match.IsSet() || isPlainDefault {
 			data = c.add(data, match.Value)
 		}

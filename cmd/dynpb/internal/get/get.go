@@ -12,7 +12,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Options say what to print of each match.
@@ -47,9 +46,6 @@ type getter struct {
 
 	matches int64
 	whyNot  error
-	// defaults counts the matches that stand for no value, and firstDefault tells of one.
-	defaults     int64
-	firstDefault string
 }
 
 // Run prints what the path expr matches in the files.
@@ -147,11 +143,6 @@ func (g *getter) explain() error {
 	case g.matches > 0:
 		if r.Limit > 0 && g.matches > r.Limit && !g.stream {
 			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, take a slice, such as [:%d], or pipe them to: head -n %[1]d", r.Limit)
-		}
-		if g.defaults == 1 {
-			r.Console.Warnf("1 value is only a default: %s", g.firstDefault)
-		} else if g.defaults > 1 {
-			r.Console.Warnf("%s values are only defaults. The first: %s", strs.Number(g.defaults), g.firstDefault)
 		}
 		if g.table != nil {
 			g.table.warn(r.Console)

@@ -2,11 +2,9 @@ package get
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -24,18 +22,14 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	if it.Salvaged && !g.printsAsIs(p) {
 		it.Message = feed.ValidText(it.Message)
 	}
-	bound := p.Bind()
-	defer bound.Release()
-	warnf := g.reader.Warner(it.Record, sink)
+	var matches int
 	if g.Count {
-		_, err = it.Message.Count(bound.Query)
+		matches, err = it.Message.Count(p.Path)
 	} else {
-		err = g.printAll(sink, &row{Item: it, warnf: warnf}, bound.Query)
+		matches, err = g.printAll(sink, &row{Item: it, warnf: g.reader.Warner(it.Record, sink)}, p.Path)
 	}
-	report := &bound.Report
-	g.reader.WarnOf(report, warnf)
-	if rec, matches, defaults, unset := it.Record, report.Matches, report.Defaults, report.Default; matches > 0 {
-		sink.InOrder(func() { g.count(rec, matches, defaults, unset) })
+	if matches > 0 {
+		sink.InOrder(func() { g.matches += int64(matches) })
 	} else if alone && err == nil {
 		if why := p.WhyNot(it.Message); why != nil {
 			g.whyNot = it.Fail(why)
@@ -50,23 +44,10 @@ func (g *getter) printsAsIs(p *feed.Path) bool {
 	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Prototypes(), isJSON)
 }
 
-// count adds a record's matches, of which some are defaults because a place is unset.
-func (g *getter) count(rec *input.Record, matches, defaults int, unset string) {
-	g.matches += int64(matches)
-	g.defaults += int64(defaults)
-	if g.firstDefault == "" && unset != "" {
-		place := rec.Source.Name
-		if g.stream {
-			place += fmt.Sprintf(", record %d", rec.Number)
-		}
-		g.firstDefault = fmt.Sprintf("in %s, %s is unset\n  To leave such records out, give --where 'has(%[2]s)'", place, unset)
-	}
-}
-
-func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) error {
+func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) (matches int, _ error) {
 	for match, err := range from.Message.Select(p) {
 		if err != nil {
-			return err
+			return matches, err
 		}
 		from.match, from.message = match, nil
 		err = g.format(sink, from)
@@ -74,10 +55,11 @@ func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) error {
 			inner.Path = errs.JoinPath(from.match.Path(), inner.Path)
 		}
 		if err != nil {
-			return err
+			return matches, err
 		}
+		matches++
 	}
-	return nil
+	return matches, nil
 }
 
 // printValue holds nothing, since a value may be too large for that.

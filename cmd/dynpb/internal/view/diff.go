@@ -95,7 +95,6 @@ func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
 		option func(string) inspect.Option
 	}{{"--ignore ", c.Ignores, inspect.Ignore}, {"--unordered ", c.Unordered, inspect.Unordered}, {"--as ", c.ReadAs, inspect.ReadAs}} {
 		for _, expr := range flag.paths {
-			_, _ = c.reader.Compile(typ, expr) // for its warnings
 			if err := add(flag.option(expr)); err != nil {
 				return nil, console.InPath(flag.name, expr, err)
 			}
