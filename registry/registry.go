@@ -41,6 +41,7 @@ func (f SourceFunc) Load(ctx context.Context) (*schema.Set, error) {
 // by an Any. A lazy Set then compiles it, and one with a FetchSymbol may fetch it.
 type Registry struct {
 	source    Source
+	options   []Option
 	current   atomic.Pointer[version]
 	reloading chan struct{} // holds a value during a reload
 	seen      *schema.Set   // what the source gave last; guarded by reloading
@@ -62,11 +63,11 @@ func Load(ctx context.Context, paths ...string) (*Registry, error) {
 
 // New returns a registry of what source gives now. The registry never calls
 // the source from two goroutines at once.
-func New(ctx context.Context, source Source) (*Registry, error) {
+func New(ctx context.Context, source Source, options ...Option) (*Registry, error) {
 	if source == nil {
 		return nil, errors.New("a registry needs a source, not nil")
 	}
-	r := &Registry{source: source, reloading: make(chan struct{}, 1)}
+	r := &Registry{source: source, options: append([]Option(nil), options...), reloading: make(chan struct{}, 1)}
 	if _, err := r.Reload(ctx); err != nil {
 		return nil, err
 	}

@@ -35,11 +35,15 @@ func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 	case set == r.seen:
 		return false, nil
 	}
+	resolver, err := r.withOptions(newResolver(set))
+	if err != nil {
+		return false, err
+	}
 	r.seen = set
 	if v := r.current.Load(); v != nil && !r.isLazy() && alike(v.set, set) {
 		return false, nil
 	}
-	r.current.Store(&version{set: set, resolver: newResolver(set)})
+	r.current.Store(&version{set: set, resolver: resolver})
 	return true, nil
 }
 

@@ -58,6 +58,7 @@ func (l *linker) link(u *unit) {
 		}
 		for d := range declare.All(file) {
 			s.parseOptions(d)
+			u.noteLostOptions(d)
 		}
 		u.linked = file
 		l.checkEdition(u)
@@ -157,7 +158,7 @@ func (s *scope) newFile(u *unit) (protoreflect.FileDescriptor, error) {
 		(edition < descriptorpb.Edition_EDITION_2023 || edition > descriptorpb.Edition_EDITION_2026) {
 		return nil, fmt.Errorf("edition %v is not supported, only 2023, 2024 and 2026", edition)
 	}
-	return protodesc.NewFile(linkable(u.proto), s)
+	return protodesc.NewFile(linkable(u.withRoomForLostOptions()), s)
 }
 
 // FindFileByPath implements [protodesc.Resolver].

@@ -46,6 +46,11 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 		c.searches[t] = s
 	}
 	search := s.search
+	if search.option != nil {
+		if err := search.option.checkBelow(from); err != nil {
+			return nil, errorAt(c.text, t.at, err)
+		}
+	}
 	search.addBelow(from)
 	if len(search.fitting) > 0 || search.option != nil && search.misfit == nil {
 		return s, nil

@@ -1,10 +1,14 @@
 package path
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -12,11 +16,38 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// optionFilter is the condition of ..option( ).
+// optionFilter is a condition on the options of a field, such as that of ..option( ).
 type optionFilter struct {
 	program Program
+	// extensions has the full names of the custom options that the condition reads.
+	extensions []string
+	// readsSecret is set if it reads debug_redact, which is true of every secret field.
+	readsSecret bool
 	// verdicts leads from a *wire.Field to whether its options meet the condition.
 	verdicts sync.Map
+}
+
+const debugRedact = "debug_redact"
+
+// SecretRule compiles a condition, as ..option( ) takes it, that says which fields are secret.
+func SecretRule(schema *wire.Schema, text string) (wire.SecretRule, error) {
+	parser := parser{text: text}
+	e, err := parser.nested()
+	if err == nil {
+		err = parser.finish("&& or ||")
+	}
+	if err != nil {
+		return nil, err
+	}
+	options, err := schema.Options("google.protobuf.FieldOptions")
+	if err != nil {
+		return nil, err
+	}
+	filter, err := newCompiler(Dialect{}, text, options).optionFilter(&term{filter: e})
+	if err != nil {
+		return nil, err
+	}
+	return func(desc protoreflect.FieldDescriptor) (bool, error) { return filter.test(desc, false) }, nil
 }
 
 func (c *compiler) optionFilter(t *term) (*optionFilter, *errs.Error) {
@@ -28,7 +59,27 @@ func (c *compiler) optionFilter(t *term) (*optionFilter, *errs.Error) {
 		return nil, errorAt(c.text, t.at, err)
 	}
 	condition, err := c.condition(t.filter, subject{element: options.Self, anyAlone: true})
-	return &optionFilter{program: Program{table: options, condition: condition, recipe: new(recipe)}}, err
+	filter := &optionFilter{program: Program{table: options, condition: condition, recipe: new(recipe)}}
+	filter.noteNames(t.filter, options)
+	return filter, err
+}
+
+// noteNames finds the options that e reads.
+func (o *optionFilter) noteNames(e *expression, options *wire.Table) {
+	for _, part := range e.parts {
+		o.noteNames(part, options)
+	}
+	for _, terms := range [][]term{e.left.terms, e.right.terms} {
+		switch {
+		case len(terms) == 0:
+		case terms[0].kind == termExtension:
+			if f, err := options.Extension(terms[0].name); err == nil {
+				o.extensions = append(o.extensions, string(f.Desc.FullName()))
+			}
+		case options.Named(terms[0].name) == options.Named(debugRedact):
+			o.readsSecret = true
+		}
+	}
 }
 
 // nameOptions lets the paths in e begin with a custom option as people speak of it, acme.pii,
@@ -80,15 +131,56 @@ func (o *optionFilter) holds(f *wire.Field) bool {
 	if verdict, known := o.verdicts.Load(f); known {
 		return verdict.(bool)
 	}
-	data, err := proto.MarshalOptions{AllowPartial: true}.Marshal(f.Desc.Options())
-	if err == nil {
-		_, err = o.program.table.Check(data, wire.Top)
-	}
-	verdict := true
-	if err == nil {
-		options := tree.Root(o.program.table, data, wire.Top)
-		verdict, err = o.program.Holds(&options)
-	}
+	verdict, err := o.test(f.Desc, f.IsSecret())
 	o.verdicts.Store(f, verdict || err != nil)
 	return verdict || err != nil
+}
+
+// checkBelow fails if the condition cannot be decided for a field of t, or of a type that t
+// can hold outside an Any.
+func (o *optionFilter) checkBelow(t *wire.Table) *errs.Error {
+	seen := map[*wire.Table]bool{t: true}
+	for queue := []*wire.Table{t}; len(queue) > 0; queue = queue[1:] {
+		for _, f := range queue[0].Fields {
+			if err := o.checkLost(f.Desc, f.IsSecret() && !f.IsSurelySecret()); err != nil {
+				return err
+			}
+			if inner := f.Element().Message; inner != nil && !seen[inner] {
+				seen[inner], queue = true, append(queue, inner)
+			}
+		}
+	}
+	return nil
+}
+
+// checkLost fails if the field has lost an option that the condition depends on.
+// doubtful says that it is secret only for want of that option.
+func (o *optionFilter) checkLost(desc protoreflect.FieldDescriptor, doubtful bool) *errs.Error {
+	for _, lost := range wire.LostOptions(desc) {
+		isRead := slices.ContainsFunc(o.extensions, func(full string) bool { return strs.IsNameSuffix(lost.Name, full) })
+		if isRead || o.readsSecret && doubtful {
+			return errs.New(errs.ErrUnresolved, "%s has the option (%s), which was lost with the import %s. Load that file too",
+				desc.FullName(), lost.Name, cmp.Or(lost.Imports, "that defines it"))
+		}
+	}
+	return nil
+}
+
+// test runs the condition on a field's options, in which debug_redact is set if it is secret.
+func (o *optionFilter) test(desc protoreflect.FieldDescriptor, secret bool) (bool, error) {
+	if err := o.checkLost(desc, false); err != nil {
+		return false, err
+	}
+	t := o.program.table
+	data, err := proto.MarshalOptions{AllowPartial: true}.Marshal(desc.Options())
+	if err != nil {
+		return false, err
+	}
+	if f := t.Named(debugRedact); f != nil && secret {
+		data = protowire.AppendVarint(protowire.AppendTag(data, f.Number, f.Wire), 1)
+	}
+	if _, err := t.Check(data, wire.Top); err != nil {
+		return false, err
+	}
+	return o.program.Holds(new(tree.Root(t, data, wire.Top)))
 }

@@ -39,6 +39,7 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 		}
 	}
 	c.markRequired()
+	c.markSecrets()
 	for _, t := range c.fresh {
 		t.markQuick()
 	}

@@ -37,6 +37,8 @@ type Field struct {
 	// closedEnum is set if a record may hold a number that a closed enum lacks.
 	closedEnum bool
 	check      checkOp
+	// secret and surelySecret are explained in secret.go.
+	secret, surelySecret bool
 	// shortTag is the tag if it is one byte, and every record with it holds one
 	// string or message of the field. Otherwise it is 0, which no record has.
 	shortTag byte

@@ -20,6 +20,8 @@ type Schema struct {
 	Public atomic.Value
 
 	index index
+	// secretRules are those of WithSecrets.
+	secretRules []SecretRule
 
 	// byFullName and byEnding hold the *Table that Exact and Lookup gave for a name.
 	byFullName, byEnding sync.Map

@@ -43,6 +43,8 @@ type Table struct {
 	byName   map[string]*Field
 	required uint64
 	quick    [128]quickOp
+
+	canHoldSecret bool
 }
 
 // Name returns the type's full name.

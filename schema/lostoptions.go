@@ -1,0 +1,113 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bufbuild/protocompile/experimental/ir"
+	"github.com/bufbuild/protocompile/experimental/seq"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/load/declare"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+func (u *unit) mayLoseOptions() bool { return u.partial || u.importsFetched() }
+
+// withRoomForLostOptions returns u's descriptor, with options in every field if some may
+// have been lost. A linked field that has none cannot be given any.
+func (u *unit) withRoomForLostOptions() *descriptorpb.FileDescriptorProto {
+	if !u.mayLoseOptions() || u.Source == nil {
+		return u.proto
+	}
+	file := proto.CloneOf(u.proto)
+	fields := slices.Clone(file.Extension)
+	for _, message := range declare.Messages(file) {
+		fields = append(append(fields, message.Field...), message.Extension...)
+	}
+	for _, field := range fields {
+		if field.Options == nil {
+			field.Options = new(descriptorpb.FieldOptions)
+		}
+	}
+	return file
+}
+
+// noteLostOptions records in a field the custom options that it has lost with a missing
+// import, so that a redaction does not mistake it for a field without them. It changes the
+// options in place, so d must not be shared yet.
+func (u *unit) noteLostOptions(d protoreflect.Descriptor) {
+	options, _ := d.Options().(*descriptorpb.FieldOptions)
+	if options == nil || !u.mayLoseOptions() {
+		return
+	}
+	lost := lostInSet(options)
+	if u.Source != nil {
+		lost = u.lostInSource(d, options)
+	}
+	for _, option := range lost {
+		option.Imports = strings.Join(u.missingImports(map[*unit]bool{}), ", ")
+		option.AddTo(options)
+	}
+}
+
+// lostInSource returns the options that the source gives the field d, and options lacks.
+func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.FieldOptions) (lost []wire.LostOption) {
+	var kept []string
+	for field := range options.ProtoReflect().Range {
+		kept = append(kept, string(field.FullName()))
+	}
+	member := u.syntax.lowered.FindSymbol(ir.FullName(d.FullName())).AsMember()
+	for option := range seq.Values(member.AST().Options().Entries()) {
+		inner, isCustom := strings.CutPrefix(option.Path.Span().Text(), "(")
+		name, _, _ := strings.Cut(inner, ")")
+		name = strings.TrimSpace(name)
+		if isCustom && !slices.ContainsFunc(kept, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
+			lost = append(lost, wire.LostOption{Name: name, Value: option.Value.Span().Text()})
+		}
+	}
+	return lost
+}
+
+// firstPrivateOption is the lowest number that protobuf leaves to an organization's own options.
+const firstPrivateOption = 50000
+
+// lostInSet returns the organization's own options that no import defines, if they may hold
+// an enum value. The others are not lost: their bytes stay, to be read by number.
+func lostInSet(options *descriptorpb.FieldOptions) (lost []wire.LostOption) {
+	unknown := options.ProtoReflect().GetUnknown()
+	if !wire.IsMessage(unknown, wire.Top) {
+		return nil
+	}
+	for r := range wire.Records(unknown) {
+		value := unknown[r.Body:r.Stop]
+		isEnum := r.Type() == protowire.VarintType && value[0] != 0
+		isMessage := r.Type() == protowire.BytesType && len(value) > 0 && wire.IsMessage(value, wire.Top)
+		if r.Number() >= firstPrivateOption && (isEnum || isMessage) {
+			lost = append(lost, wire.LostOption{Name: strconv.Itoa(int(r.Number())), Value: wire.UnreadValue})
+		}
+	}
+	return lost
+}
+
+// missingImports returns the imports that u lacks, or else those that its imports lack.
+func (u *unit) missingImports(seen map[*unit]bool) (names []string) {
+	for _, imp := range u.absent {
+		names = append(names, imp.Name)
+	}
+	if len(names) > 0 {
+		return names
+	}
+	for _, imp := range u.imports {
+		if to := imp.target(); to != nil && to.partial && !seen[to] {
+			seen[to] = true
+			names = append(names, to.missingImports(seen)...)
+		}
+	}
+	return names
+}
