@@ -40,7 +40,7 @@ type Anchor struct {
 
 // Draft returns the root of a draft that starts as the frozen message v.
 func Draft(v *Value) Anchor {
-	return Anchor{Table: v.Table(), Depth: wire.Depth{Limit: v.Depth.Limit}, id: serials.Add(1), node: v.Node, data: v.Data}
+	return Anchor{Table: v.Table(), Depth: wire.Depth{Limit: v.Depth.Limit, Secret: v.Depth.Secret}, id: serials.Add(1), node: v.Node, data: v.Data}
 }
 
 // Root returns the anchor of the draft's outermost message.

@@ -153,7 +153,7 @@ func (v *Value) sourceValue(run *wire.Run) Value {
 	f := run.Field
 	if f.Class == wire.Message && run.End-run.Start >= minIndexedSize && v.Node != nil {
 		if x := v.Node.found.Load(); x != nil {
-			return Value{Field: f, Node: x.field(f, v.Node.src).child, Depth: v.Depth.Below()}
+			return Value{Field: f, Node: x.field(f, v.Node.src).child, Depth: v.Depth.In(f)}
 		}
 	}
 	bits, data := run.Value(v.source())

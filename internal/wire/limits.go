@@ -17,13 +17,18 @@ const (
 
 // Depth is how far below the outermost message a message lies, and how far it
 // may. A map's entry and a payload each count as a level.
-type Depth struct{ Level, Limit int16 }
+type Depth struct {
+	Level, Limit int16
+	// Secret is set in and below a secret field. It is kept here because every read passes
+	// a Depth down, so a value always knows whether it came from inside a secret.
+	Secret bool
+}
 
 // Top is the depth of an outermost message under the default limit.
 var Top = Depth{Limit: DefaultDepth}
 
 // Below returns the depth one level down.
-func (d Depth) Below() Depth { return Depth{d.Level + 1, d.Limit} }
+func (d Depth) Below() Depth { return Depth{d.Level + 1, d.Limit, d.Secret} }
 
 // In returns the depth of a value of the field f, whose message is at d.
 func (d Depth) In(f *Field) Depth {
@@ -33,6 +38,7 @@ func (d Depth) In(f *Field) Depth {
 	if f.Element().Class == Message {
 		d.Level++
 	}
+	d.Secret = d.Secret || f.secret
 	return d
 }
 
