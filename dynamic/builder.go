@@ -13,9 +13,9 @@ import (
 
 // Builder is a message being written. Its writes return the builder, so that
 // they chain, and each either happens whole or not at all. After the first
-// write that fails, the builder ignores writes, and [Builder.Err] and Build
-// return that error. Reads go on working, and the field "." gives the message as
-// it was before that write.
+// write that fails, the builder ignores writes and gives no content, since that
+// may be what a redaction failed to remove. [Builder.Err], Build and the reads that
+// return an error all return that one, and the other reads find nothing.
 //
 // A child builder, from [Builder.FieldBuilder], writes to a message inside its
 // parent and shares its parent's error. It stays attached through Build, merges
@@ -48,7 +48,7 @@ func newBuilder(from *tree.Value) *Builder {
 func failedBuilder(err error) *Builder { return &Builder{err: &err} }
 
 func (b *Builder) current() (tree.Value, error) {
-	if b == nil || b.anchor == nil {
+	if b == nil || b.anchor == nil || *b.err != nil {
 		return tree.Value{}, b.Err()
 	}
 	if b.link.IsView() {
@@ -115,16 +115,18 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	return m, nil
 }
 
-// Clone returns an independent builder with the same content, and the same error
+// Clone returns an independent builder with the same content, or with the same error
 // if a write has failed. The clone of a child builder has no parent.
 func (b *Builder) Clone() *Builder {
 	v, err := b.current()
 	if err != nil {
-		return failedBuilder(b.failed("Clone", err))
+		clone := b.Type().NewBuilder()
+		*clone.err = b.failed("Clone", err)
+		return clone
 	}
 	v.Freeze()
 	clone := newBuilder(&v)
-	*clone.err, clone.journal = b.Err(), newJournal(b.journal.snapshot(b))
+	clone.journal = newJournal(b.journal.snapshot(b))
 	clone.anchor.Start = b.anchor.Arrangement()
 	return clone
 }

@@ -215,7 +215,7 @@ func TestUpdateSkipsWhatItHasReplaced(t *testing.T) {
 	}
 }
 
-func TestUpdateIsAllOrNothing(t *testing.T) {
+func TestUpdateFailsAtThePlace(t *testing.T) {
 	m := order(fiveItems)
 	for want, fail := range map[error]func(*dynamic.Builder) (any, error){
 		io.EOF:           func(*dynamic.Builder) (any, error) { return nil, io.EOF },
@@ -230,9 +230,6 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 		})
 		if e, _ := errors.AsType[*dynamic.Error](b.Err()); !errors.Is(b.Err(), want) || e.Op != "Update" || e.Path != "items[3].sku" {
 			t.Errorf("got %v, want %v at items[3].sku", b.Err(), want)
-		}
-		if !must(dynamic.Get[*dynamic.Message](b, ".")).Equal(m) {
-			t.Errorf("the message became %v", b)
 		}
 	}
 	if err := m.ToBuilder().SetField("items[0].count", dynamic.Remove).Err(); !errors.Is(err, dynamic.ErrValue) {

@@ -22,8 +22,8 @@ import (
 // Misuse panics, as protoreflect demands: a descriptor of another type, a value of
 // the wrong Go type, a write to a read-only value. A value that only protobuf
 // forbids does not: invalid UTF-8, a number that a closed enum lacks, nesting past the
-// limit. It is left out and becomes the builder's error, which [Builder.Err],
-// proto.Marshal and the functions of protojson return.
+// limit. It becomes the builder's error, which [Builder.Err], proto.Marshal and the
+// functions of protojson return. A builder that has an error reads as an empty message.
 //
 // Set copies its value, except that one from NewField, NewElement or NewValue goes
 // on to stand for what was stored. A value that protoreflect has replaced or removed

@@ -7,9 +7,11 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
@@ -116,5 +118,31 @@ func TestOptionsOfASetThatLacksAnImport(t *testing.T) {
 	typ := must(must(registry.New(context.Background(), &schema.Loader{Descriptors: files, Lenient: true})).Type("Card"))
 	if got := redactedJSON(typ, `{"number":"4111","bank":"b"}`); got != `{"number":"[REDACTED]","bank":"b"}` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFailedBuilderGivesNoContent(t *testing.T) {
+	b := account(`name: "hunter" keys { label: "hunter" } main { label: "hunter" }`).ToBuilder()
+	child := b.FieldBuilder("main")
+	failure := b.ClearField("..nmae").Err()
+	for _, b := range []*dynamic.Builder{b, child, b.Clone(), proto.CloneOf(b)} {
+		logJSON, logText := logged(b)
+		partial, _ := protojson.MarshalOptions{AllowPartial: true}.Marshal(b)
+		copied := dynamicpb.NewMessage(b.Type().Descriptor())
+		proto.Merge(copied, b)
+		for _, text := range []string{b.String(), logJSON, logText, protojson.Format(b), string(partial), copied.String()} {
+			if leaks(text) {
+				t.Errorf("got %s", text)
+			}
+		}
+		for desc := range b.Fields() {
+			t.Errorf("Fields yields %s", desc.Name())
+		}
+		if _, err := dynamic.Get[*dynamicpb.Message](b, "."); failure == nil || !errors.Is(err, failure) {
+			t.Errorf("Get gives %v, want %v", err, failure)
+		}
+	}
+	if b.Reset(); b.Err() != nil || b.String() != "" {
+		t.Errorf("after Reset it is %v", b)
 	}
 }

@@ -256,8 +256,8 @@ func TestRefusedWrites(t *testing.T) {
 			if _, err := b.Build(); !errors.Is(err, c.want) {
 				t.Errorf("got %v, want %v", err, c.want)
 			}
-			if left := ok(dynamic.Get[*dynamic.Message](b, "."))(t); !left.Equal(start) {
-				t.Errorf("the builder changed to\n%v", left)
+			if left, err := b.GetField("."); !errors.Is(err, c.want) {
+				t.Errorf("the builder still gives\n%v", left)
 			}
 		})
 	}

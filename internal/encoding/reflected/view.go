@@ -114,7 +114,8 @@ func (v *view) find() (s state, found bool) {
 		return v.seen, false
 	case v.up == nil:
 		value, err := d.Anchor.Value()
-		if err != nil {
+		// A builder whose write has failed gives no content.
+		if err != nil || *d.Err != nil {
 			value = tree.Root(d.Anchor.Table, nil, d.Anchor.Depth)
 		}
 		return state{value, d, d.Anchor.Version(), d.Link.history}, err == nil

@@ -200,7 +200,7 @@ func TestEveryValueInEveryField(t *testing.T) {
 func goesInExactly(typ *dynamic.Type, fd protoreflect.FieldDescriptor, v any) error {
 	b := typ.NewBuilder().SetField(fd, v)
 	if b.Err() != nil {
-		return errors.Join(tidy(b.Err()), holds(withoutError(b), "{}"))
+		return givesOnlyItsError(b)
 	}
 	got := must(model.Decode(typ.Descriptor(), encode(snapshot(b))))
 	if given := reflect.ValueOf(v); fd.Message() == nil && (given.CanInt() || given.CanUint()) {

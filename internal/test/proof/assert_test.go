@@ -80,7 +80,10 @@ func wantError(t *testing.T, err, kind error, phrases ...string) {
 	}
 }
 
-// withoutError returns a builder of what b holds, even after a write to it has failed.
-func withoutError(b *dynamic.Builder) *dynamic.Builder {
-	return must(dynamic.Get[*dynamic.Message](b, ".")).ToBuilder()
+// givesOnlyItsError checks that a builder whose write has failed has a tidy error, and no content.
+func givesOnlyItsError(b *dynamic.Builder) error {
+	if _, err := b.GetField("."); b.Err() == nil || !errors.Is(err, b.Err()) {
+		return fmt.Errorf("a read gives %w after a write gave %w", err, b.Err())
+	}
+	return tidy(b.Err())
 }

@@ -52,7 +52,7 @@ func anyBytes(typ *dynamic.Type, data []byte) error {
 		if !errors.Is(err, dynamic.ErrMalformed) || merged.Err() == nil {
 			return fmt.Errorf("%x: Decode says %w, and MergeBytes %w", data, err, merged.Err())
 		}
-		return errors.Join(tidy(err), holds(withoutError(merged), "{}"))
+		return errors.Join(tidy(err), givesOnlyItsError(merged))
 	}
 	if !bytes.Equal(encode(m), data) {
 		return fmt.Errorf("%x comes back as %x", data, encode(m))
@@ -138,7 +138,7 @@ func readsTidily(r reader, field any) error {
 	return errors.Join(errs...)
 }
 
-// writesTidily tries each write. One that fails must change nothing, and one
+// writesTidily tries each write. One that fails must leave only its error, and one
 // that succeeds must leave a message that encodes as it reads.
 func writesTidily(m *dynamic.Message, field, value any) error {
 	for name, write := range map[string]func(*dynamic.Builder) *dynamic.Builder{
@@ -155,10 +155,8 @@ func writesTidily(m *dynamic.Message, field, value any) error {
 		err := write(b).Err()
 		if err == nil {
 			err = holds(decode(m.Type(), encode(snapshot(b))), read(b).String())
-		} else if after := encode(snapshot(withoutError(b))); bytes.Equal(after, encode(m)) {
-			err = tidy(err)
 		} else {
-			err = fmt.Errorf("it leaves %x, though it fails: %w", after, err)
+			err = givesOnlyItsError(b)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -99,7 +99,7 @@ func TestMistakesAreErrorsAtTheCall(t *testing.T) {
 			b := start.ToBuilder()
 			c.write(b)
 			wantError(t, b.Err(), c.kind, c.place)
-			wantBytes(t, encode(snapshot(withoutError(b))), "0801 fa01 01 07")
+			wantBytes(t, encode(start), "0801 fa01 01 07")
 		})
 	}
 }

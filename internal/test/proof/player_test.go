@@ -100,8 +100,8 @@ func (p *player) finish(s *script.Script) error {
 		if !errors.Is(root.Err(), dynamic.ErrDetached) {
 			return fmt.Errorf("a write through detached register %d gives %w", i, root.Err())
 		}
-		if err := holds(withoutError(root), s.Final[s.Roots[i]]); err != nil {
-			return fmt.Errorf("after a write through detached register %d, its root %w", i, err)
+		if err := givesOnlyItsError(root); err != nil {
+			return fmt.Errorf("after a write through detached register %d: %w", i, err)
 		}
 	}
 	return nil
