@@ -29,7 +29,7 @@ type Builder struct {
 	anchor *tree.Anchor
 	// err is the first error of the outermost builder and all below it.
 	err     *error
-	journal *journal
+	tracker *tracker
 	// link is for protoreflect: see proto.go.
 	link reflected.Link
 }
@@ -111,7 +111,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	}
 	v.Shrink()
 	m := messageOf(v)
-	m.document, m.arrangement = b.journal.snapshot(b), b.anchor.Arrangement()
+	m.origins, m.arrangement = b.origins(), b.anchor.Arrangement()
 	return m, nil
 }
 
@@ -126,7 +126,7 @@ func (b *Builder) Clone() *Builder {
 	}
 	v.Freeze()
 	clone := newBuilder(&v)
-	clone.journal = newJournal(b.journal.snapshot(b))
+	clone.tracker = newTracker(b.origins())
 	clone.anchor.Start = b.anchor.Arrangement()
 	return clone
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -98,8 +99,8 @@ func decodeDocument(t *wire.Table, read documentReader, src []byte, s *settings)
 			m = messageOf(tree.Root(t, result.Data, s.top()))
 		}
 	}
-	if m != nil {
-		m.document = result.Document
+	if m != nil && result.Document != nil {
+		m.origins = &layout.Origins{Document: result.Document}
 	}
 	for i, err := range result.Errors {
 		result.Errors[i] = failed("Decode", t.Conceal(err))

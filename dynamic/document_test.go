@@ -145,14 +145,20 @@ func TestKeepLayout(t *testing.T) {
 			func(b builder) builder { return b.SetField("sizes", []int{3, 2, 4, 1}) }, "# Sizes\nsizes: 3 # c\n# large\nsizes: 2\nsizes: 4\n# small\nsizes: 0x1 # a\n"},
 		{"so do messages, in a list with commas", "items: [\n  { count: 1 # a\n  },\n  { sku: 'b' } # b\n]",
 			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b"}, {"count": 1}}) }, "items: [\n  { sku: 'b' }, # b\n  { count: 1 # a\n  }\n]"},
-		{"and a message that is changed as well", "# A\nitems { sku: 'a' }\n# B\nitems {\n  count: 0x10 # in\n} # b\n",
-			func(b builder) builder {
-				return b.SetField("items", []map[string]any{{"count": 16, "gift": true}, {"sku": "a"}})
-			}, "# B\nitems {\n  count: 0x10 # in\n  gift: true\n} # b\n# A\nitems { sku: 'a' }\n"},
 		{"a file's header stays on top", "# proto-message: Order\nsizes: 1\n# b\nsizes: 2\n",
 			func(b builder) builder { return b.SetField("sizes", []int{2, 1}) }, "# proto-message: Order\n# b\nsizes: 2\nsizes: 1\n"},
-		{"a changed message is the old one that it is most like", "items { sku: 'a' # a\n count: 1 }\nitems { sku: 'b' # b\n count: 2 }\n",
-			func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b", "count": 9}}) }, "items { sku: 'b' # b\n count: 9 }\n"},
+		{"a changed element without comments keeps its spelling", "items { sku: 'a' } # a\nitems { count: 0x10 sku: 'b' }\n",
+			func(b builder) builder {
+				return b.SetField("items", []map[string]any{{"sku": "a"}, {"sku": "c", "count": 16}})
+			}, "items { sku: 'a' } # a\nitems { count: 0x10 sku: 'c' }\n"},
+		{"a list that is cleared first has only new elements", "sizes: 1 # a\nsizes: 2 # b\n",
+			func(b builder) builder { return b.ClearField("sizes").SetField("sizes", []int{2, 3}) }, "sizes: 2\nsizes: 3\n"},
+		{"a comment that moves to the last element comes before no comma", "sizes: [\n  1, # a\n  2\n]",
+			func(b builder) builder { return b.SetField("sizes", []int{2, 1, 3}) }, "sizes: [\n  2,\n  1, # a\n  3\n]"},
+		{"a removed element takes the comments above it", "# a\nsizes: 1\n# b\nsizes: 2\n# c\nsizes: 3\n",
+			func(b builder) builder { return b.ClearField("sizes[@ != 2]") }, "# b\nsizes: 2\n"},
+		{"but not the heading of a group", "sizes: 1\n# Large\nsizes: 8\nsizes: 9\n",
+			func(b builder) builder { return b.ClearField("sizes[1]") }, "sizes: 1\n# Large\nsizes: 9\n"},
 		{"an emptied list stays for the sake of its comments", "sizes: [\n  # 1, off\n  2 # b\n]\n",
 			func(b builder) builder { return b.ClearField("sizes[0]") }, "sizes: [\n  # 1, off\n]\n"},
 		{"a new first element goes above the old one's comment", "# Sizes\n# a\nsizes: 1\n# b\nsizes: 2\n",

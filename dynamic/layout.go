@@ -25,10 +25,10 @@ func KeepLayout() Option { return Option{flag: keepLayout} }
 // an option, so that other messages can be written alike. The option is [ProtoNames],
 // [EnumNumbers] or [Int64Numbers]. ok is false if nothing in the document tells.
 func (m *Message) WrittenWith(option Option) (with, ok bool) {
-	if m.value() == nil || m.document == nil {
+	if m.value() == nil || m.origins == nil {
 		return false, false
 	}
-	tally := styleTally(m.document, option.flag)
+	tally := styleTally(m.origins.Document, option.flag)
 	return tally > 0, tally != 0
 }
 
@@ -48,10 +48,13 @@ func styleTally(d *encoding.Document, option flag) encoding.Tally {
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
-	v, d := m.value(), m.document
+	if m.origins == nil {
+		return encode(w, m.value(), format, s)
+	}
+	v, d := m.value(), m.origins.Document
 	switch {
-	case d != nil && s.keepsLayout(d, format):
-	case d != nil && d.Rounded && !s.has(discardUnknown):
+	case s.keepsLayout(d, format):
+	case d.Rounded && !s.has(discardUnknown):
 		return nil, errs.New(ErrValue, "a google.protobuf.Value has an integer that its double would change, which only the layout of its own document can hold").Lifted("DiscardUnknown")
 	default:
 		return encode(w, v, format, s)
@@ -60,7 +63,7 @@ func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error
 	if s.has(discardUnknown) {
 		data = v.Table().WithoutUnknown(data, v.Depth)
 	}
-	out, err := layout.Splice(d, v.Table(), data, v.Depth, s.printing())
+	out, err := layout.Splice(m.origins, v.Table(), data, v.Depth, s.printing())
 	switch {
 	case err != nil:
 		return nil, concealed(v, err)

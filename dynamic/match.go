@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -222,7 +222,7 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 		if update == nil {
 			return errNil("function")
 		}
-		var writes []encoding.Write // for the journal
+		var writes []trackedWrite
 		origin := b.anchor.Mark()
 		err := p.Update(b.anchor, &converter, func(match *path.Match) (any, error) {
 			value, err := update(matchOf(match, origin))
@@ -232,11 +232,11 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			}
 			outcome, _ := value.(Outcome)
 			switch {
-			case b.journal == nil || outcome == Keep:
+			case b.tracker == nil || outcome == Keep:
 			case outcome == Remove:
-				writes = append(writes, encoding.Write{Verb: encoding.Clear, Path: match.Location.String()})
+				writes = append(writes, trackedWrite{match.Location, layout.Clear})
 			default:
-				writes = append(writes, encoding.Write{Verb: encoding.Set, Path: match.Location.String()})
+				writes = append(writes, trackedWrite{match.Location, layout.Set})
 			}
 			if outcome.verb != 0 {
 				return outcome.verb, nil
@@ -244,7 +244,7 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			return value, nil
 		})
 		if err == nil && len(writes) > 0 {
-			b.journal.add(b, field, writes)
+			b.trackAll(field, writes, nil)
 		}
 		return err
 	})

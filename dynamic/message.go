@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -20,8 +20,8 @@ import (
 // promise that it can be changed; [Message.ToBuilder] gives one, and copies nothing.
 type Message struct {
 	root tree.Value
-	// document is what the message was decoded from under KeepLayout, or nil.
-	document    *encoding.Document
+	// origins has the document that the message was decoded from under KeepLayout, or nil.
+	origins     *layout.Origins
 	arrangement tree.Arrangement
 }
 
@@ -75,7 +75,7 @@ func (m *Message) ToBuilder() *Builder {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
 	b := newBuilder(m.value())
-	b.journal, b.anchor.Start = newJournal(m.document), m.arrangement
+	b.tracker, b.anchor.Start = newTracker(m.origins), m.arrangement
 	return b
 }
 

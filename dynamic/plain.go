@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -54,6 +55,7 @@ func (b *Builder) SetFields(fields map[string]any) *Builder {
 			if e := (tree.Edit{At: a.At}); e.Concerns() {
 				moves.Add(b.anchor, nil, &e)
 			}
+			b.track([]tree.Step{a.At}, layout.Set)
 			b.anchor.Edit().Set(a.At, a.Value)
 		}
 		moves.Commit(b.anchor)

@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -58,6 +59,7 @@ func (b *Builder) Reset() {
 		*b.err = nil
 	}
 	if m := b.ProtoReflect(); m.IsValid() {
+		b.track(nil, layout.Set)
 		reflected.Reset(m)
 	}
 }

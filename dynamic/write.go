@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -40,6 +40,7 @@ func (b *Builder) write(op string, run func() error) *Builder {
 	if b.Err() == nil {
 		err := b.attach()
 		if err == nil {
+			b.track(nil, layout.Change)
 			err = run()
 		}
 		if err != nil {
@@ -100,7 +101,7 @@ func (b *Builder) SetField(field, value any) *Builder {
 		if _, ok := value.(Outcome); ok {
 			return errs.New(ErrValue, "Keep and Remove are for the function of Update. ClearField unsets a field")
 		}
-		b.journal.note(b, encoding.Set, field)
+		b.trackField(field, layout.Set)
 		return p.Set(b.anchor, &converter, value)
 	})
 }
@@ -114,7 +115,7 @@ func (b *Builder) SetField(field, value any) *Builder {
 // than the schema, encode the result with [DiscardUnknown].
 func (b *Builder) ClearField(field any) *Builder {
 	return b.writeField("ClearField", field, forClearing, func(p *path.Program) error {
-		b.journal.note(b, encoding.Clear, field)
+		b.trackField(field, layout.Clear)
 		return p.Clear(b.anchor)
 	})
 }
@@ -126,7 +127,7 @@ func (b *Builder) ClearField(field any) *Builder {
 // a map[string]any of exactly "key" and "value". The last value for a key wins.
 func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
 	return b.writeField("AddRepeatedField", field, forWriting, func(p *path.Program) error {
-		b.journal.note(b, encoding.Append, field)
+		b.trackField(field, layout.Change)
 		return p.Add(b.anchor, &converter, values)
 	})
 }
@@ -135,6 +136,7 @@ func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
 // list that field names.
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 	return b.writeField("SetRepeatedField", field, forWriting, func(p *path.Program) error {
+		b.trackElement(field, index, layout.Set)
 		return p.SetAt(b.anchor, index, &converter, value)
 	})
 }
@@ -143,7 +145,7 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 // field names. The length of the list is a valid index, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
 	return b.writeField("InsertRepeatedField", field, forWriting, func(p *path.Program) error {
-		b.journal.noteInsert(b, field, index)
+		b.trackElement(field, index, layout.Insert)
 		return p.Insert(b.anchor, index, &converter, value)
 	})
 }
@@ -163,11 +165,12 @@ func (b *Builder) child(op string, field any, add bool) *Builder {
 		own tree.Anchor
 	})
 	b.writeField(op, field, forWriting, func(p *path.Program) (err error) {
+		b.trackField(field, layout.Change)
 		child.anchor, err = p.Child(b.anchor, &child.own, add)
 		return err
 	})
 	if b != nil {
-		child.err, child.journal = b.err, b.journal
+		child.err, child.tracker = b.err, b.tracker
 	}
 	return &child.Builder
 }
@@ -186,7 +189,10 @@ func (b *Builder) ClearOneof(name string) *Builder {
 
 // Clear unsets every field, and removes the unknown fields.
 func (b *Builder) Clear() *Builder {
-	return b.writeField("Clear", ".", forClearing, func(p *path.Program) error { return p.Clear(b.anchor) })
+	return b.writeField("Clear", ".", forClearing, func(p *path.Program) error {
+		b.track(nil, layout.Clear)
+		return p.Clear(b.anchor)
+	})
 }
 
 // MergeFrom merges in the fields that are set in a message, which is anything

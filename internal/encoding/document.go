@@ -17,10 +17,6 @@ type Document struct {
 	Rounded bool
 	Style   Style
 	Options ReadOptions
-	// Last is the latest write to the message, or nil.
-	Last *Write
-	// Searched is set once a write has gone through .., which leaves nothing shadowed.
-	Searched bool
 }
 
 // Style tallies the choices that the writer of some JSON made. A count is positive
@@ -55,25 +51,3 @@ type Item struct {
 	Name                                  string
 	Start, NameEnd, Value, End, Separator int
 }
-
-// Write is a write to one place. The bytes of the edited message alone say what
-// a document must come to mean. Writes only settle what those leave open: which
-// of two equal elements went, and whether a zero was set or its field cleared.
-type Write struct {
-	Verb Verb
-	// Path is the place as it was before the write.
-	Path string
-	// Previous is the write before this one, or nil.
-	Previous *Write
-}
-
-// Verb is a kind of write.
-type Verb uint8
-
-// The kinds of write. Insert names the element that gives way, and Append a list.
-const (
-	Set Verb = iota
-	Clear
-	Insert
-	Append
-)

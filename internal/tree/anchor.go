@@ -167,6 +167,9 @@ func (a *Anchor) steps(out []Step) []Step {
 	return append(a.up.steps(out), step)
 }
 
+// Steps returns the way from the draft's root to the message.
+func (a *Anchor) Steps() []Step { return a.steps(nil) }
+
 // Path returns the way from the draft's root to the message, which is "" for the root.
 func (a *Anchor) Path() string {
 	if a.up == nil {

@@ -164,7 +164,7 @@ func (s *splicer) addAfter(b *block, i int, nodes []node, followed bool) {
 	switch {
 	case !b.commas:
 	case alone && item.Separator == 0:
-		s.replace(item.End, item.End, ",")
+		s.edits = append(s.edits, edit{from: item.End, to: item.End, text: ",", adjoins: true})
 	case !alone && !followed && item.Separator != 0:
 		s.replace(item.Separator, item.Separator+1, "")
 	}
@@ -188,7 +188,7 @@ func (s *splicer) addAfter(b *block, i int, nodes []node, followed bool) {
 	if alone {
 		at, _ = s.lineEnd(s.tail(item))
 	}
-	s.replace(at, at, out.String())
+	s.edits = append(s.edits, edit{from: at, to: at, text: out.String(), adjoins: !alone})
 }
 
 // separator returns what goes between the item with the index and one beside it.

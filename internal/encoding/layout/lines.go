@@ -125,6 +125,10 @@ func (s *splicer) spreadsLike(b *block, i int, n node) bool {
 // span is Source[from:to].
 type span struct{ from, to int }
 
+func (p span) isEmpty() bool { return p.from == p.to }
+
+func (s *splicer) source(p span) string { return string(s.Source[p.from:p.to]) }
+
 // commentsAbove returns at most limit lines of comments that lie right above an item. The
 // header that names a file's schema is not among them.
 func (s *splicer) commentsAbove(item *encoding.Item, limit int) span {

@@ -42,16 +42,15 @@ func (s *splicer) message(t *wire.Table, b *block, c change) error {
 		}
 	}
 	m, added := s.membersOf(t, b, c.after.data)
-	byName := c.writes.byStep()
 	for _, f := range t.Fields {
 		fc := field{f, c, before.Run(f), after.Run(f)}
-		fc.writes = byName[f.Name]
+		fc.place = c.place.field(f)
 		var err error
 		switch {
-		case fc.was.Field == nil && fc.is.Field == nil && len(fc.writes) == 0:
+		case fc.was.Field == nil && fc.is.Field == nil && !fc.place.isWritten():
 		case !f.Repeated:
 			err = errs.PrependPath(s.singular(m, fc), f.Name)
-		case len(fc.writes) > 0 || s.Searched || !bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End]):
+		case fc.place.isWritten() || s.searched || !bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End]):
 			err = errs.PrependPath(s.repeated(m, fc), f.Name)
 		}
 		if err != nil {
@@ -110,13 +109,7 @@ func (s *splicer) isKept(item *encoding.Item) bool {
 
 func (s *splicer) singular(m members, f field) error {
 	wasSet, isSet := f.was.Field != nil, f.is.Field != nil
-	c := change{depth: f.depth.Below(), writes: f.writes}
-	if wasSet {
-		c.before.bits, c.before.data = f.was.Value(f.before.data)
-	}
-	if isSet {
-		c.after.bits, c.after.data = f.is.Value(f.after.data)
-	}
+	c := change{valueOf(f.was, f.before.data), valueOf(f.is, f.after.data), f.depth.Below(), f.place}
 	i, unread := m.unread[f.Field]
 	if items := m.of[f.Field]; len(items) > 0 {
 		i = items[0]
@@ -132,12 +125,12 @@ func (s *splicer) singular(m members, f field) error {
 	case isSet:
 		m.displace(f)
 		return s.rewrite(f.Field, item, c.after, c.depth)
-	case !f.Presence && f.writes.endIn(encoding.Set):
+	case !f.Presence && f.place.endsIn(Set):
 		// A zero was asked for, so it is written out.
 		if wasSet || unread {
 			return s.rewrite(f.Field, item, c.after, c.depth)
 		}
-	case wasSet || f.writes.endIn(encoding.Clear):
+	case wasSet || f.place.endsIn(Clear):
 		m.remove(i)
 	}
 	return nil

@@ -3,40 +3,88 @@ package layout
 import (
 	"math"
 	"slices"
+
+	"github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// Elements that a write has put in another order trade places as text, so that each keeps
-// its spelling and its comments. Splice does that first, and all else on the result.
+// This file knows which comments are an element's own, and moves them with it.
 
-// reorder notes the moves that put the elements with the indexes in that order.
-func (s *splicer) reorder(e *elements, origins []int) {
-	places := slices.Sorted(slices.Values(origins))
-	// Comments can go along only if each element has lines of its own.
-	withComments := !s.JSON && !slices.ContainsFunc(places, func(i int) bool {
-		item := e.at[i].item()
-		_, endsLine := s.lineEnd(s.tail(item))
-		return !endsLine || !s.startsLine(item.Start)
-	})
-	parts := func(i int) []span {
-		item := e.at[i].item()
-		value := span{item.Value, item.End}
-		if !withComments {
-			return []span{value}
-		}
-		above := s.commentsAbove(item, math.MaxInt)
-		if i == 0 {
-			above = s.commentsOfFirst(item, e.at[1].item())
-		}
-		end, _ := s.lineEnd(s.tail(item))
-		return []span{above, value, {s.tail(item), end}}
-	}
-	for k, origin := range origins {
-		if origin == places[k] {
+// reorder makes elements trade places as text, so that each keeps its spelling and its comments.
+// It changes each of the origins to the place where that element then is.
+func (s *splicer) reorder(e *elements, origins []int) error {
+	places := slices.DeleteFunc(slices.Sorted(slices.Values(origins)), func(i int) bool { return i == inserted })
+	for j, from := range origins {
+		if from == inserted {
 			continue
 		}
-		moved := parts(origin)
-		for i, place := range parts(places[k]) {
-			s.moves = append(s.moves, edit{place.from, place.to, string(s.Source[moved[i].from:moved[i].to])})
+		origins[j], places = places[0], places[1:]
+		if from != origins[j] {
+			if err := s.move(e, from, origins[j]); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
+}
+
+// move writes the element with one index over that with another.
+func (s *splicer) move(e *elements, from, to int) error {
+	source, target := e.at[from].item(), e.at[to].item()
+	above, trailing := s.commentsOf(e, from)
+	oldAbove, oldTrailing := s.commentsOf(e, to)
+	_, endsLine := s.lineEnd(s.tail(target))
+	switch {
+	case s.hidesShadowed(source):
+		return errs.New(errs.ErrValue, "element %d has a map's key twice, so it cannot move in the same edit as a write through .. does. Make two edits", from)
+	case !above.isEmpty() && !s.startsLine(target.Start), !trailing.isEmpty() && !endsLine:
+		return errs.New(errs.ErrValue, "the comments of element %d cannot move with it, since element %d shares its line. Give each element a line of its own", from, to)
+	}
+	s.replace(oldAbove.from, target.End, s.source(above)+s.source(span{oldAbove.to, target.Value})+s.source(span{source.Value, source.End}))
+	s.replace(oldTrailing.from, oldTrailing.to, s.source(trailing))
+	return nil
+}
+
+// commentsOf returns the lines of comments right above an element, and the comment that ends
+// its last line.
+func (s *splicer) commentsOf(e *elements, i int) (above, trailing span) {
+	item := e.at[i].item()
+	above, trailing = span{item.Start, item.Start}, span{s.tail(item), s.tail(item)}
+	switch {
+	case !s.startsLine(item.Start):
+	case i > 0:
+		above = s.commentsAbove(item, math.MaxInt)
+	case len(e.at) > 1:
+		above = s.commentsOfFirst(item, e.at[1].item())
+	}
+	if s.isComment(trailing.from) {
+		trailing.to, _ = s.lineEnd(trailing.from)
+	}
+	return above, trailing
+}
+
+// hasComments reports whether an element has comments above it, after it or within it.
+func (s *splicer) hasComments(e *elements, i int) bool {
+	if s.JSON {
+		return false
+	}
+	above, trailing := s.commentsOf(e, i)
+	item := e.at[i].item()
+	return !above.isEmpty() || !trailing.isEmpty() || text.HasComment(s.Source[item.Start:item.End])
+}
+
+// removeCommentsAbove removes the lines of comments above an element that is removed, unless
+// they may be a heading for what follows. They cannot be if the next element has such lines too,
+// or if this is the last of several.
+func (s *splicer) removeCommentsAbove(e *elements, i int) {
+	above, _ := s.commentsOf(e, i)
+	if above.isEmpty() || above != s.commentsAbove(e.at[i].item(), math.MaxInt) {
+		return
+	}
+	if i+1 < len(e.at) {
+		if next, _ := s.commentsOf(e, i+1); next.isEmpty() {
+			return
+		}
+	}
+	s.replace(above.from, above.to, "")
 }

@@ -2,127 +2,223 @@ package layout
 
 import (
 	"hash/maphash"
-	"slices"
 
-	"github.com/dynpb/dynpb/internal/align"
+	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file is for a list whose writes do not tell where each element came from.
+// Origins is a document, and where in it the parts of an edited message came from. The
+// message's bytes alone say what the document must come to mean. Origins settles what they
+// leave open: which element is which, and whether a zero was set or its field cleared.
+//
+// An Origins never changes. Its size is bounded by those of the document and the message,
+// however many writes it has heard of.
+type Origins struct {
+	Document *encoding.Document
+	root     *place
+	// searched is set once a write has gone through .., which leaves nothing shadowed.
+	searched bool
+	// clearedKeys counts the entries of maps that were cleared.
+	clearedKeys int
+}
+
+// Verb is a kind of write.
+type Verb uint8
+
+const (
+	// Set replaces a message, a field, an element or the value of an entry.
+	Set Verb = iota + 1
+	// Clear empties a message, unsets a field, or removes an element or an entry.
+	Clear
+	// Insert puts a new element before the one that the steps name.
+	Insert
+	// Change is a write that moves no element: it appends to a list, or it creates a message,
+	// merges into it or changes its unknown fields.
+	Change
+	// Search comes with no steps, for each write through .., even one that matches nothing.
+	Search
+)
+
+// After returns the origins after one more write. The steps lead from the outermost message
+// to the place as it was just before, so a write that removes or inserts in several places
+// goes from the last to the first. After keeps no reference to steps, and o may be nil.
+func (o *Origins) After(steps []tree.Step, verb Verb) *Origins {
+	if o == nil {
+		return nil
+	}
+	next := *o
+	last := len(steps) - 1
+	switch {
+	case verb == Search:
+		next.searched = true
+	case verb == Clear && last >= 0 && steps[last].Select == tree.Unpack:
+		return o.After(steps[:last], Clear) // a payload is cleared with its Any
+	case verb == Clear && last >= 0 && steps[last].Select == tree.Entry:
+		// Each cleared key leaves a mark. Once there are more of those than the document can
+		// have keys, the map counts as replaced, which forgets them.
+		if next.clearedKeys++; next.clearedKeys > len(o.Document.Data) {
+			steps, verb = append(steps[:last:last], tree.Step{Field: steps[last].Field}), Set
+		}
+		fallthrough
+	default:
+		next.root = o.root.after(steps, verb)
+	}
+	if next == *o {
+		return o
+	}
+	return new(next)
+}
+
+// place is what has been written to a message, a field, an element or an entry. It is nil if
+// nothing has, and it never changes.
+type place struct {
+	// below has the places inside an intact one: fields by number, elements by index, and
+	// entries by the hash of their key. It is nil if nothing was written there.
+	below *sequence
+	state state
+	// last is Set or Clear, if one of those was the last write to the place itself.
+	last Verb
+}
+
+// state says how the elements of the lists in a place are told.
+type state uint8
+
+const (
+	// intact is a place whose elements are followed by their indexes.
+	intact state = iota
+	// replaced is one that was set as a whole. An element is the old one that it equals.
+	replaced
+	// mixed is one that was written both as a whole and in part, so that an element may
+	// have come to equal another.
+	mixed
+	// cleared is one whose elements are all new.
+	cleared
+)
+
+// leaves has each place with nothing below it, so that stretches of them can be fused.
+var leaves = func() (all [cleared + 1][Clear + 1]place) {
+	for s := range all {
+		for last := range all[s] {
+			all[s][last] = place{state: state(s), last: Verb(last)}
+		}
+	}
+	return all
+}()
+
+func (p *place) stateOf() state {
+	if p == nil {
+		return intact
+	}
+	return p.state
+}
+
+// asWhole returns the state that a place has once it is set as a whole.
+func (p *place) asWhole() state {
+	if p != nil && p.below != nil {
+		return mixed
+	}
+	return max(p.stateOf(), replaced)
+}
+
+func (p *place) endsIn(verb Verb) bool { return p != nil && p.last == verb }
+
+// isWritten reports whether a write has named the place, or one inside it.
+func (p *place) isWritten() bool { return p != nil && (p.last != 0 || p.below != nil) }
+
+func (p *place) items() *sequence {
+	if p == nil || p.below == nil {
+		return unmoved
+	}
+	return p.below
+}
+
+// at returns the place at an index of below.
+func (p *place) at(i int64) *place {
+	if p.stateOf() != intact {
+		return &leaves[p.state][0]
+	}
+	return p.items().item(i).place
+}
+
+func (p *place) field(f *wire.Field) *place { return p.at(int64(f.Number)) }
+
+func (p *place) entry(key wire.Key) *place { return p.at(keyIndex(key)) }
 
 var seed = maphash.MakeSeed()
 
-func hashes(values []value) []uint64 {
-	sums := make([]uint64, len(values))
-	for i, v := range values {
-		sums[i] = v.bits ^ maphash.Bytes(seed, v.data)
+func keyIndex(key wire.Key) int64 { return int64(maphash.Comparable(seed, key) % endless) }
+
+// with returns p with the place at an index of below changed.
+func (p *place) with(i int64, change func(*place) *place) *place {
+	if p.stateOf() != intact {
+		return &leaves[max(p.state, mixed)][0]
 	}
-	return sums
+	item := p.items().item(i)
+	changed := change(item.place)
+	if changed == item.place || item.origin == inserted {
+		return p
+	}
+	item.place = changed
+	return &place{below: p.items().replace(i, 1, item)}
 }
 
-// slotsAround puts the common elements of the list f together, and pairs those in between.
-func slotsAround(common []align.Pair, f *wire.Field, before, after []value) []slot {
-	slots := slices.Repeat([]slot{{origin: -1}}, len(after))
-	align.Gaps(common, align.Pair{A: len(before), B: len(after)}, func(from, to align.Pair) {
-		for _, p := range pair(f, before[from.A:to.A], after[from.B:to.B]) {
-			slots[from.B+p.B].origin = from.A + p.A
+// after returns a place as it is after a write at the end of some steps from it.
+func (p *place) after(steps []tree.Step, verb Verb) *place {
+	switch {
+	case len(steps) > 0 && steps[0].Field.Undeclared:
+		return p.after(nil, Change) // a document has no field by its number
+	case len(steps) > 0:
+		f := steps[0].Field
+		if verb != Clear {
+			p = p.withoutRivalsOf(f)
 		}
-	}, func(p align.Pair) { slots[p.B].origin = p.A })
-	return slots
+		return p.with(int64(f.Number), func(field *place) *place { return field.afterInField(steps, verb) })
+	case verb == Set:
+		return &leaves[p.asWhole()][Set]
+	case verb == Clear:
+		return &leaves[cleared][Clear]
+	case p == nil:
+		return &leaves[intact][0]
+	}
+	return p
 }
 
-// pair pairs messages by the records that they share, and other values by their order.
-func pair(f *wire.Field, before, after []value) (pairs []align.Pair) {
-	if f.Message == nil || len(before) == 0 || len(after) == 0 {
-		for i := range min(len(before), len(after)) {
-			pairs = append(pairs, align.Pair{A: i, B: i})
-		}
-		return pairs
+// withoutRivalsOf returns a message's place once a write to f has unset the rest of its oneof.
+func (p *place) withoutRivalsOf(f *wire.Field) *place {
+	if f.Oneof == nil {
+		return p
 	}
-	was, is := recordHashes(before), recordHashes(after)
-	return align.Similar(len(before), len(after), func(i, j int) float32 {
-		// Of pairings that share as much, that which keeps the order wins.
-		return float32(shared(was[i], is[j])) + 0.01/float32(1+max(i-j, j-i))
-	})
+	for _, rival := range f.Oneof.Fields {
+		if rival != f && rival.Message != nil {
+			p = p.with(int64(rival.Number), func(*place) *place { return &leaves[cleared][0] })
+		}
+	}
+	return p
 }
 
-// shared counts the items of a that the sorted b has too.
-func shared(a, b []uint64) (n int) {
-	for _, sum := range a {
-		if _, found := slices.BinarySearch(b, sum); found {
-			n++
-		}
+// afterInField is after for the place of the first step's whole field.
+func (p *place) afterInField(steps []tree.Step, verb Verb) *place {
+	step, rest := &steps[0], steps[1:]
+	holdsMessage := step.Select == tree.Unpack || step.Field.Element().Message != nil
+	if !holdsMessage && len(rest) > 0 {
+		rest, verb = nil, Set // to a document, bytes are one token whatever they hold
 	}
-	return n
-}
-
-func recordHashes(messages []value) [][]uint64 {
-	all := make([][]uint64, len(messages))
-	for i, m := range messages {
-		for r := range wire.Records(m.data) {
-			all[i] = append(all[i], maphash.Bytes(seed, m.data[r.Start:r.End]))
-		}
-		slices.Sort(all[i])
+	within := func(item *place) *place { return item.after(rest, verb) }
+	index := int64(step.Index())
+	switch {
+	case step.Select == tree.Entry:
+		return p.with(keyIndex(step.Key), within)
+	case step.Select != tree.Element:
+		return within(p)
+	case index < 0 || index > wire.MaxSize:
+		return p // no list has such an index, so the write fails
+	case len(rest) > 0 || verb == Set || verb == Change:
+		return p.with(index, within)
+	case p.stateOf() != intact:
+		return p
+	case verb == Insert:
+		return &place{below: p.items().replace(index, 0, stretch{origin: inserted, count: 1})}
 	}
-	return all
-}
-
-// survivors returns, in their new order, the old indexes of the elements of the list f that are
-// unchanged, or can still be told by their content. common has the unchanged ones that need not move.
-func survivors(f *wire.Field, before, after []value) (origins []int, common []align.Pair) {
-	was, is := hashes(before), hashes(after)
-	common = align.Common(was, is)
-	origin, taken := slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))
-	for _, p := range common {
-		origin[p.B], taken[p.A] = p.A, true
-	}
-	free := map[uint64][]int{}
-	for i, sum := range was {
-		if !taken[i] {
-			free[sum] = append(free[sum], i)
-		}
-	}
-	for i, sum := range is {
-		if origin[i] < 0 && len(free[sum]) > 0 {
-			origin[i], free[sum] = free[sum][0], free[sum][1:]
-			taken[origin[i]] = true
-		}
-	}
-	if f.Message != nil {
-		recognize(before, after, origin, taken)
-	}
-	return slices.DeleteFunc(origin, func(i int) bool { return i < 0 }), common
-}
-
-// recognize gives a changed message the origin with which it shares the most records that no
-// other old one has, if the two share at least half of the smaller one's records.
-func recognize(before, after []value, origin []int, taken []bool) {
-	const several = -1
-	owners, was := map[uint64]int{}, recordHashes(before)
-	for i, records := range was {
-		for _, sum := range records {
-			if owner, seen := owners[sum]; seen && owner != i {
-				owners[sum] = several
-			} else {
-				owners[sum] = i
-			}
-		}
-	}
-	for j, records := range recordHashes(after) {
-		if origin[j] >= 0 {
-			continue
-		}
-		votes, best := map[int]int{}, several
-		for _, sum := range records {
-			if i, ok := owners[sum]; ok && i != several && !taken[i] {
-				votes[i]++
-				if votes[i] > votes[best] {
-					best = i
-				}
-			}
-		}
-		if best != several && 2*shared(was[best], records) >= min(len(was[best]), len(records)) {
-			origin[j], taken[best] = best, true
-		}
-	}
+	return &place{below: p.items().replace(index, 1, stretch{})}
 }

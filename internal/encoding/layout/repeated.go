@@ -73,7 +73,7 @@ func (s *splicer) repeated(m members, f field) error {
 	for _, i := range items {
 		switch list := lists[i]; {
 		case list == nil:
-		case list.isEmptied() && !f.writes.endIn(encoding.Set) && !s.hasOwnComments(list), f.is.Field == nil && f.writes.endIn(encoding.Clear):
+		case list.isEmptied() && !f.place.endsIn(Set) && !s.hasOwnComments(list), f.is.Field == nil && f.place.endsIn(Clear):
 			m.remove(i)
 		default:
 			s.apply(list)
@@ -112,32 +112,35 @@ func (s *splicer) elements(e *elements, f field) error {
 		return s.entries(e, f)
 	}
 	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
-	slots := f.writes.replay(len(before), len(after))
-	if slots == nil {
-		origins, common := survivors(f.Field, before, after)
-		if s.mayMove && !slices.IsSorted(origins) {
-			s.reorder(e, origins)
-			return nil
+	origins, list, err := s.pair(e, f, before, after)
+	if err != nil {
+		return err
+	}
+	stood := origins
+	if !isInOrder(origins) {
+		stood = slices.Clone(origins)
+		if err := s.reorder(e, origins); err != nil {
+			return err
 		}
-		slots = slotsAround(common, f.Field, before, after)
 	}
 	next := 0
-	for i, slot := range slots {
-		var err error
-		if slot.origin < 0 {
+	for i, origin := range origins {
+		if origin == inserted {
 			var n node
 			n, err = s.printBeside(e, next-1, f, after[i])
 			e.add(f.Field, next-1, n)
 		} else {
-			e.remove(next, slot.origin)
-			next = slot.origin + 1
-			err = s.value(f.Field, e.at[slot.origin].item(), change{before[slot.origin], after[i], f.depth.Below(), slot.writes})
+			s.removeElements(e, next, origin)
+			next = origin + 1
+			if origin == stood[i] { // one that has moved equals its old self
+				err = s.value(f.Field, e.at[origin].item(), change{before[origin], after[i], f.depth.Below(), list.at(int64(i))})
+			}
 		}
 		if err != nil {
 			return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
 		}
 	}
-	e.remove(next, len(before))
+	s.removeElements(e, next, len(before))
 	return nil
 }
 
@@ -152,9 +155,10 @@ func (s *splicer) printBeside(e *elements, index int, f field, v value) (node, e
 	return s.print(f.Field, v, f.depth.Below(), s.options)
 }
 
-func (e *elements) remove(from, to int) {
-	for _, p := range e.at[from:to] {
-		p.in.remove(p.index)
+func (s *splicer) removeElements(e *elements, from, to int) {
+	for i := from; i < to; i++ {
+		e.at[i].in.remove(e.at[i].index)
+		s.removeCommentsAbove(e, i)
 	}
 }
 
@@ -172,7 +176,6 @@ func valuesOf(run wire.Run, b []byte) (values []value) {
 // entries is elements for a map. New entries go last.
 func (s *splicer) entries(e *elements, f field) error {
 	before, after := entriesOf(f.was, f.before.data), entriesOf(f.is, f.after.data)
-	byKey := f.writes.byStep()
 	// Of the entries that text gives for one key, only the last counts. As in binary,
 	// the others go when that changes.
 	keys, last := make([]wire.Key, len(e.at)), map[wire.Key]int{}
@@ -183,16 +186,13 @@ func (s *splicer) entries(e *elements, f field) error {
 	for i, key := range keys {
 		entry, stays := after[key]
 		shadowed := last[key] != i
-		if !stays || shadowed && (s.Searched || !bytes.Equal(entry, before[key])) {
-			e.remove(i, i+1)
+		if !stays || shadowed && (s.searched || !bytes.Equal(entry, before[key])) {
+			s.removeElements(e, i, i+1)
 		}
 		if !stays || shadowed {
 			continue
 		}
-		c := change{value{data: before[key]}, value{data: entry}, f.depth.Below(), nil}
-		if len(byKey) > 0 {
-			c.writes = byKey["["+f.KeyText(key)+"]"]
-		}
+		c := change{value{data: before[key]}, value{data: entry}, f.depth.Below(), f.place.entry(key)}
 		if err := s.entry(f.Field, e.at[i].item(), c); err != nil {
 			return errs.PrependPath(err, "["+f.KeyText(key)+"]")
 		}
@@ -218,14 +218,16 @@ func (s *splicer) entry(f *wire.Field, item *encoding.Item, c change) error {
 		return nil
 	}
 	if !s.JSON {
-		c.after.data, c.writes = withDefaults(f, c.after.data), c.writes.under(f.Value.Name)
+		// Text has an entry as a message, of which the place is the field named value.
+		ofValue := c.place
+		c.after.data, c.place = withDefaults(f, c.after.data), new(place).with(int64(f.Value.Number), func(*place) *place { return ofValue })
 		return s.value(f, item, c)
 	}
 	if err := encoding.CheckOnlyKept(f.Message, c.after.data); err != nil {
 		return err
 	}
 	before, after := f.ReadEntry(c.before.data), f.ReadEntry(c.after.data)
-	return s.value(f.Value, item, change{value{before.Bits, before.Data}, value{after.Bits, after.Data}, c.depth.Below(), c.writes})
+	return s.value(f.Value, item, change{value{before.Bits, before.Data}, value{after.Bits, after.Data}, c.depth.Below(), c.place})
 }
 
 // withDefaults returns an entry that has both its key and its value, as one from a

@@ -9,9 +9,7 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/encoding"
-	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/encoding/text"
-	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -21,9 +19,8 @@ type splicer struct {
 	// root is the document's one value in JSON.
 	root  encoding.Item
 	edits []edit
-	// moves are made in the place of the edits, if there are any: see move.go.
-	moves   []edit
-	mayMove bool
+	// searched is as in Origins.
+	searched bool
 	// common is the style of the whole document, once something has been added.
 	common *style
 }
@@ -32,6 +29,8 @@ type splicer struct {
 type edit struct {
 	from, to int
 	text     string
+	// adjoins is set for text that continues an item's line, and so goes before a comment that moves there.
+	adjoins bool
 }
 
 // value is one value of a field.
@@ -44,36 +43,31 @@ func (v value) equal(other value) bool {
 	return v.bits == other.bits && bytes.Equal(v.data, other.data)
 }
 
-// change is what a value was in the document, what it is now, and the writes in
-// between. depth is that of the value, if it is a message.
+// change is what a value was in the document, what it is now, and what was written
+// to its place. depth is that of the value, if it is a message.
 type change struct {
 	before, after value
 	depth         wire.Depth
-	writes        writes
+	place         *place
 }
 
-func (c *change) isNone() bool { return len(c.writes) == 0 && c.before.equal(c.after) }
+func (c *change) isNone() bool { return !c.place.isWritten() && c.before.equal(c.after) }
 
 // Splice returns the document, changed so that it means data, which is a message of
 // type t at the depth. The options style what is added, where the document has no
 // style of its own. The result may be the document's own Source.
-func Splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
-	// A round of moves may bring others to light, in lists that lie deeper.
-	const maxRounds = 4
-	return splice(d, t, data, depth, options, maxRounds)
-}
-
-func splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions, rounds int) ([]byte, error) {
-	c := change{value{data: d.Data}, value{data: data}, depth, writesOf(d.Last)}
-	if c.isNone() && !d.Searched {
-		return d.Source, nil
-	}
-	s := splicer{Document: d, mayMove: rounds > 0, options: encoding.WriteOptions{
+func Splice(o *Origins, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+	d := o.Document
+	c := change{value{data: d.Data}, value{data: data}, depth, o.root}
+	s := splicer{Document: d, searched: o.searched && len(d.Shadowed) > 0, options: encoding.WriteOptions{
 		ProtoNames:      prefers(d.Style.ProtoNames, options.ProtoNames),
 		EnumNumbers:     prefers(d.Style.EnumNumbers, options.EnumNumbers),
 		Int64Numbers:    prefers(d.Style.Int64Numbers, options.Int64Numbers),
 		AllowUnresolved: options.AllowUnresolved, Hex: d.Options.Hex, EmitKept: true,
 	}}
+	if c.isNone() && !s.searched {
+		return d.Source, nil
+	}
 	var err error
 	if d.JSON {
 		start := len(d.Source) - len(bytes.TrimLeft(d.Source, blanks+"\n"+encoding.ByteOrderMark))
@@ -85,17 +79,10 @@ func splice(d *encoding.Document, t *wire.Table, data []byte, depth wire.Depth, 
 	switch {
 	case err != nil:
 		return nil, err
-	case len(s.moves) > 0:
-		moved, err := s.read(s.result(s.moves), t, depth)
-		if err != nil {
-			return nil, err
-		}
-		moved.Last, moved.Searched = d.Last, d.Searched
-		return splice(moved, t, data, depth, options, rounds-1)
 	case len(s.edits) == 0:
 		return d.Source, nil
 	}
-	out := s.result(s.edits)
+	out := s.result()
 	return out, s.verify(out, t, data, depth)
 }
 
@@ -103,13 +90,24 @@ func prefers(evidence encoding.Tally, otherwise bool) bool {
 	return evidence > 0 || evidence == 0 && otherwise
 }
 
-func (s *splicer) replace(from, to int, text string) { s.edits = append(s.edits, edit{from, to, text}) }
+func (s *splicer) replace(from, to int, text string) {
+	s.edits = append(s.edits, edit{from: from, to: to, text: text})
+}
 
 // result makes the edits. What two of them both remove is removed once.
-func (s *splicer) result(edits []edit) []byte {
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
+func (s *splicer) result() []byte {
+	slices.SortStableFunc(s.edits, func(a, b edit) int {
+		order := cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+		switch {
+		case order != 0 || a.adjoins == b.adjoins:
+			return order
+		case a.adjoins:
+			return -1
+		}
+		return 1
+	})
 	size := len(s.Source)
-	for _, e := range edits {
+	for _, e := range s.edits {
 		size += len(e.text)
 	}
 	out, at := make([]byte, 0, size), 0
@@ -120,7 +118,7 @@ func (s *splicer) result(edits []edit) []byte {
 		}
 		out = append(out, piece...)
 	}
-	for _, e := range edits {
+	for _, e := range s.edits {
 		add(s.Source[at:max(at, e.from)])
 		add([]byte(e.text))
 		at = max(at, e.to)
@@ -129,40 +127,15 @@ func (s *splicer) result(edits []edit) []byte {
 	return out
 }
 
-// read reads a result as the document was read.
-func (s *splicer) read(out []byte, t *wire.Table, depth wire.Depth) (*encoding.Document, error) {
-	read := text.ReadDocument
-	if s.JSON {
-		read = json.ReadDocument
-	}
-	result := read(t, out, depth, encoding.ReadOptions{KeepLayout: true, Hex: s.Options.Hex, AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved})
-	if !result.OK {
-		return nil, errs.New(errs.ErrValue, "the edited document would not read back: %v", result.Errors[0])
-	}
-	return result.Document, nil
-}
-
-// verify reads the result back, since it is about to replace someone's file.
-func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Depth) error {
-	got, err := s.read(out, t, depth)
-	if err != nil {
-		return err
-	}
-	equalityKey := func(b []byte) []byte { return t.EqualityKey(t.WithoutUnknown(b, depth)) }
-	if !bytes.Equal(got.Data, want) && !bytes.Equal(equalityKey(got.Data), equalityKey(want)) {
-		return errs.New(errs.ErrValue, "the edited document would not mean what the message does").Lifted("Canonical")
-	}
-	return nil
-}
-
 // leaves reports whether there is nothing to do within an item.
 func (s *splicer) leaves(item *encoding.Item, c change) bool {
-	if s.Searched {
-		if i, _ := slices.BinarySearch(s.Shadowed, item.Value); i < len(s.Shadowed) && s.Shadowed[i] < item.End {
-			return false
-		}
-	}
-	return c.isNone()
+	return c.isNone() && !s.hidesShadowed(item)
+}
+
+// hidesShadowed reports whether an item holds a shadowed entry that has to go.
+func (s *splicer) hidesShadowed(item *encoding.Item) bool {
+	i, _ := slices.BinarySearch(s.Shadowed, item.Value)
+	return s.searched && i < len(s.Shadowed) && s.Shadowed[i] < item.End
 }
 
 // value changes the item, which has one value of f.

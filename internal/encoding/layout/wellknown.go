@@ -21,7 +21,7 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 	switch t.WellKnown {
 	case wire.Struct, wire.ListValue:
 		f := field{t.Fields[0], c, before.Run(t.Fields[0]), after.Run(t.Fields[0])}
-		f.writes = c.writes.byStep()[f.Name]
+		f.place = c.place.field(f.Field)
 		var e elements
 		b := s.open(item)
 		e.addBlock(b)
@@ -33,9 +33,7 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 			return false, nil
 		}
 		f := after.Runs[0].Field
-		inner := change{depth: c.depth.Below(), writes: c.writes.byStep()[f.Name]}
-		_, inner.before.data = before.Runs[0].Value(c.before.data)
-		_, inner.after.data = after.Runs[0].Value(c.after.data)
+		inner := change{valueOf(before.Runs[0], c.before.data), valueOf(after.Runs[0], c.after.data), c.depth.Below(), c.place.field(f)}
 		return true, errs.PrependPath(s.value(f, item, inner), f.Name)
 	case wire.Any:
 		return s.jsonAny(t, s.open(item), c)
@@ -55,7 +53,7 @@ func (s *splicer) checkUnread(t *wire.Table, c change) error {
 	}
 	was, _ := t.ReadAny(c.before.data)
 	is, value := t.ReadAny(c.after.data)
-	if was == is && len(value) == 0 && len(c.writes.byStep()[t.Fields[1].Name]) == 0 {
+	if was == is && len(value) == 0 && !c.place.field(t.Fields[1]).isWritten() {
 		return nil
 	}
 	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define, so its payload is unread. "+
@@ -65,13 +63,14 @@ func (s *splicer) checkUnread(t *wire.Table, c change) error {
 // payload returns the change inside an Any. inner is nil unless it holds a message
 // of the same known type before and after.
 func payload(t *wire.Table, c change) (inner *wire.Table, within change) {
-	was, before := t.ReadAny(c.before.data)
+	was, _ := t.ReadAny(c.before.data)
 	is, _ := t.ReadAny(c.after.data)
+	old, before, _ := t.Unpack(c.before.data, c.depth)
 	inner, after, _ := t.Unpack(c.after.data, c.depth)
-	if was != is || inner == nil || !bytes.Equal(t.AppendUnknown(nil, c.before.data), t.AppendUnknown(nil, c.after.data)) {
+	if was != is || old == nil || inner == nil || !bytes.Equal(t.AppendUnknown(nil, c.before.data), t.AppendUnknown(nil, c.after.data)) {
 		return nil, within
 	}
-	return inner, change{value{data: before}, value{data: after}, c.depth.Below(), c.writes.byStep()[inner.Self.Name]}
+	return inner, change{value{data: before}, value{data: after}, c.depth.Below(), c.place.field(t.Fields[1])}
 }
 
 func (b *block) find(match func(name string) bool) *encoding.Item {

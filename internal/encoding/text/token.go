@@ -49,6 +49,24 @@ func comment(src []byte) []byte {
 	return src
 }
 
+// HasComment reports whether a piece of a sound document, which starts and ends between tokens, has a comment.
+func HasComment(src []byte) bool {
+	var quote byte
+	for at := 0; at < len(src); at++ {
+		switch c := src[at]; {
+		case quote == 0 && c == '#':
+			return true
+		case quote == 0 && isQuote(c):
+			quote = c
+		case c == quote:
+			quote = 0
+		case c == '\\':
+			at++
+		}
+	}
+	return false
+}
+
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
 // closerOf returns the bracket that ends a message which starts with c, or 0.

@@ -87,7 +87,7 @@ func FuzzLayout(f *testing.F) {
 		}
 		edited := snapshot(b)
 		out, err := edited.Encode(format)
-		if _, unfit := edited.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil && unfit != nil {
+		if _, unfit := edited.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil && unfit != nil || refusesForComments(document, err) {
 			return
 		}
 		check(t, err)

@@ -70,6 +70,7 @@ func valueFor(maker *sample.Maker, fd protoreflect.FieldDescriptor) any {
 
 var (
 	numberedComment = regexp.MustCompile(`# c\d+ `)
+	commentsAbove   = regexp.MustCompile(`(?:^|\n)((?: *#.*\n)+) *$`)
 	// filling is what may change beside an item that is removed.
 	filling = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ",", "", ";", "")
 )
@@ -113,6 +114,14 @@ func oneEdit(maker *sample.Maker, y *typist) (name string, edit func(*dynamic.Bu
 		if emptied && (at.field.IsList() || at.field.IsMap()) {
 			return isSubsequence(out, document)
 		}
+		// The comments right above an element may go with it.
+		if above := commentsAbove.FindStringSubmatchIndex(document[:at.start]); above != nil && (at.field.IsList() || at.field.IsMap()) {
+			if own := document[above[2]:at.start]; !strings.Contains(out, numberedComment.FindString(own)) {
+				document, at.end, at.tail = document[:above[2]]+document[at.start:], at.end-len(own), at.tail-len(own)
+				at.start = above[2]
+				rest = document[:at.start] + document[at.tail:]
+			}
+		}
 		comments := numberedComment.FindAllString(document[at.end:at.tail], -1)
 		for _, comment := range numberedComment.FindAllString(rest, -1) {
 			if !strings.Contains(out, comment) {
@@ -146,20 +155,20 @@ func listOf(path string) string {
 }
 
 // manyEdits returns a few random edits, each of which is made if it fits.
-func manyEdits(maker *sample.Maker, y *typist, typ *dynamic.Type) func(*dynamic.Builder) {
+func manyEdits(maker *sample.Maker, y *typist, typ *dynamic.Type) (names []string, all func(*dynamic.Builder)) {
 	var edits []func(*dynamic.Builder)
 	for range 1 + maker.IntN(5) {
-		_, edit, _ := oneEdit(maker, y)
+		name, edit, _ := oneEdit(maker, y)
 		switch at := sample.Pick(maker, y.places); maker.IntN(6) {
 		case 0:
 			other := randomMessage(maker, typ, 1)
-			edit = func(b *dynamic.Builder) { b.MergeFrom(other) }
+			name, edit = "merge", func(b *dynamic.Builder) { b.MergeFrom(other) }
 		case 1:
-			edit = func(b *dynamic.Builder) { b.ClearField(".." + string(at.field.Name())) }
+			name, edit = "clear .."+string(at.field.Name()), func(b *dynamic.Builder) { b.ClearField(".." + string(at.field.Name())) }
 		}
-		edits = append(edits, edit)
+		names, edits = append(names, name), append(edits, edit)
 	}
-	return func(b *dynamic.Builder) {
+	return names, func(b *dynamic.Builder) {
 		for _, edit := range edits {
 			trial := b.Clone()
 			edit(trial)
@@ -168,6 +177,16 @@ func manyEdits(maker *sample.Maker, y *typist, typ *dynamic.Type) func(*dynamic.
 			}
 		}
 	}
+}
+
+// mayRefuse reports whether err is the refusal of an edit that replaces a list which has comments.
+func mayRefuse(name, document string, err error) bool {
+	replacesAList := strings.HasPrefix(name, "shuffle ") || strings.HasPrefix(name, "set ") || name == "merge"
+	return replacesAList && refusesForComments(document, err)
+}
+
+func refusesForComments(document string, err error) bool {
+	return strings.Contains(document, "#") && errors.Is(err, dynamic.ErrValue) && strings.Contains(err.Error(), "the comments of element")
 }
 
 func editsKeepTheLayout(read judge, maker *sample.Maker, typ *dynamic.Type) error {
@@ -183,12 +202,13 @@ func editsKeepTheLayout(read judge, maker *sample.Maker, typ *dynamic.Type) erro
 		if err == nil && out != "" && !keeps(out) {
 			err = fmt.Errorf("other text changes too:\n%s", out)
 		}
-		if err != nil {
+		if err != nil && !mayRefuse(name, document, err) {
 			return fmt.Errorf("%s\n%s: %w", document, name, err)
 		}
 	}
-	if _, err := spliced(read, typ, format, document, manyEdits(maker, y, typ)); err != nil {
-		return fmt.Errorf("%s\nseveral edits: %w", document, err)
+	names, edits := manyEdits(maker, y, typ)
+	if _, err := spliced(read, typ, format, document, edits); err != nil && !slices.ContainsFunc(names, func(name string) bool { return mayRefuse(name, document, err) }) {
+		return fmt.Errorf("%s\n%q: %w", document, names, err)
 	}
 	return nil
 }

@@ -1,0 +1,118 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file tells which element of the document each element of an edited list is.
+
+// pair returns the origin of each element of the list f, which is an index of before or
+// inserted. The place that it returns has those of the elements.
+func (s *splicer) pair(e *elements, f field, before, after []value) ([]int, *place, error) {
+	switch f.place.stateOf() {
+	case cleared:
+		return slices.Repeat([]int{inserted}, len(after)), f.place, nil
+	case intact:
+		if origins, ok := followed(f, before, after); ok {
+			return origins, f.place, nil
+		}
+	}
+	whole := &leaves[f.place.asWhole()][0]
+	origins, err := s.pairEquals(e, f.Field, before, after, whole.state)
+	return origins, whole, err
+}
+
+// followed returns the origins that the writes to a list give. It reports false if the list
+// has also changed in a way that they do not account for.
+func followed(f field, before, after []value) (origins []int, ok bool) {
+	items, origins := f.place.items(), make([]int, len(after))
+	for i := range after {
+		item := items.item(int64(i))
+		origins[i] = int(item.origin)
+		switch {
+		case item.origin == inserted || item.origin >= int64(len(before)):
+			origins[i] = inserted
+		case item.place == nil && !sameValue(f.Field, before[item.origin], after[i], f.depth.Below()):
+			return nil, false
+		}
+	}
+	return origins, items.item(int64(len(after))).origin >= int64(len(before))
+}
+
+// pairEquals pairs each element of a replaced list with an old one that equals it. It fails
+// if that is only a guess for an old element that has comments.
+func (s *splicer) pairEquals(e *elements, f *wire.Field, before, after []value, state state) ([]int, error) {
+	// equal has the old elements with one value, of which the first few are paired.
+	type equal struct {
+		indexes []int
+		paired  int
+	}
+	byValue, equals := map[identity]*equal{}, make([]*equal, len(before))
+	for i, v := range before {
+		id := identityOf(f, v)
+		if byValue[id] == nil {
+			byValue[id] = new(equal)
+		}
+		equals[i] = byValue[id]
+		equals[i].indexes = append(equals[i].indexes, i)
+	}
+	origins, paired := slices.Repeat([]int{inserted}, len(after)), make([]bool, len(before))
+	for j, v := range after {
+		if old := byValue[identityOf(f, v)]; old != nil && old.paired < len(old.indexes) {
+			origins[j] = old.indexes[old.paired]
+			paired[origins[j]] = true
+			old.paired++
+		}
+	}
+	// If some elements have gone and others have come, any of them may have been changed.
+	mayHaveChanged := state == mixed || slices.Contains(origins, inserted) && slices.Contains(paired, false)
+	for i, old := range equals {
+		stays := i < len(origins) && origins[i] == i
+		oneOfFewer := 0 < old.paired && old.paired < len(old.indexes)
+		isGuess := oneOfFewer || mayHaveChanged && !stays
+		if isGuess && len(after) > 0 && s.hasComments(e, i) {
+			return nil, errs.New(errs.ErrValue, "the list was replaced as a whole, so there is no telling which new element the comments of element %d belong to. "+
+				"Change its elements one by one, or clear it first to drop them with their comments", i)
+		}
+	}
+	if isInOrder(origins) {
+		// A new element takes the spelling of an old one that has gone from its place.
+		next := 0
+		for j := range origins {
+			if origins[j] == inserted && next < len(before) && !paired[next] {
+				origins[j] = next
+			}
+			next = max(next, origins[j]+1)
+		}
+	}
+	return origins, nil
+}
+
+// identity is the same for equal values of one field.
+type identity struct {
+	bits uint64
+	data string
+}
+
+func identityOf(f *wire.Field, v value) identity {
+	if f.Message != nil {
+		v.data = f.Message.EqualityKey(v.data)
+	}
+	return identity{v.bits, strs.UnsafeString(v.data)}
+}
+
+// isInOrder reports whether the elements that the document has are in its order.
+func isInOrder(origins []int) bool {
+	last := inserted
+	for _, origin := range origins {
+		if origin != inserted && origin < last {
+			return false
+		}
+		last = max(last, origin)
+	}
+	return true
+}
