@@ -16,10 +16,7 @@ func (v *Value) Enter(f *wire.Field) (set bool) {
 		v.Field, v.Shape = f, Whole
 		return true
 	}
-	v.Field, v.owned = f, false
-	if f.Class == wire.Message {
-		v.Depth.Level++
-	}
+	v.Field, v.Depth, v.owned = f, v.Depth.In(f), false
 	x := n.index()
 	if x == nil {
 		v.Bits, v.Data, set = f.Read(v.source())
