@@ -76,7 +76,8 @@ func (b *Builder) failed(op string, err error) error {
 	// An error in the text of a path keeps that text as its Path.
 	if e, ok := errors.AsType[*errs.Error](err); ok && b != nil && b.anchor != nil && (e.Column == 0 || e.Line > 0) {
 		e.Path = errs.JoinPath(b.anchor.Path(), e.Path)
-		err = b.anchor.Root().Table.Conceal(err)
+		root := b.anchor.Root()
+		err = root.Table.Self.Conceal(err, root.Depth)
 	}
 	return failed(op, err)
 }

@@ -49,7 +49,7 @@
 // A *Builder is a proto.Message, and [Message.ToBuilder] copies nothing, so any
 // message can go to grpc-go, protojson, cel-go or protovalidate. [Get] and the writes
 // take structs and generated messages, and [Message.AsMap] serves templates. Package
-// slog masks the fields that are marked debug_redact, and no error quotes one.
+// String and slog mask secret fields (see [Resolver.WithSecrets]), and no error quotes one.
 //
 // # Nothing panics
 //

@@ -14,7 +14,10 @@ import (
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
 	if s.has(redact) {
-		v = redacted(v, s.has(discardUnknown))
+		var err error
+		if v, err = redacted(v, s.has(discardUnknown)); err != nil {
+			return nil, err
+		}
 	}
 	data, err := encodeFormat(w, v, format, s)
 	return data, concealed(v, err)
@@ -60,10 +63,4 @@ func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
 		v.Encode(out)
 	}
 	return wire.CheckSize(out.Len())
-}
-
-// describe returns v as text for people, which cannot fail.
-func describe(v *tree.Value) string {
-	text, _ := textformat.Write(nil, v, encoding.WriteOptions{EmitUnknown: true})
-	return string(text)
 }

@@ -107,7 +107,7 @@ func TestUnknownFieldsStopAConversion(t *testing.T) {
 			t.Errorf("%v gives %q", format, got)
 		}
 	}
-	if want := "items {\n  gift: true\n  111: 1\n}\n"; m.String() != want {
+	if want := "items {\n  gift: true\n  111: [REDACTED]\n}\n"; m.String() != want {
 		t.Errorf("String gives %q", m)
 	}
 }

@@ -55,7 +55,7 @@ func (m *Message) current() (tree.Value, error) {
 
 func (m *Message) failed(op string, err error) error {
 	if err != nil && m.value() != nil {
-		err = m.value().Table().Conceal(err)
+		err = concealed(m.value(), err)
 	}
 	return failed(op, err)
 }
@@ -170,7 +170,9 @@ func (m *Message) Size() int {
 	return int(m.value().Size())
 }
 
-// String returns the message in text format, with unknown fields by number.
+// String returns the message in text format, for people and logs. Secret fields are
+// [REDACTED], and so is what may be secret: unknown fields, and the payload of an Any that
+// cannot be opened. [Message.Encode] gives the data.
 func (m *Message) String() string {
 	if m.value() == nil {
 		return "<nil>"

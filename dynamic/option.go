@@ -116,11 +116,13 @@ func MaxSize(bytes int) Option { return Option{flag: maxSize, limit: bytes} }
 // for the payload of an Any too, if its type is known.
 func Canonical() Option { return Option{flag: canonical} }
 
-// Redact encodes no byte of the fields that are marked debug_redact, also inside an Any. One
-// that holds strings or bytes has "[REDACTED]" for its only value. Any other could not hold
+// Redact encodes no byte of the secret fields (see [Resolver.WithSecrets]), also inside an Any.
+// One that holds strings or bytes has "[REDACTED]" for its only value. Any other could not hold
 // that, and is left out. Binary has the order of [Canonical], and [KeepLayout] does not apply.
-// What the schema does not know may be secret too: add [DiscardUnknown] to leave out unknown
-// fields, and the payload of an Any of unknown type. A damaged payload is always left out.
+//
+// What the schema cannot read may be secret too, so unknown fields are [ErrUnknownField], and
+// an Any of an unknown type is [ErrUnresolved]. Add [DiscardUnknown] to leave them out. A
+// damaged payload is always left out.
 func Redact() Option { return Option{flag: redact} }
 
 // Pretty encodes JSON with one value a line, indented by two spaces. Text

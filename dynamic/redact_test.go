@@ -2,15 +2,18 @@ package dynamic_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/schema"
 )
 
 // Every secret in these tests has "hunter" or 4242 in it.
@@ -117,13 +120,15 @@ func TestNoErrorQuotesASecret(t *testing.T) {
 		`{"answers":[4242]}`, `{"codes":{"hunter":"x"}}`, `{"codes":{"hunter":1,"hunter":2}}`, `{"vault":"hunter"}`, `{"vault":{"number":"hunter"}}`,
 		`{"vault":{"drawers":{"hunter":"x"}}}`, `{"keys":[{"token":4242}]}`, `{"spares":{"a.b]":{"token":4242}}}`, `{"rank":"hunter"}`, `{"born":"hunter"}`,
 		`{"seed":"hunter!"}`, `{"claims":{"hunter":42424242424242424243}}`, `{"detail":{"@type":"x/acme.Key","token":4242}}`, `{"hidden":"hunter_x"}`,
-		`{"note":4242}`, `{"password":"hunter`,
+		`{"note":4242}`, `{"password":"hunter`, `{"password":"a"hunter"}`, `{"vault":{"word":"a"hunter"}}`, `{"main":{"token":"a"}hunter"}}`,
+		`{"pin":1 4242}`, `{"codes":{"a":1 4242}}`,
 	} {
 		_, all[text] = typ.Decode(dynamic.JSON, []byte(text))
 	}
 	for _, text := range []string{
 		`pin: "hunter"`, `pin: 4242424242424`, `password: hunter`, `password: 4242`, `password: "hunter\xff"`, `rank: hunter`, `vault { number: hunter }`,
 		`codes { key: "hunter" value: x }`, `codes { key: hunter }`, `keys { token: hunter }`, `detail { [x/acme.Key] { token: hunter } }`, `answers: [hunter]`,
+		`password: "a"hunter"`, `password: "a" hunter: "`, `vault { word: "a"hunter" }`, `pin: 1 4242`, `main { token: "a"}hunter" }`,
 	} {
 		_, all[text] = typ.Decode(dynamic.Text, []byte(text))
 	}
@@ -148,6 +153,8 @@ func TestNoErrorQuotesASecret(t *testing.T) {
 	_, all["Get of a map"] = dynamic.Get[map[string]int8](m, "codes")
 	_, all["Get of a struct"] = dynamic.Get[struct{ Pin int8 }](m, ".")
 	_, all["As"] = dynamic.As[int8](must(m.GetField("pin")))
+	_, all["Get inside a secret"] = dynamic.Get[int8](must(dynamic.Get[*dynamic.Message](account(`vault { number: 4242 }`), "vault")), "number")
+	_, all["As inside a secret"] = dynamic.As[int8](must(account(`vault { number: 4242 }`).GetField("vault.number")))
 	_, all["a missing key"] = m.GetField(`codes["hunter"]`)
 	_, all["Encode"] = m.Encode(dynamic.JSON)
 	_, all["Encode of a mask"] = must(m.GetField("hidden")).Encode(dynamic.JSON)
@@ -159,7 +166,7 @@ func TestNoErrorQuotesASecret(t *testing.T) {
 }
 
 func TestErrorsAboutOtherValuesStillQuoteThem(t *testing.T) {
-	for text, want := range map[string]string{`{"keys":[{"uses":"many"}]}`: "many", `{"vault":{"wrod":""}}`: `"word"`, `{"pin":"x"}`: "debug_redact"} {
+	for text, want := range map[string]string{`{"keys":[{"uses":"many"}]}`: "many", `{"vault":{"wrod":""}}`: `"word"`, `{"pin":"x"}`: "secret"} {
 		if _, err := accountType().Decode(dynamic.JSON, []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", text, err)
 		}
@@ -171,6 +178,93 @@ func TestSlogMasksAChange(t *testing.T) {
 	for _, change := range changes {
 		if j, text := logged(change); leaks(j+text) || j != `{"m":`+strconv.Quote(change.String())+`}` {
 			t.Errorf("got %s and %s", j, text)
+		}
+	}
+}
+
+func TestRedactRefusesWhatItCannotRead(t *testing.T) {
+	unknown := must(accountType().Decode(dynamic.Binary, []byte("\x3a\x09\xfa\x07\x06hunter")))
+	unresolved := account(`detail { type_url: "x/acme.Gone" value: "hunter" }`)
+	for m, kind := range map[*dynamic.Message]error{unknown: dynamic.ErrUnknownField, unresolved: dynamic.ErrUnresolved} {
+		for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
+			if out, err := m.Encode(format, dynamic.Redact(), dynamic.EmitUnknown(), dynamic.AllowUnresolved()); !errors.Is(err, kind) || leaks(err.Error()) {
+				t.Errorf("%v is %q, %v", format, out, err)
+			}
+			if out, err := m.Encode(format, dynamic.Redact(), dynamic.EmitUnknown(), dynamic.DiscardUnknown()); err != nil || leaks(string(out)) {
+				t.Errorf("with DiscardUnknown, %v is %q, %v", format, out, err)
+			}
+		}
+	}
+}
+
+// The form is that of DebugString in C++, which writes one line for a secret field of any kind.
+func TestStringMasksSecrets(t *testing.T) {
+	m := must(account(`name: "ann" pin: 4242 answers: ["hunter", "hunter"] vault { word: "hunter" } main { token: "hunter" }
+		detail { type_url: "x/acme.Gone" value: "hunter" }`).ToBuilder().SetUnknownFields([]byte("\xfa\x07\x06hunter")).Build())
+	const want = `name: "ann" pin: [REDACTED] answers: [REDACTED] vault: [REDACTED] main { token: [REDACTED] } ` +
+		`detail { type_url: "x/acme.Gone" value: [REDACTED] } 127: [REDACTED]`
+	for _, text := range []string{m.String(), fmt.Sprint(m.ToBuilder()), fmt.Errorf("%+v", m).Error()} {
+		if got := strings.Join(strings.Fields(text), " "); got != want {
+			t.Errorf("got %s", got)
+		}
+	}
+	if text := string(must(account(`pin: 4242`).Encode(dynamic.Text))); text != "pin: 4242\n" {
+		t.Errorf("Encode gives %s", text)
+	}
+}
+
+func TestWhatIsReadFromASecretIsSecret(t *testing.T) {
+	m := account(secrets + ` claims { fields { key: "hunter" value { string_value: "hunter" } } }`)
+	m = must(m.ToBuilder().SetField("vault.drawers", map[string]int{"hunter": 4242}).SetField("vault.sealed.seconds", 4242).Build())
+	var all []any
+	for _, m := range []*dynamic.Message{m, must(accountType().Decode(dynamic.Binary, must(m.Encode(dynamic.Binary))))} {
+		vault := must(dynamic.Get[*dynamic.Message](m, "vault"))
+		var shown bytes.Buffer
+		if err := inspect.Show(&shown, vault); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, vault, vault.ToBuilder(), m.ToBuilder().FieldBuilder("vault"), must(vault.GetField("word")), shown.String(),
+			must(m.GetField("seed.as(string)")), must(m.GetField("detail.value")), string(must(vault.Encode(dynamic.Binary, dynamic.Redact()))),
+			must(inspect.Diff(vault, vault.Type().Default())))
+		for match := range eachMatch(m.Select("..*")) {
+			all = append(all, match, match.Value, string(must(match.Value.Encode(dynamic.JSON, dynamic.Redact()))))
+			for key, value := range match.Value.All() {
+				all = append(all, key, value)
+			}
+		}
+		for place := range inspect.Walk(m) {
+			j, text := logged(place)
+			all = append(all, place.Value(), fmt.Sprint(place), j, text)
+		}
+		if word := must(dynamic.Get[string](vault, "word")); word != "hunter5" {
+			t.Errorf("Get gives %q", word)
+		}
+	}
+	for i, value := range all {
+		if j, text := logged(value); leaks(j + text + fmt.Sprintf("%+v", value)) {
+			t.Errorf("value %d, a %T, shows as %s, %s and %+v", i, value, j, text, value)
+		}
+	}
+}
+
+func TestChangesInASliceAreMasked(t *testing.T) {
+	changes := must(inspect.Diff(account(`name: "bo" codes { key: "hunter" value: 1 }`), account(`pin: 4242 main { token: "hunter" }`)))
+	if j, text := logged(changes); leaks(j+text+string(must(json.Marshal(changes)))) || !strings.Contains(j, `"old":"bo"`) {
+		t.Errorf("got %s and %s", j, text)
+	}
+}
+
+func TestDiffMasksASecretInBytes(t *testing.T) {
+	set := must((&schema.Loader{Paths: []string{"s.proto"}, FS: fstest.MapFS{"s.proto": {Data: []byte(`syntax = "proto3";
+		message Item { string token = 1 [debug_redact = true]; } message S { optional bytes payload = 1; S inner = 2; }`)}}}).Load(t.Context()))
+	typ := must(dynamic.NewResolver(set.Files()...).Type("S"))
+	for _, path := range []string{"payload.as(Item).token", "inner.payload.as(Item).token"} {
+		after := must(typ.NewBuilder().SetField(path, "hunter2").Build())
+		for _, before := range []*dynamic.Message{typ.Default(), must(typ.NewBuilder().SetField(path, "hunter1").Build())} {
+			changes := must(inspect.Diff(before, after, inspect.ReadAs(path)))
+			if len(changes) != 1 || !strings.HasSuffix(changes[0].String(), ": [REDACTED]") {
+				t.Errorf("%s gives %v", path, changes)
+			}
 		}
 	}
 }

@@ -68,7 +68,9 @@ func (v Value) All() iter.Seq2[Value, Value] {
 		case x.Shape == tree.Single:
 		case x.Field.IsMap():
 			x.Entries(func(key wire.Key, value tree.Value) bool {
-				return yield(valueOf(tree.KeyValue(x.Field.Key, key)), valueOf(value))
+				keyValue := tree.KeyValue(x.Field.Key, key)
+				keyValue.Depth = value.Depth // which says whether it is secret
+				return yield(valueOf(keyValue), valueOf(value))
 			})
 		default:
 			x.Elements(func(i int, element tree.Value) bool {
@@ -136,7 +138,8 @@ func (v Value) Equal(other Value) bool {
 	return true
 }
 
-// String returns the value in text format, so a string is in quotes.
+// String returns the value in text format, so a string is in quotes. It masks what
+// [Message.String] does, and all of a value that was read from inside a secret field.
 func (v Value) String() string {
 	if !v.IsValid() {
 		return "<nil>"

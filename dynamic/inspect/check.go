@@ -17,7 +17,7 @@ import (
 //   - [dynamic.ErrMalformed] or [dynamic.ErrLimit] for one with a bad payload.
 //
 // The damage that [dynamic.Salvage] has gone past is in Decode's error, and not here.
-// A path has [*] for a key in a field marked debug_redact.
+// A path has [*] for a key in a secret field.
 func Check(m *dynamic.Message) iter.Seq[*dynamic.Error] {
 	return func(yield func(*dynamic.Error) bool) {
 		if v := open(m); v == nil {

@@ -50,8 +50,8 @@ type Change struct {
 }
 
 // String describes a change that [Diff] has found on one line, as the command
-// does. Unless [Full] was given, long values are summed up, and fields marked
-// debug_redact are masked, with the keys of the maps in them.
+// does. Unless [Full] was given, long values are summed up, and secret fields
+// are masked, with the keys of the maps in them.
 func (c Change) String() string {
 	if c.found == nil {
 		return c.Kind.String()

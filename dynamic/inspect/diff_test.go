@@ -177,7 +177,7 @@ func TestChangesAsJSONAndInFull(t *testing.T) {
 	if got := changes[0].String(); !strings.Contains(got, long) {
 		t.Errorf("in full, the change is %s", got)
 	}
-	if got := string(must(json.Marshal(changes[0]))); changes[0].Old.IsValid() || !strings.Contains(got, `"Old":null,"New":{"label":"aaa`) {
+	if got := string(must(json.Marshal(changes[0]))); changes[0].Old.IsValid() || !strings.Contains(got, `"newPath":"crates[0]","new":{"label":"aaa`) {
 		t.Errorf("as JSON, the change is %s", got)
 	}
 	if err := inspect.Show(io.Discard, text(``), inspect.Ignore("crates")); !errors.Is(err, dynamic.ErrValue) {

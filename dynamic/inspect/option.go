@@ -88,7 +88,8 @@ func Tolerance(distance float64) Option {
 }
 
 // ReadAs makes [Diff] compare bytes as the numbers or the message that a path reads
-// them as: ReadAs("graph.initializer[*].raw_data.as(float32)").
+// them as: ReadAs("graph.initializer[*].raw_data.as(float32)"). The path may go on into
+// such a message, as that of an edit does, and the secrets in the message are masked.
 func ReadAs(path string) Option {
 	return Option{rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
 }

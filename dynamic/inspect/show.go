@@ -13,7 +13,7 @@ import (
 
 // Show writes m for people, in about 200 lines at most unless [Full] is given.
 // It opens each Any, writes unknown fields by number, masks the fields that are
-// marked debug_redact, and says how much it hides wherever it shortens. Control
+// secret, and says how much it hides wherever it shortens. Control
 // characters are escaped.
 //
 // The layout may change between releases, and no parser reads it back.

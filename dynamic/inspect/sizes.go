@@ -47,7 +47,7 @@ func SizesSeq(messages iter.Seq[*dynamic.Message]) Size {
 // messages and list items in it gives way to its contents.
 //
 // Each has a Path, a Label and its Bytes, without its own tag and length. The path
-// has [*] for a key in a field marked debug_redact.
+// has [*] for a key in a secret field.
 func Largest(m *dynamic.Message, n int, floor int64) (largest []Size) {
 	if v := open(m); v != nil {
 		for _, part := range sizes.Largest(v, n, floor) {

@@ -92,7 +92,7 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 		return v, mismatch(f, value)
 	}
 	converted, err := ownScalar(f, &v)
-	return converted, v.Field.Conceal(err)
+	return converted, v.Field.Conceal(err, v.Depth)
 }
 
 // ownScalar converts a value that was read from a message.

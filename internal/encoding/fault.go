@@ -26,6 +26,7 @@ type Fault struct {
 // Stop notes a fault at the offset, and ends the reading.
 func (r *Reader) Stop(at int, err *errs.Error) {
 	if !r.stopped {
+		r.concealStray(at, err)
 		r.Faults = append(r.Faults, Fault{err, at})
 	}
 	r.stopped, r.Pos = true, len(r.Src)
@@ -37,6 +38,7 @@ func (r *Reader) Fail(at int, err *errs.Error) {
 	if !r.AllErrors {
 		r.Stop(at, err)
 	} else if !r.stopped {
+		r.concealStray(at, err)
 		r.Faults, r.dropped = append(r.Faults, Fault{err, at}), true
 	}
 }

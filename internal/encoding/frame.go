@@ -38,6 +38,7 @@ func (r *Reader) Open(names *Names) Frame { return Frame{Names: names, base: len
 // is at Pos. It fails if the field has been given already, unless text format lets
 // it repeat.
 func (r *Reader) Field(f *Frame, m *Member, at int) bool {
+	r.noteField(m)
 	if f.seen&m.oneofMask != 0 {
 		if m.Repeated && !r.json {
 			if f.rank == r.rankOf(m) {
@@ -54,6 +55,7 @@ func (r *Reader) Field(f *Frame, m *Member, at int) bool {
 
 // Entry starts one entry of a map.
 func (r *Reader) Entry(f *Frame, m *Member, at int) {
+	r.noteField(m)
 	f.entries = true
 	r.push(f, m.index, r.rankOf(m), at)
 }

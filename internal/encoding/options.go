@@ -14,6 +14,8 @@ type ReadOptions struct {
 type WriteOptions struct {
 	Pretty, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
 	DiscardUnknown, EmitUnknown, AllowUnresolved                bool
+	// Mask makes text hide what is or may be secret. It goes with EmitUnknown.
+	Mask bool
 	// EmitKept writes each member that KeepLayout has kept, as it was written.
 	EmitKept bool
 	Hex      []string

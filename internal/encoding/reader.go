@@ -33,8 +33,9 @@ type Reader struct {
 	// dropped is set once AllErrors has gone on past a fault.
 	json, stopped, dropped bool
 	// begin is the offset after any byte order mark.
-	begin int
-	depth wire.Depth
+	begin  int
+	depth  wire.Depth
+	secret lastSecret
 	// payloads counts the Any messages around the place being read.
 	payloads       int
 	spans          []span

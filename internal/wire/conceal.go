@@ -26,7 +26,7 @@ func (t *Table) Conceal(err error) error {
 		return nil
 	}
 	e, ok := errors.AsType[*errs.Error](err)
-	if !ok || t == nil || e.Line == 0 && e.Column > 0 { // that is an error in the text of a path
+	if !ok || t == nil || isInPathText(e) {
 		return err
 	}
 	var secret, innermost *Field
@@ -61,22 +61,27 @@ func (t *Table) Conceal(err error) error {
 		if i := strings.IndexByte(e.Path[shown:], '['); i >= 0 {
 			e.Path = e.Path[:shown+i]
 		}
-		conceal(e, secret, innermost)
+		conceal(e, strs.Quote(secret.Name)+" is a secret field", innermost)
 	}
 	return err
 }
 
-// Conceal is Table.Conceal for an error about a value of f itself.
-func (f *Field) Conceal(err error) error {
-	if e, ok := errors.AsType[*errs.Error](err); ok && f.IsSecret() {
-		e.Path = ""
-		conceal(e, f, f)
+// Conceal is Table.Conceal for an error about a value of f that lies at the depth.
+func (f *Field) Conceal(err error, depth Depth) error {
+	if !f.IsSecret() && !depth.Secret {
+		return f.Element().Message.Conceal(err)
+	}
+	if e, ok := errors.AsType[*errs.Error](err); ok && !isInPathText(e) {
+		e.Path, _, _ = strings.Cut(e.Path, "[") // keys are values too
+		conceal(e, "it lies in a secret field", f)
 	}
 	return err
 }
 
-// conceal rewords an error about a value of the field f, which is secret or lies in it.
-func conceal(e *errs.Error, secret, f *Field) {
+func isInPathText(e *errs.Error) bool { return e.Line == 0 && e.Column > 0 }
+
+// conceal rewords an error about a value of the field f, which is secret or lies in one that is.
+func conceal(e *errs.Error, why string, f *Field) {
 	inner := f.Element().Message
 	var cause string
 	switch {
@@ -88,8 +93,11 @@ func conceal(e *errs.Error, secret, f *Field) {
 		cause = "there is no such element or key"
 	case e.Is(errs.ErrValue), e.Is(errs.ErrMalformed), e.Is(errs.ErrName), e.Is(errs.ErrUnknownField):
 		cause = "invalid value of type " + f.WholeTypeName()
+		if f.Desc == nil { // f is a whole message, and the value is somewhere inside it
+			cause = "invalid value"
+		}
 	default:
 		return
 	}
-	e.Text = cause + ". No more is said, since " + strs.Quote(secret.Name) + " is marked debug_redact"
+	e.Text = cause + ". No more is said, since " + why
 }

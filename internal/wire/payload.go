@@ -54,3 +54,8 @@ func (t *Table) CheckPayload(payload []byte, depth Depth) error {
 	}
 	return errs.PrependPath(err, t.Self.Name)
 }
+
+// IsPayload reports whether f is the field of an Any that has the bytes of its payload.
+func (f *Field) IsPayload() bool {
+	return f.Class == Bytes && f.Parent != nil && f.Parent.WellKnown == Any
+}

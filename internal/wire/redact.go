@@ -11,45 +11,66 @@ const Redacted = "[REDACTED]"
 
 // Redact returns the message b in regular form, with no byte of its secret fields. One
 // that holds strings or bytes has Redacted for its only value, and any other is unset.
-// With discardUnknown, it also leaves out each payload whose type is unknown.
-func (t *Table) Redact(b []byte, depth Depth, discardUnknown bool) []byte {
+//
+// What the schema cannot read may be secret too. So unknown fields and a payload of an unknown
+// type are an error, or with discardUnknown they are left out.
+func (t *Table) Redact(b []byte, depth Depth, discardUnknown bool) ([]byte, error) {
 	// In regular form, to remove a record brings no shadowed one back.
-	var regular Canonical
+	regular := Canonical{DiscardUnknown: discardUnknown}
 	regular.Message(t, b, depth)
 	var out Buffer
-	t.redact(&out, regular.Out.Bytes(), depth, discardUnknown)
-	return out.Bytes()
+	err := t.redact(&out, regular.Out.Bytes(), depth, discardUnknown)
+	return out.Bytes(), err
 }
 
-func (t *Table) redact(out *Buffer, b []byte, depth Depth, discardUnknown bool) {
-	var (
-		last   *Field
-		secret bool
-	)
+func (t *Table) redact(out *Buffer, b []byte, depth Depth, discardUnknown bool) error {
+	var last *Field
 	for r := range Records(b) {
 		f := t.Field(r.Number())
-		first := f != last
-		if first {
-			last, secret = f, f != nil && f.IsSecret()
-		}
-		switch known := f != nil && f.Accepts(b, r); {
-		case secret && first && known && f.Class.IsText():
+		known := f != nil && f.Accepts(b, r)
+		var err error
+		switch {
+		case known && f.secret && f != last && f.Class.IsText():
 			out.Field(f, 0, []byte(Redacted))
-		case secret:
-		case known && f.Class == Message:
+		case f != nil && f.secret:
+		case !known:
+			return errs.New(errs.ErrUnknownField, "%s has the unknown field %d, which may be secret", t.Name(), r.Number()).Lifted("DiscardUnknown")
+		case f.Class == Message:
 			mark := out.Begin(f)
-			f.Message.redact(out, b[r.Body:r.Stop], depth.Below(), discardUnknown)
+			err = f.Message.redact(out, b[r.Body:r.Stop], depth.Below(), discardUnknown)
 			out.End(f, mark)
-		case known && t.WellKnown == Any && f.Class == Bytes:
-			// A damaged payload of a known type may have secrets anywhere, and is left out.
-			switch inner, payload, err := t.Unpack(b, depth); {
-			case inner != nil:
-				out.Field(f, 0, inner.Redact(payload, depth.Below(), discardUnknown))
-			case errors.Is(err, errs.ErrUnresolved) && !discardUnknown:
-				out.Add(b[r.Start:r.End])
+		case f.IsPayload():
+			if err := t.redactPayload(out, b, depth, discardUnknown); err != nil {
+				return err
 			}
 		default:
 			out.Add(b[r.Start:r.End])
 		}
+		switch {
+		case err == nil:
+		case f.Repeated:
+			return errs.PrependPath(err, f.Name+"[*]")
+		case t.Desc.IsMapEntry():
+			return err
+		default:
+			return errs.PrependPath(err, f.Name)
+		}
+		last = f
 	}
+	return nil
+}
+
+// redactPayload appends the payload of the Any b. A damaged one may have secrets anywhere,
+// and is left out.
+func (t *Table) redactPayload(out *Buffer, b []byte, depth Depth, discardUnknown bool) error {
+	inner, payload, err := t.Unpack(b, depth)
+	if inner != nil {
+		data, err := inner.Redact(payload, depth.Below(), discardUnknown)
+		out.Field(t.Fields[1], 0, data)
+		return errs.PrependPath(err, inner.Self.Name)
+	}
+	if e, ok := errors.AsType[*errs.Error](err); ok && e.Is(errs.ErrUnresolved) && !discardUnknown {
+		return e.Lifted("DiscardUnknown")
+	}
+	return nil
 }

@@ -77,7 +77,8 @@ func (p *writer) close() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	if t.WellKnown != wire.Any {
+	masks := p.Mask && t.CanHoldSecret()
+	if t.WellKnown != wire.Any && !masks {
 		names := encoding.NamesOf(t)
 		if records, ok := p.Plain(names, b); ok {
 			err := p.plain(names, records, b, depth)
@@ -167,6 +168,8 @@ func (p *writer) record(m *encoding.Member, data []byte, depth wire.Depth) error
 
 func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
 	switch f := run.Field; {
+	case p.Mask && (f.IsSecret() || f.IsPayload()):
+		p.masked(f.TextName)
 	case f.IsMap():
 		entries, err := p.Entries(run, b, depth, p.EmitUnknown)
 		if err != nil {
@@ -191,6 +194,12 @@ func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
 		}
 	}
 	return nil
+}
+
+// masked writes a field without its value, as C++'s DebugString does.
+func (p *writer) masked(name string) {
+	p.Margin()
+	p.Out = append(append(p.Out, name...), ": "+wire.Redacted+"\n"...)
 }
 
 func (p *writer) entry(f *wire.Field, e *wire.Entry, depth wire.Depth) error {
@@ -277,6 +286,10 @@ const guessedLevels = 10
 func (p *writer) unknown(b []byte, depth wire.Depth) error {
 	for r := range wire.Records(b) {
 		name, contents := strconv.Itoa(int(r.Number())), b[r.Body:r.Stop]
+		if p.Mask {
+			p.masked(name)
+			continue
+		}
 		nested := r.Type() == protowire.BytesType && len(contents) > 0 && wire.IsMessage(contents, depth.Below())
 		if nested || r.Type() == protowire.StartGroupType {
 			p.open(name)

@@ -42,7 +42,7 @@ type Change struct {
 	// Tally is set if the values are whole lists.
 	Tally Tally
 
-	// secret is set in and below a field marked debug_redact. The masked paths are
+	// secret is set in and below a secret field. The masked paths are
 	// then the others without the keys that lie there.
 	secret               bool
 	maskedOld, maskedNew string

@@ -31,7 +31,8 @@ func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) (err error) 
 		return err
 	}
 	d.digests = map[identity]uint64{}
-	d.value(r.table.Self, x, y, wire.Depth{Level: a.Depth.Level, Limit: max(a.Depth.Limit, b.Depth.Limit)})
+	d.inSecret = a.Depth.Secret || b.Depth.Secret
+	d.value(r.table.Self, x, y, wire.Depth{Level: a.Depth.Level, Limit: max(a.Depth.Limit, b.Depth.Limit), Secret: d.inSecret})
 	return d.err
 }
 
@@ -44,7 +45,9 @@ type differ struct {
 	stopped bool
 	// damaged is set within an Any of a known type that cannot be opened.
 	damaged bool
-	err     error
+	// inSecret is set if the messages were read from inside a secret field.
+	inSecret bool
+	err      error
 
 	// Each level of nesting asks again what the levels above have found out.
 	// These keep the answers, so that the time does not grow with the depth.
@@ -73,7 +76,9 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	c.OldPath, c.NewPath, c.secret = d.paths(c.Kind, false)
+	var inSecret bool
+	c.OldPath, c.NewPath, inSecret = d.paths(c.Kind, false)
+	c.secret = c.secret || inSecret
 	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
 	if c.secret {
 		c.maskedOld, c.maskedNew, _ = d.paths(c.Kind, true)
@@ -82,9 +87,10 @@ func (d *differ) report(c Change) {
 }
 
 // paths writes the way to the current place, for each message that has it. secret
-// is whether it enters a field marked debug_redact, whose keys mask hides.
+// is whether it enters a secret field, whose keys mask hides.
 func (d *differ) paths(kind Kind, mask bool) (before, after string, secret bool) {
 	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
+	secret = d.inSecret
 	for i, f := range d.frames {
 		secret = secret || f.old.Field.IsSecret()
 		var filter string
@@ -118,13 +124,13 @@ func (d *differ) same(f *wire.Field, a, b side, depth wire.Depth) bool {
 
 func (d *differ) added(f *wire.Field, s side, depth wire.Depth) {
 	if !s.marks.isIgnored() {
-		d.report(Change{Kind: Added, New: s.value(f, depth)})
+		d.report(Change{Kind: Added, New: s.value(f, depth), secret: s.marks.hideSecret()})
 	}
 }
 
 func (d *differ) removed(f *wire.Field, s side, depth wire.Depth) {
 	if !s.marks.isIgnored() {
-		d.report(Change{Kind: Removed, Old: s.value(f, depth)})
+		d.report(Change{Kind: Removed, Old: s.value(f, depth), secret: s.marks.hideSecret()})
 	}
 }
 
@@ -141,7 +147,8 @@ func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 		d.message(f.Message, a, b, depth)
 	case f.Class == wire.Message && bytes.Equal(f.Message.EqualityKey(a.data), f.Message.EqualityKey(b.data)):
 	default:
-		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth)})
+		secret := a.marks.hideSecret() || b.marks.hideSecret()
+		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth), secret: secret})
 	}
 }
 

@@ -66,9 +66,9 @@ func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	return bytes.TrimSpace(line.Bytes())
 }
 
-// holdsSecret reports whether a field marked debug_redact is set inside v.
+// holdsSecret reports whether a secret field is set inside v.
 func holdsSecret(v *tree.Value) bool {
-	if v.Field == nil || !v.IsMessage() {
+	if v.Field == nil || !v.IsMessage() || !v.Table().CanHoldSecret() {
 		return false
 	}
 	if v.Table().WellKnown == wire.Any {

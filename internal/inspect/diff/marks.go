@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -30,6 +31,8 @@ type mark struct {
 	key   *path.Program
 	// as is what a path has read these bytes or this Any as: a type's Self, or a view.
 	as *wire.Field
+	// hidesSecret is set on plain bytes that a path has read as a type that can hold a secret.
+	hidesSecret bool
 }
 
 // link is a field's number, the type of a payload, or an index or a key.
@@ -91,6 +94,22 @@ func (m *marks) item(key wire.Key) *marks { return m.follow(link{item: true, key
 func (m *marks) in(t *wire.Table) *marks  { return m.follow(link{payload: t}) }
 func (m *marks) isIgnored() bool          { return m != nil && m.ignored }
 
+// hideSecret reports whether a rule has read bytes in or below the place as a type that can
+// hold a secret. A value that is shown whole would show those bytes unmasked.
+func (m *marks) hideSecret() bool {
+	if m == nil {
+		return false
+	}
+	if m.hidesSecret {
+		return true
+	}
+	if m.many != nil {
+		below := slices.AppendSeq(slices.Clone(m.many.byIndex), maps.Values(m.many.byLink))
+		return slices.ContainsFunc(below, (*marks).hideSecret)
+	}
+	return slices.ContainsFunc(m.few, child.hideSecret)
+}
+
 // here returns the mark of the place itself.
 func (m *marks) here() mark {
 	if m == nil {
@@ -104,6 +123,7 @@ func (m mark) or(other mark) mark {
 	return mark{
 		ignored: m.ignored || other.ignored, unordered: m.unordered || other.unordered,
 		keyed: m.keyed || other.keyed, key: cmp.Or(m.key, other.key), as: cmp.Or(m.as, other.as),
+		hidesSecret: m.hidesSecret || other.hidesSecret,
 	}
 }
 
@@ -208,7 +228,8 @@ func appendWay(way []stop, steps []tree.Step) []stop {
 			way = append(way, stop{next: link{item: true, key: step.Key}})
 		}
 		if step.As != nil {
-			way = append(way, stop{mark{as: step.As.Self}, link{payload: step.As}})
+			hidesSecret := step.Select != tree.Unpack && step.As.CanHoldSecret()
+			way = append(way, stop{mark{as: step.As.Self, hidesSecret: hidesSecret}, link{payload: step.As}})
 		}
 	}
 	return append(way, stop{})

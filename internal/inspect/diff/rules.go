@@ -86,7 +86,9 @@ func (r *Rules) Unordered(list string) error {
 // ReadAs compares bytes as the messages or numbers that a path reads them as.
 func (r *Rules) ReadAs(expr string) error {
 	return r.add(expr, rule{}, func(p *path.Program, f *wire.Field, _ bool) error {
-		if !strings.HasPrefix(f.Name, "as(") || f.Class == wire.String {
+		endsInType := strings.HasPrefix(f.Name, "as(") && f.Class != wire.String
+		opensMessage := strings.Contains(strings.TrimSuffix(expr, f.Name), "as(")
+		if !endsInType && !opensMessage {
 			return refuse(p, "end the path in as( ) with a number or message type, as in raw_data.as(float32)")
 		}
 		return nil

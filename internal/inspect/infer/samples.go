@@ -86,7 +86,7 @@ func (s *Samples) cannot(format string, args ...any) {
 	}
 }
 
-// known reads a message of a known type. secret is set in and below a field marked debug_redact.
+// known reads a message of a known type. secret is set in and below a secret field.
 func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth, secret bool) {
 	n := s.typeNamed(t.Desc.FullName(), t)
 	var unknown []byte

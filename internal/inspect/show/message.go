@@ -93,7 +93,7 @@ func (p *printer) root(t *wire.Table, b []byte, depth wire.Depth) {
 func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) {
 	for i := 0; i < len(o.fields) && !p.stopped; i++ {
 		switch f := o.fields[i].Field; {
-		case !p.Full && f.IsSecret():
+		case !p.Full && (f.IsSecret() || depth.Secret):
 			p.leaf(Name, f.Name, func() string { p.put(Masked, wire.Redacted); return "" }, "")
 		case f.Repeated:
 			p.repeated(f.Name, &o.fields[i], b, depth.In(f))

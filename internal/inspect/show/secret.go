@@ -8,7 +8,7 @@ import (
 )
 
 // MaskedPath writes steps as a path, with [*] for the keys in and below a field
-// marked debug_redact. secret reports whether the steps enter such a field.
+// that is secret. secret reports whether the steps enter such a field.
 func MaskedPath(steps []tree.Step) (path string, secret bool) {
 	texts := make([]string, len(steps))
 	for i, step := range steps {

@@ -45,7 +45,7 @@ type Total struct {
 type node struct {
 	// field is nil for an unknown field, and a type's Self for a payload.
 	field *wire.Field
-	// secret is set in and below a field marked debug_redact.
+	// secret is set in and below a secret field.
 	secret       bool
 	bytes, count int64
 	// opaque counts the bytes of the values that were not opened.

@@ -35,7 +35,7 @@ func fingerprint(v dynamic.Value) string {
 		data, _ := v.Encode(dynamic.Binary, dynamic.Canonical()) // it has come from JSON, and so is small enough
 		return strs.UnsafeString(data)
 	}
-	return v.String()
+	return feed.TextOf(v)
 }
 
 func patchMessage(old, given, changed *dynamic.Message) (*dynamic.Message, error) {
@@ -108,7 +108,7 @@ func patchMap(old, given, changed dynamic.Value) (map[any]any, error) {
 	byKey := func(m dynamic.Value) map[string]dynamic.Value {
 		values := map[string]dynamic.Value{}
 		for key, value := range m.All() {
-			values[key.String()] = value
+			values[feed.TextOf(key)] = value
 		}
 		return values
 	}
@@ -116,24 +116,24 @@ func patchMap(old, given, changed dynamic.Value) (map[any]any, error) {
 	// A value whose key is gone may be under a new one.
 	nows, gone := byKey(changed), map[string][]string{}
 	for key := range given.All() {
-		if _, kept := nows[key.String()]; !kept && !olds[key.String()].Equal(givens[key.String()]) {
-			sum := fingerprint(givens[key.String()])
-			gone[sum] = append(gone[sum], key.String())
+		if _, kept := nows[feed.TextOf(key)]; !kept && !olds[feed.TextOf(key)].Equal(givens[feed.TextOf(key)]) {
+			sum := fingerprint(givens[feed.TextOf(key)])
+			gone[sum] = append(gone[sum], feed.TextOf(key))
 		}
 	}
 	gains := false
 	for key, now := range changed.All() {
 		plain, err := dynamic.As[any](key)
-		was, had := givens[key.String()]
+		was, had := givens[feed.TextOf(key)]
 		switch sum := fingerprint(now); {
 		case had && fingerprint(was) == sum:
-			out[plain] = olds[key.String()]
+			out[plain] = olds[feed.TextOf(key)]
 		case len(gone[sum]) == 1:
 			out[plain] = olds[gone[sum][0]]
 			delete(gone, sum)
 		case had:
 			gains = true
-			out[plain], err = patch(olds[key.String()], was, now)
+			out[plain], err = patch(olds[feed.TextOf(key)], was, now)
 		default:
 			out[plain], gains = now, true
 		}

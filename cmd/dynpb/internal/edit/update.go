@@ -179,7 +179,7 @@ func checkExact(message *dynamic.Message, result any) error {
 		if v.Kind() == protoreflect.DoubleKind || v.Kind() == protoreflect.FloatKind || feed.IsWhole(v) || feed.IsMessage(v) {
 			continue
 		}
-		if x, found := inexact[v.String()]; found {
+		if x, found := inexact[feed.TextOf(v)]; found {
 			err := errInexact(x)
 			err.Path = place.Path()
 			return err

@@ -69,7 +69,7 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 			name, _ := dynamic.As[string](key) // only a string has a name of its own
 			text := strs.Quote(name)
 			if key.Kind() != protoreflect.StringKind {
-				text = key.String()
+				text = feed.TextOf(key)
 			}
 			if err := visit(text, cmp.Or(name, text)); err != nil {
 				return err
