@@ -33,6 +33,16 @@ func ExampleReader_Next() {
 	// record 3, byte 4: the record needs 6 bytes, but 4 remain
 }
 
+// A Reader that is asked for one record takes no more from its source, like Java's parseDelimitedFrom.
+func ExampleNewReader_oneRecord() {
+	stream := strings.NewReader("\x02\x10\x0c" + "and other data")
+
+	rec, err := record.NewReader(stream, record.Delimited).Next()
+	rest, _ := io.ReadAll(stream)
+	fmt.Printf("[% x] %v %q\n", rec.Data, err, rest)
+	// Output: [10 0c] <nil> "and other data"
+}
+
 func ExampleReader_All() {
 	var file bytes.Buffer
 	w := record.NewWriter(&file, record.TFRecord)

@@ -1,6 +1,7 @@
 package record_test
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -141,6 +142,28 @@ func TestResyncEndsWithItsSource(t *testing.T) {
 		_, err := r.Next()
 		if rec, end := r.Next(); err != nil || rec.Frame != nil || !errors.Is(end, record.ErrMalformed) {
 			t.Errorf("before %x: got %v, and then %+v, %v", rest, err, rec, end)
+		}
+	}
+}
+
+func TestANewReaderForEachRecordLosesNone(t *testing.T) {
+	want := []string{"a", "", strings.Repeat("b", 9000), "c"}
+	for _, framing := range []record.Framing{record.Delimited, record.TFRecord, record.GRPC, record.Lines, record.U16BE, record.U64LE} {
+		var file bytes.Buffer
+		for _, data := range want {
+			if err := record.NewWriter(&file, framing).Write(record.Record{Data: []byte(data)}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, src := range []io.Reader{bytes.NewReader(file.Bytes()), bufio.NewReader(bytes.NewReader(file.Bytes()))} {
+			var got []string
+			rec, err := record.NewReader(src, framing).Next()
+			for ; err == nil; rec, err = record.NewReader(src, framing).Next() {
+				got = append(got, string(rec.Data))
+			}
+			if !errors.Is(err, io.EOF) || !slices.Equal(got, want) {
+				t.Errorf("%v from a %T: got %.10q, %v", framing, src, got, err)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -13,7 +14,7 @@ func (r *Reader) readLine(rec *Record) error {
 	size := bytes.IndexByte(r.buf, '\n') + 1
 	for size == 0 && len(r.buf) < longest && r.srcErr == nil {
 		searched := len(r.buf)
-		r.readMore(longest)
+		r.readMore(len(r.buf)+r.lineAtHand(), longest)
 		if at := bytes.IndexByte(r.buf[searched:], '\n'); at >= 0 {
 			size = searched + at + 1
 		}
@@ -29,6 +30,18 @@ func (r *Reader) readLine(rec *Record) error {
 		return errs.New(ErrLimit, "the line is over the size limit of %d bytes", r.limit())
 	}
 	return r.take(rec, 0, uint64(end), size-end)
+}
+
+// lineAtHand returns how many more bytes surely belong to the line. That is one, unless
+// src has a buffer to look into.
+func (r *Reader) lineAtHand() int {
+	src, ok := r.src.(*bufio.Reader)
+	if !ok {
+		return 1
+	}
+	atHand, _ := src.Peek(src.Buffered()) // it reads nothing
+	line, _, _ := bytes.Cut(atHand, []byte{'\n'})
+	return max(len(line), 1)
 }
 
 func appendLine(frame, data []byte) ([]byte, error) {

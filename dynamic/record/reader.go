@@ -49,8 +49,10 @@ type Reader struct {
 	err     error // ends the reading
 }
 
-// NewReader returns a Reader of the records in src. It buffers, but never waits
-// for more than the record that it is asked for.
+// NewReader returns a Reader of the records in src. It takes from src exactly the
+// bytes of the first record, as Java's parseDelimitedFrom does, so a new Reader for
+// each record loses nothing. From the second record on it reads ahead, which is
+// faster, but it never waits for more than the record that it is asked for.
 func NewReader(src io.Reader, framing Framing) *Reader {
 	if errs.IsNil(src) {
 		src = nil
@@ -138,20 +140,25 @@ func (r *Reader) limit() int {
 // point into buf's array, so a full one is left to them and never reused.
 func (r *Reader) fill(n int) bool {
 	for len(r.buf) < n && r.srcErr == nil {
-		r.readMore(n)
+		r.readMore(n, n)
 	}
 	return len(r.buf) >= n
 }
 
-// readMore adds at least a byte to buf, or sets srcErr. It makes room on the way to n bytes.
-func (r *Reader) readMore(n int) {
+// readMore adds at least a byte to buf, or sets srcErr. The record is known to reach to
+// byte n of buf, and may need as much as room.
+func (r *Reader) readMore(n, room int) {
 	have := len(r.buf)
 	if have == cap(r.buf) {
 		r.chunk = min(max(minChunk, 4*r.chunk), maxChunk)
-		r.buf = append(make([]byte, 0, have+max(r.chunk, min(have, n-have))), r.buf...)
+		r.buf = append(make([]byte, 0, have+max(r.chunk, min(have, room-have))), r.buf...)
+	}
+	end := cap(r.buf)
+	if !r.readsAhead() {
+		end = min(end, n)
 	}
 	for range maxEmptyReads {
-		got, err := r.src.Read(r.buf[have:cap(r.buf)])
+		got, err := r.src.Read(r.buf[have:end])
 		r.buf, r.srcErr = r.buf[:have+got], err
 		if got > 0 || err != nil {
 			return
@@ -159,6 +166,9 @@ func (r *Reader) readMore(n int) {
 	}
 	r.srcErr = io.ErrNoProgress
 }
+
+// readsAhead reports whether the Reader may take bytes from src that lie past the record at hand.
+func (r *Reader) readsAhead() bool { return r.number > 0 || r.Resync }
 
 // header returns the first n bytes of the frame, without taking them.
 func (r *Reader) header(n int) ([]byte, error) {

@@ -64,7 +64,7 @@ func (r *Reader) nextTFHeader() int {
 			if r.srcErr != nil {
 				return len(r.buf)
 			}
-			r.readMore(r.limit())
+			r.readMore(r.limit(), r.limit())
 		}
 		// No message has 2³² bytes, which spares most checksums.
 		if binary.LittleEndian.Uint32(r.buf[at+4:]) == 0 && IsTFRecord(r.buf[at:]) {
