@@ -14,35 +14,27 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/dynpb/dynpb/internal/test/testenv"
 )
 
-var update = flag.Bool("update", false, "add new exports to api.txt")
+var update = flag.Bool("update", false, "rewrite api.txt")
 
-// TestAPI fails if a line of api.txt no longer holds, which would break users'
-// programs, or if something is exported that is not in it.
+// TestAPI compares the exports with their listing in api.txt, so that a review sees each change to them.
 func TestAPI(t *testing.T) {
-	file := testenv.Repo("api.txt")
-	text, err := os.ReadFile(file)
+	file, current := testenv.Repo("api.txt"), strings.Join(exports(t), "\n")+"\n"
+	if *update {
+		if err := os.WriteFile(file, []byte(current), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	listed, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	promised, current := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' }), exports(t)
-	for _, line := range promised {
-		if !slices.Contains(current, line) {
-			t.Errorf("incompatible change, since this is gone: %s", line)
-		}
-	}
-	if *update && !t.Failed() {
-		if err := os.WriteFile(file, []byte(strings.Join(current, "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		return
-	}
-	for _, line := range current {
-		if !slices.Contains(promised, line) {
-			t.Errorf("new export: %s\nIf it is to be kept for good, run go test ./internal/test/project -run API -update", line)
-		}
+	if diff := cmp.Diff(string(listed), current); diff != "" {
+		t.Errorf("the exports differ from api.txt. If that is meant, run go test ./internal/test/project -run API -update\n%s", diff)
 	}
 }
 
