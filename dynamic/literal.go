@@ -10,14 +10,19 @@ import (
 //
 //   - an integer is decimal or 0x hex, and must fit exactly; a fraction is rounded to a float's
 //     width; a bool is true or false; an enum is a name or a number
-//   - a string or bytes is the text itself, not base64, with escapes if it starts with a double
-//     quote. To take any text as it stands, pass the string itself
+//   - a string is the text as it stands, with any quotes, unless [Quotes] is given
+//   - bytes are an error, since text could be base64 or the bytes themselves. End the path
+//     with .as(base64) or .as(string), or name the field in [Hex]
 //   - a message is {…}, in JSON or text format; a Timestamp is also RFC 3339, a Duration 1.5s,
 //     a FieldMask a,b and a wrapper its value
 //   - a whole list is [a, b], and a whole map a JSON object
 //
-// [Hex] and [DiscardUnknown] apply.
+// [Hex], [DiscardUnknown] and [Quotes] apply.
 func Literal(text string, options ...Option) any {
 	s := sumOptions(options)
-	return coerce.Literal{Text: text, ReadOptions: encoding.ReadOptions{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}}
+	return coerce.Literal{Text: text, Quotes: s.has(quotes), ReadOptions: encoding.ReadOptions{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}}
 }
+
+// Quotes lets the string in a [Literal] stand in single or double quotes, with the escapes
+// of text format, as on a command line. To add [a, b] to a list of strings then adds two.
+func Quotes() Option { return Option{flag: quotes} }

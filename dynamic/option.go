@@ -61,6 +61,7 @@ const (
 	allErrors
 	keepLayout
 	redact
+	quotes
 )
 
 // AllowPartial lets Decode accept a message that lacks required fields.

@@ -98,6 +98,7 @@ func TestAKeptDocumentRemembersNoWrites(t *testing.T) {
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // the second empties the pools
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}

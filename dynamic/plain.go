@@ -43,8 +43,8 @@ func (m *Message) AsMap() map[string]any {
 }
 
 // SetFields is [Builder.SetField] for each field that a key names, as one write. So it sets
-// exactly the fields given, to zero too, and replaces each whole, where [Builder.MergeFrom]
-// passes over zeros and appends to lists. The keys are those of [Message.AsMap], or JSON
+// exactly the fields given and replaces each whole, where [Builder.MergeFrom] goes into
+// messages and appends to lists. The keys are those of [Message.AsMap], or JSON
 // names. They are never read as paths, and so may come from a client.
 func (b *Builder) SetFields(fields map[string]any) *Builder {
 	return b.write("SetFields", func() error {

@@ -139,7 +139,7 @@ func TestNoErrorQuotesASecret(t *testing.T) {
 		{"pin", "hunter"}, {"pin", int64(4242 << 40)}, {"pin", dynamic.Literal("hunter")}, {"password", "hunter\xff"}, {"rank", "hunter"},
 		{"codes", map[string]string{"hunter": "x"}}, {`codes["hunter"]`, "x"}, {"vault.number", "hunter"}, {"..number", "hunter"},
 		{"vault", map[string]any{"number": "hunter"}}, {"keys[*].token", "hunter\xff"}, {"born", dynamic.Literal("hunter")},
-		{"main", dynamic.Literal(`{"token":4242}`)}, {"main", struct{ Token string }{"hunter\xff"}}, {"password", dynamic.Literal(`"hunter`)},
+		{"main", dynamic.Literal(`{"token":4242}`)}, {"main", struct{ Token string }{"hunter\xff"}}, {"password", dynamic.Literal(`"hunter`, dynamic.Quotes())},
 	} {
 		all[fmt.Sprintf("SetField %q", c)] = m.ToBuilder().SetField("vault.number", 1).SetField(c[0], c[1]).Err()
 	}

@@ -95,7 +95,8 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 // google.protobuf.Value.
 //
 // A string is never read as a number, and for a bytes field it is those very bytes,
-// not base64. [Literal] reads text as people and JSON write it.
+// not base64. Inside a Go map, which has often been JSON, a string for bytes is an error.
+// [Literal] reads text as people write it, and [Document] a message in a format.
 func (b *Builder) SetField(field, value any) *Builder {
 	return b.writeField("SetField", field, forWriting, func(p *path.Program) error {
 		if _, ok := value.(Outcome); ok {
@@ -192,23 +193,6 @@ func (b *Builder) Clear() *Builder {
 	return b.writeField("Clear", ".", forClearing, func(p *path.Program) error {
 		b.track(nil, layout.Clear)
 		return p.Clear(b.anchor)
-	})
-}
-
-// MergeFrom merges in the fields that are set in a message, which is anything
-// that [Builder.SetField] takes for this type. A scalar is overwritten, a message
-// is merged, and lists and unknown fields are appended to. A map's entry and an
-// Any are replaced whole.
-//
-// A zero is not set in a field without presence, so it overwrites nothing, even if it is
-// spelt out in a map[string]any. [Builder.SetFields] sets exactly the keys given.
-func (b *Builder) MergeFrom(message any) *Builder {
-	return b.write("MergeFrom", func() error {
-		data, err := converter.Message(b.anchor.Table, b.anchor.Depth, message)
-		if err == nil {
-			b.anchor.Edit().Merge(data)
-		}
-		return err
 	})
 }
 

@@ -1,6 +1,7 @@
 package coerce
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type Assignment struct {
 // extension's name is in parentheses, as in a path.
 func (c *Converter) Fields(t *wire.Table, depth wire.Depth, values map[string]any) ([]Assignment, error) {
 	if t.WellKnown != wire.Struct {
-		return c.named(t, depth, values)
+		return c.belowMap().named(t, depth, values)
 	}
 	f := t.Fields[0]
 	members, err := c.Whole(f, depth, values)
@@ -46,17 +47,23 @@ func (c *Converter) named(t *wire.Table, depth wire.Depth, values map[string]any
 	if _, typed := values[TypeKey]; typed && t.WellKnown == wire.Any {
 		return c.payload(t, depth, values)
 	}
-	fields := fieldSet{Converter: c, depth: depth}
+	all := make([]Assignment, 0, len(values))
+	var claims claims
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		f, unknown := lookup(t, name)
 		if unknown != nil {
 			return nil, unknown
 		}
-		if err := fields.add(f, name, values[name]); err != nil {
+		if err := claims.add(f, name); err != nil {
 			return nil, err
 		}
+		v, err := c.field(f, depth, values[name])
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, Assignment{tree.Step{Field: f}, v})
 	}
-	return fields.all, nil
+	return all, nil
 }
 
 func lookup(t *wire.Table, name string) (*wire.Field, *errs.Error) {
@@ -86,7 +93,9 @@ func (c *Converter) payload(t *wire.Table, depth wire.Depth, values map[string]a
 		}
 		payload = value
 	}
-	data, err := c.Message(inner, depth.Below(), payload)
+	// A merge replaces an Any whole, so the zeros in it mean nothing.
+	plain := Converter{Unwrap: c.Unwrap, inMap: c.inMap}
+	data, err := plain.Message(inner, depth.Below(), payload)
 	if err != nil {
 		return nil, errs.PrependPath(err, inner.Self.Name)
 	}
@@ -96,35 +105,44 @@ func (c *Converter) payload(t *wire.Table, depth wire.Depth, values map[string]a
 	}, nil
 }
 
-// fieldSet collects the fields of a message at a depth.
-type fieldSet struct {
-	*Converter
-	depth wire.Depth
-	all   []Assignment
-	// names leads from a field, or the first of its oneof, to the name that has set it.
-	names map[*wire.Field]string
-}
+// claims leads from a field, or the first of its oneof, to the name that has set it.
+type claims map[*wire.Field]string
 
-func (s *fieldSet) add(f *wire.Field, name string, value any) (err error) {
-	claim := f
+func (c *claims) add(f *wire.Field, name string) error {
 	if f.Oneof != nil {
-		claim = f.Oneof.Fields[0]
+		f = f.Oneof.Fields[0]
 	}
-	if other, taken := s.names[claim]; taken {
+	if other, taken := (*c)[f]; taken {
 		return errs.New(errs.ErrValue, "%s and %s cannot both be set", other, name)
 	}
-	if s.names == nil {
-		s.names = map[*wire.Field]string{}
+	if *c == nil {
+		*c = claims{}
 	}
-	s.names[claim] = name
-	var v tree.Value
+	(*c)[f] = name
+	return nil
+}
+
+// field converts the whole value of a field, in a message at the depth.
+func (c *Converter) field(f *wire.Field, depth wire.Depth, value any) (v tree.Value, err error) {
 	if f.Repeated {
-		v, err = s.Whole(f, s.depth, value)
+		v, err = c.Whole(f, depth, value)
 	} else {
-		v, err = s.Single(f, s.depth.In(f), value)
+		v, err = c.Single(f, depth.In(f), value)
 	}
-	s.all = append(s.all, Assignment{tree.Step{Field: f}, v})
-	return errs.PrependPath(err, f.Name)
+	if err != nil {
+		return v, errs.PrependPath(err, f.Name)
+	}
+	return v, nil
+}
+
+// write appends the records of a field whose whole value has been converted.
+func (c *Converter) write(w *wire.Buffer, f *wire.Field, v *tree.Value) {
+	switch {
+	case f.Repeated:
+		w.Add(v.Data)
+	case c.keepZeros || !f.Omits(v.Bits, v.Data):
+		w.Field(f, v.Bits, v.Data)
+	}
 }
 
 // fromMap returns the message that has the fields with those names.
@@ -133,14 +151,19 @@ func (c *Converter) fromMap(t *wire.Table, depth wire.Depth, values map[string]a
 	if err != nil {
 		return nil, err
 	}
-	return assemble(t, depth, fields)
+	slices.SortFunc(fields, func(a, b Assignment) int { return cmp.Compare(a.At.Field.Number, b.At.Field.Number) })
+	w := wire.NewBuffer()
+	defer w.Release()
+	for i := range fields {
+		c.write(w, fields[i].At.Field, &fields[i].Value)
+	}
+	return finish(w)
 }
 
-func assemble(t *wire.Table, depth wire.Depth, fields []Assignment) ([]byte, error) {
-	draft := tree.Draft(new(tree.Root(t, nil, depth)))
-	for _, a := range fields {
-		draft.Edit().Set(a.At, a.Value)
+// finish returns a copy of the message in w.
+func finish(w *wire.Buffer) ([]byte, error) {
+	if err := wire.CheckSize(w.Len()); err != nil {
+		return nil, err
 	}
-	v, err := draft.Value()
-	return v.Bytes(), err
+	return w.Copy(), nil
 }

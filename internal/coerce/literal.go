@@ -3,41 +3,47 @@ package coerce
 import (
 	stdjson "encoding/json"
 	"errors"
+	"fmt"
 	"math/big"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
-	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Literal is a value as it is typed on the command line. The type of the field
-// that it goes to says how it is read.
+// Literal is a value as a person has typed it. The type of the field that it goes to says
+// how it is read.
 type Literal struct {
 	Text string
+	// Quotes is set if a string may stand in quotes, which are then no part of it.
+	Quotes bool
 	encoding.ReadOptions
+	// Err is a fault in the options, which waits for the write.
+	Err error
 }
 
-func (l Literal) with(text string) Literal {
-	l.Text = text
+// element returns an element of the list l, in which quotes are syntax.
+func (l Literal) element(text string) Literal {
+	l.Text, l.Quotes = text, true
 	return l
 }
 
-// unquoted returns the text, with its escapes read if it is in double quotes.
+// unquoted returns the text, with its escapes read if it is in quotes. Text may start with
+// an apostrophe, so a single quote counts only if the text ends with one too.
 func (l Literal) unquoted() (string, error) {
-	if !strings.HasPrefix(l.Text, `"`) {
+	singleQuoted := len(l.Text) > 1 && l.Text[0] == '\'' && strings.HasSuffix(l.Text, "'")
+	if !singleQuoted && !strings.HasPrefix(l.Text, `"`) {
 		return l.Text, nil
 	}
 	text, size, err := strs.Unquote(l.Text)
 	if err == nil && size < len(l.Text) {
-		err = errors.New(`text follows the closing quote; write \" for a quote inside it`)
+		err = fmt.Errorf(`text follows the closing quote; write \%c for a quote inside it`, l.Text[0])
 	}
 	if err != nil {
 		return "", errs.New(errs.ErrValue, "the value %s starts with a quote, but %v", strs.Brief(l.Text), err)
@@ -45,7 +51,14 @@ func (l Literal) unquoted() (string, error) {
 	return text, nil
 }
 
+func (l Literal) document(text string, isJSON bool) Document {
+	return Document{Data: []byte(text), JSON: isJSON, Text: !isJSON, ReadOptions: l.ReadOptions}
+}
+
 func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.Value, err error) {
+	if l.Err != nil {
+		return v, l.Err
+	}
 	if f.WrapsHex(l.Hex) {
 		l.Hex = []string{"google.protobuf.BytesValue.value"}
 	}
@@ -55,6 +68,9 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 			v.Data, err = c.messageLiteral(f.Message, depth, l)
 		}
 		return v, err
+	}
+	if f.Class == wire.String && !l.Quotes && !f.Undeclared {
+		return text(f, l.Text, l)
 	}
 	s, err := l.unquoted()
 	switch {
@@ -66,7 +82,9 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 			return v, expected("hex digits in pairs", l)
 		}
 		return v, nil
-	case f.Class >= wire.String || f.Enum != nil && !wholeNumber.MatchString(s):
+	case f.Class == wire.Bytes && s != "" && !f.Undeclared:
+		return v, errs.New(errs.ErrValue, "text for bytes could be base64 or the bytes themselves. End the path with .as(base64) or .as(string)").Lifted("Hex")
+	case f.Class.IsText() || f.Enum != nil && !wholeNumber.MatchString(s):
 		return text(f, s, l)
 	case f.Class == wire.Bool && (s == "true" || s == "false"):
 		return boolean(s == "true"), nil
@@ -131,17 +149,19 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	s := strings.TrimSpace(l.Text)
 	inner, braced := strings.CutPrefix(s, "{")
 	switch {
+	case l.Err != nil:
+		return nil, l.Err
 	case jsonObject.MatchString(s) || (t.WellKnown == wire.JSONValue || t.WellKnown == wire.ListValue) && stdjson.Valid([]byte(s)):
-		data, _, err = json.Read(t, []byte(s), depth, l.ReadOptions)
-		return data, err
+		return c.document(t, depth, l.document(s, true))
 	case braced && strings.HasSuffix(inner, "}"):
 		// A space in the place of the brace keeps the columns of an error right.
-		data, _, err = textformat.Read(t, []byte(" "+strings.TrimSuffix(inner, "}")), depth, l.ReadOptions)
-		return data, err
+		return c.document(t, depth, l.document(" "+strings.TrimSuffix(inner, "}"), false))
 	case braced:
 		return nil, errs.New(errs.ErrValue, "the message %s has no closing brace", strs.Brief(s))
 	case t.WellKnown == wire.Wrapper:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: l})
+	case t.WellKnown == wire.JSONValue:
+		return c.fromMap(t, depth, map[string]any{t.Field(3).Name: l})
 	}
 	s, err = l.unquoted()
 	if err != nil {
@@ -156,8 +176,6 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 		return timeOf(t, t.WellKnown, seconds, int64(nanos), l)
 	case wire.FieldMask:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: strings.FieldsFunc(s, func(r rune) bool { return r == ',' })})
-	case wire.JSONValue:
-		return c.fromMap(t, depth, map[string]any{t.Field(3).Name: s})
 	}
 	return nil, expected(t.Name()+" in braces, as JSON or text format", l)
 }
@@ -165,20 +183,22 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 // literals is several for a Literal: a list in brackets, or a map as JSON.
 func (c *collector) literals(l Literal, adding bool) (bool, error) {
 	f := c.field
+	if l.Err != nil {
+		return true, l.Err
+	}
 	if f.IsMap() && (jsonObject.MatchString(l.Text) || strings.Join(strings.Fields(l.Text), "") == "{}") {
 		return c.jsonMap(l, adding)
 	}
 	elements, ok := splitList(l.Text)
-	// To add "[draft]" to a list of strings is to add that text.
-	bare := func(s string) bool { return !strings.HasPrefix(s, `"`) }
-	if adding && (f.Class == wire.String || f.Class == wire.Bytes) && slices.ContainsFunc(elements, bare) {
+	// Without Quotes a string stands as it is, so to add "[draft]" is to add that text.
+	if adding && f.Class == wire.String && !l.Quotes {
 		return false, nil
 	}
 	if !ok && !adding {
 		return false, expected(f.WholeTypeName()+" in brackets", l)
 	}
 	for i := 0; ok && i < len(elements); i++ {
-		if err := c.element(i, l.with(elements[i]), adding); err != nil {
+		if err := c.element(i, l.element(elements[i]), adding); err != nil {
 			return true, err
 		}
 	}

@@ -35,11 +35,16 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 	case err != nil:
 		return nil, err
 	case v.Field != nil:
-		return fromOwn(t, depth, &v, pack)
+		data, err := fromOwn(t, depth, &v, pack)
+		return c.withoutZeros(t, depth, data, err)
 	}
 	switch x := value.(type) {
 	case map[string]any:
-		return c.fromMap(t, depth, x)
+		return c.belowMap().fromMap(t, depth, x)
+	case Literal:
+		return c.messageLiteral(t, depth, x)
+	case Document:
+		return c.document(t, depth, x)
 	case time.Time:
 		return timeOf(t, wire.Timestamp, x.Unix(), int64(x.Nanosecond()), value)
 	case time.Duration:
@@ -53,7 +58,7 @@ func (c *Converter) encode(t *wire.Table, depth wire.Depth, value any, pack bool
 		for name, value := range x.Seq2() {
 			fields[name.String()] = value.Interface()
 		}
-		return c.fromMap(t, depth, fields)
+		return c.belowMap().fromMap(t, depth, fields)
 	case x.IsValid() && IsProto(x.Type()):
 		pointer := reflect.New(x.Type())
 		pointer.Elem().Set(x)

@@ -147,7 +147,7 @@ func (c *collector) several(value any, adding bool) (bool, error) {
 		for key, value := range x.Seq2() {
 			pairs = append(pairs, [2]any{key.Interface(), value.Interface()})
 		}
-		return true, c.pairs(pairs)
+		return true, c.pairs(c.belowMap(), pairs)
 	}
 	v, err := c.Unwrap(value)
 	if err != nil || v.Field == nil || v.Shape == tree.Single {
@@ -175,11 +175,11 @@ func (c *collector) copy(v *tree.Value, adding bool) error {
 			return err
 		}
 	}
-	return c.pairs(pairs)
+	return c.pairs(c.Converter, pairs)
 }
 
 // pairs adds keys and their values, in key order.
-func (c *collector) pairs(pairs [][2]any) error {
+func (c *collector) pairs(values *Converter, pairs [][2]any) error {
 	type entry struct {
 		key   wire.Key
 		value any
@@ -195,7 +195,7 @@ func (c *collector) pairs(pairs [][2]any) error {
 	slices.SortFunc(entries, func(a, b entry) int { return f.CompareKeys(a.key, b.key) })
 	for i, e := range entries {
 		depth := c.depth.In(f)
-		v, err := c.Single(f.Value, depth, e.value)
+		v, err := values.Single(f.Value, depth, e.value)
 		if i > 0 && entries[i-1].key == e.key {
 			err = errs.New(errs.ErrValue, "the key is given twice")
 		}

@@ -25,6 +25,20 @@ type Converter struct {
 	// Unwrap returns the content of package dynamic's own types, and a Value
 	// with no Field for anything else.
 	Unwrap func(any) (tree.Value, error)
+
+	// inMap is set below a Go map. Such a map has often been JSON, in which bytes are base64.
+	inMap bool
+	// keepZeros makes a message have a record for each zero that is spelt out, which a
+	// field without presence would omit. See Spelt.
+	keepZeros bool
+}
+
+// belowMap returns the converter for the values of a Go map.
+func (c *Converter) belowMap() *Converter {
+	if c.inMap {
+		return c
+	}
+	return &Converter{Unwrap: c.Unwrap, inMap: true, keepZeros: c.keepZeros}
 }
 
 // Single converts one value of f. The depth is the one that the value will have.
@@ -46,7 +60,7 @@ func (c *Converter) Single(f *wire.Field, depth wire.Depth, value any) (v tree.V
 func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	switch x := value.(type) {
 	case string:
-		return text(f, x, value)
+		return c.goString(f, x, value)
 	case int:
 		return signed(f, int64(x), value)
 	case int32:
@@ -77,7 +91,7 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	case x.Kind() == reflect.Bool && f.Class == wire.Bool:
 		return boolean(x.Bool()), nil
 	case x.Kind() == reflect.String:
-		return text(f, x.String(), value)
+		return c.goString(f, x.String(), value)
 	case errs.IsBytes(reflect.TypeOf(value)) && f.Enum == nil:
 		if err := wire.CheckSize(int64(x.Len())); err != nil {
 			return tree.Value{}, err
@@ -168,6 +182,13 @@ func float(f *wire.Field, x float64, given any) (tree.Value, error) {
 		return tree.Value{}, errs.New(errs.ErrValue, "%g does not fit in float", x)
 	}
 	return tree.Value{Bits: uint64(math.Float32bits(float32(x)))}, nil
+}
+
+func (c *Converter) goString(f *wire.Field, s string, given any) (tree.Value, error) {
+	if c.inMap && f.Class == wire.Bytes && s != "" {
+		return tree.Value{}, errs.New(errs.ErrValue, "in a Go map, a string for bytes could be base64 or the bytes themselves. Give a []byte")
+	}
+	return text(f, s, given)
 }
 
 func text(f *wire.Field, s string, given any) (tree.Value, error) {

@@ -1,7 +1,6 @@
 package coerce
 
 import (
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -123,37 +122,6 @@ func sameLetters(a, b string) bool {
 		}
 		a, b = a[1:], b[1:]
 	}
-}
-
-func (c *Converter) fromStruct(t *wire.Table, depth wire.Depth, s reflect.Value) ([]byte, error) {
-	fields := fieldSet{Converter: c, depth: depth}
-	for _, m := range Members(s.Type()) {
-		f, err := m.Field(t)
-		if err != nil {
-			return nil, err
-		}
-		// The error is a nil pointer to an embedded struct.
-		if value, absent := s.FieldByIndexErr(m.Index); absent == nil && !isUnset(f, value) {
-			if err := fields.add(f, m.Name, value.Interface()); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return assemble(t, depth, fields.all)
-}
-
-// isUnset reports whether a member's value leaves its field unset. Go's zero value does,
-// unless the field is required or would then read as something else.
-func isUnset(f *wire.Field, value reflect.Value) bool {
-	switch kind := value.Kind(); {
-	case !value.IsZero() || value.CanFloat() && math.Signbit(value.Float()):
-		return false
-	case kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map:
-		return true
-	case f.Enum != nil && kind == reflect.String:
-		return true
-	}
-	return f.Desc.Cardinality() != protoreflect.Required && f.DefaultBits == 0 && len(f.DefaultBytes) == 0
 }
 
 // indirect returns what a pointer points to, unless the pointer is itself a message, a

@@ -194,6 +194,9 @@ func appendVarint(out []byte, x uint64) []byte {
 	return append(out, byte(x))
 }
 
+// KeepsZeros reports whether KeepZeros applies at the place being read.
+func (r *Reader) KeepsZeros() bool { return r.KeepZeros && r.payloads == 0 }
+
 // Number appends a number of the member: as a record, or bare if the member is
 // packed. A zero that has no presence is left out.
 func (r *Reader) Number(m *Member, bits uint64) {
@@ -201,7 +204,7 @@ func (r *Reader) Number(m *Member, bits uint64) {
 	out := r.Out
 	switch {
 	case m.Packed:
-	case m.Omits(bits, nil):
+	case m.Omits(bits, nil) && !r.KeepsZeros():
 		return
 	default:
 		out = appendVarint(out, uint64(m.tag))
@@ -221,7 +224,7 @@ func (r *Reader) Number(m *Member, bits uint64) {
 
 // Bytes appends a record of a string or bytes, unless it is empty and has no presence.
 func (r *Reader) Bytes(m *Member, data []byte) {
-	if !m.Omits(0, data) {
+	if !m.Omits(0, data) || r.KeepsZeros() {
 		r.Reserve(len(data))
 		r.Out = append(appendVarint(appendVarint(r.Out, uint64(m.tag)), uint64(len(data))), data...)
 	}
@@ -250,7 +253,7 @@ func (r *Reader) End(m *Member, body int) {
 		r.Out = append(r.Out, make([]byte, more)...)
 		copy(r.Out[body+more:], r.Out[body:body+size])
 		binary.PutUvarint(r.Out[body-1:], uint64(size))
-	case size == 0 && (m.Packed || m.Omits(0, nil)):
+	case size == 0 && (m.Packed || m.Omits(0, nil) && !r.KeepsZeros()):
 		r.Out = r.Out[:body-1-protowire.SizeVarint(uint64(m.packedTag))]
 	default:
 		r.Out[body-1] = byte(size)

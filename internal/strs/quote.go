@@ -105,13 +105,13 @@ func AppendEscaped(out []byte, s string, text bool) []byte {
 	return append(out, s[from:]...)
 }
 
-// Unquote reads the double-quoted string at the start of s. It returns the
+// Unquote reads the string at the start of s, whose first byte is its quote. It returns the
 // string and how much of s it took, or an error and where in s it is.
 func Unquote(s string) (string, int, error) {
 	var out []byte
 	for i := 1; i < len(s); {
 		switch s[i] {
-		case '"':
+		case s[0]:
 			return string(out), i + 1, nil
 		case '\\':
 			value, size := Unescape(s[i+1:])

@@ -34,6 +34,13 @@ func (t *Table) EqualityKey(b []byte) []byte {
 	return c.Out.Bytes()
 }
 
+// Regular returns the message b in regular form. The payload of an Any stays as it is.
+func (t *Table) Regular(b []byte, depth Depth) []byte {
+	var c Canonical
+	c.Message(t, b, depth)
+	return c.Out.Bytes()
+}
+
 // WithoutUnknown returns the message b in regular form without its unknown fields,
 // or b itself if it has none.
 func (t *Table) WithoutUnknown(b []byte, depth Depth) []byte {

@@ -105,6 +105,9 @@ func (r *reader) unknown(frame *encoding.Frame, name string, at int) {
 func (r *reader) field(frame *encoding.Frame, m *encoding.Member, at int) {
 	switch c := r.peek(); {
 	case c == 'n' && !m.HoldsNull() && r.word("null"):
+		if r.KeepsZeros() {
+			r.Fail(at, errs.New(errs.ErrValue, "in a merge, null could mean to clear the field or to leave it. Leave the field out, or clear it in a write of its own"))
+		}
 	case m.IsMap():
 		r.entries(frame.Names, m, true)
 	case m.Repeated:

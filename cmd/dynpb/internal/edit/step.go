@@ -2,12 +2,9 @@ package edit
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
@@ -58,7 +55,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	r := s.reader
 	out = &step{Edit: e}
 	if e.Verb == Merge {
-		out.value, err = r.Message(e.Arg, typ, s.Output.Name, s.Output.InPlace)
+		out.value, err = r.Document(e.Arg, typ, s.Output.Name, s.Output.InPlace)
 		return out, err
 	}
 	expr, text, hasValue := e.Arg, "", false
@@ -83,8 +80,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
-		out.value = dynamic.Literal(text, r.FormatOptions(true)...)
-		warnOfLiteral(r, e, out.path.Prototype, text)
+		out.value = dynamic.Literal(text, append(r.FormatOptions(true), dynamic.Quotes())...)
 		number, _ := strconv.ParseInt(text, 10, 64)
 		out.mayBeZigZag = number < 0 && e.Verb == Set && r.IsUntyped(typ) && !strings.HasSuffix(expr, ")")
 	}
@@ -101,26 +97,6 @@ func cutIndex(path string) (list string, index int, ok bool) {
 	list, subscript, after, _ := strs.CutLastSubscript(path)
 	index, err := strconv.Atoi(subscript)
 	return list, index, err == nil && index >= 0 && after == ""
-}
-
-var (
-	singleQuoted = regexp.MustCompile(`^(\[\s*)?'[^']*'\s*($|[,\]])`)
-	bareList     = regexp.MustCompile(`^\[[^"]*,[^"]*\]$`)
-)
-
-// warnOfLiteral warns if text, which is for a place like v, may not mean what it seems to.
-func warnOfLiteral(r *feed.Reader, e Edit, v dynamic.Value, text string) {
-	if v.Kind() == protoreflect.StringKind && singleQuoted.MatchString(text) {
-		r.Console.WarnOncef("in %v, the single quotes are part of the text; only double quotes are taken off", e)
-	}
-	if v.Kind() == protoreflect.StringKind && v.IsList() && e.Verb == Add && bareList.MatchString(text) {
-		r.Console.WarnOncef("%v adds one string, with its brackets; to add several, put each in double quotes", e)
-	}
-	if name, ok := r.Base64Field(v); ok {
-		for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(`[],"`, c) }) {
-			r.WarnIfEncoded(strings.TrimSpace(word), name)
-		}
-	}
 }
 
 func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*updater, error) {

@@ -51,11 +51,25 @@ func (r *Reader) Bytes(name string) ([]byte, error) {
 
 // Message returns the one message in a file, for a command that writes to output,
 // in place or not. The flags that describe the input do not apply.
-func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (message *dynamic.Message, err error) {
+func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (*dynamic.Message, error) {
+	it, _, err := r.operand(name, typ, output, inPlace)
+	return it.Message, err
+}
+
+// Document is Message as a [dynamic.Document], which has the zeros that the file spells out.
+func (r *Reader) Document(name string, typ *dynamic.Type, output string, inPlace bool) (any, error) {
+	it, format, err := r.operand(name, typ, output, inPlace)
+	if err != nil {
+		return nil, err
+	}
+	return dynamic.Document(format, it.Record.Data, r.FormatOptions(true)...), nil
+}
+
+func (r *Reader) operand(name string, typ *dynamic.Type, output string, inPlace bool) (it Item, format dynamic.Format, err error) {
 	r.operands.Store(name, true)
 	f, err := r.open(name, input.Options{MaxSize: r.Input.MaxSize}, typ)
 	if err != nil {
-		return nil, err
+		return it, format, err
 	}
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
 	err = input.Guard(func() error {
@@ -72,11 +86,10 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace 
 		}
 		if err == nil {
 			rec.Data = bytes.Clone(rec.Data) // to outlast the file
-			it := Item{Record: rec}
+			it = Item{Record: rec}
 			err = (&pass{Feed: f}).decodeItem(typ, &it)
-			message = it.Message
 		}
 		return err
 	}, f.Source)
-	return message, errors.Join(err, f.Close())
+	return it, f.Format, errors.Join(err, f.Close())
 }

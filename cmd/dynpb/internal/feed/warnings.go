@@ -4,7 +4,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // This file has the warnings of a path or a value that may not mean what it seems to.
@@ -35,14 +34,5 @@ func (r *Reader) Warner(rec *input.Record, sink *Sink) console.Warnf {
 		if format := "%v: " + format; !r.Console.Said(format) {
 			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, args...)...) })
 		}
-	}
-}
-
-// WarnIfEncoded warns if text, which is given for the bytes field of the name, seems to
-// spell its bytes rather than be them.
-func (r *Reader) WarnIfEncoded(text, field string) {
-	if spelling := strs.LooksEncoded(text); spelling != "" {
-		r.Console.WarnOncef("%s looks like %s, but bytes are taken as they stand\n"+
-			"  With --hex %s they are read and printed as hex. If text is meant, add .as(string) to the path.", strs.Brief(text), spelling, field)
 	}
 }
