@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -39,6 +40,11 @@ func assignProto(to reflect.Value, v *tree.Value) error {
 	case reflect.TypeFor[proto.Message](), reflect.TypeFor[*Builder]():
 		to.Set(reflect.ValueOf(messageOf(*v).ToBuilder()))
 		return nil
+	}
+	if err := encoding.CheckNoneKept(v); err != nil {
+		return err
+	}
+	switch to.Type() {
 	case reflect.TypeFor[*dynamicpb.Message]():
 		to.Set(reflect.ValueOf(reflected.Decode(v)))
 		return nil

@@ -19,7 +19,7 @@ import (
 //
 // Missing required fields are an error, unless [AllowPartial] is given.
 // [DiscardUnknown], [MaxDepth] and [MaxSize] apply too, as does [Salvage] to binary,
-// and [AllErrors], [KeepLayout], [Hex] and [AllowUnresolved] to documents.
+// and [AllErrors], [KeepLayout], [SkipReserved], [Hex] and [AllowUnresolved] to documents.
 func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))
@@ -126,7 +126,7 @@ func readDocument(t *wire.Table, read documentReader, src []byte, s *settings) e
 	keeping := options
 	keeping.DiscardUnknown, keeping.AllErrors = false, false
 	if result := read(t, src, s.top(), keeping); result.OK {
-		result.Data = t.WithoutUnknown(result.Data, s.top())
+		result.Data = encoding.WithoutUnknown(t, result.Data, s.top())
 		return result
 	}
 	options.KeepLayout = false

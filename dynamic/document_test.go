@@ -7,10 +7,14 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/schema"
 )
 
 func TestErrorsSayWhatWasExpected(t *testing.T) {
@@ -244,15 +248,69 @@ func TestInsertingIntoAKeptDocumentCopiesNoList(t *testing.T) {
 	}
 }
 
-func TestAnIntegerThatIsNoDoubleIsNotRoundedElsewhere(t *testing.T) {
-	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(`{"extra": {"id": 12345678901234567890}}`), dynamic.KeepLayout()))
-	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text} {
-		if _, err := m.Encode(format, dynamic.Canonical()); !errors.Is(err, dynamic.ErrValue) {
+func TestAnIntegerThatIsNoDoubleKeepsItsDigitsOrIsRefused(t *testing.T) {
+	const document, id = `{"extra": {"id": 9007199254740993}}`, `extra.fields["id"]`
+	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(document), dynamic.KeepLayout()))
+	copied := must(m.Type().NewBuilder().SetField("extra", must(m.GetField("extra"))).Build())
+	for _, format := range []dynamic.Format{dynamic.Binary, dynamic.Text} {
+		if _, err := copied.Encode(format); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%v gives %v", format, err)
 		}
-		if _, err := m.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil {
+		if _, err := copied.Encode(format, dynamic.DiscardUnknown()); err != nil {
 			t.Errorf("%v with DiscardUnknown gives %v", format, err)
 		}
+	}
+	if got, err := dynamic.Get[*structpb.Struct](m, "extra"); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("generated code gets %v, %v", got, err)
+	}
+	for _, c := range []struct {
+		from *dynamic.Builder
+		want string
+	}{
+		{copied.ToBuilder(), `{"extra":{"id":9007199254740993}}`},
+		{m.ToBuilder().SetField(`extra.fields["b"]`, must(m.GetField(id))), `{"extra": {"id": 9007199254740993, "b": 9007199254740993}}`},
+		{m.ToBuilder().SetField(id, 9007199254740992), `{"extra": {"id": 9007199254740992}}`},
+		{m.ToBuilder().SetField(id+".number_value", 9007199254740992), `{"extra": {"id": 9007199254740992}}`},
+		{copied.ToBuilder().SetField(id+".number_value", 5), `{"extra":{"id":5}}`},
+	} {
+		for _, option := range []dynamic.Option{{}, dynamic.DiscardUnknown()} {
+			if got, err := must(c.from.Build()).Encode(dynamic.JSON, option); string(got) != c.want {
+				t.Errorf("got %s, %v, want %s", got, err, c.want)
+			}
+		}
+	}
+}
+
+func TestUnreadTextIsNoFieldOfItsOwn(t *testing.T) {
+	const document = `later: 1 items { state: NEWER } detail { [x/shop.Item] { sku: "a" later: 2 } }`
+	m := must(typeNamed("Order").Decode(dynamic.Text, []byte(document), dynamic.KeepLayout()))
+	if want := reference(m.Type(), `items {} detail { [x/shop.Item] { sku: "a" } }`); !proto.Equal(m.Proto(), want) {
+		t.Errorf("Proto gives %v", m.Proto())
+	}
+	if got, err := dynamic.Get[*dynamicpb.Message](m, "."); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("Get gives %v, %v", got, err)
+	}
+	if unknown := append(m.UnknownFields(), m.ToBuilder().ProtoReflect().GetUnknown()...); len(unknown) > 0 {
+		t.Errorf("the unknown fields are %q", unknown)
+	}
+	if text := m.String(); strings.Contains(text, "19999") || !strings.Contains(text, "(unread)") {
+		t.Errorf("String gives %s", text)
+	}
+}
+
+func TestAReservedNameIsDroppedOnlyOnRequest(t *testing.T) {
+	set := must((&schema.Loader{FS: fstest.MapFS{"c.proto": {Data: []byte(`syntax = "proto3"; message C { reserved "limit"; string name = 1; }`)}}, Paths: []string{"c.proto"}}).Load(t.Context()))
+	typ, document := must(dynamic.NewResolver(set.Files()...).Type("C")), []byte("name: \"a\"\nlimit: 5\n")
+	if _, err := typ.Decode(dynamic.Text, document); !errors.Is(err, dynamic.ErrUnknownField) || !strings.Contains(err.Error(), "reserved") {
+		t.Errorf("got %v", err)
+	}
+	for _, option := range []dynamic.Option{dynamic.SkipReserved(), dynamic.DiscardUnknown()} {
+		if got := must(typ.Decode(dynamic.Text, document, option)).String(); got != "name: \"a\"\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+	if _, err := typ.Decode(dynamic.Text, []byte("other: 5"), dynamic.SkipReserved()); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("a name that is not reserved gives %v", err)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
-	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // KeepLayout lets Decode keep its JSON or text with the message, and with what is built
@@ -48,20 +48,13 @@ func styleTally(d *encoding.Document, option flag) encoding.Tally {
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
-	if m.origins == nil {
-		return encode(w, m.value(), format, s)
-	}
-	v, d := m.value(), m.origins.Document
-	switch {
-	case s.keepsLayout(d, format):
-	case d.Rounded && !s.has(discardUnknown):
-		return nil, errs.New(ErrValue, "a google.protobuf.Value has an integer that its double would change, which only the layout of its own document can hold").Lifted("DiscardUnknown")
-	default:
+	v := m.value()
+	if m.origins == nil || !s.keepsLayout(m.origins.Document, format) {
 		return encode(w, v, format, s)
 	}
 	data := v.Bytes()
 	if s.has(discardUnknown) {
-		data = v.Table().WithoutUnknown(data, v.Depth)
+		data = encoding.WithoutUnknown(v.Table(), data, v.Depth)
 	}
 	out, err := layout.Splice(m.origins, v.Table(), data, v.Depth, s.printing())
 	switch {
@@ -86,4 +79,12 @@ func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
 		return s.has(option) && styleTally(d, option) < 0
 	})
 	return format == JSON && !against && !s.has(pretty|emitDefaults) && slices.Equal(s.hex, d.Options.Hex)
+}
+
+// withoutKept returns the message v without the text that KeepLayout has left unread.
+func withoutKept(v *tree.Value) *tree.Value {
+	if encoding.CheckNoneKept(v) == nil {
+		return v
+	}
+	return new(tree.Root(v.Table(), encoding.WithoutKept(v.Table(), v.Bytes(), v.Depth), v.Depth))
 }

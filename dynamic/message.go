@@ -227,10 +227,11 @@ func (m *Message) Hash() uint64 {
 
 // Proto returns a copy that shares nothing with m, for libraries that take a
 // proto.Message. dynamicpb cannot hold a signalling float32 NaN, so that
-// becomes a quiet one.
+// becomes a quiet one. Nor can it hold the text that [KeepLayout] has left unread, which
+// is left out. [Get] of "." as a *dynamicpb.Message fails on that.
 func (m *Message) Proto() *dynamicpb.Message {
 	if m.value() == nil {
 		return nil
 	}
-	return reflected.Decode(m.value())
+	return reflected.Decode(withoutKept(m.value()))
 }

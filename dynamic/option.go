@@ -60,6 +60,7 @@ const (
 	allowUnresolved
 	allErrors
 	keepLayout
+	skipReserved
 	redact
 	quotes
 )
@@ -81,9 +82,8 @@ func AllowMissing() Option { return Option{flag: allowMissing} }
 // whole. Its error then joins an [*Error] for each, in the document's order, and comes
 // with the message of what could be read, if the reading reached the end.
 //
-// The errors also list what is otherwise passed over in silence: a reserved name in
-// text, and all that [KeepLayout] keeps unread. With KeepLayout there is a message
-// only if that is all they list.
+// With [KeepLayout] the errors also list what that keeps unread, and there is a
+// message only if that is all they list.
 func AllErrors() Option { return Option{flag: allErrors} }
 
 // AllowUnresolved lets JSON carry an Any whose type the schema lacks, as
@@ -95,11 +95,15 @@ func AllowUnresolved() Option { return Option{flag: allowUnresolved} }
 // is in use. That includes strings.
 func Lend() Option { return Option{flag: lend} }
 
-// DiscardUnknown drops what the schema does not know: unknown names when
+// DiscardUnknown drops what the schema does not know: unknown and reserved names when
 // decoding JSON or text, and unknown fields otherwise. Binary that has any is
 // rewritten as under [Canonical]. In JSON input, an Any of an unknown type keeps
 // only its URL, and an integer in a Struct may be rounded to a double.
 func DiscardUnknown() Option { return Option{flag: discardUnknown} }
+
+// SkipReserved lets Decode drop a field of text whose name the type has reserved, as
+// protoc and the specification do. Other unknown names are still errors.
+func SkipReserved() Option { return Option{flag: skipReserved} }
 
 // MaxDepth sets how many levels of messages may lie below the decoded one, from
 // 0 to 10,000. The default is 100. A map's entry and the payload of an Any or
@@ -182,7 +186,7 @@ func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 func (s *settings) reading() encoding.ReadOptions {
 	return encoding.ReadOptions{
 		DiscardUnknown: s.has(discardUnknown), AllowUnresolved: s.has(allowUnresolved),
-		KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
+		SkipReserved: s.has(skipReserved), KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
 	}
 }
 

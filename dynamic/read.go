@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -124,7 +125,7 @@ func unknownFields(r MessageOrBuilder) []byte {
 	if err != nil {
 		return nil
 	}
-	return v.Unknown()
+	return encoding.WithoutKept(v.Table(), v.Unknown(), v.Depth)
 }
 
 func missingRequired(r MessageOrBuilder) []string {

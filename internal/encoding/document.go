@@ -13,10 +13,8 @@ type Document struct {
 	// Shadowed holds, in order, the offset of each entry in text that a later one with
 	// the same key overrides.
 	Shadowed []int
-	// Rounded is set if Data has a double for an integer that is not one.
-	Rounded bool
-	Style   Style
-	Options ReadOptions
+	Style    Style
+	Options  ReadOptions
 }
 
 // Style tallies the choices that the writer of some JSON made. A count is positive

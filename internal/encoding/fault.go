@@ -135,9 +135,10 @@ func (r *Reader) Mismatch(at int, what string) {
 func ValueOf(f *wire.Field) string { return "a value of type " + f.TypeName() }
 
 // Unknown deals with the member from the offset to Pos, which the schema has no
-// place for. It is kept, discarded or a fault. why says what is unknown, at whyAt.
-func (r *Reader) Unknown(f *Frame, at, whyAt int, why func() *errs.Error) {
-	r.Keep(f, at)
+// place for. It is kept, discarded or a fault. why says what is unknown, at whyAt. m is
+// the field that it names, or nil.
+func (r *Reader) Unknown(f *Frame, m *Member, at, whyAt int, why func() *errs.Error) {
+	r.Keep(f, m, at)
 	if !r.stopped && !r.DiscardUnknown && (r.AllErrors || !r.KeepLayout) {
 		r.PassOver(whyAt, why())
 	}
@@ -151,14 +152,6 @@ func (r *Reader) PassOver(at int, why *errs.Error) {
 		r.remark(at, why)
 	case !r.DiscardUnknown:
 		r.Fail(at, why)
-	}
-}
-
-// Reserved is Unknown for a reserved name in text format, which is no fault.
-func (r *Reader) Reserved(f *Frame, at int, name string) {
-	r.Keep(f, at)
-	if !r.DiscardUnknown {
-		r.remark(at, errs.New(errs.ErrUnknownField, "%s has no field %s any more: the name is reserved", f.Names.Table.Name(), strs.Brief(name)))
 	}
 }
 
@@ -191,6 +184,9 @@ func (r *Reader) NoField(t *wire.Table, name string) *errs.Error {
 func noField(t *wire.Table, name string, json bool) *errs.Error {
 	if desc := t.Desc.Fields().ByName(protoreflect.Name(name)); desc != nil && t.Field(desc.Number()) == nil {
 		return errs.New(errs.ErrMalformed, "the type of the field %s is unresolved", name)
+	}
+	if t.Desc.ReservedNames().Has(protoreflect.Name(name)) {
+		return errs.New(errs.ErrUnknownField, "%s has no field %s any more: the name is reserved", t.Name(), strs.Brief(name)).Lifted("DiscardUnknown")
 	}
 	var names []string
 	for _, f := range t.Fields {

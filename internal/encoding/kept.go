@@ -2,8 +2,11 @@ package encoding
 
 import (
 	"bytes"
+	"encoding/json"
 	"iter"
 	"math"
+	"slices"
+	"strconv"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -14,61 +17,133 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A member that KeepLayout keeps without reading it becomes an unknown field, so that
-// edits treat it as they do those of binary. No schema may declare its number. It holds
-// the label, which tells it from real data, and then the member as it was written.
+// Text that KeepLayout keeps without reading it becomes an unknown record, so that it moves with
+// its message as the unknown fields of binary do. The record holds a label, which tells it from
+// real data, and then the text as it was written. There are three kinds:
+//
+//	what is kept                      number            label and text
+//	a name that the schema lacks      keptNumber        memberLabel, name and value
+//	a name that an enum lacks         that of its field memberLabel, name and value
+//	an integer that no double holds   number_value's    digitsLabel, digits
+//
+// No output may pass such a record off as data: see CheckNoneKept and WithoutKept.
 const (
-	keptNumber = protowire.LastReservedNumber
-	keptLabel  = "unread by dynpb: "
+	// keptNumber is one that no schema may declare.
+	keptNumber  = protowire.LastReservedNumber
+	keptLabel   = "unread by dynpb"
+	memberLabel = keptLabel + ": "
+	digitsLabel = keptLabel + ", digits: "
 )
 
-// anyKept is set once the process has kept a member. One can be copied into any message,
+// anyKept is set once the process has kept some text. That can be copied into any message,
 // and this spares all other programs the search for it.
 var anyKept atomic.Bool
 
-// Keep adds the member that runs from the offset to Pos as an unknown field, under
-// KeepLayout.
-func (r *Reader) Keep(f *Frame, at int) {
+// Keep adds the member that runs from the offset to Pos as an unknown record, under
+// KeepLayout. m is the field that it names, or nil.
+func (r *Reader) Keep(f *Frame, m *Member, at int) {
 	if !r.KeepLayout || r.stopped {
 		return
 	}
-	anyKept.Store(true)
+	number := keptNumber
+	if m != nil {
+		number = m.Number
+	}
 	r.push(f, -1, math.MaxInt32, at)
-	size := len(keptLabel) + r.Pos - at
-	r.Reserve(size)
-	r.Out = protowire.AppendVarint(protowire.AppendTag(r.Out, keptNumber, protowire.BytesType), uint64(size))
-	r.Out = append(append(r.Out, keptLabel...), r.Src[at:r.Pos]...)
+	r.appendKept(number, memberLabel, at)
 	r.kept = append(r.kept, at)
 }
 
-// keptIn returns the member that a record of b holds, if it holds one.
-func keptIn(b []byte, r *wire.Record) (member []byte, ok bool) {
-	member, ok = bytes.CutPrefix(b[r.Body:r.Stop], []byte(keptLabel))
-	return member, ok && len(member) > 0 && r.Number() == keptNumber && r.Type() == protowire.BytesType
+// KeepDigits adds the integer from the offset to Pos, beside the double that m has for it.
+func (r *Reader) KeepDigits(m *Member, at int) { r.appendKept(m.Number, digitsLabel, at) }
+
+func (r *Reader) appendKept(number protowire.Number, label string, at int) {
+	anyKept.Store(true)
+	size := len(label) + r.Pos - at
+	r.Reserve(size)
+	r.Out = protowire.AppendVarint(protowire.AppendTag(r.Out, number, protowire.BytesType), uint64(size))
+	r.Out = append(append(r.Out, label...), r.Src[at:r.Pos]...)
+}
+
+// keptIn returns the text that a record of the message b has kept under a label, or nil.
+func keptIn(t *wire.Table, b []byte, r *wire.Record, label string) []byte {
+	text, ok := bytes.CutPrefix(b[r.Body:r.Stop], []byte(label))
+	if !ok || len(text) == 0 || r.Type() != protowire.BytesType || !anyKept.Load() || t.FieldOf(b, r) != nil {
+		return nil
+	}
+	return text
 }
 
 // Kept yields the members that KeepLayout has kept in the message b, as they were written.
-func Kept(b []byte) iter.Seq[[]byte] {
+func Kept(t *wire.Table, b []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for r := range wire.Records(b) {
-			if member, ok := keptIn(b, r); ok && !yield(member) {
+			if member := keptIn(t, b, r, memberLabel); member != nil && !yield(member) {
 				return
 			}
 		}
 	}
 }
 
-func onlyKept(t *wire.Table, b []byte) bool {
+// Unread reports whether the document of the message b has a value for f that could not be read.
+func Unread(f *wire.Field, b []byte) bool {
+	if !anyKept.Load() || f.Parent == nil {
+		return false
+	}
+	for r := range wire.Records(b) {
+		if r.Number() == f.Number && keptIn(f.Parent, b, r, keptLabel) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// UnknownName returns the name that people see for an unknown record with these contents.
+func UnknownName(number protowire.Number, contents []byte) string {
+	if anyKept.Load() && bytes.HasPrefix(contents, []byte(keptLabel)) {
+		return "(unread)"
+	}
+	return strconv.Itoa(int(number))
+}
+
+// KeptDigits returns the integer that the google.protobuf.Value b was read from, if it still has
+// the double that is nearest to that. rest is b without the digits.
+func KeptDigits(t *wire.Table, b []byte) (digits, rest []byte) {
+	if t.WellKnown != wire.JSONValue || !anyKept.Load() {
+		return nil, b
+	}
+	for r := range wire.Records(b) {
+		if text := keptIn(t, b, r, digitsLabel); text != nil {
+			digits, rest = text, slices.Concat(b[:r.Start], b[r.End:])
+		}
+	}
+	if digits == nil {
+		return nil, b
+	}
+	bits, _, set := t.Fields[1].Read(b)
+	x, err := strconv.ParseFloat(string(digits), 64)
+	if !set || err != nil || math.Float64bits(x) != bits || !json.Valid(digits) {
+		return nil, rest
+	}
+	return digits, rest
+}
+
+// OnlyDigits reports whether the unknown records of the message b are all kept digits, which hide no field.
+func OnlyDigits(t *wire.Table, b []byte) bool { return onlyLabelled(t, b, digitsLabel) }
+
+func onlyKept(t *wire.Table, b []byte) bool { return onlyLabelled(t, b, memberLabel) }
+
+func onlyLabelled(t *wire.Table, b []byte, label string) bool {
 	unknown := t.AppendUnknown(nil, b)
 	for r := range wire.Records(unknown) {
-		if _, ok := keptIn(unknown, r); !ok {
+		if keptIn(t, unknown, r, label) == nil {
 			return false
 		}
 	}
 	return true
 }
 
-// CheckOnlyKept fails if the message b has unknown fields that KeepLayout did not make.
+// CheckOnlyKept fails if the message b has unknown fields other than kept members.
 func CheckOnlyKept(t *wire.Table, b []byte) error {
 	if onlyKept(t, b) {
 		return nil
@@ -76,7 +151,7 @@ func CheckOnlyKept(t *wire.Table, b []byte) error {
 	return unknownError(t, b)
 }
 
-// CheckNoneKept fails if there is a kept member anywhere in the message v, whose binary
+// CheckNoneKept fails if there is kept text anywhere in the message v, whose binary
 // encoding would pass that off as data.
 func CheckNoneKept(v *tree.Value) error {
 	if !anyKept.Load() {
@@ -98,13 +173,18 @@ func findKept(v tree.Value) error {
 	return nil
 }
 
-// KeptError returns the error for the first kept member of the message b, or nil.
+// KeptError returns the error for the first text that the message b has kept, or nil.
 func KeptError(t *wire.Table, b []byte) error {
-	for member := range Kept(b) {
-		// Only the name is quoted, since what the schema does not know may be secret.
-		name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]
-		return errs.New(errs.ErrUnknownField, "%s has an unread %s, which only the layout of its own document can hold",
-			t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown")
+	for r := range wire.Records(b) {
+		if isDigits(t, b, r) {
+			return errs.New(errs.ErrValue, "a google.protobuf.Value has an integer that its double would change, which only JSON can hold").Lifted("DiscardUnknown")
+		}
+		if member := keptIn(t, b, r, memberLabel); member != nil {
+			// Only the name is quoted, since what the schema does not know may be secret.
+			name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]
+			return errs.New(errs.ErrUnknownField, "%s has an unread %s, which only the layout of its own document can hold",
+				t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown")
+		}
 	}
 	return nil
 }

@@ -142,8 +142,8 @@ func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool)
 }
 
 func unknownError(t *wire.Table, b []byte) error {
-	if onlyKept(t, b) {
-		return KeptError(t, b)
+	if err := KeptError(t, b); err != nil {
+		return err
 	}
 	const maxListed = 8
 	var numbers []string

@@ -26,9 +26,8 @@ type Reader struct {
 	Out []byte
 	// Faults holds what is wrong so far, with paths from the message being read.
 	Faults []Fault
-	// Style is tallied only under KeepLayout, and Rounded set.
-	Style   Style
-	Rounded bool
+	// Style is tallied only under KeepLayout.
+	Style Style
 
 	// dropped is set once AllErrors has gone on past a fault.
 	json, stopped, dropped bool
@@ -109,7 +108,7 @@ func (r *Reader) Finish(t *wire.Table) (result Result) {
 			slices.Sort(r.shadowed)
 			result.Document = &Document{
 				JSON: r.json, Source: r.Src, Data: result.Data, Kept: r.kept, Shadowed: r.shadowed,
-				Rounded: r.Rounded, Style: r.Style, Options: r.ReadOptions,
+				Style: r.Style, Options: r.ReadOptions,
 			}
 		}
 	}

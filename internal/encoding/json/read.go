@@ -98,7 +98,7 @@ func (r *reader) members(names *encoding.Names, payload bool) {
 
 func (r *reader) unknown(frame *encoding.Frame, name string, at int) {
 	r.skip()
-	r.Unknown(frame, at, at, func() *errs.Error { return r.NoField(frame.Names.Table, name) })
+	r.Unknown(frame, nil, at, at, func() *errs.Error { return r.NoField(frame.Names.Table, name) })
 }
 
 // field reads the value of a whole field, whose name is at the offset.
@@ -115,7 +115,7 @@ func (r *reader) field(frame *encoding.Frame, m *encoding.Member, at int) {
 	case m.Enum != nil && c == '"':
 		valueAt := r.Pos
 		if name, ok := r.enumName(m); !ok {
-			r.Unknown(frame, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, name) })
+			r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, name) })
 		}
 	default:
 		r.value(m)

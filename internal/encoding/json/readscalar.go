@@ -217,7 +217,7 @@ func decodeBase64(out, text []byte) ([]byte, error) {
 
 // checkExact refuses an integer in a google.protobuf.Value that its double x would
 // turn into another, as happens to ids in free-form JSON. It runs from the offset to Pos.
-func (r *reader) checkExact(x float64, at int) {
+func (r *reader) checkExact(m *encoding.Member, x float64, at int) {
 	text := strs.UnsafeString(r.Src[at:r.Pos])
 	if strings.ContainsAny(text, ".eE") {
 		return
@@ -225,7 +225,7 @@ func (r *reader) checkExact(x float64, at int) {
 	switch printed := strconv.FormatFloat(x, 'f', -1, 64); {
 	case printed == text || strconv.FormatFloat(x, 'f', 0, 64) == text:
 	case r.KeepLayout:
-		r.Rounded = true
+		r.KeepDigits(m, at)
 	default:
 		const maxShown = 200
 		r.Fail(at, errs.New(errs.ErrValue, "a google.protobuf.Value holds a double, which would turn %s into %s. Put it in quotes to keep it",

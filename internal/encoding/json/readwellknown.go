@@ -132,7 +132,7 @@ func (r *reader) freeValue(names *encoding.Names) {
 		r.Number(&kinds[number], bits)
 		const exactDigits = 15
 		if size > exactDigits && !r.DiscardUnknown {
-			r.checkExact(math.Float64frombits(bits), at)
+			r.checkExact(&kinds[number], math.Float64frombits(bits), at)
 		}
 	}
 }
@@ -266,7 +266,7 @@ func (r *reader) unresolved(names *encoding.Names, urlAt int, why *errs.Error) {
 			r.skipType(at, &typed)
 		} else {
 			r.skip()
-			r.Keep(&frame, at)
+			r.Keep(&frame, nil, at)
 		}
 	}
 	r.Close(&frame)

@@ -116,9 +116,14 @@ func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 			return err
 		}
 	}
+	digits, b := encoding.KeptDigits(t, b)
 	layout, err := p.Scan(t, b, depth, false)
 	if err != nil {
 		return err
+	}
+	if digits != nil {
+		p.Out = append(p.Out, digits...)
+		return nil
 	}
 	if t.WellKnown != wire.Ordinary {
 		return p.wellKnown(t, b, layout.Runs, depth)
@@ -147,13 +152,13 @@ func (p *writer) members(t *wire.Table, b []byte, runs []wire.Run, depth wire.De
 		}
 		empty = false
 	}
-	return p.kept(b, empty), nil
+	return p.kept(t, b, empty), nil
 }
 
 // kept writes the members that KeepLayout has kept in the message b, if it is to.
-func (p *writer) kept(b []byte, empty bool) (stillEmpty bool) {
+func (p *writer) kept(t *wire.Table, b []byte, empty bool) (stillEmpty bool) {
 	if p.EmitKept {
-		for member := range encoding.Kept(b) {
+		for member := range encoding.Kept(t, b) {
 			p.item(empty)
 			p.Out, empty = append(p.Out, member...), false
 		}

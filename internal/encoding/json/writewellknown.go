@@ -67,7 +67,7 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 		return err
 	}
 	if unread {
-		return p.unread(b, payload)
+		return p.unread(t, b, payload)
 	}
 	depth = depth.Below()
 	if inner.WellKnown != wire.Ordinary {
@@ -83,9 +83,9 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 }
 
 // unread finishes the object of b, an Any whose type the schema lacks.
-func (p *writer) unread(b, payload []byte) (err error) {
+func (p *writer) unread(t *wire.Table, b, payload []byte) (err error) {
 	// What was kept is the payload, as its document had it.
-	p.kept(b, false)
+	p.kept(t, b, false)
 	if p.AllowUnresolved && (len(payload) > 0 || !p.EmitKept) {
 		p.member(`"`+bytesName+`"`, false)
 		err = p.bytes(payload, false)

@@ -73,7 +73,7 @@ func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, a
 		index = m.names.JSON
 	}
 	kept := map[string]int{}
-	for member := range encoding.Kept(after) {
+	for member := range encoding.Kept(t, after) {
 		kept[string(member)]++
 	}
 	for i := range b.Items {
@@ -93,7 +93,7 @@ func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, a
 			}
 		}
 	}
-	for member := range encoding.Kept(after) {
+	for member := range encoding.Kept(t, after) {
 		if kept[string(member)] > 0 {
 			kept[string(member)]--
 			added = append(added, string(member))

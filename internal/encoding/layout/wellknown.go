@@ -14,6 +14,9 @@ import (
 // wellKnown changes the inside of an item whose type has a JSON form of its own. It
 // reports false if only the whole can be replaced.
 func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
+	if digits, _ := encoding.KeptDigits(t, c.before.data); digits != nil {
+		return s.integer(t, item, c)
+	}
 	before, after := t.Scan(c.before.data, nil), t.Scan(c.after.data, nil)
 	if after.Unknown || before.Unknown {
 		return false, s.checkUnread(t, c)
@@ -41,11 +44,21 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 	return false, nil
 }
 
+// integer is wellKnown for a google.protobuf.Value whose token is an integer that no double holds.
+func (s *splicer) integer(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
+	if c.place.field(t.Fields[1]).isWritten() {
+		_, c.after.data = encoding.KeptDigits(t, c.after.data) // those were the digits of the old number
+		return true, s.rewrite(t.Self, item, c.after, c.depth)
+	}
+	// The digits stay if they have only been discarded along with unknown fields.
+	return c.place == nil && sameMessage(t, c.before.data, c.after.data, c.depth), nil
+}
+
 // checkUnread refuses a write to the URL or the value of an Any that keeps its unread payload,
 // since only the whole of that can be written.
 func (s *splicer) checkUnread(t *wire.Table, c change) error {
 	isUnread := false
-	for member := range encoding.Kept(c.after.data) {
+	for member := range encoding.Kept(t, c.after.data) {
 		isUnread = isUnread || s.JSON || member[0] == '['
 	}
 	if t.WellKnown != wire.Any || !isUnread || !bytes.Equal(t.AppendUnknown(nil, c.after.data), t.AppendUnknown(nil, c.before.data)) {

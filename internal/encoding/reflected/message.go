@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -221,7 +222,7 @@ func Reset(of protoreflect.Message) {
 
 func (m *message) GetUnknown() protoreflect.RawFields {
 	s := m.now()
-	return s.value.Unknown()
+	return encoding.WithoutKept(m.table, s.value.Unknown(), s.value.Depth)
 }
 
 // SetUnknown reads a field that the type knows as that field, as the next decoder would.

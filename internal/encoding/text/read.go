@@ -215,9 +215,8 @@ func (r *reader) unknown(frame *encoding.Frame, name string, at int) {
 	case r.Stopped():
 	case t.WellKnown == wire.Any && name[0] == '[':
 		r.expandedAny(frame, name[1:len(name)-1], at)
-	case t.Desc.ReservedNames().Has(protoreflect.Name(name)):
+	case r.SkipReserved && !r.KeepLayout && t.Desc.ReservedNames().Has(protoreflect.Name(name)):
 		r.skip()
-		r.Reserved(frame, at, name)
 	default:
 		number, _ := strconv.Atoi(name)
 		known := t.Field(protoreflect.FieldNumber(number)) != nil
@@ -228,7 +227,7 @@ func (r *reader) unknown(frame *encoding.Frame, name string, at int) {
 			return
 		}
 		r.skip()
-		r.Unknown(frame, at, at, func() *errs.Error { return r.NoField(t, name) })
+		r.Unknown(frame, nil, at, at, func() *errs.Error { return r.NoField(t, name) })
 	}
 }
 
@@ -252,7 +251,7 @@ func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
 	switch {
 	case inner == nil && r.KeepLayout:
 		r.skip()
-		r.Keep(frame, at)
+		r.Keep(frame, nil, at)
 		r.PassOver(at, unresolved)
 	case inner == nil:
 		r.Fail(at, unresolved)
@@ -276,6 +275,6 @@ func (r *reader) keepEnumName(frame *encoding.Frame, m *encoding.Member, at int)
 		r.Pos = valueAt
 		return false
 	}
-	r.Unknown(frame, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, string(name)) })
+	r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, string(name)) })
 	return true
 }

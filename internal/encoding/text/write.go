@@ -104,7 +104,7 @@ func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 		}
 	}
 	if layout.Unknown && p.EmitKept {
-		for member := range encoding.Kept(b) {
+		for member := range encoding.Kept(t, b) {
 			p.Margin()
 			p.Out = append(append(p.Out, member...), '\n')
 		}
@@ -285,7 +285,8 @@ const guessedLevels = 10
 // unknown writes records by number, as protoc does.
 func (p *writer) unknown(b []byte, depth wire.Depth) error {
 	for r := range wire.Records(b) {
-		name, contents := strconv.Itoa(int(r.Number())), b[r.Body:r.Stop]
+		contents := b[r.Body:r.Stop]
+		name := encoding.UnknownName(r.Number(), contents)
 		if p.Mask {
 			p.masked(name)
 			continue

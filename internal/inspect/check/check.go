@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -34,7 +35,11 @@ func Message(v *tree.Value, yield func(error) bool) {
 			return
 		}
 		for record := range wire.Records(found.Unknown) {
-			if !report(found.Steps, errs.New(errs.ErrUnknownField, "%s", unknown(found.Table, record))) {
+			err := encoding.KeptError(found.Table, found.Unknown[record.Start:record.End])
+			if err == nil {
+				err = errs.New(errs.ErrUnknownField, "%s", unknown(found.Table, record))
+			}
+			if !report(found.Steps, err) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -189,13 +190,13 @@ func (c *Change) describeUnknown(options show.Options, arrow func(before, after 
 			parts = append(parts, "and "+strs.Number(len(numbers)-few)+" more")
 			break
 		}
-		texts := [2]string{"none", "none"}
+		name, texts := "", [2]string{"none", "none"}
 		for side, found := range byNumber[number] {
 			if found.group != nil {
-				texts[side] = show.BriefUnknown(found.group, options)
+				name, texts[side] = encoding.UnknownName(found.group.Number, found.group.First[0].Data), show.BriefUnknown(found.group, options)
 			}
 		}
-		parts = append(parts, fmt.Sprintf("unknown field %d: %s", number, arrow(texts[0], texts[1])))
+		parts = append(parts, fmt.Sprintf("unknown field %s: %s", name, arrow(texts[0], texts[1])))
 	}
 	return strings.Join(parts, "; ")
 }

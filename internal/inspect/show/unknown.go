@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -14,7 +15,7 @@ import (
 // unknown writes a message's unknown fields by number, each with the remark.
 func (p *printer) unknown(o *outline, depth wire.Depth, remark string) {
 	for i := 0; i < len(o.unknown) && !p.stopped; i++ {
-		p.group(strconv.Itoa(int(o.unknown[i].Number)), &o.unknown[i], depth, remark)
+		p.group(encoding.UnknownName(o.unknown[i].Number, o.unknown[i].First[0].Data), &o.unknown[i], depth, remark)
 	}
 	p.hidden("other numbers", o.others.Count, o.others.Size)
 }

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/show"
@@ -110,7 +111,7 @@ func (l *largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) 
 		if !l.wants(len(f.Data)) {
 			continue
 		}
-		name, isElement := errs.JoinPath(at, strconv.Itoa(int(f.Number))), counts[f.Number] > 1
+		name, isElement := errs.JoinPath(at, encoding.UnknownName(f.Number, f.Data)), counts[f.Number] > 1
 		if isElement {
 			name += "[" + strconv.Itoa(seen[f.Number]-1) + "]"
 		}

@@ -4,10 +4,10 @@ package sizes
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -45,6 +45,8 @@ type Total struct {
 type node struct {
 	// field is nil for an unknown field, and a type's Self for a payload.
 	field *wire.Field
+	// name is set for an unknown field.
+	name string
 	// secret is set in and below a secret field.
 	secret       bool
 	bytes, count int64
@@ -152,7 +154,7 @@ func (t *Total) unknown(n *node, f schemaless.Field, depth wire.Depth) {
 		n.overflow += int64(f.Size)
 		return
 	} else if child == nil {
-		child = new(node)
+		child = &node{name: encoding.UnknownName(f.Number, f.Data)}
 		if n.unknown == nil {
 			n.unknown = map[protowire.Number]*node{}
 		}
@@ -199,8 +201,8 @@ func (n *node) fill(p *Part) {
 		child.fill(part)
 		add(part)
 	}
-	for number, child := range n.unknown {
-		part := &Part{Name: strconv.Itoa(int(number)), Bytes: child.bytes, Count: child.count}
+	for _, child := range n.unknown {
+		part := &Part{Name: child.name, Bytes: child.bytes, Count: child.count}
 		child.fill(part)
 		add(part)
 	}

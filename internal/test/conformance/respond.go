@@ -86,6 +86,9 @@ func (r *request) run(types *dynamic.Resolver) (field string, value []byte) {
 		return "skipped", []byte("only binary, JSON and text are supported")
 	}
 	var options []dynamic.Option
+	if formats[r.input].format == dynamic.Text {
+		options = append(options, dynamic.SkipReserved())
+	}
 	if r.category == "JSON_IGNORE_UNKNOWN_PARSING_TEST" {
 		options = append(options, dynamic.DiscardUnknown())
 	}
