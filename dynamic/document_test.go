@@ -313,19 +313,3 @@ func TestAReservedNameIsDroppedOnlyOnRequest(t *testing.T) {
 		t.Errorf("a name that is not reserved gives %v", err)
 	}
 }
-
-func TestWrittenWith(t *testing.T) {
-	for document, want := range map[string][2]bool{
-		`{"order_id": "o"}`: {true, true},
-		`{"orderId": "o"}`:  {false, true},
-		`{"total": 1}`:      {false, false},
-	} {
-		m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(document), dynamic.KeepLayout()))
-		if with, ok := m.WrittenWith(dynamic.ProtoNames()); [2]bool{with, ok} != want {
-			t.Errorf("%s: got %v, %v, want %v", document, with, ok, want)
-		}
-		if _, ok := m.WrittenWith(dynamic.Pretty()); ok {
-			t.Errorf("%s tells of an option that is no style", document)
-		}
-	}
-}

@@ -1,7 +1,6 @@
 package dynamic
 
 import (
-	"bytes"
 	"io"
 	"slices"
 
@@ -12,39 +11,21 @@ import (
 
 // KeepLayout lets Decode keep its JSON or text with the message, and with what is built
 // from that. Encode in the same format then changes only what was edited: comments,
-// order, spacing and spellings stay, and what is added follows its neighbours.
+// order, spacing and spellings stay. What is added makes each choice of style as the
+// nearest example before it does, or else as the first after it.
 //
-// Unknown and reserved names, and an Any of an unknown type, are no error. They are
-// unknown fields of the message, which no other output can hold.
+// Comments follow their element through insertions and removals. In a list that is set
+// as a whole, they go to the element that equals theirs. Where that would be a guess, as
+// when some elements have gone and others have come, Encode fails with [ErrValue].
+//
+// Unknown and reserved names, an enum's unknown name and an Any of an unknown type are no
+// error. They stay unread in their message, and any other output fails on them unless it
+// is given [DiscardUnknown]. An integer in a Struct keeps digits that its double lacks,
+// and then only JSON can hold it.
 //
 // Encode lays the message out anew if it is given [Canonical], or an option that the
-// document goes against, such as [Pretty] or another [Hex] than Decode had.
+// document goes against anywhere, such as [Pretty] or another [Hex] than Decode had.
 func KeepLayout() Option { return Option{flag: keepLayout} }
-
-// WrittenWith reports whether most of the JSON that [KeepLayout] has kept is written as under
-// an option, so that other messages can be written alike. The option is [ProtoNames],
-// [EnumNumbers] or [Int64Numbers]. ok is false if nothing in the document tells.
-func (m *Message) WrittenWith(option Option) (with, ok bool) {
-	if m.value() == nil || m.origins == nil {
-		return false, false
-	}
-	tally := styleTally(m.origins.Document, option.flag)
-	return tally > 0, tally != 0
-}
-
-// styleTally is positive if most of a document is written as under the option, and negative if not.
-func styleTally(d *encoding.Document, option flag) encoding.Tally {
-	switch option {
-	case protoNames:
-		return d.Style.ProtoNames
-	case enumNumbers:
-		return d.Style.EnumNumbers
-	case int64Numbers:
-		return d.Style.Int64Numbers
-	default:
-		return 0
-	}
-}
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
@@ -61,7 +42,7 @@ func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error
 	case err != nil:
 		return nil, concealed(v, err)
 	case w == nil:
-		return bytes.Clone(out), nil
+		return out, nil
 	}
 	_, err = w.Write(out)
 	return nil, err
@@ -75,9 +56,9 @@ func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
 	case !d.JSON:
 		return format == Text && !s.has(emitUnknown)
 	}
-	against := slices.ContainsFunc([]flag{protoNames, enumNumbers, int64Numbers}, func(option flag) bool {
-		return s.has(option) && styleTally(d, option) < 0
-	})
+	against := s.has(protoNames) && d.Style.ProtoNames.Has(false) ||
+		s.has(enumNumbers) && d.Style.EnumNumbers.Has(false) ||
+		s.has(int64Numbers) && d.Style.Int64Numbers.Has(false)
 	return format == JSON && !against && !s.has(pretty|emitDefaults) && slices.Equal(s.hex, d.Options.Hex)
 }
 

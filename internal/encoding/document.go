@@ -17,28 +17,8 @@ type Document struct {
 	Options  ReadOptions
 }
 
-// Style tallies the choices that the writer of some JSON made. A count is positive
-// if most of the evidence is for the choice, and 0 if there is none.
-type Style struct{ ProtoNames, EnumNumbers, Int64Numbers Tally }
-
-// Tally counts for and against.
-type Tally int
-
-// Add counts one piece of evidence.
-func (t *Tally) Add(yes bool) {
-	if yes {
-		*t++
-	} else {
-		*t--
-	}
-}
-
-// Block is a pair of brackets in a document, or the whole of a text document.
-type Block struct {
-	// Start and End bound what is between the brackets.
-	Start, End int
-	Items      []Item
-}
+// Style has the choices that the writer of some JSON made, each true where that is as under the option.
+type Style struct{ ProtoNames, EnumNumbers, Int64Numbers Choice[bool] }
 
 // Item is a member of a message or an element of a list, as offsets:
 //

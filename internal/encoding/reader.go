@@ -26,7 +26,7 @@ type Reader struct {
 	Out []byte
 	// Faults holds what is wrong so far, with paths from the message being read.
 	Faults []Fault
-	// Style is tallied only under KeepLayout.
+	// Style is noted only under KeepLayout.
 	Style Style
 
 	// dropped is set once AllErrors has gone on past a fault.

@@ -84,7 +84,7 @@ func (r *reader) members(names *encoding.Names, payload bool) {
 			r.skip()
 		default:
 			if r.KeepLayout && m.JSONName(false) != m.JSONName(true) {
-				r.Style.ProtoNames.Add(string(name) == m.TextName)
+				r.Style.ProtoNames.Add(r.Pos, string(name) == m.TextName)
 			}
 			from := len(r.Faults)
 			r.field(&frame, m, at)

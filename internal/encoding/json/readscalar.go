@@ -34,7 +34,7 @@ func (r *reader) number(m *encoding.Member, c byte) (bits uint64, ok bool) {
 	src, at := r.Src, r.Pos
 	quoted := c == '"'
 	if r.KeepLayout && m.Class != wire.Float && !m.Is32() {
-		r.Style.Int64Numbers.Add(!quoted)
+		r.Style.Int64Numbers.Add(r.Pos, !quoted)
 	}
 	if m.Class != wire.Float {
 		// Nearly every integer is a few plain digits.
@@ -124,7 +124,7 @@ func (r *reader) enum(m *encoding.Member) bool {
 	}
 	// A number that has no name is no choice.
 	if r.KeepLayout && m.Enum.Name(bits) != "" {
-		r.Style.EnumNumbers.Add(true)
+		r.Style.EnumNumbers.Add(r.Pos, true)
 	}
 	return r.Enum(m, bits, at)
 }
@@ -142,7 +142,7 @@ func (r *reader) enumName(m *encoding.Member) (unknown string, ok bool) {
 		bits = uint64(number)
 	}
 	if r.KeepLayout {
-		r.Style.EnumNumbers.Add(false)
+		r.Style.EnumNumbers.Add(r.Pos, false)
 	}
 	r.Number(m, bits)
 	return "", true

@@ -218,9 +218,9 @@ func (r *reader) word(word string) bool {
 // skip moves past a value, and checks its syntax.
 func (r *reader) skip() { r.skipWithin(r.MaxNesting(), nil) }
 
-// skipWithin allows room levels of brackets, and adds the outermost items to block
+// skipWithin allows room levels of brackets, and gives the outermost items to visit
 // unless that is nil.
-func (r *reader) skipWithin(room int, block *encoding.Block) {
+func (r *reader) skipWithin(room int, visit func(encoding.Item)) {
 	switch c := r.peek(); {
 	case c == '"':
 		r.string()
@@ -240,30 +240,27 @@ func (r *reader) skipWithin(room int, block *encoding.Block) {
 			item := encoding.Item{Start: r.Pos, NameEnd: r.Pos}
 			if c == '{' {
 				name, _ := r.name()
-				if block != nil {
+				if visit != nil {
 					item.Name, item.NameEnd = string(name), item.Start+bytes.LastIndexByte(r.Src[item.Start:r.Pos], '"')+1
 				}
 			}
 			item.Value = r.Pos
 			r.skipWithin(room-1, nil)
-			if block != nil {
+			if visit != nil {
 				item.End = r.Pos
 				if r.peek() == ',' {
 					item.Separator = r.Pos
 				}
-				block.Items = append(block.Items, item)
+				visit(item)
 			}
 		}
 	}
 }
 
-// Block returns the items of the object or array at the offset of a sound document.
-func Block(src []byte, at int) encoding.Block {
+// Items calls visit for each item of the object or array at the offset of a sound document.
+func Items(src []byte, at int, visit func(encoding.Item)) {
 	r := reader{Reader: encoding.Reader{Src: src, Pos: at}}
-	block := encoding.Block{Start: at + 1}
-	r.skipWithin(len(src), &block)
-	block.End = r.Pos - 1
-	return block
+	r.skipWithin(len(src), visit)
 }
 
 // expected ends the reading at a fault of syntax, and names the usual slip that

@@ -15,7 +15,9 @@ import (
 // block gathers the items to remove from a pair of brackets and to add to it. Only
 // with all of them known can apply tell which separators and lines must stay.
 type block struct {
-	encoding.Block
+	// Start and End bound what is between the brackets.
+	Start, End int
+	Items      []encoding.Item
 	// owner is the item whose value this is, or nil for the top of a text document.
 	owner *encoding.Item
 	// commas is set where a comma goes between items, and nowhere else.
@@ -33,19 +35,53 @@ type replacement struct {
 	node  node
 }
 
-func (s *splicer) open(item *encoding.Item) *block {
-	return s.newBlock(s.parse(s.Source, item.Value), item)
+// open returns the block that is the owner's value, or the top of a text document if owner is nil.
+func (s *splicer) open(owner *encoding.Item) *block {
+	return s.openAround(owner, func(string) bool { return false })
 }
 
-func (s *splicer) parse(src []byte, at int) encoding.Block {
-	if s.JSON {
-		return json.Block(src, at)
+// openAround is open that spares the memory for items that will not change. Of several in a row
+// whose names are idle it keeps only the first and the last, which others may have for neighbours.
+func (s *splicer) openAround(owner *encoding.Item, isIdle func(name string) bool) *block {
+	b := &block{End: len(s.Source), owner: owner, commas: s.hasCommas(owner)}
+	if owner != nil {
+		b.Start, b.End = owner.Value+1, owner.End-1
+	} else if bytes.HasPrefix(s.Source, []byte(encoding.ByteOrderMark)) {
+		b.Start = len(encoding.ByteOrderMark)
 	}
-	return text.Block(src, at)
+	idle := 0
+	s.eachItem(owner, func(item encoding.Item) {
+		idle++
+		if !isIdle(item.Name) {
+			idle = 0
+		}
+		if idle > 2 {
+			b.Items = b.Items[:len(b.Items)-1]
+		}
+		b.Items = append(b.Items, item)
+	})
+	return b
 }
 
-func (s *splicer) newBlock(b encoding.Block, owner *encoding.Item) *block {
-	return &block{Block: b, owner: owner, commas: s.JSON || owner != nil && s.Source[owner.Value] == '['}
+// eachItem calls visit for each item of the block that open would return.
+func (s *splicer) eachItem(owner *encoding.Item, visit func(encoding.Item)) {
+	if owner == nil {
+		text.Fields(s.Source, visit)
+	} else {
+		s.parse(s.Source, owner.Value, visit)
+	}
+}
+
+func (s *splicer) parse(src []byte, at int, visit func(encoding.Item)) {
+	if s.JSON {
+		json.Items(src, at, visit)
+	} else {
+		text.Items(src, at, visit)
+	}
+}
+
+func (s *splicer) hasCommas(owner *encoding.Item) bool {
+	return s.JSON || owner != nil && s.Source[owner.Value] == '['
 }
 
 func (b *block) remove(i int) {
@@ -111,7 +147,7 @@ func (s *splicer) apply(b *block) {
 // item's own trailing comment goes.
 func (s *splicer) replaceItem(b *block, i int, n node) {
 	item := &b.Items[i]
-	s.replace(item.Start, item.End, s.styleBeside(b, i).item(n, s.indentAt(item.Start), s.spreadsLike(b, i, n)))
+	s.replace(item.Start, item.End, s.styleAt(item.End).item(n, s.indentAt(item.Start), s.spreadsLike(b, i, n)))
 	tail := s.tail(item)
 	if end, endsLine := s.lineEnd(tail); endsLine && s.startsLine(item.Start) && s.isComment(tail) {
 		s.replace(tail, end, "")
@@ -123,7 +159,7 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 	if len(nodes) == 0 {
 		return
 	}
-	first, style := &b.Items[0], s.styleBeside(b, 0)
+	first, style := &b.Items[0], s.styleAt(b.Items[0].End)
 	indent, separator := s.indentAt(first.Start), s.separator(b, 0)
 	alone := s.isAlone(b, 0)
 	var out strings.Builder
@@ -171,7 +207,7 @@ func (s *splicer) addAfter(b *block, i int, nodes []node, followed bool) {
 	if len(nodes) == 0 {
 		return
 	}
-	style, indent, separator := s.styleBeside(b, i), s.indentAt(item.Start), s.separator(b, i)
+	style, indent, separator := s.styleAt(item.End), s.indentAt(item.Start), s.separator(b, i)
 	var out strings.Builder
 	for j, n := range nodes {
 		written := style.item(n, indent, s.spreadsLike(b, i, n))
@@ -208,7 +244,7 @@ func (s *splicer) separator(b *block, i int) string {
 
 // fill adds nodes to a block that has no items.
 func (s *splicer) fill(b *block, nodes []node) {
-	style, inside := s.style(), s.Source[b.Start:b.End]
+	style, inside := s.styleAt(b.End), s.Source[b.Start:b.End]
 	switch end := b.Start + len(bytes.TrimRight(inside, blanks+"\n")); {
 	case b.owner == nil:
 		lines := style.lines(nodes, "", false) + style.newline

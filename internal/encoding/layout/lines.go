@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // This file tells how items lie in the lines of the document.
@@ -14,6 +15,9 @@ import (
 const blanks = " \t\r\v\f"
 
 func isBlank(c byte) bool { return strings.IndexByte(blanks, c) >= 0 }
+
+// view returns a piece of the document without copying it.
+func (s *splicer) view(from, to int) string { return strs.UnsafeString(s.Source[from:to]) }
 
 func (s *splicer) skipBlanks(at int) int {
 	for at < len(s.Source) && isBlank(s.Source[at]) {
@@ -86,7 +90,7 @@ func (s *splicer) isComment(at int) bool {
 
 func (s *splicer) indentAt(at int) string {
 	start := s.lineStart(at)
-	return string(s.Source[start:min(at, s.skipBlanks(start))])
+	return s.view(start, min(at, s.skipBlanks(start)))
 }
 
 // tail returns the offset after an item, and after its separator if that is on its line.
@@ -126,8 +130,6 @@ func (s *splicer) spreadsLike(b *block, i int, n node) bool {
 type span struct{ from, to int }
 
 func (p span) isEmpty() bool { return p.from == p.to }
-
-func (s *splicer) source(p span) string { return string(s.Source[p.from:p.to]) }
 
 // commentsAbove returns at most limit lines of comments that lie right above an item. The
 // header that names a file's schema is not among them.

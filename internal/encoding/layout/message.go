@@ -28,10 +28,10 @@ type field struct {
 	was, is wire.Run
 }
 
-// message changes the block, which holds a message of type t.
-func (s *splicer) message(t *wire.Table, b *block, c change) error {
+// message changes the owner's value, which is a message of type t. The owner is nil for the top of text.
+func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 	if t.WellKnown == wire.Any && !s.JSON {
-		if done, err := s.textAny(t, b, c); done || err != nil {
+		if done, err := s.textAny(t, s.open(owner), c); done || err != nil {
 			return err
 		}
 	}
@@ -41,20 +41,28 @@ func (s *splicer) message(t *wire.Table, b *block, c change) error {
 			return err
 		}
 	}
-	m, added := s.membersOf(t, b, c.after.data)
+	var changed []field
 	for _, f := range t.Fields {
 		fc := field{f, c, before.Run(f), after.Run(f)}
 		fc.place = c.place.field(f)
-		var err error
-		switch {
-		case fc.was.Field == nil && fc.is.Field == nil && !fc.place.isWritten():
-		case !f.Repeated:
-			err = errs.PrependPath(s.singular(m, fc), f.Name)
-		case fc.place.isWritten() || s.searched || !bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End]):
-			err = errs.PrependPath(s.repeated(m, fc), f.Name)
+		same := bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End])
+		if !same || fc.place.isWritten() || s.searched && fc.was.Field != nil {
+			changed = append(changed, fc)
 		}
-		if err != nil {
-			return err
+	}
+	index := s.indexOf(t)
+	b := s.openAround(owner, func(name string) bool {
+		member, known := index.Get(strs.UnsafeBytes(name))
+		return known && member.Repeated && !slices.ContainsFunc(changed, func(f field) bool { return f.Field == member.Field })
+	})
+	m, added := s.membersOf(t, b, c.after.data)
+	for _, f := range changed {
+		change := s.singular
+		if f.Repeated {
+			change = s.repeated
+		}
+		if err := change(m, f); err != nil {
+			return errs.PrependPath(err, f.Name)
 		}
 	}
 	for _, member := range added {
@@ -68,11 +76,7 @@ func (s *splicer) message(t *wire.Table, b *block, c change) error {
 // the message after still has it. added holds those that it has gained.
 func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, added []string) {
 	m = members{b, encoding.NamesOf(t), map[*wire.Field][]int{}, map[*wire.Field]int{}}
-	index := m.names.Text
-	if s.JSON {
-		index = m.names.JSON
-	}
-	kept := map[string]int{}
+	index, kept := s.indexOf(t), map[string]int{}
 	for member := range encoding.Kept(t, after) {
 		kept[string(member)]++
 	}
@@ -100,6 +104,14 @@ func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, a
 		}
 	}
 	return m, added
+}
+
+// indexOf returns the fields of t by their names in the document's format.
+func (s *splicer) indexOf(t *wire.Table) encoding.Index[*encoding.Member] {
+	if s.JSON {
+		return encoding.NamesOf(t).JSON
+	}
+	return encoding.NamesOf(t).Text
 }
 
 func (s *splicer) isKept(item *encoding.Item) bool {
@@ -138,9 +150,9 @@ func (s *splicer) singular(m members, f field) error {
 
 // addSingular adds a field at the end, or in the place of another member of its oneof.
 func (s *splicer) addSingular(m members, f field, c change) error {
-	n, err := s.print(f.Field, c.after, c.depth, s.options)
+	n, err := s.print(m.End, f.Field, c.after, c.depth)
 	if err == nil {
-		n.name, err = s.nameOf(m.names, f.Field)
+		n.name, err = s.nameOf(m, f.Field)
 	}
 	if i, ok := m.displace(f); ok {
 		m.replace(i, n)
@@ -171,12 +183,12 @@ func (m members) displace(f field) (index int, ok bool) {
 	return index, ok
 }
 
-func (s *splicer) nameOf(names *encoding.Names, f *wire.Field) (string, error) {
+func (s *splicer) nameOf(m members, f *wire.Field) (string, error) {
 	if !s.JSON {
 		return f.TextName, nil
 	}
-	if name := names.Of(f).JSONName(s.options.ProtoNames); name != "" {
+	if name := m.names.Of(f).JSONName(s.optionsAt(m.End).ProtoNames); name != "" {
 		return name, nil
 	}
-	return "", names.Clash(f)
+	return "", m.names.Clash(f)
 }

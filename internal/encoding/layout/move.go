@@ -40,8 +40,8 @@ func (s *splicer) move(e *elements, from, to int) error {
 	case !above.isEmpty() && !s.startsLine(target.Start), !trailing.isEmpty() && !endsLine:
 		return errs.New(errs.ErrValue, "the comments of element %d cannot move with it, since element %d shares its line. Give each element a line of its own", from, to)
 	}
-	s.replace(oldAbove.from, target.End, s.source(above)+s.source(span{oldAbove.to, target.Value})+s.source(span{source.Value, source.End}))
-	s.replace(oldTrailing.from, oldTrailing.to, s.source(trailing))
+	s.replace(oldAbove.from, target.End, s.view(above.from, above.to)+s.view(oldAbove.to, target.Value)+s.view(source.Value, source.End))
+	s.replace(oldTrailing.from, oldTrailing.to, s.view(trailing.from, trailing.to))
 	return nil
 }
 

@@ -29,8 +29,12 @@ func (n *node) isPayload() bool {
 	return strings.HasPrefix(n.name, "[") && strings.Contains(n.name, "/")
 }
 
-// print returns one value of f as the format's writer has it.
-func (s *splicer) print(f *wire.Field, v value, depth wire.Depth, options encoding.WriteOptions) (node, error) {
+// print returns one value of f as the format's writer has it, in the style for the offset.
+func (s *splicer) print(at int, f *wire.Field, v value, depth wire.Depth) (node, error) {
+	return s.printWith(s.optionsAt(at), at, f, v, depth)
+}
+
+func (s *splicer) printWith(options encoding.WriteOptions, at int, f *wire.Field, v value, depth wire.Depth) (node, error) {
 	write := text.WriteValue
 	if s.JSON {
 		write = json.WriteValue
@@ -39,12 +43,12 @@ func (s *splicer) print(f *wire.Field, v value, depth wire.Depth, options encodi
 	if err != nil {
 		return node{}, err
 	}
-	return s.nodeOf(printed, encoding.Item{End: len(printed)}, f.Message), nil
+	return s.nodeOf(at, printed, encoding.Item{End: len(printed)}, f.Message), nil
 }
 
 // nodeOf takes printed text apart. In text format it needs the type t of a message,
 // if that is known, to tell which fields are lists.
-func (s *splicer) nodeOf(printed []byte, item encoding.Item, t *wire.Table) node {
+func (s *splicer) nodeOf(at int, printed []byte, item encoding.Item, t *wire.Table) node {
 	n := node{name: string(printed[item.Start:item.NameEnd])}
 	switch printed[item.Value] {
 	case '[':
@@ -58,20 +62,21 @@ func (s *splicer) nodeOf(printed []byte, item encoding.Item, t *wire.Table) node
 		}
 		return n
 	}
-	items := s.parse(printed, item.Value).Items
+	var items []encoding.Item
+	s.parse(printed, item.Value, func(item encoding.Item) { items = append(items, item) })
 	for len(items) > 0 {
 		f := s.fieldOf(t, items[0].Name)
 		if !f.Repeated {
-			n.children, items = append(n.children, s.nodeOf(printed, items[0], f.Message)), items[1:]
+			n.children, items = append(n.children, s.nodeOf(at, printed, items[0], f.Message)), items[1:]
 			continue
 		}
 		list := node{name: f.TextName, opener: '['}
 		for ; len(items) > 0 && items[0].Name == f.TextName; items = items[1:] {
-			element := s.nodeOf(printed, items[0], f.Message)
+			element := s.nodeOf(at, printed, items[0], f.Message)
 			element.name = ""
 			list.children = append(list.children, element)
 		}
-		n.children = append(n.children, s.repeat(list)...)
+		n.children = append(n.children, s.repeat(at, list)...)
 	}
 	return n
 }
@@ -95,9 +100,9 @@ func (s *splicer) fieldOf(t *wire.Table, name string) *wire.Field {
 var unknownField wire.Field
 
 // repeat returns a named list as it is, or as one field for each element if that is
-// the document's way.
-func (s *splicer) repeat(list node) []node {
-	if s.JSON || *s.style().lists(list.holdsMessages()) {
+// the document's way at the offset.
+func (s *splicer) repeat(at int, list node) []node {
+	if s.JSON || s.habitsOnce().lists(list.holdsMessages()).Near(at, false) {
 		return []node{list}
 	}
 	for i := range list.children {
@@ -114,13 +119,13 @@ func (s *splicer) scalarOf(f *wire.Field) *wire.Field {
 	return f
 }
 
-// optionsLike returns the options that write a value of f as the token old is written.
-func (s *splicer) optionsLike(f *wire.Field, old string) encoding.WriteOptions {
-	options := s.options
+// optionsLike returns the options that write a value of f as the item's value is written.
+func (s *splicer) optionsLike(item *encoding.Item, f *wire.Field) encoding.WriteOptions {
+	options, old := s.optionsAt(item.End), s.view(item.Value, item.End)
 	f = s.scalarOf(f)
 	if s.JSON && old != "null" && f.Class.IsInteger() {
 		options.Int64Numbers = old[0] != '"'
-		options.EnumNumbers = old[0] != '"' && (s.options.EnumNumbers || isNamed(f, old))
+		options.EnumNumbers = old[0] != '"' && (options.EnumNumbers || isNamed(f, old))
 	}
 	return options
 }

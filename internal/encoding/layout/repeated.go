@@ -31,6 +31,7 @@ type elements struct {
 }
 
 func (e *elements) addBlock(b *block) {
+	e.at = slices.Grow(e.at, len(b.Items))
 	for i := range b.Items {
 		e.at = append(e.at, position{b, i})
 	}
@@ -50,6 +51,14 @@ func (e *elements) add(f *wire.Field, after int, n node) {
 		n.name = f.TextName
 	}
 	gap.in.add(gap.index, n)
+}
+
+// offsetAfter returns the offset whose style an element takes that add puts after the index.
+func (e *elements) offsetAfter(index int) int {
+	if len(e.at) == 0 {
+		return e.last.in.End
+	}
+	return e.at[max(index, 0)].item().End
 }
 
 // repeated changes the items of a list or a map.
@@ -87,11 +96,11 @@ func (s *splicer) addRepeated(m members, f field) error {
 	if f.is.Field == nil {
 		return nil
 	}
-	name, err := s.nameOf(m.names, f.Field)
+	name, err := s.nameOf(m, f.Field)
 	if err != nil {
 		return err
 	}
-	whole := &block{}
+	whole := &block{End: m.End}
 	if err := s.elements(&elements{last: position{in: whole}}, f); err != nil {
 		return err
 	}
@@ -102,7 +111,7 @@ func (s *splicer) addRepeated(m members, f field) error {
 	if items := m.of[f.Field]; len(items) > 0 {
 		s.replaceWith(&m.Items[items[0]], list)
 	} else {
-		m.add(len(m.Items), s.repeat(list)...)
+		m.add(len(m.Items), s.repeat(m.End, list)...)
 	}
 	return nil
 }
@@ -127,7 +136,7 @@ func (s *splicer) elements(e *elements, f field) error {
 	for i, origin := range origins {
 		if origin == inserted {
 			var n node
-			n, err = s.printBeside(e, next-1, f, after[i])
+			n, err = s.print(e.offsetAfter(next-1), f.Field, after[i], f.depth.Below())
 			e.add(f.Field, next-1, n)
 		} else {
 			s.removeElements(e, next, origin)
@@ -144,17 +153,6 @@ func (s *splicer) elements(e *elements, f field) error {
 	return nil
 }
 
-// printBeside prints an element that goes after the one with the index, with its lists written
-// as that neighbour's are.
-func (s *splicer) printBeside(e *elements, index int, f field, v value) (node, error) {
-	if !s.JSON && f.Message != nil && len(e.at) > 0 {
-		neighbour, common := e.at[max(index, 0)], s.style()
-		s.common = s.styleBeside(neighbour.in, neighbour.index)
-		defer func() { s.common = common }()
-	}
-	return s.print(f.Field, v, f.depth.Below(), s.options)
-}
-
 func (s *splicer) removeElements(e *elements, from, to int) {
 	for i := from; i < to; i++ {
 		e.at[i].in.remove(e.at[i].index)
@@ -167,6 +165,7 @@ func valuesOf(run wire.Run, b []byte) (values []value) {
 		return nil
 	}
 	c := run.Elements(b)
+	values = make([]value, 0, c.Count())
 	for c.Next() {
 		values = append(values, value{c.Bits, c.Data})
 	}
@@ -202,7 +201,7 @@ func (s *splicer) entries(e *elements, f field) error {
 	}
 	for _, entry := range f.is.Elements(f.after.data).Entries(nil) {
 		if _, had := last[entry.Key]; !had {
-			n, err := s.printEntry(f.Field, entry, after[entry.Key], f.depth.Below())
+			n, err := s.printEntry(e.offsetAfter(len(e.at)-1), f.Field, entry, after[entry.Key], f.depth.Below())
 			if err != nil {
 				return errs.PrependPath(err, "["+f.KeyText(entry.Key)+"]")
 			}
@@ -280,9 +279,9 @@ func (s *splicer) keyOf(f *wire.Field, item *encoding.Item) (key wire.Key) {
 	return key
 }
 
-func (s *splicer) printEntry(f *wire.Field, entry wire.Entry, contents []byte, depth wire.Depth) (node, error) {
+func (s *splicer) printEntry(at int, f *wire.Field, entry wire.Entry, contents []byte, depth wire.Depth) (node, error) {
 	if !s.JSON {
-		return s.print(f, value{data: withDefaults(f, contents)}, depth, s.options)
+		return s.print(at, f, value{data: withDefaults(f, contents)}, depth)
 	}
 	if err := encoding.CheckOnlyKept(f.Message, contents); err != nil {
 		return node{}, err
@@ -295,7 +294,7 @@ func (s *splicer) printEntry(f *wire.Field, entry wire.Entry, contents []byte, d
 	if quoted == nil {
 		return node{}, errs.New(errs.ErrValue, "the key is not valid UTF-8, which JSON needs. Text format can hold it")
 	}
-	n, err := s.print(f.Value, value{entry.Bits, entry.Data}, depth.Below(), s.options)
+	n, err := s.print(at, f.Value, value{entry.Bits, entry.Data}, depth.Below())
 	n.name = string(quoted)
 	return n, err
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/encoding"
-	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -21,8 +20,8 @@ type splicer struct {
 	edits []edit
 	// searched is as in Origins.
 	searched bool
-	// common is the style of the whole document, once something has been added.
-	common *style
+	// habits is nil until something is added.
+	habits *habits
 }
 
 // edit puts text in the place of Source[from:to].
@@ -55,18 +54,16 @@ func (c *change) isNone() bool { return !c.place.isWritten() && c.before.equal(c
 
 // Splice returns the document, changed so that it means data, which is a message of
 // type t at the depth. The options style what is added, where the document has no
-// style of its own. The result may be the document's own Source.
+// style of its own.
 func Splice(o *Origins, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
 	d := o.Document
 	c := change{value{data: d.Data}, value{data: data}, depth, o.root}
 	s := splicer{Document: d, searched: o.searched && len(d.Shadowed) > 0, options: encoding.WriteOptions{
-		ProtoNames:      prefers(d.Style.ProtoNames, options.ProtoNames),
-		EnumNumbers:     prefers(d.Style.EnumNumbers, options.EnumNumbers),
-		Int64Numbers:    prefers(d.Style.Int64Numbers, options.Int64Numbers),
+		ProtoNames: options.ProtoNames, EnumNumbers: options.EnumNumbers, Int64Numbers: options.Int64Numbers,
 		AllowUnresolved: options.AllowUnresolved, Hex: d.Options.Hex, EmitKept: true,
 	}}
 	if c.isNone() && !s.searched {
-		return d.Source, nil
+		return bytes.Clone(d.Source), nil
 	}
 	var err error
 	if d.JSON {
@@ -74,20 +71,16 @@ func Splice(o *Origins, t *wire.Table, data []byte, depth wire.Depth, options en
 		s.root = encoding.Item{Start: start, NameEnd: start, Value: start, End: len(bytes.TrimRight(d.Source, blanks+"\n"))}
 		err = s.value(t.Self, &s.root, c)
 	} else {
-		err = s.message(t, s.newBlock(text.Fields(d.Source), nil), c)
+		err = s.message(t, nil, c)
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case len(s.edits) == 0:
-		return d.Source, nil
+		return bytes.Clone(d.Source), nil
 	}
 	out := s.result()
 	return out, s.verify(out, t, data, depth)
-}
-
-func prefers(evidence encoding.Tally, otherwise bool) bool {
-	return evidence > 0 || evidence == 0 && otherwise
 }
 
 func (s *splicer) replace(from, to int, text string) {
@@ -145,7 +138,7 @@ func (s *splicer) value(f *wire.Field, item *encoding.Item, c change) error {
 		return nil
 	case t == nil:
 	case !s.JSON || t.WellKnown == wire.Ordinary:
-		return s.message(t, s.open(item), c)
+		return s.message(t, item, c)
 	default:
 		if done, err := s.wellKnown(t, item, c); done || err != nil {
 			return err
@@ -160,7 +153,7 @@ func (s *splicer) value(f *wire.Field, item *encoding.Item, c change) error {
 // rewrite gives the item another value of f, in the manner of the one that it has.
 func (s *splicer) rewrite(f *wire.Field, item *encoding.Item, v value, depth wire.Depth) error {
 	old := string(s.Source[item.Value:item.End])
-	n, err := s.print(f, v, depth, s.optionsLike(f, old))
+	n, err := s.printWith(s.optionsLike(item, f), item.End, f, v, depth)
 	if err != nil {
 		return err
 	}
@@ -173,6 +166,5 @@ func (s *splicer) rewrite(f *wire.Field, item *encoding.Item, v value, depth wir
 }
 
 func (s *splicer) replaceWith(item *encoding.Item, n node) {
-	style := s.style()
-	s.replace(item.Value, item.End, style.value(n, s.indentAt(item.Start), s.spreads(item)))
+	s.replace(item.Value, item.End, s.styleAt(item.End).value(n, s.indentAt(item.Start), s.spreads(item)))
 }

@@ -39,7 +39,7 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 		inner := change{valueOf(before.Runs[0], c.before.data), valueOf(after.Runs[0], c.after.data), c.depth.Below(), c.place.field(f)}
 		return true, errs.PrependPath(s.value(f, item, inner), f.Name)
 	case wire.Any:
-		return s.jsonAny(t, s.open(item), c)
+		return s.jsonAny(t, item, c)
 	}
 	return false, nil
 }
@@ -93,13 +93,14 @@ func (b *block) find(match func(name string) bool) *encoding.Item {
 	return nil
 }
 
-func (s *splicer) jsonAny(t *wire.Table, b *block, c change) (done bool, err error) {
+func (s *splicer) jsonAny(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
+	b := s.open(item)
 	inner, within := payload(t, c)
 	switch {
 	case inner == nil || b.find(func(name string) bool { return name == "@value" }) != nil:
 		return false, nil
 	case inner.WellKnown == wire.Ordinary:
-		err = s.message(inner, b, within)
+		err = s.message(inner, item, within)
 	default:
 		err = s.value(inner.Self, b.find(func(name string) bool { return name == "value" }), within)
 	}
@@ -121,7 +122,7 @@ func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err err
 	case expanded == nil && len(b.Items) > 0 && !t.Scan(c.after.data, nil).Unknown:
 		return false, nil
 	}
-	n, err := s.print(t.Self, c.after, c.depth, s.options)
+	n, err := s.print(b.End, t.Self, c.after, c.depth)
 	for i := range b.Items {
 		b.remove(i)
 	}

@@ -224,9 +224,9 @@ func (r *reader) word() (word []byte, negative bool) {
 // skip moves past a value or a list, and checks its syntax.
 func (r *reader) skip() { r.skipWithin(r.MaxNesting(), nil) }
 
-// skipWithin allows room levels of brackets, and adds the outermost items to block
+// skipWithin allows room levels of brackets, and gives the outermost items to visit
 // unless that is nil.
-func (r *reader) skipWithin(room int, block *encoding.Block) {
+func (r *reader) skipWithin(room int, visit func(encoding.Item)) {
 	switch c := r.peek(); {
 	case isQuote(c):
 		size := len(r.Out)
@@ -247,21 +247,21 @@ func (r *reader) skipWithin(room int, block *encoding.Block) {
 			}
 			item := encoding.Item{Start: r.Pos, NameEnd: r.Pos, Value: r.Pos}
 			r.skipWithin(room-1, nil)
-			if block != nil {
+			if visit != nil {
 				item.End = r.Pos
 				if r.peek() == ',' {
 					item.Separator = r.Pos
 				}
-				block.Items = append(block.Items, item)
+				visit(item)
 			}
 		}
 	default:
 		r.Pos++
-		r.skipFields(closerOf(c), room-1, block)
+		r.skipFields(closerOf(c), room-1, visit)
 	}
 }
 
-func (r *reader) skipFields(closer byte, room int, block *encoding.Block) {
+func (r *reader) skipFields(closer byte, room int, visit func(encoding.Item)) {
 	for !r.ended(closer) {
 		item := encoding.Item{Start: r.Pos}
 		name := r.name()
@@ -271,29 +271,24 @@ func (r *reader) skipFields(closer byte, room int, block *encoding.Block) {
 		r.skipWithin(room, nil)
 		item.End = r.Pos
 		item.Separator = r.separator()
-		if block != nil {
+		if visit != nil {
 			item.Name = strs.UnsafeString(name)
-			block.Items = append(block.Items, item)
+			visit(item)
 		}
 	}
 }
 
-// Block returns the items of the message or list at the offset of a sound document.
-func Block(src []byte, at int) encoding.Block {
+// Items calls visit for each item of the message or list at the offset of a sound document.
+func Items(src []byte, at int, visit func(encoding.Item)) {
 	r := reader{Reader: encoding.Reader{Src: src, Pos: at}}
-	block := encoding.Block{Start: at + 1}
-	r.skipWithin(len(src), &block)
-	block.End = r.Pos - 1
-	return block
+	r.skipWithin(len(src), visit)
 }
 
-// Fields is Block for the outermost message, which has no brackets.
-func Fields(src []byte) encoding.Block {
-	r := reader{Reader: encoding.Reader{Src: src}}
+// Fields is Items for the outermost message, which has no brackets.
+func Fields(src []byte, visit func(encoding.Item)) {
+	var r reader
 	r.Start(src, false, wire.Top, encoding.ReadOptions{})
-	block := encoding.Block{Start: r.Pos, End: len(src)}
-	r.skipFields(0, len(src), &block)
-	return block
+	r.skipFields(0, len(src), visit)
 }
 
 // expected ends the reading at a fault of syntax, and names the usual slip that

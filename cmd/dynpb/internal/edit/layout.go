@@ -18,8 +18,8 @@ type layout struct {
 	writer *output.Writer
 	// restorer is nil if the flags ask for JSON to be laid out anew.
 	restorer *input.Restorer
-	// first are the first records, whose style serves for those that show none themselves.
-	first []*dynamic.Message
+	// style is that of the first records, and serves for those that show none themselves.
+	style output.JSONStyle
 }
 
 // newLayout returns nil if the output has no use for the feed's documents.
@@ -32,13 +32,15 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
 	if f.Format == dynamic.JSON {
 		const sample = 16
+		var first []*dynamic.Message
 		for _, rec := range f.Peek(sample) {
 			if !f.Single {
 				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, append(r.FormatOptions(false), dynamic.KeepLayout())...) // Each reports it
-				l.first = append(l.first, m)
+				first = append(first, m)
 			}
 			anew = anew || w.AsLines() && (f.IsArray() || bytes.ContainsRune(rec.Data, '\n'))
 		}
+		l.style = l.styleOf(first...)
 		anew = anew || w.JSON != output.JSONOptions{}
 	}
 	if !anew {
@@ -47,13 +49,53 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	return l
 }
 
-// writtenWith reports whether m is written as under an option, or else the first record that tells.
-func (l *layout) writtenWith(m *dynamic.Message, option dynamic.Option) bool {
-	with, ok := m.WrittenWith(option)
-	for i := 0; !ok && i < len(l.first); i++ {
-		with, ok = l.first[i].WrittenWith(option)
+// styleOf returns the style of some records of JSON. The first that shows a choice decides it.
+func (l *layout) styleOf(records ...*dynamic.Message) output.JSONStyle {
+	writtenWith := func(option dynamic.Option) bool {
+		for _, m := range records {
+			if !l.goesWith(m, option) {
+				return false
+			}
+			if l.changes(option, m, dynamic.Canonical(), dynamic.DiscardUnknown()) {
+				return true
+			}
+		}
+		return false
 	}
-	return with
+	return output.JSONStyle{
+		ProtoNames:   writtenWith(dynamic.ProtoNames()),
+		EnumNumbers:  writtenWith(dynamic.EnumNumbers()),
+		Int64Numbers: writtenWith(dynamic.Int64Numbers()),
+	}
+}
+
+// goesWith reports whether the document of m is not against an option, which would lay it out anew.
+func (l *layout) goesWith(m *dynamic.Message, option dynamic.Option) bool {
+	return !l.changes(option, m)
+}
+
+// changes reports whether an option makes a difference to the JSON of m, beside some others.
+func (l *layout) changes(option dynamic.Option, m *dynamic.Message, others ...dynamic.Option) bool {
+	others = append(others, l.reader.FormatOptions(false)...)
+	without, _ := m.Encode(dynamic.JSON, others...) // an error is reported when the record is written
+	with, _ := m.Encode(dynamic.JSON, append(others, option)...)
+	return !bytes.Equal(with, without)
+}
+
+// styleFor returns the style for an item's edited message. A record that keeps its layout
+// follows its own examples first.
+func (l *layout) styleFor(it feed.Item) output.JSONStyle {
+	style := l.style
+	switch {
+	case l.restorer != nil && it.KeepsLayout:
+		style.ProtoNames = style.ProtoNames && l.goesWith(it.Message, dynamic.ProtoNames())
+		style.EnumNumbers = style.EnumNumbers && l.goesWith(it.Message, dynamic.EnumNumbers())
+		style.Int64Numbers = style.Int64Numbers && l.goesWith(it.Message, dynamic.Int64Numbers())
+	case l.feed.Single && l.feed.Format == dynamic.JSON:
+		style = l.styleOf(it.Message)
+		style.Pretty = !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
+	}
+	return style
 }
 
 // put writes the message that the edits have made of an item.
@@ -61,14 +103,7 @@ func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error 
 	if l.restorer != nil && !it.Selected {
 		return l.restorer.Write(w, it.Record, it.Data)
 	}
-	spliced := l.restorer != nil && it.KeepsLayout
-	pretty := !spliced && l.feed.Single && !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
-	options := l.writer.EncodeOptions(l.reader, output.JSONStyle{
-		ProtoNames:   l.writtenWith(it.Message, dynamic.ProtoNames()),
-		EnumNumbers:  l.writtenWith(it.Message, dynamic.EnumNumbers()),
-		Int64Numbers: l.writtenWith(it.Message, dynamic.Int64Numbers()),
-		Pretty:       pretty,
-	})
+	options := l.writer.EncodeOptions(l.reader, l.styleFor(it))
 	if l.restorer == nil {
 		return l.writer.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
 	}
