@@ -37,12 +37,10 @@ func (r *Resolver) schema() *wire.Schema {
 	return r.types
 }
 
-// Type returns the message type with the full name, or else the only one whose
-// name ends in a dot and name. The error is [ErrName] with suggestions, or
-// [ErrAmbiguous] with the candidates.
-//
-// So once acme.O is gone, "acme.O" gives legacy.acme.O if there is one. A leading
-// dot, as in ".acme.O", takes the name as exact: use it for names that come from data.
+// Type returns the message type with a full name. A name with no dot may also be the last
+// part of just one type's name: "Order" gives shop.Order, but "shop.Order" never gives
+// legacy.shop.Order. A leading dot, as in ".Order", makes any name exact. The error is
+// [ErrName] with suggestions, or [ErrAmbiguous] with the candidates.
 func (r *Resolver) Type(name string) (*Type, error) {
 	t, err := r.schema().Lookup(name)
 	if err != nil {

@@ -6,6 +6,11 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
@@ -22,7 +27,7 @@ func eachWay(t *testing.T, test func(t *testing.T, reg *registry.Registry, fsys 
 			"pii.proto":    `package acme; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { optional bool pii = 5000; }`,
 			"keg.proto":    `package far; import "pii.proto"; message Keg { optional int32 litres = 1; optional int32 owner = 2 [(acme.pii) = true]; }`,
 			"rival.proto":  `package yard; message Slot { optional int32 n = 1; } service Twice {}`,
-			"shop.proto":   `package shop; import "keg.proto"; message Load {} service Till { rpc Sell(Load) returns (far.Keg); }`,
+			"shop.proto":   `package shop; import "keg.proto"; message Load {} service Till { rpc Sell(Load) returns (stream far.Keg); } enum Size { SMALL = 0; }`,
 			"twice.proto":  `package yard; service Twice {}`,
 			"broken.proto": `package far; message Cask { optional Gone g = 1; }`,
 			"large.proto":  "// " + strings.Repeat("-", 40<<10),
@@ -122,5 +127,69 @@ func TestMethod(t *testing.T) {
 				t.Errorf("after the edit %q: changed %v, same type %v, %v", edit, changed, again == request, err)
 			}
 		}
+	})
+}
+
+func TestReloadKeepsTheLastGoodSchema(t *testing.T) {
+	for damage, test := range map[string]struct {
+		file, text, want string // without text, the file is removed
+	}{
+		"emptied":             {"keg.proto", "\n", "keg.proto: the file has become empty"},
+		"cut short":           {"keg.proto", "package far; message Keg { optional", "keg.proto:1:"},
+		"breaks its importer": {"keg.proto", "package far; message Tun {}", "shop.proto:1:"},
+		"an import is gone":   {"pii.proto", "", `"pii.proto" was not found`},
+	} {
+		t.Run(damage, func(t *testing.T) {
+			eachWay(t, func(t *testing.T, reg *registry.Registry, fsys fstest.MapFS, _ bool) {
+				good := fsys[test.file]
+				fsys[test.file] = &fstest.MapFile{Data: []byte(test.text)}
+				if test.text == "" {
+					delete(fsys, test.file)
+				}
+				for range 2 {
+					if changed, err := reg.Reload(t.Context()); changed || err == nil || !strings.Contains(err.Error(), test.want) {
+						t.Errorf("got %v, %v, want an error with %q", changed, err, test.want)
+					}
+				}
+				typeOf(t, reg, "far.Keg")
+
+				// A file that was broken before, or is removed on purpose, holds nothing up.
+				fsys[test.file] = good
+				fsys["broken.proto"].Data = []byte("message {")
+				delete(fsys, "row.proto")
+				if changed, err := reg.Reload(t.Context()); !changed || err != nil {
+					t.Errorf("after the repair: %v, %v", changed, err)
+				}
+			})
+		})
+	}
+}
+
+func TestFindsEveryKindOfDescriptor(t *testing.T) {
+	eachWay(t, func(t *testing.T, reg *registry.Registry, _ fstest.MapFS, _ bool) {
+		for _, name := range []protoreflect.FullName{
+			"shop.Till", "shop.Till.Sell", "yard.Load.rows", "yard.Load.RowsEntry.key", "ext.row", "shop.Size", "shop.SMALL",
+		} {
+			if d, err := reg.FindDescriptorByName(name); err != nil || d.FullName() != name {
+				t.Errorf("%s: got %v, %v", name, d, err)
+			}
+		}
+		if d, _ := reg.FindDescriptorByName("shop.Till.Sell"); !d.(protoreflect.MethodDescriptor).IsStreamingServer() {
+			t.Error("Sell does not stream")
+		}
+		for name, want := range map[protoreflect.FullName]error{
+			"Till": protoregistry.NotFound, "shop": protoregistry.NotFound, "shop.Till.Buy": protoregistry.NotFound, "yard.Twice": dynamic.ErrAmbiguous,
+		} {
+			if _, err := reg.FindDescriptorByName(name); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", name, err, want)
+			}
+		}
+		_, err := protodesc.NewFile(&descriptorpb.FileDescriptorProto{
+			Name: new("new.proto"), Dependency: []string{"keg.proto"},
+			Service: []*descriptorpb.ServiceDescriptorProto{{Name: new("Tap"), Method: []*descriptorpb.MethodDescriptorProto{
+				{Name: new("Pour"), InputType: new("far.Keg"), OutputType: new(".far.Keg")},
+			}}},
+		}, reg)
+		check(t, err)
 	})
 }

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -20,6 +19,8 @@ import (
 //
 // An error matches [dynamic.ErrName] and suggests near names, or matches
 // [dynamic.ErrAmbiguous] if rival files define the service.
+//
+// [Registry.FindDescriptorByName] gives the method's descriptor, which says whether it streams.
 func (r *Registry) Method(name string) (request, response *dynamic.Type, err error) {
 	v := r.version()
 	if v.set == nil {
@@ -67,24 +68,15 @@ func (v *version) method(name string) (protoreflect.MethodDescriptor, error) {
 }
 
 func (v *version) service(name string) (protoreflect.ServiceDescriptor, error) {
-	files, err := v.set.Find("." + name)
-	var (
-		service protoreflect.ServiceDescriptor
-		paths   []string
-	)
-	for _, file := range files {
-		if s := file.Services().ByName(protoreflect.FullName(name).Name()); s != nil && string(s.FullName()) == name {
-			service, paths = s, append(paths, file.Path())
-		}
-	}
-	switch {
+	files, reason := v.set.Find("." + name)
+	found, paths := declaredIn(files, protoreflect.FullName(name))
+	switch service, ok := found.(protoreflect.ServiceDescriptor); {
 	case len(paths) > 1:
-		slices.Sort(paths)
-		return nil, errs.New(errs.ErrAmbiguous, "%s is defined in several files: %s. Load only one of them", name, strings.Join(paths, ", "))
-	case service != nil:
+		return nil, rivals(found, paths)
+	case ok:
 		return service, nil
-	case err != nil:
-		return nil, errs.New(errs.ErrName, "the schema has no service %s: %v", strs.Brief(name), err)
+	case reason != nil:
+		return nil, errs.New(errs.ErrName, "the schema has no service %s: %v", strs.Brief(name), reason)
 	}
 	return nil, errs.New(errs.ErrName, "the schema has no service %s%s", strs.Brief(name), strs.DidYouMean(name, symbolNames(v.set, schema.ServiceSymbol)))
 }

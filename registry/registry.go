@@ -48,9 +48,10 @@ type Registry struct {
 }
 
 type version struct {
-	set      *schema.Set
-	resolver *dynamic.Resolver
-	methods  sync.Map // the protoreflect.MethodDescriptor of each name that was found
+	set         *schema.Set
+	resolver    *dynamic.Resolver
+	methods     sync.Map // the protoreflect.MethodDescriptor of each name that was found
+	descriptors sync.Map // the same for each protoreflect.FullName, of any declaration
 }
 
 var errUnmade = errors.New("the registry was not made by registry.Load or registry.New")
@@ -74,15 +75,11 @@ func New(ctx context.Context, source Source, options ...Option) (*Registry, erro
 	return r, nil
 }
 
-// Type returns the current type with a full name, or with a suffix of it that
-// is unique. An error matches [dynamic.ErrName] and suggests near names, or
-// matches [dynamic.ErrAmbiguous] and lists the candidates or the rival files.
-// If a lenient load left out the type's file, the error wraps that file's
-// [*schema.Error] values instead.
-//
-// A suffix serves when no type has the full name, so once a reload has removed acme.O,
-// "acme.O" gives legacy.acme.O if there is one. A leading dot, as in ".acme.O", takes
-// the name as exact.
+// Type returns the current type with a full name. A name with no dot may also be the last
+// part of just one type's name, so "Order" gives shop.Order. An error matches
+// [dynamic.ErrName] and suggests near names, or matches [dynamic.ErrAmbiguous] and lists
+// the candidates or the rival files. If a lenient load left out a file that has a type of
+// that name, the error wraps that file's [*schema.Error] values instead.
 func (r *Registry) Type(name string) (*dynamic.Type, error) {
 	v := r.version()
 	if v.set == nil {

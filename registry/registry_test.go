@@ -37,13 +37,15 @@ func TestType(t *testing.T) {
 		"onnx.proto":    source("package onnx; message Model {} message Graph {}"),
 		"onnx-ml.proto": source("package onnx; message Model { int32 ml = 1; } message Map {}"),
 		"yard.proto":    source("package yard; message Crate { message Lid {} } message Graph {}"),
-		"broken.proto":  source("package yard; message Shelf { Slot slot = 1; }"),
+		"broken.proto":  source("package yard; message Shelf { Slot slot = 1; } message Bin {}"),
+		"legacy.proto":  source("package legacy.yard; message Shelf {} message Keg {}"),
+		"rival.proto":   source("package yard; message Bin {}"),
 	}})
 	check(t, err)
 
 	for name, want := range map[string]string{
 		"yard.Crate": "yard.Crate", "Crate": "yard.Crate", "Lid": "yard.Crate.Lid", "onnx.Graph": "onnx.Graph", "Map": "onnx.Map",
-		"google.protobuf.Duration": "google.protobuf.Duration",
+		"legacy.yard.Shelf": "legacy.yard.Shelf", "Keg": "legacy.yard.Keg", "google.protobuf.Duration": "google.protobuf.Duration",
 	} {
 		if got := typeOf(t, reg, name).Descriptor().FullName(); string(got) != want {
 			t.Errorf("Type(%q) = %s, want %s", name, got, want)
@@ -57,6 +59,9 @@ func TestType(t *testing.T) {
 		"Graph":      {dynamic.ErrAmbiguous, []string{"onnx.Graph", "yard.Graph"}},
 		"onnx.Model": {dynamic.ErrAmbiguous, []string{"onnx.proto", "onnx-ml.proto"}},
 		"Shelf":      {reg.Schema().Warnings()[0].Err, []string{"did not load", "broken.proto:1:", "Slot"}},
+		"yard.Shelf": {reg.Schema().Warnings()[0].Err, []string{"broken.proto:1:"}},
+		"yard.Bin":   {reg.Schema().Warnings()[0].Err, []string{"broken.proto:1:"}},
+		"yard.Keg":   {dynamic.ErrName, []string{`in full, such as "legacy.yard.Keg"`}},
 	} {
 		_, err := reg.Type(name)
 		if !errors.Is(err, want.is) {

@@ -14,7 +14,8 @@ import (
 
 // Reload asks the source again, and swaps in its schema at one stroke. If the
 // source fails or its schema has not changed, the registry keeps the very same
-// types as before.
+// types as before. So it does, with an error, if a file has become empty or broken, even
+// where the source is lenient or lazy: see [schema.Set.DamageSince].
 func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 	if err := r.ready(ctx); err != nil {
 		return false, err
@@ -34,6 +35,9 @@ func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 		return false, errors.New("the source gave neither a schema nor an error")
 	case set == r.seen:
 		return false, nil
+	}
+	if err := set.DamageSince(r.seen); err != nil {
+		return false, err
 	}
 	resolver, err := r.withOptions(newResolver(set))
 	if err != nil {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"errors"
+	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -25,11 +26,15 @@ func (s setSource) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	if len(files) > 0 || err != nil {
 		return files, err
 	}
+	return nil, s.Broken(name)
+}
+
+func (s setSource) Broken(name string) error {
 	if fault, ok := errors.AsType[*schema.Error](s.WhyMissing(name)); ok {
 		fault.Excerpt = ""
-		return nil, fault
+		return fault
 	}
-	return nil, nil
+	return nil
 }
 
 func (s setSource) MessageNames() []string { return symbolNames(s.Set, schema.MessageSymbol) }
@@ -37,7 +42,8 @@ func (s setSource) MessageNames() []string { return symbolNames(s.Set, schema.Me
 func (s setSource) SuppliedFiles() map[string]bool {
 	paths := map[string]bool{}
 	for symbol := range s.Symbols() {
-		if symbol.Fetched {
+		// A well-known type that a file imports counts as one of the schema's own.
+		if symbol.Supplied && !strings.HasPrefix(symbol.File, "google/protobuf/") {
 			paths[symbol.File] = true
 		}
 	}

@@ -6,6 +6,7 @@ package schema
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,8 @@ func (u *unit) protocAccepts(d *report.Diagnostic) bool {
 	case strings.HasPrefix(message, "expected 64-bit integer type"):
 		statement, _, _ := strings.Cut(at.File.Text()[at.Start:], ";")
 		return hasSetting(statement, "jstype=JS_NORMAL")
+	case strings.Contains(message, "may not be used in an option: it uses 'message set wire format'"):
+		return true // the value is encoded as an ordinary extension, which a reader of MessageSets takes too
 	case message == "message fields have the same JSON name":
 		return u.inLegacyJSONMessage(at)
 	}
@@ -59,6 +62,7 @@ const outOfRange = "field number out of range"
 
 var (
 	harmless = []string{
+		"`map_entry` cannot be set explicitly", // Confluent's registry spells maps out so
 		"reserved message field name is not a valid identifier",
 		"reserved enum value name is not a valid identifier",
 		"cannot find message field `php_generic_services` in `google.protobuf.FileOptions`",
@@ -157,6 +161,9 @@ func (u *unit) respell(found *report.Report) (text string, changed bool) {
 
 // otherWord returns what the compiler would take in place of the subject of an error, or "".
 func (u *unit) otherWord(d *report.Diagnostic) string {
+	if field := u.groupNamedAt(d.Primary()); field != "" {
+		return field
+	}
 	switch at := d.Primary(); d.Message() {
 	case "unsupported base for floating-point literal":
 		digits, negative := strings.CutPrefix(at.Text(), "-")
@@ -183,6 +190,30 @@ func (u *unit) otherWord(d *report.Diagnostic) string {
 			return strconv.Itoa(int(protowire.FirstReservedNumber) - 1)
 		case !isEnd && !isReservedByProtobuf(*end-1):
 			return strconv.Itoa(int(protowire.LastReservedNumber) + 1)
+		}
+	}
+	return ""
+}
+
+// typeAsKey matches the start of an entry in an option's value whose key looks like a type's name.
+var typeAsKey = regexp.MustCompile(`^[A-Z]\w*`)
+
+// groupNamedAt returns the text of a span with the name of a group's field in place of the name of
+// its type, by which the text format knows a group. If the span starts with no such name it returns "".
+func (u *unit) groupNamedAt(at source.Span) string {
+	key := typeAsKey.FindString(at.Text())
+	if key == "" || !u.Source.InCustomOption(at.Start) {
+		return ""
+	}
+	files := []*ir.File{u.syntax.lowered}
+	for imp := range seq.Values(u.syntax.lowered.TransitiveImports()) {
+		files = append(files, imp.File)
+	}
+	for _, file := range files {
+		for member := range file.AllMembers() {
+			if member.Name() == strings.ToLower(key) && member.Element().Name() == key {
+				return member.Name() + at.Text()[len(key):]
+			}
 		}
 	}
 	return ""

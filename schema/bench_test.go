@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/dynpb/dynpb/internal/test/testenv"
@@ -27,4 +28,16 @@ func BenchmarkLoadTensorFlow(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkLoadTwoMessages(b *testing.B) {
+	for i := 0; b.Loop(); i++ {
+		load(b, twoMessages(i))
+	}
+}
+
+// twoMessages returns a loader of a small schema whose names differ for each n.
+func twoMessages(n int) *schema.Loader {
+	text := fmt.Sprintf(`syntax = "proto3"; package shop%d; message Item { string sku = 1; } message Order { repeated Item items = 1; }`, n)
+	return &schema.Loader{Sources: map[string]string{"shop.proto": text}, DiscardComments: true}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -47,7 +48,7 @@ func (u *unit) blameImports(lenient bool) {
 		case lenient && u.linked != nil:
 			err = fmt.Errorf("%w; no type needs it, so it is left out with any options it defines", err)
 		case imp.to == nil && !errors.Is(err, errCycle):
-			err = fmt.Errorf("%w. %s", err, u.importAdvice())
+			err = fmt.Errorf("%w. %s", err, cmp.Or(imp.Advice, u.importAdvice()))
 		}
 		faults = append(faults, u.errorAt(imp.Offset, err))
 	}
@@ -60,13 +61,13 @@ func (u *unit) blameImports(lenient bool) {
 func (u *unit) importAdvice() string {
 	switch u.Origin {
 	case locate.InSet:
-		return "Build the set with protoc's --include_imports, or name the import's root as an import path (-I)"
+		return "Build the set with its imports included, or name the import's root as an import path"
 	case locate.InMemory:
 		return "If the file is a server's, load its source instead. Otherwise name the import's root as an import path"
 	case locate.InProgram:
 		return "Name the code or the .proto file that has it as well"
 	}
-	return "Name its root as an import path (-I)"
+	return "Name its root as an import path"
 }
 
 // culprit returns the one absent import that is likelier than the others to define the type.
@@ -105,9 +106,4 @@ func (t missingType) likelihood(imp edge) (score int) {
 		}
 	}
 	return 1 + score
-}
-
-// importsFetched reports whether u imports a fetched file, which may not be the version that u was written for.
-func (u *unit) importsFetched() bool {
-	return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.to != nil && imp.to.Origin == locate.Fetched })
 }

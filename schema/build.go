@@ -35,12 +35,15 @@ type contents struct {
 }
 
 func newBuild(files []*locate.File, lenient, comments bool) *build {
-	b := &build{lenient: lenient, compiler: newCompiler(comments), linker: newLinker()}
+	b := &build{lenient: lenient, linker: newLinker()}
 	units := map[*locate.File]*unit{}
+	size := 0
 	for i, file := range files {
+		size += file.Size
 		units[file] = &unit{File: file, order: i}
 		b.units = append(b.units, units[file])
 	}
+	b.compiler = &compiler{session: sessionFor(size), lenient: lenient, comments: comments}
 	for _, u := range b.units {
 		for _, imp := range u.Imports {
 			u.imports = append(u.imports, edge{imp, units[imp.File]})
@@ -58,13 +61,13 @@ func (b *build) schedule(u *unit, chain []*unit) {
 	if u.wave > 0 {
 		return
 	}
-	chain = append(chain, u)
+	chain, u.inChain = append(chain, u), true
 	wave := 1
 	for i := range u.imports {
 		imp := &u.imports[i]
-		if start := slices.Index(chain, imp.to); start >= 0 {
+		if imp.to != nil && imp.to.inChain {
 			var names []string
-			for _, link := range chain[start:] {
+			for _, link := range chain[slices.Index(chain, imp.to):] {
 				names = append(names, link.Name)
 			}
 			imp.Err = fmt.Errorf("%w: %s -> %s", errCycle, strings.Join(names, " -> "), imp.to.Name)
@@ -75,10 +78,17 @@ func (b *build) schedule(u *unit, chain []*unit) {
 			wave = max(wave, imp.to.wave+1)
 		}
 	}
-	u.wave = wave
+	u.wave, u.inChain = wave, false
 }
 
-var errCycle = errors.New("the imports form a cycle")
+// maxImportDepth bounds a chain of imports below a source. The compiler lists all the indirect
+// imports of each file, so the cost of a chain grows with the square of its length.
+const maxImportDepth = 500
+
+var (
+	errCycle       = errors.New("the imports form a cycle")
+	errImportDepth = fmt.Errorf("its imports are nested deeper than the limit of %d files", maxImportDepth)
+)
 
 // finishWithin is finish, but returns as soon as ctx ends. The compiler cannot be
 // interrupted, so it then completes the files in hand, for nobody.
@@ -149,6 +159,10 @@ func begin(list []*unit, units ...*unit) []*unit {
 }
 
 func forEach(ctx context.Context, units []*unit, step func(*unit)) error {
+	if len(units) == 1 && ctx.Err() == nil { // a new goroutine would have to grow its stack anew
+		units[0].guard(func() { step(units[0]) })
+		return ctx.Err()
+	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, u := range units {
@@ -168,6 +182,8 @@ func (b *build) parse(u *unit) {
 	case u.Err != nil:
 		u.fail(u.Err)
 	case u.Source == nil || u.Name == locate.DescriptorProto: // nothing to compile
+	case u.wave > maxImportDepth+1:
+		u.fail(errImportDepth)
 	case u.Source.Err != nil:
 		u.errs = append(u.errs, u.errorAt(u.Source.ErrOffset, u.Source.Err))
 	default:

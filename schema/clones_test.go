@@ -40,20 +40,29 @@ func TestTreesAsTheyAreCloned(t *testing.T) {
 			paths: "clone", want: "plan/day.proto x.io/api/trip.proto",
 		},
 		"two files fit": {
-			tree:  tree{"a/day.proto": day("x.io/api/base/trip.proto"), "a/base/trip.proto": trip, "b/base/trip.proto": trip + " message More {}"},
-			paths: "a b", want: "is ambiguous: it fits a/base/trip.proto and b/base/trip.proto",
+			tree:  tree{"c/day.proto": day("x.io/api/base/trip.proto"), "a/base/trip.proto": trip, "b/base/trip.proto": trip + " message More {}"},
+			paths: "a b c", want: "is ambiguous: it fits a/base/trip.proto and b/base/trip.proto",
 		},
-		"only the file's name fits": {
+		"only the file's name fits, and it has a type that is used": {
 			tree:  tree{"clone/plan/day.proto": day("x.io/api/base/trip.proto"), "clone/plan/trip.proto": trip},
-			paths: "clone", want: "was not found",
+			paths: "clone", want: "plan/day.proto x.io/api/base/trip.proto",
+		},
+		"a version and a file's name fit, in another package": {
+			tree:  tree{"plan/v1/day.proto": day("base/v1/trip.proto"), "plan/v1/trip.proto": `package g; message Trip {}`},
+			paths: "plan", want: "was not found",
+		},
+		"a common import is not taken for another of that ending": {
+			tree:  tree{"a.proto": `import "buf/validate/validate.proto";`, "validate/validate.proto": `package validate; message Rules {}`},
+			paths: ".", want: "a.proto buf/validate/validate.proto google/protobuf/descriptor.proto google/protobuf/duration.proto " +
+				"google/protobuf/field_mask.proto google/protobuf/timestamp.proto validate/validate.proto",
 		},
 		"a file of that name at the top declares nothing that is used": {
 			tree:  tree{"clone/day.proto": day("x.io/api/trip.proto"), "clone/trip.proto": money},
 			paths: "clone", want: "was not found",
 		},
-		"no module's path": {
+		"a path with no host": {
 			tree:  tree{"day.proto": day("other/base/trip.proto"), "base/trip.proto": trip},
-			paths: ".", want: "was not found",
+			paths: ".", want: "day.proto other/base/trip.proto",
 		},
 		"a prefix and a list": {
 			tree:  tree{"a/day.proto": day("api/trip.proto"), "b/trip.proto": trip},
@@ -132,17 +141,17 @@ func TestFormsOfASet(t *testing.T) {
 	if want == "" {
 		t.Fatal("the field has no custom option to compare")
 	}
-	for _, name := range []string{"set.json", "set.json.gz", "set.txtpb", "set.binpb.gz"} {
+	for _, name := range []string{"set.json", "set.json.gz", "set.txtpb", "set.binpb.gz", "set.binpb.zst", "set.json.zst"} {
 		out := filepath.Join(t.TempDir(), name)
 		run(t, "buf", "build", dir, "-o", out)
 		equal(t, "the option from "+name, option(load(t, &schema.Loader{Paths: []string{out}})), want)
 		data, err := os.ReadFile(out)
 		check(t, err)
-		equal(t, "the option from stdin", option(load(t, &schema.Loader{Paths: []string{"-"}, Stdin: bytes.NewReader(data)})), want)
+		equal(t, "the option from memory", option(load(t, &schema.Loader{Paths: []string{"-"}, Sources: map[string]string{"-": string(data)}})), want)
 	}
 
 	_, err := schema.Load(t.Context(), compileWith(t, protoc, "-I", dir, "load.proto"))
-	wantError(t, err, "--include_imports")
+	wantError(t, err, "with its imports included")
 }
 
 // A program, like two sets that are joined, may have two files of one name.
@@ -169,7 +178,7 @@ func TestGzippedSetIsHeldToTheLimit(t *testing.T) {
 	_, err := w.Write(make([]byte, 1<<20))
 	check(t, err)
 	check(t, w.Close())
-	_, err = (&schema.Loader{Paths: []string{"-"}, Stdin: bytes.NewReader(bytes.Repeat(member.Bytes(), 257))}).Load(t.Context())
+	_, err = (&schema.Loader{Paths: []string{"-"}, Sources: map[string]string{"-": strings.Repeat(member.String(), 257)}}).Load(t.Context())
 	wantError(t, err, "larger than the limit of 256 MiB")
 }
 
@@ -204,14 +213,15 @@ func TestWhatProtocRefusesToo(t *testing.T) {
 	}
 }
 
-func TestEdition2026(t *testing.T) {
-	dir := tree{"tide.proto": `edition = "2026"; package coast;
+const tide = `edition = "2026"; package coast;
 		import option "google/protobuf/json_options.proto"; import option "google/protobuf/cpp_options.proto";
 		option (pb.file.cpp).namespace = "c";
 		option features.enforce_naming_style = STYLE2026;
 		enum Phase { PHASE_UNSPECIFIED = 0; PHASE_EBB = 1 [(pb.enumvalue.json).string = "going out"]; }
-		message Tide { option features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS; Phase phase = 1; int32 height = 2; repeated int32 marks = 3; }`,
-	}.write(t)
+		message Tide { option features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS; Phase phase = 1; int32 height = 2; repeated int32 marks = 3; }`
+
+func TestEdition2026(t *testing.T) {
+	dir := tree{"tide.proto": tide}.write(t)
 	ours := load(t, &schema.Loader{Paths: []string{dir}, DiscardComments: true})
 	theirs := load(t, &schema.Loader{Paths: []string{compileWith(t, "protoc-36", "-I", dir, "tide.proto", "--include_imports")}})
 	for _, set := range []*schema.Set{ours, theirs} {

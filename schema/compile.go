@@ -1,7 +1,7 @@
 package schema
 
-// Only this file and accept.go know protocompile. They drive the parser and the
-// lowering themselves, because the compiler's own driver wants one meaning for each
+// This file drives the parser and the lowering of protocompile itself,
+// because the compiler's own driver wants one meaning for each
 // import name and one definition for each symbol in the whole load.
 
 import (
@@ -20,7 +20,6 @@ import (
 	"github.com/bufbuild/protocompile/experimental/report"
 	"github.com/bufbuild/protocompile/experimental/report/rtags"
 	"github.com/bufbuild/protocompile/experimental/source"
-	"github.com/jhump/protoreflect/v2/protoprint"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
@@ -30,6 +29,7 @@ import (
 
 const (
 	maxErrors      = 100  // reported for one file
+	maxRounds      = 10   // of respelling a file and compiling it again
 	maxExcerptLine = 2000 // bytes; a file with a longer line gets no excerpts
 )
 
@@ -43,22 +43,9 @@ type syntax struct {
 
 // A compiler turns the sources of one load into descriptor protos.
 type compiler struct {
-	session  ir.Session
-	comments bool
-	prelude  func() *ir.File // descriptor.proto, which every file depends on
-	begun    atomic.Bool
-}
-
-func newCompiler(comments bool) *compiler {
-	c := &compiler{comments: comments}
-	c.prelude = sync.OnceValue(func() *ir.File {
-		text, err := fs.ReadFile(builtin{}, locate.DescriptorProto)
-		if err != nil {
-			panic(err) // it is embedded
-		}
-		return c.lowerText(locate.DescriptorProto, withLimitsFeature(protofile.WithoutComments(string(text))), nil)
-	})
-	return c
+	*session
+	lenient, comments bool
+	begun             atomic.Bool
 }
 
 func newReport() *report.Report {
@@ -81,19 +68,24 @@ func (c *compiler) parse(u *unit) {
 	}
 	found := newReport()
 	u.syntax.tree, _ = parser.Parse(u.Name, u.sourceFile(), found)
-	u.report(found)
+	u.report(found, c.lenient)
 }
 
 // compile gives u its proto, its errors, or the type that it needs.
 func (c *compiler) compile(u *unit) {
 	found := newReport()
 	u.syntax.lowered = c.lower(u.syntax.tree, found, u.present)
-	if text, changed := u.respell(found); changed {
+	// An error hides those inside its subject, so a nested value takes a round for each level.
+	for range maxRounds {
+		text, changed := u.respell(found)
+		if !changed {
+			break
+		}
 		u.syntax.text, found = source.NewFile(u.Path, text), newReport()
 		u.syntax.tree, _ = parser.Parse(u.Name, u.syntax.text, newReport())
 		u.syntax.lowered = c.lower(u.syntax.tree, found, u.present)
 	}
-	u.report(found)
+	u.report(found, c.lenient)
 	if len(u.errs) > 0 || u.needs.name != "" {
 		return
 	}
@@ -111,6 +103,7 @@ func (c *compiler) compile(u *unit) {
 		info.ProtoReflect().SetUnknown(nil) // notes for buf's linter
 	}
 	u.restore(file)
+	u.respellDefaults(file)
 	u.proto = file
 }
 
@@ -120,14 +113,6 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 	at := d.Primary()
 	next, _ := slices.BinarySearchFunc(u.absent, at.Start, func(imp edge, start int) int { return imp.Offset - start })
 	switch {
-	case strings.HasPrefix(d.Message(), "found unexported "):
-		// A descriptor that is printed as source loses its "export" keywords.
-		return slices.ContainsFunc(u.imports, func(imp edge) bool { return imp.target() != nil && imp.target().Source == nil })
-	case !at.IsZero() && u.Source.InCustomOption(at.Start) && u.importsFetched():
-		if len(u.warnings) == 0 {
-			u.warnings = append(u.warnings, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
-		}
-		return true
 	case at.IsZero() || !u.partial:
 		return false
 	case next < len(u.absent) && u.absent[next].Offset < at.End: // it is about the import itself
@@ -145,12 +130,12 @@ func (u *unit) excuses(d *report.Diagnostic) bool {
 }
 
 func (c *compiler) lower(tree *ast.File, found *report.Report, imports map[string]*unit) *ir.File {
-	file, _ := c.session.Lower(tree, found, func(_ int, name string, _ ast.DeclImport) (*ir.File, error) {
+	file, _ := c.Lower(tree, found, func(_ int, name string, _ ast.DeclImport) (*ir.File, error) {
 		if name == locate.DescriptorProto {
 			return c.prelude(), nil
 		}
 		if to := imports[name]; to != nil {
-			return c.declarations(to)
+			return c.declarations(to), nil
 		}
 		return nil, fs.ErrNotExist
 	})
@@ -165,34 +150,32 @@ func (c *compiler) lowerText(name, text string, imports map[string]*unit) *ir.Fi
 
 // declarations returns a linked unit in the form that the compiler imports. As
 // the compiler cannot read descriptors, one from a set is printed as source.
-func (c *compiler) declarations(u *unit) (*ir.File, error) {
+func (c *compiler) declarations(u *unit) *ir.File {
 	u.syntax.declare.Do(func() {
 		if u.Source != nil {
 			return
 		}
-		printer := protoprint.Printer{OmitComments: protoprint.CommentsAll, ForceFullyQualifiedNames: true}
-		text, err := printer.PrintProtoToString(u.linked)
-		if err != nil {
-			return
-		}
+		text := asEdition2024(protofile.Skim([]byte(u.printer().File())))
 		imports := map[string]*unit{}
 		for _, to := range u.present {
 			imports[to.Name] = to
 		}
 		u.syntax.lowered = c.lowerText(u.Name, text, imports)
 	})
-	if u.syntax.lowered == nil {
-		return nil, errors.New("its descriptor has no form as source")
-	}
-	return u.syntax.lowered, nil
+	return u.syntax.lowered
 }
 
 // report adds the compiler's errors to u in the order of the source, but for those that are excused.
-func (u *unit) report(found *report.Report) {
+func (u *unit) report(found *report.Report, lenient bool) {
 	slices.SortStableFunc(found.Diagnostics, func(a, b report.Diagnostic) int { return a.Primary().Start - b.Primary().Start })
 	for i := range found.Diagnostics {
 		d := &found.Diagnostics[i]
 		if !isError(d) || u.protocAccepts(d) || u.excuses(d) {
+			continue
+		}
+		// No custom option bears on how data is read. One that cannot be parsed hides what follows it, though.
+		if at := d.Primary(); lenient && u.syntax.lowered != nil && at.File == u.syntax.text && u.Source.InCustomOption(at.Start) {
+			u.noteMisfit(d)
 			continue
 		}
 		if len(u.errs) == maxErrors {
@@ -201,6 +184,14 @@ func (u *unit) report(found *report.Report) {
 		}
 		u.errs = append(u.errs, u.newError(d, errors.New(d.Message())))
 	}
+}
+
+// noteMisfit does without an option that does not fit its definition.
+func (u *unit) noteMisfit(d *report.Diagnostic) {
+	if len(u.misfits) == 0 {
+		u.warnings = append(u.warnings, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
+	}
+	u.misfits = append(u.misfits, d.Primary().Start)
 }
 
 // offsetOf returns where u's source declares d, or 0.

@@ -112,9 +112,21 @@ func TestLenient(t *testing.T) {
 			warning: `import "b.proto" has errors, so B`, skipped: []string{"c.proto:1:42: field number out of range"},
 		},
 		{
-			name:    "an unknown option with no import to blame",
-			tree:    tree{"a.proto": `package p; message Wanted { int32 n = 1 [(r) = 3]; }`},
-			warning: "cannot find `r`", skipped: []string{"cannot find `r`"},
+			name:  "an unknown option with no import to blame",
+			tree:  tree{"a.proto": `message A { int32 n = 1 [(r) = 3]; }`},
+			files: "a.proto", warning: "cannot find `r` in this scope; the option is left out",
+		},
+		{
+			name: "options that do not fit their types",
+			tree: tree{"a.proto": `import "google/protobuf/descriptor.proto"; message R { int32 max = 1; repeated string tags = 2; }
+				extend google.protobuf.FieldOptions { R r = 5000; bool b = 5001; }
+				message A { int32 a = 1 [(r) = {max: "x", new: 1, tags: [1]}]; int32 c = 2 [(b) = "yes", (r) = 1]; int32 d = 3 [(r).max = 1, (r).max = 2]; }`},
+			files: "a.proto google/protobuf/descriptor.proto", warning: "the option is left out",
+		},
+		{
+			name:    "a misspelt standard option after a custom one",
+			tree:    tree{"a.proto": `package p; message Wanted { repeated int32 n = 1 [(r) = 3, pakced = false]; }`},
+			warning: "pakced", skipped: []string{"pakced"},
 		},
 		{
 			name:    "a misspelt standard option beside a missing import",
@@ -135,11 +147,11 @@ func TestLenient(t *testing.T) {
 			equal(t, "files", sorted(paths(set.Files())), sorted(strings.Fields("good.proto "+test.files)))
 			wantError(t, fmt.Errorf("%v", set.Warnings()), test.warning)
 			if test.skipped != nil {
-				for _, name := range []string{"Wanted", "p.Wanted", ".p.Wanted"} {
+				for _, name := range []string{"Wanted", "p.Wanted", ".p.Wanted", ""} {
 					wantError(t, set.WhyMissing(name), test.skipped...)
 				}
 			}
-			for _, name := range []string{"Good", "anted", ".Wanted", ""} {
+			for _, name := range []string{"Good", "anted", ".Wanted"} {
 				check(t, set.WhyMissing(name))
 			}
 		})
@@ -272,4 +284,17 @@ func TestFieldNumber19000IsRefused(t *testing.T) {
 	fsys := tree{"a.proto": "message reserved {} message A { int32 a = 19000; reserved b = 19001; }"}.fs()
 	_, err := (&schema.Loader{FS: fsys, Paths: []string{"."}}).Load(t.Context())
 	wantError(t, err, "a.proto:1:62: field number out of range")
+}
+
+func TestChainOfImportsIsLimited(t *testing.T) {
+	chain := func(length int) *schema.Loader {
+		sources := map[string]string{"0.proto": ""}
+		for i := range length {
+			sources[fmt.Sprint(i+1, ".proto")] = fmt.Sprintf(`import "%d.proto";`, i)
+		}
+		return &schema.Loader{Sources: sources}
+	}
+	equal(t, "files", len(load(t, chain(500)).Files()), 501)
+	_, err := chain(501).Load(t.Context())
+	wantError(t, err, "501.proto: its imports are nested deeper than the limit of 500")
 }

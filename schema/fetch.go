@@ -35,8 +35,18 @@ type fetcher struct {
 	misses map[protoreflect.FullName]error // nil if the name was only lacking
 }
 
-// ask returns the files for a name, if there are any.
+// ask returns the files for a name, from FetchSymbol or else from the common files.
 func (f *fetcher) ask(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	files, err := f.askFetchSymbol(name)
+	if len(files) == 0 {
+		if common := locate.CommonFileOf(name); common != nil {
+			return []protoreflect.FileDescriptor{common}, nil
+		}
+	}
+	return files, err
+}
+
+func (f *fetcher) askFetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
 	// Every dynamic.Resolver has its own google/protobuf.
 	if f.fetch == nil || len(name) > maxNameSize || !name.IsValid() || name.Parent() == "google.protobuf" {
 		return nil, nil
@@ -53,6 +63,9 @@ func (f *fetcher) ask(name protoreflect.FullName) ([]protoreflect.FileDescriptor
 		}
 		if errors.Is(err, protoregistry.NotFound) {
 			err = nil
+		}
+		if _, isBroken := errors.AsType[*Error](err); err != nil && !isBroken {
+			return nil, err // the server may well answer the next time
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()

@@ -18,8 +18,9 @@ type Symbol struct {
 	Name protoreflect.FullName
 	Kind SymbolKind
 	File string // its path in the schema
-	// Fetched is set if the file came from the [Loader]'s FetchImport.
-	Fetched bool
+	// Supplied is set if the file is not one of the schema's own: it is from google/protobuf
+	// and was only imported, or is a common file, or came from the [Loader]'s FetchImport.
+	Supplied bool
 }
 
 // A SymbolKind says what a [Symbol] names.
@@ -40,13 +41,17 @@ func (s *Set) Symbols() iter.Seq[Symbol] {
 		for _, u := range s.candidates() {
 			for kind, names := range declared(&u.Outline) {
 				for _, name := range names {
-					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name, u.Origin == locate.Fetched}) {
+					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name, u.isSupplied()}) {
 						return
 					}
 				}
 			}
 		}
 	}
+}
+
+func (u *unit) isSupplied() bool {
+	return u.Origin == locate.Fetched || !u.Named && strings.HasPrefix(u.Name, "google/protobuf/")
 }
 
 // candidates returns the units that are in the Set, or may yet be.
@@ -71,7 +76,7 @@ func declared(o *protofile.Outline) iter.Seq2[SymbolKind, []string] {
 // name must be in full. Files that have errors are left out: see [Set.WhyMissing].
 //
 // If no file declares the name, Find asks the [Loader]'s FetchSymbol for it as a full
-// name, and only that can fail. A file that it gives is found from then on, but is not
+// name, which alone can fail, and then the common files. A file that they give is found from then on, but is not
 // among [Set.Files].
 func (s *Set) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	if s.isEmpty() {

@@ -57,17 +57,17 @@ func TestLazyCompilesWhatIsAskedFor(t *testing.T) {
 	equal(t, "the file warned of", set.Warnings()[0].File, "broken.proto")
 }
 
-func TestLazyRefusesAFileThatChanged(t *testing.T) {
+func TestLazyCompilesAFileAsItWasLoaded(t *testing.T) {
 	files := tree{"z.proto": "message Z { int32 old = 1; }"}
-	for i := range 64 { // too much to keep in memory
+	for i := range 64 {
 		files[fmt.Sprintf("%d.proto", i)] = padding(256 << 10)
 	}
 	fsys := files.fs()
 	loader := &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true}
 	set := load(t, loader)
 	fsys["z.proto"].Data = []byte(`syntax = "proto3"; message Z { int32 new = 1; }`)
-	wantError(t, set.WhyMissing("Z"), "has changed")
-	equal(t, "after another load", find(t, load(t, loader), "Z"), []string{"z.proto"})
+	equal(t, "the field", message(t, set, "Z").Fields().Get(0).Name(), "old")
+	equal(t, "after another load", message(t, load(t, loader), "Z").Fields().Get(0).Name(), "new")
 }
 
 func TestLazyEqualsEager(t *testing.T) {
@@ -136,7 +136,7 @@ func TestFetch(t *testing.T) {
 		_, err := set.Find("far.Down")
 		wantError(t, err, "the line is down")
 	}
-	equal(t, "questions", asked, 3)
+	equal(t, "questions: one for Keg and for Gone, and each time for Down", asked, 5)
 	keg, _ := set.Find("Keg")
 	if keg[0].Messages().Get(0).Fields().Get(0).Message() != message(t, set, "Rule") {
 		t.Error("the fetched file has a Rule of its own")

@@ -17,10 +17,11 @@ import (
 
 // A linker turns descriptor protos into descriptors, each against its own imports.
 type linker struct {
-	types      map[protoreflect.FullName][]protoreflect.Descriptor
-	extensions map[extensionKey][]protoreflect.ExtensionType
-	similar    map[similarity][]*unit
-	in2026     map[protoreflect.FileDescriptor]bool // the files of that edition, which are linked as 2024
+	types        map[protoreflect.FullName][]protoreflect.Descriptor
+	extensions   map[extensionKey][]protoreflect.ExtensionType
+	similar      map[similarity][]*unit
+	in2026       map[protoreflect.FileDescriptor]bool // the files of that edition, which are linked as 2024
+	hasDelimited bool                                 // some field so far has the message_encoding DELIMITED
 }
 
 // similarity is what two files must share before they are compared as copies.
@@ -56,6 +57,12 @@ func (l *linker) link(u *unit) {
 		for d := range declare.All(file) {
 			l.register(d)
 		}
+		if l.hasDelimited && u.Source != nil {
+			s.regroupOptions(u.proto.ProtoReflect())
+			for d := range declare.All(file) {
+				s.regroupOptions(d.Options().ProtoReflect())
+			}
+		}
 		for d := range declare.All(file) {
 			s.parseOptions(d)
 			u.noteLostOptions(d)
@@ -71,6 +78,7 @@ func (l *linker) register(d protoreflect.Descriptor) {
 	case protoreflect.MessageDescriptor, protoreflect.EnumDescriptor:
 		l.types[d.FullName()] = append(l.types[d.FullName()], d)
 	case protoreflect.FieldDescriptor:
+		l.hasDelimited = l.hasDelimited || d.Kind() == protoreflect.GroupKind && d.Syntax() == protoreflect.Editions
 		if d.IsExtension() {
 			l.registerExtension(d)
 		}
@@ -101,15 +109,20 @@ func meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescripto
 
 func discardUnknown(m protoreflect.Message) {
 	m.SetUnknown(nil)
+	eachChild(m, discardUnknown)
+}
+
+// eachChild visits the messages that a part of a descriptor proto holds.
+func eachChild(m protoreflect.Message, visit func(protoreflect.Message)) {
 	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
 		case field.Message() == nil:
 		case field.IsList():
 			for i := range value.List().Len() {
-				discardUnknown(value.List().Get(i).Message())
+				visit(value.List().Get(i).Message())
 			}
 		default:
-			discardUnknown(value.Message())
+			visit(value.Message())
 		}
 		return true
 	})

@@ -17,7 +17,7 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-func (u *unit) mayLoseOptions() bool { return u.partial || u.importsFetched() }
+func (u *unit) mayLoseOptions() bool { return u.partial || len(u.misfits) > 0 }
 
 // withRoomForLostOptions returns u's descriptor, with options in every field if some may
 // have been lost. A linked field that has none cannot be given any.
@@ -56,7 +56,7 @@ func (u *unit) noteLostOptions(d protoreflect.Descriptor) {
 	}
 }
 
-// lostInSource returns the options that the source gives the field d, and options lacks.
+// lostInSource returns the options that the source gives the field d, and options lacks in whole or in part.
 func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.FieldOptions) (lost []wire.LostOption) {
 	var kept []string
 	for field := range options.ProtoReflect().Range {
@@ -67,7 +67,9 @@ func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.Fie
 		inner, isCustom := strings.CutPrefix(option.Path.Span().Text(), "(")
 		name, _, _ := strings.Cut(inner, ")")
 		name = strings.TrimSpace(name)
-		if isCustom && !slices.ContainsFunc(kept, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
+		isKept := slices.ContainsFunc(kept, func(full string) bool { return strs.IsNameSuffix(name, full) })
+		isMisfit := slices.ContainsFunc(u.misfits, func(at int) bool { return option.Span().Start <= at && at < option.Span().End })
+		if isCustom && (!isKept || isMisfit) {
 			lost = append(lost, wire.LostOption{Name: name, Value: option.Value.Span().Text()})
 		}
 	}

@@ -2,12 +2,10 @@ package schema_test
 
 import (
 	"maps"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -46,7 +44,17 @@ func wantAsProtoc(t *testing.T, set *schema.Set, root string) {
 	check(t, err)
 	ours, err := proto.Marshal(set.Descriptors())
 	check(t, err)
+	wantSameFiles(t, set, ours, theirs)
+}
 
+// protocTakes reports whether protoc compiles a file.
+func protocTakes(t *testing.T, root, name string) bool {
+	return exec.Command(testenv.Program(t, protoc), "-I", root, name, "-o", os.DevNull).Run() == nil
+}
+
+// wantSameFiles compares two encoded descriptor sets, whose custom options set defines.
+func wantSameFiles(t *testing.T, set *schema.Set, ours, theirs []byte) {
+	t.Helper()
 	got := normalized(t, set, ours)
 	for name, want := range normalized(t, set, theirs) {
 		if proto.Equal(want, got[name]) {
@@ -59,8 +67,7 @@ func wantAsProtoc(t *testing.T, set *schema.Set, root string) {
 }
 
 // normalized parses a descriptor set down to its custom options, and removes
-// what has no meaning: positions, comments on no declaration, and the
-// spelling of floating-point defaults.
+// what has no meaning: positions, and comments on no declaration.
 func normalized(t *testing.T, set *schema.Set, data []byte) map[string]*descriptorpb.FileDescriptorProto {
 	extensions := new(protoregistry.Types)
 	for _, file := range set.Files() {
@@ -84,15 +91,6 @@ func normalized(t *testing.T, set *schema.Set, data []byte) map[string]*descript
 		})
 		slices.SortStableFunc(commented, func(a, b *location) int { return slices.Compare(a.Path, b.Path) })
 		file.SourceCodeInfo = &descriptorpb.SourceCodeInfo{Location: commented}
-
-		for _, message := range declare.Messages(file) {
-			for _, field := range message.Field {
-				bits := map[protoreflect.Kind]int{protoreflect.FloatKind: 32, protoreflect.DoubleKind: 64}[protoreflect.Kind(field.GetType())]
-				if value, _ := strconv.ParseFloat(field.GetDefaultValue(), bits); bits > 0 && field.DefaultValue != nil && !math.IsNaN(value) {
-					field.DefaultValue = new(strconv.FormatFloat(value, 'g', -1, bits))
-				}
-			}
-		}
 	}
 	return files
 }

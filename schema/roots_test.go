@@ -49,7 +49,7 @@ func TestFindsFiles(t *testing.T) {
 		{
 			name: "no search beyond what was named", paths: "api",
 			tree: tree{"api/user.proto": user, "vendor/lib/dep.proto": right},
-			err:  []string{`api/user.proto:1:27: import "lib/dep.proto" was not found, so Dep (line 1) is not defined`, "(-I)"},
+			err:  []string{`api/user.proto:1:27: import "lib/dep.proto" was not found, so Dep (line 1) is not defined`, "as an import path"},
 		},
 		{
 			name: "two roots fit", paths: ".",
@@ -62,22 +62,44 @@ func TestFindsFiles(t *testing.T) {
 			err:  []string{"ambiguous", "r/app/lib/dep.proto and r/lib/dep.proto"},
 		},
 		{
-			name: "the evidence points both ways", paths: "api vendor",
-			tree: tree{"api/user.proto": user, "lib/dep.proto": right, "vendor/lib/dep.proto": wrong},
-			err:  []string{"ambiguous", "lib/dep.proto and vendor/lib/dep.proto"},
+			name: "a named file beats one of the importer's own tree", paths: "api vendor",
+			tree:  tree{"api/user.proto": user, "lib/dep.proto": wrong, "vendor/lib/dep.proto": right},
+			files: "lib/dep.proto user.proto",
 		},
 		{
-			name: "an import path decides", paths: "r/app/user.proto", imports: "none r r/app",
+			name: "an import path decides", paths: "r/app/user.proto", imports: "r r/app",
 			tree:  tree{"r/app/user.proto": user, "r/app/lib/dep.proto": wrong, "r/lib/dep.proto": right},
 			files: "app/user.proto lib/dep.proto",
 		},
 		{
-			name: "another import proves the root", paths: "r/app/user.proto",
-			tree: tree{
-				"r/app/user.proto": user + `import "app/x.proto";`, "r/app/x.proto": "",
-				"r/app/lib/dep.proto": wrong, "r/lib/dep.proto": right,
-			},
-			files: "app/user.proto app/x.proto lib/dep.proto",
+			name: "a misspelt import path", paths: "r/app/user.proto", imports: "rr",
+			tree: tree{"r/app/user.proto": user, "r/lib/dep.proto": right},
+			err:  []string{"rr: the import path cannot be used"},
+		},
+		{
+			name: "a clone under another name", paths: "lib-2.0",
+			tree:  tree{"lib-2.0/user.proto": user, "lib-2.0/dep.proto": right},
+			files: "lib/dep.proto user.proto",
+		},
+		{
+			name: "a clone beside one that nobody named", paths: "lib-2.0",
+			tree:  tree{"lib-2.0/user.proto": user, "lib-2.0/dep.proto": right, "lib/user.proto": user, "lib/dep.proto": wrong},
+			files: "lib/dep.proto user.proto",
+		},
+		{
+			name: "one file of such a clone", paths: "lib-2.0/user.proto",
+			tree: tree{"lib-2.0/user.proto": user, "lib-2.0/dep.proto": right, "lib/dep.proto": wrong},
+			err:  []string{"ambiguous", "lib-2.0/dep.proto and lib/dep.proto"},
+		},
+		{
+			name: "both clones named", paths: ".",
+			tree: tree{"lib-2.0/user.proto": user, "lib-2.0/dep.proto": right, "lib/dep.proto": wrong},
+			err:  []string{"ambiguous", "lib-2.0/dep.proto and lib/dep.proto"},
+		},
+		{
+			name: "a namesake that declares other things is no version", paths: "app",
+			tree:  tree{"app/user.proto": user, "app/dep.proto": "message Other {}", "lib/dep.proto": right},
+			files: "app/dep.proto app/user.proto lib/dep.proto",
 		},
 		{
 			name: "a named file beats a stray one", paths: "r",

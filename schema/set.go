@@ -19,7 +19,7 @@ import (
 // defines never changes. A nil Set is empty.
 //
 // The Set of a lazy [Loader] compiles its files as they are wanted: a few for
-// [Set.Find] and [Set.WhyMissing], and all for [Set.Files], [Set.Requested] and
+// [Set.Find], [Set.File] and [Set.WhyMissing], and all for [Set.Files], [Set.Requested] and
 // [Set.Descriptors].
 type Set struct {
 	inputs  []string
@@ -48,6 +48,38 @@ func (s *Set) contents() *contents {
 // Custom options are parsed with the Set's own definitions: read one with
 // proto.GetExtension and the dynamicpb extension type of its descriptor.
 func (s *Set) Files() []protoreflect.FileDescriptor { return slices.Clone(s.contents().files) }
+
+// File returns the file with a path in the schema, or nil if there is none or it has errors.
+func (s *Set) File(path string) protoreflect.FileDescriptor {
+	if s.isEmpty() {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if u := s.unitAt(path); u != nil {
+		return u.linked
+	}
+	return nil
+}
+
+// unitAt returns the unit with a path in the schema, done, or nil.
+func (s *Set) unitAt(path string) *unit {
+	for _, units := range [][]*unit{s.build.units, s.build.fetched} {
+		if i := slices.IndexFunc(units, func(u *unit) bool { return u.Name == path }); i >= 0 {
+			_ = s.build.run(context.Background(), units[i:i+1]) // only a context can fail it
+			return units[i]
+		}
+	}
+	return nil
+}
+
+// Paths returns the paths of the files, as [Set.File] takes them. Like [Set.Symbols], it compiles nothing.
+func (s *Set) Paths() (paths []string) {
+	for _, u := range s.candidates() {
+		paths = append(paths, u.Name)
+	}
+	return paths
+}
 
 // Requested returns the files that were asked for, in that order, without those
 // that were only imported. Of a descriptor set, they are the files that none
@@ -82,6 +114,7 @@ func (s *Set) Warnings() []*Error {
 // WhyMissing explains why the Set lacks a message type, given its full name or
 // the end of it. If a lenient load left out a file that declares such a type,
 // the result wraps every [*Error] that was to blame. Otherwise it is nil.
+// The empty name stands for any type, and has a lazy Set compile all of its files.
 func (s *Set) WhyMissing(name string) error {
 	if s.isEmpty() {
 		return nil
@@ -100,7 +133,12 @@ func (s *Set) WhyMissing(name string) error {
 			}
 		}
 	}
-	for _, u := range s.compile(name, func(u *unit) bool { return hasMatch(name, u.Outline.Messages) }) {
+	units := s.compile(name, func(u *unit) bool { return hasMatch(name, u.Outline.Messages) })
+	if name == "" {
+		units = slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return len(u.Outline.Messages) == 0 && u.Err == nil })
+		_ = s.build.finish(context.Background()) // only a context can fail it
+	}
+	for _, u := range units {
 		blame(u)
 	}
 	return joinErrors(rootCauses(errs))

@@ -18,6 +18,7 @@ type unit struct {
 	imports []edge
 	order   int  // its place among the located files
 	wave    int  // one more than that of its latest import
+	inChain bool // its wave is being worked out
 	begun   bool // and done, except during a run
 
 	syntax   syntax
@@ -29,6 +30,7 @@ type unit struct {
 	absent   []edge           // the imports that are missing or broken
 	partial  bool             // it has absent imports, or one of its imports is partial
 	needs    missingType      // the first type it cannot find, when absent imports may be why
+	misfits  []int            // the offsets of its faults in custom options, which a lenient load passes over
 	warnings []*Error         // faults that leave it usable
 
 	errs []*Error // its faults, and one for each absent import

@@ -40,6 +40,8 @@ type Source interface {
 	// Find returns the files that declare or extend a name, or an ending unless
 	// it starts with a dot. An error says why there are none, if more can be said.
 	Find(name string) ([]protoreflect.FileDescriptor, error)
+	// Broken returns the first fault of a file that declares such a message and did not load, or nil.
+	Broken(name string) error
 	// Files returns them all.
 	Files() []protoreflect.FileDescriptor
 	// MessageNames returns the full names of their messages, at less cost.
@@ -140,6 +142,9 @@ func (s *Schema) indexed(name string) (*Table, *errs.Error) {
 	case 0:
 		return nil, nil
 	case 1:
+		if err := s.brokenRival("." + name); err != nil {
+			return nil, err
+		}
 		t := s.compile(rivals[0])
 		s.byFullName.Store(t.Name(), t)
 		return t, nil
@@ -153,7 +158,18 @@ func (s *Schema) indexed(name string) (*Table, *errs.Error) {
 	}
 }
 
-// Lookup returns the table with the full name or unique suffix.
+// brokenRival refuses a name that may mean a type of a file that did not load.
+func (s *Schema) brokenRival(name string) *errs.Error {
+	if s.index.source == nil {
+		return nil
+	}
+	if fault := s.index.source.Broken(name); fault != nil {
+		return errs.New(errs.ErrName, "a file that defines %s did not load: %v", strings.TrimPrefix(name, "."), fault)
+	}
+	return nil
+}
+
+// Lookup returns the table with the full name or, if name has no dot, the only one whose name ends in it.
 func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 	if t := remembered(&s.byEnding, name); t != nil {
 		return t, nil
@@ -172,15 +188,22 @@ func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 // ending returns the table whose name ends in name. reason is the source's for having none.
 func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	const missing = "the schema has no message type"
+	if err := s.brokenRival(name); err != nil {
+		return nil, err
+	}
 	own, builtIn, supplied := s.index.names()
 	for _, names := range [][]string{own, builtIn, supplied} {
-		if slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
-			i, err := pick(name, names, missing)
-			if err != nil {
-				return nil, err
-			}
-			return s.Exact(names[i])
+		if !slices.ContainsFunc(names, func(full string) bool { return strs.IsNameSuffix(name, full) }) {
+			continue
 		}
+		i, err := pick(name, names, missing)
+		switch {
+		case err != nil:
+			return nil, err
+		case strings.Contains(name, "."):
+			return nil, errs.New(errs.ErrName, "%s %s. A name with a dot must be in full, such as %q", missing, strs.Brief(name), names[i])
+		}
+		return s.Exact(names[i])
 	}
 	if reason != nil {
 		return nil, errs.New(errs.ErrName, "%s %s: %v", missing, strs.Brief(name), reason)

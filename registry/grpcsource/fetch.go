@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	reflection "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/declare"
@@ -31,6 +32,7 @@ type session struct {
 	stream grpc.ClientStream // nil until it is needed
 	files  []*descriptorpb.FileDescriptorProto
 	known  map[string]bool // the names of files
+	homes  homes
 	size   int
 }
 
@@ -38,7 +40,7 @@ type session struct {
 func (s *Source) newSession(ctx context.Context, method string) *session {
 	outgoing, _ := metadata.FromOutgoingContext(ctx)
 	ctx = metadata.NewOutgoingContext(ctx, metadata.Join(outgoing, s.Header))
-	return &session{known: map[string]bool{}, open: func() (grpc.ClientStream, error) {
+	return &session{known: map[string]bool{}, homes: homes{}, open: func() (grpc.ClientStream, error) {
 		kind := &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}
 		return s.Conn.NewStream(ctx, kind, method, grpc.MaxCallRecvMsgSize(locate.MaxSetSize))
 	}}
@@ -68,10 +70,7 @@ func (s *Source) fetchAll(ctx context.Context, method string) (*descriptorpb.Fil
 // fetch fetches the files of the symbols that the server has, and all that goes with them.
 func (c *session) fetch(symbols []string) (*descriptorpb.FileDescriptorSet, error) {
 	for _, symbol := range symbols {
-		_, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_FileContainingSymbol{
-			FileContainingSymbol: strings.TrimPrefix(symbol, "."),
-		}})
-		if err != nil {
+		if err := c.askForSymbol(symbol); err != nil {
 			return nil, err
 		}
 	}
@@ -97,6 +96,11 @@ func (c *session) complete(file *descriptorpb.FileDescriptorProto) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(file.Dependency, func(name string) bool { return !c.known[name] }) {
+		if err := c.missingTypes(file); err != nil {
+			return err
+		}
+	}
 	if file.GetName() == locate.DescriptorProto {
 		return nil // its extensions are options, and a file imports those that it uses
 	}
@@ -109,6 +113,27 @@ func (c *session) complete(file *descriptorpb.FileDescriptorProto) error {
 		}
 	}
 	return nil
+}
+
+// missingTypes fetches the types that a file uses and no file has yet. A server may know a
+// file by another path than the one that it is imported by.
+func (c *session) missingTypes(file *descriptorpb.FileDescriptorProto) error {
+	for _, name := range declare.Referenced(file) {
+		if c.homes[protoreflect.FullName(name)] != "" {
+			continue
+		}
+		if err := c.askForSymbol(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *session) askForSymbol(name string) error {
+	_, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_FileContainingSymbol{
+		FileContainingSymbol: strings.TrimPrefix(name, "."),
+	}})
+	return err
 }
 
 func (c *session) extensionsOf(message string) error {
@@ -187,6 +212,7 @@ func (c *session) keep(data []byte) error {
 		return locate.ErrSetTooLarge
 	}
 	c.known[file.GetName()] = true
+	c.homes.add(file)
 	c.files = append(c.files, file)
 	return nil
 }

@@ -107,7 +107,7 @@ func (h homes) resolve(files []*fileProto) {
 	for _, file := range files {
 		own := homesOf(file)
 		file.Dependency = nil
-		eachReference(file, func(scope protoreflect.FullName, reference *string) {
+		declare.EachReference(file, func(scope protoreflect.FullName, reference *string) {
 			name, home := h.lookUp(scope, *reference)
 			if home == "" {
 				return
@@ -117,31 +117,6 @@ func (h homes) resolve(files []*fileProto) {
 				file.Dependency = append(file.Dependency, home)
 			}
 		})
-	}
-}
-
-// eachReference visits the names of types that a file uses, each with the scope that it stands in.
-func eachReference(file *fileProto, visit func(scope protoreflect.FullName, reference *string)) {
-	visitSet := func(scope protoreflect.FullName, references ...*string) {
-		for _, reference := range references {
-			if reference != nil {
-				visit(scope, reference)
-			}
-		}
-	}
-	pkg := protoreflect.FullName(file.GetPackage())
-	for _, field := range file.Extension {
-		visitSet(pkg, field.TypeName, field.Extendee)
-	}
-	for name, message := range declare.Messages(file) {
-		for _, field := range slices.Concat(message.Field, message.Extension) {
-			visitSet(name, field.TypeName, field.Extendee)
-		}
-	}
-	for _, service := range file.Service {
-		for _, method := range service.Method {
-			visitSet(pkg, method.InputType, method.OutputType)
-		}
 	}
 }
 

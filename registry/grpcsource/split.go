@@ -11,6 +11,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/load/declare"
 )
 
 // maxRounds bounds the work on declarations that no order fits.
@@ -93,7 +95,7 @@ func declarations(files []*fileProto) (all []*declaration) {
 		}
 	}
 	for _, d := range all {
-		eachReference(d.alone, func(_ protoreflect.FullName, reference *string) {
+		declare.EachReference(d.alone, func(_ protoreflect.FullName, reference *string) {
 			if used := holders[protoreflect.FullName(strings.TrimPrefix(*reference, "."))]; used != nil {
 				d.uses = append(d.uses, used)
 			}

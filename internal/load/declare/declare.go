@@ -3,6 +3,8 @@ package declare
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -59,4 +61,38 @@ func Messages(file *descriptorpb.FileDescriptorProto) iter.Seq2[protoreflect.Ful
 		}
 		walk(protoreflect.FullName(file.GetPackage()), file.GetMessageType())
 	}
+}
+
+// EachReference visits the names of types that a file uses, each with the scope that it stands in.
+func EachReference(file *descriptorpb.FileDescriptorProto, visit func(scope protoreflect.FullName, reference *string)) {
+	visitSet := func(scope protoreflect.FullName, references ...*string) {
+		for _, reference := range references {
+			if reference != nil {
+				visit(scope, reference)
+			}
+		}
+	}
+	pkg := protoreflect.FullName(file.GetPackage())
+	for _, field := range file.Extension {
+		visitSet(pkg, field.TypeName, field.Extendee)
+	}
+	for name, message := range Messages(file) {
+		for _, field := range slices.Concat(message.Field, message.Extension) {
+			visitSet(name, field.TypeName, field.Extendee)
+		}
+	}
+	for _, service := range file.Service {
+		for _, method := range service.Method {
+			visitSet(pkg, method.InputType, method.OutputType)
+		}
+	}
+}
+
+// Referenced returns the full names of the types that a compiled file uses, sorted and each once.
+func Referenced(file *descriptorpb.FileDescriptorProto) (names []string) {
+	EachReference(file, func(_ protoreflect.FullName, reference *string) {
+		names = append(names, strings.TrimPrefix(*reference, "."))
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -3,7 +3,6 @@ package locate
 import (
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -13,75 +12,48 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// fallBack settles an import that no file has the name of.
+// fallBack settles an import whose whole path fits no file.
 func (f *finder) fallBack(from *File, imp *Import) {
-	switch found := f.withoutModulePath(from, imp.Name); len(found) {
-	case 0:
-	case 1:
-		f.bind(imp, found[0])
-		return
-	default:
-		imp.Err = f.ambiguous(imp, found)
+	if f.resolve(from, imp) { // the file has come to light meanwhile, in a Python module
 		return
 	}
-	imp.File = f.siblingModule(from, imp.Name)
-	if imp.File == nil {
-		imp.File = f.fetch(imp.Name)
+	if found := f.byEnding(from, imp.Name); found != nil {
+		f.settle(imp, found)
+		return
 	}
-	if imp.File == nil {
-		imp.Err = Missing(imp.Name)
-	}
-}
-
-// withoutModulePath returns the files that an import such as
-// "k8s.io/api/core/v1/generated.proto" may mean in a clone, which lacks the
-// folders of its module's path. The longest ending that fits any file decides.
-func (f *finder) withoutModulePath(from *File, name string) []candidate {
-	host, rest, more := strings.Cut(name, "/")
-	if !strings.Contains(host, ".") {
-		return nil
-	}
-	for ; more; _, rest, more = strings.Cut(rest, "/") {
-		found := slices.DeleteFunc(f.candidates(from, rest), func(c candidate) bool {
-			if c.inSet != nil {
-				return true
-			}
-			// A file that other imports know by another name lies in another module, and
-			// a bare file name fits by chance unless the file is at the top of a named folder, and is used.
-			file := f.byReal[f.probe(c.at)]
-			return file == from || file != nil && file.imported && file.Name != name && file.Name != rest ||
-				!strings.Contains(rest, "/") && ((file == nil || file.root != c.root) && c.root != from.root || !f.mayUse(from, c.at))
-		})
-		if len(found) > 0 {
-			return found
+	for _, find := range []func(*File, string) *File{f.siblingModule, f.byType, f.fetch} {
+		if imp.File = find(from, imp.Name); imp.File != nil {
+			return
 		}
 	}
-	return nil
+	imp.Err = Missing(imp.Name)
+	imp.Advice = f.advice(from, imp.Name)
 }
 
-// mayUse reports whether a file has the name of anything that the source at a path declares.
-func (f *finder) mayUse(from *File, at string) bool {
-	if !from.isSource() {
-		return true
+// advice says how to supply a missing import, where more is known than that it needs an import path.
+func (f *finder) advice(from *File, name string) string {
+	switch ws := f.workspaceAround(from); {
+	case ws != nil && len(ws.deps.advice) > 0:
+		return strings.Join(ws.deps.advice, ". ")
+	case IsCommon(name):
+		return "The program has not linked its Go package, so name its root as an import path"
 	}
-	user, userErr := readSource(from.disk, from.at, nil)
-	used, usedErr := readSource(f.disk, at, nil)
-	if userErr != nil || usedErr != nil {
-		return true // loading it reports that
-	}
-	names := slices.Concat(used.Messages, used.Enums, used.Extensions)
-	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-		return strings.Contains(user.Text, name[strings.LastIndexByte(name, '.')+1:])
-	})
+	return ""
 }
 
-// fetch returns the file that FetchImport has for a name, or nil.
-func (f *finder) fetch(name string) *File {
+// fetch returns the file that FetchImport has for a name, or else the common one, or nil.
+func (f *finder) fetch(_ *File, name string) *File {
 	file, asked := f.fetched[name]
-	if asked || f.FetchImport == nil {
+	if asked {
 		return file
 	}
-	if linked, err := f.FetchImport(name); err == nil && !errs.IsNil(linked) && linked.Path() == name {
+	linked := commonFile(name)
+	if f.FetchImport != nil {
+		if given, err := f.FetchImport(name); err == nil && !errs.IsNil(given) && given.Path() == name {
+			linked = given
+		}
+	}
+	if linked != nil {
 		file = f.add(FromDescriptor(linked))
 	}
 	f.fetched[name] = file

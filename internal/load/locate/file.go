@@ -2,7 +2,6 @@ package locate
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
 	"runtime"
 	"sync"
@@ -13,7 +12,7 @@ import (
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
-// A File is a source or one file of a descriptor set. Until Open, only its outline may be known.
+// A File is a source or one file of a descriptor set. Until Open, only the outline of a descriptor is known.
 type File struct {
 	Name    string // its name in the schema, which no other file has
 	Path    string // where the user finds it
@@ -31,13 +30,11 @@ type File struct {
 
 	disk    disk   // where a source lies
 	encoded []byte // a descriptor
-	pkg     string // a descriptor's package
 
 	at       string // its path on the disk, or the set's path followed by its name
 	real     string // at, with links followed; empty unless it is a source on the user's disk
 	root     string // the folder that it is known to be named from
 	imported bool
-	skimmed  bool
 }
 
 // An Origin is the kind of place that a file comes from.
@@ -50,7 +47,7 @@ const (
 	InMemory                // Request.Descriptors
 	InProgram               // compiled code
 	BuiltIn                 // Request.Builtin
-	Fetched                 // Request.FetchImport, or FromDescriptor
+	Fetched                 // Request.FetchImport, a common file, or FromDescriptor
 )
 
 // An Import leads to a File, or has an Err. An option import of a descriptor may have neither.
@@ -59,26 +56,15 @@ type Import struct {
 	Offset int // in the source
 	File   *File
 	Err    error
+	Advice string // on how to supply a missing file; may be empty
 }
 
-var (
-	seed       = maphash.MakeSeed()
-	errChanged = errors.New("the file has changed since the schema was loaded")
-)
+var seed = maphash.MakeSeed()
 
-func (file *File) isSource() bool { return file.disk != nil && file.Err == nil }
-
-// Open gives the file its Source, its Descriptor or its Err. Different files may be opened at once.
+// Open gives the file of a set its Descriptor or its Err. Different files may be opened at once.
 func (file *File) Open() {
-	switch {
-	case file.Err != nil || file.Source != nil:
-	case file.disk == nil:
+	if file.Err == nil && file.Source == nil {
 		file.Descriptor, file.Err = parseFile(file.encoded)
-	default:
-		file.Source, file.Err = readSource(file.disk, file.at, nil)
-		if file.Err == nil && maphash.String(seed, file.Source.Text) != file.Sum {
-			file.Source, file.Err = nil, errChanged
-		}
 	}
 }
 
@@ -104,9 +90,6 @@ func (f *finder) source(at string) *File {
 	return f.add(file)
 }
 
-// maxKept is how many bytes of source a lazy load keeps. It reads the rest again when they are wanted.
-const maxKept = 4 << 20
-
 // skimSources outlines the sources that have been found, on all cores.
 func (f *finder) skimSources(ctx context.Context) error {
 	var (
@@ -115,12 +98,9 @@ func (f *finder) skimSources(ctx context.Context) error {
 	)
 	for range min(runtime.GOMAXPROCS(0), len(f.unread)) {
 		workers.Go(func() {
-			var scratch []byte
 			for i := next.Add(1); i <= int64(len(f.unread)) && ctx.Err() == nil; i = next.Add(1) {
-				if f.Lazy && scratch == nil && f.kept.Load() > maxKept {
-					scratch = make([]byte, 1<<20)
-				}
-				f.kept.Add(f.unread[i-1].skim(scratch))
+				file := f.unread[i-1]
+				file.setSource(readSource(file.disk, file.at))
 			}
 		})
 	}
@@ -129,25 +109,18 @@ func (f *finder) skimSources(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// skim outlines a source. It keeps the text, and returns its size, unless it has scratch space to read into.
-func (file *File) skim(scratch []byte) (kept int64) {
-	file.skimmed = true
-	source, err := readSource(file.disk, file.at, scratch)
-	if err != nil {
-		file.Err = err
-		return 0
+// setSource takes the result of reading a source. The text is kept, so that a file that is
+// compiled late is still the one that was loaded.
+func (file *File) setSource(source *protofile.File, err error) {
+	file.Source, file.Err = source, err
+	if err == nil {
+		file.setOutline(source.Outline)
+		file.Size, file.Sum = len(source.Text), maphash.String(seed, source.Text)
 	}
-	file.setOutline(source.Outline)
-	file.Size, file.Sum = len(source.Text), maphash.String(seed, source.Text)
-	if scratch != nil {
-		return 0
-	}
-	file.Source = source
-	return int64(file.Size)
 }
 
-func readSource(d disk, at string, scratch []byte) (*protofile.File, error) {
-	data, err := read(d, at, scratch, protofile.MaxSize, protofile.ErrTooLarge)
+func readSource(d disk, at string) (*protofile.File, error) {
+	data, err := read(d, at, protofile.MaxSize, protofile.ErrTooLarge)
 	if err != nil {
 		return nil, err
 	}

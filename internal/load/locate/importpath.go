@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -25,8 +26,12 @@ func (f *finder) addImportPaths(given string) error {
 			prefix, dir = "", item
 		}
 		dir, err := f.disk.locate(dir)
+		if err == nil {
+			// Were a misspelt path passed over, the search would go on to other files of the same names.
+			_, err = f.disk.stat(dir)
+		}
 		if err != nil {
-			return err
+			return &PathError{item, fmt.Errorf("the import path cannot be used: %w", cause(err))}
 		}
 		f.importPaths = append(f.importPaths, importPath{path.Clean(prefix), dir})
 	}

@@ -10,41 +10,32 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// evidence is what speaks for a candidate.
-type evidence uint8
-
-const (
-	named   evidence = 1 << iota // the user named the file
-	ownTree                      // its root lies above the importing file
-	proved                       // that root is the only one to fit some other import
-)
-
 // A candidate is a file that an import may mean.
 type candidate struct {
-	root, at string
-	inSet    *File
-	evidence evidence
+	at   string // its path on the disk
+	root string // the folder that the import's path starts from, or as much of that path as fits
+	held *File  // in place of those, a file of a descriptor set or of Request.Sources
 }
 
-// resolveImports follows every import. One that several files fit, or none, waits
-// until the others have shown which folders are roots.
+// resolveImports follows every import. One whose whole path fits no file waits until the
+// others have taken theirs.
 func (f *finder) resolveImports(ctx context.Context) error {
-	type choice struct {
+	type unresolved struct {
 		from *File
 		imp  *Import
 	}
-	var waiting []choice
+	var waiting []unresolved
 	for next := 0; next < len(f.files) || len(waiting) > 0; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if next == len(f.files) {
-			f.choose(waiting[0].from, waiting[0].imp)
+			f.fallBack(waiting[0].from, waiting[0].imp)
 			waiting = waiting[1:]
 			continue
 		}
 		from := f.files[next]
-		if from.disk != nil && !from.skimmed {
+		if from.disk != nil && from.Source == nil && from.Err == nil {
 			if err := f.skimSources(ctx); err != nil {
 				return err
 			}
@@ -52,14 +43,14 @@ func (f *finder) resolveImports(ctx context.Context) error {
 		next++
 		for i := range from.Imports {
 			if imp := &from.Imports[i]; imp.File == nil && !f.resolve(from, imp) {
-				waiting = append(waiting, choice{from, imp})
+				waiting = append(waiting, unresolved{from, imp})
 			}
 		}
 	}
 	return nil
 }
 
-// resolve settles an import, unless several files fit it or none does.
+// resolve settles an import, unless its whole path fits no file.
 func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 	if !fs.ValidPath(imp.Name) || strings.Contains(imp.Name, `\`) {
 		imp.Err = fmt.Errorf(`import %q must be a path below an import root, with no ".", ".." or backslash`, imp.Name)
@@ -75,181 +66,85 @@ func (f *finder) resolve(from *File, imp *Import) (settled bool) {
 		return true
 	}
 	found := f.candidates(from, imp.Name)
-	if len(found) != 1 {
-		return false
+	if len(found) > 0 {
+		f.settle(imp, found)
 	}
-	f.bind(imp, found[0])
-	if found[0].root != "" {
-		f.roots[found[0].root] = true
-	}
-	return true
+	return len(found) > 0
 }
 
-// choose picks among several files. One wins if all the evidence for any of
-// them also speaks for it, and any other such file has the same content.
-func (f *finder) choose(from *File, imp *Import) {
-	found := f.candidates(from, imp.Name)
-	if len(found) == 0 {
-		f.fallBack(from, imp)
-		return
-	}
-	var all evidence
-	for i, c := range found {
-		if c.evidence&ownTree != 0 && f.roots[c.root] {
-			found[i].evidence |= proved
-		}
-		all |= found[i].evidence
-	}
-	best := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return c.evidence != all })
-	if len(best) == 0 {
-		best = found
-	}
-	if !slices.ContainsFunc(best[1:], func(c candidate) bool { return !f.sameContent(best[0], c) }) {
-		f.bind(imp, best[0])
-		return
-	}
-	imp.Err = f.ambiguous(imp, best)
-}
-
-func (f *finder) ambiguous(imp *Import, found []candidate) error {
-	var places []string
-	for _, c := range found {
-		if c.inSet != nil {
-			places = append(places, c.inSet.Path)
-		} else {
-			places = append(places, f.disk.show(c.at))
-		}
-	}
-	return fmt.Errorf("import %q is ambiguous: it fits %s", imp.Name, strings.Join(places, " and "))
-}
-
-// candidates returns the different files that an import may mean. The first
-// import path or buf module that has one decides. Otherwise a root is a folder
-// above the importing file, above a named path or inside a named folder. A
-// descriptor set supplies what no source does.
+// candidates returns the files that an import may mean, from the first kind of place that has any.
 func (f *finder) candidates(from *File, name string) []candidate {
+	if file := f.inMemory[name]; file != nil {
+		return []candidate{{held: file}}
+	}
 	for _, p := range f.importPaths {
 		if at, ok := p.find(name); ok && f.probe(at) != "" {
 			return []candidate{{root: p.root(), at: at}}
 		}
 	}
-	for _, root := range f.modulesOf(from) {
-		if at := join(root, name); isSource(name) && !f.workspaceAround(from).excludes(at) && f.probe(at) != "" {
-			return []candidate{{root: root, at: at}}
-		}
+	ws := f.workspaceAround(from)
+	if found := f.inModules(ws, f.modulesOf(from), name); found != nil {
+		return found
 	}
 
-	var found, itself []candidate
-	seen := append(make([]string, 0, 8), "")
-	top, _, _ := strings.Cut(name, "/")
-	// "/" is above every file, so any other name could show "etc/passwd" in an error.
-	searched := isSource(name)
-	try := func(root string, e evidence) {
-		if !searched || !f.has(root, top) {
-			return
-		}
-		at := join(root, name)
-		id := f.probe(at)
-		if slices.Contains(seen, id) {
-			return
-		}
-		seen = append(seen, id)
-		if file := f.byReal[id]; file != nil && file.Named {
-			e |= named
-		}
-		if c := (candidate{root: root, at: at, evidence: e}); id == from.real {
-			itself = append(itself, c)
-		} else {
-			found = append(found, c)
-		}
+	nearby, itself := f.fitting(from, name)
+	nearby = f.withVersions(from, name, nearby)
+	if slices.ContainsFunc(nearby, f.isNamed) {
+		return f.closest(from, nearby)
 	}
-	if from.real != "" {
-		for _, start := range slices.Compact([]string{from.at, from.real}) {
-			for _, root := range f.foldersAbove(start) {
-				try(root, ownTree)
+	var inSets []candidate
+	for _, file := range f.inSets[name] {
+		inSets = append(inSets, candidate{held: file})
+	}
+	if inSets != nil {
+		return inSets
+	}
+	if found := f.inModules(ws, ws.cachedDeps(), name); found != nil {
+		return found
+	}
+	if len(nearby) > 0 {
+		return f.closest(from, nearby)
+	}
+	return itself // which is then reported as a cycle
+}
+
+// settle binds an import to the first of the files, unless they differ.
+func (f *finder) settle(imp *Import, found []candidate) {
+	if slices.ContainsFunc(found[1:], func(c candidate) bool { return !f.sameContent(found[0], c) }) {
+		var places []string
+		for _, c := range found {
+			if c.held != nil {
+				places = append(places, c.held.Path)
+			} else {
+				places = append(places, f.disk.show(c.at))
 			}
 		}
+		imp.Err = fmt.Errorf("import %q is ambiguous: it fits %s", imp.Name, strings.Join(places, " and "))
+		return
 	}
-	for _, roots := range [][]string{f.holders[top], f.ancestors} {
-		for _, root := range roots {
-			try(root, 0)
-		}
+	imp.File = f.open(found[0])
+	if !imp.File.imported { // the first import to reach a file names it
+		imp.File.Name, imp.File.imported = imp.Name, true
 	}
-
-	// A named set beats a source that merely lies nearby.
-	if inSets := f.inSets[name]; len(inSets) > 0 && !slices.ContainsFunc(found, candidate.isNamed) {
-		found = nil
-		for _, file := range inSets {
-			found = append(found, candidate{inSet: file})
-		}
+	if c := found[0]; c.root != "" && c.at == join(c.root, imp.Name) {
+		f.roots[c.root] = true
 	}
-	if len(found) == 0 {
-		return itself
-	}
-	return found
-}
-
-// foldersAbove returns what above yields. It remembers the last answer, as a file has many imports.
-func (f *finder) foldersAbove(at string) []string {
-	if f.last.at != at {
-		f.last.at, f.last.folders = at, slices.Collect(above(f.disk, at))
-	}
-	return f.last.folders
-}
-
-func (c candidate) isNamed() bool { return c.evidence&named != 0 }
-
-// has reports whether a folder may have an entry, which spares most probes.
-func (f *finder) has(dir, name string) bool {
-	// Only the disk knows whether case counts.
-	if names, ok := f.listed[dir]; ok && !names[strings.ToLower(name)] {
-		return false
-	}
-	found, known := f.hasEntry[entry{dir, name}]
-	if !known {
-		_, err := f.disk.stat(join(dir, name))
-		found = err == nil
-		f.hasEntry[entry{dir, name}] = found
-	}
-	return found
-}
-
-// probe returns the real path of the regular file at a path, or "".
-func (f *finder) probe(at string) string {
-	id, ok := f.probed[at]
-	if ok {
-		return id
-	}
-	if info, err := f.disk.stat(at); err == nil && info.Mode().IsRegular() {
-		id = f.identify(at)
-	}
-	f.probed[at] = id
-	return id
 }
 
 func (f *finder) open(c candidate) *File {
-	if c.inSet != nil {
-		return c.inSet
+	if c.held != nil {
+		return c.held
 	}
 	return f.source(c.at)
 }
 
-// bind binds an import to a file. The first import to reach a file names it.
-func (f *finder) bind(imp *Import, c candidate) {
-	imp.File = f.open(c)
-	if !imp.File.imported {
-		imp.File.Name, imp.File.imported = imp.Name, true
-	}
-}
-
 // sameContent compares two sources, or two files of sets.
 func (f *finder) sameContent(a, b candidate) bool {
-	if a.inSet != nil {
-		first, errFirst := parseFile(a.inSet.encoded)
-		second, errSecond := parseFile(b.inSet.encoded)
+	if a.held != nil {
+		first, errFirst := parseFile(a.held.encoded)
+		second, errSecond := parseFile(b.held.encoded)
 		return errFirst == nil && errSecond == nil && proto.Equal(first, second)
 	}
-	first, errFirst := readSource(f.disk, a.at, nil)
-	second, errSecond := readSource(f.disk, b.at, nil)
-	return errFirst == nil && errSecond == nil && first.Text == second.Text
+	first, second := f.peek(a.at), f.peek(b.at)
+	return first.Text != "" && first.Text == second.Text
 }

@@ -4,12 +4,12 @@ package locate
 
 import (
 	"context"
-	"io"
 	"io/fs"
-	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
 // A Request says where a schema lives. Its fields are those of schema.Loader.
@@ -18,9 +18,8 @@ type Request struct {
 	ImportPaths []string
 	FS          fs.FS
 	Descriptors *descriptorpb.FileDescriptorSet
-	Stdin       io.Reader
+	Sources     map[string]string
 	FetchImport func(path string) (protoreflect.FileDescriptor, error)
-	Lazy        bool
 
 	Builtin fs.FS // the sources of google/protobuf
 	// ToBinary reads a descriptor set in JSON or text, whose custom options only a loaded schema can encode.
@@ -57,6 +56,9 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 		visited:    map[string]bool{},
 		holders:    map[string][]string{},
 		roots:      map[string]bool{},
+		inMemory:   map[string]*File{},
+		namesakes:  map[namesake][]*File{},
+		peeked:     map[string]*protofile.File{},
 		probed:     map[string]string{},
 	}
 	if req.FS != nil {
@@ -64,7 +66,7 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 	}
 	for _, given := range req.ImportPaths {
 		if err := f.addImportPaths(given); err != nil {
-			return nil, &PathError{given, err}
+			return nil, err
 		}
 	}
 	for _, given := range req.Paths {
@@ -78,10 +80,12 @@ func Find(ctx context.Context, req Request) (*Result, error) {
 	if err := f.addDescriptors(req.Descriptors); err != nil {
 		return nil, &PathError{inMemory, err}
 	}
+	f.addOtherSources()
 	if err := f.skimSources(ctx); err != nil {
 		return nil, err
 	}
 	f.dropRivalsOfModules()
+	f.indexNamesakes()
 	if err := f.resolveImports(ctx); err != nil {
 		return nil, err
 	}
@@ -98,21 +102,24 @@ type finder struct {
 	files     []*File
 	unread    []*File // the sources that are still to be skimmed
 	inputs    []string
-	kept      atomic.Int64     // the bytes of source in memory
 	fetched   map[string]*File // what FetchImport gave for each name, or nil
 	byReal    map[string]*File
-	wellKnown map[string]*File   // the one file that stands for each of google/protobuf
-	inSets    map[string][]*File // by the name that their set gives them
+	wellKnown map[string]*File           // the one file that stands for each of google/protobuf
+	inSets    map[string][]*File         // by the name that their set gives them
+	inMemory  map[string]*File           // the sources of Request.Sources
+	namesakes map[namesake][]*File       // the named sources
+	homes     map[string][]*File         // see homesOf
+	peeked    map[string]*protofile.File // see peek
 
 	visited   map[string]bool            // the real paths of the folders, sets and programs that were read
 	holders   map[string][]string        // for the name of a file or folder, the named folders that hold one
 	ancestors []string                   // the folders above the named paths
-	roots     map[string]bool            // the folders that imports have proved to be roots
+	roots     map[string]bool            // the folders that the whole path of an import starts from
 	probed    map[string]string          // the real path of each file looked for; empty if there is none
 	hasEntry  map[entry]bool             // whether a folder has an entry
 	listed    map[string]map[string]bool // the entries of each folder entered, in lower case
 	last      struct {
-		at      string
+		file    *File
 		folders []string
 	} // see foldersAbove
 }

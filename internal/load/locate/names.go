@@ -40,11 +40,11 @@ func (f *finder) assignNames() {
 }
 
 func (file *File) differsFrom(other *File) bool {
-	return file.isSource() && other.isSource() && file.Sum != other.Sum
+	return file.Source != nil && other.Source != nil && file.Sum != other.Sum
 }
 
 // naturalName returns a file's path below the first import path or buf module
-// that holds it, or else the nearest proved root, or else the folder that was named.
+// that holds it, or else the nearest root of an import, or else the folder that was named.
 func (f *finder) naturalName(file *File) string {
 	for _, p := range f.importPaths {
 		if name, ok := below(p.dir, file.at); ok {

@@ -60,8 +60,8 @@ func (file *File) setEncoded(data []byte) error {
 		return errors.New("a file has no name")
 	}
 	o.Imports = append(o.Imports, optionImports...)
+	o.Package = strings.Clone(pkg)
 	file.setOutline(o.Outline)
-	file.pkg = strings.Clone(pkg)
 	file.encoded, file.Size, file.Sum, file.imported = data, len(data), maphash.Bytes(seed, data), true
 	return o.err
 }

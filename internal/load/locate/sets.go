@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -26,7 +27,7 @@ var (
 	ErrSetTooLarge = fmt.Errorf("the descriptor set is larger than the limit of %d MiB", MaxSetSize>>20)
 
 	errNotSet = errors.New("this is not a schema: a source must end in .proto, and anything else " +
-		"must be a descriptor set (binary, JSON or text, perhaps gzipped) or compiled code")
+		"must be a descriptor set (binary, JSON or text, perhaps in gzip or zstd) or compiled code")
 )
 
 func (f *finder) addContainer(at string) error {
@@ -42,14 +43,6 @@ func (f *finder) addContainer(at string) error {
 	defer file.Close() //nolint:errcheck // only read from
 	f.inputs = append(f.inputs, f.disk.show(at))
 	return f.addStream(container{InSet, at, f.disk.show(at)}, file, sizeOf(file))
-}
-
-func (f *finder) addStdin() error {
-	if f.visited["-"] {
-		return nil
-	}
-	f.visited["-"] = true
-	return f.addStream(container{InSet, "stdin", "stdin"}, f.Stdin, 0)
 }
 
 func (f *finder) addDescriptors(set *descriptorpb.FileDescriptorSet) error {
@@ -79,7 +72,7 @@ func (f *finder) addStream(from container, r io.Reader, size int64) error {
 	r = buffered
 	switch {
 	case compiled.Is(from.at, head):
-		data, err := readAll(r, size, nil, compiled.MaxSize, compiled.ErrTooLarge)
+		data, err := readAll(r, size, compiled.MaxSize, compiled.ErrTooLarge)
 		if err != nil {
 			return err
 		}
@@ -90,8 +83,15 @@ func (f *finder) addStream(from container, r io.Reader, size int64) error {
 			return err
 		}
 		r, size = inflated, 0
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		inflated, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxSetSize))
+		if err != nil {
+			return err
+		}
+		defer inflated.Close()
+		r, size = inflated, 0
 	}
-	data, err := readAll(r, size, nil, MaxSetSize, ErrSetTooLarge)
+	data, err := readAll(r, size, MaxSetSize, ErrSetTooLarge)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (file *File) nearest(files []*File) *File {
 		return nil
 	}
 	shared := func(other *File) (n int) {
-		own, others := file.pkg+".", other.pkg+"."
+		own, others := file.Outline.Package+".", other.Outline.Package+"."
 		for i := 0; i < min(len(own), len(others)) && own[i] == others[i]; i++ {
 			if own[i] == '.' {
 				n++

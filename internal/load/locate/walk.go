@@ -15,8 +15,8 @@ func (f *finder) addPath(ctx context.Context, given string) error {
 	if given == "" {
 		return errors.New("the path of a schema is empty")
 	}
-	if given == "-" && f.Stdin != nil {
-		return f.addStdin()
+	if _, ok := f.Sources[given]; ok {
+		return f.addMemoryPath(given)
 	}
 	at, info, err := f.lookUp(given)
 	if name, ok := f.wellKnownName(at); ok && errors.Is(err, fs.ErrNotExist) {

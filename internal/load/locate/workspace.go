@@ -17,6 +17,7 @@ const (
 // bufConfig is what either file says of folders, in any version.
 type bufConfig struct {
 	Directories []string // buf.work.yaml
+	Deps        []string
 	Modules     []struct {
 		Path               string
 		Includes, Excludes []string
@@ -29,6 +30,7 @@ type workspace struct {
 	modules  []string // their roots, which import from each other
 	included []string // the folders whose files belong to a module
 	excluded []string
+	deps     *bufDeps
 }
 
 // workspaceOf returns the workspace that a folder lies in, or nil.
@@ -42,12 +44,14 @@ func (f *finder) workspaceOf(dir string) *workspace {
 	}
 	switch {
 	case f.has(dir, bufWorkspace):
-		ws = new(workspace)
-		for _, module := range f.readConfig(join(dir, bufWorkspace)).Directories {
+		ws = &workspace{deps: new(bufDeps)}
+		var config bufConfig
+		f.readYAML(join(dir, bufWorkspace), &config)
+		for _, module := range config.Directories {
 			f.addModules(ws, path.Join(dir, module))
 		}
 	case f.has(dir, bufModule) && !ws.holds(dir):
-		ws = new(workspace)
+		ws = &workspace{deps: new(bufDeps)}
 		f.addModules(ws, dir)
 	}
 	f.workspaces[dir] = ws
@@ -58,7 +62,8 @@ func (f *finder) workspaceOf(dir string) *workspace {
 func (f *finder) addModules(ws *workspace, dir string) {
 	var config bufConfig
 	if f.has(dir, bufModule) {
-		config = f.readConfig(join(dir, bufModule))
+		f.readYAML(join(dir, bufModule), &config)
+		f.addDeps(ws, dir, config.Deps)
 	}
 	add := func(to *[]string, names ...string) {
 		for _, name := range names {
@@ -97,16 +102,15 @@ func covers(dirs []string, at string) bool {
 	})
 }
 
-// readConfig adds a file that cannot be read to the schema, as a broken one.
-func (f *finder) readConfig(at string) (config bufConfig) {
-	data, err := read(f.disk, at, nil, protofile.MaxSize, protofile.ErrTooLarge)
+// readYAML adds a file that cannot be read to the schema, as a broken one.
+func (f *finder) readYAML(at string, config any) {
+	data, err := read(f.disk, at, protofile.MaxSize, protofile.ErrTooLarge)
 	if err == nil {
-		err = yaml.Unmarshal(data, &config)
+		err = yaml.Unmarshal(data, config)
 	}
 	if err != nil {
 		f.add(&File{Name: at, Path: f.disk.show(at), Err: err, at: at, imported: true})
 	}
-	return config
 }
 
 func (ws *workspace) holds(at string) bool { return ws != nil && covers(ws.included, at) }
@@ -130,6 +134,16 @@ func (f *finder) modulesOf(file *File) []string {
 	}
 	own := slices.DeleteFunc(slices.Clone(ws.modules), func(root string) bool { return !covers([]string{root}, file.at) })
 	return append(own, ws.modules...)
+}
+
+// inModules returns the file of an import below the first of a workspace's roots that has one, or nil.
+func (f *finder) inModules(ws *workspace, roots []string, name string) []candidate {
+	for _, root := range roots {
+		if at := join(root, name); isSource(name) && !ws.excludes(at) && f.probe(at) != "" {
+			return []candidate{{root: root, at: at}}
+		}
+	}
+	return nil
 }
 
 // dropRivalsOfModules leaves out the files that lie beside a workspace's modules and would

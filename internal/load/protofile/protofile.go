@@ -40,10 +40,16 @@ type File struct {
 
 // An Outline is what a file seems to import and declare. It shares no memory with the file's text.
 type Outline struct {
+	Package string
 	Imports []Import
 
 	Messages, Enums, Services, Extensions []string // by their full names
 	Extendees                             []string // as written, so perhaps only the end of a full name
+}
+
+// Names returns the full names of all that is declared.
+func (o *Outline) Names() []string {
+	return slices.Concat(o.Messages, o.Enums, o.Services, o.Extensions)
 }
 
 // An Import is an import statement.
@@ -75,17 +81,37 @@ func Skim(data []byte) *File {
 		}
 		s.next(tok)
 	}
-	if s.pkg != "" {
+	if s.Package != "" {
 		for _, names := range [][]string{s.Messages, s.Enums, s.Services, s.Extensions} {
 			for i, name := range names {
-				names[i] = s.pkg + "." + name
+				names[i] = s.Package + "." + name
 			}
 		}
 	}
 	return s.File
 }
 
-// InOption reports whether offset lies in an option statement or a [list of options].
+var dottedName = regexp.MustCompile(`[A-Za-z_][\w.]*`)
+
+// Uses reports whether the file spells a name that, seen from its package, may mean one of the full names.
+func (f *File) Uses(names []string) bool {
+	spelt := map[string]bool{}
+	for _, name := range dottedName.FindAllString(WithoutComments(f.Text), -1) {
+		spelt[name] = true
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		for part := range strings.SplitSeq(f.Package, ".") {
+			rest, isInside := strings.CutPrefix(name, part+".")
+			if spelt[name] || !isInside {
+				break
+			}
+			name = rest
+		}
+		return spelt[name]
+	})
+}
+
+// InOption reports whether offset lies in an option statement, or in one option of a [list].
 func (f *File) InOption(offset int) bool {
 	_, ok := f.optionBefore(offset)
 	return ok

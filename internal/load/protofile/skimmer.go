@@ -9,7 +9,6 @@ import (
 // A skimmer follows a file statement by statement.
 type skimmer struct {
 	*File
-	pkg       string
 	scopes    []scope // one for each open brace
 	statement []token // the tokens since the last one ended
 
@@ -58,6 +57,9 @@ func (s *skimmer) passOption(tok token) {
 	case tok.text == s.closer && s.optionDepth <= 0:
 		s.options = append(s.options, span{s.optionStart, tok.offset})
 		s.closer, s.optionDepth = "", 0
+	case tok.text == "," && s.closer == "]" && s.optionDepth <= 0:
+		s.options = append(s.options, span{s.optionStart, tok.offset})
+		s.optionStart = tok.offset + 1
 	case tok.text == "{" || tok.text == "[":
 		s.optionDepth++
 	case tok.text == "}" || tok.text == "]":
@@ -115,7 +117,7 @@ func (s *skimmer) endStatement() {
 		last := rest[len(rest)-1]
 		s.Edition = Literal{joined(rest[1:]), rest[1].offset, last.offset + len(last.text)}
 	case keyword == "package":
-		s.pkg = joined(rest)
+		s.Package = joined(rest)
 	case keyword == "import":
 		rest = slices.DeleteFunc(rest, func(tok token) bool { return tok.kind != quoted })
 		if len(rest) > 0 {

@@ -72,7 +72,7 @@ var layers = map[string][]string{
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque path", "inspect/schemaless", "coerce",
 		"encoding/layout", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
-		"load/locate", "load/compiled", "load/protofile load/declare", "errs strs align",
+		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align",
 	},
 }
 

@@ -12,9 +12,9 @@ import (
 
 func newCompile(con *console.Console) *cobra.Command {
 	var (
-		flags           load.Options
-		out             output.Options
-		discardComments bool
+		flags                    load.Options
+		out                      output.Options
+		lenient, discardComments bool
 	)
 	cmd := &cobra.Command{
 		Use:        "compile",
@@ -28,17 +28,17 @@ func newCompile(con *console.Console) *cobra.Command {
 			dynpb compile --reflect api.example.com:443 -o api.binpb
 
 			# Show every fault, and fail if there is one
-			dynpb compile -p protos/ --strict >/dev/null`),
-		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\n-p takes it in any format, plain or gzipped.",
+			dynpb compile -p protos/ >/dev/null`),
+		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\n-p takes it in any format, plain or compressed.",
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			flags.Comments = !discardComments
+			flags.Strict, flags.Comments = !lenient, !discardComments
 			return output.Compile(feed.NewReader(cmd.Context(), con, feed.Options{Schema: flags, MaxDepth: feed.DepthLimit}), out)
 		},
 	}
 	cmd.Flags().StringVarP(&out.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
 	addChoice(cmd, &out.Format, "to", form.Formats, "the output's format")
-	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "fail on any fault, instead of leaving out the files that have one")
+	cmd.Flags().BoolVar(&lenient, "lenient", false, "leave out the files and the options that do not load, instead of failing")
 	cmd.Flags().BoolVar(&discardComments, "discard-comments", false, "leave out comments and source positions")
 	addSchemaFlags(cmd, &flags)
 	return cmd

@@ -55,9 +55,15 @@ func (f *Feed) loadType() (err error) {
 // chooseType is the one place where a feed with a schema gets its type. name is
 // from -t or a text header, and may be empty; f.Peek shows the first records.
 func (f *Feed) chooseType(name string) (err error) {
-	switch {
-	case f.reader.RanksTypes:
+	if f.reader.RanksTypes {
 		return nil
+	}
+	if name == "" {
+		if err := f.schema.CheckWhole(); err != nil {
+			return err
+		}
+	}
+	switch {
 	case name == "" && f.Framing == record.Confluent:
 		return f.typeByHeader()
 	case name == "" && f.typeByPrefix():

@@ -2,32 +2,24 @@ package load
 
 import (
 	"cmp"
+	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )
 
-// Symbols returns the schema's messages, enums, services and extensions. Those of
-// google/protobuf count only if their file was named, or if a lazy schema has no others.
-// Those of the common files that the command has supplied do not.
+// Symbols returns the schema's own messages, enums, services and extensions.
 func (s *Schema) Symbols() []schema.Symbol {
-	isStandard := func(symbol schema.Symbol) bool { return strings.HasPrefix(symbol.File, "google/protobuf/") }
-	symbols := slices.Collect(s.Set.Symbols())
-	named := map[string]bool{}
-	if !s.lazy || !slices.ContainsFunc(symbols, func(symbol schema.Symbol) bool { return !isStandard(symbol) }) {
-		for _, file := range s.Set.Requested() {
-			named[file.Path()] = true
-		}
-	}
-	return slices.DeleteFunc(symbols, func(symbol schema.Symbol) bool { return symbol.Fetched || isStandard(symbol) && !named[symbol.File] })
+	return slices.DeleteFunc(slices.Collect(s.Set.Symbols()), func(symbol schema.Symbol) bool { return symbol.Supplied })
 }
 
 // Declarations returns the messages, enums, services and extensions of a file, and the values of
@@ -101,49 +93,41 @@ func (s *Schema) Extensions(of protoreflect.Descriptor) (extensions []protorefle
 	return extensions
 }
 
-// File returns the file with a path that ends in .proto, or the only one whose path ends so, or nil.
-func (s *Schema) File(path string) protoreflect.FileDescriptor {
-	if !strings.HasSuffix(path, ".proto") {
-		return nil
+// File returns the file with a path, or else the only one whose path ends so.
+func (s *Schema) File(path string) (protoreflect.FileDescriptor, error) {
+	all := s.Set.Paths()
+	fitting := []string{path}
+	if !slices.Contains(all, path) {
+		fitting = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !strings.HasSuffix(name, "/"+path) })
 	}
-	fitting := map[string]protoreflect.FullName{} // a symbol of each, to find it by
-	for symbol := range s.Set.Symbols() {
-		if strings.HasSuffix("/"+symbol.File, "/"+path) {
-			fitting[symbol.File] = symbol.Name
+	if len(fitting) > 1 {
+		return nil, fmt.Errorf("%q is ambiguous. It may mean:\n  %s", path, strings.Join(fitting, "\n  "))
+	}
+	defer s.warnings.report(s.Set)
+	if len(fitting) == 1 {
+		if file := s.Set.File(fitting[0]); file != nil {
+			return file, nil
 		}
 	}
-	for name, symbol := range fitting {
-		if name != path && len(fitting) > 1 {
-			continue
-		}
-		files, _ := s.Set.Find("." + string(symbol)) // it is declared, so no server is asked
-		if i := slices.IndexFunc(files, func(file protoreflect.FileDescriptor) bool { return file.Path() == name }); i >= 0 {
-			return s.asWritten(files[i])
-		}
-	}
-	return nil
+	return nil, fmt.Errorf("the schema has no file %q that loads%s", path, strs.DidYouMean(path, s.Set.Paths()))
 }
 
-// asWritten gives a file its own edition, where the runtime has linked a later one as 2024.
-func (s *Schema) asWritten(file protoreflect.FileDescriptor) protoreflect.FileDescriptor {
-	if linked, ok := file.(interface{ Edition() int32 }); !ok || linked.Edition() != int32(descriptorpb.Edition_EDITION_2024) {
-		return file
+// Source returns a file or a declaration as .proto source.
+func (s *Schema) Source(d protoreflect.Descriptor) (string, error) {
+	file := d.ParentFile()
+	if s.Set.File(file.Path()) == file {
+		return s.Set.Source(d)
 	}
-	for _, written := range s.Set.Descriptors().File {
-		if written.GetName() == file.Path() {
-			return inEdition{file, written.GetEdition()}
-		}
+	// It is a well-known type, which resolves though no file imports it.
+	builtIn, err := registry.New(context.Background(), &schema.Loader{FS: embed.FS{}, Paths: []string{file.Path()}})
+	if err == nil {
+		d, err = builtIn.FindDescriptorByName(d.FullName())
 	}
-	return file
+	if err != nil {
+		return "", err
+	}
+	return builtIn.Schema().Source(d)
 }
-
-type inEdition struct {
-	protoreflect.FileDescriptor
-	edition descriptorpb.Edition
-}
-
-// Edition is what printers ask a file for.
-func (f inEdition) Edition() int32 { return int32(f.edition) }
 
 // methods returns those that a name such as Service.Method or /pkg.Service/Method can stand for.
 func (s *Schema) methods(name string) (found []protoreflect.Descriptor) {
@@ -207,11 +191,11 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 	return nil, fmt.Errorf("%q is ambiguous. It may mean:%s", name, list.String())
 }
 
-// preferOwn leaves out what the command has supplied, unless that is all.
+// preferOwn leaves out what the loader has supplied, unless that is all.
 func (s *Schema) preferOwn(all []protoreflect.Descriptor) []protoreflect.Descriptor {
 	own := slices.Clone(all)
 	for symbol := range s.Set.Symbols() {
-		if symbol.Fetched {
+		if symbol.Supplied {
 			own = slices.DeleteFunc(own, func(d protoreflect.Descriptor) bool { return d.FullName() == symbol.Name })
 		}
 	}

@@ -1,11 +1,12 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -33,7 +35,6 @@ type Schema struct {
 
 	registry *registry.Registry
 	warnings *warnings
-	lazy     bool // some of its files may not be compiled yet
 	// served is the server's part of Set, or nil. Only it knows the faults of its files.
 	served *schema.Set
 }
@@ -48,18 +49,17 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 	case !o.Given():
 		return nil, ErrNoSchema
 	}
-	o.checkImportPaths(warn)
 	delayFirstGC()
 	served, err := o.fetch(ctx)
 	if err != nil {
-		return nil, indented{fmt.Errorf("%s: %w", o.Reflect, err)}
+		return nil, indented{fmt.Errorf("%s: %w", o.Reflect, o.withAdvice(err))}
 	}
 	reg, err := registry.New(ctx, registry.SourceFunc(func(ctx context.Context) (*schema.Set, error) { return o.loadSet(ctx, served) }))
 	if err != nil {
-		return nil, indented{err}
+		return nil, indented{o.withAdvice(err)}
 	}
 	s := newSchema(reg, warn)
-	s.lazy, s.served = o.isLazy(), served
+	s.served = served
 	if o.Type != "" && (s.Set.WhyMissing(o.Type) != nil || served.WhyMissing(o.Type) != nil) {
 		if _, err := s.Type(o.Type); err != nil {
 			return nil, err
@@ -70,42 +70,72 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 	return s, nil
 }
 
+// withAdvice adds the flags that may help to an error of loading, since the library names none.
+func (o *Options) withAdvice(err error) error {
+	if _, isFault := errors.AsType[*schema.Error](err); isFault && o.Strict {
+		return fmt.Errorf("%w\n--lenient writes the set without the files and the options that do not load", withImportAdvice(err))
+	}
+	return withImportAdvice(err)
+}
+
+func withImportAdvice(err error) error {
+	if fault, ok := errors.AsType[*schema.Error](err); ok && fault.Line > 0 && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w\n-I gives an import path", err)
+	}
+	return err
+}
+
 func newSchema(reg *registry.Registry, warn func(string)) *Schema {
 	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
 }
 
-// checkImportPaths warns of an -I that leads nowhere, whether it is a folder, PREFIX=FOLDER or a list of those.
-func (o *Options) checkImportPaths(warn func(string)) {
-	isDir := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.IsDir()
-	}
-	for _, list := range o.ImportPaths {
-		if isDir(list) {
-			continue
-		}
-		for _, dir := range filepath.SplitList(list) {
-			_, mapped, _ := strings.Cut(dir, "=")
-			if _, err := os.Stat(mapped); dir != "" && !isDir(dir) && err != nil {
-				warn(fmt.Sprintf("the import path %s is not a folder", dir))
-			}
-		}
-	}
-}
-
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
 	loader := &schema.Loader{
-		Paths: o.paths(), ImportPaths: o.ImportPaths, Stdin: o.Stdin,
-		FetchImport: commonImport, FetchSymbol: servedOrCommon(nil),
+		Paths: slices.Clone(o.paths()), ImportPaths: o.ImportPaths,
 		Lenient: !o.Strict, Lazy: o.isLazy(), DiscardComments: !o.Comments,
+	}
+	if o.ReadsStdin() && o.Stdin != nil {
+		if err := addStdin(loader, o.Stdin); err != nil {
+			return nil, err
+		}
 	}
 	if served != nil {
 		if len(loader.Paths) == 0 {
 			return served, nil
 		}
-		loader.Descriptors, loader.FetchSymbol = served.Descriptors(), servedOrCommon(served)
+		loader.Descriptors, loader.FetchSymbol = served.Descriptors(), fetchFrom(served)
 	}
 	return loader.Load(ctx)
+}
+
+// addStdin makes the loader's path "-" stand for what stdin holds.
+func addStdin(loader *schema.Loader, stdin io.Reader) error {
+	const name, overEveryLimit = "stdin", 1<<30 + 1
+	var content strings.Builder
+	if _, err := io.Copy(&content, io.LimitReader(stdin, overEveryLimit)); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	loader.Sources = map[string]string{name: content.String()}
+	for i, path := range loader.Paths {
+		switch path {
+		case "-":
+			loader.Paths[i] = name
+		case name:
+			loader.Paths[i] = "./" + name
+		}
+	}
+	return nil
+}
+
+// fetchFrom returns a FetchSymbol that asks a server's schema.
+func fetchFrom(served *schema.Set) func(protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+	return func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+		files, err := served.Find("." + string(name))
+		if fault, broken := errors.AsType[*schema.Error](served.WhyMissing("." + string(name))); broken && len(files) == 0 {
+			return nil, fault
+		}
+		return files, err
+	}
 }
 
 // Type returns the type with a name or a unique ending.
@@ -113,6 +143,7 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	if name == "" {
 		return nil, fmt.Errorf("say which message type with -t\n  %s", s.choices())
 	}
+	name = s.inFull(name)
 	typ, err := s.registry.Type(name)
 	if errors.Is(err, dynamic.ErrName) {
 		if causes := s.served.WhyMissing(name); causes != nil {
@@ -120,7 +151,7 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 		}
 	}
 	if _, broken := errors.AsType[*schema.Error](err); broken {
-		return nil, indented{err}
+		return nil, indented{withImportAdvice(err)}
 	}
 	if errors.Is(err, dynamic.ErrName) && s.isSmall() {
 		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
@@ -130,6 +161,36 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 		return nil, fmt.Errorf("%w\n  %s", console.Explained(err), FullNameAdvice)
 	}
 	return typ, err
+}
+
+// inFull returns the name of the only message that ends in a name with a dot, which the library
+// takes as exact. Where that would be a guess, or no message fits, it returns name.
+func (s *Schema) inFull(name string) string {
+	if !strings.Contains(name, ".") || s.Set.WhyMissing(name) != nil || s.served.WhyMissing(name) != nil {
+		return name
+	}
+	if _, err := s.Resolver.Type("." + name); !errors.Is(err, dynamic.ErrName) {
+		return name
+	}
+	var fitting []string
+	for _, d := range s.declaredWith(name) {
+		if kindOf(d) == schema.MessageSymbol && strs.IsNameSuffix(name, string(d.FullName())) {
+			fitting = append(fitting, string(d.FullName()))
+		}
+	}
+	if len(slices.Compact(fitting)) != 1 {
+		return name
+	}
+	return fitting[0]
+}
+
+// CheckWhole refuses a schema that lacks some of its types because their file did not load. It
+// is for a caller that would choose among the types, and could then choose a wrong one.
+func (s *Schema) CheckWhole() error {
+	if err := cmp.Or(s.Set.WhyMissing(""), s.served.WhyMissing("")); err != nil {
+		return indented{fmt.Errorf("the message's type may be in a file that did not load, so name it with -t:\n%w", err)}
+	}
+	return nil
 }
 
 // FullNameAdvice goes with an error that LacksType, if the schema is a server's.
@@ -150,20 +211,10 @@ func (s *Schema) isSmall() bool {
 	return symbols <= maxSymbols
 }
 
-// Files returns every file of the schema, which it compiles to the end. It warns of those of a server that it lacks.
+// Files returns every file of the schema, which it compiles to the end.
 func (s *Schema) Files() []protoreflect.FileDescriptor {
 	files := s.Set.Files()
 	s.warnings.report(s.Set)
-	var lost []string
-	for _, fault := range s.served.Warnings() {
-		path := strings.TrimSuffix(strings.TrimPrefix(fault.File, "descriptors("), ")") // as a Loader shows its Descriptors
-		if !slices.ContainsFunc(files, func(file protoreflect.FileDescriptor) bool { return file.Path() == path }) {
-			lost = append(lost, path)
-		}
-	}
-	if len(lost) > 0 {
-		s.warnings.warn("the set leaves out the server's " + strings.Join(slices.Compact(lost), ", ") + ", which did not load\n  --strict makes that an error.")
-	}
 	return files
 }
 
@@ -215,7 +266,7 @@ func summarize(faults []*schema.Error, warn func(string)) {
 		fault.Excerpt = ""
 		text := fault.Error()
 		if more := len(faults) - len(shown); more > 0 && i == len(shown)-1 {
-			text += fmt.Sprintf("\n  The schema has %d more such faults. `dynpb compile --strict` shows them all.", more)
+			text += fmt.Sprintf("\n  The schema has %d more such faults. `dynpb compile` shows them all.", more)
 		}
 		warn(text)
 	}

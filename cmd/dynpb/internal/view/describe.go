@@ -8,7 +8,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/jhump/protoreflect/v2/protoprint"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -20,8 +19,8 @@ func Describe(out io.Writer, loaded *load.Schema, name string) error {
 	if name == "" {
 		return listDeclarations(out, loaded)
 	}
-	if file := loaded.File(name); file != nil {
-		return new(protoprint.Printer).PrintProtoFile(file, out)
+	if strings.HasSuffix(name, ".proto") {
+		return printFile(out, loaded, name)
 	}
 	found, err := loaded.Declaration(name)
 	if err != nil {
@@ -31,7 +30,7 @@ func Describe(out io.Writer, loaded *load.Schema, name string) error {
 	for _, extension := range loaded.Extensions(found) {
 		declarations = append(declarations, extension)
 	}
-	return printDeclarations(out, declarations)
+	return printDeclarations(out, loaded, declarations)
 }
 
 func listDeclarations(out io.Writer, loaded *load.Schema) error {
@@ -44,11 +43,22 @@ func listDeclarations(out io.Writer, loaded *load.Schema) error {
 	return table.Flush()
 }
 
-func printDeclarations(out io.Writer, declarations []protoreflect.Descriptor) error {
-	printer := protoprint.Printer{OmitComments: protoprint.CommentsDetached}
+func printFile(out io.Writer, loaded *load.Schema, path string) error {
+	file, err := loaded.File(path)
+	if err != nil {
+		return err
+	}
+	source, err := loaded.Source(file)
+	if err == nil {
+		_, err = io.WriteString(out, source)
+	}
+	return err
+}
+
+func printDeclarations(out io.Writer, loaded *load.Schema, declarations []protoreflect.Descriptor) error {
 	var parts []string
 	for _, d := range declarations {
-		source, err := printer.PrintProtoToString(d)
+		source, err := loaded.Source(d)
 		if err != nil {
 			return err
 		}

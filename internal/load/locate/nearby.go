@@ -1,0 +1,215 @@
+package locate
+
+// This file finds an import's source where no import path says where it is. A clone's folder
+// may have any name, so the first folders of an import's path need not be on the disk:
+// "etcd/api/kv.proto" may mean etcd-3.6.0/api/kv.proto.
+
+import (
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dynpb/dynpb/internal/load/protofile"
+)
+
+// fitting returns the sources that have a path below some root: a folder above the importing
+// file, above a named path or inside a named folder. The importing file is returned apart.
+func (f *finder) fitting(from *File, name string) (found, itself []candidate) {
+	if !isSource(name) {
+		return nil, nil // "/" is above every file, so any other name could show "etc/passwd" in an error
+	}
+	seen := append(make([]string, 0, 8), "")
+	top, _, _ := strings.Cut(name, "/")
+	for _, roots := range [][]string{f.foldersAbove(from), f.holders[top], f.ancestors} {
+		for _, root := range roots {
+			if !f.has(root, top) {
+				continue
+			}
+			c := candidate{root: root, at: join(root, name)}
+			id := f.probe(c.at)
+			switch {
+			case slices.Contains(seen, id):
+				continue
+			case id == from.real:
+				itself = append(itself, c)
+			default:
+				found = append(found, c)
+			}
+			seen = append(seen, id)
+		}
+	}
+	return found, itself
+}
+
+// closest narrows the files that fit to those that were named, if any were, and then to those
+// whose root lies above the importing file, if any does. The nearest root comes first.
+func (f *finder) closest(from *File, found []candidate) []candidate {
+	if len(found) == 1 {
+		return found
+	}
+	isOwnTree := func(c candidate) bool { return slices.Contains(f.foldersAbove(from), c.root) }
+	for _, isBetter := range []func(candidate) bool{f.isNamed, isOwnTree} {
+		if slices.ContainsFunc(found, isBetter) {
+			found = slices.DeleteFunc(found, func(c candidate) bool { return !isBetter(c) })
+		}
+	}
+	if isOwnTree(found[0]) {
+		slices.SortStableFunc(found, func(a, b candidate) int { return len(b.root) - len(a.root) })
+	}
+	found[0].root = "" // one root among several does not name the other files below it
+	return found
+}
+
+func (f *finder) isNamed(c candidate) bool {
+	file := f.byReal[f.probe(c.at)]
+	return file != nil && file.Named
+}
+
+// withVersions adds the other versions of the files that fit an import: those with the same
+// file name that declare some of the same names. They are looked for among the named files,
+// and failing those in the importing file's own tree.
+func (f *finder) withVersions(from *File, name string, found []candidate) []candidate {
+	for _, fit := range found { // the range does not cover what is appended
+		source := f.peek(fit.at)
+		try := func(at string) {
+			id := f.probe(at)
+			isNew := id != "" && id != from.real && !slices.ContainsFunc(found, func(c candidate) bool { return f.probe(c.at) == id })
+			if isNew && sharesNames(source, f.peek(at)) {
+				found = append(found, candidate{at: at, root: rootOf(at, name)})
+			}
+		}
+		for _, file := range f.namesakes[namesake{path.Base(name), source.Package}] {
+			try(file.at)
+		}
+		if slices.ContainsFunc(found, f.isNamed) {
+			continue
+		}
+		for ending := range endings(name) {
+			for _, root := range f.foldersAbove(from) {
+				try(join(root, ending))
+			}
+		}
+	}
+	return found
+}
+
+// A namesake is what the versions of a file have in common.
+type namesake struct{ base, pkg string }
+
+// indexNamesakes prepares withVersions. The named sources must have been skimmed.
+func (f *finder) indexNamesakes() {
+	for _, file := range f.files {
+		if file.Named && file.real != "" {
+			key := namesake{path.Base(file.at), file.Outline.Package}
+			f.namesakes[key] = append(f.namesakes[key], file)
+		}
+	}
+}
+
+func sharesNames(a, b *protofile.File) bool {
+	names := map[string]bool{}
+	for _, name := range a.Names() {
+		names[name] = true
+	}
+	return slices.ContainsFunc(b.Names(), func(name string) bool { return names[name] })
+}
+
+// rootOf returns a file's path without the ending that it shares with an import.
+func rootOf(at, name string) string {
+	for name != "." && path.Base(at) == path.Base(name) {
+		at, name = path.Dir(at), path.Dir(name)
+	}
+	return at
+}
+
+// endings yields a path without its first folder, then without its second too, and so on.
+func endings(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, rest, more := strings.Cut(name, "/"); more && yield(rest); {
+			_, rest, more = strings.Cut(rest, "/")
+		}
+	}
+}
+
+// vague matches an ending that many unrelated files have, such as types.proto or v1/types.proto.
+var vague = regexp.MustCompile(`^(v\d\w*/)?[^/]*$`)
+
+// byEnding returns the files that fit the longest ending of an import that any does. Where an
+// ending could fit by chance, the importing file must use something that the file declares.
+func (f *finder) byEnding(from *File, name string) []candidate {
+	for ending := range endings(name) {
+		found, _ := f.fitting(from, ending)
+		mustUse := vague.MatchString(ending) || IsCommon(name) || f.workspaceAround(from).hasDeps()
+		found = slices.DeleteFunc(found, func(c candidate) bool {
+			// A file that other imports know by another name lies in another module.
+			if file := f.byReal[f.probe(c.at)]; file != nil && file.imported && file.Name != name && file.Name != ending {
+				return true
+			}
+			return mustUse && !from.uses(f.peek(c.at).Names())
+		})
+		if len(found) > 0 {
+			return f.closest(from, found)
+		}
+	}
+	return nil
+}
+
+// peek returns the source at a path, without adding it to the schema. It is empty if it cannot be read.
+func (f *finder) peek(at string) *protofile.File {
+	id := f.probe(at)
+	if file := f.byReal[id]; file != nil && file.Source != nil {
+		return file.Source
+	}
+	if f.peeked[id] == nil {
+		source, err := readSource(f.disk, at)
+		if err != nil {
+			source = new(protofile.File) // loading it reports the error
+		}
+		f.peeked[id] = source
+	}
+	return f.peeked[id]
+}
+
+// foldersAbove returns the folders that hold a source, or the target of its link, nearest
+// first. It remembers the last answer, as a file has many imports.
+func (f *finder) foldersAbove(file *File) []string {
+	if f.last.file != file {
+		f.last.file, f.last.folders = file, nil
+		if file.real != "" {
+			for _, start := range slices.Compact([]string{file.at, file.real}) {
+				f.last.folders = slices.AppendSeq(f.last.folders, above(f.disk, start))
+			}
+		}
+	}
+	return f.last.folders
+}
+
+// has reports whether a folder may have an entry, which spares most probes.
+func (f *finder) has(dir, name string) bool {
+	// Only the disk knows whether case counts.
+	if names, ok := f.listed[dir]; ok && !names[strings.ToLower(name)] {
+		return false
+	}
+	found, known := f.hasEntry[entry{dir, name}]
+	if !known {
+		_, err := f.disk.stat(join(dir, name))
+		found = err == nil
+		f.hasEntry[entry{dir, name}] = found
+	}
+	return found
+}
+
+// probe returns the real path of the regular file at a path, or "".
+func (f *finder) probe(at string) string {
+	id, ok := f.probed[at]
+	if ok {
+		return id
+	}
+	if info, err := f.disk.stat(at); err == nil && info.Mode().IsRegular() {
+		id = f.identify(at)
+	}
+	f.probed[at] = id
+	return id
+}

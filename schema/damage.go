@@ -1,0 +1,70 @@
+package schema
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+var errEmptied = errors.New("the file has become empty. If that is meant, remove it")
+
+// DamageSince returns what has gone wrong since an earlier load of the same schema: the result
+// wraps an [*Error] for each file that has become empty, and for each fault of a file that
+// has become broken. It is nil if there is none. A file that is new or gone is no damage.
+//
+// A lazy Set compiles the files that have changed and those that import them.
+func (s *Set) DamageSince(earlier *Set) error {
+	if s.isEmpty() || earlier.isEmpty() {
+		return nil
+	}
+	// A build's list of units never changes, nor does what was located, so those need no lock.
+	before := map[string]*unit{}
+	for _, u := range earlier.build.units {
+		before[u.Path] = u
+	}
+	var damage []*Error
+	for _, u := range changedUnits(s.build.units, before) {
+		old := before[u.Path]
+		if old == nil {
+			continue
+		}
+		faults, isLinked := s.outcomeOf(u)
+		if len(faults) == 0 {
+			if u.isBlank() && !old.isBlank() {
+				damage = append(damage, &Error{File: u.Path, Err: errEmptied})
+			}
+			continue
+		}
+		if oldFaults, wasLinked := earlier.outcomeOf(old); wasLinked && (!isLinked || len(faults) > len(oldFaults)) {
+			damage = append(damage, faults...)
+		}
+	}
+	if causes := rootCauses(damage); len(causes) > 0 {
+		damage = causes
+	}
+	return joinErrors(damage)
+}
+
+// changedUnits returns the units that differ from those before, or import one that does.
+func changedUnits(units []*unit, before map[string]*unit) (changed []*unit) {
+	sameTarget := func(a, b edge) bool { return (a.to == nil) == (b.to == nil) && (a.to == nil || a.to.Path == b.to.Path) }
+	isChanged := map[*unit]bool{}
+	for _, u := range slices.SortedStableFunc(slices.Values(units), func(a, b *unit) int { return a.wave - b.wave }) {
+		old := before[u.Path]
+		importsChanged := slices.ContainsFunc(u.imports, func(imp edge) bool { return isChanged[imp.to] })
+		if old == nil || old.Sum != u.Sum || importsChanged || !slices.EqualFunc(old.imports, u.imports, sameTarget) {
+			isChanged[u], changed = true, append(changed, u)
+		}
+	}
+	return changed
+}
+
+// outcomeOf compiles a unit, if that is still to do.
+func (s *Set) outcomeOf(u *unit) (faults []*Error, isLinked bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.build.run(context.Background(), []*unit{u}) // only a context can fail it
+	return u.errs, u.linked != nil
+}
+
+func (u *unit) isBlank() bool { return len(u.Outline.Names())+len(u.Outline.Imports) == 0 }
