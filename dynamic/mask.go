@@ -14,11 +14,15 @@ import (
 // A mask is safe to take from a client, since it is never read as a [Path]. It has field
 // names between dots, a map's key (labels.env, labels.`a b`), and * for each element or
 // entry (items.*.count), under which both lists must have one length. Anything else is
-// [ErrPath] or [ErrName].
+// [ErrPath] or [ErrName], and more than 10,000 names in all are [ErrLimit].
 //
-// A field that google.api.field_behavior marks OUTPUT_ONLY keeps its value, at any depth outside
-// an Any, unless another member of its oneof is set. In a list that is replaced, only the
-// elements that are otherwise unchanged keep theirs.
+// google.api.field_behavior is obeyed as AIP-203 has it, at any depth outside an Any:
+//
+//   - An OUTPUT_ONLY field keeps its value, even if source lacks the message around it,
+//     unless another member of its oneof is set.
+//   - To change an IMMUTABLE or IDENTIFIER field is [ErrValue], unless its message was empty
+//     and so is being created. If source lacks it, and the mask does not name it, it stays.
+//   - In a list that is replaced, an element that has changed counts as a new one.
 func (b *Builder) ApplyMask(source any, paths []string) *Builder {
 	return b.write("ApplyMask", func() error {
 		old, _ := b.current()

@@ -3,12 +3,15 @@ package dynamic_test
 import (
 	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/schema"
 )
 
 func paths(mask string) []string {
@@ -113,8 +116,7 @@ func TestProject(t *testing.T) {
 
 func TestChangedMask(t *testing.T) {
 	for _, c := range []struct{ typ, a, b, want string }{
-		{"Order", sample, sample, ""},
-		{"Order", `total: nan`, `total: nan`, ""},
+		{"Order", `total: nan`, `total: nan order_id: "a"`, "order_id"},
 		{"Order", `order_id: "a" buyer { name: "a" friend { name: "f" } }`, `buyer { name: "a" friend { name: "g" } } total: 1`, "order_id,buyer.friend.name,total"},
 		{"Order", `card: "1" sizes: 1 stock { key: "a" value: 1 }`, `payer {} sizes: 2 stock { key: "a" value: 2 }`, "stock,sizes,card,payer"},
 		{"Order", `placed { seconds: 1 nanos: 1 }`, `placed { seconds: 1 }`, "placed"},
@@ -135,5 +137,71 @@ func TestChangedMaskKeepsAnUnknownCopyOfAField(t *testing.T) {
 	mask := must(inspect.ChangedMask(a, b))
 	if got := must(a.ToBuilder().ApplyMask(b, mask).Build()); !got.Equal(b) {
 		t.Errorf("%q gives %v, want %v", mask, got, b)
+	}
+}
+
+func TestChangedMaskOfEqualMessages(t *testing.T) {
+	reordered := must(typeNamed("Order").Decode(dynamic.Binary, unhex("3a0131 3203 0a0161 3200")))
+	if mask, err := inspect.ChangedMask(order(`card: "1" buyer { name: "a" }`), reordered); !errors.Is(err, inspect.ErrUnchanged) {
+		t.Errorf("got %q, %v", mask, err)
+	}
+}
+
+func TestAMaskHasALimit(t *testing.T) {
+	for _, mask := range [][]string{{"buyer" + strings.Repeat(".friend", 10_000)}, slices.Repeat([]string{"stock.a"}, 5001)} {
+		_, read := order("").Project(mask)
+		if write := order("").ToBuilder().ApplyMask(order(""), mask).Err(); !errors.Is(read, dynamic.ErrLimit) || !errors.Is(write, dynamic.ErrLimit) {
+			t.Errorf("got %v and %v", read, write)
+		}
+	}
+}
+
+// By AIP-161, a mask that names a message does not change the output-only fields in it.
+func TestOutputOnlyFieldsOutlastTheirParent(t *testing.T) {
+	for _, mask := range []string{"*", "main", "main.label,main.uses"} {
+		if got := must(account(`main { label: "m" uses: 1 }`).ToBuilder().ApplyMask(account(``), paths(mask)).Build()); !got.Equal(account(`main { uses: 1 }`)) {
+			t.Errorf("%q gives %v", mask, got)
+		}
+	}
+	if got := must(account(`main { label: "m" }`).ToBuilder().ApplyMask(account(``), paths("main")).Build()); !got.Equal(account(``)) {
+		t.Errorf("with nothing to keep, got %v", got)
+	}
+}
+
+// By AIP-203, an immutable field is ignored if its value matches, and to change it is an error.
+func TestApplyMaskRefusesToChangeAnImmutableField(t *testing.T) {
+	const source = `syntax = "proto3"; import "behavior.proto";
+		message Disk { string kind = 1 [(google.api.field_behavior) = IMMUTABLE]; int32 size = 2; }
+		message M {
+			string name = 1 [(google.api.field_behavior) = IDENTIFIER];
+			string title = 2; Disk boot = 3; map<string, Disk> disks = 4;
+			oneof place { string zone = 5 [(google.api.field_behavior) = IMMUTABLE]; string region = 6; }
+		}`
+	const old, refused = `name: "a" title: "t" boot { kind: "ssd" } zone: "z"`, "refused"
+	whole := fstest.MapFS{"m.proto": {Data: []byte(source)}, "behavior.proto": {Data: must(os.ReadFile("testdata/behavior.proto"))}}
+	lacksImport := fstest.MapFS{"m.proto": whole["m.proto"]}
+	for _, files := range []fstest.MapFS{whole, lacksImport} {
+		set := must((&schema.Loader{FS: files, Paths: []string{"m.proto"}, Lenient: true}).Load(t.Context()))
+		typ := must(dynamic.NewResolver(set.Files()...).Type("M"))
+		text := func(text string) *dynamic.Message { return must(typ.Decode(dynamic.Text, []byte(text))) }
+		for _, c := range []struct{ old, source, masks, want string }{
+			{old, `name: "a" title: "u"`, "name,title| |*", `name: "a" title: "u" boot { kind: "ssd" } zone: "z"`},
+			{old, `title: "t" boot { size: 1 }`, "boot|boot.size| |*", `name: "a" title: "t" boot { kind: "ssd" size: 1 } zone: "z"`},
+			{old, `title: "t" disks { key: "d" value { kind: "hdd" } }`, "disks|disks.d|disks.*.kind|*", old + ` disks { key: "d" value { kind: "hdd" } }`},
+			{``, old, " |*", old},
+			{old, `name: "b"`, "name| |*", refused},
+			{old, ``, "name|boot.kind|zone", refused},
+			{old, `boot { kind: "hdd" }`, "boot|boot.kind| |*", refused},
+			{old, `region: "r"`, "region| |*", refused},
+			{`title: "t"`, `name: "a"`, "name| |*", refused},
+			{`disks { key: "d" value { kind: "ssd" } }`, `disks { key: "d" value { kind: "hdd" } }`, "disks|disks.d|disks.*.kind|*", refused},
+		} {
+			for mask := range strings.SplitSeq(c.masks, "|") {
+				got, err := text(c.old).ToBuilder().ApplyMask(text(c.source), paths(strings.TrimSpace(mask))).Build()
+				if c.want == refused && !errors.Is(err, dynamic.ErrValue) || c.want != refused && !got.Equal(text(c.want)) {
+					t.Errorf("%q from %s gives %v, %v", mask, c.source, got, err)
+				}
+			}
+		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -98,4 +100,12 @@ func TestALiteralKeepsItsQuotesUnlessAsked(t *testing.T) {
 	}
 	wantContent(t, item().AddRepeatedField("tags", dynamic.Literal("[a, b]")), `tags: "[a, b]"`)
 	wantContent(t, item().AddRepeatedField("tags", dynamic.Literal(`[a, 'b, c']`, dynamic.Quotes())), `tags: ["a", "b, c"]`)
+}
+
+func TestUnmarshalMergesAZeroBesideAnUnknownField(t *testing.T) {
+	b := order(`order_id: "a" buyer { name: "n" email: "e" }`).ToBuilder()
+	if err := (proto.UnmarshalOptions{Merge: true, DiscardUnknown: true}).Unmarshal(unhex("0a00 3204 0a00 7801 f80107"), b); err != nil {
+		t.Fatal(err)
+	}
+	wantContent(t, b, `buyer { email: "e" }`)
 }

@@ -1,8 +1,6 @@
 package dynamic
 
 import (
-	"bytes"
-	"hash/fnv"
 	"io"
 	"iter"
 
@@ -178,51 +176,6 @@ func (m *Message) String() string {
 		return "<nil>"
 	}
 	return describe(m.value())
-}
-
-// Equal reports whether two messages have the same type name and mean the same.
-// NaN equals NaN, and 0.0 differs from -0.0. The order of fields and of map
-// entries does not matter, nor does packing, nor the encoding inside an Any of
-// a known type. Unknown fields do.
-//
-// Messages from two loads are equal if they are as the type of each load reads them.
-func (m *Message) Equal(other *Message) bool {
-	a, b := m.value(), other.value()
-	if a == nil || b == nil {
-		return a == b
-	}
-	t := a.Table()
-	if t.Name() != b.Table().Name() {
-		return false
-	}
-	x, y := a.Bytes(), b.Bytes()
-	if bytes.Equal(x, y) {
-		return true
-	}
-	if b.Table() == t {
-		return bytes.Equal(t.EqualityKey(x), t.EqualityKey(y))
-	}
-	return sameAs(t, x, y) && sameAs(b.Table(), y, x)
-}
-
-// sameAs reports whether other, which is of another load, means what own does as a t.
-func sameAs(t *wire.Table, own, other []byte) bool {
-	if _, err := t.Check(other, wire.Depth{Limit: wire.MaxDepth}); err != nil {
-		return false
-	}
-	return bytes.Equal(t.EqualityKey(own), t.EqualityKey(other))
-}
-
-// Hash returns a number that is the same for [Message.Equal] messages of one
-// Type. It may change between releases.
-func (m *Message) Hash() uint64 {
-	v := m.value()
-	if v == nil {
-		return 0
-	}
-	hash := fnv.New64a()
-	_, _ = hash.Write(v.Table().EqualityKey(v.Bytes())) // a hash takes every write
-	return hash.Sum64()
 }
 
 // Proto returns a copy that shares nothing with m, for libraries that take a

@@ -1,11 +1,16 @@
 package dynamic
 
 import (
+	"bytes"
+	"math"
 	"reflect"
 	"time"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -65,28 +70,46 @@ func (b *Builder) SetFields(fields map[string]any) *Builder {
 
 func plain(v *tree.Value) any {
 	switch f := v.Field; {
-	case v.Shape != tree.Single && f.IsMap():
-		out := reflect.MakeMapWithSize(naturalType(v), v.Len())
-		for key, value := range v.Entries {
-			element := plain(&value)
-			out.SetMapIndex(reflect.ValueOf(plain(new(tree.KeyValue(f.Key, key)))), reflect.ValueOf(&element).Elem())
-		}
-		return out.Interface()
-	case v.Shape != tree.Single:
+	case v.Shape == tree.Single && f.Class == wire.Message:
+		return plainMessage(v)
+	case v.Shape == tree.Single:
+		return plainScalar(f, v.Bits, v.Bytes())
+	case !f.IsMap():
 		out := make([]any, 0, v.Len())
 		for _, element := range v.Elements {
 			out = append(out, plain(&element))
 		}
 		return out
-	case f.Class == wire.Message:
-		return plainMessage(v)
-	case f.Enum != nil && f.Enum.Name(v.Bits) != "":
-		return f.Enum.Name(v.Bits)
-	case f.Enum != nil:
-		return int32(v.Bits)
+	case f.Key.Class == wire.String:
+		out := map[string]any{}
+		for key, value := range v.Entries {
+			out[key.Text] = plain(&value)
+		}
+		return out
+	default:
+		out := reflect.MakeMap(naturalType(v))
+		for key, value := range v.Entries {
+			element := plain(&value)
+			out.SetMapIndex(reflect.ValueOf(plainScalar(f.Key, key.Bits, nil)), reflect.ValueOf(&element).Elem())
+		}
+		return out.Interface()
 	}
-	natural, _ := as[any](v) // a scalar fits its own type
-	return natural
+}
+
+func plainScalar(f *wire.Field, bits uint64, data []byte) any {
+	switch {
+	case f.Class == wire.String:
+		return strs.UnsafeString(data)
+	case f.Class == wire.Bytes:
+		return bytes.Clone(data)
+	case f.Enum != nil && f.Enum.Name(bits) != "":
+		return f.Enum.Name(bits)
+	case f.Enum != nil:
+		return int32(bits)
+	case f.Kind == protoreflect.FloatKind: // a protoreflect.Value would make a signalling NaN quiet
+		return math.Float32frombits(uint32(bits))
+	}
+	return f.ToReflect(bits, nil).Interface()
 }
 
 func plainMessage(v *tree.Value) any {
@@ -124,16 +147,29 @@ func plainFields(v *tree.Value) map[string]any {
 		return out
 	}
 	out := make(map[string]any, len(t.Fields))
+	// Both the type's fields and those that are set come by number.
+	rest := t.Fields
 	for value := range v.Fields {
-		out[value.Field.Name] = plain(&value)
-	}
-	for _, f := range t.Fields {
-		if _, set := out[f.Name]; !set && !f.Presence && !f.Desc.IsExtension() {
-			value, _ := v.Get(f)
-			out[f.Name] = plain(&value)
+		for ; rest[0] != value.Field; rest = rest[1:] {
+			addZero(out, rest[0])
 		}
+		out[value.Field.Name], rest = plain(&value), rest[1:]
+	}
+	for _, f := range rest {
+		addZero(out, f)
 	}
 	return out
+}
+
+// addZero adds a field that is unset, unless it has presence.
+func addZero(out map[string]any, f *wire.Field) {
+	switch {
+	case f.Presence || f.Desc.IsExtension():
+	case f.Repeated:
+		out[f.Name] = plain(&tree.Value{Field: f, Shape: tree.Whole})
+	default:
+		out[f.Name] = plainScalar(f, 0, nil)
+	}
 }
 
 // opened returns the payload of v, if v is an Any that has one and it can be opened.

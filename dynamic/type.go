@@ -66,8 +66,8 @@ func (t *Type) NewBuilder() *Builder {
 }
 
 // From copies a generated or dynamicpb message whose type has the same full
-// name. Fields that this type lacks become unknown fields. Required fields may
-// be missing.
+// name. Fields that this type lacks become unknown fields, and a value that would mean
+// something else in this type is [ErrValue]. Required fields may be missing.
 func (t *Type) From(m proto.Message) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed("From", errNil("Type"))

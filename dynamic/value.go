@@ -1,10 +1,8 @@
 package dynamic
 
 import (
-	"bytes"
 	"io"
 	"iter"
-	"math"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -109,33 +107,6 @@ func (v Value) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return v.Encode(JSON)
-}
-
-// Equal reports whether two values are of one kind and mean the same, by the rules of
-// [Message.Equal]. They may be of different fields. go-cmp compares Values by it.
-func (v Value) Equal(other Value) bool {
-	a, b := v.open(), other.open()
-	switch {
-	case !v.IsValid() || !other.IsValid():
-		return v.IsValid() == other.IsValid()
-	case v.IsList() != other.IsList() || a.TypeName() != b.TypeName():
-		return false
-	case a.IsMessage():
-		return messageOf(*a).Equal(messageOf(*b))
-	case a.Shape == tree.Single:
-		bothNaN := a.Field.Class == wire.Float && math.IsNaN(a.Field.Float(a.Bits)) && math.IsNaN(b.Field.Float(b.Bits))
-		return bothNaN || a.Bits == b.Bits && bytes.Equal(a.Bytes(), b.Bytes())
-	case v.Len() != other.Len():
-		return false
-	}
-	next, stop := iter.Pull2(other.All())
-	defer stop()
-	for key, value := range v.All() {
-		if otherKey, otherValue, _ := next(); !key.Equal(otherKey) || !value.Equal(otherValue) {
-			return false
-		}
-	}
-	return true
 }
 
 // String returns the value in text format, so a string is in quotes. It masks what

@@ -90,6 +90,9 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 //   - a whole list takes a slice, and a whole map takes a map
 //   - any field takes a [Value] that fits it
 //
+// A message or an enum from another load is [ErrValue] if a value would change its meaning,
+// as when a field has been narrowed or its number reused.
+//
 // A message also takes a struct, whose fields are named as for [As], and a pointer
 // stands for what it points to. nil is an error, except that it is null for a
 // google.protobuf.Value.

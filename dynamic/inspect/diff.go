@@ -76,7 +76,7 @@ func (c Change) JSON() []byte {
 // the fields then makes no difference in bytes that seem to be a message, either.
 //
 // The messages must have the same type name. If b is from another load, it is
-// read as the type of a.
+// read as the type of a, and a value that would change its meaning is an error.
 func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error) {
 	switch {
 	case open(a) == nil || open(b) == nil:
@@ -130,7 +130,7 @@ func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error 
 		report(&diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *a, New: *b})
 	case a.Table() != b.Table():
 		data := b.Bytes()
-		if _, err := a.Table().Check(data, b.Depth); err != nil {
+		if err := a.Table().Admit(b.Table(), data, b.Depth); err != nil {
 			return err
 		}
 		return compare(a, new(tree.Root(a.Table(), data, b.Depth)), options, yield)

@@ -80,34 +80,51 @@ func fromOwn(t *wire.Table, depth wire.Depth, v *tree.Value, pack bool) ([]byte,
 	if v.Table() == t && reflected.MustFit(data, depth) {
 		return data, nil
 	}
-	return fromBytes(t, depth, v.Table().Name(), data, pack)
+	return fromBytes(t, depth, v.Table().Name(), pack, func(target *wire.Table, depth wire.Depth) ([]byte, error) {
+		if target == nil || target == v.Table() {
+			return data, nil
+		}
+		return data, target.OriginOf(v.Table()).Check(data, depth)
+	})
 }
 
-func fromProto(t *wire.Table, depth wire.Depth, m proto.Message, pack bool) ([]byte, error) {
-	if errs.IsNil(m) || !m.ProtoReflect().IsValid() {
+func fromProto(t *wire.Table, depth wire.Depth, message proto.Message, pack bool) ([]byte, error) {
+	if errs.IsNil(message) || !message.ProtoReflect().IsValid() {
 		return nil, expected(t.Name(), nil)
 	}
-	var e reflected.Encoder
-	if err := e.Message(t, m.ProtoReflect(), depth); err != nil {
-		return nil, err
-	}
-	return fromBytes(t, depth, string(m.ProtoReflect().Descriptor().FullName()), e.Out.Bytes(), pack)
+	m := message.ProtoReflect()
+	return fromBytes(t, depth, string(m.Descriptor().FullName()), pack, func(target *wire.Table, depth wire.Depth) ([]byte, error) {
+		if target == nil {
+			return reflected.Marshal(nil, m, depth)
+		}
+		origin := target.OriginOfDescriptor(m.Descriptor())
+		data, err := reflected.Marshal(origin.Table, m, depth)
+		if err != nil {
+			return nil, err
+		}
+		return data, origin.Check(data, depth)
+	})
 }
 
-// fromBytes converts the encoding of a message whose type has the name.
-func fromBytes(t *wire.Table, depth wire.Depth, name string, data []byte, pack bool) ([]byte, error) {
+// fromBytes converts a message whose type has the name. encode returns its bytes for a
+// target at a depth. The target is nil for a payload whose type the schema lacks.
+func fromBytes(t *wire.Table, depth wire.Depth, name string, pack bool, encode func(*wire.Table, wire.Depth) ([]byte, error)) ([]byte, error) {
 	switch {
 	case name == t.Name():
+		data, err := encode(t, depth)
+		if err != nil {
+			return nil, err
+		}
 		return data, reflected.Check(t, data, depth)
 	case !pack:
 		return nil, errs.New(errs.ErrValue, "expected %s, not %s", t.Name(), name)
 	}
-	if inner, _ := t.Schema.Exact(name); inner != nil {
-		if err := inner.CheckPayload(data, depth); err != nil {
-			return nil, err
-		}
+	inner, _ := t.Schema.Exact(name)
+	data, err := encode(inner, depth.Below())
+	if err == nil && inner != nil {
+		err = inner.CheckPayload(data, depth)
 	}
-	return packed(t, wire.URLPrefix+name, data), nil
+	return packed(t, wire.URLPrefix+name, data), err
 }
 
 // packed returns the Any, of the type t, that holds a payload.

@@ -70,12 +70,14 @@ func (c *Converter) scalar(f *wire.Field, value any) (tree.Value, error) {
 	case float32:
 		return float32Bits(f, math.Float32bits(x), value)
 	case protoreflect.EnumValueDescriptor:
-		if !errs.IsNil(x) && x.Parent() != nil {
-			return enum(f, x.Parent().FullName(), uint64(x.Number()))
+		if !errs.IsNil(x) {
+			if desc, ok := x.Parent().(protoreflect.EnumDescriptor); ok {
+				return enum(f, desc, uint64(x.Number()))
+			}
 		}
 	case protoreflect.Enum:
 		if !errs.IsNil(x) {
-			return enum(f, x.Descriptor().FullName(), uint64(x.Number()))
+			return enum(f, x.Descriptor(), uint64(x.Number()))
 		}
 	}
 	value = c.indirect(value)
@@ -114,7 +116,7 @@ func ownScalar(f *wire.Field, v *tree.Value) (tree.Value, error) {
 	switch from := v.Field; {
 	case v.Shape != tree.Single:
 	case from.Enum != nil:
-		return enum(f, from.Enum.Desc.FullName(), v.Bits)
+		return enum(f, from.Enum.Desc, v.Bits)
 	case from.Class == wire.Signed:
 		return signed(f, int64(v.Bits), v)
 	case from.Class == wire.Unsigned:
@@ -208,11 +210,11 @@ func text(f *wire.Field, s string, given any) (tree.Value, error) {
 	return tree.Value{Data: strs.UnsafeBytes(s)}, nil
 }
 
-func enum(f *wire.Field, name protoreflect.FullName, bits uint64) (tree.Value, error) {
-	if f.Enum == nil || f.Enum.Desc.FullName() != name {
-		return tree.Value{}, errs.New(errs.ErrValue, "expected %s, not enum %s", f.TypeName(), name)
+func enum(f *wire.Field, from protoreflect.EnumDescriptor, bits uint64) (tree.Value, error) {
+	if f.Enum == nil || f.Enum.Desc.FullName() != from.FullName() {
+		return tree.Value{}, errs.New(errs.ErrValue, "expected %s, not enum %s", f.TypeName(), from.FullName())
 	}
-	return signed(f, int64(bits), nil)
+	return tree.Value{Bits: bits}, f.Enum.CheckMeaning(from, bits)
 }
 
 func mismatch(f *wire.Field, given any) error { return expected(f.TypeName(), given) }

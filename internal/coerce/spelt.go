@@ -40,11 +40,10 @@ func (c *Converter) document(t *wire.Table, depth wire.Depth, d Document) (data 
 	if _, err := t.Check(d.Data, depth); err != nil {
 		return nil, err
 	}
-	data = bytes.Clone(d.Data)
 	if d.DiscardUnknown {
-		data = t.WithoutUnknown(data, depth)
+		return t.StripUnknown(d.Data, depth), nil
 	}
-	return data, nil
+	return bytes.Clone(d.Data), nil
 }
 
 // IsMessage reports whether a value is a message already, and so spells nothing out.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Edit is one change to a message. All are planned before any is made, so that an
@@ -51,14 +52,15 @@ func Apply(n *tree.Node, edits []Edit) {
 // Plan returns the changes that give the message old what the mask names in source. A
 // nil mask names what is set in source.
 func (m Mask) Plan(old, source *tree.Value) ([]Edit, error) {
-	p := planner{outputOnly{}}
 	if m.IsWhole() {
-		return []Edit{{verb: reset, value: tree.Value{Data: p.keep(old, source)}}}, nil
+		data, err := keep(old, source)
+		if err != nil {
+			return nil, err
+		}
+		return []Edit{{verb: reset, value: tree.Value{Data: data}}}, nil
 	}
-	return p.message(m, old, source)
+	return planMessage(m, old, source)
 }
-
-type planner struct{ outputOnly }
 
 // place is a value, and whether it is set. An empty list or map is not.
 type place struct {
@@ -71,13 +73,27 @@ func placeAt(message *tree.Value, at tree.Step) place {
 	return place{v, set && (v.Shape == tree.Single || v.Len() > 0)}
 }
 
-func (p planner) message(m Mask, old, source *tree.Value) ([]Edit, error) {
+// equals reports whether the place is set, and means the same as a value that is ready for a write.
+func (p *place) equals(v *tree.Value) bool {
+	switch f := p.Field; {
+	case !p.set:
+		return false
+	case p.Shape == tree.Whole:
+		return f.Parent.Equal(p.Copied().Data, v.Data)
+	case f.Class == wire.Message:
+		return f.Message.Equal(p.Bytes(), v.Data)
+	}
+	return p.Bits == v.Bits && bytes.Equal(p.Bytes(), v.Data)
+}
+
+func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {
 	// What source lacks is dealt with first, or to open one member of a oneof could undo
 	// the setting of another.
 	var lacking, given []Edit
+	behaviors := behaviorsOf(old.Table())
 	for _, f := range old.Table().Fields {
 		below, at := m.at(fieldKey(f)), tree.Step{Field: f}
-		if m != nil && below == nil || p.has(f) {
+		if m != nil && below == nil || behaviors[f] == outputOnly {
 			continue
 		}
 		to, from := placeAt(old, at), placeAt(source, at)
@@ -88,11 +104,14 @@ func (p planner) message(m Mask, old, source *tree.Value) ([]Edit, error) {
 		switch {
 		case m == nil && !from.set:
 		case m == nil && !isTraversed(f):
-			edits = p.replace(at, &to, &from)
+			edits, err = planWhole(at, &to, &from)
 		case f.Repeated && !below.IsWhole():
-			edits, err = p.items(below, &to.Value, &from.Value)
+			edits, err = planItems(below, &to.Value, &from.Value)
 		default:
-			edits, err = p.value(at, below, &to, &from)
+			edits, err = planValue(at, below, &to, &from)
+		}
+		if err == nil && len(edits) > 0 && len(behaviors) > 0 {
+			err = checkMutable(f, old)
 		}
 		switch {
 		case err != nil:
@@ -106,35 +125,49 @@ func (p planner) message(m Mask, old, source *tree.Value) ([]Edit, error) {
 	return append(lacking, given...), nil
 }
 
-func (p planner) replace(at tree.Step, to, from *place) []Edit {
-	switch {
-	case from.set:
-		value := p.replacement(&to.Value, &from.Value)
-		if to.set && to.Bits == value.Bits && bytes.Equal(to.Copied().Data, value.Data) {
-			return nil // and its bytes stay as they are
+// checkMutable fails if a change to f would change an immutable field of old: f itself, or
+// the member of its oneof that is set.
+func checkMutable(f *wire.Field, old *tree.Value) error {
+	changed := []*wire.Field{f}
+	if f.Oneof != nil {
+		changed = append(changed, old.WhichOneof(f.Oneof))
+	}
+	for _, f := range changed {
+		if behaviorsOf(old.Table())[f] == immutable && !isNew(old) {
+			return errImmutable(f)
 		}
-		return []Edit{{at: at, verb: set, value: value}}
-	case to.set:
-		return []Edit{{at: at, verb: unset}}
 	}
 	return nil
 }
 
-// value plans the changes to a place that the mask names whole, or to a message on the
-// way to what it names.
-func (p planner) value(at tree.Step, m Mask, to, from *place) ([]Edit, error) {
-	if m.IsWhole() || !to.set && !from.set {
-		return p.replace(at, to, from), nil
+// planWhole plans the replacement of a place. One that is to stay as it is keeps its bytes.
+func planWhole(at tree.Step, to, from *place) ([]Edit, error) {
+	switch value, isSet, err := replacement(at, to, from); {
+	case err != nil:
+		return nil, err
+	case isSet && !to.equals(&value):
+		return []Edit{{at: at, verb: set, value: value}}, nil
+	case !isSet && to.set:
+		return []Edit{{at: at, verb: unset}}, nil
 	}
-	below, err := p.message(m, &to.Value, &from.Value)
+	return nil, nil
+}
+
+// planValue plans the changes to a place that the mask names whole, or to a message on the
+// way to what it names.
+func planValue(at tree.Step, m Mask, to, from *place) ([]Edit, error) {
+	if m.IsWhole() || !to.set && !from.set {
+		return planWhole(at, to, from)
+	}
+	below, err := planMessage(m, &to.Value, &from.Value)
 	if err != nil || to.set && len(below) == 0 {
 		return nil, errs.PrependPath(err, at.String())
 	}
 	return []Edit{{at: at, verb: open, below: below}}, nil
 }
 
-// items plans the changes to the elements or entries that a mask names parts of.
-func (p planner) items(m Mask, old, source *tree.Value) (all []Edit, err error) {
+// planItems plans the changes to the elements or entries that a mask names parts of.
+func planItems(m Mask, old, source *tree.Value) (all []Edit, err error) {
 	f := old.Field
 	if f.IsList() && old.Len() != source.Len() {
 		err := errs.New(errs.ErrValue, "the mask names fields of each element, but the list has %d and the update %d", old.Len(), source.Len())
@@ -148,7 +181,7 @@ func (p planner) items(m Mask, old, source *tree.Value) (all []Edit, err error) 
 	absent := place{Value: tree.Value{Field: f.Element(), Depth: old.Depth.In(f)}}
 	for _, at := range slices.Compact(steps) {
 		if below := m.at(at.Key); below != nil {
-			edits, err := p.value(at, below, cmp.Or(to[at], &absent), cmp.Or(from[at], &absent))
+			edits, err := planValue(at, below, cmp.Or(to[at], &absent), cmp.Or(from[at], &absent))
 			if err != nil {
 				return nil, err
 			}

@@ -24,10 +24,20 @@ type node struct {
 // Mask is all that names one place. There are several nodes where a key meets a *.
 type Mask []*node
 
+// maxNames bounds the names in all the paths of a mask, each of which takes memory.
+const maxNames = 10_000
+
 // Parse checks the paths of a mask against the type t. No paths give a nil Mask.
 func Parse(t *wire.Table, paths []string) (Mask, error) {
 	if len(paths) == 0 {
 		return nil, nil
+	}
+	names := 0
+	for _, path := range paths {
+		names += 1 + strings.Count(path, ".")
+	}
+	if names > maxNames {
+		return nil, errs.New(errs.ErrLimit, "the mask has %s names, and the limit is %s", strs.Number(names), strs.Number(maxNames))
 	}
 	root := new(node)
 	for _, path := range paths {

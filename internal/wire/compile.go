@@ -40,6 +40,7 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 	}
 	c.markRequired()
 	c.markSecrets()
+	c.markShallow()
 	for _, t := range c.fresh {
 		t.markQuick()
 	}

@@ -44,7 +44,7 @@ type Table struct {
 	required uint64
 	quick    [128]quickOp
 
-	canHoldSecret bool
+	canHoldSecret, shallow bool
 }
 
 // Name returns the type's full name.

@@ -52,7 +52,7 @@ func (s *users) update(_ context.Context, r *connect.Request[dynamic.Builder]) (
 	}
 	s.byName[name] = user
 
-	// These cannot fail: the messages are of one type, and the paths are its own.
+	// These cannot fail: the messages are of one type, the revision differs, and the paths are the type's own.
 	changed, _ := inspect.ChangedMask(old, user)
 	before, _ := old.Project(changed)
 	after, _ := user.Project(changed)

@@ -2,9 +2,8 @@
 // protoreflect.Message without a copy: see view.go. Encoder and Decode copy from and
 // to protobuf-go's own messages.
 //
-// Those do not call proto.Marshal, which overflows the stack on a cycle and does
-// not order fields by number, nor proto.Unmarshal, which panics on some legal
-// map entries and lets a closed enum hold any number.
+// Decode does not call proto.Unmarshal, which panics on some legal map entries and lets
+// a closed enum hold any number. Marshal says when proto.Marshal is safe.
 package reflected
 
 import (

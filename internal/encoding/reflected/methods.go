@@ -96,7 +96,7 @@ func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, er
 	}
 	data := in.Buf
 	if in.Flags&protoiface.UnmarshalDiscardUnknown != 0 {
-		data = m.table.WithoutUnknown(data, depth)
+		data = m.table.StripUnknown(data, depth)
 	}
 	if complete && s.isEmpty() {
 		out.Flags = protoiface.UnmarshalInitialized

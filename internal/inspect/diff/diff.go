@@ -145,7 +145,7 @@ func (d *differ) value(f *wire.Field, a, b side, depth wire.Depth) {
 	case f.Class == wire.Message && f.Message.WellKnown == wire.Any && d.any(f, a, b, depth):
 	case f.Class == wire.Message && !standsAlone(f.Message, a, b):
 		d.message(f.Message, a, b, depth)
-	case f.Class == wire.Message && bytes.Equal(f.Message.EqualityKey(a.data), f.Message.EqualityKey(b.data)):
+	case f.Class == wire.Message && f.Message.Equal(a.data, b.data):
 	default:
 		secret := a.marks.hideSecret() || b.marks.hideSecret()
 		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth), secret: secret})

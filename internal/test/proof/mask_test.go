@@ -2,6 +2,7 @@ package proof
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -83,8 +84,13 @@ func TestChangedMaskLeadsFromOneMessageToTheOther(t *testing.T) {
 	forSpecimens(t, 150, func(s *specimen) error {
 		a := decode(s.typ, s.data)
 		b := snapshot(a.ToBuilder().ApplyMask(decode(s.typ, s.Bytes(s.Message(s.want.Desc, 2))), randomMask(s.Maker, s.want.Desc)))
-		mask := must(inspect.ChangedMask(a, b))
-		if got := snapshot(a.ToBuilder().ApplyMask(b, mask)); !got.Equal(b) || (len(mask) == 0) != a.Equal(b) {
+		mask, err := inspect.ChangedMask(a, b)
+		if equal := a.Equal(b); errors.Is(err, inspect.ErrUnchanged) != equal || (a.Hash() == b.Hash()) != equal {
+			return fmt.Errorf("Equal is %v, which the hashes or ChangedMask deny: %q, %w", equal, mask, err)
+		} else if equal {
+			return nil
+		}
+		if got := snapshot(a.ToBuilder().ApplyMask(b, mask)); !got.Equal(b) {
 			return fmt.Errorf("%q gives %v, want %v", mask, got, b)
 		}
 		return nil

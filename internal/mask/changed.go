@@ -1,0 +1,91 @@
+package mask
+
+import (
+	"bytes"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Changed returns the paths of the fields in which two messages of the type t differ.
+func Changed(t *wire.Table, a, b []byte) []string {
+	paths, ok := appendChanged(nil, "", t, a, b, wire.Top)
+	if !ok {
+		return []string{"*"}
+	}
+	return paths
+}
+
+// appendChanged fails if the messages differ in what no path can name.
+func appendChanged(paths []string, prefix string, t *wire.Table, a, b []byte, depth wire.Depth) ([]string, bool) {
+	if bytes.Equal(a, b) || t.WellKnown == wire.Any && t.Equal(a, b) {
+		return paths, true
+	}
+	var scratchA, scratchB [12]wire.Run
+	before, after := t.Scan(a, scratchA[:]), t.Scan(b, scratchB[:])
+	var unknown []byte
+	if before.Unknown || after.Unknown {
+		if !t.EqualUnknown(a, b) {
+			return nil, false
+		}
+		unknown = t.AppendUnknown(nil, b)
+	}
+	for xs, ys := before.Runs, after.Runs; len(xs)+len(ys) > 0; {
+		var (
+			f       *wire.Field
+			differs = true
+			// inner holds the paths into a message that both have.
+			inner []string
+		)
+		switch {
+		case len(ys) == 0 || len(xs) > 0 && xs[0].Field.Number < ys[0].Field.Number:
+			f, xs = xs[0].Field, xs[1:]
+		case len(xs) == 0 || xs[0].Field != ys[0].Field:
+			f, ys = ys[0].Field, ys[1:]
+		default:
+			f = xs[0].Field
+			inner, differs = compare(prefix, &xs[0], a, &ys[0], b, depth)
+			xs, ys = xs[1:], ys[1:]
+		}
+		switch {
+		case !differs:
+		case f.Desc.IsExtension() || hasNumber(unknown, f): // to replace a field also removes the unknown ones with its number
+			return nil, false
+		case inner != nil:
+			paths = append(paths, inner...)
+		default:
+			paths = append(paths, prefix+f.Name)
+		}
+	}
+	return paths, true
+}
+
+// compare reports whether a field that both messages have differs. If paths into it can name
+// the differences, it returns those too.
+func compare(prefix string, x *wire.Run, a []byte, y *wire.Run, b []byte, depth wire.Depth) (inner []string, differs bool) {
+	f := x.Field
+	if !isTraversed(f) {
+		return nil, !x.Equal(a, y, b, depth)
+	}
+	_, before := x.Value(a)
+	_, after := y.Value(b)
+	if bytes.Equal(before, after) {
+		return nil, false
+	}
+	inner, ok := appendChanged(nil, prefix+f.Name+".", f.Message, before, after, depth.Below())
+	return inner, !ok || len(inner) > 0
+}
+
+func hasNumber(records []byte, f *wire.Field) bool {
+	for r := range wire.Records(records) {
+		if r.Number() == f.Number {
+			return true
+		}
+	}
+	return false
+}
+
+// isTraversed reports whether a mask that is made for f names its parts. A well-known
+// type is one value.
+func isTraversed(f *wire.Field) bool {
+	return !f.Repeated && f.Message != nil && f.Message.WellKnown == wire.Ordinary
+}

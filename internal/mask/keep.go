@@ -1,0 +1,132 @@
+package mask
+
+import (
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file makes the value that replaces a message whole. That value keeps the old one's
+// output-only fields, and the immutable fields that the update leaves out.
+
+func errImmutable(f *wire.Field) error {
+	return errs.PrependPath(errs.New(errs.ErrValue, "the field is immutable, so an update cannot change it"), f.Name)
+}
+
+// isNew reports whether an update is creating the message old, and so may set its immutable fields.
+func isNew(old *tree.Value) bool {
+	for range old.Fields {
+		return false
+	}
+	return true
+}
+
+// keep returns the message source with the fields of old that an update cannot change.
+func keep(old, source *tree.Value) ([]byte, error) {
+	t := source.Table()
+	if !isGuarded(t) {
+		return source.Bytes(), nil
+	}
+	var (
+		edits     []Edit
+		behaviors = behaviorsOf(t)
+	)
+	for _, f := range t.Fields {
+		at, behavior := tree.Step{Field: f}, behaviors[f]
+		if behavior == writable && !isGuarded(f.Message) {
+			continue
+		}
+		to, from := placeAt(old, at), placeAt(source, at)
+		displaced := isDisplaced(f, source)
+		switch {
+		case behavior == immutable && to.set && displaced:
+			return nil, errImmutable(f)
+		case behavior == outputOnly && to.set && !displaced, behavior == immutable && to.set && !from.set:
+			edits = append(edits, Edit{at: at, verb: set, value: to.Copied()})
+		case behavior == outputOnly && from.set:
+			edits = append(edits, Edit{at: at, verb: unset})
+		case behavior != outputOnly && !displaced:
+			value, isSet, err := replacement(at, &to, &from)
+			if err == nil && isSet && behavior == immutable && !isNew(old) && !to.equals(&value) {
+				err = errImmutable(f)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if isSet {
+				edits = append(edits, Edit{at: at, verb: set, value: value})
+			}
+		}
+	}
+	draft := tree.Draft(source)
+	Apply(draft.Edit(), edits)
+	v, err := draft.Value()
+	return v.Bytes(), err
+}
+
+// isDisplaced reports whether source sets another member of f's oneof, which a client may set.
+func isDisplaced(f *wire.Field, source *tree.Value) bool {
+	if f.Oneof == nil {
+		return false
+	}
+	member := source.WhichOneof(f.Oneof)
+	return member != nil && member != f && behaviorsOf(f.Parent)[member] != outputOnly
+}
+
+// replacement returns what the place to becomes when from replaces it, and whether it is then
+// set. A message field that the update lacks stays if it has a field to keep. An element or
+// an entry that the update lacks is removed, with all that it has.
+func replacement(at tree.Step, to, from *place) (v tree.Value, isSet bool, err error) {
+	switch guarded := isGuarded(from.Field.Element().Message); {
+	case !from.set && (!guarded || !to.set || at.Field.Repeated):
+		return v, false, nil
+	case !guarded:
+		return from.Copied(), true, nil
+	case from.Shape == tree.Single:
+		v.Data, err = keep(&to.Value, &from.Value)
+		return v, from.set || len(v.Data) > 0, errs.PrependPath(err, at.String())
+	}
+	var w wire.Buffer
+	if from.Field.IsMap() {
+		err = keepEntries(&w, &to.Value, &from.Value)
+	} else {
+		keepElements(&w, &to.Value, &from.Value)
+	}
+	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}, true, err
+}
+
+// keepEntries pairs the entries of two maps by their keys.
+func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
+	f := source.Field
+	for key, value := range source.Entries {
+		before, _ := old.Lookup(key)
+		data, err := keep(&before, &value)
+		if err != nil {
+			return errs.PrependPath(err, f.EntryPath(key))
+		}
+		w.MapEntry(f, key, 0, data)
+	}
+	return nil
+}
+
+// keepElements gives an element the output-only fields of an old one that it equals in all
+// else. Any other counts as new, since nothing tells which it was made from.
+func keepElements(w *wire.Buffer, old, source *tree.Value) {
+	f, t := source.Field, source.Field.Message
+	empty, unchanged := tree.Root(t, nil, source.Depth), map[string][][]byte{}
+	asNew := func(element *tree.Value) (data []byte, key string) {
+		data, _ = keep(&empty, element) // nothing is immutable in a new message
+		return data, string(t.EqualityKey(data))
+	}
+	for _, element := range old.Elements {
+		_, key := asNew(&element)
+		unchanged[key] = append(unchanged[key], element.Bytes())
+	}
+	for _, element := range source.Elements {
+		data, key := asNew(&element)
+		if len(unchanged[key]) > 0 {
+			data, unchanged[key] = unchanged[key][0], unchanged[key][1:]
+		}
+		w.Field(f, 0, data)
+	}
+}

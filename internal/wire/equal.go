@@ -1,0 +1,106 @@
+package wire
+
+import (
+	"bytes"
+	"math"
+)
+
+// This file compares two encodings of one type by meaning. It goes field by field, and never
+// opens what has the same bytes in both. Two messages are equal exactly if their EqualityKey is.
+
+// Equal reports whether the messages a and b mean the same.
+func (t *Table) Equal(a, b []byte) bool { return t.equal(a, b, Top) }
+
+func (t *Table) equal(a, b []byte, depth Depth) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	if t.WellKnown == Any {
+		return t.equalAny(a, b, depth)
+	}
+	var scratchA, scratchB [12]Run
+	x, y := t.Scan(a, scratchA[:]), t.Scan(b, scratchB[:])
+	if len(x.Runs) != len(y.Runs) {
+		return false
+	}
+	for i := range x.Runs {
+		if !x.Runs[i].Equal(a, &y.Runs[i], b, depth) {
+			return false
+		}
+	}
+	return !x.Unknown && !y.Unknown || t.EqualUnknown(a, b)
+}
+
+// EqualUnknown reports whether the messages a and b have equal unknown fields.
+func (t *Table) EqualUnknown(a, b []byte) bool {
+	x, y := t.AppendUnknown(nil, a), t.AppendUnknown(nil, b)
+	return bytes.Equal(x, y) || bytes.Equal(appendSorted(nil, x), appendSorted(nil, y))
+}
+
+func (t *Table) equalAny(a, b []byte, depth Depth) bool {
+	url, x := t.ReadAny(a)
+	otherURL, y := t.ReadAny(b)
+	if url != otherURL || !t.EqualUnknown(a, b) {
+		return false
+	}
+	if bytes.Equal(x, y) {
+		return true
+	}
+	inner, err := t.OpenAny(url, x, depth)
+	return err == nil && inner.CheckPayload(y, depth) == nil && inner.equal(x, y, depth.Below())
+}
+
+// Equal reports whether a run of the message a and one of b are the same field, with equal
+// values. The messages lie at the depth.
+func (run *Run) Equal(a []byte, other *Run, b []byte, depth Depth) bool {
+	f := run.Field
+	switch {
+	case f != other.Field:
+		return false
+	case bytes.Equal(a[run.Start:run.End], b[other.Start:other.End]):
+		return true
+	case f.IsMap():
+		return f.equalEntries(run.Elements(a), other.Elements(b), depth.In(f))
+	case f.Repeated:
+		return f.equalElements(run.Elements(a), other.Elements(b), depth.In(f))
+	}
+	xBits, xData := run.Value(a)
+	yBits, yData := other.Value(b)
+	return f.equalValues(xBits, xData, yBits, yData, depth.In(f))
+}
+
+func (f *Field) equalElements(x, y Cursor, depth Depth) bool {
+	for x.Next() {
+		if !y.Next() || !f.equalValues(x.Bits, x.Data, y.Bits, y.Data, depth) {
+			return false
+		}
+	}
+	return !y.Next()
+}
+
+func (f *Field) equalEntries(x, y Cursor, depth Depth) bool {
+	var scratchX, scratchY [8]Entry
+	xs, ys := x.Entries(scratchX[:]), y.Entries(scratchY[:])
+	if len(xs) != len(ys) {
+		return false
+	}
+	for i := range xs {
+		if xs[i].Key != ys[i].Key || !f.Value.equalValues(xs[i].Bits, xs[i].Data, ys[i].Bits, ys[i].Data, depth) {
+			return false
+		}
+	}
+	return true
+}
+
+// equalValues compares two single values of f, which lie at the depth.
+func (f *Field) equalValues(xBits uint64, xData []byte, yBits uint64, yData []byte, depth Depth) bool {
+	switch f.Class {
+	case Message:
+		return f.Message.equal(xData, yData, depth)
+	case String, Bytes:
+		return bytes.Equal(xData, yData)
+	case Float:
+		return xBits == yBits || math.IsNaN(f.Float(xBits)) && math.IsNaN(f.Float(yBits))
+	}
+	return xBits == yBits
+}
