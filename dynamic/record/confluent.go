@@ -48,6 +48,9 @@ func (r *Reader) readConfluent(rec *Record) error {
 	if r.srcErr != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return r.srcErr
 	}
+	if err := checkNotApicurio(r.buf); err != nil {
+		return err
+	}
 	indexes, end, err := r.indexes(fixed)
 	// Some producers write no list. A count below four is no tag, so then the list
 	// is certain. A longer one may be a field, and is if it reads better as one.

@@ -1,7 +1,6 @@
 package path
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -159,8 +158,11 @@ func (o *optionFilter) checkLost(desc protoreflect.FieldDescriptor, doubtful boo
 	for _, lost := range wire.LostOptions(desc) {
 		isRead := slices.ContainsFunc(o.extensions, func(full string) bool { return strs.IsNameSuffix(lost.Name, full) })
 		if isRead || o.readsSecret && doubtful {
+			if lost.Imports == "" {
+				return errs.New(errs.ErrUnresolved, "%s has the option (%s), which does not fit its definition", desc.FullName(), lost.Name)
+			}
 			return errs.New(errs.ErrUnresolved, "%s has the option (%s), which was lost with the import %s. Load that file too",
-				desc.FullName(), lost.Name, cmp.Or(lost.Imports, "that defines it"))
+				desc.FullName(), lost.Name, lost.Imports)
 		}
 	}
 	return nil

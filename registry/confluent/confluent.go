@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,9 +26,9 @@ type Client struct {
 	server  *server
 	flights singleflight.Group
 
-	schemas sync.Map // schemaID → *registry.Registry
-	ids     sync.Map // *dynamic.Resolver → schemaID
-	indexes sync.Map // *dynamic.Type → the []int that a value first named it by
+	schemas    sync.Map // schemaID → *stored
+	byResolver sync.Map // *dynamic.Resolver → *stored
+	indexes    sync.Map // *dynamic.Type → the []int that a value first named it by
 
 	mu       sync.Mutex
 	since    time.Time
@@ -55,9 +56,10 @@ var (
 // New returns a client of the registry at a URL, which it does not call yet. The URL may
 // hold Basic credentials, and end in "/contexts/.NAME" for a context other than the default.
 //
-// The options are for further settings, such as sr.BearerToken and sr.DialTLSConfig. A
-// request has 5 seconds unless sr.HTTPClient says otherwise, and is made up to three
-// times if the registry cannot be reached or is in trouble. No error shows a credential.
+// The options are for further settings, such as sr.BearerToken, sr.DialTLSConfig, and sr.PreReq
+// for more headers. A request has 5 seconds unless sr.HTTPClient says otherwise. It is made up
+// to three times if the registry cannot be reached, is in trouble or breaks off its answer, and
+// never sooner than a Retry-After header asks. No error shows a credential.
 func New(url string, options ...sr.ClientOpt) (*Client, error) {
 	server, err := newServer(url, options)
 	if err != nil {
@@ -72,32 +74,51 @@ func (c *Client) Decode(ctx context.Context, value []byte, options ...dynamic.Op
 	if len(value) == 0 {
 		return nil, errTombstone
 	}
+	rec, err := c.readHeader(ctx, value)
+	if err != nil {
+		return nil, err
+	}
+	return c.decode(ctx, rec, len(value)-len(rec.Data), options)
+}
+
+// DecodeWithHeader is [Client.Decode] for a producer that keeps the schema's id out of the
+// value. header is the content of the Kafka record's header __value_schema_id, or for a key of
+// __key_schema_id. If that is empty, the value must start with the id as usual. Otherwise an
+// empty value is a message with nothing set, and only a nil one is a tombstone.
+func (c *Client) DecodeWithHeader(ctx context.Context, header, value []byte, options ...dynamic.Option) (*dynamic.Message, error) {
+	if len(header) == 0 || value == nil {
+		return c.Decode(ctx, value, options...)
+	}
+	rec, err := c.readHeader(ctx, header)
+	if err != nil {
+		return nil, err
+	}
+	if len(rec.Data) > 0 {
+		return nil, errors.New("the Kafka header holds more than a schema's id and the indexes of a message")
+	}
+	rec.Data = value
+	return c.decode(ctx, rec, 0, options)
+}
+
+func (c *Client) readHeader(ctx context.Context, value []byte) (record.Record, error) {
 	rec, err := record.NewReader(bytes.NewReader(value), record.Confluent).Next()
 	if damage, ok := errors.AsType[*record.Error](err); ok {
 		err = damage.Err // a value is the only record
 	}
 	if err != nil {
-		return nil, c.whyUnreadable(ctx, value, err)
+		return rec, c.whyUnreadable(ctx, value, err)
 	}
-	id := schemaID{rec.SchemaID, rec.SchemaGUID}
-	reg, err := c.schema(ctx, id)
+	return rec, nil
+}
+
+func (c *Client) decode(ctx context.Context, rec record.Record, headerSize int, options []dynamic.Option) (*dynamic.Message, error) {
+	typ, err := c.TypeOf(ctx, rec)
 	if err != nil {
 		return nil, err
-	}
-	desc, err := record.MessageAt(reg.Schema().Requested()[0], rec.Indexes)
-	if err != nil {
-		return nil, fmt.Errorf("schema %v: %w", id, err)
-	}
-	typ, err := reg.Resolver().TypeOf(desc)
-	if err != nil {
-		return nil, err
-	}
-	if _, seen := c.indexes.Load(typ); !seen && len(rec.Indexes) > 0 {
-		c.indexes.Store(typ, rec.Indexes)
 	}
 	m, err := typ.Decode(dynamic.Binary, rec.Data, options...)
 	if err != nil { // m may be what was salvaged
-		err = fmt.Errorf("%v of schema %v, after a header of %d bytes: %w", typ, id, len(value)-len(rec.Data), err)
+		err = fmt.Errorf("%v of schema %v, after a header of %d bytes: %w", typ, schemaID{rec.SchemaID, rec.SchemaGUID}, headerSize, err)
 	}
 	return m, err
 }
@@ -117,7 +138,8 @@ func (c *Client) whyUnreadable(ctx context.Context, value []byte, damage error) 
 }
 
 // Encode returns the Kafka value of a message, under the id of its type's schema. The type
-// must be this client's: that of a message from Decode, or one from [Client.SchemaByID].
+// must be this client's: that of a message from Decode, or one from [Client.SchemaByID]
+// or [Client.SchemaBySubject].
 func (c *Client) Encode(m *dynamic.Message, options ...dynamic.Option) ([]byte, error) {
 	if c == nil || c.server == nil {
 		return nil, errUnmade
@@ -126,23 +148,13 @@ func (c *Client) Encode(m *dynamic.Message, options ...dynamic.Option) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	typ := m.Type()
-	known, _ := c.ids.Load(typ.Resolver())
-	id, ok := known.(schemaID)
-	if !ok {
-		return nil, fmt.Errorf("%v has no schema id, as it is not a type from this client", typ)
+	rec, err := c.HeaderOf(m.Type())
+	if err != nil {
+		return nil, err
 	}
-	reg, _ := c.schemas.Load(id)
-	if file := typ.Descriptor().ParentFile(); file != reg.(*registry.Registry).Schema().Requested()[0] {
-		return nil, fmt.Errorf("%v is in %s, which schema %v only refers to. Use the id of that file", typ, file.Path(), id)
-	}
-	seen, _ := c.indexes.Load(typ)
-	indexes, ok := seen.([]int)
-	if !ok {
-		indexes = record.IndexesOf(typ.Descriptor())
-	}
+	rec.Data = data
 	var value bytes.Buffer
-	err = record.NewWriter(&value, record.Confluent).Write(record.Record{Data: data, SchemaID: id.number, SchemaGUID: id.guid, Indexes: indexes})
+	err = record.NewWriter(&value, record.Confluent).Write(rec)
 	return value.Bytes(), err
 }
 
@@ -152,20 +164,43 @@ func (c *Client) Encode(m *dynamic.Message, options ...dynamic.Option) ([]byte, 
 //
 // An error from the server wraps an [*sr.ResponseError].
 func (c *Client) SchemaByID(ctx context.Context, id uint32) (*registry.Registry, error) {
-	return c.schema(ctx, schemaID{number: id})
+	return typesOf(c.schema(ctx, schemaID{number: id}))
 }
 
 // SchemaByGUID is [Client.SchemaByID] for a schema that values name by its GUID.
 func (c *Client) SchemaByGUID(ctx context.Context, guid [16]byte) (*registry.Registry, error) {
-	return c.schema(ctx, schemaID{guid: guid})
+	return typesOf(c.schema(ctx, schemaID{guid: guid}))
 }
 
-func (c *Client) schema(ctx context.Context, id schemaID) (*registry.Registry, error) {
+// SchemaBySubject is [Client.SchemaByID] for the latest version of a subject, such as
+// "orders-value". Each call asks the registry which version that is, so a producer keeps the result.
+func (c *Client) SchemaBySubject(ctx context.Context, subject string) (*registry.Registry, error) {
 	if c == nil || c.server == nil || ctx == nil {
 		return nil, errUnmade
 	}
-	if reg, ok := c.schemas.Load(id); ok {
-		return reg.(*registry.Registry), nil
+	if own := contextOf(subject); own != "" { // its id would mean another schema here
+		return nil, fmt.Errorf("subject %q names a context. End the registry's URL in /contexts/%s instead", subject, strings.Trim(own, ":"))
+	}
+	found, err := c.server.byVersion(ctx, subject, latest)
+	if err != nil {
+		return nil, fmt.Errorf("subject %q: %w", subject, err)
+	}
+	return c.SchemaByID(ctx, uint32(found.ID))
+}
+
+func typesOf(s *stored, err error) (*registry.Registry, error) {
+	if err != nil {
+		return nil, err
+	}
+	return s.types, nil
+}
+
+func (c *Client) schema(ctx context.Context, id schemaID) (*stored, error) {
+	if c == nil || c.server == nil || ctx == nil {
+		return nil, errUnmade
+	}
+	if s, ok := c.schemas.Load(id); ok {
+		return s.(*stored), nil
 	}
 	if id.number > math.MaxInt32 {
 		return nil, fmt.Errorf("%v is no schema id, so the value may have no Confluent header", id)
@@ -176,25 +211,25 @@ func (c *Client) schema(ctx context.Context, id schemaID) (*registry.Registry, e
 	// Others may wait for the same schema, so the fetch outlasts any one caller's context.
 	select {
 	case result := <-c.flights.DoChan(id.String(), func() (any, error) { return c.fetch(id) }):
-		return result.Val.(*registry.Registry), result.Err
+		return result.Val.(*stored), result.Err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-func (c *Client) fetch(id schemaID) (*registry.Registry, error) {
-	if reg, ok := c.schemas.Load(id); ok {
-		return reg.(*registry.Registry), nil
+func (c *Client) fetch(id schemaID) (*stored, error) {
+	if s, ok := c.schemas.Load(id); ok {
+		return s.(*stored), nil
 	}
-	reg, err := c.server.load(id)
+	s, err := c.server.load(id)
 	if err != nil {
 		err = fmt.Errorf("schema %v: %w", id, err)
 		c.noteFailure(id, err)
 		return nil, err
 	}
-	c.ids.Store(reg.Resolver(), id)
-	c.schemas.Store(id, reg)
-	return reg, nil
+	c.byResolver.Store(s.types.Resolver(), s)
+	c.schemas.Store(id, s)
+	return s, nil
 }
 
 const (

@@ -1,7 +1,7 @@
 package confluent
 
 import (
-	// The files of google/type, which register themselves for googleType to find.
+	// The files of google/type, which a registry supplies without a reference. The loader finds them once they are linked.
 	_ "google.golang.org/genproto/googleapis/type/calendarperiod"
 	_ "google.golang.org/genproto/googleapis/type/color"
 	_ "google.golang.org/genproto/googleapis/type/date"

@@ -6,16 +6,15 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
+	"regexp"
 	"strings"
-	"testing/fstest"
 
 	"github.com/twmb/franz-go/pkg/sr"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/load/locate"
 	"github.com/dynpb/dynpb/internal/load/protofile"
 	"github.com/dynpb/dynpb/registry"
@@ -27,21 +26,23 @@ const maxReferences = 1000
 
 var errOtherFormat = errors.New("not protobuf")
 
-func (s *server) load(id schemaID) (*registry.Registry, error) {
-	root, err := s.byID(id)
+func (s *server) load(id schemaID) (*stored, error) {
+	ctx := context.Background()
+	root, err := s.byID(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.compile(fmt.Sprintf("schema-%v.proto", id), root)
+	b := newBundle()
+	set, err := s.compile(b, fmt.Sprintf("schema-%v.proto", id), root)
 	if err != nil {
 		return nil, err
 	}
-	return registry.New(context.Background(), registry.SourceFunc(func(context.Context) (*schema.Set, error) { return set, nil }))
+	types, err := registry.New(ctx, registry.SourceFunc(func(context.Context) (*schema.Set, error) { return set, nil }))
+	return &stored{id: id, types: types, home: homeOf(set.Requested()[0]), written: b.written}, err
 }
 
 // compile fetches a schema's references, and theirs, and returns a Set whose first requested file is the schema.
-func (s *server) compile(name string, root sr.Schema) (*schema.Set, error) {
-	b := bundle{sources: fstest.MapFS{}, descriptors: new(descriptorpb.FileDescriptorSet), known: map[string]bool{}}
+func (s *server) compile(b *bundle, name string, root sr.Schema) (*schema.Set, error) {
 	if err := b.add(name, root); err != nil {
 		return nil, err
 	}
@@ -50,21 +51,20 @@ func (s *server) compile(name string, root sr.Schema) (*schema.Set, error) {
 		if b.known[ref.Name] {
 			continue
 		}
-		found, err := s.byVersion(ref.Subject, ref.Version)
+		found, err := s.byVersion(context.Background(), ref.Subject, ref.Version)
 		if err == nil {
 			b.context = contextOf(ref.Subject)
-			err = b.add(ref.Name, found)
+			err = b.add(ref.Name, found.Schema)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("its reference %q, version %d of %q: %w", ref.Name, ref.Version, ref.Subject, err)
 		}
 	}
 
-	loader := &schema.Loader{
-		FS: b, ImportPaths: []string{"."}, Descriptors: b.descriptors, Lenient: true,
-		FetchImport: googleType, FetchSymbol: s.fetchSymbol,
-	}
-	if b.sources[name] != nil {
+	b.addBuiltin()
+	// An FS that is empty keeps the load away from the machine's own files.
+	loader := &schema.Loader{Sources: b.sources, Descriptors: b.descriptors, FS: embed.FS{}, Lenient: true, FetchSymbol: s.fetchSymbol}
+	if _, isSource := b.sources[name]; isSource {
 		loader.Paths = []string{name}
 	}
 	set, err := loader.Load(context.Background())
@@ -90,14 +90,23 @@ func contextOf(subject string) string {
 	return ""
 }
 
-// A bundle is the files of one schema. As an fs.FS it has the sources.
+// A bundle is the files of one schema.
 type bundle struct {
-	sources     fstest.MapFS
+	sources     map[string]string
 	descriptors *descriptorpb.FileDescriptorSet
 	known       map[string]bool
+	imported    []string                       // by any of the files
+	written     map[protoreflect.FullName]bool // see stored
 	references  []sr.SchemaReference
 	context     string // of the file being added, if that is not the client's own
 	size        int
+}
+
+func newBundle() *bundle {
+	return &bundle{
+		sources: map[string]string{}, descriptors: new(descriptorpb.FileDescriptorSet),
+		known: map[string]bool{}, written: map[protoreflect.FullName]bool{},
+	}
 }
 
 func (b *bundle) add(name string, file sr.Schema) error {
@@ -122,46 +131,78 @@ func (b *bundle) add(name string, file sr.Schema) error {
 	// Some clients register a descriptor in base64, and not every registry turns that into source.
 	descriptor := new(descriptorpb.FileDescriptorProto)
 	if data, err := base64.StdEncoding.DecodeString(file.Schema); err == nil && protofile.Unmarshal(data, descriptor) == nil {
-		descriptor.Name, b.descriptors.File = &name, append(b.descriptors.File, descriptor)
+		b.addDescriptor(name, descriptor)
 	} else {
-		b.sources[name] = &fstest.MapFile{Data: []byte(file.Schema)}
+		b.addSource(name, file.Schema)
 	}
 	return nil
+}
+
+func (b *bundle) addDescriptor(name string, file *descriptorpb.FileDescriptorProto) {
+	file.Name, b.descriptors.File = &name, append(b.descriptors.File, file)
+	b.imported = append(b.imported, file.Dependency...)
+	for message := range declare.Messages(file) { // the registry's text for a descriptor spells every entry out
+		b.written[message] = true
+	}
+}
+
+const metaProto = "confluent/meta.proto"
+
+// metaOption matches the name of one of the options in metaProto.
+var metaOption = regexp.MustCompile(`\(\.?(confluent\.(?:file|message|field|enum|enum_value)_meta)\)`)
+
+// addSource adds a text. The registry knows its own options by their spelling alone, so they
+// need no import, and a package such as io.confluent does not hide them.
+func (b *bundle) addSource(name, text string) {
+	outline := protofile.Skim([]byte(text)).Outline
+	for _, message := range outline.Messages {
+		b.written[protoreflect.FullName(message)] = true
+	}
+	importsMeta := false
+	for _, imp := range outline.Imports {
+		b.imported = append(b.imported, imp.Name)
+		importsMeta = importsMeta || strings.HasSuffix(imp.Name, metaProto)
+	}
+	if metaOption.MatchString(protofile.WithoutComments(text)) {
+		text = metaOption.ReplaceAllString(text, "(.$1)")
+		if !importsMeta && outline.Package != "confluent" {
+			text += fmt.Sprintf("\nimport %q;\n", metaProto) // at the end, so that errors keep their lines
+			b.imported = append(b.imported, metaProto)
+		}
+	}
+	b.sources[name] = text
 }
 
 //go:embed builtin
 var builtin embed.FS
 
-// Open adds the files of confluent/, which a registry supplies without a reference.
-func (b bundle) Open(name string) (fs.File, error) {
-	if !b.known[name] && strings.HasPrefix(name, "confluent/") {
+// addBuiltin adds the imported files of confluent/, which a registry supplies without a reference.
+func (b *bundle) addBuiltin() {
+	for _, name := range b.imported {
 		// The Python client has another name for the folder.
-		return builtin.Open("builtin/" + strings.Replace(name, "confluent/types/", "confluent/type/", 1))
+		text, err := builtin.ReadFile("builtin/" + strings.Replace(name, "confluent/types/", "confluent/type/", 1))
+		if err == nil && !b.known[name] {
+			b.sources[name] = string(text)
+		}
 	}
-	return b.sources.Open(name)
 }
 
-// googleType returns a file of google/type, which a registry supplies without a reference.
-func googleType(path string) (protoreflect.FileDescriptor, error) {
-	if !strings.HasPrefix(path, "google/type/") {
-		return nil, protoregistry.NotFound
-	}
-	return protoregistry.GlobalFiles.FindFileByPath(path)
-}
-
-// fetchSymbol returns the file of a type in google/type, or the latest schema of the subject with the type's name.
+// fetchSymbol returns the latest schema of the subject with a type's name.
 func (s *server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
-	if known, err := protoregistry.GlobalFiles.FindDescriptorByName(name); err == nil && name.Parent() == "google.type" {
-		return []protoreflect.FileDescriptor{known.ParentFile()}, nil
+	if name.Parent() == "google.type" {
+		return nil, nil // the loader supplies those
 	}
-	found, err := s.byVersion(string(name), latest)
+	found, err := s.byVersion(context.Background(), string(name), latest)
 	if answer, ok := errors.AsType[*sr.ResponseError](err); ok && answer.StatusCode == http.StatusNotFound {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.compile(string(name)+".proto", found)
+	set, err := s.compile(newBundle(), string(name)+".proto", found.Schema)
+	if errors.Is(err, errOtherFormat) {
+		err = &schema.Error{File: string(name), Err: err} // which is not asked for again
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/sr"
@@ -17,7 +19,10 @@ import (
 )
 
 // A server is the registry's HTTP interface.
-type server struct{ client *sr.Client }
+type server struct {
+	client    *sr.Client
+	transport *transport
+}
 
 func newServer(address string, options []sr.ClientOpt) (*server, error) {
 	parsed, err := url.Parse(address)
@@ -37,59 +42,95 @@ func newServer(address string, options []sr.ClientOpt) (*server, error) {
 	}
 	// The options have made an HTTP client, which may be the caller's own. A copy gets the limit.
 	limited := *plain.OptValue(sr.HTTPClient).(*http.Client)
-	limited.Transport = limitedTransport{cmp.Or(limited.Transport, http.DefaultTransport)}
+	wrapper := &transport{RoundTripper: cmp.Or(limited.Transport, http.DefaultTransport)}
+	limited.Transport = wrapper
 	client, err := sr.NewClient(append(options, sr.DialTLSConfig(nil), sr.HTTPClient(&limited))...)
-	return &server{client}, err
+	return &server{client, wrapper}, err
 }
 
 // maxAnswer leaves room for the escapes of JSON in the largest .proto file.
 const maxAnswer = 2 * protofile.MaxSize
 
-type limitedTransport struct{ http.RoundTripper }
-
-func (t limitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.RoundTripper.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswer)
-	}
-	return response, err
+// A transport limits the size of answers, and notes their Retry-After, which package sr hides.
+type transport struct {
+	http.RoundTripper
+	notBefore atomic.Pointer[time.Time]
 }
 
-func (s *server) byID(id schemaID) (sr.Schema, error) {
-	return retried(func(ctx context.Context) (sr.Schema, error) {
-		if id.guid == [16]byte{} {
-			return s.client.SchemaByID(ctx, int(id.number))
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxAnswer)
+	if isBusy(response.StatusCode) {
+		after := response.Header.Get("Retry-After")
+		if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
+			t.notBefore.Store(new(time.Now().Add(time.Duration(seconds) * time.Second)))
+		} else if date, err := http.ParseTime(after); err == nil {
+			t.notBefore.Store(&date)
 		}
-		found, err := s.client.SchemaByGUID(ctx, id.String())
-		return found.Schema, err
+	}
+	return response, nil
+}
+
+// askedWait returns how much longer the registry wants to be left alone.
+func (t *transport) askedWait() time.Duration {
+	if notBefore := t.notBefore.Load(); notBefore != nil {
+		return time.Until(*notBefore)
+	}
+	return 0
+}
+
+func isBusy(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
+}
+
+func (s *server) byID(ctx context.Context, id schemaID) (sr.Schema, error) {
+	found, err := s.retried(ctx, func() (found sr.SubjectSchema, err error) {
+		if id.guid != [16]byte{} {
+			return s.client.SchemaByGUID(ctx, id.String())
+		}
+		found.Schema, err = s.client.SchemaByID(ctx, int(id.number))
+		return found, err
 	})
+	return found.Schema, err
 }
 
 // latest stands for the last version of a subject.
 const latest = -1
 
-func (s *server) byVersion(subject string, version int) (sr.Schema, error) {
-	return retried(func(ctx context.Context) (sr.Schema, error) {
-		if version != latest {
-			ctx = sr.WithParams(ctx, sr.ShowDeleted) // old values outlive the subjects that they refer to
-		}
-		found, err := s.client.SchemaByVersion(ctx, subject, version)
-		return found.Schema, err
-	})
+func (s *server) byVersion(ctx context.Context, subject string, version int) (sr.SubjectSchema, error) {
+	if version != latest {
+		ctx = sr.WithParams(ctx, sr.ShowDeleted) // old values outlive the subjects that they refer to
+	}
+	return s.retried(ctx, func() (sr.SubjectSchema, error) { return s.client.SchemaByVersion(ctx, subject, version) })
 }
 
-// pauses are the waits before the second try and the third.
-var pauses = []time.Duration{100 * time.Millisecond, 400 * time.Millisecond}
+// pauses are the least waits before each try.
+var pauses = []time.Duration{0, 100 * time.Millisecond, 400 * time.Millisecond}
 
-func retried(request func(context.Context) (sr.Schema, error)) (sr.Schema, error) {
-	for try := 0; ; try++ {
-		found, err := request(context.Background())
-		err = explain(err)
-		if _, transient := errors.AsType[*transientError](err); !transient || try == len(pauses) {
-			return found, err
+// maxWait is the longest Retry-After that is waited for. Until a later time comes near, requests fail at once.
+const maxWait = 30 * time.Second
+
+func (s *server) retried(ctx context.Context, request func() (sr.SubjectSchema, error)) (found sr.SubjectSchema, err error) {
+	for _, pause := range pauses {
+		asked := s.transport.askedWait()
+		if asked > maxWait {
+			return found, &transientError{errors.Join(err, fmt.Errorf("the registry asks for a wait of %v", asked.Round(time.Second)))}
 		}
-		time.Sleep(pauses[try])
+		select {
+		case <-time.After(max(pause, asked)):
+		case <-ctx.Done():
+			return found, ctx.Err()
+		}
+		found, err = request()
+		err = explain(err)
+		if _, transient := errors.AsType[*transientError](err); !transient {
+			break
+		}
 	}
+	return found, err
 }
 
 // A transientError may not come again.
@@ -111,14 +152,17 @@ func explain(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return &transientError{fmt.Errorf("cannot reach the registry: %w", failure)}
 	}
-	if !answered {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
 		return err
+	}
+	if !answered { // the answer stalled or was cut short
+		return &transientError{err}
 	}
 	status := fmt.Sprintf("%d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
 	switch code := answer.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return &responseError{"the registry wants other credentials (" + status + ")", answer}
-	case code == http.StatusTooManyRequests || code == http.StatusRequestTimeout || code >= http.StatusInternalServerError:
+	case isBusy(code):
 		return &transientError{&responseError{"the registry answered " + status, answer}}
 	case answer.ErrorCode == 0:
 		return &responseError{fmt.Sprintf("%s answered %s, and may be no schema registry", answer.URL, status), answer}
