@@ -3,7 +3,6 @@ package dynamic
 import (
 	"bytes"
 	"math"
-	"reflect"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -69,31 +68,71 @@ func (b *Builder) SetFields(fields map[string]any) *Builder {
 }
 
 func plain(v *tree.Value) any {
-	switch f := v.Field; {
-	case v.Shape == tree.Single && f.Class == wire.Message:
-		return plainMessage(v)
-	case v.Shape == tree.Single:
-		return plainScalar(f, v.Bits, v.Bytes())
+	switch f := v.Field; v.Shape {
+	case tree.Single:
+		return plainValue(f, v.Bits, v.Bytes(), v.Depth)
+	case tree.Whole:
+		return plainWhole(f, f.Elements(v.Copied().Data), v.Depth)
+	}
+	numbers := make([]any, 0, v.Len())
+	for _, number := range v.Elements {
+		numbers = append(numbers, plainScalar(v.Field, number.Bits, nil))
+	}
+	return numbers
+}
+
+// plainValue returns one value of f, which lies at the depth.
+func plainValue(f *wire.Field, bits uint64, data []byte, depth wire.Depth) any {
+	switch {
+	case f.Class != wire.Message:
+		return plainScalar(f, bits, data)
+	case f.Message.WellKnown == wire.Ordinary:
+		return plainRecords(f.Message, data, depth)
+	}
+	return plainMessage(&tree.Value{Field: f, Data: data, Depth: depth})
+}
+
+// noElements is shared, since a slice with no capacity cannot be changed.
+var noElements any = []any{}
+
+// plainWhole returns the list or map f, of a message at the depth.
+func plainWhole(f *wire.Field, c wire.Cursor, depth wire.Depth) any {
+	depth = depth.In(f)
+	size := c.Count()
+	switch {
+	case !f.IsMap() && size == 0:
+		return noElements
 	case !f.IsMap():
-		out := make([]any, 0, v.Len())
-		for _, element := range v.Elements {
-			out = append(out, plain(&element))
+		out := make([]any, 0, size)
+		for c.Next() {
+			out = append(out, plainValue(f, c.Bits, c.Data, depth))
 		}
 		return out
 	case f.Key.Class == wire.String:
-		out := map[string]any{}
-		for key, value := range v.Entries {
-			out[key.Text] = plain(&value)
-		}
-		return out
-	default:
-		out := reflect.MakeMap(naturalType(v))
-		for key, value := range v.Entries {
-			element := plain(&value)
-			out.SetMapIndex(reflect.ValueOf(plainScalar(f.Key, key.Bits, nil)), reflect.ValueOf(&element).Elem())
-		}
-		return out.Interface()
+		return plainEntries(f, c, size, depth, func(key wire.Key) string { return key.Text })
+	case f.Key.Class == wire.Bool:
+		return plainEntries(f, c, size, depth, func(key wire.Key) bool { return key.Bits != 0 })
+	case f.Key.Class == wire.Signed && f.Key.Is32():
+		return plainEntries(f, c, size, depth, integerKey[int32])
+	case f.Key.Class == wire.Signed:
+		return plainEntries(f, c, size, depth, integerKey[int64])
+	case f.Key.Is32():
+		return plainEntries(f, c, size, depth, integerKey[uint32])
 	}
+	return plainEntries(f, c, size, depth, integerKey[uint64])
+}
+
+func integerKey[K int32 | int64 | uint32 | uint64](key wire.Key) K { return K(key.Bits) }
+
+// plainEntries lets a later entry replace an earlier one with its key, as protobuf does.
+func plainEntries[K comparable](f *wire.Field, c wire.Cursor, size int, depth wire.Depth, keyOf func(wire.Key) K) map[K]any {
+	const mostReserved = 1 << 16 // the entries may all have one key
+	out := make(map[K]any, min(size, mostReserved))
+	for c.Next() {
+		e := f.ReadEntry(c.Data)
+		out[keyOf(e.Key)] = plainValue(f.Value, e.Bits, e.Data, depth)
+	}
+	return out
 }
 
 func plainScalar(f *wire.Field, bits uint64, data []byte) any {
@@ -146,30 +185,35 @@ func plainFields(v *tree.Value) map[string]any {
 		out[coerce.TypeKey] = url
 		return out
 	}
-	out := make(map[string]any, len(t.Fields))
-	// Both the type's fields and those that are set come by number.
-	rest := t.Fields
-	for value := range v.Fields {
-		for ; rest[0] != value.Field; rest = rest[1:] {
-			addZero(out, rest[0])
-		}
-		out[value.Field.Name], rest = plain(&value), rest[1:]
-	}
-	for _, f := range rest {
-		addZero(out, f)
-	}
-	return out
+	return plainRecords(t, v.Bytes(), v.Depth)
 }
 
-// addZero adds a field that is unset, unless it has presence.
-func addZero(out map[string]any, f *wire.Field) {
-	switch {
-	case f.Presence || f.Desc.IsExtension():
-	case f.Repeated:
-		out[f.Name] = plain(&tree.Value{Field: f, Shape: tree.Whole})
-	default:
-		out[f.Name] = plainScalar(f, 0, nil)
+func plainRecords(t *wire.Table, b []byte, depth wire.Depth) map[string]any {
+	var scratch [12]wire.Run
+	runs := t.Scan(b, scratch[:]).Runs
+	size := 0
+	for _, f := range t.Fields {
+		if !f.Presence {
+			size++
+		}
 	}
+	out := make(map[string]any, max(size, len(runs)))
+	// Both the type's fields and the runs come by number.
+	for _, f := range t.Fields {
+		switch set := len(runs) > 0 && runs[0].Field == f; {
+		case set && f.Repeated:
+			out[f.Name], runs = plainWhole(f, runs[0].Elements(b), depth), runs[1:]
+		case set:
+			bits, data := runs[0].Value(b)
+			out[f.Name], runs = plainValue(f, bits, data, depth.In(f)), runs[1:]
+		case f.Presence || f.Desc.IsExtension():
+		case f.Repeated:
+			out[f.Name] = plainWhole(f, f.Elements(nil), depth)
+		default:
+			out[f.Name] = plainScalar(f, 0, nil)
+		}
+	}
+	return out
 }
 
 // opened returns the payload of v, if v is an Any that has one and it can be opened.

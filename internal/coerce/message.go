@@ -89,10 +89,13 @@ func fromOwn(t *wire.Table, depth wire.Depth, v *tree.Value, pack bool) ([]byte,
 }
 
 func fromProto(t *wire.Table, depth wire.Depth, message proto.Message, pack bool) ([]byte, error) {
-	if errs.IsNil(message) || !message.ProtoReflect().IsValid() {
+	if errs.IsNil(message) {
 		return nil, expected(t.Name(), nil)
 	}
 	m := message.ProtoReflect()
+	if !m.IsValid() {
+		return nil, expected(t.Name(), nil)
+	}
 	return fromBytes(t, depth, string(m.Descriptor().FullName()), pack, func(target *wire.Table, depth wire.Depth) ([]byte, error) {
 		if target == nil {
 			return reflected.Marshal(nil, m, depth)
