@@ -32,7 +32,7 @@ type Member struct {
 	Labels [2]Label
 	// Form says how a record of it is written in JSON.
 	Form Form
-	// TextLabel is all that comes before a value in text format.
+	// TextLabel is the result of the function of that name.
 	TextLabel Label
 	// jsonNames holds the results of JSONName.
 	jsonNames [2]string
@@ -44,9 +44,7 @@ type Member struct {
 	// bit stands for the field and for every 64th after it. oneofMask has its bit, and
 	// those of the rest of its oneof.
 	bit, oneofMask uint64
-	// conflicts is oneofMask, or 0 if the field may have many records.
-	conflicts uint64
-	enum      atomic.Pointer[enumNames]
+	enum           atomic.Pointer[enumNames]
 }
 
 // NamesOf returns the names of t, which are compiled once.
@@ -88,9 +86,6 @@ func (n *Names) markOneofs() {
 	for i := range n.Members {
 		m := &n.Members[i]
 		m.oneofMask = m.bit | oneofs[m.Oneof]
-		if !m.Repeated {
-			m.conflicts = m.oneofMask
-		}
 	}
 }
 
@@ -156,11 +151,16 @@ func (n *Names) index() {
 		if m.jsonNames[0] != "" {
 			m.Labels = [2]Label{newLabel("," + m.jsonNames[0] + ":"), newLabel("," + m.jsonNames[1] + ":")}
 		}
-		m.TextLabel = newLabel(m.TextName + ": ")
-		if m.Class == wire.Message {
-			m.TextLabel = newLabel(m.TextName + " {\n")
-		}
+		m.TextLabel = TextLabel(m.Field)
 	}
+}
+
+// TextLabel returns all that comes before a value of f in text format.
+func TextLabel(f *wire.Field) Label {
+	if f.Class == wire.Message {
+		return newLabel(f.TextName + " {\n")
+	}
+	return newLabel(f.TextName + ": ")
 }
 
 // Of returns the member for one of the type's fields.

@@ -11,7 +11,10 @@ import (
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -28,24 +31,18 @@ type Printer struct {
 	w      io.Writer
 	failed error
 	Indent int
-	// scratch holds memory for the layout of one message at each level, and
-	// levels says how much of it is in use.
-	scratch []scratch
-	levels  int
-	// records holds those of the plain messages that are open.
-	records []Record
-}
-
-type scratch struct {
-	runs    []wire.Run
+	// parts holds those of the messages that are open, and entries those of the maps.
+	parts   []Part
 	entries []wire.Entry
+	// hadEntries is set once the memory of entries has pointers into a message.
+	hadEntries bool
 }
 
-// memory is what one printing leaves for the next.
+// memory is what one printing leaves for the next. It must not keep a schema or a message alive.
 type memory struct {
 	out     []byte
-	scratch []scratch
-	records []Record
+	parts   []Part
+	entries []wire.Entry
 }
 
 var printerPool = sync.Pool{New: func() any { return new(memory) }}
@@ -56,7 +53,7 @@ const maxReusedOutput = 16 << 20
 // Run prints with reused memory, to w or else to a slice of just the right size.
 func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (out []byte, err error) {
 	kept := printerPool.Get().(*memory)
-	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], scratch: kept.scratch, records: kept.records[:0]}
+	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], parts: kept.parts[:0], entries: kept.entries}
 	err = write()
 	switch {
 	case err != nil:
@@ -69,13 +66,13 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 		out = bytes.Clone(p.Out)
 	}
 	if cap(p.Out) <= maxReusedOutput {
-		// The pool must not keep a schema or a message alive.
-		for i := range p.scratch[:p.levels] {
-			s := &p.scratch[i]
-			clear(s.runs[:cap(s.runs)])
-			s.entries = nil
+		const maxReusedEntries = 128
+		if cap(p.entries) > maxReusedEntries {
+			p.entries = nil
+		} else if p.hadEntries {
+			clear(p.entries[:cap(p.entries)])
 		}
-		*kept = memory{p.Out, p.scratch, p.records}
+		*kept = memory{p.Out, p.parts, p.entries[:0]}
 		printerPool.Put(kept)
 	}
 	return out, err
@@ -105,40 +102,65 @@ func (p *Printer) flush() {
 	p.Out = p.Out[:0]
 }
 
-func (p *Printer) level(depth wire.Depth) *scratch {
-	for int(depth.Level) >= p.levels {
-		p.levels++
-		if p.levels > len(p.scratch) {
-			p.scratch = append(p.scratch, scratch{})
-		}
-	}
-	return &p.scratch[depth.Level]
+func (p *Printer) allowsUnknown(t *wire.Table, b []byte) bool {
+	return p.DiscardUnknown || p.EmitUnknown || p.EmitKept && onlyKept(t, b)
 }
 
-// Scan returns the layout of a message, good until the next at the same depth.
-// It fails on unknown fields unless they are to be left out or shown.
-func (p *Printer) Scan(t *wire.Table, b []byte, depth wire.Depth, shown bool) (wire.Layout, error) {
-	s := p.level(depth)
-	layout := t.Scan(b, s.runs)
-	if cap(layout.Runs) > cap(s.runs) {
-		s.runs = layout.Runs
+// Entries is Parts for a map: it returns the entries by key. They are good until ReleaseEntries.
+func (p *Printer) Entries(m *Member, part *Part, b []byte) ([]wire.Entry, error) {
+	base := len(p.entries)
+	p.hadEntries = true
+	if part.End == 0 || p.addPlainEntries(m, *part, b) {
+		return p.entries[base:], nil
 	}
-	if layout.Unknown && !p.DiscardUnknown && !shown && (!p.EmitKept || !onlyKept(t, b)) {
-		return layout, unknownError(t, b)
+	run := part.Run(m)
+	if entry := run.Elements(b).Stray(); entry != nil && !p.allowsUnknown(m.Message, entry) {
+		return nil, errs.PrependPath(unknownError(m.Message, entry), m.EntryPath(m.ReadKey(entry)))
 	}
-	return layout, nil
+	if base == 0 {
+		p.entries = run.Elements(b).Entries(p.entries) // which spares a copy of a large map
+	} else {
+		p.entries = append(p.entries, run.Elements(b).Entries(p.entries[base:])...)
+	}
+	return p.entries[base:], nil
 }
 
-// Entries is Scan for a map.
-func (p *Printer) Entries(run *wire.Run, b []byte, depth wire.Depth, shown bool) ([]wire.Entry, error) {
-	if f := run.Field; !p.DiscardUnknown && !shown {
-		if entry := run.Elements(b).Stray(); entry != nil && (!p.EmitKept || !onlyKept(f.Message, entry)) {
-			return nil, errs.PrependPath(unknownError(f.Message, entry), f.EntryPath(f.ReadKey(entry)))
-		}
+// ReleaseEntries gives up the latest result of Entries.
+func (p *Printer) ReleaseEntries(entries []wire.Entry) {
+	p.entries = p.entries[:len(p.entries)-len(entries)]
+}
+
+// addPlainEntries is the fast path of Entries. It reports false, having added nothing, unless the
+// entries are few, each is a short string and then a value, and no key comes twice.
+func (p *Printer) addPlainEntries(m *Member, part Part, b []byte) bool {
+	const few, keyTag = 32, 1<<3 | 2
+	all, base, valueTag := p.entries, len(p.entries), protowire.EncodeTag(2, m.Value.Wire)
+	var value wire.Record
+	if m.Key.Class != wire.String || m.Value.Enum != nil {
+		return false
 	}
-	s := p.level(depth)
-	s.entries = run.Elements(b).Entries(s.entries)
-	return s.entries, nil
+	for more := true; more; more = part.Next(m, b) {
+		entry := b[part.Body:part.Stop]
+		if len(all)-base == few || len(entry) < 2 || entry[0] != keyTag || entry[1] >= 0x80 {
+			return false
+		}
+		keyEnd := 2 + int(entry[1])
+		if keyEnd == len(entry) || uint64(entry[keyEnd]) != valueTag {
+			return false
+		}
+		value.Read(entry, keyEnd)
+		key, i := strs.UnsafeString(entry[2:keyEnd]), len(all)
+		for all = append(all, wire.Entry{}); i > base && all[i-1].Key.Text > key; i-- {
+			all[i] = all[i-1]
+		}
+		if value.End < len(entry) || i > base && all[i-1].Key.Text == key {
+			return false
+		}
+		all[i] = wire.Entry{Key: wire.Key{Text: key}}
+		all[i].Bits, all[i].Data = m.Value.ReadValue(entry, value.Value)
+	}
+	p.entries = all
+	return true
 }
 
 func unknownError(t *wire.Table, b []byte) error {

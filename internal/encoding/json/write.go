@@ -2,12 +2,9 @@ package json
 
 import (
 	"cmp"
-	"encoding/hex"
 	"io"
-	"slices"
-	"strconv"
 
-	"github.com/segmentio/asm/base64"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -21,6 +18,7 @@ type writer struct{ encoding.Printer }
 // Write writes v to w, or returns it if w is nil. A 64-bit integer that is not
 // inside a message is a bare number.
 func Write(w io.Writer, v *tree.Value, options encoding.WriteOptions) ([]byte, error) {
+	options.EmitUnknown = false // JSON has no form for them
 	var p writer
 	return p.Run(w, options, func() error { return p.top(v) })
 }
@@ -108,51 +106,73 @@ func (p *writer) colon() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	if t.WellKnown == wire.Ordinary && !p.EmitDefaults {
-		names := encoding.NamesOf(t)
-		if records, ok := p.Plain(names, b); ok {
-			err := p.plain(names, records, b, depth)
-			p.Release(records)
-			return err
-		}
+	if t.WellKnown != wire.Ordinary {
+		return p.wellKnown(t, b, depth)
 	}
-	digits, b := encoding.KeptDigits(t, b)
-	layout, err := p.Scan(t, b, depth, false)
+	p.open('{')
+	return p.members(encoding.NamesOf(t), b, depth, false)
+}
+
+// members writes a message's fields into an object, and closes that. The object of a payload
+// has the "@type" of its Any already.
+func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payload bool) error {
+	set, unknown, err := p.Parts(names, b)
 	if err != nil {
 		return err
 	}
-	if digits != nil {
-		p.Out = append(p.Out, digits...)
-		return nil
-	}
-	if t.WellKnown != wire.Ordinary {
-		return p.wellKnown(t, b, layout.Runs, depth)
-	}
-	p.open('{')
-	empty, err := p.members(t, b, layout.Runs, depth, false)
-	p.close('}', empty)
-	return err
-}
-
-// members writes a message's fields into an object, and reports whether that
-// is still empty. That of a payload has the "@type" of its Any already.
-func (p *writer) members(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth, payload bool) (empty bool, err error) {
-	names, empty := encoding.NamesOf(t), !payload
+	parts, empty, style := set, !payload, 0
 	if p.EmitDefaults {
-		runs = withDefaults(t, runs)
+		parts = withDefaults(names, set)
 	}
-	for i := range runs {
-		name := names.Of(runs[i].Field).JSONName(p.ProtoNames)
-		if name == "" || payload && name == `"`+typeName+`"` {
-			return false, errs.PrependPath(names.Clash(runs[i].Field), runs[i].Field.Name)
-		}
-		p.member(name, empty)
-		if err := p.field(&runs[i], b, depth); err != nil {
-			return false, err
+	if p.ProtoNames {
+		style = 1
+	}
+	for i := range parts {
+		part := &parts[i]
+		m := &names.Members[part.Member]
+		label := m.Labels[style]
+		switch {
+		case label == nil, payload && m.JSONName(p.ProtoNames) == `"`+typeName+`"`:
+			return errs.PrependPath(names.Clash(m.Field), m.Name)
+		case p.Pretty:
+			p.member(m.JSONName(p.ProtoNames), empty)
+		case empty:
+			// The label's comma falls on the opening brace, which is put back.
+			brace := len(p.Out) - 1
+			p.Out = label.Append(p.Out[:brace])
+			p.Out[brace] = '{'
+		default:
+			p.Out = label.Append(p.Out)
 		}
 		empty = false
+		// The commonest values are written here, to spare the calls.
+		switch data := b[part.Body:part.Stop]; {
+		case m.IsList():
+			err = p.array(m, part, b, depth)
+		case m.Form == encoding.StringForm && len(data) < 0x80 && encoding.IsPlain(data):
+			p.Out = append(append(append(p.Out, '"'), data...), '"')
+		case m.Form == encoding.Varint32Form && len(data) == 1:
+			p.Out = appendSmall(p.Out, data[0])
+		case m.Form == encoding.Varint64Form && len(data) == 1 && !p.Int64Numbers:
+			p.Out = append(appendSmall(append(p.Out, '"'), data[0]), '"')
+		case m.Form == encoding.MessageForm && !part.Several:
+			p.open('{')
+			if err = p.members(encoding.NamesOf(m.Message), data, depth.Below(), false); err != nil {
+				err = errs.PrependPath(err, m.Name)
+			}
+		default:
+			err = p.field(m, part, b, depth)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return p.kept(t, b, empty), nil
+	p.Release(set)
+	if unknown {
+		empty = p.kept(names.Table, b, empty)
+	}
+	p.close('}', empty)
+	return p.Spill()
 }
 
 // kept writes the members that KeepLayout has kept in the message b, if it is to.
@@ -166,64 +186,75 @@ func (p *writer) kept(t *wire.Table, b []byte, empty bool) (stillEmpty bool) {
 	return empty
 }
 
-// withDefaults adds an empty run for each unset field that lacks presence.
-func withDefaults(t *wire.Table, runs []wire.Run) []wire.Run {
-	all := make([]wire.Run, 0, len(t.Fields))
-	for _, f := range t.Fields {
-		if len(runs) > 0 && runs[0].Field == f {
-			all, runs = append(all, runs[0]), runs[1:]
+// withDefaults adds an empty part for each unset field that lacks presence.
+func withDefaults(names *encoding.Names, parts []encoding.Part) []encoding.Part {
+	all := make([]encoding.Part, 0, len(names.Members))
+	for i, f := range names.Table.Fields {
+		if len(parts) > 0 && int(parts[0].Member) == i {
+			all, parts = append(all, parts[0]), parts[1:]
 		} else if !f.Presence && !f.Desc.IsExtension() {
-			all = append(all, wire.Run{Field: f})
+			all = append(all, encoding.Part{Member: int32(i)})
 		}
 	}
 	return all
 }
 
-// field writes the value of a whole field. An empty run gives the default.
-func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
-	f := run.Field
+// field writes the value of a whole field of the message b, which lies at the depth.
+func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) error {
 	switch {
-	case f.IsMap():
-		return p.object(run, b, depth)
-	case f.Repeated:
-		return p.array(run, b, depth)
+	case m.IsMap():
+		return p.object(m, part, b, depth)
+	case m.Repeated:
+		return p.array(m, part, b, depth)
 	}
-	var (
-		bits uint64
-		data []byte
-	)
-	if run.End > 0 {
-		bits, data = run.Value(b)
-	}
-	if err := p.value(f, bits, data, depth.Below()); err != nil {
-		return errs.PrependPath(err, f.Name)
-	}
-	return nil
-}
-
-func (p *writer) array(run *wire.Run, b []byte, depth wire.Depth) error {
-	p.open('[')
-	if f := run.Field; f.Class.IsPackable() && f.Enum == nil && !run.Several && run.Body < run.Stop {
-		p.item(true)
-		err := p.numbers(f, b[run.Body:run.Stop])
-		p.close(']', false)
-		return err
-	}
-	i := 0
-	c := run.Elements(b)
-	for ; c.Next(); i++ {
-		p.item(i == 0)
-		if err := p.value(run.Field, c.Bits, c.Data, depth.Below()); err != nil {
-			return errs.PrependPath(err, run.Field.ElementPath(i))
+	bits, data := part.Value(m, b)
+	switch {
+	case m.Enum != nil:
+		p.enum(m.Field, m, bits)
+	case m.Class.IsPackable():
+		p.number(m.Field, bits)
+	default:
+		if err := p.value(m.Field, bits, data, depth.Below()); err != nil {
+			return errs.PrependPath(err, m.Name)
 		}
 	}
-	p.close(']', i == 0)
 	return nil
 }
 
-func (p *writer) object(run *wire.Run, b []byte, depth wire.Depth) error {
-	f := run.Field
-	entries, err := p.Entries(run, b, depth, false)
+func (p *writer) array(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) (err error) {
+	p.open('[')
+	n := 0
+	switch {
+	case part.End == 0:
+	case m.Wire == protowire.StartGroupType || m.Enum != nil:
+		c := m.Elements(b[part.Start:part.End])
+		for ; err == nil && c.Next(); n++ {
+			p.item(n == 0)
+			err = p.value(m.Field, c.Bits, c.Data, depth.Below())
+		}
+	default:
+		for more := true; more && err == nil; more, n = part.Next(m, b), n+1 {
+			p.item(n == 0)
+			switch data := b[part.Body:part.Stop]; {
+			case m.Form == encoding.MessageForm:
+				p.open('{')
+				err = p.members(encoding.NamesOf(m.Message), data, depth.Below(), false)
+			case m.Class.IsPackable():
+				err = p.numbers(m.Field, data)
+			default:
+				err = p.value(m.Field, 0, data, depth.Below())
+			}
+		}
+	}
+	if err != nil {
+		return errs.PrependPath(err, m.ElementPath(n-1))
+	}
+	p.close(']', n == 0)
+	return nil
+}
+
+func (p *writer) object(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) error {
+	entries, err := p.Entries(m, part, b)
 	if err != nil {
 		return err
 	}
@@ -231,15 +262,16 @@ func (p *writer) object(run *wire.Run, b []byte, depth wire.Depth) error {
 	for i := range entries {
 		e := &entries[i]
 		p.item(i == 0)
-		err := p.key(f, e.Key)
+		err := p.key(m.Field, e.Key)
 		if err == nil {
-			err = p.value(f.Value, e.Bits, e.Data, depth.Below().Below())
+			err = p.value(m.Value, e.Bits, e.Data, depth.Below().Below())
 		}
 		if err != nil {
-			return errs.PrependPath(err, f.EntryPath(e.Key))
+			return errs.PrependPath(err, m.EntryPath(e.Key))
 		}
 	}
 	p.close('}', len(entries) == 0)
+	p.ReleaseEntries(entries)
 	return nil
 }
 
@@ -252,8 +284,6 @@ func (p *writer) key(f *wire.Field, key wire.Key) (err error) {
 	p.colon()
 	return err
 }
-
-var jsonWords = [3]string{`"NaN"`, `"Infinity"`, `"-Infinity"`}
 
 // value writes one value. The depth is the value's own, if it is a message.
 func (p *writer) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
@@ -277,78 +307,11 @@ func (p *writer) messageOf(f *wire.Field, data []byte, depth wire.Depth) error {
 	if len(p.Hex) == 0 || !f.WrapsHex(p.Hex) {
 		return p.message(f.Message, data, depth)
 	}
-	if _, err := p.Scan(f.Message, data, depth, false); err != nil {
+	parts, _, err := p.Parts(encoding.NamesOf(f.Message), data)
+	if err != nil {
 		return err
 	}
+	p.Release(parts)
 	_, value, _ := f.Message.Fields[0].Read(data)
 	return p.bytes(value, true)
-}
-
-func (p *writer) number(f *wire.Field, bits uint64) {
-	switch {
-	case f.Class == wire.Float:
-		p.Float(f, bits, &jsonWords)
-	case f.Class == wire.Bool:
-		p.Out = strconv.AppendBool(p.Out, bits != 0)
-	case f.Enum != nil:
-		p.enum(f, bits)
-	case !p.quotes(f):
-		p.Integer(f, bits)
-	default:
-		p.Out = append(p.Out, '"')
-		p.Integer(f, bits)
-		p.Out = append(p.Out, '"')
-	}
-}
-
-// quotes reports whether an integer of f is written as a string.
-func (p *writer) quotes(f *wire.Field) bool { return !p.Int64Numbers && !f.Is32() }
-
-func (p *writer) enum(f *wire.Field, bits uint64) {
-	name := ""
-	switch {
-	case f.Enum.Null && bits == 0:
-		name = "null"
-	case p.EnumNumbers:
-	case f.Parent != nil && f.Parent.Field(f.Number) == f:
-		name = encoding.NamesOf(f.Parent).Of(f).JSONEnum(bits)
-	default:
-		name = encoding.QuotedEnum(f.Enum, bits)
-	}
-	if name == "" {
-		p.Integer(f, bits)
-	}
-	p.Out = append(p.Out, name...)
-}
-
-func (p *writer) string(s string) error {
-	if encoding.IsPlain(strs.UnsafeBytes(s)) {
-		p.Out = append(append(append(p.Out, '"'), s...), '"')
-		return nil
-	}
-	out := strs.AppendJSON(p.Out, s)
-	if out == nil {
-		return errs.New(errs.ErrValue, "the string %s is not valid UTF-8, which JSON needs. Text format can hold it", strs.Brief(s))
-	}
-	p.Out = out
-	return nil
-}
-
-func (p *writer) bytes(data []byte, isHex bool) error {
-	encode := appendBase64
-	if isHex {
-		encode = hex.AppendEncode
-	}
-	p.Out = append(p.Out, '"')
-	err := p.Pieces(data, encode)
-	p.Out = append(p.Out, '"')
-	return err
-}
-
-// appendBase64 uses vector instructions, since tensors are most of a model.
-func appendBase64(out, data []byte) []byte {
-	from, size := len(out), base64.StdEncoding.EncodedLen(len(data))
-	out = slices.Grow(out, size)[:from+size]
-	base64.StdEncoding.Encode(out[from:], data)
-	return out
 }

@@ -14,7 +14,20 @@ import (
 )
 
 // wellKnown writes a type that has a JSON form of its own.
-func (p *writer) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth wire.Depth) error {
+func (p *writer) wellKnown(t *wire.Table, b []byte, depth wire.Depth) error {
+	digits, b := encoding.KeptDigits(t, b)
+	names := encoding.NamesOf(t)
+	parts, _, err := p.Parts(names, b)
+	if err != nil {
+		return err
+	}
+	// Most of the types stand for their one field, which may be unset.
+	var part encoding.Part
+	if len(parts) > 0 {
+		part = parts[0]
+	}
+	m := &names.Members[part.Member]
+	p.Release(parts)
 	switch t.WellKnown {
 	case wire.Any:
 		return p.any(t, b, depth)
@@ -23,25 +36,19 @@ func (p *writer) wellKnown(t *wire.Table, b []byte, runs []wire.Run, depth wire.
 	case wire.FieldMask:
 		return p.fieldMask(t, b)
 	case wire.JSONValue:
-		if len(runs) == 0 {
+		switch bits, _ := part.Value(m, b); {
+		case part.End == 0:
 			return errs.New(errs.ErrValue, "a google.protobuf.Value with no kind set has no JSON form")
-		}
-		switch f := runs[0].Field; {
-		case f.Class == wire.Float:
-			if bits, _ := runs[0].Value(b); math.IsNaN(f.Float(bits)) || math.IsInf(f.Float(bits), 0) {
-				return errs.New(errs.ErrValue, "a google.protobuf.Value of %v has no JSON form", f.Float(bits))
-			}
-		case f.Enum != nil:
-			if bits, _ := runs[0].Value(b); bits != 0 {
-				return errs.New(errs.ErrValue, "a google.protobuf.Value whose null_value is %d has no JSON form", int64(bits))
-			}
+		case digits != nil:
+			p.Out = append(p.Out, digits...)
+			return nil
+		case m.Class == wire.Float && (math.IsNaN(m.Float(bits)) || math.IsInf(m.Float(bits), 0)):
+			return errs.New(errs.ErrValue, "a google.protobuf.Value of %v has no JSON form", m.Float(bits))
+		case m.Enum != nil && bits != 0:
+			return errs.New(errs.ErrValue, "a google.protobuf.Value whose null_value is %d has no JSON form", int64(bits))
 		}
 	}
-	// The rest stand for their one field.
-	if len(runs) == 0 {
-		return p.field(&wire.Run{Field: t.Fields[0]}, b, depth)
-	}
-	return p.field(&runs[0], b, depth)
+	return p.field(m, &part, b, depth)
 }
 
 func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
@@ -69,16 +76,13 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 	if unread {
 		return p.unread(t, b, payload)
 	}
-	depth = depth.Below()
-	if inner.WellKnown != wire.Ordinary {
-		p.member(`"`+valueName+`"`, false)
-		err = p.message(inner, payload, depth)
-	} else if layout, unknown := p.Scan(inner, payload, depth, false); unknown != nil {
-		err = unknown
+	if inner.WellKnown == wire.Ordinary {
+		err = p.members(encoding.NamesOf(inner), payload, depth.Below(), true)
 	} else {
-		_, err = p.members(inner, payload, layout.Runs, depth, true)
+		p.member(`"`+valueName+`"`, false)
+		err = p.message(inner, payload, depth.Below())
+		p.close('}', false)
 	}
-	p.close('}', false)
 	return errs.PrependPath(err, inner.Self.Name)
 }
 

@@ -50,12 +50,13 @@ func (p *writer) top(v *tree.Value) error {
 	case v.Shape == tree.View:
 		f = &wire.Field{TextName: f.Desc.TextName(), Kind: f.Kind, Class: f.Class}
 	}
+	label := encoding.TextLabel(f)
 	for at, item := range v.Items {
 		var err error
 		if f.IsMap() {
-			err = p.entry(f, &wire.Entry{Key: at.Key, Bits: item.Bits, Data: item.Bytes()}, v.Depth)
+			err = p.entry(label, f, &wire.Entry{Key: at.Key, Bits: item.Bits, Data: item.Bytes()}, v.Depth)
 		} else {
-			err = p.line(f, item.Bits, item.Bytes(), v.Depth)
+			err = p.line(label, f, item.Bits, item.Bytes(), v.Depth)
 		}
 		if err != nil {
 			return errs.PrependPath(err, at.String())
@@ -77,120 +78,68 @@ func (p *writer) close() {
 }
 
 func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
-	masks := p.Mask && t.CanHoldSecret()
-	if t.WellKnown != wire.Any && !masks {
-		names := encoding.NamesOf(t)
-		if records, ok := p.Plain(names, b); ok {
-			err := p.plain(names, records, b, depth)
-			p.Release(records)
-			return err
-		}
-	}
-	layout, err := p.Scan(t, b, depth, p.EmitUnknown)
+	names := encoding.NamesOf(t)
+	parts, unknown, err := p.Parts(names, b)
 	if err != nil {
 		return err
 	}
-	if t.WellKnown == wire.Any && !layout.Unknown {
-		if expanded, err := p.any(t, b, depth); expanded || err != nil {
-			return err
-		}
+	// An Any is written as its payload if it can be, and what was kept of it is all of it.
+	whole := t.WellKnown == wire.Any && unknown && p.EmitKept
+	if t.WellKnown == wire.Any && !unknown {
+		whole, err = p.any(t, b, depth)
 	}
-	if t.WellKnown == wire.Any && layout.Unknown && p.EmitKept {
-		layout.Runs = nil // what was kept is the whole Any, as its document had it
+	for i := 0; i < len(parts) && !whole && err == nil; i++ {
+		err = p.field(&names.Members[parts[i].Member], &parts[i], b, depth)
 	}
-	for i := range layout.Runs {
-		if err := p.field(&layout.Runs[i], b, depth); err != nil {
-			return err
-		}
+	p.Release(parts)
+	if err != nil || !unknown {
+		return err
 	}
-	if layout.Unknown && p.EmitKept {
+	if p.EmitKept {
 		for member := range encoding.Kept(t, b) {
 			p.Margin()
 			p.Out = append(append(p.Out, member...), '\n')
 		}
 	}
-	if layout.Unknown && p.EmitUnknown {
+	if p.EmitUnknown {
 		return p.unknown(t.AppendUnknown(nil, b), wire.Depth{Limit: guessedLevels})
 	}
 	return nil
 }
 
-// plain is message for the records of Printer.Plain.
-func (p *writer) plain(names *encoding.Names, records []encoding.Record, b []byte, depth wire.Depth) error {
-	for len(records) > 0 {
-		m, n := &names.Members[records[0].Member], encoding.Leading(records)
-		if m.IsMap() {
-			if err := p.field(m.Run(records[:n]), b, depth); err != nil {
-				return err
-			}
+// field writes a whole field of the message b, which lies at the depth.
+func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) error {
+	switch {
+	case p.Mask && (m.IsSecret() || m.IsPayload()):
+		p.masked(m.TextName)
+	case !m.Repeated:
+		bits, data := part.Value(m, b)
+		if err := p.line(m.TextLabel, m.Field, bits, data, depth); err != nil {
+			return errs.PrependPath(err, m.Name)
 		}
-		for i := 0; i < n && !m.IsMap(); i++ {
-			switch err := p.record(m, b[records[i].Body:records[i].Stop], depth); {
-			case err == nil:
-			case m.Repeated:
-				return errs.PrependPath(err, m.ElementPath(i))
-			default:
-				return errs.PrependPath(err, m.Name)
-			}
-		}
-		records = records[n:]
-	}
-	return nil
-}
-
-// record is line for a record's contents, which may be packed numbers.
-func (p *writer) record(m *encoding.Member, data []byte, depth wire.Depth) error {
-	for at := 0; ; {
-		p.Margin()
-		p.Out = m.TextLabel.Append(p.Out)
-		if m.Class == wire.Message {
-			p.Indent++
-			err := p.message(m.Message, data, depth.Below())
-			p.close()
-			if err != nil {
-				return err
-			}
-			return p.Spill()
-		}
-		bits, next := uint64(0), len(data)
-		if m.Class.IsPackable() {
-			bits, next = m.ReadNumber(data, at)
-		}
-		if err := p.scalar(m.Field, bits, data); err != nil {
-			return err
-		}
-		p.Out, at = append(p.Out, '\n'), next
-		if err := p.Spill(); err != nil || at == len(data) {
-			return err
-		}
-	}
-}
-
-func (p *writer) field(run *wire.Run, b []byte, depth wire.Depth) error {
-	switch f := run.Field; {
-	case p.Mask && (f.IsSecret() || f.IsPayload()):
-		p.masked(f.TextName)
-	case f.IsMap():
-		entries, err := p.Entries(run, b, depth, p.EmitUnknown)
+	case m.IsMap():
+		entries, err := p.Entries(m, part, b)
 		if err != nil {
 			return err
 		}
 		for i := range entries {
-			if err := p.entry(f, &entries[i], depth); err != nil {
-				return errs.PrependPath(err, f.EntryPath(entries[i].Key))
+			if err := p.entry(m.TextLabel, m.Field, &entries[i], depth); err != nil {
+				return errs.PrependPath(err, m.EntryPath(entries[i].Key))
 			}
 		}
-	case f.Repeated:
-		c := run.Elements(b)
-		for i := 0; c.Next(); i++ {
-			if err := p.line(f, c.Bits, c.Data, depth); err != nil {
-				return errs.PrependPath(err, f.ElementPath(i))
+		p.ReleaseEntries(entries)
+	case m.Wire == protowire.BytesType:
+		for i, more := 0, true; more; i, more = i+1, part.Next(m, b) {
+			if err := p.line(m.TextLabel, m.Field, 0, b[part.Body:part.Stop], depth); err != nil {
+				return errs.PrependPath(err, m.ElementPath(i))
 			}
 		}
 	default:
-		bits, data := run.Value(b)
-		if err := p.line(f, bits, data, depth); err != nil {
-			return errs.PrependPath(err, f.Name)
+		c := m.Elements(b[part.Start:part.End])
+		for i := 0; c.Next(); i++ {
+			if err := p.line(m.TextLabel, m.Field, c.Bits, c.Data, depth); err != nil {
+				return errs.PrependPath(err, m.ElementPath(i))
+			}
 		}
 	}
 	return nil
@@ -202,32 +151,35 @@ func (p *writer) masked(name string) {
 	p.Out = append(append(p.Out, name...), ": "+wire.Redacted+"\n"...)
 }
 
-func (p *writer) entry(f *wire.Field, e *wire.Entry, depth wire.Depth) error {
-	p.open(f.TextName)
-	err := p.line(f.Key, e.Key.Bits, strs.UnsafeBytes(e.Key.Text), depth)
+func (p *writer) entry(label encoding.Label, f *wire.Field, e *wire.Entry, depth wire.Depth) error {
+	members := encoding.NamesOf(f.Message).Members
+	p.Margin()
+	p.Out = label.Append(p.Out)
+	p.Indent++
+	err := p.line(members[0].TextLabel, f.Key, e.Key.Bits, strs.UnsafeBytes(e.Key.Text), depth)
 	if err == nil {
-		err = p.line(f.Value, e.Bits, e.Data, depth.Below())
+		err = p.line(members[1].TextLabel, f.Value, e.Bits, e.Data, depth.Below())
 	}
 	p.close()
 	return err
 }
 
-// line writes one value with its name, in a message at the depth.
-func (p *writer) line(f *wire.Field, bits uint64, data []byte, depth wire.Depth) error {
-	err := p.Spill()
-	switch {
-	case err != nil:
-	case f.Class == wire.Message:
-		p.open(f.TextName)
+// line writes one value after its label, in a message at the depth.
+func (p *writer) line(label encoding.Label, f *wire.Field, bits uint64, data []byte, depth wire.Depth) (err error) {
+	p.Margin()
+	p.Out = label.Append(p.Out)
+	if f.Class == wire.Message {
+		p.Indent++
 		err = p.message(f.Message, data, depth.Below())
 		p.close()
-	default:
-		p.Margin()
-		p.Out = append(append(p.Out, f.TextName...), ": "...)
+	} else {
 		err = p.scalar(f, bits, data)
 		p.Out = append(p.Out, '\n')
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return p.Spill()
 }
 
 var textWords = [3]string{"nan", "inf", "-inf"}
