@@ -38,7 +38,7 @@ func (r *Reader) readGRPC(rec *Record) error {
 	rec.Compressed = header[0]&grpcCompressed != 0
 	err = r.take(rec, grpcHeader, uint64(binary.BigEndian.Uint32(header[1:])), 0)
 	if err == nil && rec.Compressed {
-		rec.Data, rec.Compression, err = decompress(rec.Data, r.limit())
+		rec.Data, rec.Compression, err = expand(rec.Data, r.limit())
 	}
 	if err != nil || kind == 0 {
 		return err
@@ -127,7 +127,7 @@ func parseEndStream(object []byte) (failure *callError, ok bool) {
 func appendGRPC(frame []byte, rec *Record) ([]byte, error) {
 	flag, data := byte(0), rec.Data
 	if rec.Compressed {
-		packed, err := compress(data, rec.Compression)
+		packed, err := pack(data, rec.Compression)
 		if err != nil {
 			return nil, err
 		}

@@ -51,7 +51,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			if _, isPublic := public[to]; isPublic && !below(from, users...) && !slices.Contains(public[from], to) {
 				t.Errorf("%s imports %s", from, to)
 			}
-			if below(from, "cmd") && below(to, "internal") && strings.HasPrefix(path, module) && !below(to, "internal/errs", "internal/strs") {
+			if below(from, "cmd") && below(to, "internal") && strings.HasPrefix(path, module) && !below(to, "internal/errs", "internal/strs", "internal/compress") {
 				t.Errorf("%s imports %s, where it should use what any program can", from, to)
 			}
 			for library, folders := range confined {
@@ -67,12 +67,12 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete edit get check view", "jq output", "feed", "load", "input", "console form",
+		"cli", "complete edit get check view", "jq", "output", "feed", "load", "input", "console form",
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess", "inspect/show", "opaque path", "inspect/schemaless", "coerce",
 		"encoding/layout", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
-		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align",
+		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align compress",
 	},
 }
 

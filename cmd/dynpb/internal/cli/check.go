@@ -26,6 +26,6 @@ With no schema, it checks the framing, the checksums and that each record is a m
 	}
 	addInputFlags(cmd, &in)
 	// The sound part of a damaged message may have problems of its own.
-	in.Salvage, in.DiscardOnRead = true, true
+	in.Salvage, in.DiscardOnRead, in.ShowsMisfit = true, true, true
 	return cmd
 }

@@ -17,7 +17,7 @@ or a list as [...].`
 
 func newEdit(con *console.Console) *cobra.Command {
 	var o edit.Options
-	in := feed.Options{PerFile: true}
+	in := feed.Options{PerFile: true, NeedsType: true}
 	cmd := &cobra.Command{
 		Use:        "edit [FILE...]",
 		Short:      "Change fields in a message or a stream; every other byte stays",

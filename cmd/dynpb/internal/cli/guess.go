@@ -10,7 +10,7 @@ import (
 
 func newGuess(con *console.Console) *cobra.Command {
 	var o view.Options
-	in := feed.Options{RanksTypes: true}
+	in := feed.Options{RanksTypes: true, FindsForm: true}
 	cmd := &cobra.Command{
 		Use:        "guess [FILE]",
 		Short:      "Rank the schema's types by how well the data fits them",

@@ -10,7 +10,7 @@ import (
 
 func newInfer(con *console.Console) *cobra.Command {
 	var allowReordering bool
-	in := feed.Options{GuessOnce: true}
+	in := feed.Options{GuessOnce: true, ShowsMisfit: true}
 	cmd := &cobra.Command{
 		Use:        "infer [FILE...]",
 		Short:      "Print a .proto file that fits the samples",

@@ -27,6 +27,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.Uint64Var(&o.Seed, "seed", 0, "draw another --sample; the same `N` gives the same records")
 	flags.BoolVar(&o.Input.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
+	flags.BoolVar(&o.Input.Force, "force", false, "read the input as the flags say, even if it seems to have another type or framing")
 	flags.Var(&o.Input.MaxSize, "max-size", "the largest message to read (default 256MiB for a record, JSON or text, else 2GiB)")
 	addMessageFlags(cmd, o)
 }

@@ -55,7 +55,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	r := s.reader
 	out = &step{Edit: e}
 	if e.Verb == Merge {
-		out.value, err = r.Document(e.Arg, typ, s.Output.Name, s.Output.InPlace)
+		out.value, err = r.Document(e.Arg, typ, s.Output.Name)
 		return out, err
 	}
 	expr, text, hasValue := e.Arg, "", false
@@ -76,7 +76,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 			e.Column += utf8.RuneCountInString(expr + "=")
 		}
 	case e.Verb == SetFile && feed.IsMessage(out.path.Prototype):
-		out.value, err = r.Message(text, feed.TypeOf(out.path.Prototype), s.Output.Name, s.Output.InPlace)
+		out.value, err = r.Message(text, feed.TypeOf(out.path.Prototype), s.Output.Name)
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:

@@ -32,41 +32,24 @@ func (f *Feed) typeByHeader() error {
 // confluentFilter tells the Confluent values that have the type of -t from the others.
 type confluentFilter struct {
 	chosen protoreflect.MessageDescriptor
-	// indexes are those by which the first values name the type, or nil if there are none.
-	indexes []int
-	// overridden is whether they name it only because -t says so: none of the first
-	// values names the type, as when the producer's .proto file has another order.
-	overridden bool
+	// unplaced are indexes that name no message in the file, as when that is only a part of the producer's.
+	// -t says what they mean, if the first values have them and none of those names the chosen type.
+	unplaced []int
 }
 
 // filterByHeader sets f.otherType from the first values.
 func (f *Feed) filterByHeader() {
 	c := &confluentFilter{chosen: f.Type.Descriptor()}
 	f.otherType = c.otherType
-	var first *input.Record
 	for _, rec := range f.Peek(sampled) {
-		named, maybe := c.named(rec)
-		if named == c.chosen || maybe && c.indexes == nil {
-			c.indexes = rec.Indexes
+		switch named, err := rec.NamedMessage(c.chosen.ParentFile()); {
+		case named == c.chosen:
+			c.unplaced = nil
+			return
+		case errors.Is(err, dynamic.ErrName) && c.unplaced == nil:
+			c.unplaced = rec.Indexes
 		}
-		if first == nil && len(rec.Indexes) > 0 {
-			first = rec
-		}
 	}
-	if c.indexes != nil || first == nil {
-		return
-	}
-	c.indexes, c.overridden = first.Indexes, true
-	if named, _ := c.named(first); named != nil {
-		f.reader.Console.Warnf("%v: the Confluent header names %s, but -t says %v", first, named.FullName(), f.Type)
-	}
-}
-
-// named returns the message that a header names, or nil. maybe is whether it names
-// the chosen one for some clients, and another for the rest.
-func (c *confluentFilter) named(rec *input.Record) (named protoreflect.MessageDescriptor, maybe bool) {
-	named, err := rec.NamedMessage(c.chosen.ParentFile())
-	return named, errors.Is(err, dynamic.ErrAmbiguous) && mayName(rec.Indexes, c.chosen)
 }
 
 // mayName reports whether indexes name a message in either of the ways that clients count.
@@ -79,16 +62,14 @@ func mayName(indexes []int, message protoreflect.MessageDescriptor) bool {
 }
 
 // otherType serves Feed.otherType.
-func (c *confluentFilter) otherType(rec *input.Record, strict bool) string {
-	named, maybe := c.named(rec)
-	usual := c.indexes == nil || slices.Equal(rec.Indexes, c.indexes)
-	switch {
-	case len(rec.Indexes) == 0, named == c.chosen, maybe && c.overridden:
+func (c *confluentFilter) otherType(rec *input.Record) string {
+	switch named, _ := rec.NamedMessage(c.chosen.ParentFile()); {
+	case len(rec.Indexes) == 0 || named == c.chosen:
 		return ""
-	case usual && (named == nil || c.overridden && !strict):
+	case named != nil:
+		return string(named.FullName())
+	case slices.Equal(rec.Indexes, c.unplaced) || mayName(rec.Indexes, c.chosen):
 		return ""
-	case named == nil:
-		return fmt.Sprintf("the type at %v", rec.Indexes)
 	}
-	return string(named.FullName())
+	return fmt.Sprintf("the type at %v", rec.Indexes)
 }

@@ -26,6 +26,9 @@ func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 			return Item{}, typeErr
 		}
 	}
+	if err := p.checkKind(rec, typ); err != nil {
+		return Item{}, err
+	}
 	it := Item{Record: rec}
 	if err == nil {
 		err = p.decodeItem(typ, &it)
@@ -64,24 +67,31 @@ func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
 	}
 	// What follows a few good records is damaged, and not of another kind.
 	const few = 3
-	if e.Record <= few {
-		e.Advice = cmp.Or(f.Diagnose(rec, typ), e.Advice)
+	if e.Record <= few && !errors.Is(e, dynamic.ErrAmbiguous) {
+		e.Advice = cmp.Or(f.Diagnose(typ), e.Advice)
 	}
 	if e.Advice == "" {
-		e.Advice = strings.TrimSpace(f.whyCut(rec, typ, e) + f.waysPast(rec, typ, e))
+		e.Advice = strings.TrimSpace(f.betterType(rec, typ) + f.whyCut(rec, e) + f.waysPast(rec, typ, e))
 	}
 	return err
 }
 
+// betterType names the types that fit a first binary record which does not decode as typ.
+func (f *Feed) betterType(rec *input.Record, typ *dynamic.Type) string {
+	if rec == nil || rec.Number > 1 || typ == nil || f.Format != dynamic.Binary || !input.IsMessage(rec.Data) {
+		return ""
+	}
+	advice, _ := misfit(typ, rec.Data)
+	return advice
+}
+
 // whyCut explains an input that ends too soon.
-func (f *Feed) whyCut(rec *input.Record, typ *dynamic.Type, e *input.Error) string {
+func (f *Feed) whyCut(rec *input.Record, e *input.Error) string {
 	switch {
 	case !errors.Is(e, io.ErrUnexpectedEOF):
-	case rec == nil && f.IsNewlineAt(e.Offset):
-		return "These are whole records with a newline after them, as echo or an editor adds."
-	case !f.ReadsUpToCut(rec, e.Record, typ):
 	case rec != nil && f.ValuePerLine():
 		return "The line looks cut short."
+	case f.Format == dynamic.Binary && f.IsText(): // most text reads as a few fields, and then a cut one
 	case rec == nil || f.HoldsOne() || f.Format != dynamic.Binary:
 		return "The file looks cut short."
 	}

@@ -1,9 +1,7 @@
 package feed
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
@@ -20,65 +18,44 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 		}
 	}
 	if p.KeepLayout {
-		err = p.decodeNoting(typ, it, p.keeping)
+		it.Message, err = typ.Decode(p.Format, it.Data, p.keeping...)
 		it.KeepsLayout = err == nil
+		if err == nil {
+			return nil
+		}
 		// What cannot be kept can still be discarded, if no comment goes with the layout.
-		if err == nil || !p.reader.DiscardUnknown || it.FirstComment() > 0 {
-			return err
+		if !p.reader.DiscardUnknown || it.FirstComment() > 0 {
+			return it.Fail(err)
 		}
 	}
-	return p.decodeNoting(typ, it, p.options)
+	return p.decodeNoting(typ, it)
 }
 
-// decodeNoting decodes, and notes in the item what is passed over without an error.
-func (p *pass) decodeNoting(typ *dynamic.Type, it *Item, options []dynamic.Option) (err error) {
-	// To look for typos takes a second reading, so the first records stand for the rest.
-	discards := p.reader.DiscardUnknown && !p.KeepLayout && p.Format != dynamic.Binary && it.Number <= sampled
-	if p.Format == dynamic.Text || p.KeepLayout || discards {
-		noting := options
-		if discards {
-			noting = p.reader.decodeOptions(false)
-		}
-		it.Message, it.unread = typ.Decode(p.Format, it.Data, append(noting, dynamic.AllErrors())...)
+// decodeNoting decodes, and notes in the item the reserved names that text format passes over.
+func (p *pass) decodeNoting(typ *dynamic.Type, it *Item) (err error) {
+	if p.Format == dynamic.Text && !p.reader.DiscardUnknown {
+		it.Message, it.unread = typ.Decode(p.Format, it.Data, append(p.options, dynamic.AllErrors())...)
 		if it.unread == nil {
 			return nil
 		}
 	}
-	it.Message, err = typ.Decode(p.Format, it.Data, options...)
+	it.Message, err = typ.Decode(p.Format, it.Data, p.options...)
 	if err != nil {
 		return it.Fail(err)
 	}
 	return nil
 }
 
-// warnUnread warns of a reserved name that is dropped. Of what is kept unread it warns
-// only where that may surprise: a likely typo, and an enum's value, whose field reads as
-// unset. A newer writer's fields are no news, as in binary.
+// warnUnread warns of the reserved names in an item.
 func (p *pass) warnUnread(it Item, sink *Sink) {
-	const maxCauses = 10 // each of which gets one warning
-	rec := it.Record
+	const maxWarnings = 10
 	all, ok := it.unread.(interface{ Unwrap() []error })
 	if !ok {
 		return
 	}
-	for _, err := range all.Unwrap() {
-		text := err.Error()
-		format := "%v\n  It is left out."
-		switch {
-		case !it.KeepsLayout && !p.reader.DiscardUnknown:
-		case !strings.Contains(text, "Did you mean") && !strings.Contains(text, " has no value "):
-			continue
-		case p.reader.DiscardUnknown && (it.Selected || !it.KeepsLayout):
-			format = "%v\n  It is discarded."
-		default:
-			format = "%v\n  It is kept as it stands, unread."
-		}
-		sink.InOrder(func() {
-			if cause := errors.Unwrap(err).Error(); len(p.warned) < maxCauses && !slices.Contains(p.warned, cause) {
-				p.warned = append(p.warned, cause)
-				p.reader.Console.Warnf(format, rec.Fail(err))
-			}
-		})
+	names := all.Unwrap()
+	for _, err := range names[:min(len(names), maxWarnings)] {
+		sink.InOrder(func() { p.reader.Console.Warnf("%v\n  It is left out.", it.Fail(err)) })
 	}
 }
 

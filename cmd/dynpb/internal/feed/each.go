@@ -25,9 +25,7 @@ type pass struct {
 	EachOptions
 	chosen  *selection
 	keeping []dynamic.Option // the decode options under KeepLayout
-	// These are used in order.
-	passed passed
-	warned []string // the causes that warnUnread has given
+	passed  passed           // used in order
 }
 
 // errFull ends a pass that has reached --limit.
@@ -43,12 +41,6 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 	}
 	if o.KeepLayout {
 		p.keeping = r.decodeOptions(false, dynamic.KeepLayout())
-	}
-	switch {
-	case f.merged != nil && o.OnDamage != nil:
-		o.OnDamage(f.merged)
-	case f.merged != nil:
-		r.Console.Warnf("%v", f.merged)
 	}
 	work := func(rec *input.Record, readErr error, sink *Sink) error { return p.work(rec, readErr, sink, visit) }
 	serial := o.Serial || f.Single || r.Limit > 0

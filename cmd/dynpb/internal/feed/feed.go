@@ -2,6 +2,7 @@ package feed
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -24,13 +25,10 @@ type Feed struct {
 	ordinal int // among the files of the run
 	// typeOf stands in for a Type that is nil.
 	typeOf func(*input.Record) (*dynamic.Type, error)
-	// otherType names the type of a Confluent value, if that is not the one of -t. If
-	// strict, a header counts for more than -t. It is nil for other inputs.
-	otherType func(rec *input.Record, strict bool) string
-	// misfit is whether the data seems to have another type than Type.
-	misfit bool
-	// merged is set if the input is read as one message, but seems to hold one a line.
-	merged *input.Error
+	// otherType names the type of a Confluent value, if that is not the one of -t. It is nil for other inputs.
+	otherType func(*input.Record) string
+	// kinds guards the schema, in which all cores may look up a Kubernetes kind.
+	kinds sync.Mutex
 }
 
 // Item is a record and, if it holds one of the feed's type, its message.
@@ -56,15 +54,16 @@ func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }
 // CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
 func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
 	over := f.Is(output)
-	switch {
-	case over && f.misfit:
-		return fmt.Errorf("%s does not seem to have the type %v, so it is not overwritten\n  Check -t, or write to another file with -o", f.Name, f.Type)
-	case over && f.merged != nil:
-		return fmt.Errorf("%s is not overwritten: %w\n  %s", f.Name, f.merged.Err, f.merged.Advice)
-	case f.Format != dynamic.Text || keepsLayout:
+	if f.Format != dynamic.Text || keepsLayout {
 		return nil
 	}
 	for _, rec := range f.Peek(1) {
+		if over {
+			if faults := f.faults(rec, nil); len(faults) > 0 {
+				faults[0].Advice = "Rewriting the file would lose that. Write to another file with -o, or give --discard-unknown."
+				return faults[0]
+			}
+		}
 		switch line := rec.FirstComment(); {
 		case line > 0 && over:
 			return fmt.Errorf("%s: line %d: the file has comments, and rewriting it would lose them\n  Write to another file with -o", f.Name, line)

@@ -1,20 +1,17 @@
 package feed
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/schema"
 )
 
 // sampled is how many of a stream's records speak for it.
@@ -62,12 +59,14 @@ func (f *Feed) typeByGuess() error {
 	r := f.reader
 	if r.GuessOnce && r.guessed != nil && r.guessed.Resolver() == f.schema.Resolver {
 		f.Type = r.guessed
-		f.checkFit()
-		return nil
+		return f.checkFit()
 	}
 	fits, err := f.Rank()
 	if err != nil {
 		return err
+	}
+	if fits.HasWinner() && r.NeedsType && f.hasSeveralTypes() {
+		return fmt.Errorf("%s: an edit does not guess among the types of a schema\n  Give the type with -t. The best fit is: -t %v", f.Name, fits[0].Type)
 	}
 	if fits.HasWinner() {
 		// A run of files of one type gives one note.
@@ -100,96 +99,72 @@ func (f *Feed) OtherReading(fits Ranking) string {
 	if len(fits) > 0 && fits[0].Likely && fits[0].Objection == "" {
 		return ""
 	}
-	var first *input.Record
-	if records := f.Peek(1); len(records) > 0 {
-		first = records[0]
-	}
-	if advice := f.Diagnose(first, nil); advice != "" {
+	if advice := f.Diagnose(nil); advice != "" {
 		return "\n  " + advice
 	}
 	return ""
 }
 
-// checkFit warns if binary data seems to have another type than f.Type. Names
-// in JSON and text speak for themselves.
-func (f *Feed) checkFit() {
-	if f.Format != dynamic.Binary {
-		return
-	}
-	messages := f.sample()
-	better, err := inspect.CheckType(f.Type, messages...)
-	if advice := f.envelopeAdvice(); advice != "" && (err != nil || isKubernetesObject(f.Type)) {
-		f.misfit = true
-		f.reader.Console.Warnf("%s: Kubernetes' prefix is followed by an envelope, runtime.Unknown, and not by %v\n  %s", f.Name, f.Type, advice)
-		return
-	}
-	if err != nil {
-		// Text in an old character set is damage, and no sign of another type.
-		for i, data := range messages {
-			messages[i] = bytes.Clone(data)
-			maskLegacyText(f.Type.Descriptor(), messages[i], DefaultDepth)
+func (f *Feed) hasSeveralTypes() bool {
+	messages := 0
+	for _, symbol := range f.schema.Symbols() {
+		if symbol.Kind == schema.MessageSymbol {
+			messages++
 		}
-		better, err = inspect.CheckType(f.Type, messages...)
 	}
+	return messages > 1
+}
+
+// checkFit refuses binary data that decodes, but seems to have another type than f.Type.
+// Names in JSON and text speak for themselves, and so does an error in decoding.
+func (f *Feed) checkFit() error {
+	if f.Format != dynamic.Binary || f.reader.Input.Force {
+		return nil
+	}
+	var messages [][]byte
+	for _, rec := range f.Peek(sampled) {
+		if rec.Envelope != nil && rec.Envelope.Kind != "" {
+			return f.checkKind(rec, f.Type)
+		}
+		if f.otherType == nil || f.otherType(rec) == "" {
+			messages = append(messages, rec.Data)
+		}
+	}
+	advice, why := misfit(f.Type, messages...)
+	if why == nil || slices.ContainsFunc(messages, f.failsToDecode) {
+		return nil
+	}
+	advice = cmp.Or(advice, f.Diagnose(f.Type), "Check -t.")
+	if f.reader.ShowsMisfit {
+		f.reader.Console.Warnf("%s: %v\n  %s", f.Name, why, advice)
+		return nil
+	}
+	return fmt.Errorf("%s: %w\n  %s If the schema is only older than the data, give --force.", f.Name, why, advice) //nolint:staticcheck,revive // advice is a sentence
+}
+
+func (f *Feed) failsToDecode(data []byte) bool {
+	_, err := f.Type.Decode(dynamic.Binary, data, f.options...)
+	return err != nil
+}
+
+// misfit says why binary messages seem to have another type than typ, and which fit better. why is nil if they do not.
+func misfit(typ *dynamic.Type, messages ...[]byte) (advice string, why error) {
+	better, err := inspect.CheckType(typ, messages...)
 	e, misfits := errors.AsType[*dynamic.Error](err)
 	if !misfits {
-		return
+		return "", nil
 	}
-	_, why := console.Cause(e)
+	_, why = console.Cause(e)
 	var names []string
 	for _, typ := range better {
 		names = append(names, typ.String())
 	}
 	const few = 3
-	var advice string
-	switch first := f.Peek(1); {
-	case len(first) > 0 && !input.IsMessage(first[0].Data) && f.Diagnose(first[0], f.Type) != "":
-		// No type would mend it, and its error says what would.
+	switch {
 	case len(better) > few:
-		advice = fmt.Sprintf(". `dynpb guess` lists %d types that fit better", len(better))
+		advice = fmt.Sprintf("`dynpb guess` lists %d types that fit better.", len(better))
 	case len(better) > 0:
-		advice = ". Did you mean -t " + strings.Join(names, " or -t ") + "?"
-	default:
-		advice = f.OtherReading(nil)
+		advice = "Did you mean -t " + strings.Join(names, " or -t ") + "?"
 	}
-	f.misfit = true
-	f.reader.Console.Warnf("%s: %v%s", f.Name, why, advice)
-}
-
-// maskLegacyText overwrites what is not ASCII in the strings of a message that are text, but not UTF-8.
-func maskLegacyText(desc protoreflect.MessageDescriptor, fields []byte, depth int) {
-	for len(fields) > 0 && depth > 0 {
-		number, wireType, size := protowire.ConsumeField(fields)
-		if size < 0 {
-			return
-		}
-		_, _, tagSize := protowire.ConsumeTag(fields)
-		value, _ := protowire.ConsumeBytes(fields[tagSize:size])
-		fields = fields[size:]
-		switch field := desc.Fields().ByNumber(number); {
-		case field == nil || wireType != protowire.BytesType:
-		case field.Kind() == protoreflect.MessageKind:
-			maskLegacyText(field.Message(), value, depth-1)
-		case field.Kind() == protoreflect.StringKind && isLegacyText(value):
-			for i, b := range value {
-				if b >= utf8.RuneSelf {
-					value[i] = 'x'
-				}
-			}
-		}
-	}
-}
-
-// isLegacyText reports whether b is not UTF-8, but mostly ASCII and free of control characters.
-func isLegacyText(b []byte) bool {
-	ascii := 0
-	for _, c := range b {
-		if c < ' ' && c != '\t' && c != '\n' && c != '\r' {
-			return false
-		}
-		if c < utf8.RuneSelf {
-			ascii++
-		}
-	}
-	return 2*ascii >= len(b) && !utf8.Valid(b)
+	return advice, why
 }

@@ -2,9 +2,11 @@ package feed
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -37,6 +39,16 @@ func (r *Reader) UseOf(name string) string {
 	return ""
 }
 
+func (r *Reader) notePermissions(input fs.FileInfo) {
+	if input.Mode().IsRegular() {
+		r.closed.Or(uint32(^input.Mode() & 0o066))
+	}
+}
+
+// Withheld returns the permissions that some file which has been read does not give to its group
+// or to others. A new file that is made from the input must not give them either.
+func (r *Reader) Withheld() fs.FileMode { return fs.FileMode(r.closed.Load()) }
+
 // Bytes returns the content of a file.
 func (r *Reader) Bytes(name string) ([]byte, error) {
 	r.operands.Store(name, true)
@@ -44,28 +56,35 @@ func (r *Reader) Bytes(name string) ([]byte, error) {
 		return nil, err
 	}
 	if name == input.Stdin {
-		return io.ReadAll(r.Console.In)
+		data, err := io.ReadAll(r.Console.In)
+		if err == nil && len(data) == 0 {
+			err = errors.New("standard input is empty, as after a program that has failed\n  For an empty value, give --set")
+		}
+		return data, err
+	}
+	if info, err := os.Stat(name); err == nil {
+		r.notePermissions(info)
 	}
 	return os.ReadFile(name)
 }
 
-// Message returns the one message in a file, for a command that writes to output,
-// in place or not. The flags that describe the input do not apply.
-func (r *Reader) Message(name string, typ *dynamic.Type, output string, inPlace bool) (*dynamic.Message, error) {
-	it, _, err := r.operand(name, typ, output, inPlace)
+// Message returns the one message in a file, for a command that writes to output.
+// The flags that describe the input do not apply.
+func (r *Reader) Message(name string, typ *dynamic.Type, output string) (*dynamic.Message, error) {
+	it, _, err := r.operand(name, typ, output)
 	return it.Message, err
 }
 
 // Document is Message as a [dynamic.Document], which has the zeros that the file spells out.
-func (r *Reader) Document(name string, typ *dynamic.Type, output string, inPlace bool) (any, error) {
-	it, format, err := r.operand(name, typ, output, inPlace)
+func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, error) {
+	it, format, err := r.operand(name, typ, output)
 	if err != nil {
 		return nil, err
 	}
 	return dynamic.Document(format, it.Record.Data, r.FormatOptions(true)...), nil
 }
 
-func (r *Reader) operand(name string, typ *dynamic.Type, output string, inPlace bool) (it Item, format dynamic.Format, err error) {
+func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format dynamic.Format, err error) {
 	r.operands.Store(name, true)
 	f, err := r.open(name, input.Options{MaxSize: r.Input.MaxSize}, typ)
 	if err != nil {
@@ -73,11 +92,7 @@ func (r *Reader) operand(name string, typ *dynamic.Type, output string, inPlace 
 	}
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
 	err = input.Guard(func() error {
-		f.checkFit()
-		if f.misfit && inPlace {
-			return fmt.Errorf("%s does not seem to have the type %v, so -i does not take it in\n  Write to another file with -o", f.Name, typ)
-		}
-		if err := f.CheckOverwrite(output, false); err != nil {
+		if err := cmp.Or(f.CheckOneReading(typ), f.checkFit(), f.CheckOverwrite(output, false)); err != nil {
 			return err
 		}
 		rec, err := f.Next()

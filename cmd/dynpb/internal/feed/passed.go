@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -11,9 +12,9 @@ import (
 
 // passed counts what has been passed over in a feed.
 type passed struct {
-	tombstones int
-	succeeded  bool           // whether a call has
-	others     map[string]int // Confluent values, by the name of their type
+	tombstones  int
+	sawStatusOK bool           // a gRPC call in the input has ended with status OK
+	others      map[string]int // Confluent values, by the name of their type
 }
 
 // passOver reports whether rec is no message for the command, and says what it is instead.
@@ -23,24 +24,47 @@ func (p *pass) passOver(rec *input.Record, sink *Sink) bool {
 	case rec.Kind == input.Message && p.otherType == nil:
 		return false
 	case rec.Kind == input.Message:
-		other := p.otherType(rec, p.Unselected || p.OnDamage != nil)
-		if other != "" {
+		other := p.otherType(rec)
+		if other == "" {
+			p.reader.sawType.Store(true)
+		} else {
 			sink.InOrder(func() { p.reportOther(rec, other) })
 		}
 		return other != ""
 	case rec.Kind == input.Tombstone && !p.Unselected && !p.Between:
 		sink.InOrder(func() { p.passed.tombstones++ })
 	case rec.Kind == input.Trailers && rec.Status != nil:
-		sink.InOrder(func() { con.Warnf("%s: %v", p.Name, rec.Status) })
+		sink.InOrder(func() { p.reportFailedCall(rec) })
 	case rec.Kind == input.Trailers:
 		sink.InOrder(func() {
-			if !p.passed.succeeded {
+			if !p.passed.sawStatusOK {
 				con.Notef("%s: the call ended with status OK", p.Name)
 			}
-			p.passed.succeeded = true
+			p.passed.sawStatusOK = true
 		})
 	}
 	return true
+}
+
+// reportFailedCall makes a call's failure that of the command, since messages may be missing. An edit keeps the status.
+func (p *pass) reportFailedCall(rec *input.Record) {
+	failure := &input.Error{Name: p.Name, Position: input.Position{Offset: -1}, Err: rec.Status}
+	switch {
+	case p.OnDamage != nil:
+		p.OnDamage(failure)
+	case p.Unselected:
+		p.reader.Console.Notef("%v", failure)
+	default:
+		p.reader.damage.listed = append(p.reader.damage.listed, failure)
+	}
+}
+
+// CheckTypeOccurred refuses a -t that has left out every Confluent value so far.
+func (r *Reader) CheckTypeOccurred() error {
+	if r.otherType == "" || r.sawType.Load() {
+		return nil
+	}
+	return fmt.Errorf("no value has the type %s of -t, and the first has %s\n  Leave out -t, and each header chooses its type", r.Schema.Type, r.otherType)
 }
 
 func (p *pass) reportOther(rec *input.Record, other string) {
@@ -51,6 +75,7 @@ func (p *pass) reportOther(rec *input.Record, other string) {
 	if p.passed.others == nil {
 		p.passed.others = map[string]int{}
 	}
+	p.reader.otherType = cmp.Or(p.reader.otherType, other)
 	p.passed.others[other]++
 	if p.passed.others[other] > 1 {
 		return

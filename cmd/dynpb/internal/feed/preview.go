@@ -33,7 +33,7 @@ func (f *Feed) previewAhead(visit func(*dynamic.Message) bool) {
 	const maxHeld, recordCost = 64 << 20, 256
 	p, held := &pass{Feed: f, chosen: new(selection)}, 0
 	for rec := range f.Ahead {
-		if f.otherType != nil && f.otherType(rec, false) != "" {
+		if f.otherType != nil && f.otherType(rec) != "" {
 			continue
 		}
 		it, err := p.admit(rec, nil)

@@ -43,6 +43,12 @@ type Options struct {
 
 	// RanksTypes leaves a feed with a schema and no type, for Rank.
 	RanksTypes bool
+	// FindsForm goes ahead with the one framing or encoding that reads an input, where it would name that in an error.
+	FindsForm bool
+	// ShowsMisfit is for a command whose output shows it if the data has another type, and so need not refuse that.
+	ShowsMisfit bool
+	// NeedsType refuses to guess among the types of a schema.
+	NeedsType bool
 	// PerFile makes Skip and Limit count in each file, and not over all.
 	PerFile bool
 	// GuessOnce keeps the type that is guessed for the first file for later ones.
@@ -68,6 +74,11 @@ type Reader struct {
 	opened    int      // files, by Files
 	operands  sync.Map // the names of the files that flags have named
 	stdinUsed atomic.Bool
+	// sawType is whether a Confluent value has had the type of -t, and otherType is the first that another has had.
+	sawType   atomic.Bool
+	otherType string
+	// closed holds the permissions that some input file withholds.
+	closed atomic.Uint32
 }
 
 // NewReader returns a reader that has opened nothing yet.
@@ -127,10 +138,12 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 		}
 		f.ordinal = r.opened
 		r.opened++
-		if len(names) > 1 && f.IsEmpty() && f.Form == (form.Form{Format: dynamic.Binary}) && !form.EndingOf(name).Known && !r.Input.Framing.Given {
-			r.Console.Warnf("%s is empty, and reads as a message with no fields\n  If it is a stream with no records, give its --framing.", f.Name)
-		}
-		err = input.Guard(func() error { return use(f) }, f.Source)
+		err = input.Guard(func() error {
+			if len(names) > 1 && f.mayBeEmptyStream() {
+				return fmt.Errorf("%s is empty, so it may be a message with no fields or a stream with no records\n  Say which with --framing", f.Name)
+			}
+			return use(f)
+		}, f.Source)
 		if closeErr := f.Close(); err == nil {
 			err = closeErr
 		}
@@ -138,7 +151,12 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 			return err
 		}
 	}
-	return nil
+	return r.CheckTypeOccurred()
+}
+
+// mayBeEmptyStream reports whether nothing says that an empty file is one message.
+func (f *Feed) mayBeEmptyStream() bool {
+	return f.IsEmpty() && f.Form == form.Form{Format: dynamic.Binary} && !form.EndingOf(f.Path).Known && !f.reader.Input.Framing.Given
 }
 
 // Messages yields the selected messages of the files in order, for a command that has
@@ -177,16 +195,33 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = input.Guard(f.findType, f.Source)
-	if err == nil {
-		f.merged = f.MergedLines(f.Type)
-		f.prepare = prepare
-		err = input.Guard(f.checkPaths, f.Source)
-	}
+	f.prepare = prepare
+	err = input.Guard(func() error { return f.start(named) }, f.Source)
 	if err != nil {
 		return nil, errors.Join(console.Explained(err), f.Close())
 	}
 	return f, nil
+}
+
+// start settles the feed's form and type, and checks the paths against that. named is the type of -t, or nil.
+func (f *Feed) start(named *dynamic.Type) error {
+	if f.reader.FindsForm {
+		if err := f.FindForm(named); err != nil {
+			return err
+		}
+	}
+	if err := f.CheckOneReading(named); err != nil {
+		return err
+	}
+	if err := f.loadType(); err != nil {
+		return err
+	}
+	if f.Type != named {
+		if err := f.CheckOneReading(f.Type); err != nil {
+			return err
+		}
+	}
+	return f.checkPaths()
 }
 
 // checkPaths is checkAgainst for the feed's type. A file may lack a schema only because it is misread.
@@ -194,7 +229,7 @@ func (f *Feed) checkPaths() error {
 	f.learnVersions()
 	err := f.reader.checkAgainst(f.Type, f.prepare)
 	if errors.Is(err, load.ErrNoSchema) && !f.Live {
-		if advice := f.Diagnose(nil, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
+		if advice := f.Diagnose(nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
 			return fmt.Errorf("%w\n  %s: %s", err, f.Name, advice)
 		}
 	}
@@ -207,10 +242,12 @@ func (r *Reader) open(name string, options input.Options, expected *dynamic.Type
 		return nil, err
 	}
 	options.ArrayIsMessage = expected.String() == "google.protobuf.ListValue" || expected.String() == "google.protobuf.Value"
+	options.OpensEnvelope = r.Schema.Given() && !isEnvelope(expected)
 	src, err := input.Open(r.Console, name, options)
 	if err != nil {
 		return nil, err
 	}
+	r.notePermissions(src.Info())
 	// Binary keeps its unknown fields until they are written, which may be never.
 	return &Feed{Source: src, reader: r, options: r.decodeOptions(src.Format != dynamic.Binary || r.DiscardOnRead)}, nil
 }

@@ -93,7 +93,7 @@ func (r *Reader) messageIn(schema *load.Schema, rec *input.Record) (protoreflect
 }
 
 // otherRegisteredType is Feed.otherType for values that bring their own schemas.
-func (r *Reader) otherRegisteredType(rec *input.Record, _ bool) string {
+func (r *Reader) otherRegisteredType(rec *input.Record) string {
 	schema, err := r.registrySchema(rec)
 	if err != nil {
 		return ""

@@ -3,21 +3,10 @@ package feed
 import (
 	"fmt"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
-
-// findType gives the feed its type, and warns if by that the input seems to be misread.
-func (f *Feed) findType() error {
-	err := f.loadType()
-	if err == nil {
-		f.WarnOfMisreading(f.Type)
-	}
-	return err
-}
 
 // loadType loads the schema, with a text file's header for defaults, and chooses the type.
 func (f *Feed) loadType() (err error) {
@@ -66,8 +55,8 @@ func (f *Feed) chooseType(name string) (err error) {
 	switch {
 	case name == "" && f.Framing == record.Confluent:
 		return f.typeByHeader()
-	case name == "" && f.typeByPrefix():
-		return nil
+	case name == "" && f.namesKind():
+		return f.typeByKind()
 	case name == "":
 		return f.typeByGuess()
 	}
@@ -78,8 +67,7 @@ func (f *Feed) chooseType(name string) (err error) {
 	if f.Framing == record.Confluent {
 		f.filterByHeader()
 	}
-	f.checkFit()
-	return nil
+	return f.checkFit()
 }
 
 // useNoSchema gives a feed messages whose fields are all unknown, so that they are
@@ -90,36 +78,4 @@ func (f *Feed) useNoSchema() (err error) {
 	}
 	f.Type, err = dynamic.NewResolver().Type(".google.protobuf.Empty")
 	return err
-}
-
-// typeByPrefix takes the envelope that follows Kubernetes' prefix, if the schema has it.
-func (f *Feed) typeByPrefix() bool {
-	if f.hasKubernetesPrefix() {
-		f.Type, _ = f.schema.Resolver.Type("." + kubernetesEnvelope)
-	}
-	return f.Type != nil
-}
-
-const kubernetesEnvelope = "k8s.io.apimachinery.pkg.runtime.Unknown"
-
-func (f *Feed) hasKubernetesPrefix() bool { return f.Skipped > 0 && !f.reader.Input.SkipBytes.Given }
-
-// envelopeAdvice is for a type that stands where Kubernetes' envelope does, and lacks
-// the bytes in which that holds the object. For other inputs it is "".
-func (f *Feed) envelopeAdvice() string {
-	const raw = 2
-	desc := f.Type.Descriptor()
-	if field := desc.Fields().ByNumber(raw); !f.hasKubernetesPrefix() || field != nil && field.Kind() == protoreflect.BytesKind {
-		return ""
-	}
-	advice := fmt.Sprintf("Leave out -t, and start paths with raw.as(%s).", desc.Name())
-	if _, err := f.Type.Resolver().Type("." + kubernetesEnvelope); err != nil {
-		advice += " The schema also needs k8s.io/apimachinery/pkg/runtime/generated.proto."
-	}
-	return advice
-}
-
-// isKubernetesObject reports whether typ is a resource or a list of them, which may fit the envelope by chance.
-func isKubernetesObject(typ *dynamic.Type) bool {
-	return typ.Descriptor().Fields().ByName("metadata") != nil
 }

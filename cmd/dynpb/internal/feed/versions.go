@@ -61,7 +61,7 @@ func (f *Feed) typesAhead(yield func(*dynamic.Type) bool) {
 	held := 0
 	for rec := range f.Ahead {
 		held += len(rec.Data) + recordCost
-		if f.otherType == nil || f.otherType(rec, false) == "" {
+		if f.otherType == nil || f.otherType(rec) == "" {
 			if typ, err := f.typeOf(rec); err != nil || !yield(typ) {
 				return
 			}

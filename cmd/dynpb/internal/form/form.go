@@ -5,6 +5,7 @@ package form
 import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/compress"
 )
 
 // Form is how a file holds its messages, from the inside out.
@@ -52,6 +53,21 @@ func (c Compression) Flag() Compression {
 	return c
 }
 
+// Codec returns what reads and writes the compression, or nil for none and for a Snappy block.
+func (c Compression) Codec() *compress.Codec {
+	switch c {
+	case Gzip:
+		return compress.Gzip
+	case Zlib:
+		return compress.Zlib
+	case Zstd:
+		return compress.Zstd
+	case SnappyStream:
+		return compress.Snappy
+	}
+	return nil
+}
+
 // Noun names text in the encoding, for a message.
 func (e Encoding) Noun() string {
 	switch e {
@@ -95,10 +111,12 @@ type Margins struct {
 	Before, After []byte
 	// Zeros counts the padding after gzip.
 	Zeros int64
-	// Ends are where the first members of gzip or zlib end, in the content.
+	// Ends are where the first members or frames of the compression end, in the content.
 	Ends []int64
-	// Dropped names what there was, but cannot be written back with other content.
-	Dropped string
+	// Indexed is whether zstd had an index of its frames, which would be false for other content.
+	Indexed bool
+	// TooLarge is whether the skippable frames were too large to hold.
+	TooLarge bool
 }
 
 // Choice is a setting that the user may have made.

@@ -88,8 +88,6 @@ var (
 	confluent = layer{"confluent", func(data string) string { return "\x00\x00\x01\x86\xa1\x00" + data }}
 	headers   = []layer{
 		{"k8s", func(data string) string { return "k8s\x00" + data }},
-		{"header", func(data string) string { return "\xfeSAVE\x07\xff" + data }},
-		{"version", func(data string) string { return "MDL\x01" + data }},
 	}
 )
 
@@ -124,7 +122,6 @@ func wrapRandomly(random *rand.Rand, records []string) (wrapped string, want, na
 		names = append(names, "lines")
 	default:
 		wrapped = each("", pick(framings, 100))
-		wrapped = pick(headers[1:], 20).wrap(wrapped)
 		wrapped = pick(compressions, 50).wrap(wrapped)
 		if encoding := pick(encodings, 50); encoding.name != "" {
 			wrapped = pick(compressions[:4], 20).wrap(encoding.wrap(wrapped))
@@ -142,9 +139,6 @@ func follow(t *testing.T, advice string) (o input.Options) {
 			o.Encoding = form.Given(form.Encoding(value))
 		case "--decompress":
 			o.Compression = form.Given(form.Compression(strings.TrimPrefix(value, "none")))
-		case "--skip-bytes":
-			n, _ := strconv.Atoi(value)
-			o.SkipBytes = form.Given(n)
 		case "--framing":
 			o.Framing = form.Given(form.Framings[slices.IndexFunc(form.Framings, func(f record.Framing) bool { return f.String() == value })])
 		default:
@@ -168,7 +162,7 @@ func readAs(name string, o input.Options, typ *dynamic.Type, want []string) (rig
 		case errors.Is(err, io.EOF) && slices.Equal(got, want):
 			return true, ""
 		case err != nil:
-			return false, src.Diagnose(rec, typ)
+			return false, src.Diagnose(typ)
 		case rec.Kind == input.Message:
 			got = append(got, string(rec.Data))
 		}
@@ -227,22 +221,6 @@ func TestAdviceGivesTheRecordsBack(t *testing.T) {
 			}
 			if !right {
 				t.Errorf("%d records in %q: %q", len(want), layers, advice)
-			}
-		}
-	})
-}
-
-// These headers start or end as a Confluent header starts.
-func TestAShortHeaderIsNotTakenForConfluent(t *testing.T) {
-	corpusStreams(t, func(t *testing.T, typ *dynamic.Type, records []string) {
-		name := filepath.Join(t.TempDir(), "data")
-		for _, header := range []string{"\x00\x00\x00\x01", "MDL\x01", "\x01\x00\x00\x00", "\x00\x01", "\x01", "\x00", "\x00\x00\x00"} {
-			for _, data := range records[:min(len(records), *rounds/4)] {
-				writeFile(t, name, header+data)
-				_, advice := readAs(name, input.Options{}, typ, []string{data})
-				if right, _ := readAs(name, follow(t, advice), typ, []string{data}); !right {
-					t.Errorf("%x before %x: %q", header, data, advice)
-				}
 			}
 		}
 	})

@@ -10,12 +10,11 @@ import (
 	"io/fs"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/snappy"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/compress"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
@@ -31,19 +30,25 @@ type decompressor struct {
 func newDecompressor(name form.Compression, src *bufio.Reader, limit form.Size, margins *form.Margins) *decompressor {
 	d := &decompressor{name: name.Flag()}
 	switch name {
-	case form.Gzip:
-		zr := new(gzip.Reader)
-		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) {
-			err := zr.Reset(src)
-			zr.Multistream(false)
+	case form.Gzip, form.Zlib:
+		var zr io.Reader
+		d.src = &members{name: name, src: src, margins: margins, open: func() (_ io.Reader, err error) {
+			zr, err = name.Codec().Open(zr, src)
+			if member, ok := zr.(*gzip.Reader); ok && err == nil {
+				member.Multistream(false)
+			}
 			return zr, err
 		}}
-	case form.Zlib:
-		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) { return zlib.NewReader(src) }}
 	case form.Zstd:
-		d.src, d.err = newZstdReader(&zstdFrames{src: src, margins: margins})
+		var zr io.Reader
+		frames := &zstdFrames{src: src, margins: margins}
+		d.src = &members{name: name, src: src, margins: margins, open: func() (_ io.Reader, err error) {
+			frames.inLastBlock = false
+			zr, err = compress.Zstd.Open(zr, frames)
+			return zr, err
+		}}
 	case form.SnappyStream:
-		d.src = snappy.NewReader(src)
+		d.src, d.err = compress.Snappy.Open(nil, src)
 	default:
 		d.src = &members{name: name, src: src, margins: margins, open: func() (io.Reader, error) { return openSnappyBlock(src, limit) }}
 	}
@@ -62,7 +67,7 @@ func (d *decompressor) Read(p []byte) (n int, err error) {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errs.Truncated("the %s data ends too soon", d.name)
 	case isZstdLimit(err):
-		err = fmt.Errorf("the zstd data claims a window over the limit of %v; pipe it through zstd -dc --long=31", form.Size(zstdWindow))
+		err = fmt.Errorf("the zstd data claims a window over the limit of %v; pipe it through zstd -dc --long=31", form.Size(compress.ZstdWindow))
 	default:
 		err = fmt.Errorf("the %s data is damaged: %w", d.name, err)
 	}
@@ -86,7 +91,7 @@ type members struct {
 	size    int64 // of the content so far
 }
 
-// maxEnds is how many members speak for the rest.
+// maxEnds is how many members or lines speak for the rest.
 const maxEnds = 64
 
 func (m *members) Read(p []byte) (int, error) {
@@ -123,7 +128,7 @@ func (m *members) next() (err error) {
 		return err
 	}
 	const deflate = 8 // in the low bits of zlib's first byte
-	if m.started && (m.name == form.Gzip && start[0] != gzipMagic[0] || m.name == form.Zlib && start[0]&0xf != deflate) {
+	if m.started && (m.name == form.Gzip && start[0] != compress.Gzip.Magic[0] || m.name == form.Zlib && start[0]&0xf != deflate) {
 		return errAfterEnd(m.name, m.src)
 	}
 	m.started = true
@@ -151,16 +156,13 @@ func holdsTFRecordInZlib(start []byte) bool {
 
 // inflateStart returns up to n bytes of the content of what may be zlib.
 func inflateStart(start []byte, n int64) []byte {
-	zr, err := zlib.NewReader(bytes.NewReader(start))
+	zr, err := compress.Zlib.Open(nil, bytes.NewReader(start))
 	if err != nil {
 		return nil
 	}
 	content, _ := io.ReadAll(io.LimitReader(zr, n))
 	return content
 }
-
-// snappyRatio bounds how far a Snappy block can expand: three bytes copy 64.
-const snappyRatio = 22
 
 // isSnappyBlock reports whether start may begin a block: a length, and then a literal.
 func isSnappyBlock(start []byte) bool {
@@ -183,12 +185,6 @@ func openSnappyBlock(src *bufio.Reader, limit form.Size) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size/snappyRatio > uint64(len(block)) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	content, err := snappy.DecodeStrict(nil, block)
-	if err != nil {
-		return nil, errors.New("the block does not hold what it claims")
-	}
-	return bytes.NewReader(content), nil
+	content, err := compress.ExpandBlock(block, int(limit))
+	return bytes.NewReader(content), err
 }

@@ -22,17 +22,16 @@ func (s *Source) begin(raw io.Reader) error {
 	if s.Live {
 		s.raw.keep = math.MaxInt64
 	}
-	start := buffered(s.raw)
-	if err := s.chooseForm(start); err != nil {
+	if err := s.chooseForm(); err != nil {
 		return err
 	}
-	content := s.unwrap(start)
+	content := s.unwrap(s.raw)
 	if s.trial {
 		_, _ = content.Peek(bufferSize) // which cannot wait
 	}
 	s.head = bytes.Clone(peekBuffered(content))
 	if s.Framing == record.Lines && s.Encoding == "" {
-		return s.errorOfFile(errors.New("--framing lines needs to know how each line spells its bytes"), cmp.Or(s.Diagnose(nil, nil), "Give --encoding base64, hex, escaped or decimal."))
+		return s.errorOfFile(errors.New("--framing lines needs to know how each line spells its bytes"), cmp.Or(s.Diagnose(nil), "Give --encoding base64, hex, escaped or decimal."))
 	}
 	s.findFraming(content)
 	// Only a compressed message may have to be read twice.
@@ -57,7 +56,7 @@ func (s *Source) begin(raw io.Reader) error {
 }
 
 // chooseForm follows the flags and the file's name.
-func (s *Source) chooseForm(raw *bufio.Reader) error {
+func (s *Source) chooseForm() error {
 	o, named := &s.options, form.EndingOf(s.Path)
 	s.Format, s.Framing, s.Encoding = o.Format.Or(named.Format), o.Framing.Value, o.Encoding.Value
 	switch {
@@ -73,13 +72,7 @@ func (s *Source) chooseForm(raw *bufio.Reader) error {
 	if s.Format != dynamic.Binary && o.SkipBytes.Value > 0 {
 		return fmt.Errorf("--skip-bytes is for binary input, and %s is read as %v", s.Name, s.Format)
 	}
-	// In these framings, text cannot be the bytes themselves.
-	if named.Encoding != "" && !o.Encoding.Given {
-		start := peekBuffered(raw)
-		if s.Framing == record.Lines || (s.Framing == record.GRPC || s.Framing == record.Confluent) && (len(start) == 0 || start[0] >= '\n' && start[0] != 0x80) {
-			s.Encoding = named.Encoding
-		}
-	}
+	s.Encoding = o.Encoding.Or(named.Encoding)
 	return nil
 }
 
@@ -100,12 +93,5 @@ func (s *Source) findFraming(content *bufio.Reader) {
 		if named.TFRecord && s.options.SkipDamaged || empty && (named.TFRecord || named.Shard && !named.Known) || record.IsTFRecord(start[min(s.Skipped, len(start)):]) {
 			s.Framing = record.TFRecord
 		}
-	}
-	switch {
-	case !empty || s.Encoding == "":
-	case s.HoldsOne() && s.Framing == form.Unframed:
-		s.con.Warnf("%s: the %s is empty, and reads as a message with no fields", s.Name, s.Encoding.Noun())
-	default:
-		s.con.Warnf("%s: the %s is empty", s.Name, s.Encoding.Noun())
 	}
 }

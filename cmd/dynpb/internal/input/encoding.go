@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/internal/compress"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
@@ -21,21 +22,29 @@ type decoder struct {
 
 	line, column int
 	out          []byte // decoded, and not yet read
-	// lines counts those that have given a byte, and midLine is whether the one at hand has.
-	lines   int
-	midLine bool
-	// firstLine counts the bytes that the first of them has given.
-	firstLine int
-	ended     bool // whether a value has: by padding, or by a closing bracket
-	err       error
+	// lineStarts are where the first lines that have given a byte start in the output, of which size
+	// is the length so far. midLine is whether the line at hand has given one.
+	lineStarts []int
+	size       int
+	midLine    bool
+	// secondLine is the start of that line's bytes, enough for a compression's magic number.
+	secondLine []byte
+	ended      bool // whether a value has: by padding, or by a closing bracket
+	err        error
 
 	// For base64 and hex:
 	bits  uint // not yet a whole byte
 	count uint // of those bits
 	run   int  // digits since the last separator
+	// unpadded is whether base64 has ended inside a group of four.
+	unpadded bool
 
 	// For literals and lists:
 	closer rune // of the one that is open, or else 0, or noQuotes
+	// latin1 is the fault of the first escape from \u0080 to \u00ff. It counts unless the writer
+	// shows that it means a character by that, since it has other escapes for bytes or characters.
+	latin1          *errs.Error
+	hasOtherEscapes bool
 }
 
 func newDecoder(encoding form.Encoding, src *bufio.Reader, pieces bool) *decoder {
@@ -89,8 +98,10 @@ func (d *decoder) next() (rune, bool) {
 		d.stop(errs.Truncated("the %s ends in the middle of a byte", d.encoding))
 	case err == io.EOF && d.closer > 0: //nolint:errorlint // io.EOF is never wrapped
 		d.stop(errs.Truncated("the text ends before its closing %c", d.closer))
+	case err == io.EOF && d.latin1 != nil && !d.hasOtherEscapes: //nolint:errorlint // io.EOF is never wrapped
+		d.err = d.latin1
 	case err != nil:
-		d.err = err
+		d.err, d.unpadded = err, d.count > 0
 	case r == utf8.RuneError && size == 1:
 		d.fail("this is not text in UTF-8")
 	case r == '\n':
@@ -112,12 +123,13 @@ func (d *decoder) accept(word string) bool {
 }
 
 func (d *decoder) emit(b ...byte) {
-	if !d.midLine {
-		d.lines, d.midLine = d.lines+1, true
+	if !d.midLine && len(d.lineStarts) < maxEnds {
+		d.lineStarts = append(d.lineStarts, d.size)
 	}
-	if d.lines == 1 {
-		d.firstLine += len(b)
+	if len(d.lineStarts) == 2 && len(d.secondLine) < len(compress.Snappy.Magic) {
+		d.secondLine = append(d.secondLine, b...)
 	}
+	d.midLine, d.size = true, d.size+len(b)
 	d.out = append(d.out, b...)
 }
 

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -95,6 +97,8 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 	}
 	if inText, ok := errors.AsType[*errs.Error](err); ok && inText.Line > 0 {
 		e.Line, e.Column, e.Offset = inText.Line, inText.Column, -1
+		e.Advice, e.Err = console.Cause(&dynamic.Error{Err: inText})
+		e.Damage = !errors.Is(err, errs.ErrAmbiguous)
 	}
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		e.Err, e.Damage = file.Err, s.raw != nil

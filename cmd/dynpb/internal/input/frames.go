@@ -88,7 +88,8 @@ func (s *Source) takeHeader(content io.Reader) ([]byte, error) {
 // is what --skip-bytes passes over, any Confluent header, and the message.
 func (s *Source) cutHeader(rec *Record, payload []byte) error {
 	skip := s.options.SkipBytes.Value
-	if !s.options.SkipBytes.Given && s.Framing != record.Confluent && bytes.HasPrefix(payload, []byte(kubernetesMagic)) {
+	isKubernetes := !s.options.SkipBytes.Given && s.Framing != record.Confluent && bytes.HasPrefix(payload, []byte(kubernetesMagic))
+	if isKubernetes {
 		skip = len(kubernetesMagic)
 	}
 	if len(payload) < skip {
@@ -97,6 +98,9 @@ func (s *Source) cutHeader(rec *Record, payload []byte) error {
 	rec.Prefix = skip
 	if s.Framing != record.Confluent {
 		rec.Frame, rec.Data = payload, payload[skip:]
+		if isKubernetes && s.options.OpensEnvelope {
+			return rec.openEnvelope()
+		}
 		return nil
 	}
 	values := record.NewReader(bytes.NewReader(payload[skip:]), record.Confluent)

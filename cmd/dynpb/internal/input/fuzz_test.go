@@ -205,8 +205,8 @@ func FuzzDiagnose(f *testing.F) {
 		if typed {
 			typ = anyType
 		}
-		rec, _ := src.Next()
-		advice := src.Diagnose(rec, typ)
+		_, _ = src.Next()
+		advice := src.Diagnose(typ)
 		if !strings.HasPrefix(advice, "It reads as") || strings.Contains(advice, "damage") {
 			return
 		}

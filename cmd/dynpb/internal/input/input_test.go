@@ -70,7 +70,7 @@ func readSource(con *console.Console, name string, options input.Options) (recor
 			return records, nil
 		}
 		if err != nil {
-			src.Diagnose(rec, nil)
+			src.Diagnose(nil)
 			return records, err
 		}
 		if rec.Kind == input.Message {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/compress"
 )
 
 // This file finds out which layers lie over the content, and takes them off:
@@ -21,9 +23,6 @@ import (
 const (
 	bufferSize = 64 << 10
 
-	gzipMagic   = "\x1f\x8b\x08"
-	zstdMagic   = "\x28\xb5\x2f\xfd"
-	snappyMagic = "\xff\x06\x00\x00sNaPpY"
 	// kubernetesMagic starts no message, since its last byte would be a tag.
 	kubernetesMagic = "k8s\x00"
 	tfRecordHeader  = 12
@@ -44,7 +43,8 @@ func (s *Source) unwrap(raw io.Reader) *bufio.Reader {
 		}
 		s.Wrapped = outer != ""
 		pieces := s.options.Framing.Value != form.Unframed || s.Format == dynamic.JSON
-		s.decoder = newDecoder(s.Encoding, utf8Text(content), pieces)
+		text := utf8Text(content)
+		s.decoder, s.textHead = newDecoder(s.Encoding, text, pieces), bytes.Clone(peekBuffered(text))
 		content = buffered(s.decoder)
 		if s.options.Compression.Value == form.Zlib && isZlib(peekBuffered(content)) { // even inside another
 			s.inner = s.options.Compression
@@ -80,7 +80,7 @@ func (s *Source) compressionOfText(content *bufio.Reader) form.Compression {
 // evidence in the content, or by the file's name.
 func (s *Source) compressionOf(content *bufio.Reader) form.Compression {
 	switch {
-	case s.inner.Value == form.Snappy && startsWith(content, snappyMagic):
+	case s.inner.Value == form.Snappy && startsWith(content, compress.Snappy.Magic):
 		return form.SnappyStream
 	case s.inner.Given:
 		return s.inner.Value
@@ -109,9 +109,9 @@ func (s *Source) magicOfContent(content *bufio.Reader) form.Compression {
 
 func magicOf(content *bufio.Reader) form.Compression {
 	switch {
-	case startsWith(content, gzipMagic):
+	case startsWith(content, compress.Gzip.Magic):
 		return form.Gzip
-	case startsWith(content, snappyMagic):
+	case startsWith(content, compress.Snappy.Magic):
 		return form.SnappyStream
 	case startsWithZstd(content):
 		return form.Zstd

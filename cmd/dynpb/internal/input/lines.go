@@ -24,9 +24,9 @@ type lines struct {
 }
 
 func newLines(s *Source, text io.Reader) *lines {
-	const spelling = 6 // characters a byte at most: "0x0a, "
 	l := &lines{source: s, text: record.NewReader(text, record.Lines), scratch: bufio.NewReader(nil)}
-	l.text.MaxSize = int(min(spelling*int64(s.limit())+bufferSize, int64(form.Largest)))
+	// The limit holds for a line too, with some room for the spelling of a small message.
+	l.text.MaxSize = int(min(int64(s.limit())+bufferSize, int64(form.Largest)))
 	return l
 }
 
@@ -53,7 +53,11 @@ func (l *lines) next() (*Record, error) {
 		}
 		return rec, nil
 	case l.blank > 0:
-		s.con.WarnOncef("%s: line %d is blank, and is no record\n  An empty message is written as %s.", s.Name, l.blank, form.EmptyLine(s.Encoding))
+		return nil, &Error{
+			Name: s.Name, Position: Position{Line: l.blank, Offset: -1},
+			Err:    errors.New("the blank line may be an empty message, or no record at all"),
+			Advice: "Write an empty message as " + form.EmptyLine(s.Encoding) + ", or leave the line out, as grep . does.",
+		}
 	}
 	l.number++
 	rec.Number = l.number

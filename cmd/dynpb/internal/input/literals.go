@@ -77,6 +77,7 @@ func (d *decoder) escape() {
 			return
 		}
 		d.emit(byte(value))
+		d.hasOtherEscapes = true
 		return
 	}
 	switch r, ok := d.next(); {
@@ -88,18 +89,31 @@ func (d *decoder) escape() {
 	case r == 'x':
 		if value, n := d.digits(16, 2); n > 0 {
 			d.emit(byte(value))
+			d.hasOtherEscapes = true
 		} else {
 			d.fail(`\x needs hex digits`)
 		}
 	case r == 'u' || r == 'U':
 		want := map[rune]int{'u': 4, 'U': 8}[r]
 		if value, n := d.digits(16, want); n == want && utf8.ValidRune(rune(value)) {
-			d.emitRune(rune(value))
+			d.escapedRune(rune(value))
 		} else {
 			d.fail(`\%c needs %d hex digits that name a character`, r, want)
 		}
 	default:
 		d.fail(`\%c is no escape`, r)
+	}
+}
+
+func (d *decoder) escapedRune(r rune) {
+	d.emitRune(r)
+	switch {
+	case r > unicode.MaxLatin1:
+		d.hasOtherEscapes = true
+	case r > unicode.MaxASCII && d.latin1 == nil:
+		d.latin1 = errs.New(errs.ErrAmbiguous, `\u%04x is one byte if JSON has held the bytes as Latin-1, and two if it is a character`, r)
+		d.latin1.Advice = `For bytes, write \x for each \u00. For characters, write them as they are.`
+		d.latin1.Line, d.latin1.Column = d.line, d.column
 	}
 }
 

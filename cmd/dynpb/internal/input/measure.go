@@ -3,10 +3,11 @@ package input
 import (
 	"errors"
 	"io"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
 )
 
 // fields is what the top level of some bytes looks like, as the start of a message.
@@ -16,7 +17,6 @@ type fields struct {
 	startKnown bool
 	// cut is whether the last field runs past the end, and malformed whether more bytes would not help.
 	cut, malformed bool
-	last           int // where the last field starts
 }
 
 // measure goes through the fields of b. desc may be nil.
@@ -31,44 +31,9 @@ func measure(desc protoreflect.MessageDescriptor, b []byte) (f fields) {
 		if desc != nil && !f.malformed && declares(desc, number, wireType) {
 			f.known, f.startKnown = f.known+size, f.startKnown || at == 0
 		}
-		f.last, at = at, at+size
+		at += size
 	}
 	return f
-}
-
-// startsAs reports whether b is likely to be the start of a message. desc may be nil.
-func startsAs(desc protoreflect.MessageDescriptor, b []byte) bool {
-	const (
-		maxLevels   = 8   // that are looked into
-		likelyField = 255 // the highest number, where there is no type
-	)
-	if desc == nil && len(b) > 0 && isPrintable(b) && utf8.Valid(b) {
-		return false // most text is a few fields, and then a cut one
-	}
-	for range maxLevels {
-		f := measure(desc, b)
-		if f.malformed || !f.cut {
-			return !f.malformed && (desc == nil || 2*f.known >= len(b))
-		}
-		number, wireType, tagSize := protowire.ConsumeTag(b[f.last:])
-		if desc == nil {
-			return number <= likelyField
-		}
-		if !declares(desc, number, wireType) {
-			// A newer writer's field comes after others.
-			return tagSize < 0 && f.last == 0 || f.startKnown && 2*f.known >= f.last
-		}
-		if 2*(f.known-len(b[f.last:])) < f.last {
-			return false
-		}
-		_, lengthSize := protowire.ConsumeVarint(b[f.last+tagSize:])
-		field := desc.Fields().ByNumber(number)
-		if field == nil || field.Kind() != protoreflect.MessageKind || lengthSize < 0 {
-			break
-		}
-		desc, b = field.Message(), b[f.last+tagSize+lengthSize:]
-	}
-	return true
 }
 
 func declares(desc protoreflect.MessageDescriptor, number protowire.Number, wireType protowire.Type) bool {
@@ -94,4 +59,16 @@ func declares(desc protoreflect.MessageDescriptor, number protowire.Number, wire
 func IsMessage(b []byte) bool {
 	f := measure(nil, b)
 	return !f.cut && !f.malformed
+}
+
+// fits reports whether b is a message in which the fields of typ take most of the bytes. If typ is nil, any message does.
+func fits(typ *dynamic.Type, b []byte) bool {
+	if typ == nil || typ.Descriptor().Fields().Len() == 0 {
+		return IsMessage(b)
+	}
+	if 2*measure(typ.Descriptor(), b).known < len(b) {
+		return false
+	}
+	_, err := typ.Decode(dynamic.Binary, b, dynamic.Lend(), dynamic.AllowPartial())
+	return err == nil
 }

@@ -1,69 +1,76 @@
 package input
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// This file finds inputs that read without an error, but not as they were meant.
+// This file finds inputs that read without an error, but may not read as they were meant.
 
-// MergedLines returns the fault of an input that is read as one message, although each
-// of several lines is a whole one, and otherwise nil.
-func (s *Source) MergedLines(typ *dynamic.Type) *Error {
-	if s.decoder == nil || !s.isOneByDefault() || s.decoder.lines < 2 || s.seemsWrapped() {
+var errMerged = errors.New("each line is a whole message, and they would merge into one")
+
+// CheckOneReading refuses an input that reads two ways. Call it before Next. typ may be nil.
+func (s *Source) CheckOneReading(typ *dynamic.Type) error {
+	if s.Framing != form.Unframed {
+		return s.checkWidth(typ)
+	}
+	if !s.HoldsOne() || s.options.Framing.Given || len(s.Peek(1)) == 0 {
 		return nil
 	}
-	options := s.options
-	options.Framing = form.Given(record.Lines)
-	r := (&advisor{source: s, typ: typ}).try(options)
-	if r == nil || r.damage != nil || r.strays > 0 {
-		return nil //nolint:nilerr // the damage is that of a reading which is not meant
+	const ifOne = "If they are one message, give --framing none."
+	switch rec := s.Peek(1)[0]; {
+	case s.Live && s.IsEmpty():
+		return s.errorOfFile(errors.New("it is empty, as after a program that has failed"), "If it is a message with no fields, give --framing none.")
+	case s.Format != dynamic.Binary:
+	case s.mergesLines(rec):
+		return s.errorOfFile(errMerged, "To read one a line, give --framing lines. "+ifOne)
+	case s.mergesMembers(rec, typ):
+		return s.errorOfFile(fmt.Errorf("each %s member is a whole message, and later values would replace earlier ones", s.Compression),
+			"Give each member as a file of its own. "+ifOne)
 	}
-	return s.errorOfFile(fmt.Errorf("each of the %s is a whole message, and they merge into one", strs.Count(r.records, "line")),
-		"To read one a line, give --framing lines. If they are one message, give --framing none.")
+	return nil
 }
 
-// seemsWrapped reports whether the first line is as long as xxd, od, base64 or PEM make it, and the
-// numbers of the fields rise across its end, as they do within one message.
-func (s *Source) seemsWrapped() bool {
-	data, size := s.Peek(1)[0].Data, s.decoder.firstLine
-	if s.Compression != "" || s.Skipped > 0 || size >= len(data) || !slices.Contains([]int{16, 30, 32, 45, 48, 57}, size) {
+// mergesLines reports whether rec is all of an encoded input in which each of several lines is a whole message.
+func (s *Source) mergesLines(rec *Record) bool {
+	if s.decoder == nil || len(s.decoder.lineStarts) < 2 || s.Framing != form.Unframed {
 		return false
 	}
-	before, _, _ := protowire.ConsumeTag(data[measure(nil, data[:size]).last:])
-	after, _, _ := protowire.ConsumeTag(data[size:])
-	return after > before
-}
-
-// isOneByDefault reports whether the input has been read as one binary message for want of --framing.
-func (s *Source) isOneByDefault() bool {
-	return s.Format == dynamic.Binary && s.Framing == form.Unframed && !s.options.Framing.Given && len(s.Peek(1)) > 0
+	if codec := s.Compression.Codec(); s.Compression != "" && !s.Wrapped {
+		return codec != nil && codec.Starts(s.decoder.secondLine)
+	}
+	start := 0
+	for _, end := range append(s.decoder.lineStarts[1:], len(rec.Frame)) {
+		line := rec.Frame[start:end]
+		if len(line) < rec.Prefix || !IsMessage(line[rec.Prefix:]) {
+			return false
+		}
+		start = end
+	}
+	return true
 }
 
 // mergesMembers reports whether each member of the compression is a whole message, and two set the same
 // singular field. Where they only add to lists, as in a trace, that is a way to write one message.
-func (s *Source) mergesMembers(typ *dynamic.Type) bool {
-	a := s.advisor(typ)
-	if a.typ == nil || s.Compression == "" || s.Wrapped || !s.isOneByDefault() || len(s.Margins.Ends) < 2 {
+func (s *Source) mergesMembers(rec *Record, typ *dynamic.Type) bool {
+	if typ == nil || s.Wrapped || len(s.Margins.Ends) < 2 {
 		return false
 	}
-	content := s.Peek(1)[0].Frame
 	setBy := map[protowire.Number]int{}
 	start, overlap := int64(0), false
 	for i, end := range s.Margins.Ends {
-		if end > int64(len(content)) || a.grade(content[start:end]) < mostlyKnown {
+		if end > int64(len(rec.Frame)) || !fits(typ, rec.Frame[start:end]) {
 			return false
 		}
-		for fields := content[start:end]; len(fields) > 0; {
+		for fields := rec.Frame[start:end]; len(fields) > 0; {
 			number, _, size := protowire.ConsumeField(fields)
-			if field := a.descriptor().Fields().ByNumber(number); field != nil && !field.IsList() && !field.IsMap() {
+			if field := typ.Descriptor().Fields().ByNumber(number); field != nil && !field.IsList() && !field.IsMap() {
 				member, isSet := setBy[number]
 				overlap, setBy[number] = overlap || isSet && member != i, i
 			}
@@ -74,25 +81,19 @@ func (s *Source) mergesMembers(typ *dynamic.Type) bool {
 	return overlap
 }
 
-// WarnOfMisreading warns if the flags that were given may yield other records than were written.
-func (s *Source) WarnOfMisreading(typ *dynamic.Type) {
-	if s.Encoding == form.Escaped && hasAmbiguousEscapes(s.encodedText(bufferSize)) {
-		s.con.Warnf("%s: %s", s.Name, ambiguousEscapes)
+// checkWidth refuses a stream whose empty records may be the zeros of wider lengths.
+func (s *Source) checkWidth(typ *dynamic.Type) error {
+	isMarked := s.Framing == record.GRPC || s.Framing == record.TFRecord || s.Framing == record.Confluent
+	if s.options.Force || isMarked || s.ValuePerLine() || s.Skipped > 0 || s.IsEmpty() || s.head[0] != 0 {
+		return nil
 	}
-	if s.mergesMembers(typ) {
-		s.con.Warnf("%s: each %s member is a whole message, and they merge into one\n"+
-			"  Later values replace earlier ones, and no flag reads the members apart. If they are one message, give --framing none.", s.Name, s.Compression)
+	if first := s.Peek(1); len(first) == 0 || len(first[0].Data) > 0 {
+		return nil
 	}
-	// The zeros of a wide length read as empty records.
-	if s.Format != dynamic.Binary || s.HoldsOne() || s.ValuePerLine() || len(s.head) <= s.Skipped || s.head[s.Skipped] != 0 {
-		return
+	for _, r := range s.readings(typ) {
+		if r.Framing != record.Confluent && r.empty == 0 && r.misfits == 0 && !r.damaged {
+			return s.errorOfFile(errors.New("its empty records may be only the zeros of wider lengths"), s.advice(r)+" If they are records, give --force.")
+		}
 	}
-	records := s.Peek(maxEmpties)
-	if len(records) == 0 || len(records[0].Data) > 0 || slices.Contains([]record.Framing{record.GRPC, record.TFRecord}, s.Framing) {
-		return
-	}
-	a := s.advisor(typ)
-	if r := a.best(); r != nil && r.Framing != form.Unframed && r.Framing != s.Framing && r.options.SkipBytes.Value == s.Skipped && r.empties == 0 && r.damage == nil {
-		s.con.Warnf("%s: the empty records may be only the zeros of wider lengths\n  %s", s.Name, a.advice(r))
-	}
+	return nil
 }

@@ -23,6 +23,8 @@ type Record struct {
 	Kind         Kind
 	// Prefix is how much of Frame --skip-bytes has passed over.
 	Prefix int
+	// Envelope is nil unless Data is the object inside one.
+	Envelope *Envelope
 	// Extra is there for Trailers, for JSON, and with a value a line.
 	*Extra
 }
@@ -64,7 +66,10 @@ func (r *Record) FramingSize() int {
 
 // Header returns the part of the frame that comes before the message.
 func (r *Record) Header() []byte {
-	if r.Source.Framing == record.TFRecord {
+	switch {
+	case r.Envelope != nil:
+		return r.Frame[:r.FramingSize()-len(r.Envelope.after)]
+	case r.Source.Framing == record.TFRecord:
 		return r.Frame[:r.FramingSize()-tfRecordTrailer]
 	}
 	return r.Frame[:r.FramingSize()]

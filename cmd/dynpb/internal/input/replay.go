@@ -6,9 +6,6 @@ import (
 	"sync"
 )
 
-// keptOfPipe is how much of a pipe is held in any case, for a diagnosis.
-const keptOfPipe = 1 << 20
-
 // replayable is the bottom layer, through which the input's own bytes pass.
 type replayable struct {
 	source *Source
@@ -47,7 +44,7 @@ func (r *replayable) Read(p []byte) (int, error) {
 func (r *replayable) keepOnlyStart() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.keep = min(r.keep, keptOfPipe)
+	r.keep = min(r.keep, trialSize)
 	for i, part := range r.kept {
 		if r.keep <= 0 {
 			clear(r.kept[i:])

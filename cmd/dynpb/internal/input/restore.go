@@ -79,35 +79,21 @@ func (s *Source) HasFramePerLine() bool {
 		return false
 	}
 	first := s.Peek(2)
-	return len(first) > 0 && s.decoder.lines > 1 && s.decoder.firstLine == len(first[0].Frame)
+	return len(first) > 0 && len(s.decoder.lineStarts) > 1 && s.decoder.lineStarts[1] == len(first[0].Frame)
 }
 
-// Spelling returns how the input spells its bytes, as far as its start shows.
+// Spelling returns how the input writes base64, as far as its start shows.
 func (s *Source) Spelling() (spelling form.Spelling) {
-	switch {
-	case s.Encoding == "":
-		return spelling
-	case s.ValuePerLine():
-		// The last line may be cut, and would seem to lack its padding.
-		text := headAsText(s.head)
-		for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
-			spelling = spelling.Like(s.Encoding, line)
-		}
+	if !s.ValuePerLine() {
+		spelling = spelling.Like(s.textHead)
+		// Frames on lines of their own would run together without their padding.
+		spelling.Unpadded = s.decoder != nil && s.decoder.unpadded && !s.HasFramePerLine()
 		return spelling
 	}
-	text := s.encodedText(trialSize)
-	spelling = spelling.Like(s.Encoding, text)
-	// Frames on lines of their own would run together without their padding.
-	spelling.Unpadded = spelling.Unpadded && len(text) < trialSize && !s.HasFramePerLine()
+	// The last line may be cut, and would seem to lack its padding.
+	text := headAsText(s.head)
+	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
+		spelling = spelling.Like(line)
+	}
 	return spelling
-}
-
-// encodedText returns the start of the text that spells an encoded input.
-func (s *Source) encodedText(limit int64) []byte {
-	raw, _, _ := s.again()
-	second := Source{Form: s.Form, options: s.options, inner: s.options.Compression}
-	content := buffered(raw)
-	content = second.decompress(second.compressionOfText(content), content)
-	text, _ := io.ReadAll(io.LimitReader(utf8Text(content), limit)) // a part will do
-	return text
 }

@@ -33,6 +33,10 @@ type Options struct {
 	SkipDamaged bool
 	// ArrayIsMessage has an outermost JSON array be one record.
 	ArrayIsMessage bool
+	// OpensEnvelope takes for the message the object inside the envelope that follows Kubernetes' prefix.
+	OpensEnvelope bool
+	// Force reads the input as the flags say, even if it seems to have another framing or type.
+	Force bool
 }
 
 // Source is one open input. It is not safe for concurrent use, but its records are.
@@ -62,6 +66,7 @@ type Source struct {
 	mapped   mmap.MMap
 	progress *console.Progress
 	head     []byte // the first bytes inside the compression and encoding
+	textHead []byte // the first of the text that decoder reads
 	read     func() (*Record, error)
 	ahead    []result
 	end      error

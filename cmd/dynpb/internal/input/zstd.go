@@ -11,13 +11,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/internal/compress"
 )
 
 // The layout of zstd's frames is that of RFC 8878, section 3.1.
 const (
-	// zstdWindow is the most memory that a zstd header may claim, as in the zstd program.
-	zstdWindow = 128 << 20
-
 	// A skippable frame is one of 16 magic numbers, a length, and anything.
 	skippableMagic  = 0x184d2a50
 	skippableHeader = 8
@@ -27,11 +25,6 @@ const (
 	// maxSkippable is how much of all skippable frames is held, to be written back.
 	maxSkippable = 64 << 20
 )
-
-func newZstdReader(src io.Reader) (io.Reader, error) {
-	// With one goroutine, the decoder reads only when it is read, and needs no closing.
-	return zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
-}
 
 // skippableSize returns the size of the skippable frame at an offset, or 0. It
 // waits for more than a byte only if that could start one.
@@ -53,20 +46,20 @@ func startsWithZstd(r *bufio.Reader) bool {
 		at += int(size)
 	}
 	if at == 0 {
-		return startsWith(r, zstdMagic)
+		return startsWith(r, compress.Zstd.Magic)
 	}
-	start, _ := r.Peek(at + len(zstdMagic))
-	return len(start) > at && string(start[at:]) == zstdMagic
+	start, _ := r.Peek(at + len(compress.Zstd.Magic))
+	return len(start) > at && string(start[at:]) == compress.Zstd.Magic
 }
 
 // isMessageWithZstdMagic reports whether content that has zstd's magic is a message instead,
 // with 6069 in field 5: its fields are well formed, and it fails as zstd.
 func isMessageWithZstdMagic(content *bufio.Reader) bool {
 	fields := measure(nil, peekBuffered(content))
-	if fields.malformed || !startsWith(content, zstdMagic) {
+	if fields.malformed || !startsWith(content, compress.Zstd.Magic) {
 		return false
 	}
-	zr, err := newZstdReader(bytes.NewReader(peekBuffered(content)))
+	zr, err := compress.Zstd.Open(nil, bytes.NewReader(peekBuffered(content)))
 	if err == nil {
 		_, err = zr.Read(make([]byte, 1))
 	}
@@ -91,7 +84,7 @@ func zstdContentSize(content *bufio.Reader) uint64 {
 	return header.FrameContentSize
 }
 
-// zstdFrames passes on the frames of content, and keeps the skippable ones. What
+// zstdFrames passes on one frame of content at a time, and keeps the skippable ones. What
 // it does not understand it passes on too, for the decoder to refuse.
 type zstdFrames struct {
 	src     *bufio.Reader
@@ -99,12 +92,16 @@ type zstdFrames struct {
 	left    int64 // of the header or block at hand
 	// inside is whether a block comes next, and started whether any has.
 	inside, started bool
-	checksum        int64 // the size of the frame's
+	// inLastBlock makes the end of the block at hand that of the reading.
+	inLastBlock bool
+	checksum    int64 // the size of the frame's
 }
 
 func (z *zstdFrames) Read(p []byte) (int, error) {
 	for z.left == 0 {
-		if z.inside {
+		if z.inLastBlock {
+			return 0, io.EOF
+		} else if z.inside {
 			z.left = z.block()
 		} else if z.isAtOtherData() {
 			return 0, errAfterEnd(form.Zstd, z.src)
@@ -122,16 +119,16 @@ func (z *zstdFrames) Read(p []byte) (int, error) {
 // isAtOtherData reports whether a frame has ended, and the next byte cannot start another.
 func (z *zstdFrames) isAtOtherData() bool {
 	next, _ := z.src.Peek(1)
-	return z.started && len(next) > 0 && next[0] != zstdMagic[0] && next[0]&0xf0 != skippableMagic&0xff
+	return z.started && len(next) > 0 && next[0] != compress.Zstd.Magic[0] && next[0]&0xf0 != skippableMagic&0xff
 }
 
 // header returns the size of the frame header that comes next.
 func (z *zstdFrames) header() int64 {
-	start, _ := z.src.Peek(len(zstdMagic) + 1)
-	if len(start) <= len(zstdMagic) || string(start[:len(zstdMagic)]) != zstdMagic {
+	start, _ := z.src.Peek(len(compress.Zstd.Magic) + 1)
+	if len(start) <= len(compress.Zstd.Magic) || string(start[:len(compress.Zstd.Magic)]) != compress.Zstd.Magic {
 		return math.MaxInt64
 	}
-	descriptor := int64(start[len(zstdMagic)])
+	descriptor := int64(start[len(compress.Zstd.Magic)])
 	singleSegment := descriptor >> 5 & 1
 	z.inside, z.started, z.checksum = true, true, descriptor&4
 	window, dictionary, contentSize := 1-singleSegment, [...]int64{0, 1, 2, 4}[descriptor&3], [...]int64{singleSegment, 2, 4, 8}[descriptor>>6]
@@ -151,7 +148,7 @@ func (z *zstdFrames) block() int64 {
 		size = 1
 	}
 	if last := header&1 != 0; last {
-		z.inside, size = false, size+z.checksum
+		z.inside, z.inLastBlock, size = false, true, size+z.checksum
 	}
 	return headerSize + size
 }
@@ -161,9 +158,9 @@ func (z *zstdFrames) keep(size int64) error {
 	var to io.Writer = &frame
 	switch m := z.margins; {
 	case startsWith(z.src, pzstdHeader) || startsWith(z.src, seekTableMagic):
-		to, m.Dropped = io.Discard, "an index of its zstd frames"
+		to, m.Indexed = io.Discard, true
 	case size+int64(len(m.Before)+len(m.After)) > maxSkippable:
-		to, m.Dropped = io.Discard, "skippable zstd frames of more than "+form.Size(maxSkippable).String()
+		to, m.TooLarge = io.Discard, true
 	}
 	if _, err := io.CopyN(to, z.src, size); err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return errCutSkippable

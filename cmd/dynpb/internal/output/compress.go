@@ -2,16 +2,10 @@ package output
 
 import (
 	"bytes"
-	"errors"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/snappy"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/internal/compress"
 )
 
 type compressor interface {
@@ -20,16 +14,8 @@ type compressor interface {
 }
 
 func newCompressor(compression form.Compression, w io.Writer) compressor {
-	switch compression {
-	case form.Gzip:
-		return gzip.NewWriter(w)
-	case form.Zlib:
-		return zlib.NewWriter(w)
-	case form.Zstd:
-		zw, _ := zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithEncoderConcurrency(1)) // only a bad option fails
-		return zw
-	case form.SnappyStream:
-		return s2.NewWriter(w, s2.WriterSnappyCompat(), s2.WriterConcurrency(1))
+	if codec := compression.Codec(); codec != nil {
+		return codec.NewWriter(w)
 	}
 	return &snappyBlock{w: w}
 }
@@ -43,10 +29,10 @@ type snappyBlock struct {
 func (b *snappyBlock) Flush() error { return nil }
 
 func (b *snappyBlock) Close() error {
-	if snappy.MaxEncodedLen(b.Len()) < 0 {
-		return errors.New("the output is too large for a Snappy block")
+	block, err := compress.PackBlock(b.Bytes())
+	if err == nil {
+		_, err = b.w.Write(block)
 	}
-	_, err := b.w.Write(snappy.Encode(nil, b.Bytes()))
 	return err
 }
 

@@ -2,88 +2,68 @@ package output
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 )
 
-// spell returns a writer of one line in an encoding. Close ends it, with end.
-func spell(encoding form.Encoding, s form.Spelling, w io.Writer, end string) io.WriteCloser {
-	switch {
-	case s.HasShape:
-	case encoding == form.Escaped:
-		s.Open, s.Close = `"`, `"`
-	case encoding == form.Decimal:
-		s.Open, s.Separator, s.Close = "[", ", ", "]"
-	}
-	l := &literal{w: w, open: s.Open, between: s.Separator, close: s.Close + end}
+// spell returns a writer of one line in an encoding. Close ends the line, with end.
+func spell(encoding form.Encoding, spelling form.Spelling, w io.Writer, end string) io.WriteCloser {
 	switch encoding {
 	case form.Hex:
-		l.append = func(text []byte, b byte) []byte { return appendHex(text, b, &s) }
+		return &line{Writer: hex.NewEncoder(w), out: w, end: end}
 	case form.Escaped:
-		l.append = (&escaper{Spelling: s}).append
+		return &literal{out: w, text: []byte{'"'}, appendByte: appendEscaped, end: `"` + end}
 	case form.Decimal:
-		l.append = func(text []byte, b byte) []byte { return appendNumber(text, b, &s) }
-	default:
-		return base64Line{base64.NewEncoder(alphabet(s), l), l}
+		return &literal{out: w, text: []byte{'['}, appendByte: appendDecimal, separator: ", ", end: "]" + end}
 	}
-	return l
-}
-
-func alphabet(s form.Spelling) *base64.Encoding {
-	switch {
-	case s.URLSafe && s.Unpadded:
-		return base64.RawURLEncoding
-	case s.URLSafe:
-		return base64.URLEncoding
-	case s.Unpadded:
-		return base64.RawStdEncoding
+	alphabet := base64.StdEncoding
+	if spelling.URLSafe {
+		alphabet = base64.URLEncoding
 	}
-	return base64.StdEncoding
-}
-
-type base64Line struct {
-	io.WriteCloser
-	under io.Closer
-}
-
-func (l base64Line) Close() error {
-	if err := l.WriteCloser.Close(); err != nil {
-		return err
+	if spelling.Unpadded {
+		alphabet = alphabet.WithPadding(base64.NoPadding)
 	}
-	return l.under.Close()
+	return &line{Writer: base64.NewEncoder(alphabet, w), out: w, end: end}
 }
 
-// literal writes bytes between an opening and a close.
+// line is an encoder of the standard library that writes to out.
+type line struct {
+	io.Writer
+	out io.Writer
+	end string
+}
+
+func (l *line) Close() error {
+	if encoder, ok := l.Writer.(io.Closer); ok {
+		if err := encoder.Close(); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(l.out, l.end)
+	return err
+}
+
+// literal writes bytes as source code spells them.
 type literal struct {
-	w                    io.Writer
-	open, between, close string
-	append               func(text []byte, b byte) []byte // nil for what is text already
-
-	started bool
+	out            io.Writer
+	appendByte     func(text []byte, b byte) []byte
+	separator, end string
+	// text is not yet written, and at first is what opens the literal.
 	text    []byte
+	started bool
 }
 
 func (l *literal) Write(p []byte) (int, error) {
-	if l.append == nil {
-		if !l.started {
-			l.started = true
-			if _, err := io.WriteString(l.w, l.open); err != nil {
-				return 0, err
-			}
-		}
-		return l.w.Write(p)
-	}
 	for i, b := range p {
-		before := l.between
-		if !l.started {
-			before, l.started = l.open, true
+		if l.started {
+			l.text = append(l.text, l.separator...)
 		}
-		l.text = l.append(append(l.text, before...), b)
+		l.text, l.started = l.appendByte(l.text, b), true
 		if len(l.text) >= bufferSize || i == len(p)-1 {
-			if _, err := l.w.Write(l.text); err != nil {
+			if _, err := l.out.Write(l.text); err != nil {
 				return 0, err
 			}
 			l.text = l.text[:0]
@@ -93,63 +73,22 @@ func (l *literal) Write(p []byte) (int, error) {
 }
 
 func (l *literal) Close() error {
-	rest := l.close
-	if !l.started {
-		rest = l.open + rest
-	}
-	_, err := io.WriteString(l.w, rest)
+	_, err := l.out.Write(append(l.text, l.end...))
 	return err
 }
 
-func appendHex(text []byte, b byte, s *form.Spelling) []byte {
-	digits := "0123456789abcdef"
-	if s.Upper {
-		digits = "0123456789ABCDEF"
-	}
-	text = append(text, s.Prefix...)
-	if b > 0xf || !s.Short {
-		text = append(text, digits[b>>4])
-	}
-	return append(text, digits[b&0xf])
-}
+func appendDecimal(text []byte, b byte) []byte { return strconv.AppendUint(text, uint64(b), 10) }
 
-func appendNumber(text []byte, b byte, s *form.Spelling) []byte {
-	if s.Signed && int8(b) < 0 {
-		text, b = append(text, '-'), -b
-	}
-	if s.Prefix != "" {
-		return appendHex(text, b, s)
-	}
-	return strconv.AppendUint(text, uint64(b), 10)
-}
-
-// escaper writes the inside of a string literal. Unless that is surely Python's, it uses only what
-// C, Go and Python read alike: in C, \x takes any number of digits, and question marks may form a trigraph.
-type escaper struct {
-	form.Spelling
-	started, afterHex bool
-}
-
-func (e *escaper) append(text []byte, b byte) []byte {
-	isPython := strings.HasSuffix(e.Open, "'") || strings.HasSuffix(e.Open, `b"`)
-	misreadInC := b == '?' || e.afterHex && strings.IndexByte("0123456789abcdefABCDEF", b) >= 0
-	isBare := e.Open == ""
-	indents := isBare && !e.started && b == ' '
-	e.started, e.afterHex = true, false
+// appendEscaped uses only what C, Go and Python read alike. In C, \x takes any
+// number of digits, and question marks may form a trigraph.
+func appendEscaped(text []byte, b byte) []byte {
 	switch {
 	case b == '\n':
 		return append(text, `\n`...)
-	case b == '\t' && e.Prefix != "":
-		return append(text, `\t`...)
-	case b == '\r' && e.Prefix != "":
-		return append(text, `\r`...)
-	case b == '\\' || (b == '"' || b == '\'') && (isBare || e.Close[0] == b):
+	case b == '\\' || b == '"':
 		return append(text, '\\', b)
-	case b >= ' ' && b <= '~' && !indents && (isPython || !misreadInC):
+	case b >= ' ' && b <= '~' && b != '?':
 		return append(text, b)
-	case e.Prefix != "":
-		e.afterHex = true
-		return appendHex(text, b, &e.Spelling)
 	}
 	return append(text, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
 }

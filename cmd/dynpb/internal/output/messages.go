@@ -75,12 +75,21 @@ func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 		if err == nil && w.converts && !bytes.HasSuffix(rec.Text, newline) {
 			_, err = out.Write(newline)
 		}
-	case rec.Kind == input.Tombstone:
+	case rec.Kind == input.Tombstone && w.converts:
 		w.con.WarnOncef("%s: null values, which delete a key in Kafka, have no place in this output and are left out", rec.Source.Name)
+	case w.converts:
+	case rec.Kind == input.Tombstone:
+		return errNoPlace(rec, "null values, which delete a key in Kafka,")
 	case rec.Kind == input.Message:
-		w.con.WarnOncef("%s: records of another type have no place in this output and are left out", rec.Source.Name)
+		return errNoPlace(rec, "records of another type")
+	case rec.Kind == input.Trailers && rec.Status != nil:
+		return errNoPlace(rec, "calls that have failed")
 	}
 	return err
+}
+
+func errNoPlace(rec *input.Record, what string) error {
+	return fmt.Errorf("%s: %s have no place in this output, and an edit drops nothing\n  Keep the input's form, or leave them out with dynpb convert first", rec.Source.Name, what)
 }
 
 // putLine writes a value on a line, with the compression and the line end that it had.
@@ -95,7 +104,7 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 			return err
 		}
 		if keepsSpelling {
-			spelling = spelling.Like(w.to.Encoding, old.Text)
+			spelling = spelling.Like(old.Text)
 		}
 	}
 	end := "\n"
@@ -106,7 +115,7 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 	if err := w.put(&payload, item); err != nil {
 		return err
 	}
-	if payload.Len() == 0 && old.LineCompression == "" && (spelling.Close == "" || w.to.Encoding == form.Hex) {
+	if payload.Len() == 0 && old.LineCompression == "" {
 		_, err := io.WriteString(out, form.EmptyLine(w.to.Encoding)+end)
 		return err
 	}
@@ -144,12 +153,14 @@ var newline = []byte{'\n'}
 // putAnew writes the frame anew, and the message too unless verbatim.
 func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) error {
 	from := item.From
-	if w.framesLike(from) && !w.dropsHeaders() && from.Prefix > 0 {
+	keepsPrefix := w.framesLike(from) && !w.dropsHeaders() && from.Prefix > 0
+	if keepsPrefix {
 		if _, err := out.Write(from.Frame[:from.Prefix]); err != nil {
 			return err
 		}
 	}
 	switch unframed := w.to.Framing == form.Unframed || w.to.Framing == record.Lines; {
+	case keepsPrefix && from.Envelope != nil:
 	case unframed && verbatim:
 		_, err := out.Write(from.Data)
 		return err
@@ -160,6 +171,10 @@ func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) error {
 	}
 	data, err := item.Message.Encode(w.to.Format, item.Options...)
 	if err != nil {
+		return err
+	}
+	if keepsPrefix && from.Envelope != nil {
+		_, err = out.Write(from.Envelope.Around(data))
 		return err
 	}
 	return w.putFrame(out, item, data)

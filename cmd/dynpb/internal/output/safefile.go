@@ -1,11 +1,9 @@
 package output
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,9 +24,8 @@ type safeFile struct {
 
 	// source is the file as it was read, if the new content is made from it.
 	source fs.FileInfo
-	// backUp asks Commit to keep the old content, and backup is where it then is.
-	backUp bool
-	backup string
+	// withheld are the permissions that a new file does not get.
+	withheld fs.FileMode
 	// ownerLost is whether Commit could not give the file its old owner and group.
 	ownerLost bool
 }
@@ -36,8 +33,8 @@ type safeFile struct {
 // createFile starts to replace or create the named file, following symbolic links.
 // A device or a named pipe cannot be replaced, and is written directly. So is a
 // file that is named by its open descriptor, such as /dev/stderr.
-func createFile(name string) (*safeFile, error) {
-	f := &safeFile{name: name}
+func createFile(name string, withheld fs.FileMode) (*safeFile, error) {
+	f := &safeFile{name: name, withheld: withheld}
 	old, err := os.Stat(name)
 	switch {
 	case err == nil && old.IsDir():
@@ -46,6 +43,8 @@ func createFile(name string) (*safeFile, error) {
 		f.file, err = os.OpenFile(name, os.O_WRONLY, 0)
 	case err == nil && descriptorName.MatchString(name):
 		f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	case err == nil && old.Mode().Perm()&0o222 == 0:
+		err = errReadOnly
 	case err == nil || errors.Is(err, fs.ErrNotExist):
 		f.old = old
 		err = f.createBeside()
@@ -71,9 +70,9 @@ func (f *safeFile) createBeside() (err error) {
 	if err != nil {
 		return err
 	}
-	// A new file gets what the umask allows. A copy of an old one may be
+	// A new file gets what the umask and the inputs allow. A copy of an old one may be
 	// private, so it is private until it has the old one's owner and mode.
-	mode := fs.FileMode(0o666)
+	mode := 0o666 &^ f.withheld
 	if f.old != nil {
 		mode = 0o600
 	}
@@ -120,6 +119,8 @@ func (f *safeFile) Commit() error {
 	var err error
 	if f.old != nil {
 		err = f.keepAccess(f.file)
+	} else if f.Hidden() {
+		err = f.withhold()
 	}
 	if err == nil && f.target != "" {
 		err = f.file.Sync()
@@ -141,9 +142,25 @@ func (f *safeFile) Commit() error {
 	return nil
 }
 
+// withhold takes from a new file the permissions that have come to be withheld since it was created.
+func (f *safeFile) withhold() error {
+	info, err := f.file.Stat()
+	if err == nil && info.Mode()&f.withheld != 0 {
+		err = f.file.Chmod(info.Mode() &^ f.withheld)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
 // keepAccess lets the same people use file as could use the old one.
 func (f *safeFile) keepAccess(file *os.File) error {
-	f.ownerLost = !keepOwner(file, f.old)
+	ownerKept, groupKept := keepOwner(file, f.old)
+	if mode := f.old.Mode(); !groupKept && mode>>3&0o7 != mode&0o7 {
+		return errGroup
+	}
+	f.ownerLost = !ownerKept || !groupKept
 	err := keepAttributes(file, f.target)
 	if err == nil {
 		err = file.Chmod(f.old.Mode())
@@ -155,7 +172,11 @@ func (f *safeFile) keepAccess(file *os.File) error {
 	return err
 }
 
-var errChanged = errors.New("another program has changed it since it was read")
+var (
+	errChanged  = errors.New("another program has changed it since it was read")
+	errReadOnly = errors.New("it is read-only")
+	errGroup    = errors.New("you may not give a new file its group, so other people would get access to it")
+)
 
 // replace renames the new content over the target. The lock makes one step of the
 // check and the rename, so that of two runs that read the same content, one fails.
@@ -167,50 +188,7 @@ func (f *safeFile) replace() error {
 			return errChanged
 		}
 	}
-	if f.backUp && f.old != nil {
-		if err := f.makeBackup(); err != nil {
-			return fmt.Errorf("its old content cannot be kept: %s", err.Error())
-		}
-	}
-	err := pending.rename(f.file, f.target)
-	if err != nil && f.backup != "" {
-		_ = os.Remove(f.backup) // the file itself is still there
-	}
-	return err
-}
-
-// makeBackup keeps the old file as NAME.bak, or else NAME.bak.2 and so on.
-func (f *safeFile) makeBackup() error {
-	for n, name := 2, f.target+".bak"; ; n, name = n+1, fmt.Sprintf("%s.bak.%d", f.target, n) {
-		err := os.Link(f.target, name)
-		if err != nil && !errors.Is(err, fs.ErrExist) { // not every file system has links
-			err = f.copyTo(name)
-		}
-		if err == nil {
-			f.backup = name
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-}
-
-func (f *safeFile) copyTo(name string) error {
-	old, err := os.Open(f.target)
-	if err != nil {
-		return err
-	}
-	defer old.Close() //nolint:errcheck // it is only read
-	backup, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(backup, old)
-	err = cmp.Or(err, f.keepAccess(backup), backup.Sync(), backup.Close())
-	if err != nil {
-		destroy(backup)
-	}
-	return err
+	return pending.rename(f.file, f.target)
 }
 
 // Discard drops the new content. After Commit it does nothing.
@@ -245,6 +223,8 @@ func (f *safeFile) fail(err error) error {
 	switch {
 	case errors.Is(err, errChanged):
 		advice = "\n  The file is as that program left it. Run the command again."
+	case errors.Is(err, errReadOnly):
+		advice = "\n  Allow it with chmod u+w, or write to another file with -o."
 	case f.file == nil && errors.Is(err, fs.ErrNotExist):
 		advice = "\n  Its folder does not exist."
 	case f.file == nil && f.old != nil:

@@ -22,7 +22,7 @@ func must(t *testing.T, errs ...error) {
 
 func start(t *testing.T, name string) *safeFile {
 	t.Helper()
-	f, err := createFile(name)
+	f, err := createFile(name, 0)
 	must(t, err)
 	_, err = io.WriteString(f, "new")
 	must(t, err)
@@ -58,7 +58,7 @@ func TestModes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	defer syscall.Umask(syscall.Umask(0o027))
 	must(t, start(t, "file").Commit())
-	for _, mode := range []fs.FileMode{0o640, 0o600, 0o777, 0o444} {
+	for _, mode := range []fs.FileMode{0o640, 0o600, 0o777, 0o644} {
 		if mode != 0o640 { // as the umask has made it
 			must(t, os.Chmod("file", mode), start(t, "file").Commit())
 		}
@@ -80,7 +80,7 @@ func TestLinksAreFollowed(t *testing.T) {
 		expect(t, "short/second", "old", 2)
 	}
 	must(t, os.Symlink("loop", "loop"))
-	if _, err := createFile("loop"); err == nil {
+	if _, err := createFile("loop", 0); err == nil {
 		t.Error("a loop of links was accepted")
 	}
 }
@@ -106,19 +106,6 @@ func TestAFailedRenameLeavesNothing(t *testing.T) {
 	err := f.Commit()
 	if all, _ := os.ReadDir("."); err == nil || strings.Contains(err.Error(), ".tmp") || len(all) != 1 {
 		t.Errorf("got %v, and the folder holds %v", err, all)
-	}
-}
-
-func TestABackupReplacesNothing(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for i, backup := range []string{"file.bak", "file.bak.2", "file.bak.3"} {
-		must(t, os.WriteFile("file", []byte(backup), 0o666))
-		f := start(t, "file")
-		f.backUp = true
-		must(t, f.Commit())
-		expect(t, "file", "new", i+2)
-		expect(t, backup, backup, i+2)
-		expect(t, "file.bak", "file.bak", i+2)
 	}
 }
 

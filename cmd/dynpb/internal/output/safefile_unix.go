@@ -14,20 +14,20 @@ import (
 )
 
 // keepOwner gives file the owner of old, or failing that its group, and reports
-// whether it has both.
-func keepOwner(file *os.File, old fs.FileInfo) bool {
+// which of the two it has.
+func keepOwner(file *os.File, old fs.FileInfo) (owner, group bool) {
 	stat, ok := old.Sys().(*syscall.Stat_t)
 	if !ok || file.Chown(int(stat.Uid), int(stat.Gid)) == nil {
-		return true
+		return true, true
 	}
 	_ = file.Chown(-1, int(stat.Gid))
 	// A file system with no owners refuses even the ones that a file has.
 	info, err := file.Stat()
 	if err != nil {
-		return false
+		return false, false
 	}
 	now, ok := info.Sys().(*syscall.Stat_t)
-	return ok && now.Uid == stat.Uid && now.Gid == stat.Gid
+	return ok && now.Uid == stat.Uid, ok && now.Gid == stat.Gid
 }
 
 // lock keeps other runs from replacing the named file until unlock is called. A

@@ -11,7 +11,7 @@ import (
 )
 
 // keepOwner does nothing: on Windows, the access list decides.
-func keepOwner(*os.File, fs.FileInfo) bool { return true }
+func keepOwner(*os.File, fs.FileInfo) (owner, group bool) { return true, true }
 
 // keepAttributes gives file the access list of the file named old.
 func keepAttributes(file *os.File, old string) error {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -35,11 +36,11 @@ type Stream struct {
 
 // Stdout opens standard output for lines of text.
 func Stdout(con *console.Console) *Stream {
-	s, _ := create(con, "", form.Form{Format: dynamic.Text}, form.Spelling{}) // only a file or binary can fail
+	s, _ := create(con, "", form.Form{Format: dynamic.Text}, form.Spelling{}, 0) // only a file or binary can fail
 	return s
 }
 
-func create(con *console.Console, name string, to form.Form, spelling form.Spelling) (*Stream, error) {
+func create(con *console.Console, name string, to form.Form, spelling form.Spelling, withheld fs.FileMode) (*Stream, error) {
 	s := &Stream{con: con, live: true}
 	var w io.Writer
 	terminal := ""
@@ -49,7 +50,7 @@ func create(con *console.Console, name string, to form.Form, spelling form.Spell
 			terminal = "standard output"
 		}
 	} else {
-		file, err := createFile(name)
+		file, err := createFile(name, withheld)
 		if err != nil {
 			return nil, err
 		}
@@ -149,6 +150,9 @@ func (s *Stream) Measure() {
 // Commit ends the output, and puts a file in its place.
 func (s *Stream) Commit() error {
 	defer s.Discard()
+	if s.margins != nil && s.margins.TooLarge {
+		return errors.New("the input's skippable zstd frames are too large to keep\n  To go on without them, pipe it through zstd -dc")
+	}
 	err := s.buffer.Flush()
 	for _, layer := range s.layers {
 		if err == nil {
@@ -162,8 +166,8 @@ func (s *Stream) Commit() error {
 		err = s.commitFile()
 	}
 	s.done = err == nil
-	if s.done && s.margins != nil && s.margins.Dropped != "" {
-		s.con.Warnf("the input had %s, which the output lacks", s.margins.Dropped)
+	if s.done && s.margins != nil && s.margins.Indexed {
+		s.con.Warnf("the input had an index of its zstd frames, which the output lacks")
 	}
 	return err
 }
@@ -171,19 +175,11 @@ func (s *Stream) Commit() error {
 // commitFile puts the file in its place, and says what is unusual about that.
 func (s *Stream) commitFile() error {
 	f := s.file
-	readOnly := f.old != nil && f.old.Mode().Perm()&0o222 == 0
-	f.backUp = f.backUp || readOnly
 	if err := f.Commit(); err != nil {
 		return err
 	}
-	if readOnly {
-		s.con.Warnf("%s is read-only, and has been replaced", f.name)
-	}
 	if f.ownerLost {
 		s.con.Warnf("%s now belongs to you, since you may not give it its old owner and group", f.name)
-	}
-	if f.backup != "" {
-		s.con.Notef("the old file is kept as %s", f.backup)
 	}
 	return nil
 }

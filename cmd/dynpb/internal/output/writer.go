@@ -52,7 +52,7 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	if err := cmp.Or(w.checkTarget(), err); err != nil {
 		return err
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling)
+	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling, w.reader.Withheld())
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if w.Canonical {
 		w.reader.Console.Warn(canonicalIgnored)
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling)
+	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling, w.reader.Withheld())
 	return err
 }
 
@@ -144,13 +144,6 @@ func (w *Writer) checkTarget() error {
 // IsSerial reports whether Put is unsafe for concurrent use.
 func (w *Writer) IsSerial() bool { return w.holds }
 
-// KeepBackup has Finish keep the file that it replaces, as FILE.bak or the like.
-func (w *Writer) KeepBackup() {
-	if w.Stream != nil && w.file != nil {
-		w.file.backUp = true
-	}
-}
-
 // ForPeople reports whether one message of JSON is best indented: on a terminal,
 // or in a .json file.
 func (w *Writer) ForPeople() bool {
@@ -182,6 +175,9 @@ func (w *Writer) Finish(err error) error {
 		return errors.New("the input holds no message, and empty output would read as one")
 	case w.holds:
 		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
+	}
+	if w.file != nil {
+		w.file.withheld = w.reader.Withheld()
 	}
 	return w.Commit()
 }

@@ -61,6 +61,7 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 		feeds[i], sources, c.streams = f, append(sources, f.Source), c.streams || !f.Single
 	}
 	err = input.Guard(func() error { return c.compare(feeds) }, sources...)
+	err = cmp.Or(err, r.CheckTypeOccurred())
 	if err == nil && c.Stat && !c.Quiet {
 		err = c.stat.print(c.out, c.JSON, c.colour)
 	}
