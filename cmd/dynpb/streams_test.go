@@ -81,7 +81,7 @@ func TestKubernetesPrefix(t *testing.T) {
 	file := testenv.Corpus(t, "kubernetes", "data", "lease.pb")
 	// The prefix gives the type.
 	flags := []string{"-p", testenv.Corpus(t, "kubernetes", "api"), "-p", testenv.Corpus(t, "kubernetes", "apimachinery")}
-	const path = "raw.as(Lease).spec.leaseTransitions"
+	const path = "spec.leaseTransitions"
 	if got := dynpb(t, nil, append([]string{"get", path, file}, flags...)...); string(got) != "5\n" {
 		t.Errorf("got %q", got)
 	}

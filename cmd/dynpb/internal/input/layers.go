@@ -61,7 +61,11 @@ func (s *Source) decompress(compression form.Compression, content *bufio.Reader)
 	if compression == form.Zstd {
 		s.claimed = zstdContentSize(content)
 	}
-	return buffered(newDecompressor(compression, content, s.limit(), &s.Margins))
+	plain := newDecompressor(compression, content, s.limit(), &s.Margins)
+	if s.trial {
+		return buffered(&cutOff{Reader: plain})
+	}
+	return buffered(plain)
 }
 
 // compressionOfText finds what lies outside an encoding. No encoding starts like

@@ -38,6 +38,7 @@ func (s *Source) CheckOneReading(typ *dynamic.Type) error {
 }
 
 // mergesLines reports whether rec is all of an encoded input in which each of several lines is a whole message.
+// The last line is not looked at, since it is one if the others and the whole are.
 func (s *Source) mergesLines(rec *Record) bool {
 	if s.decoder == nil || len(s.decoder.lineStarts) < 2 || s.Framing != form.Unframed {
 		return false
@@ -46,8 +47,8 @@ func (s *Source) mergesLines(rec *Record) bool {
 		return codec != nil && codec.Starts(s.decoder.secondLine)
 	}
 	start := 0
-	for _, end := range append(s.decoder.lineStarts[1:], len(rec.Frame)) {
-		line := rec.Frame[start:end]
+	for _, end := range s.decoder.lineStarts[1:] {
+		line := rec.Frame[min(start, len(rec.Frame)):min(end, len(rec.Frame))]
 		if len(line) < rec.Prefix || !IsMessage(line[rec.Prefix:]) {
 			return false
 		}

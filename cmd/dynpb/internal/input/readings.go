@@ -62,6 +62,9 @@ func (s *Source) readings(typ *dynamic.Type) (all []*reading) {
 	sample, whole := s.sample()
 	named := form.EndingOf(s.Path)
 	for _, encoding := range encodingsToTry {
+		if encoding != "" && !s.mayBeSpeltIn(encoding, sample) {
+			continue
+		}
 		for _, compression := range compressionsToTry {
 			for _, framing := range framingsToTry {
 				options := Options{Compression: compression, MaxSize: trialSize, OpensEnvelope: s.options.OpensEnvelope}
@@ -99,7 +102,11 @@ func (s *Source) sample() (start []byte, whole bool) {
 // try reads a sample under the options. It returns nil if that fails, or may have succeeded by chance.
 func (s *Source) try(options Options, sample []byte, whole bool, typ *dynamic.Type) *reading {
 	trial := &Source{Name: s.Name, Path: s.Path, Live: true, options: options, trial: true}
-	if trial.begin(bytes.NewReader(sample)) != nil || !trial.isSpeltAsClaimed() {
+	raw := &cutOff{Reader: bytes.NewReader(sample)}
+	if !whole {
+		raw.size = trialSize - len(sample)
+	}
+	if trial.begin(raw) != nil {
 		return nil
 	}
 	r := &reading{Form: trial.Form, options: options}
@@ -108,8 +115,7 @@ func (s *Source) try(options Options, sample []byte, whole bool, typ *dynamic.Ty
 		return r
 	}
 	err := r.count(trial, typ)
-	sampleEnded := !whole && trial.raw.err != nil && !errors.Is(err, errMerged)
-	ranOut := sampleEnded || trial.HoldsOne() && errors.Is(err, record.ErrLimit)
+	ranOut := errors.Is(err, errTrialEnd) || trial.HoldsOne() && errors.Is(err, record.ErrLimit)
 	if ranOut && trial.HoldsOne() {
 		// Of a message that is too large to try, the start must do.
 		start := trial.head[min(trial.Skipped, len(trial.head)):]
@@ -136,6 +142,8 @@ func (r *reading) count(trial *Source, typ *dynamic.Type) error {
 		switch {
 		case err == io.EOF: //nolint:errorlint // io.EOF is never wrapped
 			return nil
+		case rec != nil && errors.Is(err, errTrialEnd) && trial.mergesLines(rec):
+			return errMerged
 		case err != nil:
 			return err
 		case rec.Kind != Message:
@@ -155,14 +163,33 @@ func (r *reading) count(trial *Source, typ *dynamic.Type) error {
 	return nil
 }
 
-// isSpeltAsClaimed rules out the encoding that takes any text: a string literal without quotes.
-func (s *Source) isSpeltAsClaimed() bool {
-	text := s.textHead
-	if s.ValuePerLine() {
-		text = s.head
+// mayBeSpeltIn spares most encodings their trials. A string literal without quotes would take any text.
+func (s *Source) mayBeSpeltIn(encoding form.Encoding, sample []byte) bool {
+	content := buffered(bytes.NewReader(sample))
+	trial := &Source{trial: true}
+	text := headAsText(peekBuffered(trial.decompress(trial.compressionOfText(content), content)))
+	if encoding == form.Escaped && (!bytes.ContainsRune(text, '\\') || formatOfText(text) != dynamic.Binary) {
+		return false
 	}
-	text = headAsText(text)
-	return s.Encoding != form.Escaped || bytes.ContainsRune(text, '\\') && isPrintable(text) && formatOfText(text) == dynamic.Binary
+	return isPrintable(text) && len(bytes.TrimSpace(text)) > 0
+}
+
+// errTrialEnd ends what a trial may read of a larger input.
+var errTrialEnd = errors.New("the trial has read enough")
+
+// cutOff reads at most trialSize bytes, and then fails with errTrialEnd.
+type cutOff struct {
+	io.Reader
+	size int
+}
+
+func (c *cutOff) Read(p []byte) (int, error) {
+	if c.size >= trialSize {
+		return 0, errTrialEnd
+	}
+	n, err := c.Reader.Read(p)
+	c.size += n
+	return n, err
 }
 
 var startsOfDocuments = sync.OnceValue(func() map[dynamic.Format]*regexp.Regexp {
