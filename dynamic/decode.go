@@ -19,7 +19,7 @@ import (
 //
 // Missing required fields are an error, unless [AllowPartial] is given.
 // [DiscardUnknown], [MaxDepth] and [MaxSize] apply too, as does [Salvage] to binary,
-// and [AllErrors], [KeepLayout], [SkipReserved], [Hex] and [AllowUnresolved] to documents.
+// and [AllErrors], [KeepLayout], [SkipReserved], [AllowRounding], [Hex] and [AllowUnresolved] to documents.
 func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))

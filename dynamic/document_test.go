@@ -256,9 +256,16 @@ func TestAnIntegerThatIsNoDoubleKeepsItsDigitsOrIsRefused(t *testing.T) {
 		if _, err := copied.Encode(format); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%v gives %v", format, err)
 		}
-		if _, err := copied.Encode(format, dynamic.DiscardUnknown()); err != nil {
+		if _, err := copied.Encode(format, dynamic.DiscardUnknown()); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%v with DiscardUnknown gives %v", format, err)
 		}
+	}
+	if _, err := m.Type().Decode(dynamic.JSON, []byte(document), dynamic.DiscardUnknown()); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("reading with DiscardUnknown gives %v", err)
+	}
+	rounded := must(m.Type().Decode(dynamic.JSON, []byte(document), dynamic.AllowRounding()))
+	if got := must(dynamic.Get[float64](rounded, id)); got != 1<<53 {
+		t.Errorf("AllowRounding gives %v", got)
 	}
 	if got, err := dynamic.Get[*structpb.Struct](m, "extra"); !errors.Is(err, dynamic.ErrValue) {
 		t.Errorf("generated code gets %v, %v", got, err)

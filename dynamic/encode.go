@@ -13,6 +13,11 @@ import (
 
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
+	if s.has(redact) || s.has(discardUnknown) && format != JSON {
+		if err := encoding.CheckNoDigits(v); err != nil {
+			return nil, concealed(v, err)
+		}
+	}
 	if s.has(redact) {
 		var err error
 		if v, err = redacted(v, s.has(discardUnknown)); err != nil {

@@ -75,7 +75,7 @@ func TestDecodeErrors(t *testing.T) {
 		{"Order", dynamic.JSON, `{"detail": {"@type": "x/shop.Gone"}}`, dynamic.ErrUnresolved, `line 1, column 22, at detail: the Any holds "x/shop.Gone", which the schema does not define. Load the file that does (see the DiscardUnknown option)`},
 		{"Order", dynamic.JSON, `{"sizes": [1`, io.ErrUnexpectedEOF, "line 1, column 13: the document ends too soon"},
 		{"Order", dynamic.JSON, `{"extra": {"a": [9007199254740992, 1234567890123456768, "9007199254740993"], "id": 9007199254740993}, "total": 9007199254740993}`, dynamic.ErrValue,
-			"line 1, column 84, at extra: a google.protobuf.Value holds a double, which would turn 9007199254740993 into 9007199254740992. Put it in quotes to keep it (see the DiscardUnknown option)"},
+			"line 1, column 84, at extra: a google.protobuf.Value holds a double, which would turn 9007199254740993 into 9007199254740992. Put it in quotes to keep it (see the AllowRounding option)"},
 		{"Box", dynamic.JSON, `{"id": 1, "size": 7}`, dynamic.ErrValue, "line 1, column 19, at size: 7 is not a value of the closed enum legacy.Size"},
 		{"Order", dynamic.JSON, `{"detail": {"@type": "x/legacy.Box", "size": 7}}`, dynamic.ErrValue, "line 1, column 46, at detail.as(legacy.Box).size: 7 is not a value of the closed enum legacy.Size"},
 		{"Order", dynamic.Text, "# {\nbuyer < naem: 'x' >", dynamic.ErrUnknownField, `line 2, column 9, at buyer: shop.Person has no field "naem". Did you mean "name"?`},

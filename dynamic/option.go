@@ -61,6 +61,7 @@ const (
 	allErrors
 	keepLayout
 	skipReserved
+	allowRounding
 	redact
 	quotes
 )
@@ -98,12 +99,16 @@ func Lend() Option { return Option{flag: lend} }
 // DiscardUnknown drops what the schema does not know: unknown and reserved names when
 // decoding JSON or text, and unknown fields otherwise. Binary that has any is
 // rewritten as under [Canonical]. In JSON input, an Any of an unknown type keeps
-// only its URL, and an integer in a Struct may be rounded to a double.
+// only its URL.
 func DiscardUnknown() Option { return Option{flag: discardUnknown} }
 
 // SkipReserved lets Decode drop a field of text whose name the type has reserved, as
 // protoc and the specification do. Other unknown names are still errors.
 func SkipReserved() Option { return Option{flag: skipReserved} }
+
+// AllowRounding lets Decode round an integer in a Struct or a google.protobuf.Value of JSON
+// to the nearest double, as protojson does. Otherwise one that would change is [ErrValue].
+func AllowRounding() Option { return Option{flag: allowRounding} }
 
 // MaxDepth sets how many levels of messages may lie below the decoded one, from
 // 0 to 10,000. The default is 100. A map's entry and the payload of an Any or
@@ -186,7 +191,8 @@ func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 func (s *settings) reading() encoding.ReadOptions {
 	return encoding.ReadOptions{
 		DiscardUnknown: s.has(discardUnknown), AllowUnresolved: s.has(allowUnresolved),
-		SkipReserved: s.has(skipReserved), KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
+		SkipReserved: s.has(skipReserved), AllowRounding: s.has(allowRounding),
+		KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
 	}
 }
 

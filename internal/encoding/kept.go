@@ -157,16 +157,31 @@ func CheckNoneKept(v *tree.Value) error {
 	if !anyKept.Load() {
 		return nil
 	}
-	return findKept(*v)
+	return findKept(*v, keptLabel)
+}
+
+// CheckNoDigits is CheckNoneKept for an output that leaves out unknown fields, and so would round kept digits.
+func CheckNoDigits(v *tree.Value) error {
+	if !anyKept.Load() {
+		return nil
+	}
+	return findKept(*v, digitsLabel)
 }
 
 // findKept takes a copy, so that only this path moves the value to the heap.
-func findKept(v tree.Value) error {
-	if !bytes.Contains(v.Bytes(), []byte(keptLabel)) {
+func findKept(v tree.Value, label string) error {
+	if v.Shape == tree.Whole && v.Field.Message != nil {
+		for step, item := range v.Items {
+			if err := findKept(item, label); err != nil {
+				return errs.PrependPath(err, step.String())
+			}
+		}
+	}
+	if !v.IsMessage() || !bytes.Contains(v.Bytes(), []byte(label)) {
 		return nil
 	}
 	for found := range v.Audit {
-		if err := KeptError(found.Table, found.Unknown); err != nil {
+		if err := KeptError(found.Table, found.Unknown); err != nil && bytes.Contains(found.Unknown, []byte(label)) {
 			return errs.PrependPath(err, tree.PathOf(found.Steps))
 		}
 	}
@@ -177,7 +192,7 @@ func findKept(v tree.Value) error {
 func KeptError(t *wire.Table, b []byte) error {
 	for r := range wire.Records(b) {
 		if isDigits(t, b, r) {
-			return errs.New(errs.ErrValue, "a google.protobuf.Value has an integer that its double would change, which only JSON can hold").Lifted("DiscardUnknown")
+			return errs.New(errs.ErrValue, "a google.protobuf.Value has an integer that its double would change, which only JSON can hold. Put it in quotes to keep it")
 		}
 		if member := keptIn(t, b, r, memberLabel); member != nil {
 			// Only the name is quoted, since what the schema does not know may be secret.

@@ -6,8 +6,8 @@ const MaxSize = 256 << 20
 
 // ReadOptions are those of package dynamic, which documents them.
 type ReadOptions struct {
-	DiscardUnknown, SkipReserved, AllowUnresolved, KeepLayout, AllErrors bool
-	Hex                                                                  []string
+	DiscardUnknown, SkipReserved, AllowRounding, AllowUnresolved, KeepLayout, AllErrors bool
+	Hex                                                                                 []string
 	// KeepZeros gives a zero its record in a field without presence too, for a merge. It
 	// does not apply inside an Any, which a merge replaces whole.
 	KeepZeros bool

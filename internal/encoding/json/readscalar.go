@@ -229,6 +229,6 @@ func (r *reader) checkExact(m *encoding.Member, x float64, at int) {
 	default:
 		const maxShown = 200
 		r.Fail(at, errs.New(errs.ErrValue, "a google.protobuf.Value holds a double, which would turn %s into %s. Put it in quotes to keep it",
-			strs.Shorten(text, maxShown), strs.Shorten(printed, maxShown)).Lifted("DiscardUnknown"))
+			strs.Shorten(text, maxShown), strs.Shorten(printed, maxShown)).Lifted("AllowRounding"))
 	}
 }

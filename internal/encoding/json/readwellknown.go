@@ -131,7 +131,7 @@ func (r *reader) freeValue(names *encoding.Names) {
 		r.Pos += size
 		r.Number(&kinds[number], bits)
 		const exactDigits = 15
-		if size > exactDigits && !r.DiscardUnknown {
+		if size > exactDigits && !r.AllowRounding {
 			r.checkExact(&kinds[number], math.Float64frombits(bits), at)
 		}
 	}
