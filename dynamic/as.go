@@ -1,7 +1,7 @@
 package dynamic
 
 import (
-	"errors"
+	"cmp"
 	"math"
 	"reflect"
 
@@ -29,15 +29,16 @@ func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) 
 	}
 	root, p, err := locate(from, field)
 	if err != nil {
-		return out, from.failed(op, err)
+		return out, failedIn(from, op, err)
 	}
 	t := reflect.TypeFor[T]()
 	if p.Many() && holdsMatches(t, p) {
-		return getAll[T](op, from, field)
+		out, err = getAll[T](&root, p)
+		return out, failedIn(from, op, err)
 	}
 	v, err := p.Get(&root)
 	if err != nil {
-		return out, from.failed(op, err)
+		return out, failedIn(from, op, err)
 	}
 	out, err = as[T](&v)
 	if tellsPresence(t) {
@@ -46,40 +47,41 @@ func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) 
 		}
 	}
 	if err != nil {
-		return out, from.failed(op, errs.PrependPath(err, placeOf(from, p, field)))
+		return out, failedIn(from, op, errs.PrependPath(err, placeOf(&root, p)))
 	}
 	return out, nil
 }
 
-// placeOf returns the path to the one match of p, which is field.
-func placeOf(from MessageOrBuilder, p *path.Program, field any) string {
+// placeOf returns the path to the one match of p in the message v.
+func placeOf(v *tree.Value, p *path.Program) string {
+	place := p.String()
 	if p.Many() {
-		for match, err := range selectMatches(from, field) {
-			if err == nil {
-				return match.Path()
-			}
-		}
+		_ = p.Select(v, func(match *path.Match) bool { // it has just succeeded
+			place = match.Location.String()
+			return false
+		})
 	}
-	return p.String()
+	return place
 }
 
-// getAll returns the matches of field, as the slice T.
-func getAll[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
+// getAll returns the matches of p in the message v, as the slice T.
+func getAll[T any](v *tree.Value, p *path.Program) (out T, err error) {
 	t := reflect.TypeFor[T]()
 	all := reflect.MakeSlice(t, 0, 0)
-	for match, err := range selectMatches(from, field) {
-		if e, ok := errors.AsType[*Error](err); ok {
-			renamed := *e
-			renamed.Op = op
-			return out, &renamed
-		}
+	var misfit error
+	err = p.Select(v, func(match *path.Match) bool {
 		element := reflect.New(t.Elem()).Elem()
 		if match.IsSet() || !tellsPresence(t.Elem()) {
-			if err := assign(element, match.Value.open()); err != nil {
-				return out, from.failed(op, errs.PrependPath(err, match.Path()))
-			}
+			misfit = assign(element, &match.Value)
+		}
+		if misfit != nil {
+			misfit = errs.PrependPath(misfit, match.Location.String())
 		}
 		all = reflect.Append(all, element)
+		return misfit == nil
+	})
+	if err = cmp.Or(err, misfit); err != nil {
+		return out, err
 	}
 	return all.Interface().(T), nil
 }

@@ -1,7 +1,6 @@
 package dynamic
 
 import (
-	"errors"
 	"iter"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -26,68 +25,60 @@ import (
 // Goroutines may read a builder that nobody writes. While one writes to it, or to
 // its parent or a child, no other may use any of them.
 type Builder struct {
-	anchor *tree.Anchor
-	// err is the first error of the outermost builder and all below it.
-	err     *error
-	tracker *tracker
-	// link is for protoreflect: see proto.go.
-	link reflected.Link
-}
-
-func newBuilder(from *tree.Value) *Builder {
-	root := &struct {
-		Builder
-		draft tree.Anchor
-		first error
-	}{draft: tree.Draft(from)}
-	root.anchor, root.err = &root.draft, &root.first
-	return &root.Builder
+	node *tree.Node
+	// err is the error of a builder that has no mutable node. Any other's is in its draft.
+	err error
+	// outlives is set for a builder from protoreflect, which goes on when its message is removed.
+	outlives bool
 }
 
 // failedBuilder returns a builder that has only an error.
-func failedBuilder(err error) *Builder { return &Builder{err: &err} }
+func failedBuilder(err error) *Builder { return &Builder{err: err} }
 
-func (b *Builder) current() (tree.Value, error) {
-	if b == nil || b.anchor == nil || *b.err != nil {
-		return tree.Value{}, b.Err()
+// ready returns the builder's node and draft if they can be used just as they are, and otherwise nils.
+func (b *Builder) ready() (*tree.Node, *tree.Draft) {
+	if b != nil && b.node != nil {
+		if d := b.node.Ready(); d != nil {
+			return b.node, d
+		}
 	}
-	if b.link.IsView() {
-		return b.link.Value(), nil
-	}
-	return b.anchor.Value()
+	return nil, nil
 }
 
-// attach readies the builder for one write.
-func (b *Builder) attach() error {
-	if !b.link.IsView() {
-		return b.anchor.Err()
+func (b *Builder) current() (tree.Value, error) {
+	if err := b.usable(); err != nil {
+		return tree.Value{}, err
 	}
-	anchor, first, err := b.link.Attach()
-	if err == nil {
-		b.anchor, b.err = anchor, first
+	return reflected.Current(b.node)
+}
+
+// usable fails if a write has, or if the builder has lost its message.
+func (b *Builder) usable() error {
+	if err := b.Err(); err != nil {
+		return err
 	}
-	return err
+	if _, attached := b.node.Attached(); !attached && !b.outlives {
+		return errs.New(ErrDetached, "the builder's %s was cleared, replaced or removed. Ask its parent for a new builder", b.node.Table().Name())
+	}
+	return nil
 }
 
 func (b *Builder) failed(op string, err error) error {
-	if _, done := errors.AsType[*Error](err); done {
-		return err
+	if b == nil {
+		return failed(op, err)
 	}
-	// An error in the text of a path keeps that text as its Path.
-	if e, ok := errors.AsType[*errs.Error](err); ok && b != nil && b.anchor != nil && (e.Column == 0 || e.Line > 0) {
-		e.Path = errs.JoinPath(b.anchor.Path(), e.Path)
-		root := b.anchor.Root()
-		err = root.Table.Self.Conceal(err, root.Depth)
-	}
-	return failed(op, err)
+	return failedAt(b.node, op, err)
 }
 
 // Err returns the error of the first write that failed, or nil.
 func (b *Builder) Err() error {
-	if b == nil || b.err == nil {
+	switch {
+	case b == nil || b.node == nil && b.err == nil:
 		return failed("Builder", errNil("Builder"))
+	case b.node == nil || !b.node.IsMutable():
+		return b.err
 	}
-	return *b.err
+	return b.node.Draft().Err
 }
 
 // Build returns the message as it is now, which later writes do not change. It
@@ -100,10 +91,10 @@ func (b *Builder) Build() (*Message, error) { return b.build("Build", false) }
 func (b *Builder) BuildPartial() (*Message, error) { return b.build("BuildPartial", true) }
 
 func (b *Builder) build(op string, partial bool) (*Message, error) {
-	if err := b.Err(); err != nil {
-		return nil, err
-	}
 	v, err := b.current()
+	if err == nil {
+		v.Freeze()
+	}
 	if err == nil && !partial {
 		err = v.RequiredError()
 	}
@@ -111,8 +102,11 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 		return nil, b.failed(op, err)
 	}
 	v.Shrink()
-	m := messageOf(v)
-	m.origins, m.arrangement = b.origins(), b.anchor.Arrangement()
+	m, d := messageOf(v), b.node.Draft()
+	if b.node == d.Root() {
+		d.Learn()
+	}
+	m.origins, m.arrangement = b.origins(), d.Arrangement()
 	return m, nil
 }
 
@@ -122,22 +116,27 @@ func (b *Builder) Clone() *Builder {
 	v, err := b.current()
 	if err != nil {
 		clone := b.Type().NewBuilder()
-		*clone.err = b.failed("Clone", err)
+		clone.fail(b.failed("Clone", err))
 		return clone
 	}
 	v.Freeze()
-	clone := newBuilder(&v)
-	clone.tracker = newTracker(b.origins())
-	clone.anchor.Start = b.anchor.Arrangement()
-	return clone
+	return newBuilder(&v).resume(b.origins(), b.node.Draft().Arrangement())
 }
 
 // Type returns the type of the message.
 func (b *Builder) Type() *Type {
-	if b == nil || b.anchor == nil {
+	if b == nil || b.node == nil {
 		return nil
 	}
-	return typeOf(b.anchor.Table)
+	return typeOf(b.node.Table())
+}
+
+// Equal is [Message.Equal] of the two messages as they are now. A builder that has an error
+// equals only itself. go-cmp compares builders by it.
+func (b *Builder) Equal(other *Builder) bool {
+	x, _ := b.BuildPartial()
+	y, _ := other.BuildPartial()
+	return b == other || x != nil && x.Equal(y)
 }
 
 // String is [Message.String] of the message as it is now.

@@ -73,15 +73,15 @@ func (s *settings) own(t *wire.Table, data []byte) []byte {
 
 // decoded returns checked bytes as a message, unless they lack required fields.
 func decoded(t *wire.Table, data []byte, complete bool, s *settings) (*Message, error) {
-	v := tree.Root(t, data, s.top())
+	m := messageOf(tree.Root(t, data, s.top()))
 	if complete {
-		v.Complete()
+		m.value().Complete()
 	} else if !s.has(allowPartial) {
-		if e, missing := errors.AsType[*errs.Error](v.RequiredError()); missing {
+		if e, missing := errors.AsType[*errs.Error](m.value().RequiredError()); missing {
 			return nil, e.Lifted("AllowPartial")
 		}
 	}
-	return messageOf(v), nil
+	return m, nil
 }
 
 type documentReader func(*wire.Table, []byte, wire.Depth, encoding.ReadOptions) encoding.Result

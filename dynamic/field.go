@@ -52,46 +52,84 @@ func GetOr[T any](from MessageOrBuilder, field any, fallback T) (T, error) {
 	}
 	set, err := has(from, field)
 	if err != nil || !set {
-		return fallback, from.failed("GetOr", err)
+		return fallback, failedIn(from, "GetOr", err)
 	}
 	return get[T]("GetOr", from, field)
 }
 
-// peek is the shortcut for reading one place. It puts the value in v, unfrozen.
-func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
-	if m, ok := r.(*Message); ok && m.value() != nil {
-		*v = *m.value()
-	} else if current, err := r.current(); err == nil {
-		*v = current
-	} else {
-		return path.Undecided
+// numberedField returns the field of t that a descriptor or an int names, or nil.
+func numberedField(t *wire.Table, field any) *wire.Field {
+	if number, ok := field.(int); ok {
+		if f := t.Field(protoreflect.FieldNumber(number)); f != nil && int(f.Number) == number {
+			return f
+		}
+		return nil
 	}
-	return peekIn(v, field)
+	if desc, ok := descriptorOf(field); ok {
+		if f := t.Field(desc.Number()); f != nil && f.Desc == desc {
+			return f
+		}
+	}
+	return nil
 }
 
-func peekIn(v *tree.Value, field any) path.Peeked {
+// directScratch is room for the steps of most direct paths.
+type directScratch [4]tree.Step
+
+// steps returns those of field, if it is a direct path from h, whose type is t. Otherwise it
+// returns nil, and the field has to be resolved. The result must only be read.
+func (s *directScratch) steps(t *wire.Table, h holder, field any, use matchUse) []tree.Step {
+	var plain *wire.Field
 	switch f := field.(type) {
 	case string:
-		if p := path.Cached(v.Table(), f); p != nil {
-			return p.Peek(v)
+		if plain = t.Step(f); plain == nil {
+			p, _ := path.Compile(t, f, nil) // resolve reports the error
+			return p.Direct(t)
 		}
-	case Subscript:
-		if found := peekIn(v, f.field); found.Found() {
-			return f.key.Peek(v)
-		}
-	case Match:
 	case *Path:
-		if p, err := compile(v.Table(), field); err == nil {
-			return p.Peek(v)
+		return f.program().Direct(t)
+	case Subscript:
+		return f.key.Extend(s.own(s.steps(t, h, f.field, use)))
+	case Match:
+		if steps, fate := f.locate(h, use, s[:0]); fate == tree.Kept && path.IsDirect(t, steps) {
+			return steps
 		}
+		return nil
 	default:
-		if desc, ok := descriptorOf(field); ok {
-			if f := v.Table().Field(desc.Number()); f != nil && f.Desc == desc {
-				return path.PeekField(v, f)
-			}
-		}
+		plain = numberedField(t, field)
 	}
-	return path.Undecided
+	if plain == nil {
+		return nil
+	}
+	s[0] = tree.Step{Field: plain}
+	return s[:1]
+}
+
+// own returns steps in a form that may be changed.
+func (s *directScratch) own(steps []tree.Step) []tree.Step {
+	if len(steps) == 0 || &steps[0] == &s[0] {
+		return steps
+	}
+	return append(s[:0], steps...)
+}
+
+// forWrite is steps for a write to the node n, which may be nil.
+func (s *directScratch) forWrite(n *tree.Node, field any, use matchUse) []tree.Step {
+	if n == nil {
+		return nil
+	}
+	return s.steps(n.Table(), holder{node: n}, field, use)
+}
+
+// element returns the steps to an element of the list that steps lead to, or nil.
+func (s *directScratch) element(steps []tree.Step, index int) []tree.Step {
+	last := len(steps) - 1
+	if last < 0 || steps[last].Select != tree.Field || !steps[last].Field.IsList() || index > math.MaxInt32 {
+		return nil
+	}
+	steps = s.own(steps)
+	steps[last] = tree.ElementStep(steps[last].Field, index)
+	return steps
 }
 
 // descriptorOf returns field if it is a descriptor, which must not be kept.

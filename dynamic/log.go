@@ -37,7 +37,7 @@ func (v Value) LogValue() slog.Value {
 func (m Match) LogValue() slog.Value { return m.Value.LogValue() }
 
 func logOf(r MessageOrBuilder) slog.Value {
-	v, err := r.current()
+	v, err := currentOf(r)
 	if err != nil {
 		return slog.StringValue("<" + err.Error() + ">")
 	}

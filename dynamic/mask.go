@@ -24,8 +24,8 @@ import (
 //     and so is being created. If source lacks it, and the mask does not name it, it stays.
 //   - In a list that is replaced, an element that has changed counts as a new one.
 func (b *Builder) ApplyMask(source any, paths []string) *Builder {
-	return b.write("ApplyMask", func() error {
-		old, _ := b.current()
+	return b.write("ApplyMask", func(n *tree.Node) error {
+		old := n.Value()
 		m, err := mask.Parse(old.Table(), paths)
 		if err != nil {
 			return err
@@ -35,9 +35,7 @@ func (b *Builder) ApplyMask(source any, paths []string) *Builder {
 			return err
 		}
 		edits, err := m.Plan(&old, new(tree.Root(old.Table(), data, old.Depth)))
-		if len(edits) > 0 {
-			mask.Apply(b.anchor.Edit(), edits)
-		}
+		mask.Apply(n, edits)
 		return err
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -26,10 +25,6 @@ import (
 // does nothing.
 //
 // On a message other than the one that was searched, a match is its path from there.
-//
-// Only writes that name their fields are followed. After a list is replaced in another way, as
-// by a mask or through protoreflect, a match names whatever is then at its index. On a
-// builder that protoreflect has handed out for a nested message, Path does not follow.
 type Match struct {
 	// Value is what the place held when it was found.
 	Value Value
@@ -44,25 +39,34 @@ type Match struct {
 // [Builder.Select] runs, that is where the place is now. Once its element has been removed,
 // the path has an empty slice there, as in "node[3:3].name", and matches nothing.
 func (m Match) Path() string {
-	steps := m.place.Steps()
+	steps, gone := m.now()
+	if gone < 0 {
+		return tree.PathOf(steps)
+	}
+	list := steps[gone]
+	at := strconv.Itoa(list.Index())
+	text := errs.JoinPath(tree.PathOf(steps[:gone]), list.Field.Name+"["+at+":"+at+"]")
+	if list.As != nil {
+		text = errs.JoinPath(text, list.As.Self.Name)
+	}
+	return errs.JoinPath(text, tree.PathOf(steps[gone+1:]))
+}
+
+// now returns the steps of Path, and which of them is to an element that has been removed, or -1.
+func (m *Match) now() (steps []tree.Step, gone int) {
+	steps = m.place.Steps()
 	if f, ok := m.origin.(*tree.Follower); ok && f.IsLooping() {
 		if fate, gone := f.Now(steps); fate == tree.Removed {
-			list := steps[gone]
-			at := strconv.Itoa(list.Index())
-			text := errs.JoinPath(tree.PathOf(steps[:gone]), list.Field.Name+"["+at+":"+at+"]")
-			if list.As != nil {
-				text = errs.JoinPath(text, list.As.Self.Name)
-			}
-			return errs.JoinPath(text, tree.PathOf(steps[gone+1:]))
+			return steps, gone
 		}
 	}
-	return tree.PathOf(steps)
+	return steps, -1
 }
 
 // IsSet reports whether the place is set, as [Message.HasField] would. If it is not,
 // Value is its default.
 func (m Match) IsSet() bool {
-	return m.set && (m.Value.open().Shape == tree.Single || m.Value.Len() > 0)
+	return m.set && (m.Value.open().Shape == tree.Single || !m.Value.open().IsEmptyWhole())
 }
 
 func matchOf(match *path.Match, origin any) Match {
@@ -82,41 +86,47 @@ const (
 // errGone is the error forClearing, for a place that has gone.
 var errGone = errors.New("gone")
 
-// holder is the message in which a field is resolved: a builder's anchor, or else the
+// holder is the message in which a field is resolved: a builder's node, or else the
 // arrangement of a Message.
 type holder struct {
-	anchor      *tree.Anchor
+	node        *tree.Node
 	arrangement tree.Arrangement
 }
 
 // startsAlike reports whether the elements stood where the match has them when h was made, or else
 // the match is of h's own draft.
 func (m *Match) startsAlike(h holder) bool {
-	if h.anchor != nil {
-		h.arrangement = h.anchor.Root().Start
+	if h.node != nil {
+		h.arrangement = h.node.Draft().Start
 	}
 	switch origin := m.origin.(type) {
 	case *tree.Follower:
-		return origin.IsOf(h.anchor) || origin.Start == h.arrangement
+		return origin.IsOf(h.node) || origin.Start == h.arrangement
 	case *Message:
 		return origin.arrangement == h.arrangement
 	}
 	return true
 }
 
+// locate returns the steps to where the match is now in h, and what has become of it. It builds
+// them in scratch, if that has room.
+func (m *Match) locate(h holder, use matchUse, scratch []tree.Step) ([]tree.Step, tree.Fate) {
+	steps := m.place.StepsIn(scratch)
+	switch {
+	case !m.startsAlike(h) && tree.HasElements(steps):
+		return steps, tree.Lost
+	case h.node != nil && m.origin != nil:
+		return steps, h.node.Locate(m.origin, steps, use != forReading)
+	}
+	return steps, tree.Kept
+}
+
 // resolve returns the path to where the match is now, in h, which has the type t.
 func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, error) {
-	if !m.Value.IsValid() {
+	if m.origin == nil {
 		return nil, errs.New(ErrPath, "the field is a zero Match")
 	}
-	var scratch [6]tree.Step
-	steps := m.place.StepsIn(scratch[:])
-	fate := tree.Kept
-	if !m.startsAlike(h) && tree.HasElements(steps) {
-		fate = tree.Lost
-	} else if h.anchor != nil {
-		fate = h.anchor.Locate(m.origin, steps, use != forReading)
-	}
+	steps, fate := m.locate(h, use, nil)
 	var err error
 	switch {
 	case fate == tree.Kept:
@@ -131,19 +141,18 @@ func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, e
 	return nil, errs.PrependPath(err, m.place.String())
 }
 
-func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
-	return func(yield func(Match, error) bool) {
-		v, p, err := locate(r, field)
-		if err == nil {
-			err = p.Select(&v, func(match *path.Match) bool { return yield(matchOf(match, r), nil) })
-		}
-		if err != nil {
-			yield(Match{}, r.failed("Select", err))
-		}
+// selectMatches is Select for matches with the origin.
+func selectMatches(r MessageOrBuilder, field, origin any, yield func(Match, error) bool) {
+	v, p, err := locate(r, field)
+	if err == nil {
+		err = p.Select(&v, func(match *path.Match) bool { return yield(matchOf(match, origin), nil) })
+	}
+	if err != nil {
+		yield(Match{}, failedIn(r, "Select", err))
 	}
 }
 
-// Select is [Message.Select]. It finds all the matches before it yields the first, so the
+// Select is [Message.Select]. It yields the matches that the message has when the loop starts, so the
 // loop may write to the builder, and each [Match] follows its element as others come and go:
 //
 //	for match, err := range b.Select(`node[op_type == "Relu"]`) {
@@ -156,37 +165,13 @@ func selectMatches(r MessageOrBuilder, field any) iter.Seq2[Match, error] {
 // To give each match a value of its own, [Builder.Update] is quicker.
 func (b *Builder) Select(field any) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
-		var (
-			// The matches are kept in batches, so that none is copied as they grow.
-			batches [][]Match
-			matches []Match
-			failure error
-		)
-		for match, err := range selectMatches(b, field) {
-			if err != nil {
-				failure = err
-				break
-			}
-			if len(matches) == cap(matches) {
-				batches, matches = append(batches, matches), make([]Match, 0, min(2*len(matches)+2, 256))
-			}
-			matches = append(matches, match)
+		if err := b.usable(); err != nil {
+			yield(Match{}, b.failed("Select", err))
+			return
 		}
-		if len(matches) > 0 {
-			follower := b.anchor.Follow()
-			defer follower.Stop()
-			for _, batch := range append(batches, matches) {
-				for i := range batch {
-					batch[i].origin = follower
-					if !yield(batch[i], nil) {
-						return
-					}
-				}
-			}
-		}
-		if failure != nil {
-			yield(Match{}, failure)
-		}
+		follower := b.node.Follow()
+		defer follower.Stop()
+		selectMatches(b, field, follower, yield)
 	}
 }
 
@@ -218,34 +203,21 @@ const keep, remove = path.Keep, path.Remove
 // builder, but to write to it is an error. It is not called for a match of ".." that lies
 // inside one that it has replaced or removed.
 func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
-	return b.writeField("Update", field, forWriting, func(p *path.Program) error {
+	return b.writeField("Update", field, forWriting, func(n *tree.Node, p *path.Program) error {
 		if update == nil {
 			return errNil("function")
 		}
-		var writes []trackedWrite
-		origin := b.anchor.Mark()
-		err := p.Update(b.anchor, &converter, func(match *path.Match) (any, error) {
+		origin := n.Mark()
+		return p.Update(n, &converter, func(match *path.Match) (any, error) {
 			value, err := update(matchOf(match, origin))
 			if err != nil {
-				at := errs.JoinPath(b.anchor.Path(), match.Location.String())
+				at := errs.JoinPath(n.Path(), match.Location.String())
 				return nil, &Error{Op: "Update", Path: strings.TrimPrefix(at, "."), Offset: -1, Err: err}
 			}
-			outcome, _ := value.(Outcome)
-			switch {
-			case b.tracker == nil || outcome == Keep:
-			case outcome == Remove:
-				writes = append(writes, trackedWrite{match.Location, layout.Clear})
-			default:
-				writes = append(writes, trackedWrite{match.Location, layout.Set})
-			}
-			if outcome.verb != 0 {
+			if outcome, _ := value.(Outcome); outcome.verb != 0 {
 				return outcome.verb, nil
 			}
 			return value, nil
 		})
-		if err == nil && len(writes) > 0 {
-			b.trackAll(field, writes, nil)
-		}
-		return err
 	})
 }

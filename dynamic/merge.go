@@ -3,6 +3,7 @@ package dynamic
 import (
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/mask"
+	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // MergeFrom merges in a message, or anything else that [Builder.SetField] takes for this
@@ -13,13 +14,13 @@ import (
 // overwrites, though in a struct only behind a pointer, and a Timestamp or a Duration replaces
 // the old one. A message cannot tell a zero from no value, and merges as it does in Java.
 func (b *Builder) MergeFrom(message any) *Builder {
-	return b.write("MergeFrom", func() error {
-		old, _ := b.current()
+	return b.write("MergeFrom", func(n *tree.Node) error {
+		old := n.Value()
 		t := old.Table()
 		if converter.IsMessage(message) {
 			data, err := converter.Message(t, old.Depth, message)
 			if err == nil {
-				b.anchor.Edit().Merge(data)
+				n.Merge(data)
 			}
 			return err
 		}
@@ -28,8 +29,8 @@ func (b *Builder) MergeFrom(message any) *Builder {
 			return err
 		}
 		edits := mask.Overwritten(&old, spelt)
-		mask.Apply(b.anchor.Edit(), edits)
-		b.anchor.Edit().Merge(t.Regular(spelt, old.Depth))
+		mask.Apply(n, edits)
+		n.Merge(t.Regular(spelt, old.Depth))
 		return nil
 	})
 }

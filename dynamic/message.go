@@ -72,9 +72,7 @@ func (m *Message) ToBuilder() *Builder {
 	if m.value() == nil {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
-	b := newBuilder(m.value())
-	b.tracker, b.anchor.Start = newTracker(m.origins), m.arrangement
-	return b
+	return newBuilder(m.value()).resume(m.origins, m.arrangement)
 }
 
 // GetField returns the value at one place, or its default if it is unset. A
@@ -95,7 +93,12 @@ func (m *Message) Count(field any) (int, error) { return count(m, field) }
 
 // Select yields each place that field names: lists in order, maps by key, and
 // the matches of .. outermost first. An error is the last thing that it yields.
-func (m *Message) Select(field any) iter.Seq2[Match, error] { return selectMatches(m, field) }
+//
+// It passes over a field that has no value: one that is unset, unless it lacks presence or
+// declares a default. A value that the data has but the field cannot hold is [ErrUnknownField].
+func (m *Message) Select(field any) iter.Seq2[Match, error] {
+	return func(yield func(Match, error) bool) { selectMatches(m, field, m, yield) }
+}
 
 // Fields yields the fields and extensions that are set, by number.
 func (m *Message) Fields() iter.Seq2[protoreflect.FieldDescriptor, Value] { return fields(m) }

@@ -63,6 +63,8 @@ const (
 	skipReserved
 	allowRounding
 	redact
+	keepUnknown
+	keepOneofs
 	quotes
 )
 
@@ -78,6 +80,15 @@ func Salvage() Option { return Option{flag: salvage} }
 // as no match, where it would be [ErrNotFound]. Select then yields nothing, and a write
 // does nothing.
 func AllowMissing() Option { return Option{flag: allowMissing} }
+
+// KeepUnknown lets the ".." of a [Path] pass over what it cannot read, and leave it as it is. Otherwise
+// an Any of an unknown type is [ErrUnresolved], and in a write unknown fields are [ErrUnknownField].
+func KeepUnknown() Option { return Option{flag: keepUnknown} }
+
+// KeepOneofs makes a write through a [Path] to one place as careful as a write to many, for a path
+// that is applied to many messages. It does not match through a member of a oneof where another is
+// set, and it fails rather than discard a message by setting another member.
+func KeepOneofs() Option { return Option{flag: keepOneofs} }
 
 // AllErrors lets Decode go on past each fault in JSON or text that leaves the syntax
 // whole. Its error then joins an [*Error] for each, in the document's order, and comes

@@ -26,8 +26,8 @@ func (p *Path) program() *path.Program {
 // a key or a side of a comparison. An argument is a number, a bool, a string,
 // bytes, a time.Time or a time.Duration, and is never read as syntax.
 //
-// An [Option] among args stands for no ?. [AllowMissing] applies, and so does
-// [Hex], under which a filter compares those fields with strings of hex digits.
+// An [Option] among args stands for no ?. [AllowMissing], [KeepUnknown] and [KeepOneofs] apply,
+// and so does [Hex], under which a filter compares those fields with strings of hex digits.
 func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))
@@ -51,17 +51,17 @@ func dialectOf(args []any) (dialect path.Dialect, values []any) {
 		}
 	}
 	s := sumOptions(options)
-	return path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing)}, values
+	return path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing), KeepUnknown: s.has(keepUnknown), KeepOneofs: s.has(keepOneofs)}, values
 }
 
 // IsSingular reports whether the path names exactly one place, as one does that has
 // no [*], slice, filter or "..".
 func (p *Path) IsSingular() bool { return p != nil && !p.program().Many() }
 
-// Prototypes returns an unset value for each field or type that the path can match,
+// Defaults returns an unset value for each field or type that the path can match,
 // which tells what a match will be before there is a message. Only a path with ".."
 // has more than one.
-func (p *Path) Prototypes() []Value {
+func (p *Path) Defaults() []Value {
 	var values []Value
 	if p.String() != "" {
 		for v := range p.program().Results {

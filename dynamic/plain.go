@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -51,18 +50,11 @@ func (m *Message) AsMap() map[string]any {
 // messages and appends to lists. The keys are those of [Message.AsMap], or JSON
 // names. They are never read as paths, and so may come from a client.
 func (b *Builder) SetFields(fields map[string]any) *Builder {
-	return b.write("SetFields", func() error {
-		old, _ := b.current()
-		assignments, err := converter.Fields(old.Table(), old.Depth, fields)
-		var moves tree.Moves
+	return b.write("SetFields", func(n *tree.Node) error {
+		assignments, err := converter.Fields(n.Table(), n.Depth(), fields)
 		for _, a := range assignments {
-			if e := (tree.Edit{At: a.At}); e.Concerns() {
-				moves.Add(b.anchor, nil, &e)
-			}
-			b.track([]tree.Step{a.At}, layout.Set)
-			b.anchor.Edit().Set(a.At, a.Value)
+			n.Write(nil, &tree.Edit{At: a.At, Value: a.Value})
 		}
-		moves.Commit(b.anchor)
 		return err
 	})
 }

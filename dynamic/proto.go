@@ -1,13 +1,12 @@
 package dynamic
 
 import (
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // ProtoReflect makes the builder a [proto.Message], for grpc-go, protojson, cel-go
@@ -26,19 +25,27 @@ import (
 // limit. It becomes the builder's error, which [Builder.Err], proto.Marshal and the
 // functions of protojson return. A builder that has an error reads as an empty message.
 //
-// Set copies its value, except that one from NewField, NewElement or NewValue goes
-// on to stand for what was stored. A value that protoreflect has replaced or removed
-// keeps its content. After a write by the builder's own methods, a value that was
-// read before stands for whatever is then in its place.
+// Messages, lists and maps behave as those of dynamicpb do. Set and Append share the value that they
+// are given, and one that has been replaced or removed keeps its content. The sharing ends with
+// the next write by one of the builder's own methods, which copies the value in.
 func (b *Builder) ProtoReflect() protoreflect.Message {
-	d := reflected.Draft{Facade: facade{}, Builder: b}
-	if b != nil {
-		d.Anchor, d.Err, d.Link = b.anchor, b.err, &b.link
+	if b != nil && b.node != nil {
+		if _, attached := b.node.Attached(); attached || b.outlives {
+			return reflected.View(b.node)
+		}
 	}
-	if d.Err == nil {
-		d.Err = new(failed("ProtoReflect", errNoType()))
+	t, err := reflected.EmptyTable(), failed("ProtoReflect", errNoType())
+	switch {
+	case b == nil || b.node == nil && b.err == nil:
+	case b.node == nil:
+		err = b.err
+	default:
+		t, err = b.node.Table(), b.failed("ProtoReflect", b.usable())
 	}
-	return reflected.View(d)
+	// protoreflect has no way to return an error, so an empty message carries it.
+	carrier := newBuilder(new(tree.Root(t, nil, wire.Top)))
+	carrier.fail(err)
+	return reflected.View(carrier.node)
 }
 
 func errNoType() error {
@@ -52,15 +59,15 @@ func (*Builder) ProtoMessage() {}
 // Reset is [Builder.Clear] that also forgets the error of an outermost builder, so
 // that it can be used again. [proto.Unmarshal] begins with it.
 func (b *Builder) Reset() {
-	if b == nil || b.anchor == nil {
+	if b == nil || b.node == nil || !b.node.IsMutable() {
 		return
 	}
-	if *b.err != nil && !b.link.IsView() && b.anchor.Depth.Level == 0 {
-		*b.err = nil
+	if d := b.node.Draft(); b.node == d.Root() && b.node.Table() != reflected.EmptyTable() {
+		d.Err = nil
 	}
-	if m := b.ProtoReflect(); m.IsValid() {
-		b.track(nil, layout.Set)
-		reflected.Reset(m)
+	// An empty message keeps the lists that it has handed out, as generated code does.
+	if b.Err() == nil && !b.node.IsEmpty() {
+		b.node.Write(nil, &tree.Edit{})
 	}
 }
 
@@ -70,16 +77,5 @@ func (t *Type) MessageType() protoreflect.MessageType {
 	if t.table() == nil {
 		return nil
 	}
-	return reflected.MessageType(facade{}, t.table())
+	return reflected.MessageType((*draft)(nil), t.table())
 }
-
-// facade makes this package's types for package reflected.
-type facade struct{}
-
-func (facade) NewBuilder(v *tree.Value) proto.Message { return newBuilder(v) }
-
-func (facade) Builder(link reflected.Link, anchor *tree.Anchor, err *error) proto.Message {
-	return &Builder{anchor: anchor, err: err, link: link}
-}
-
-func (facade) Error(op string, err error) error { return failed(op, err) }

@@ -124,6 +124,9 @@ func TestSwappingAndReusingKeepValues(t *testing.T) {
 func TestInvalidInputIsAnError(t *testing.T) {
 	deep := strings.Repeat(`{"friend":`, 150) + "{}" + strings.Repeat("}", 150)
 	deepList := strings.Repeat(`{"id":1,"inner":[`, 150) + `{"id":1}` + strings.Repeat("]}", 150)
+	if err := protojson.Unmarshal([]byte(deep), typeNamed("Person").NewBuilder()); err != nil {
+		t.Errorf("what dynamicpb takes gives %v", err)
+	}
 	for _, c := range []struct {
 		typ, json string
 		want      error
@@ -134,7 +137,7 @@ func TestInvalidInputIsAnError(t *testing.T) {
 		{"Box", `{"id":1,"inner":[{"id":1,"size":7}]}`, dynamic.ErrValue},
 		{"Box", `{"inner":[{"id":1}]}`, dynamic.ErrRequired},
 	} {
-		b := typeNamed(c.typ).NewBuilder()
+		b := must(typeNamed(c.typ).Decode(dynamic.Binary, nil, dynamic.AllowPartial(), dynamic.MaxDepth(120))).ToBuilder()
 		if err := protojson.Unmarshal([]byte(c.json), b); !errors.Is(err, c.want) {
 			t.Errorf("%.40s gives %v, want %v", c.json, err, c.want)
 		}

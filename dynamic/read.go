@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // MessageOrBuilder is what [Get] reads from: a [*Message] or a [*Builder].
@@ -16,25 +17,81 @@ type MessageOrBuilder interface {
 	// current returns the message as it is now. What is read from it must be
 	// frozen before it is handed out.
 	current() (tree.Value, error)
-	// failed is the package's failed, with the path from the outermost message.
-	failed(op string, err error) error
 }
 
-// The functions below are the reads that messages and builders share.
+// The functions below are the reads that messages and builders share. They call no method of the
+// interface, since that would move a child builder to the heap.
+
+func currentOf(r MessageOrBuilder) (tree.Value, error) {
+	if b, ok := r.(*Builder); ok {
+		return b.current()
+	}
+	m, _ := r.(*Message)
+	return m.current()
+}
+
+func failedIn(r MessageOrBuilder, op string, err error) error {
+	if b, ok := r.(*Builder); ok {
+		return b.failed(op, err)
+	}
+	m, _ := r.(*Message)
+	return m.failed(op, err)
+}
+
+// holderOf is for a message or a builder that has content.
+func holderOf(r MessageOrBuilder) holder {
+	if b, ok := r.(*Builder); ok {
+		return holder{node: b.node}
+	}
+	return holder{arrangement: r.(*Message).arrangement}
+}
+
+// peek is the fast path for reading one place. It puts the value in v, unfrozen.
+func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
+	switch r := r.(type) {
+	case *Message:
+		if r.value() == nil {
+			return path.Undecided
+		}
+		*v = r.root
+	case *Builder:
+		n, _ := r.ready()
+		if n == nil {
+			return path.Undecided
+		}
+		*v = n.Value()
+	default:
+		return path.Undecided
+	}
+	var f *wire.Field
+	switch field := field.(type) {
+	case string:
+		if f = v.Table().Step(field); f == nil {
+			return path.Peek(v, path.Cached(v.Table(), field).Direct(v.Table()))
+		}
+	case *Path:
+		return path.Peek(v, field.program().Direct(v.Table()))
+	case Subscript, Match:
+		return peekAlong(v, holderOf(r), field)
+	default:
+		if f = numberedField(v.Table(), field); f == nil {
+			return path.Undecided
+		}
+	}
+	return path.PeekField(v, f)
+}
+
+func peekAlong(v *tree.Value, h holder, field any) path.Peeked {
+	var scratch directScratch
+	return path.Peek(v, scratch.steps(v.Table(), h, field, forReading))
+}
 
 func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
-	v, err := r.current()
+	v, err := currentOf(r)
 	if err != nil {
 		return v, nil, err
 	}
-	var h holder
-	switch r := r.(type) {
-	case *Builder:
-		h.anchor = r.anchor
-	case *Message:
-		h.arrangement = r.arrangement
-	}
-	p, err := resolve(v.Table(), h, field, forReading)
+	p, err := resolve(v.Table(), holderOf(r), field, forReading)
 	if err != nil {
 		p, err = resolveAfterFetching(v, field, err)
 	}
@@ -51,7 +108,7 @@ func getField(r MessageOrBuilder, field any) (Value, error) {
 		v, err = p.Get(&root)
 	}
 	if err != nil {
-		return Value{}, r.failed("GetField", err)
+		return Value{}, failedIn(r, "GetField", err)
 	}
 	return valueOf(v), nil
 }
@@ -59,7 +116,7 @@ func getField(r MessageOrBuilder, field any) (Value, error) {
 func has(r MessageOrBuilder, field any) (bool, error) {
 	var v tree.Value
 	if found := peek(r, field, &v); found != path.Undecided {
-		return found == path.Set && (v.Shape == tree.Single || v.Len() > 0), nil
+		return found == path.Set && (v.Shape == tree.Single || !v.IsEmptyWhole()), nil
 	}
 	root, p, err := locate(r, field)
 	if err != nil {
@@ -71,34 +128,40 @@ func has(r MessageOrBuilder, field any) (bool, error) {
 func hasField(r MessageOrBuilder, field any) (bool, error) {
 	set, err := has(r, field)
 	if err != nil {
-		return false, r.failed("HasField", err)
+		return false, failedIn(r, "HasField", err)
 	}
 	return set, nil
 }
 
 func length(r MessageOrBuilder, field any) (n int, err error) {
+	var peeked tree.Value
+	if peek(r, field, &peeked).Found() {
+		if n, ok := peeked.Length(); ok {
+			return n, nil
+		}
+	}
 	v, p, err := locate(r, field)
 	if err == nil {
 		n, err = p.Len(&v)
 	}
-	return n, r.failed("Len", err)
+	return n, failedIn(r, "Len", err)
 }
 
 func count(r MessageOrBuilder, field any) (int, error) {
 	v, p, err := locate(r, field)
 	if err != nil {
-		return 0, r.failed("Count", err)
+		return 0, failedIn(r, "Count", err)
 	}
 	n, err := p.Count(&v)
 	if err != nil {
-		return 0, r.failed("Count", err)
+		return 0, failedIn(r, "Count", err)
 	}
 	return n, nil
 }
 
 func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 	return func(yield func(protoreflect.FieldDescriptor, Value) bool) {
-		if v, err := r.current(); err == nil {
+		if v, err := currentOf(r); err == nil {
 			v.Freeze()
 			v.Fields(func(value tree.Value) bool { return yield(value.Field.Desc, valueOf(value)) })
 		}
@@ -106,13 +169,13 @@ func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 }
 
 func whichOneof(r MessageOrBuilder, name string) (protoreflect.FieldDescriptor, error) {
-	v, err := r.current()
+	v, err := currentOf(r)
 	if err != nil {
-		return nil, r.failed("WhichOneof", err)
+		return nil, failedIn(r, "WhichOneof", err)
 	}
 	o, err := v.Table().Oneof(name)
 	if err != nil {
-		return nil, r.failed("WhichOneof", err)
+		return nil, failedIn(r, "WhichOneof", err)
 	}
 	if f := v.WhichOneof(o); f != nil {
 		return f.Desc, nil
@@ -121,7 +184,7 @@ func whichOneof(r MessageOrBuilder, name string) (protoreflect.FieldDescriptor, 
 }
 
 func unknownFields(r MessageOrBuilder) []byte {
-	v, err := r.current()
+	v, err := currentOf(r)
 	if err != nil {
 		return nil
 	}
@@ -129,7 +192,7 @@ func unknownFields(r MessageOrBuilder) []byte {
 }
 
 func missingRequired(r MessageOrBuilder) []string {
-	v, err := r.current()
+	v, err := currentOf(r)
 	if err != nil || !v.Table().HasRequired {
 		return nil
 	}

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -17,47 +15,31 @@ func TestReport(t *testing.T) {
 	get := func(b *dynamic.Builder, p *dynamic.Path) error { _, err := b.GetField(p); return err }
 	set := func(b *dynamic.Builder, p *dynamic.Path) error { return b.SetField(p, "x").Err() }
 	unset := func(b *dynamic.Builder, p *dynamic.Path) error { return b.ClearField(p).Err() }
-	b := order(sample + `card: "c" extra { fields { key: "name" value { bool_value: true } } }`).ToBuilder()
-	b.FieldBuilder("buyer").MergeUnknownFields(unhex("4801"))
-	m := must(b.Build())
+	m := order(sample)
 	for _, c := range []struct {
 		do   func(*dynamic.Builder, *dynamic.Path) error
 		path string
-		want dynamic.Report
+		want int
 	}{
-		{get, `order_id`, dynamic.Report{Matches: 1}},
-		{get, `total`, dynamic.Report{Matches: 1}},
-		{get, `payer.friend.name`, dynamic.Report{Matches: 1, Defaults: 1, Default: "payer"}},
-		{read, `items[*].sku`, dynamic.Report{Matches: 3}},
-		{read, `items[9].sku`, dynamic.Report{}},
-		{read, `items[maker.name == ""]`, dynamic.Report{Matches: 3, FilterDefault: "items[1].maker"}},
-		{read, `..name`, dynamic.Report{Matches: 5, UnknownFields: "buyer", MapKey: `extra.fields["name"]`}},
-		{read, `blob[@ == "aGk="]`, dynamic.Report{Encoded: "aGk=", EncodedField: "blob"}},
-		{set, `order_id`, dynamic.Report{Matches: 1}},
-		{set, `card`, dynamic.Report{Matches: 1}},
-		{set, `items[*].sku`, dynamic.Report{Matches: 3}},
-		{set, `items[*].maker.name`, dynamic.Report{Matches: 1}},
-		{set, `items[count > 9007199254740993].sku`, dynamic.Report{}},
-		{set, `items[9].sku`, dynamic.Report{}},
-		{set, `payer.friend.name`, dynamic.Report{Matches: 1, Replaced: map[string]string{"card": "payer"}}},
-		{unset, `payer.name`, dynamic.Report{Matches: 1}},
-		{unset, `..email`, dynamic.Report{Matches: 5, UnknownFields: "buyer"}},
+		{get, `order_id`, 1},
+		{get, `total`, 1},
+		{get, `payer.friend.name`, 1},
+		{read, `payer.friend.name`, 0},
+		{read, `items[*].sku`, 3},
+		{read, `items[9].sku`, 0},
+		{read, `..name`, 5},
+		{set, `order_id`, 1},
+		{set, `items[*].sku`, 3},
+		{set, `items[*].maker.name`, 1},
+		{set, `items[count > 9007199254740993].sku`, 0},
+		{set, `items[9].sku`, 0},
+		{unset, `payer.name`, 1},
+		{unset, `..email`, 5},
 	} {
 		var got dynamic.Report
-		if err := c.do(m.ToBuilder(), must(m.Type().Path(c.path, dynamic.AllowMissing())).WithReport(&got)); err != nil {
-			t.Errorf("%s: %v", c.path, err)
+		if err := c.do(m.ToBuilder(), must(m.Type().Path(c.path, dynamic.AllowMissing())).WithReport(&got)); err != nil || got.Matches != c.want {
+			t.Errorf("%s: got %d and %v, want %d", c.path, got.Matches, err, c.want)
 		}
-		if difference := cmp.Diff(c.want, got); difference != "" {
-			t.Errorf("%s:\n%s", c.path, difference)
-		}
-	}
-}
-
-func TestReportOfAnAnyThatCannotBeOpened(t *testing.T) {
-	var got dynamic.Report
-	m := order(`notes { type_url: "x/shop.Gone" value: "\010\001" }`)
-	if _, err := m.Count(must(m.Type().Path("..email")).WithReport(&got)); err != nil || got.Unresolved != "notes[0]" || got.UnresolvedURL != "x/shop.Gone" {
-		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

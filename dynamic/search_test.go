@@ -70,9 +70,9 @@ func TestClearingByOptionLeavesNoByte(t *testing.T) {
 	}
 }
 
-func TestPrototypesAreOfTypesThatTheMessageCanHold(t *testing.T) {
+func TestDefaultsAreOfTypesThatTheMessageCanHold(t *testing.T) {
 	var names []string
-	for _, v := range must(must(privateTypes().Type("Card")).Path("..token")).Prototypes() {
+	for _, v := range must(must(privateTypes().Type("Card")).Path("..token")).Defaults() {
 		names = append(names, string(v.Descriptor().FullName()))
 	}
 	if !slices.Equal(names, []string{"acme.Card.token"}) {

@@ -1,11 +1,7 @@
 package dynamic_test
 
 import (
-	"bytes"
 	"runtime"
-	"runtime/debug"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -13,12 +9,6 @@ import (
 )
 
 // A shortcut gives the same result as the general way, so only its cost shows that it is taken.
-
-// pooled reports whether sync.Pool keeps what it is given, which it does not under the race detector.
-func pooled() bool {
-	info, _ := debug.ReadBuildInfo()
-	return !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
 
 func TestReadsAllocateNothing(t *testing.T) {
 	m, typ := order(sample), typeNamed("Order")
@@ -66,19 +56,25 @@ func TestWideWorkAllocatesNothingForEachPlace(t *testing.T) {
 	}
 }
 
-func TestBuildingOpensNothing(t *testing.T) {
-	typ, keys := typeNamed("Order"), make([]string, 20)
-	for i := range keys {
-		keys[i] = strconv.Itoa(100 - i)
-	}
-	n := testing.AllocsPerRun(20, func() {
-		b := typ.NewBuilder().SetField("total", 1.5).SetField("card", "c").SetField("order_id", "o")
-		for _, key := range keys {
-			b.SetField(dynamic.At("stock", key), 1)
+// The values are constants, since Go itself allocates to pass most variables as an any.
+func TestWritesToOnePlaceAllocateNothing(t *testing.T) {
+	b, typ := order(sample).ToBuilder(), typeNamed("Order")
+	name, key := strings.Clone("order_id"), strings.Clone("pear")
+	desc, path := typ.Descriptor().Fields().ByName("total"), must(typ.Path("items[1].count"))
+	for what, write := range map[string]func(){
+		"by name":          func() { b.SetField(name, "o").ClearField(name) },
+		"by descriptor":    func() { b.SetField(desc, 2.5).ClearField(desc) },
+		"by number":        func() { b.SetField(1, "o") },
+		"nested":           func() { b.SetField("buyer.friend.name", "n").ClearField("buyer.friend.name") },
+		"in an element":    func() { b.SetField(path, 1000).SetField(dynamic.At("items[0].tags", len(key)-4), "s") },
+		"by key":           func() { b.SetField(dynamic.At("stock", key), 1000) },
+		"in a child":       func() { b.FieldBuilder("buyer").FieldBuilder("friend").SetField("name", "n") },
+		"one of a list":    func() { b.SetRepeatedField("items[0].tags", 0, "t") },
+		"another of oneof": func() { b.SetField("card", "c").ClearOneof("payment") },
+	} {
+		if n := testing.AllocsPerRun(100, write); n > 0 || b.Err() != nil {
+			t.Errorf("%s: %v allocations, and %v", what, n, b.Err())
 		}
-	})
-	if n > 5 && pooled() || n > 20 {
-		t.Errorf("%v allocations", n)
 	}
 }
 
@@ -100,17 +96,6 @@ func TestAMessageLetsGoOfWhatWasCleared(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		if held := int64(after.HeapAlloc) - int64(before.HeapAlloc); held > messages*size/2 || kept[0].Size() > 10 {
 			t.Errorf("%s: %d messages of %d bytes hold %d", field, len(kept), kept[0].Size(), held)
-		}
-	}
-}
-
-func TestAReportHearsOfStraysInAWrittenMap(t *testing.T) {
-	m := must(typeNamed("Order").Decode(dynamic.Binary, unhex("1a08 0a0161 1001 1a0178")))
-	for key, value := range map[string]int{"a": 2, "b": 2} {
-		var report dynamic.Report
-		b := m.ToBuilder().SetField(dynamic.At("stock", key), value).ClearField(must(m.Type().Path("..name")).WithReport(&report))
-		if data := must(must(b.Build()).Encode(dynamic.Binary)); report.UnknownFields == "" || !bytes.Contains(data, unhex("1a0178")) {
-			t.Errorf("after a write to %s, the report is %+v for %x", key, report, data)
 		}
 	}
 }

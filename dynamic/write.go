@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -35,32 +35,54 @@ func unwrap(value any) (tree.Value, error) {
 	return tree.Value{}, nil
 }
 
+// fail makes err the builder's error.
+func (b *Builder) fail(err error) {
+	if b.node == nil || !b.node.IsMutable() {
+		b.err = err
+	} else {
+		b.node.Draft().Err = err
+	}
+}
+
 // write runs one write, unless an earlier one has failed.
-func (b *Builder) write(op string, run func() error) *Builder {
-	if b.Err() == nil {
-		err := b.attach()
-		if err == nil {
-			b.track(nil, layout.Change)
-			err = run()
-		}
-		if err != nil {
-			*b.err = b.failed(op, err)
-		}
+func (b *Builder) write(op string, run func(*tree.Node) error) *Builder {
+	if b.Err() != nil {
+		return b
+	}
+	err := b.prepare()
+	if err == nil {
+		b.node.Tell(nil, &tree.Edit{Verb: tree.Patch})
+		err = run(b.node)
+	}
+	if err != nil {
+		b.fail(b.failed(op, err))
 	}
 	return b
 }
 
-func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.Program) error) *Builder {
-	return b.write(op, func() error {
-		p, err := resolve(b.anchor.Table, holder{anchor: b.anchor}, field, use)
+// prepare readies the builder's node for a write.
+func (b *Builder) prepare() error {
+	switch n, err := b.node, b.usable(); {
+	case err != nil:
+		return err
+	case !n.IsMutable():
+		return errs.New(ErrDetached, "the %s is unset, and so read-only. Ask its parent for it with Mutable or FieldBuilder", n.Table().Name())
+	case n.IsVolatile():
+		return n.Resolve(reflected.ReadShared)
+	}
+	return nil
+}
+
+// writeField is write for a field of any kind. The executor finds its places.
+func (b *Builder) writeField(op string, field any, use matchUse, run func(*tree.Node, *path.Program) error) *Builder {
+	return b.write(op, func(n *tree.Node) error {
+		p, err := resolve(n.Table(), holder{node: n}, field, use)
 		if err != nil {
-			v, _ := b.anchor.Value() // attach has checked it
-			p, err = resolveAfterFetching(v, field, err)
+			p, err = resolveAfterFetching(n.Value(), field, err)
 		}
 		switch {
 		case err == nil:
-			err = run(p)
-			p.Release()
+			return run(n, p)
 		case errors.Is(err, errGone):
 			return nil
 		}
@@ -68,11 +90,25 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 	})
 }
 
+// plainField returns the node to write, and the field if that is named by a plain name, a number or a
+// descriptor, and nobody has to be told of the write. Such a write only stores a cell.
+func (b *Builder) plainField(field any) (*tree.Node, *wire.Field) {
+	n, d := b.ready()
+	if n == nil || d.IsWatched() {
+		return n, nil
+	}
+	if name, ok := field.(string); ok {
+		return n, n.Table().Step(name)
+	}
+	return n, numberedField(n.Table(), field)
+}
+
 // SetField gives value to each place that field names: a field, an element, or
 // a map's entry. For one place, it creates the messages and entries on the way.
 // For many, only the last step may create anything, and it is no error if the
 // steps before it match nothing; [Builder.Count] tells whether they do. Setting a
-// member of a oneof clears the others.
+// member of a oneof clears the others, but a write to many places fails rather than
+// discard a message in that way.
 //
 // The value is copied, and must fit the field exactly:
 //
@@ -101,12 +137,25 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*path.
 // not base64. Inside a Go map, which has often been JSON, a string for bytes is an error.
 // [Literal] reads text as people write it, and [Document] a message in a format.
 func (b *Builder) SetField(field, value any) *Builder {
-	return b.writeField("SetField", field, forWriting, func(p *path.Program) error {
+	n, f := b.plainField(field)
+	var v tree.Value
+	if f != nil && !f.Repeated && coerce.Plain(f, value, &v) {
+		n.SetField(f, &v)
+		return b
+	}
+	return b.setField(n, field, value)
+}
+
+func (b *Builder) setField(ready *tree.Node, field, value any) *Builder {
+	var scratch directScratch
+	if path.SetDirect(ready, scratch.forWrite(ready, field, forWriting), &converter, value) {
+		return b
+	}
+	return b.writeField("SetField", field, forWriting, func(n *tree.Node, p *path.Program) error {
 		if _, ok := value.(Outcome); ok {
 			return errs.New(ErrValue, "Keep and Remove are for the function of Update. ClearField unsets a field")
 		}
-		b.trackField(field, layout.Set)
-		return p.Set(b.anchor, &converter, value)
+		return p.Set(n, &converter, value)
 	})
 }
 
@@ -115,13 +164,23 @@ func (b *Builder) SetField(field, value any) *Builder {
 // other elements stay attached. To clear what is not set does nothing, but an
 // index out of range is an error.
 //
-// ..name cannot see into unknown fields. To redact a message that may be newer
-// than the schema, encode the result with [DiscardUnknown].
+// A write through ".." is whole, or it fails. It cannot see into unknown fields, so beside those it
+// is [ErrUnknownField], unless [Builder.DiscardUnknownFields] came first or the path has [KeepUnknown].
 func (b *Builder) ClearField(field any) *Builder {
-	return b.writeField("ClearField", field, forClearing, func(p *path.Program) error {
-		b.trackField(field, layout.Clear)
-		return p.Clear(b.anchor)
-	})
+	n, f := b.plainField(field)
+	if f != nil {
+		n.Clear(f)
+		return b
+	}
+	return b.clearField(n, field)
+}
+
+func (b *Builder) clearField(ready *tree.Node, field any) *Builder {
+	var scratch directScratch
+	if path.ClearDirect(ready, scratch.forWrite(ready, field, forClearing)) {
+		return b
+	}
+	return b.writeField("ClearField", field, forClearing, func(n *tree.Node, p *path.Program) error { return p.Clear(n) })
 }
 
 // AddRepeatedField appends values to each list that field names. A slice adds
@@ -130,72 +189,112 @@ func (b *Builder) ClearField(field any) *Builder {
 // On a map, a value is a Go map, or one entry: a message of the entry type, or
 // a map[string]any of exactly "key" and "value". The last value for a key wins.
 func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
-	return b.writeField("AddRepeatedField", field, forWriting, func(p *path.Program) error {
-		b.trackField(field, layout.Change)
-		return p.Add(b.anchor, &converter, values)
+	n, f := b.plainField(field)
+	var v tree.Value
+	if f != nil && f.Repeated && len(values) == 1 && coerce.Plain(f, values[0], &v) {
+		n.Append(f, &v)
+		return b
+	}
+	return b.addRepeatedField(n, field, values)
+}
+
+func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *Builder {
+	var scratch directScratch
+	if path.AddDirect(ready, scratch.forWrite(ready, field, forWriting), &converter, values) {
+		return b
+	}
+	return b.writeField("AddRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
+		return p.Add(n, &converter, values)
 	})
 }
 
-// SetRepeatedField replaces one element: that at index, which counts from 0, in each
-// list that field names.
+// SetRepeatedField replaces one element: that at index, in each list that field names. The
+// index counts from 0, or if it is negative from the end, as in [At].
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
-	return b.writeField("SetRepeatedField", field, forWriting, func(p *path.Program) error {
-		b.trackElement(field, index, layout.Set)
-		return p.SetAt(b.anchor, index, &converter, value)
+	var scratch directScratch
+	n, _ := b.ready()
+	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), &converter, value) {
+		return b
+	}
+	return b.writeField("SetRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
+		return p.SetAt(n, index, &converter, value)
 	})
 }
 
-// InsertRepeatedField puts value before the element at index in each list that
-// field names. The length of the list is a valid index, and appends.
+// InsertRepeatedField puts value before the element at index in each list that field names. The
+// index is as for [Builder.SetRepeatedField]. The length of the list is a valid one too, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
-	return b.writeField("InsertRepeatedField", field, forWriting, func(p *path.Program) error {
-		b.trackElement(field, index, layout.Insert)
-		return p.Insert(b.anchor, index, &converter, value)
+	return b.writeField("InsertRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
+		return p.Insert(n, index, &converter, value)
 	})
 }
 
 // FieldBuilder returns a child builder for the one message that field names: a
 // field, an element, a map's value or a payload. It sets the message if it is
 // unset. If it fails, b and the result both have the error.
-func (b *Builder) FieldBuilder(field any) *Builder { return b.child("FieldBuilder", field, false) }
+func (b *Builder) FieldBuilder(field any) *Builder {
+	child := b.child(field, false) // this inlines, so the child can stay on the caller's stack
+	return &child
+}
 
 // AddFieldBuilder appends an empty message to the one list that field names,
 // and returns a child builder for it.
-func (b *Builder) AddFieldBuilder(field any) *Builder { return b.child("AddFieldBuilder", field, true) }
+func (b *Builder) AddFieldBuilder(field any) *Builder {
+	child := b.child(field, true)
+	return &child
+}
 
-func (b *Builder) child(op string, field any, add bool) *Builder {
-	child := new(struct { // one allocation
-		Builder
-		own tree.Anchor
-	})
-	b.writeField(op, field, forWriting, func(p *path.Program) (err error) {
-		b.trackField(field, layout.Change)
-		child.anchor, err = p.Child(b.anchor, &child.own, add)
-		return err
-	})
-	if b != nil {
-		child.err, child.tracker = b.err, b.tracker
+func (b *Builder) child(field any, add bool) Builder {
+	n, f := b.plainField(field)
+	var child *tree.Node
+	switch fits := f != nil && f.Class == wire.Message && n.Depth().Level < n.Depth().Limit; {
+	case fits && add && f.IsList():
+		child = n.AddMessage(f)
+	case fits && !add && !f.Repeated:
+		child = n.Edit(&tree.Step{Field: f})
+	default:
+		return b.findChild(n, field, add)
 	}
-	return &child.Builder
+	child.Pin()
+	return Builder{node: child}
+}
+
+func (b *Builder) findChild(ready *tree.Node, field any, add bool) Builder {
+	var scratch directScratch
+	child := path.ChildDirect(ready, scratch.forWrite(ready, field, forWriting), add)
+	if child == nil {
+		op := "FieldBuilder"
+		if add {
+			op = "AddFieldBuilder"
+		}
+		b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) (err error) {
+			child, err = p.Child(n, add)
+			return err
+		})
+	}
+	if child == nil {
+		return Builder{err: b.Err()}
+	}
+	child.Pin()
+	return Builder{node: child, outlives: b.outlives}
 }
 
 // ClearOneof unsets whichever member of the oneof is set.
 func (b *Builder) ClearOneof(name string) *Builder {
-	return b.write("ClearOneof", func() error {
-		o, err := b.anchor.Table.Oneof(name)
-		if err != nil {
-			return err
+	return b.write("ClearOneof", func(n *tree.Node) error {
+		o, err := n.Table().Oneof(name)
+		if err == nil {
+			n.ClearOneof(o)
 		}
-		b.anchor.Edit().ClearOneof(o)
-		return nil
+		return err
 	})
 }
 
 // Clear unsets every field, and removes the unknown fields.
 func (b *Builder) Clear() *Builder {
-	return b.writeField("Clear", ".", forClearing, func(p *path.Program) error {
-		b.track(nil, layout.Clear)
-		return p.Clear(b.anchor)
+	return b.write("Clear", func(n *tree.Node) error {
+		n.Write(nil, &tree.Edit{Verb: tree.Clear})
+		return nil
 	})
 }
 
@@ -203,43 +302,11 @@ func (b *Builder) Clear() *Builder {
 // builder's own encoding. Unlike in [Builder.MergeFrom], an explicit zero in data
 // overwrites. data is copied.
 func (b *Builder) MergeBytes(data []byte) *Builder {
-	return b.write("MergeBytes", func() error {
-		_, err := b.anchor.Table.Check(data, b.anchor.Depth)
+	return b.write("MergeBytes", func(n *tree.Node) error {
+		_, err := n.Table().Check(data, n.Depth())
 		if err == nil {
-			b.anchor.Edit().MergeBytes(bytes.Clone(data))
+			n.MergeBytes(bytes.Clone(data))
 		}
 		return err
 	})
-}
-
-// SetUnknownFields replaces the unknown fields with a copy of data, which is in
-// binary format. Nil removes them. A field that the type knows is an error.
-func (b *Builder) SetUnknownFields(data []byte) *Builder {
-	return b.write("SetUnknownFields", func() error { return b.addUnknown(data, true) })
-}
-
-// MergeUnknownFields is [Builder.SetUnknownFields] that keeps the unknown fields
-// which the message has.
-func (b *Builder) MergeUnknownFields(data []byte) *Builder {
-	return b.write("MergeUnknownFields", func() error { return b.addUnknown(data, false) })
-}
-
-func (b *Builder) addUnknown(data []byte, replace bool) error {
-	t := b.anchor.Table
-	if _, err := t.Check(data, b.anchor.Depth); err != nil {
-		return err
-	}
-	for r := range wire.Records(data) {
-		if f := t.FieldOf(data, r); f != nil {
-			err := errs.New(ErrValue, "field %d is not unknown, since it is %s. Use MergeBytes", f.Number, f.Name)
-			err.Offset = r.Start
-			return err
-		}
-	}
-	n := b.anchor.Edit()
-	if replace {
-		n.ClearUnknown()
-	}
-	n.AddUnknown(data)
-	return nil
 }

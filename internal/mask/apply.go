@@ -34,17 +34,14 @@ const (
 // Apply makes the changes.
 func Apply(n *tree.Node, edits []Edit) {
 	for _, e := range edits {
-		switch {
-		case e.verb == set:
-			n.Set(e.at, e.value)
-		case e.verb == open:
-			Apply(n.Edit(e.at), e.below)
-		case e.verb == reset:
-			n.Reset(e.value.Data)
-		case e.at.Select == tree.Entry:
-			n.Delete(e.at.Field, e.at.Key)
+		switch e.verb {
+		case open:
+			n.Tell(nil, &tree.Edit{At: e.at, Verb: tree.Patch})
+			Apply(n.Edit(&e.at), e.below)
+		case unset:
+			n.Write(nil, &tree.Edit{At: e.at, Verb: tree.Clear})
 		default:
-			n.Clear(e.at.Field)
+			n.Write(nil, &tree.Edit{At: e.at, Value: e.value})
 		}
 	}
 }

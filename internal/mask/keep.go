@@ -58,10 +58,10 @@ func keep(old, source *tree.Value) ([]byte, error) {
 			}
 		}
 	}
-	draft := tree.Draft(source)
-	Apply(draft.Edit(), edits)
-	v, err := draft.Value()
-	return v.Bytes(), err
+	n := tree.NewDraft(source)
+	Apply(n, edits)
+	v := n.Value()
+	return v.Bytes(), nil
 }
 
 // isDisplaced reports whether source sets another member of f's oneof, which a client may set.

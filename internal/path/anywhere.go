@@ -1,7 +1,6 @@
 package path
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -28,6 +27,8 @@ type search struct {
 	// that kept a field out. Both are the compiler's.
 	fitting []*step
 	misfit  *errs.Error
+	// fitsField is set if one of them is to a field, and not to a key.
+	fitsField bool
 }
 
 // anywhere compiles the terms, which begin with "..", for a message of type from. The
@@ -52,7 +53,8 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 		}
 	}
 	search.addBelow(from)
-	if len(search.fitting) > 0 || search.option != nil && search.misfit == nil {
+	fitsKey := len(search.fitting) > 0
+	if search.fitsField || search.option != nil && search.misfit == nil {
 		return s, nil
 	}
 	// Either an Any may hold the field, or it is nowhere in such a message, which is no
@@ -65,13 +67,20 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 		}
 	}
 	switch {
-	case len(search.fitting) > 0:
+	case search.fitsField:
 		return s, nil
 	case search.misfit != nil:
 		return nil, search.misfit
 	}
 	slices.Sort(names)
-	hint := cmp.Or(strs.DidYouMean(t.name, slices.Compact(names)), ". If it is a key, name its map too, as in ..labels["+strs.Brief(t.name)+"]")
+	// Any name can be a key. One that is close to a field's is more likely to be a slip.
+	hint := strs.DidYouMean(t.name, slices.Compact(names))
+	if fitsKey && hint == "" {
+		return s, nil
+	}
+	if fitsKey {
+		hint += " If it is a key, name its map too, as in ..labels[" + strs.Brief(t.name) + "]"
+	}
 	return nil, errorAt(c.text, t.at, errs.New(errs.ErrName, "no message in the schema has a field %s%s", strs.Brief(t.name), hint))
 }
 
@@ -98,21 +107,45 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 	c := s.compiler
 	c.searching++
 	for _, f := range t.Fields {
-		if !s.selects(f) {
-			continue
+		if s.selects(f) {
+			branch := fieldStep(f)
+			if s.fit(branch) {
+				branches, s.fitsField = append(branches, branch), true
+			}
 		}
-		branch := fieldStep(f)
-		next, err := c.steps(s.rest, branch.place)
-		if err == nil {
-			branch.next, branches = next, append(branches, branch)
-		} else if s.misfit == nil || err.Column > s.misfit.Column || err.Column == s.misfit.Column && err.Is(errs.ErrName) && !s.misfit.Is(errs.ErrName) {
-			s.misfit = err
+		if s.selectsKeysOf(f) {
+			branch := fieldStep(f)
+			branch.byKey, branch.next = true, &step{op: opEntry, place: place{field: f.Value}, key: wire.Key{Text: s.name}}
+			if s.fit(branch.next) {
+				branches = append(branches, branch)
+			}
 		}
 	}
 	c.searching--
 	s.fitting = append(s.fitting, branches...)
 	s.byTable.Store(t, branches)
 	return branches
+}
+
+// fit compiles the rest of the path from a match, and reports whether it fits there.
+func (s *search) fit(match *step) bool {
+	next, err := s.compiler.steps(s.rest, match.place)
+	if err == nil {
+		match.next = next
+		return true
+	}
+	if match.op == opField && s.explainsBetter(err) {
+		s.misfit = err
+	}
+	return false
+}
+
+// explainsBetter reports whether err has come further in the path than s.misfit, or as far and is about a name.
+func (s *search) explainsBetter(err *errs.Error) bool {
+	if s.misfit == nil || err.Column != s.misfit.Column {
+		return s.misfit == nil || err.Column > s.misfit.Column
+	}
+	return err.Is(errs.ErrName) && !s.misfit.Is(errs.ErrName)
 }
 
 // branches is add for a path that is in use.
@@ -140,4 +173,10 @@ func (s *search) selects(f *wire.Field) bool {
 		return string(f.Desc.Name()) == s.name
 	}
 	return t.Named(s.name) == f
+}
+
+// selectsKeysOf reports whether f is a map in which the search looks for a key. In JSON, such keys
+// and the members of a Struct look just like fields.
+func (s *search) selectsKeysOf(f *wire.Field) bool {
+	return s.option == nil && s.name != "*" && f.IsMap() && f.Key.Class == wire.String
 }

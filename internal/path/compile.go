@@ -54,8 +54,11 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path, if this step canSweep or is the [*] of one that can.
+	// sweep holds the rest of the path, if this step canSweep.
 	sweep []tree.Step
+
+	// byKey is set for a branch of a .. that goes on to the entry whose key is the name.
+	byKey bool
 
 	index  int
 	key    wire.Key
@@ -100,7 +103,10 @@ func (s *step) ends() []place {
 		case s.op == opAnywhere:
 			passed[s] = true
 			for _, branch := range s.search.fitting {
-				follow(branch)
+				// A path that is about a field is not taken to be about all that a map may hold.
+				if !branch.byKey || !s.search.fitsField {
+					follow(branch)
+				}
 			}
 		case s.field.IsUntyped():
 			for _, f := range untypedEnds(s.field) {
@@ -126,8 +132,8 @@ type compiler struct {
 	mu sync.Mutex
 	// searching counts the .. steps that come before the one being compiled.
 	searching int
-	// encoded is the first such literal.
-	encoded encodedLiteral
+	// undeclared is set once a step to an undeclared field has been compiled.
+	undeclared bool
 }
 
 func newCompiler(d Dialect, text string, t *wire.Table) *compiler {
@@ -155,6 +161,7 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	case from.whole:
 		err = c.fail(t.at, "%s is a %s. Step into it with brackets, such as [*]", from.field.Name, from.typeName())
 	case t.kind == termNumber && c.isUndeclared(terms, from.field):
+		c.undeclared = true
 		return c.undeclaredField(terms)
 	case from.field.IsUntyped():
 		err = c.fail(t.at, "no schema declares this field, so what follows it is a number, or as( ) right after its brackets")
@@ -178,7 +185,6 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	}
 	if s.canSweep() {
 		s.sweep = s.swept()
-		s.next.sweep = s.sweep
 	}
 	return s, nil
 }

@@ -63,7 +63,7 @@ func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
 // operand is a compiled path from an element, or from its key or index if key is set.
 type operand struct {
 	first *step
-	// direct holds the steps from first, if they are a direct path.
+	// direct holds the steps from first, if they are a direct path on which a set field hides no value.
 	direct []tree.Step
 	key    *wire.Field
 	length bool
@@ -83,6 +83,9 @@ type subject struct {
 	// anyAlone lets a path that is no bool stand alone too, for has( ) of it.
 	anyAlone bool
 }
+
+// equalOnly is the orders of ==.
+const equalOnly = 0b010
 
 var operators = map[string]struct {
 	orders   uint8
@@ -137,7 +140,9 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *err
 	if err != nil {
 		return out, nil, err
 	}
-	out.direct = out.first.directSteps()
+	if steps := out.first.directSteps(); !slices.ContainsFunc(steps, func(at tree.Step) bool { return mayHideValue(at.Field) }) {
+		out.direct = steps
+	}
 	ends := out.first.ends()
 	if len(ends) == 0 {
 		return out, nil, c.fail(o.at, "no field that this message can hold has such options")
@@ -202,7 +207,7 @@ func (c *compiler) alone(e *expression, on subject) (*condition, *errs.Error) {
 	case err != nil && e.left.literal == nil:
 		return nil, err
 	case slices.ContainsFunc(ends, isBool):
-		return &condition{kind: exprCompare, left: left, orders: operators["=="].orders, literal: boolLiteral(true)}, nil
+		return &condition{kind: exprCompare, left: left, orders: equalOnly, literal: boolLiteral(true)}, nil
 	case err == nil && on.anyAlone:
 		return &condition{kind: exprHas, left: left}, nil
 	}
@@ -295,14 +300,24 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 		case len(out.constants) < maxConstants:
 			out.constants = append(out.constants, constant{f, value})
 		}
-		if f.Class == wire.Bytes && f.Desc != nil && !c.IsHex(f) && c.encoded.text == "" && strs.LooksEncoded(l.text) != "" {
-			c.encoded = encodedLiteral{l.text, f.HexName()}
+		isPlainBytes := f.Class == wire.Bytes && f.Desc != nil && !c.IsHex(f)
+		if isPlainBytes && !l.isBytes && strs.LooksEncoded(l.text) != "" {
+			return errorAt(c.text, at, errEncoded(f, l.text))
 		}
 	}
 	if out.constants == nil {
 		return errorAt(c.text, at, err)
 	}
 	return nil
+}
+
+// errEncoded refuses to compare the bytes field f with a string that may be either the bytes or their spelling.
+func errEncoded(f *wire.Field, text string) *errs.Error {
+	const format = "%s is bytes, and %s may be either text or %s. Compare %[1]s.as(string) for text"
+	if spelling := strs.LooksEncoded(text); spelling == "hex" {
+		return errs.New(errs.ErrAmbiguous, format+", or take the field as hex", f.HexName(), strs.Brief(text), spelling).Lifted("Hex")
+	}
+	return errs.New(errs.ErrAmbiguous, format+", or %[1]s.as(base64)", f.HexName(), strs.Brief(text), "base64")
 }
 
 func (c *compiler) pattern(out *condition, e *expression, fields []*wire.Field) *errs.Error {

@@ -2,7 +2,6 @@ package path
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -35,46 +34,13 @@ func (s *step) directSteps() (steps []tree.Step) {
 	return nil
 }
 
-// start returns the path's first step. One that was made at run time gets its steps here.
-func (p *Program) start() *step {
-	if p.first != nil {
-		return p.first
+// Direct returns the steps of a direct path from the type t, unless the executor has to count or guard
+// what it does there. Otherwise it returns nil. p may be nil.
+func (p *Program) Direct(t *wire.Table) []tree.Step {
+	if p == nil || p.table != t || p.report != nil || p.recipe.KeepOneofs {
+		return nil
 	}
-	size := len(p.direct) + 1
-	for i := range p.direct {
-		if p.direct[i].Select != tree.Field {
-			size++
-		}
-	}
-	memory := p.scratch
-	if cap(memory.chain) < size {
-		memory.chain = make([]step, size)
-	}
-	steps, next := memory.chain[:size], 0
-	add := func(op op, to place) *step {
-		s := &steps[next]
-		s.op, s.place, s.next = op, to, nil
-		next++
-		if next < size {
-			s.next = &steps[next]
-		}
-		return s
-	}
-	var s *step
-	for i := range p.direct {
-		at := &p.direct[i]
-		s = add(opField, place{at.Field, at.Field.Repeated})
-		switch at.Select {
-		case tree.Element:
-			s = add(opElement, place{field: at.Field})
-			s.index = at.Index()
-		case tree.Entry:
-			s = add(opEntry, place{field: at.Field.Value})
-			s.key = at.Key
-		}
-	}
-	add(opEnd, s.place)
-	return &steps[0]
+	return p.direct
 }
 
 // plainRecipe is that of a path without options.
@@ -86,33 +52,37 @@ func Along(t *wire.Table, steps []tree.Step) (*Program, error) {
 		err := errs.New(errs.ErrPath, "the match was found in %s, not in %s", steps[0].Field.Parent.Name(), t.Name())
 		return nil, errs.PrependPath(err, tree.PathOf(steps))
 	}
-	indirect := func(at tree.Step) bool { return at.As != nil || at.Field.Parent == nil }
-	if len(steps) == 0 || len(steps) > maxDirect || steps[0].Field.Parent != t || slices.ContainsFunc(steps, indirect) {
+	if !IsDirect(t, steps) {
 		return Compile(t, tree.PathOf(steps), nil)
 	}
-	return newDirect(t, &plainRecipe, nil, steps), nil
+	return newDirect(t, &plainRecipe, nil, slices.Clone(steps)), nil
 }
 
-// scratch is the memory of a path that is made at run time, for one use.
-type scratch struct {
-	Program
-	chain []step
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-func newDirect(t *wire.Table, recipe *recipe, report *Report, steps []tree.Step) *Program {
-	s := scratches.Get().(*scratch)
-	s.scratch, s.table, s.recipe, s.report = s, t, recipe, report
-	s.direct = append(s.direct[:0], steps...)
-	return &s.Program
-}
-
-// Release lets the memory of a path from Along or At serve again. To any other it does nothing.
-func (p *Program) Release() {
-	if p.scratch != nil {
-		scratches.Put(p.scratch)
+// IsDirect reports whether steps are a direct path from a message of the type t.
+func IsDirect(t *wire.Table, steps []tree.Step) bool {
+	for i := range steps {
+		if steps[i].As != nil || steps[i].Field.Parent == nil {
+			return false
+		}
 	}
+	return len(steps) > 0 && len(steps) <= maxDirect && steps[0].Field.Parent == t
+}
+
+// newDirect is the inverse of directSteps.
+func newDirect(t *wire.Table, recipe *recipe, report *Report, steps []tree.Step) *Program {
+	s := &step{op: opEnd, place: placeOf(&steps[len(steps)-1])}
+	for _, at := range slices.Backward(steps) {
+		switch at.Select {
+		case tree.Element:
+			s = &step{op: opElement, place: placeOf(&at), index: at.Index(), next: s}
+		case tree.Entry:
+			s = &step{op: opEntry, place: placeOf(&at), key: at.Key, next: s}
+		}
+		s = &step{op: opField, place: place{at.Field, at.Field.Repeated}, next: s}
+	}
+	p := &Program{table: t, first: s, direct: steps, recipe: recipe, report: report}
+	p.self = p
+	return p
 }
 
 // Peeked is the result of Peek.
@@ -145,29 +115,16 @@ func PeekField(v *tree.Value, f *wire.Field) Peeked {
 
 // Peek turns the message v into the value that a direct path names. Unless that is Found,
 // v is left in no useful state.
-func (p *Program) Peek(v *tree.Value) Peeked {
-	if p.report != nil {
-		return Undecided
-	}
-	if len(p.direct) == 1 && p.direct[0].Select == tree.Field {
-		return PeekField(v, p.direct[0].Field)
-	}
-	return peek(v, p.direct)
-}
-
-func peek(v *tree.Value, steps []tree.Step) Peeked {
+func Peek(v *tree.Value, steps []tree.Step) Peeked {
 	result := Undecided
 	for i := range steps {
 		at := &steps[i]
 		switch set := v.Enter(at.Field); {
-		case at.Select != tree.Field:
-			result = peekItem(v, at.Key)
-		case set:
+		case at.Select == tree.Field && !set:
+			result = Unset
+		case at.Select == tree.Field || enterItem(v, at.Key):
 			result = Set
 		default:
-			result = Unset
-		}
-		if result == Missing {
 			return Missing
 		}
 	}
@@ -177,51 +134,16 @@ func peek(v *tree.Value, steps []tree.Step) Peeked {
 	return result
 }
 
-// peekItem turns a list or a map into one of its values.
-func peekItem(v *tree.Value, key wire.Key) Peeked {
-	var ok bool
+// enterItem turns a list or a map into one of its values, if it has that.
+func enterItem(v *tree.Value, key wire.Key) bool {
 	switch i := int(key.Bits); {
 	case v.Field.IsMap():
-		ok = v.EnterEntry(key)
+		return v.EnterEntry(key)
 	case i < 0:
-		*v, ok = v.At(i + v.Len())
+		return v.EnterElement(i + v.Len())
 	default:
-		*v, ok = v.At(i)
+		return v.EnterElement(i)
 	}
-	if !ok {
-		return Missing
-	}
-	return Set
-}
-
-// lastStep returns the last step of a direct path that a write cannot fail to match, with the
-// depth of a value there. The path's elements exist, and the write creates the rest as it goes.
-// For any other path it returns nil.
-func (p *Program) lastStep(a *tree.Anchor) (last *tree.Step, depth wire.Depth) {
-	depth = a.Depth
-	var toElement []tree.Step
-	for i := range p.direct {
-		last = &p.direct[i]
-		// A report is told which member of a oneof is lost.
-		if last.Select == tree.Element && last.Index() < 0 || p.report != nil && last.Field.Oneof != nil {
-			return nil, depth
-		}
-		if last.Select == tree.Element {
-			toElement = p.direct[:i+1]
-		}
-		if last.Select != tree.Field || !last.Field.Repeated {
-			depth = depth.In(last.Field)
-		}
-	}
-	if depth.Level > depth.Limit || toElement != nil && !exists(a, toElement) {
-		return nil, depth
-	}
-	return last, depth
-}
-
-func exists(a *tree.Anchor, way []tree.Step) bool {
-	v, err := a.Value()
-	return err == nil && peek(&v, way) == Set
 }
 
 // placeOf returns the type of what a step of a direct path leads to.

@@ -1,9 +1,7 @@
 package path
 
 import (
-	"cmp"
 	"encoding/hex"
-	"errors"
 
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -17,53 +15,34 @@ type probe struct {
 	// are being gathered.
 	others     []scalar
 	collecting bool
-	// defaulted is an unset message or member of a oneof that a value has come from.
-	defaulted *tree.Trail
-}
-
-// passes reports whether v, which the step leads to, meets a whole filter.
-func (r *runner) passes(c *condition, v *tree.Value, at tree.Step) (bool, error) {
-	ok, unset, err := r.holds(c, v, at.Key)
-	switch {
-	case unset == nil:
-	case r.probe.condition != nil: // the filter around this one has the last word
-		r.probe.defaulted = unset
-	case r.report != nil && r.report.FilterDefault == "":
-		r.report.FilterDefault = unset.String()
-	}
-	return ok, err
 }
 
 // filtered runs a filter on one value.
 func (r *runner) filtered(s *step, v *tree.Value, set bool) error {
-	ok, err := r.passes(s.filter, v, tree.Step{})
+	ok, err := r.holds(s.filter, v, wire.Key{})
 	if !ok {
 		return err
 	}
 	return r.run(s.next, *v, set)
 }
 
-// holds reports whether an element, with its key if it has one, meets c. If it does,
-// defaulted is an unset place whose default has made it so, or nil.
-func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defaulted *tree.Trail, err error) {
+// holds reports whether an element, with its key if it has one, meets c.
+func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, err error) {
 	switch c.kind {
 	case exprNot:
-		ok, _, err := r.holds(c.parts[0], v, key)
-		return !ok && err == nil, nil, err
+		ok, err := r.holds(c.parts[0], v, key)
+		return !ok && err == nil, err
 	case exprAnd, exprOr:
 		decisive := c.kind == exprOr
 		for _, part := range c.parts {
-			ok, unset, err := r.holds(part, v, key)
-			if err != nil || ok == decisive {
-				return ok, unset, err
+			if ok, err := r.holds(part, v, key); err != nil || ok == decisive {
+				return ok, err
 			}
-			defaulted = cmp.Or(defaulted, unset)
 		}
-		return !decisive, defaulted, nil
+		return !decisive, nil
 	}
-	outerMode, outerProbe, outerSearched, outerUnset := r.mode, r.probe, r.searched, r.unset
-	r.unset = 0
-	r.mode, r.probe = mode{lenient: true, skipAbsent: c.kind == exprHas}, probe{condition: c}
+	outerMode, outerProbe, outerSearched := r.mode, r.probe, r.searched
+	r.mode, r.probe = mode{lenient: true, skipAbsent: true, strict: true}, probe{condition: c}
 	if c.right != nil {
 		r.probe.collecting = true
 		err = r.runOperand(c.right, v, key)
@@ -72,12 +51,11 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, defa
 	if err == nil {
 		err = r.runOperand(&c.left, v, key)
 	}
-	defaulted = r.probe.defaulted
-	r.mode, r.probe, r.searched, r.unset = outerMode, outerProbe, outerSearched, outerUnset
-	if errors.Is(err, errStop) {
-		return true, defaulted, nil
+	r.mode, r.probe, r.searched = outerMode, outerProbe, outerSearched
+	if isStop(err) {
+		return true, nil
 	}
-	return false, nil, err
+	return false, err
 }
 
 func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
@@ -86,16 +64,17 @@ func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 		return r.run(o.first, tree.KeyValue(o.key, key), true)
 	}
 	if o.direct != nil {
-		// Where a default is read, the executor notes which.
 		value := *v
-		switch found := peek(&value, o.direct); {
-		case found == Missing:
-			return nil
-		case found == Set && value.Shape == tree.Single:
+		if Peek(&value, o.direct) == Set && value.Shape == tree.Single {
 			return r.match(&value, true)
 		}
 	}
 	return r.run(o.first, *v, true)
+}
+
+// takesZero reports whether the condition, which may be nil, compares the unset field f as its zero.
+func (c *condition) takesZero(f *wire.Field) bool {
+	return c != nil && f.EqualsZero && c.orders == equalOnly
 }
 
 // test reports whether a match of the operand settles the condition.
@@ -170,5 +149,5 @@ func (c *condition) accepts(left, right scalar) bool {
 
 // present reports whether a match is set. An empty list or map is not.
 func present(v *tree.Value, set bool) bool {
-	return set && (v.Shape == tree.Single || v.Len() > 0)
+	return set && (v.Shape == tree.Single || !v.IsEmptyWhole())
 }

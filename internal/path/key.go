@@ -23,8 +23,11 @@ type Key struct {
 
 // KeyOf takes a string, an integer or a bool. Any other value fits nothing.
 func KeyOf(value any) Key {
-	if text, ok := value.(string); ok {
-		return Key{key: wire.Key{Text: text}, class: wire.String}
+	switch x := value.(type) {
+	case string:
+		return Key{key: wire.Key{Text: x}, class: wire.String}
+	case int:
+		return Key{key: wire.Key{Bits: uint64(x)}, class: wire.Signed}
 	}
 	switch x := reflect.ValueOf(value); {
 	case x.CanInt():
@@ -69,43 +72,34 @@ func (k *Key) step(from place) tree.Step {
 	}
 }
 
-// Peek goes on from where Program.Peek has come.
-func (k *Key) Peek(v *tree.Value) Peeked {
-	if v.Shape != tree.Whole {
-		if at := k.step(place{field: v.Field}); at.Field != nil {
-			return PeekField(v, at.Field)
-		}
-	} else if key, ok := k.in(v.Field); ok {
-		if result := peekItem(v, key); v.Depth.Level <= v.Depth.Limit {
-			return result
-		}
+// Extend appends k to the steps of a direct path. It returns nil if k does not fit there.
+func (k *Key) Extend(way []tree.Step) []tree.Step {
+	last := len(way) - 1
+	if last < 0 || len(way) == maxDirect {
+		return nil
 	}
-	return Undecided
+	switch at := k.step(placeOf(&way[last])); {
+	case at.Field == nil:
+		return nil
+	case at.Select != tree.Field:
+		return append(way[:last], at)
+	default:
+		return append(way, at)
+	}
 }
 
-// At returns the path that goes on from p by a key. It may Release p.
+// At returns the path that goes on from p by a key.
 func (p *Program) At(k *Key) (*Program, error) {
-	if len(p.direct) == 0 || len(p.direct) == maxDirect {
-		return p.compileAt(k)
+	if way := k.Extend(slices.Clone(p.direct)); way != nil {
+		return newDirect(p.table, p.recipe, p.report, way), nil
 	}
-	at := k.step(placeOf(&p.direct[len(p.direct)-1]))
-	if at.Field == nil {
-		return p.compileAt(k)
-	}
-	way := p.direct
-	if at.Select != tree.Field {
-		way = way[:len(way)-1]
-	}
-	longer := newDirect(p.table, p.recipe, p.report, way)
-	longer.direct = append(longer.direct, at)
-	p.Release()
-	return longer, nil
+	return p.compileAt(k)
 }
 
 // compileAt is At for any path, and gives the errors.
 func (p *Program) compileAt(k *Key) (*Program, error) {
 	text, args := p.String(), slices.Clone(p.recipe.args)
-	if p.first == nil {
+	if p.text == "" {
 		args = nil // they are in the text
 	}
 	isMessage := slices.ContainsFunc(p.ends(), func(end place) bool { return !end.whole && end.field.Message != nil })

@@ -18,6 +18,8 @@ type literal struct {
 	wide, narrow float64
 	// integer is the exact value of a Float that was written as a whole number, such as 1e18.
 	integer *literal
+	// isBytes is set if a program has passed the literal as bytes, so that it is no spelling of other bytes.
+	isBytes bool
 }
 
 func signedLiteral(n int64) *literal {
@@ -64,7 +66,9 @@ func literalOf(value any) *literal {
 	case x.Kind() == reflect.String:
 		return stringLiteral(x.String())
 	case errs.IsBytes(reflect.TypeOf(value)):
-		return stringLiteral(string(x.Bytes()))
+		l := stringLiteral(string(x.Bytes()))
+		l.isBytes = true
+		return l
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package path
 
 import (
+	"bytes"
+	"encoding/base64"
 	"maps"
 	"math"
 	"slices"
@@ -19,8 +21,8 @@ var views = map[string]struct {
 	kind  protoreflect.Kind
 	width int
 }{
-	"string": {protoreflect.StringKind, 0},
-	"int8":   {protoreflect.Int32Kind, 1}, "int16": {protoreflect.Int32Kind, 2},
+	"string": {protoreflect.StringKind, 0}, "base64": {protoreflect.StringKind, 0},
+	"int8": {protoreflect.Int32Kind, 1}, "int16": {protoreflect.Int32Kind, 2},
 	"int32": {protoreflect.Int32Kind, 4}, "int64": {protoreflect.Int64Kind, 8},
 	"uint8": {protoreflect.Uint32Kind, 1}, "uint16": {protoreflect.Uint32Kind, 2},
 	"uint32": {protoreflect.Uint32Kind, 4}, "uint64": {protoreflect.Uint64Kind, 8},
@@ -56,7 +58,7 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
 	if view, ok := views[t.name]; ok && !isAny {
 		as := wire.Scalar(view.kind)
 		as.Name, as.Desc, as.Width = "as("+t.name+")", f.Desc, view.width
-		as.Widen = halfFloats[t.name]
+		as.Widen, as.Base64 = halfFloats[t.name], t.name == "base64"
 		as.Repeated, as.UTF8 = view.width > 0, view.width == 0
 		return &step{op: opView, place: place{as, as.Repeated}}, nil
 	}
@@ -88,4 +90,17 @@ func (c *compiler) messageType(name string, at int, others []string) (*wire.Tabl
 		err.Text = "the schema has no message type " + strs.Brief(name) + hint
 	}
 	return nil, errorAt(c.text, at, err)
+}
+
+// decodeBase64 returns the bytes for a write to as(base64). Like JSON, it takes either alphabet, padded or not.
+func decodeBase64(text []byte) ([]byte, error) {
+	alphabet := base64.RawStdEncoding
+	if bytes.ContainsAny(text, "-_") {
+		alphabet = base64.RawURLEncoding
+	}
+	data, err := alphabet.AppendDecode(nil, bytes.TrimRight(text, "="))
+	if err != nil {
+		return nil, errs.New(errs.ErrValue, "expected base64, not %s", strs.Brief(string(text)))
+	}
+	return data, nil
 }

@@ -37,7 +37,7 @@ func api(text string) []byte {
 func TestWhatAPathReads(t *testing.T) {
 	for text, want := range map[string]string{
 		"name":                            "name=api",
-		"source_context.file_name":        "source_context.file_name=",
+		"source_context.file_name":        "",
 		"methods[-1].name":                "methods[1].name=put",
 		"methods[*].name":                 "methods[0].name=get methods[1].name=put",
 		"methods[*].options[0].name":      "methods[1].options[0].name=x",
@@ -75,14 +75,14 @@ func TestWhatAPathWrites(t *testing.T) {
 		{"methods[2].name", "y", sampleAPI, errs.ErrNotFound},
 		{"..*", "the strings take this, but a later match does not", sampleAPI, errs.ErrValue},
 	} {
-		a, p := tree.Draft(new(tree.Root(apiTable, api(sampleAPI), wire.Top))), must(Compile(apiTable, c.path, nil))
+		a, p := tree.NewDraft(new(tree.Root(apiTable, api(sampleAPI), wire.Top))), must(Compile(apiTable, c.path, nil))
 		var err error
 		if c.value == nil {
-			err = p.Clear(&a)
+			err = p.Clear(a)
 		} else {
-			err = p.Set(&a, &converter, c.value)
+			err = p.Set(a, &converter, c.value)
 		}
-		if v := must(a.Value()); !errors.Is(err, c.err) || string(v.Bytes()) != string(api(c.want)) {
+		if v := a.Value(); !errors.Is(err, c.err) || string(v.Bytes()) != string(api(c.want)) {
 			t.Errorf("%s = %v: got %q and %v, want %s and %v", c.path, c.value, v.Bytes(), err, c.want, c.err)
 		}
 	}

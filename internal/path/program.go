@@ -26,18 +26,17 @@ type Program struct {
 	searched []place
 	// doublesBack is set if the executor may come back to a message that it has left.
 	doublesBack bool
-	// direct holds the steps of a direct path. One that was made at run time has no text
-	// and no first step.
+	// hasUndeclared is set if the path names a field by a number that may be undeclared.
+	hasUndeclared bool
+	// direct holds the steps of a direct path. One that was made at run time has no text.
 	direct []tree.Step
 	// condition is all there is of a filter.
 	condition *condition
 
 	// self is the Program on the heap, so that For need not let its receiver escape.
-	self    *Program
-	scratch *scratch // or nil
-	recipe  *recipe
-	encoded encodedLiteral
-	report  *Report // or nil
+	self   *Program
+	recipe *recipe
+	report *Report // or nil
 }
 
 // recipe is what a Program was compiled from, so that it can be compiled again for a
@@ -55,6 +54,15 @@ type Dialect struct {
 	// AllowMissing makes a missing element or key, or an Any of another type, no
 	// match where it would be an error.
 	AllowMissing bool
+	// KeepUnknown lets a .. pass over what it cannot read.
+	KeepUnknown bool
+	// KeepOneofs makes a write to one place treat a oneof as a write to many does.
+	KeepOneofs bool
+}
+
+// isPlain reports whether the dialect changes nothing.
+func (d Dialect) isPlain() bool {
+	return len(d.Hex) == 0 && !d.AllowMissing && !d.KeepUnknown && !d.KeepOneofs
 }
 
 // IsHex reports whether f is one of the fields that Hex names.
@@ -76,7 +84,7 @@ func Cached(t *wire.Table, text string) *Program {
 
 // Compile is the package's Compile in the dialect.
 func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, error) {
-	cached := len(args) == 0 && len(d.Hex) == 0 && !d.AllowMissing
+	cached := len(args) == 0 && d.isPlain()
 	if p := Cached(t, text); p != nil && cached {
 		return p, nil
 	}
@@ -93,7 +101,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}
+	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}}
 	for _, term := range terms {
 		p.doublesBack = p.doublesBack || p.searches > 0 && !term.isBrackets()
 		switch term.kind {
@@ -101,6 +109,8 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 			p.searches++
 		case termAll, termSlice:
 			p.hasAll = true
+		case termNumber:
+			p.hasUndeclared = p.hasUndeclared || c.undeclared
 		case termFilter:
 			p.hasFilter = true
 		}
@@ -148,7 +158,7 @@ func snapshot(args []any) []any {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if errs.IsBytes(reflect.TypeOf(arg)) {
-			args[i] = literalOf(arg).text
+			args[i] = []byte(literalOf(arg).text)
 		}
 	}
 	return args
@@ -186,7 +196,7 @@ func (p *Program) For(t *wire.Table) (*Program, error) {
 
 // String returns the path as it was written.
 func (p *Program) String() string {
-	if p.first == nil && p.direct != nil {
+	if p.text == "" && p.direct != nil {
 		return tree.PathOf(p.direct)
 	}
 	return p.text
@@ -199,7 +209,7 @@ func (p *Program) ends() []place {
 	if p.searches > 0 {
 		return p.searched
 	}
-	return p.start().ends()
+	return p.first.ends()
 }
 
 // Result returns the type of what the path matches, and whether that is a
@@ -245,7 +255,7 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{text: text, table: t, condition: condition, recipe: &recipe{Dialect: d, args: snapshot(args)}, encoded: c.encoded}
+	p := &Program{text: text, table: t, condition: condition, recipe: &recipe{Dialect: d, args: snapshot(args)}}
 	p.self = p
 	return p, nil
 }
@@ -254,7 +264,7 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program
 func (p *Program) Holds(v *tree.Value) (bool, error) {
 	r := p.runner(v, mode{})
 	defer r.release()
-	ok, err := r.passes(p.condition, v, tree.Step{})
+	ok, err := r.holds(p.condition, v, wire.Key{})
 	if ok {
 		p.report.matched(1)
 	}

@@ -1,8 +1,6 @@
 package path
 
 import (
-	"errors"
-
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -17,6 +15,9 @@ type Match struct {
 // Exists reports whether the place is set, or is a list or a map.
 func (m *Match) Exists() bool { return m.set }
 
+// IsSet reports whether the place is set. An empty list or map is not.
+func (m *Match) IsSet() bool { return present(&m.Value, m.set) }
+
 func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bool) error {
 	r := p.runner(v, m)
 	r.yield, r.places = yield, places
@@ -26,44 +27,38 @@ func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bo
 			return yield(match)
 		}
 	}
-	err := r.run(p.start(), *v, true)
+	err := r.run(p.first, *v, true)
 	r.release()
-	if errors.Is(err, errStop) {
+	if isStop(err) {
 		return nil
 	}
 	return err
 }
 
-// follow is Peek that counts a match. Where a place is unset, the executor tells a report which.
-func (p *Program) follow(v *tree.Value) Peeked {
-	found := peek(v, p.direct)
-	if p.report != nil && found != Set {
-		return Undecided
-	}
-	p.report.matched(1)
-	return found
-}
+// selecting is the mode of Select.
+var selecting = mode{selecting: true, skipAbsent: true, strict: true}
 
-// Select yields each match in the message v.
+// Select yields each place in the message v that has a value.
 func (p *Program) Select(v *tree.Value, yield func(*Match) bool) error {
-	return p.read(v, mode{sweeping: true}, true, yield)
+	return p.read(v, selecting, true, yield)
 }
 
 // Values is Select for those who need no Location.
 func (p *Program) Values(v *tree.Value, yield func(*Match) bool) error {
-	return p.read(v, mode{sweeping: true}, false, yield)
+	return p.read(v, selecting, false, yield)
 }
 
-// Get returns the only match in the message v.
+// Get returns the only match in the message v. A path to one place gives its default if it is unset.
 func (p *Program) Get(v *tree.Value) (tree.Value, error) {
-	if value := *v; p.follow(&value).Found() {
-		return value, nil
+	var m mode
+	if p.Many() {
+		m = selecting
 	}
 	var (
 		first tree.Value
 		count int
 	)
-	err := p.Values(v, func(match *Match) bool {
+	err := p.read(v, m, false, func(match *Match) bool {
 		first = match.Value
 		count++
 		return count == 1
@@ -81,10 +76,6 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 
 // Has reports whether any place that the path names is set in the message v.
 func (p *Program) Has(v *tree.Value) (bool, error) {
-	value := *v
-	if found := p.follow(&value); found != Undecided {
-		return present(&value, found == Set), nil
-	}
 	found := false
 	err := p.read(v, mode{skipAbsent: true, lenient: true}, false, func(match *Match) bool {
 		found = present(&match.Value, match.set)

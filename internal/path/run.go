@@ -1,6 +1,7 @@
 package path
 
 import (
+	"encoding/base64"
 	"errors"
 	"sync"
 	"unicode/utf8"
@@ -13,9 +14,10 @@ import (
 
 // mode says what the executor does about a place that does not exist.
 type mode struct {
-	// skipAbsent passes over an unset field that has presence, where otherwise
-	// it reads as its default.
+	// skipAbsent passes over a field that has no value, where otherwise it reads as its default.
 	skipAbsent bool
+	// strict fails on a field whose value is in the data but cannot be read.
+	strict bool
 	// lenient passes over a missing element or key, and an Any of another type,
 	// where otherwise they are errors.
 	lenient bool
@@ -24,20 +26,20 @@ type mode struct {
 	writing, clearing bool
 	// overwriting is a write that has no use for what the last step holds.
 	overwriting bool
-	// sweeping is set if only the matches' values and places are wanted.
-	sweeping bool
+	// guardsOneofs is a write that discards no message in a oneof, and updating one that passes over
+	// the fields which have no value.
+	guardsOneofs, updating bool
+	// selecting is set if only the matches' values and places are wanted. The caller may write to
+	// the message between them, so what the executor loops over is frozen first.
+	selecting bool
 }
 
 // runner is the executor: it follows steps through a message, depth first.
 type runner struct {
 	mode
 	root *tree.Node
-	// report may be nil. replaced holds the fields in its Replaced.
-	report   *Report
-	replaced []*wire.Field
-	// unset counts the frames that lead to the outermost unset message or member of
-	// a oneof on the way, or is 0.
-	unset int
+	// keepsUnknown is as in the Dialect.
+	keepsUnknown bool
 
 	// A match goes to the probe if it has a condition, else to yield if that is
 	// set, else to the writer.
@@ -47,8 +49,6 @@ type runner struct {
 	// found is the match that yield is given. It has a Location if places is set.
 	found  Match
 	places bool
-	// shadowed holds the records that a write through .. has to remove.
-	shadowed []shadowedRecord
 
 	// frames is the way to the current place, and deepest the longest it has been.
 	frames  []frame
@@ -57,6 +57,8 @@ type runner struct {
 	// searched holds where a .. has been that another .. comes before.
 	searched map[searchStart]bool
 	searches int
+	// fields is a stack of the set fields of the messages that a .. is in.
+	fields []tree.Value
 	// verdicts holds what a .. in a filter has come to.
 	verdicts map[searchedMessage]error
 }
@@ -65,18 +67,21 @@ type runner struct {
 type frame struct {
 	step tree.Step
 	link *tree.Trail
-	// indexed is set if the path names only this element of its list, or with sliced a slice.
-	indexed, sliced bool
+	// alone is set if the path names no other element of the list.
+	alone bool
 }
 
 // errStop ends a run early. It is not a failure.
 var errStop = errors.New("stop")
 
+// isStop is errors.Is for errStop, which is never wrapped.
+func isStop(err error) bool { return err == errStop } //nolint:errorlint // every comparison of a filter ends here
+
 var runners = sync.Pool{New: func() any { return new(runner) }}
 
 func (p *Program) runner(root *tree.Value, m mode) *runner {
 	r := runners.Get().(*runner)
-	r.mode, r.report, r.root = m, p.report, root.Node
+	r.mode, r.root, r.keepsUnknown = m, root.Node, p.recipe.KeepUnknown
 	r.skipAbsent = m.skipAbsent || p.Many()
 	r.lenient = m.lenient || p.Many() || p.recipe.AllowMissing
 	return r
@@ -84,7 +89,8 @@ func (p *Program) runner(root *tree.Value, m mode) *runner {
 
 func (r *runner) release() {
 	clear(r.frames[:r.deepest])
-	*r = runner{frames: r.frames[:0]}
+	clear(r.fields[:cap(r.fields)])
+	*r = runner{frames: r.frames[:0], fields: r.fields[:0]}
 	runners.Put(r)
 }
 
@@ -147,7 +153,7 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 	case opEnd:
 		return r.match(&v, set)
 	case opField:
-		if s.sweep != nil && r.sweeping && !v.Edited() {
+		if s.sweep != nil && r.selecting {
 			return r.sweep(s, &v)
 		}
 		return r.field(s, &v)
@@ -182,19 +188,12 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 func (r *runner) match(v *tree.Value, set bool) error {
 	switch {
 	case r.probe.condition != nil:
-		settled := r.probe.test(v, set)
-		if r.unset > 0 && (settled || r.probe.collecting) {
-			r.probe.defaulted = r.link(r.unset)
-		}
-		if settled {
+		if r.probe.test(v, set) {
 			return errStop
 		}
 	case r.yield == nil:
 		return r.target(v, set)
 	default:
-		if r.unset > 0 && r.report != nil {
-			r.noteDefault()
-		}
 		r.found = Match{Value: *v, set: set}
 		if r.places {
 			r.found.Location.trail = r.link(len(r.frames))
@@ -206,42 +205,56 @@ func (r *runner) match(v *tree.Value, set bool) error {
 	return nil
 }
 
-func (r *runner) field(s *step, v *tree.Value) (err error) {
-	f := s.field
-	r.push(tree.Step{Field: f})
-	last := s.next.op == opEnd
+func (r *runner) field(s *step, v *tree.Value) error {
+	r.push(tree.Step{Field: s.field})
+	err := r.inField(s, v)
+	r.pop()
+	return err
+}
+
+// inField is field once the frame has been pushed.
+func (r *runner) inField(s *step, v *tree.Value) error {
+	f, last := s.field, s.next.op == opEnd
 	if r.overwriting && last && !f.Repeated && f.Oneof == nil {
-		err = r.run(s.next, v.Default(f), false)
-		r.pop()
-		return err
+		return r.run(s.next, v.Default(f), false)
 	}
 	value, set := v.Get(f)
-	absent := !set && f.Presence && r.skipAbsent
+	needsValue := r.strict || r.writing && r.skipAbsent && !last
+	if needsValue && (!set || f.Repeated || mayHideValue(f)) && v.Misread(f) {
+		return r.here(errMisread(f))
+	}
+	hasValue := set || f.AlwaysValued || r.probe.condition.takesZero(f)
+	absent := !hasValue && r.skipAbsent
 	switch {
 	case r.clearing && (last || s.next.opensBytes() && s.next.next.op == opEnd):
 		if !absent {
 			r.writer.count++
 		}
 		// An unset field may still have old copies, which clearing removes.
-		if set && !f.Repeated || v.Mentions(f) {
-			err = r.clear()
+		return r.clear(set && !f.Repeated || v.Mentions(f))
+	case absent && !(r.writing && last), !hasValue && r.updating:
+		return nil
+	case !set && f.Oneof != nil && r.guardsOneofs:
+		switch other := v.WhichOneof(f.Oneof); {
+		case other == nil:
+		case !last:
+			return nil
+		case other.Class == wire.Message:
+			return r.here(errs.New(errs.ErrValue, "this would discard %s, which is set in the same oneof. "+
+				"Clear that first, or pass over it with a filter such as !has(%[1]s)", other.Name))
 		}
-	case !absent && !set && !r.writing && r.unset == 0 && (f.Class == wire.Message || f.Oneof != nil):
-		r.unset = len(r.frames)
-		err = r.run(s.next, value, set)
-		r.unset = 0
-	case absent && (!r.writing || !last):
-	case !set && f.Oneof != nil && r.report != nil && r.writing && !r.clearing:
-		before := r.writer.edits
-		err = r.run(s.next, value, set)
-		if r.writer.edits > before {
-			r.noteReplaced(v, f)
-		}
-	default:
-		err = r.run(s.next, value, set)
 	}
-	r.pop()
-	return err
+	return r.run(s.next, value, set)
+}
+
+// mayHideValue reports whether a singular field may be set, and yet have its true value in a record
+// that cannot be read: a later number of a closed enum, or the digits that a Struct's number has lost.
+func mayHideValue(f *wire.Field) bool {
+	return f.IsClosed() || f.Class == wire.Float && f.Parent.WellKnown == wire.JSONValue
+}
+
+func errMisread(f *wire.Field) error {
+	return errs.New(errs.ErrUnknownField, "the data has a value here that cannot be read as %s. It may be of another version of the schema", f.WholeTypeName())
 }
 
 func (r *runner) element(s *step, list *tree.Value) error {
@@ -255,7 +268,7 @@ func (r *runner) element(s *step, list *tree.Value) error {
 	} else if !ok {
 		return r.missing("there is no element %d, since the list has %d", s.index, list.Len())
 	}
-	*r.top() = frame{step: tree.ElementStep(list.Field, i), indexed: true}
+	*r.top() = frame{step: tree.ElementStep(list.Field, i), alone: true}
 	return r.run(s.next, element, true)
 }
 
@@ -272,21 +285,24 @@ func (r *runner) entry(s *step, m *tree.Value) error {
 }
 
 func (r *runner) each(s *step, whole *tree.Value) (err error) {
+	if r.selecting {
+		whole.Freeze()
+	}
 	var from, to int
 	if s.slice != nil {
 		from, to = s.slice.bounds(whole.Len())
 	}
-	if s.list && s.filter == nil && whole.Shape == tree.Whole && !whole.Edited() {
+	if s.list && whole.Shape == tree.Whole && !whole.Edited() {
 		return r.eachInSource(s, whole)
 	}
 	whole.Items(func(at tree.Step, v tree.Value) bool {
 		if s.slice != nil && (at.Index() < from || at.Index() >= to) {
 			return at.Index() < to
 		}
-		*r.top() = frame{step: at, indexed: s.slice != nil, sliced: s.slice != nil}
+		*r.top() = frame{step: at}
 		ok := true
 		if s.filter != nil {
-			ok, err = r.passes(s.filter, &v, at)
+			ok, err = r.holds(s.filter, &v, at.Key)
 		}
 		if ok {
 			err = r.run(s.next, v, true)
@@ -300,29 +316,21 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
-	sets, edits := s.sweep != nil && r.overwriting && !r.writer.anchor.IsFollowed(), 0
-	if sets {
-		edits = r.writer.edits
-	}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
 	for i := 0; c.Next(); i++ {
 		at := r.top()
 		at.step.Key.Bits, at.link = uint64(i), nil
 		element.Bits, element.Data = c.Bits, c.Data
-		if err := r.run(s.next, element, true); err != nil {
+		ok, err := true, error(nil)
+		if s.filter != nil {
+			ok, err = r.holds(s.filter, &element, at.step.Key)
+		}
+		if ok {
+			err = r.run(s.next, element, true)
+		}
+		if err != nil {
 			return err
 		}
-		if !sets || r.writer.edits == edits {
-			continue
-		}
-		swept, err := r.setRest(s, i)
-		if swept.All || err != nil {
-			return err
-		}
-		for range swept.Elements {
-			c.Next()
-		}
-		i, edits = i+swept.Elements, r.writer.edits
 	}
 	return nil
 }
@@ -364,6 +372,9 @@ func (r *runner) view(s *step, v *tree.Value, set bool) (err error) {
 	view := tree.Value{Field: f, Data: v.Bytes(), Depth: v.Depth}
 	r.push(tree.Step{Field: f})
 	switch {
+	case f.Base64:
+		view.Data = base64.StdEncoding.AppendEncode(nil, view.Data)
+		err = r.run(s.next, view, set)
 	case f.Width == 0 && !r.writing && !utf8.Valid(view.Data):
 		err = r.here(errs.New(errs.ErrMalformed, "the bytes are not valid UTF-8"))
 	case f.Width == 0:

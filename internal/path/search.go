@@ -2,8 +2,9 @@ package path
 
 import (
 	"errors"
-	"strings"
+	"slices"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -23,13 +24,6 @@ type searchedMessage struct {
 	size int
 }
 
-// shadowedRecord is a record that no read sees, in the message at trail.
-type shadowedRecord struct {
-	trail tree.Trail
-	field *wire.Field
-	start int
-}
-
 // search runs a .. step from the message v.
 func (r *runner) search(s *step, v *tree.Value) error {
 	// A later .. starts from matches that may lie inside each other. Going
@@ -37,6 +31,9 @@ func (r *runner) search(s *step, v *tree.Value) error {
 	again := r.searches > 0
 	if again && r.searched == nil {
 		r.searched = map[searchStart]bool{}
+	}
+	if r.selecting {
+		v.Freeze()
 	}
 	r.searches++
 	err := r.descend(s, *v, again)
@@ -82,71 +79,96 @@ func (r *runner) descendOnce(s *step, v *tree.Value) error {
 	return err
 }
 
-func (r *runner) searchIn(s *step, v *tree.Value, again bool) (err error) {
-	if r.report != nil && r.report.UnknownFields == "" && (len(v.Unknown()) > 0 || v.HasStrays()) {
-		r.report.UnknownFields = r.path()
-	}
+func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
 	if r.writing {
-		for start, old := range v.Shadowed() {
-			if s.search.lingersIn(&old) {
-				r.shadowed = append(r.shadowed, shadowedRecord{r.trail(), old.Field, start})
-			}
+		if err := r.checkHidden(s.search, v); err != nil {
+			return err
 		}
 	}
 	if v.Table().WellKnown == wire.Any {
 		return r.descendAny(s, v, again)
 	}
-	if branches := s.search.branches(v.Table()); len(branches) > 0 {
-		v.Fields(func(value tree.Value) bool {
-			for len(branches) > 0 && branches[0].field.Number < value.Field.Number {
-				branches = branches[1:]
-			}
-			if len(branches) > 0 && branches[0].field == value.Field {
-				err = r.field(branches[0], v)
-			}
-			return err == nil && len(branches) > 0
+	outer := len(r.fields)
+	for value := range v.Fields {
+		r.fields = append(r.fields, value)
+	}
+	fields := r.fields[outer:]
+	err := r.matchFields(s.search, v, fields)
+	for i := 0; i < len(fields) && err == nil; i++ {
+		if fields[i].Field.Element().Class != wire.Message {
+			continue
+		}
+		fields[i].Items(func(at tree.Step, inner tree.Value) bool {
+			r.push(at)
+			err = r.descend(s, inner, again)
+			r.pop()
+			return err == nil
 		})
 	}
-	if err != nil {
-		return err
-	}
-	v.Fields(func(value tree.Value) bool {
-		if r.report != nil && r.report.MapKey == "" {
-			r.noteKey(s, &value)
-		}
-		if value.Field.Element().Class == wire.Message {
-			value.Items(func(at tree.Step, inner tree.Value) bool {
-				r.push(at)
-				err = r.descend(s, inner, again)
-				r.pop()
-				return err == nil
-			})
-		}
-		return err == nil
-	})
+	r.fields = r.fields[:outer]
 	return err
 }
 
-func (r *runner) noteKey(s *step, v *tree.Value) {
-	if f, key := v.Field, (wire.Key{Text: s.search.name}); f.IsMap() && s.search.name != "*" && s.search.option == nil && f.Key.Class == wire.String {
-		if _, ok := v.Lookup(key); ok {
-			r.report.MapKey = errs.JoinPath(r.path(), f.EntryPath(key))
+// matchFields runs the rest of the path from each of the set fields of v that the search selects, and
+// from each entry whose key it does.
+func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) error {
+	branches := s.branches(v.Table())
+	mayMisread := r.strict && len(branches) > 0 && v.HasUnknown()
+	for _, branch := range branches {
+		for len(fields) > 0 && fields[0].Field.Number < branch.field.Number {
+			fields = fields[1:]
+		}
+		found := len(fields) > 0 && fields[0].Field == branch.field
+		switch {
+		case found && branch.byKey:
+			_, found = fields[0].Lookup(branch.next.key)
+		case !found && !branch.byKey:
+			found = mayMisread && v.Misread(branch.field) // and the field then fails
+		}
+		if !found {
+			continue
+		}
+		if err := r.field(branch, v); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// checkHidden deals with what a write through .. cannot match in the message v. Unknown fields may
+// hold what it looks for, so it fails on those. It drops the shadowed records that may.
+func (r *runner) checkHidden(s *search, v *tree.Value) error {
+	hidden := v.Hidden()
+	if hidden.Unknown && !r.keepsUnknown && !encoding.OnlyDigits(v.Table(), v.Bytes()) {
+		err := errs.New(errs.ErrUnknownField, "%s has fields that the schema lacks, and .. cannot look inside them", v.Table().Name())
+		err.Advice = "Discard those first, or let them pass"
+		return r.here(err.Lifted("KeepUnknown"))
+	}
+	var dropped []*wire.Field
+	for i := range hidden.Shadowed {
+		old := &hidden.Shadowed[i]
+		if slices.Contains(dropped, old.Field) || !s.lingersIn(old) {
+			continue
+		}
+		dropped = append(dropped, old.Field)
+		if err := r.send(len(r.frames), &tree.Edit{At: tree.Step{Field: old.Field}, Verb: tree.Unshadow}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
-	url, payload := v.Any()
+	_, payload := v.Any()
 	inner, err := v.Unpack()
-	switch {
+	switch e, _ := errors.AsType[*errs.Error](err); {
 	case err != nil && payload.Size() == 0:
 		// Whatever its type, there is nothing in it to miss.
 		return nil
-	case errors.Is(err, errs.ErrUnresolved) && !r.writing:
-		if r.report != nil && r.report.Unresolved == "" {
-			r.report.Unresolved, r.report.UnresolvedURL = r.path(), strings.Clone(url)
-		}
+	case errors.Is(err, errs.ErrUnresolved) && r.keepsUnknown:
 		return nil
+	case errors.Is(err, errs.ErrUnresolved):
+		return r.here(e.Lifted("KeepUnknown"))
 	case err != nil:
 		return r.here(err)
 	case inner.Field == nil:
@@ -163,7 +185,7 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 func (s *search) lingersIn(v *tree.Value) bool {
 	f := v.Field
 	switch {
-	case s.selects(f):
+	case s.selects(f), s.selectsKeysOf(f) && f.ReadKey(v.Data).Text == s.name:
 		return true
 	case f.Message == nil:
 		return f.Class == wire.Bytes && f.Parent.WellKnown == wire.Any

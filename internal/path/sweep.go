@@ -1,22 +1,37 @@
 package path
 
 import (
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A sweep is the executor's shortcut for the commonest path: all the elements
 // of a list that no write has touched, and a plain path from each. It passes
 // bytes where run passes values, and its matches share one trail, in which only
-// the indexes differ. To set them all is one edit over and over, which the batch repeats.
+// the indexes differ.
 
 // maxSweeps is how many [*] one sweep can take.
 const maxSweeps = 4
 
+// every is the index of a step that stands for each element in turn.
+const every = -1
+
 // Location is where a match lies.
 type Location struct {
 	trail *tree.Trail
-	// indexes fills in the steps of the trail whose index is tree.Every.
+	// indexes fills in the steps of the trail whose index is every.
 	indexes [maxSweeps]int32
+}
+
+// LocationOf returns the place at the end of steps.
+func LocationOf(steps []tree.Step) (l Location) {
+	for _, at := range steps {
+		l.trail = &tree.Trail{Up: l.trail, Step: at}
+	}
+	return l
 }
 
 // String returns the path to the place.
@@ -29,7 +44,7 @@ func (p *Location) Steps() []tree.Step { return p.StepsIn(nil) }
 func (p *Location) StepsIn(scratch []tree.Step) []tree.Step {
 	steps, indexes := p.trail.Steps(scratch[:0]), p.indexes[:]
 	for i := range steps {
-		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
+		if at := &steps[i]; at.Select == tree.Element && at.Index() == every {
 			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
 		}
 	}
@@ -65,7 +80,7 @@ func (s *step) swept() (steps []tree.Step) {
 		if s.whole {
 			s = s.next
 			if s.op == opEach {
-				at = tree.ElementStep(at.Field, tree.Every)
+				at = tree.ElementStep(at.Field, every)
 			} else {
 				at = tree.ElementStep(at.Field, s.index)
 			}
@@ -84,59 +99,70 @@ func (s *step) sweptValue(from *tree.Value) tree.Value {
 	return v
 }
 
-// sweep runs s on the source of the message v.
+// sweep runs s from the message v.
 func (r *runner) sweep(s *step, v *tree.Value) error {
-	r.found = Match{Value: s.sweptValue(v), set: true}
-	if outer := len(r.frames); r.places {
-		for _, at := range s.sweep {
-			r.push(at)
-		}
-		r.found.Location.trail, r.frames = r.link(len(r.frames)), r.frames[:outer]
+	whole, _ := v.Get(s.field)
+	if whole.Freeze(); whole.Edited() || v.Edited() && v.Misread(s.field) {
+		return r.field(s, v)
 	}
-	if !r.sweepOn(s, 0, v.Records(s.field), 0) {
+	r.found = Match{Value: s.sweptValue(v), set: true}
+	outer := len(r.frames)
+	for _, at := range s.sweep {
+		r.push(at)
+	}
+	if r.places {
+		r.found.Location.trail = r.link(len(r.frames))
+	}
+	misread, more := r.sweepOn(s, 0, whole.Records(s.field), 0)
+	if misread != nil {
+		place := Location{r.link(len(r.frames)), r.found.Location.indexes}
+		steps := place.Steps()
+		last := slices.IndexFunc(steps[outer:], func(at tree.Step) bool { return at.Field == misread })
+		return errs.PrependPath(errMisread(misread), tree.PathOf(append(steps[:outer+last], tree.Step{Field: misread})))
+	}
+	if r.frames = r.frames[:outer]; !more {
 		return errStop
 	}
 	return nil
 }
 
-// sweepOn follows s from a value, and reports whether to go on.
-func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) bool {
+// sweepOn follows s from a value, and reports whether to go on. It stops at a field whose value cannot be read.
+func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) (misread *wire.Field, more bool) {
+	set := true
 	for ; s.op == opField; s = s.next {
-		f := s.field
+		f, message := s.field, data
 		if !s.whole {
-			var set bool
-			bits, data, set = f.Read(data)
-			if !set && f.Presence {
-				return true
+			bits, data, set = f.Read(message)
+			if (!set || mayHideValue(f)) && f.Misread(message) {
+				return f, false
+			}
+			if !set && !f.AlwaysValued {
+				return nil, true
 			}
 			continue
 		}
-		c := f.Elements(data)
-		s = s.next
-		if s.op == opEach {
-			for i := int32(0); c.Next(); i++ {
+		c := f.Elements(message)
+		if s = s.next; s.op == opEach {
+			for i := int32(0); c.Next() && !c.Misread; i++ {
 				r.found.Location.indexes[sweeps] = i
-				if !r.sweepOn(s.next, c.Bits, c.Data, sweeps+1) {
-					return false
+				if misread, more := r.sweepOn(s.next, c.Bits, c.Data, sweeps+1); !more {
+					return misread, false
 				}
 			}
-			return true
-		}
-		for i := 0; i <= s.index; i++ {
-			if !c.Next() {
-				return true
+			set = false
+		} else {
+			for i := 0; i <= s.index && set; i++ {
+				set = c.Next()
 			}
+		}
+		if c.Misread || s.op == opElement && f.Misread(message) {
+			return f, false
+		}
+		if !set {
+			return nil, true
 		}
 		bits, data = c.Bits, c.Data
 	}
-	r.found.Value.Bits, r.found.Value.Data = bits, data
-	return r.yield(&r.found)
-}
-
-// setRest has the batch go on alone from element i of a sweep that sets, which has just been written.
-func (r *runner) setRest(s *step, i int) (tree.Swept, error) {
-	w := r.writer
-	swept, err := w.batch.SetRest(len(r.frames)-1, i, s.sweep, &w.converted)
-	w.count, w.edits = w.count+swept.Places, w.edits+swept.Places
-	return swept, err
+	r.found.Value.Bits, r.found.Value.Data, r.found.set = bits, data, set
+	return nil, r.yield(&r.found)
 }

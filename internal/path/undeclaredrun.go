@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -89,7 +90,7 @@ func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err 
 		at, ok := tree.ElementStep(v.Field, i), true
 		r.push(at)
 		if choice.filter != nil {
-			ok, err = r.passes(choice.filter, &v, at)
+			ok, err = r.holds(choice.filter, &v, at.Key)
 		}
 		if ok {
 			err = r.run(s.next, v, true)
@@ -111,14 +112,15 @@ func (w *writer) takesList() bool {
 // type of the last, if there is one.
 func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wire.Depth) error {
 	w := r.writer
-	values, index, verb := []any{w.value}, w.index, tree.Insert
+	values, verb := []any{w.value}, tree.Insert
+	index, inRange := w.indexIn(count)
 	switch {
 	case f == nil && s.field.IsUntyped():
 		return r.missing(noWireType, s.field.Name)
 	case w.verb == verbAdd:
 		values, index = w.values, count
-	case index < 0 || index > count || index == count && w.verb == verbSetAt:
-		return r.here(errs.New(errs.ErrNotFound, "the index %d is out of range, since field %s has %d elements", index, s.field.Name, count))
+	case !inRange:
+		return r.here(errs.New(errs.ErrNotFound, "the index %d is out of range, since field %s has %d elements", w.index, s.field.Name, count))
 	case w.verb == verbSetAt:
 		verb = tree.Replace
 	}
@@ -152,7 +154,11 @@ func convertUntyped(c *coerce.Converter, f *wire.Field, depth wire.Depth, value 
 		if other.Wire != f.Wire || other.Class == wire.Message && other.Message == nil {
 			continue
 		}
-		if v, misfit := c.Single(other, depth, value); misfit == nil {
+		switch v, misfit := c.Single(other, depth, value); {
+		case misfit != nil:
+		case other.Kind == protoreflect.Int64Kind:
+			return tree.Value{}, errs.New(errs.ErrAmbiguous, "a negative number is written in two ways, and no schema says which. Write %s.as(int64) or %[1]s.as(sint64)", f.Name)
+		default:
 			return v, nil
 		}
 	}

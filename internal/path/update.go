@@ -9,7 +9,7 @@ import (
 func (r *runner) update(v *tree.Value, set bool) error {
 	w := r.writer
 	// A write to many places would create such a place, but a read does not match it.
-	if !set && r.skipAbsent && (r.top().step.Select != tree.Field || r.top().step.Field.Presence) {
+	if !set && r.skipAbsent && (r.top().step.Select != tree.Field || r.top().step.Field.Undeclared) {
 		return nil
 	}
 	if w.changed.covers(r.frames) {
@@ -17,21 +17,23 @@ func (r *runner) update(v *tree.Value, set bool) error {
 	}
 	w.count++
 	r.found = Match{Value: *v, Location: Location{trail: r.link(len(r.frames))}, set: set}
-	version := w.anchor.Version()
+	version := w.draft.Version()
 	value, err := w.update(&r.found)
 	switch {
 	case err != nil:
 		return err
-	case w.anchor.Version() != version:
+	case w.draft.Version() != version:
 		return r.here(errs.New(errs.ErrValue, "the builder was written to during its own Update. Return the new value, or loop over Select"))
-	case value == Keep, value == Remove && !set:
+	case value == Keep:
 		return nil
+	case value == Remove && !set:
+		return r.clear(false)
 	}
 	if r.searches > 0 && v.Field.Element().Message != nil {
 		w.changed.add(r.frames)
 	}
 	if value == Remove {
-		return r.clear()
+		return r.clear(true)
 	}
 	var e tree.Edit
 	depth := r.place(&e.At)

@@ -9,48 +9,33 @@ import (
 )
 
 // Set gives a value to each place that the path names.
-func (p *Program) Set(a *tree.Anchor, c *coerce.Converter, value any) error {
-	if last, depth := p.lastStep(a); last != nil {
-		v, err := convert(c, placeOf(last), depth, value)
-		if err == nil && (!a.IsFollowed() || !(&tree.Edit{At: *last}).Concerns()) {
-			p.report.matched(1)
-			a.Edit().SetAlong(p.direct, &v)
-			return nil
-		}
-	}
-	_, err := p.write(a, request{verb: verbSet, converter: c, value: value})
+func (p *Program) Set(n *tree.Node, c *coerce.Converter, value any) error {
+	_, err := p.write(n, request{verb: verbSet, converter: c, value: value})
 	return err
 }
 
 // Clear unsets or removes each place that the path names. For a payload, that
 // is the place which holds it.
-func (p *Program) Clear(a *tree.Anchor) error {
-	_, err := p.write(a, request{verb: verbClear})
+func (p *Program) Clear(n *tree.Node) error {
+	_, err := p.write(n, request{verb: verbClear})
 	return err
 }
 
 // Add appends values to each list or map that the path names.
-func (p *Program) Add(a *tree.Anchor, c *coerce.Converter, values []any) error {
-	if last, depth := p.lastStep(a); last != nil && last.Select == tree.Field && last.Field.Repeated {
-		if v, err := c.Elements(last.Field, depth, values); err == nil {
-			p.report.matched(1)
-			a.Edit().EditAlong(p.direct[:len(p.direct)-1]).Append(last.Field, v)
-			return nil
-		}
-	}
-	_, err := p.write(a, request{verb: verbAdd, converter: c, values: slices.Clone(values)})
+func (p *Program) Add(n *tree.Node, c *coerce.Converter, values []any) error {
+	_, err := p.write(n, request{verb: verbAdd, converter: c, values: slices.Clone(values)})
 	return err
 }
 
 // SetAt replaces element i of each list that the path names.
-func (p *Program) SetAt(a *tree.Anchor, i int, c *coerce.Converter, value any) error {
-	_, err := p.write(a, request{verb: verbSetAt, index: i, converter: c, value: value})
+func (p *Program) SetAt(n *tree.Node, i int, c *coerce.Converter, value any) error {
+	_, err := p.write(n, request{verb: verbSetAt, index: i, converter: c, value: value})
 	return err
 }
 
 // Insert puts a new element before element i of each list that the path names.
-func (p *Program) Insert(a *tree.Anchor, i int, c *coerce.Converter, value any) error {
-	_, err := p.write(a, request{verb: verbInsert, index: i, converter: c, value: value})
+func (p *Program) Insert(n *tree.Node, i int, c *coerce.Converter, value any) error {
+	_, err := p.write(n, request{verb: verbInsert, index: i, converter: c, value: value})
 	return err
 }
 
@@ -67,36 +52,19 @@ const (
 type Updater func(*Match) (any, error)
 
 // Update asks about each match, and makes all the changes at once.
-func (p *Program) Update(a *tree.Anchor, c *coerce.Converter, update Updater) error {
-	_, err := p.write(a, request{verb: verbUpdate, converter: c, update: update})
+func (p *Program) Update(n *tree.Node, c *coerce.Converter, update Updater) error {
+	_, err := p.write(n, request{verb: verbUpdate, converter: c, update: update})
 	return err
 }
 
-// Child returns an anchor for the one message that the path names, or with add for a new
-// last element of the one list that it names. That is a itself, or else the zero anchor child.
-func (p *Program) Child(a, child *tree.Anchor, add bool) (*tree.Anchor, error) {
-	way := p.direct
-	if last, depth := p.lastStep(a); last != nil && holdsChild(last, add) && depth.Level < depth.Limit {
-		p.report.matched(1)
-	} else if found, err := p.findChild(a, add); err == nil {
-		way = found
-	} else {
+// Child returns the node of the one message that the path names, or with add of a new
+// last element of the one list that it names.
+func (p *Program) Child(n *tree.Node, add bool) (*tree.Node, error) {
+	way, err := p.findChild(n, add)
+	if err != nil {
 		return nil, err
 	}
-	if len(way) == 0 {
-		return a, nil
-	}
-	for _, at := range way[:len(way)-1] {
-		between := new(tree.Anchor)
-		a.Child(between, at)
-		a = between
-	}
-	if last := way[len(way)-1]; add {
-		a.AddChild(child, last.Field)
-	} else {
-		a.Child(child, last)
-	}
-	return child, nil
+	return openChild(n, way, add), nil
 }
 
 // holdsChild reports whether a step of a direct path is to a message, or with add to a list of them.
@@ -108,8 +76,8 @@ func holdsChild(at *tree.Step, add bool) bool {
 }
 
 // findChild returns the way to the place for Child.
-func (p *Program) findChild(a *tree.Anchor, add bool) ([]tree.Step, error) {
-	found, err := p.write(a, request{verb: verbFind})
+func (p *Program) findChild(n *tree.Node, add bool) ([]tree.Step, error) {
+	found, err := p.write(n, request{verb: verbFind})
 	switch {
 	case err != nil:
 		return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 // A write is one run of the executor. At each place it converts the new value, and hands
-// an edit to a tree.Batch. That changes nothing before its Commit, so the executor goes on
+// an edit to a tree.Rewrite. That changes nothing before its Commit, so the executor goes on
 // seeing the message as it was, and a write that fails leaves no trace.
 
 type verb uint8
@@ -50,11 +50,10 @@ type places struct {
 type writer struct {
 	request
 	places
-	anchor *tree.Anchor
-	batch  tree.Batch
-	moves  tree.Moves
-	// wasEdited is set if the message has been written to before.
-	wasEdited bool
+	draft   *tree.Draft
+	node    *tree.Node
+	rewrite tree.Rewrite
+	news    tree.News
 	// edits counts the places that change.
 	edits int
 
@@ -78,26 +77,28 @@ type heldEdit struct {
 
 var writers = sync.Pool{New: func() any { return new(writer) }}
 
-func (p *Program) write(a *tree.Anchor, req request) (places, error) {
-	v, err := a.Value()
-	if err != nil {
-		return places{}, err
-	}
-	r := p.runner(&v, mode{writing: true, clearing: req.verb == verbClear, overwriting: req.verb == verbSet})
+func (p *Program) write(n *tree.Node, req request) (places, error) {
+	v, updating, clearing := n.Value(), req.verb == verbUpdate, req.verb == verbClear
+	r := p.runner(&v, mode{
+		writing: true, clearing: clearing, overwriting: req.verb == verbSet, updating: updating, strict: updating,
+		guardsOneofs: !clearing && (p.Many() || p.recipe.KeepOneofs),
+	})
 	w := writers.Get().(*writer)
-	r.writer, w.request, w.anchor, w.sorts = w, req, a, p.doublesBack
-	w.wasEdited = v.Edited()
-	w.batch.Begin(a, &v, p.searches > 0)
-	err = r.run(p.start(), v, true)
-	if err == nil && req.verb != verbFind {
-		err = r.commit()
+	r.writer, w.request, w.draft, w.node, w.sorts = w, req, n.Draft(), n, p.doublesBack
+	w.rewrite.Begin(n, p.searches > 0, p.searches > 0 && p.hasUndeclared)
+	err := r.run(p.first, v, true)
+	// An update that keeps everything leaves even the shadowed records as they are.
+	if err == nil && req.verb != verbFind && (!updating || w.edits > 0) {
+		err = r.commit(p)
+	} else if err == nil {
+		w.news.Commit(w.draft)
 	}
 	found := w.places
 	if err == nil {
 		p.report.matched(found.count)
 	}
-	w.batch.Reset()
-	*w = writer{batch: w.batch}
+	w.rewrite.Reset()
+	*w = writer{rewrite: w.rewrite}
 	writers.Put(w)
 	r.release()
 	return found, err
@@ -111,13 +112,12 @@ func (r *runner) target(v *tree.Value, set bool) error {
 		return r.update(v, set)
 	case verbClear:
 		w.count++
-		return r.clear()
+		return r.clear(true)
 	case verbFind:
 		w.count++
 		if w.count == 1 {
 			w.trail, w.first = r.trail(), *v
 		}
-		w.edits++
 		return nil
 	}
 	w.count++
@@ -156,10 +156,11 @@ func (w *writer) prepare(e *tree.Edit, v *tree.Value) (err error) {
 	case !to.whole || v.Field.IsMap():
 		return notA("list", v)
 	default:
-		if size := v.Len(); w.index < 0 || w.index > size || w.index == size && w.verb == verbSetAt {
-			return errs.New(errs.ErrNotFound, "the index %d is out of range, since the list has %d elements", w.index, size)
+		index, ok := w.indexIn(v.Len())
+		if !ok {
+			return errs.New(errs.ErrNotFound, "the index %d is out of range, since the list has %d elements", w.index, v.Len())
 		}
-		e.At, to.whole, depth = tree.ElementStep(v.Field, w.index), false, depth.In(v.Field)
+		e.At, to.whole, depth = tree.ElementStep(v.Field, index), false, depth.In(v.Field)
 		if w.verb == verbInsert {
 			e.Verb = tree.Insert
 		}
@@ -176,6 +177,14 @@ func (w *writer) prepare(e *tree.Edit, v *tree.Value) (err error) {
 	return err
 }
 
+// indexIn returns the request's index in a list of the size, counted from its start, if it is in range.
+func (r *request) indexIn(size int) (index int, ok bool) {
+	if index = r.index; index < 0 {
+		index += size
+	}
+	return index, 0 <= index && (index < size || index == size && r.verb == verbInsert)
+}
+
 // convert converts a value for a place. The depth is that which a tree.Value there has.
 func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.Value, error) {
 	switch {
@@ -184,11 +193,16 @@ func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.V
 	case to.field.IsUntyped():
 		return convertUntyped(c, to.field, depth, value)
 	}
-	return c.Single(to.field, depth, value)
+	v, err := c.Single(to.field, depth, value)
+	if err == nil && to.field.Base64 {
+		v.Data, err = decodeBase64(v.Data)
+	}
+	return v, err
 }
 
-// clear unsets or removes the current place.
-func (r *runner) clear() error {
+// clear unsets or removes the current place. If that changes no bytes, it is still told to the draft's
+// Listener, whose document may spell out a zero there.
+func (r *runner) clear(changesBytes bool) error {
 	e := tree.Edit{Verb: tree.Clear}
 	depth := r.place(&e.At)
 	switch {
@@ -199,96 +213,62 @@ func (r *runner) clear() error {
 		depth--
 		e.At = r.frames[depth].step
 	}
+	if !changesBytes {
+		r.tell(depth, &e)
+		return nil
+	}
 	return r.edit(depth, &e)
 }
 
-// edit makes an edit to the message that the first frames lead to.
+// edit changes a place in the message that the first frames lead to.
 func (r *runner) edit(depth int, e *tree.Edit) error {
-	w := r.writer
-	w.edits++
-	if len(r.shadowed) > 0 {
-		if err := r.dropShadowed(); err != nil {
-			return err
+	r.writer.edits++
+	r.tell(depth, e)
+	return r.send(depth, e)
+}
+
+// tell notes an edit for those who watch the draft.
+func (r *runner) tell(depth int, e *tree.Edit) {
+	if w := r.writer; w.draft.Wants(e) {
+		var way []tree.Step
+		if w.draft.IsWatched() {
+			way = r.link(depth).Steps(nil)
 		}
+		w.news.Add(w.draft, w.node, way, e)
 	}
-	if e.Concerns() {
-		r.noteMove(depth, e)
-	}
+}
+
+// send hands an edit to the rewrite.
+func (r *runner) send(depth int, e *tree.Edit) error {
+	w := r.writer
 	if w.sorts {
 		w.held = append(w.held, heldEdit{r.link(depth), *e})
 		return nil
 	}
-	for i := range r.frames {
-		frame := &r.frames[i]
-		if i <= depth && w.wasEdited && frame.step.Select == tree.Element && !frame.indexed {
-			w.batch.Sweep(i, frame.step.Field)
-		}
-		if i == depth-1 && r.isOnlyEdit(depth) {
-			return w.batch.WriteOnce(i, &frame.step, e)
-		}
-		if i < depth {
-			w.batch.Enter(i, &frame.step)
-		}
+	for i := range r.frames[:depth] {
+		w.rewrite.Enter(i, &r.frames[i].step, r.frames[i].alone)
 	}
-	return w.batch.Write(depth, e)
+	// An edit to an element that the path's last step does not name has the verb's own index.
+	alone := depth < len(r.frames) && (r.frames[depth].alone || r.frames[depth].step.Select == tree.Field)
+	return w.rewrite.Write(depth, e, alone)
 }
 
-// isOnlyEdit reports whether the path names no other place in the message that the first
-// frames lead to.
-func (r *runner) isOnlyEdit(depth int) bool {
-	if depth == len(r.frames) || r.searches > 0 {
-		return false
-	}
-	last := &r.frames[depth]
-	return !last.step.Field.Undeclared && (last.step.Select == tree.Field || last.indexed && !last.sliced)
-}
-
-func (r *runner) noteMove(depth int, e *tree.Edit) {
-	var way []tree.Step
-	if r.writer.anchor.IsFollowed() {
-		way = r.link(depth).Steps(nil)
-	}
-	r.writer.moves.Add(r.writer.anchor, way, e)
-}
-
-// dropShadowed makes the edits for the records that a .. has found since the last edit.
-func (r *runner) dropShadowed() error {
-	for i := range r.shadowed {
-		record := &r.shadowed[i]
-		e := heldEdit{&record.trail, tree.Edit{Verb: tree.Drop, At: tree.Step{Field: record.field, Key: wire.Key{Bits: uint64(record.start)}}}}
-		if r.writer.sorts {
-			r.writer.held = append(r.writer.held, e)
-		} else if err := r.editAt(e.trail.Steps(nil), &e.Edit); err != nil {
-			return err
-		}
-	}
-	r.shadowed = nil
-	return nil
-}
-
-func (r *runner) editAt(way []tree.Step, e *tree.Edit) error {
-	for i := range way {
-		r.writer.batch.Enter(i, &way[i])
-	}
-	return r.writer.batch.Write(len(way), e)
-}
-
-func (r *runner) commit() (err error) {
+func (r *runner) commit(p *Program) (err error) {
 	w := r.writer
-	// An update that keeps everything leaves the bytes as they are.
-	if w.verb != verbUpdate || w.edits > 0 {
-		err = r.dropShadowed()
-	}
-	if err == nil && w.sorts {
+	if w.sorts {
 		err = r.editInOrder()
 	}
 	if err == nil {
-		err = r.writer.batch.Commit()
+		err = w.rewrite.Commit()
 	}
-	if err == nil {
-		w.moves.Commit(w.anchor)
+	if err != nil {
+		return err
 	}
-	return err
+	w.news.Commit(w.draft)
+	if p.searches > 0 && w.draft.Listener != nil {
+		w.draft.Listener.Hear(nil, &tree.Edit{Verb: tree.Unshadow})
+	}
+	return nil
 }
 
 // editInOrder makes the held edits depth first. A message's shadowed records go first.
@@ -296,7 +276,7 @@ func (r *runner) editInOrder() error {
 	var x, y []tree.Step
 	place := func(e *heldEdit, out []tree.Step) []tree.Step {
 		out = e.trail.Steps(out[:0])
-		if e.Verb != tree.Drop && e.At.Field != nil {
+		if e.Verb != tree.Unshadow && e.At.Field != nil {
 			out = append(out, e.At)
 		}
 		return out
@@ -304,10 +284,6 @@ func (r *runner) editInOrder() error {
 	held := make([]*heldEdit, len(r.writer.held))
 	for i := range held {
 		held[i] = &r.writer.held[i]
-		x = place(held[i], x)
-		if slices.ContainsFunc(x, isUndeclared) {
-			r.writer.batch.Flatten()
-		}
 	}
 	slices.SortStableFunc(held, func(a, b *heldEdit) int {
 		x, y = place(a, x), place(b, y)
@@ -317,7 +293,10 @@ func (r *runner) editInOrder() error {
 	})
 	for _, e := range held {
 		x = e.trail.Steps(x[:0])
-		if err := r.editAt(x, &e.Edit); err != nil {
+		for i := range x {
+			r.writer.rewrite.Enter(i, &x[i], false)
+		}
+		if err := r.writer.rewrite.Write(len(x), &e.Edit, false); err != nil {
 			return err
 		}
 	}

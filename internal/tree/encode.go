@@ -1,286 +1,298 @@
 package tree
 
 import (
-	"google.golang.org/protobuf/encoding/protowire"
+	"math"
+	"slices"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// splicer writes a node: its source bytes, with what was written in between.
-type splicer struct {
-	w *wire.Buffer
-	n *Node
-	// copied is the offset up to which the source is dealt with. Records that
-	// stay are not touched one by one, but copied in one piece when something
-	// else has to be written.
-	copied int
-	// next counts, for each slot of a patched list, the elements written.
-	next []int
-	// idle holds tags whose records are known to stay as they are, by the low bits
-	// of their numbers.
-	idle [16]uint32
-}
-
-// skip copies the source up to from, and passes over it up to to.
-func (s *splicer) skip(from, to int) {
-	s.w.Add(s.n.src[s.copied:from])
-	s.copied = to
-}
-
+// encode writes a message: its source, with each cell in place of its field's records.
 func (n *Node) encode(w *wire.Buffer) {
-	if !n.edited() {
+	switch {
+	case !n.edited():
 		w.Add(n.src)
 		return
+	case len(n.src) == 0:
+		for i := range n.cells {
+			n.encodeCell(w, &n.cells[i], 0, 0)
+		}
+	default:
+		n.splice(w)
 	}
-	e := n.edits
-	if e.appended.fields != 0 || len(n.src) == 0 {
-		n.encodeInOrder(w, e.slots)
-		w.Add(e.unknown)
-		return
+	if n.more != nil {
+		w.Add(n.more.unknown)
 	}
-	var few [8]int
-	s := splicer{w: w, n: n, next: few[:]}
-	if len(e.slots) > len(few) {
-		s.next = make([]int, len(e.slots))
+}
+
+// encodeAlone is encode for a message or a holder.
+func (n *Node) encodeAlone(w *wire.Buffer) {
+	if n.holds == 0 {
+		n.encode(w)
+	} else {
+		start, end := n.Field().Stretch(n.src)
+		n.encodeHolder(w, start, end)
 	}
-	// A field that the source lacks goes before the first higher number.
-	unplaced := e.slots
-	var r wire.Record
+}
+
+func (n *Node) encodeHolder(w *wire.Buffer, start, end int) {
+	if n.Field().IsMap() {
+		n.encodeEntries(w, start, end)
+	} else {
+		n.encodeList(w, start, end)
+	}
+}
+
+// encodeCell writes one field. Its records in the source, if it has any, run from start to end.
+func (n *Node) encodeCell(w *wire.Buffer, c *cell, start, end int) {
+	switch f := n.field(c); {
+	case !c.set:
+	case f.Repeated && c.node == nil:
+		w.Add(c.data())
+	case f.Repeated && c.node.inherits:
+		c.node.encodeHolder(w, start, end)
+	case f.Repeated && c.node.holds != 0:
+		c.node.encodeHolder(w, 0, len(c.node.src))
+	case f.Repeated:
+		w.Add(c.node.src)
+	case start < end:
+		var r wire.Record
+		r.Read(n.src, start)
+		v := c.value(f)
+		v.encodeLike(w, f, n.src, &r)
+	default:
+		c.encode(w, f)
+	}
+}
+
+// cut is a stretch of a message's source that is not copied. If it has a cell's own records,
+// the cell is written in its place. An empty one is where a field that the source lacks would go.
+type cut struct {
+	start, end int32
+	// cell is a position in the node's cells, or -1 for records that are only dropped.
+	cell int32
+}
+
+// standing is where the records of one cell's field stand in the source.
+type standing struct {
+	start, end int32
+	// apart is set if the records of other fields lie between them.
+	apart bool
+}
+
+// splice writes a message that has both a source and cells. A changed field is written where it
+// stood, and one that the source lacks goes before the first higher number.
+func (n *Node) splice(w *wire.Buffer) {
+	var (
+		fewCuts      [16]cut
+		fewStandings [8]standing
+	)
+	standings := slices.Grow(fewStandings[:0], len(n.cells))[:len(n.cells)]
+	cuts := n.findCuts(fewCuts[:0], standings)
+	var (
+		dealers map[int32]*dealer
+		copied  int32
+	)
+	for _, cut := range cuts {
+		var at standing
+		if cut.cell >= 0 {
+			at = standings[cut.cell]
+		}
+		if cut.start == cut.end && at.end > 0 {
+			continue
+		}
+		w.Add(n.src[copied:cut.start])
+		copied = cut.end
+		switch {
+		case cut.cell < 0:
+		case at.apart && n.field(&n.cells[cut.cell]).Repeated:
+			dealers = n.deal(w, dealers, cut, at)
+		case cut.start == at.start || at.end == 0:
+			n.encodeCell(w, &n.cells[cut.cell], int(at.start), int(at.end))
+		}
+	}
+	w.Add(n.src[copied:])
+}
+
+// findCuts appends the cuts of n's source in order, and fills in a standing for each cell.
+func (n *Node) findCuts(cuts []cut, standings []standing) []cut {
+	var (
+		r wire.Record
+		// due is the first cell whose number is not below that of any record so far.
+		due int
+	)
 	for r.End < len(n.src) {
 		r.Read(n.src, r.End)
-		if r.Tag == s.idle[r.Number()&15] {
+		for ; due < len(n.cells) && n.field(&n.cells[due]).Number < r.Number(); due++ {
+			if standings[due].end == 0 && !n.cells[due].isIdle() {
+				cuts = append(cuts, cut{int32(r.Start), int32(r.Start), int32(due)})
+			}
+		}
+		f := n.table.Field(r.Number())
+		i, drops := n.fate(f, &r)
+		if f != nil && f.Repeated && !f.IsClosed() {
+			r.SkipAlike(n.src)
+		}
+		if !drops {
 			continue
 		}
-		for ; len(unplaced) > 0 && unplaced[0].field.Number < r.Number(); unplaced = unplaced[1:] {
-			if unplaced[0].end == 0 {
-				s.skip(r.Start, r.Start)
-				n.encodeSlot(w, &unplaced[0])
-			}
+		next := cut{int32(r.Start), int32(r.End), int32(i)}
+		if i >= 0 && !f.Repeated && f.Class != wire.Message {
+			// Of a scalar's records, the last is the one that counts.
+			cuts, standings[i] = append(cuts, next), standing{start: next.start, end: next.end}
+			continue
 		}
-		s.record(&r)
-	}
-	s.skip(len(n.src), len(n.src))
-	for i := range unplaced {
-		if unplaced[i].end == 0 {
-			n.encodeSlot(w, &unplaced[i])
+		if last := len(cuts) - 1; last >= 0 && cuts[last].leadsTo(next) {
+			cuts[last].end = next.end
+		} else {
+			cuts = append(cuts, next)
+		}
+		if i >= 0 {
+			standings[i].add(next)
 		}
 	}
-	w.Add(e.unknown)
+	for ; due < len(n.cells); due++ {
+		if standings[due].end == 0 && !n.cells[due].isIdle() {
+			cuts = append(cuts, cut{int32(len(n.src)), int32(len(n.src)), int32(due)})
+		}
+	}
+	return cuts
 }
 
-// record deals with one record of the source. Doing nothing keeps it.
-func (s *splicer) record(r *wire.Record) {
-	e, src := s.n.edits, s.n.src
-	f := s.n.table.Field(r.Number())
-	i, written := 0, false
-	if f != nil {
-		i, written = e.find(f)
+// leadsTo reports whether next has the records that follow those of c, for the same cell.
+func (c cut) leadsTo(next cut) bool {
+	return c.start < c.end && c.end == next.start && c.cell == next.cell
+}
+
+func (s *standing) add(c cut) {
+	if s.end == 0 {
+		s.start = c.start
+	} else if s.end != c.start {
+		s.apart = true
 	}
+	s.end = c.end
+}
+
+// fate reports whether a record of the source is dropped, and if it is one of a cell's own,
+// the position of that cell. Otherwise that is -1. f is the field with its number, or nil.
+func (n *Node) fate(f *wire.Field, r *wire.Record) (own int, drops bool) {
+	if f == nil {
+		return -1, n.more != nil && n.more.dropsUnknown
+	}
+	i := n.find(f)
 	switch {
-	case len(e.dropped) > 0 && e.dropped[r.Start]:
-		// A map's run may start with a shadowed entry, and its replacement goes there.
-		s.skip(r.Start, r.End)
-		if written && e.slots[i].replaced && int(e.slots[i].start) == r.Start && e.slots[i].end > 0 {
-			s.n.encodeSlot(s.w, &e.slots[i])
-		}
-		return
-	case !written && !e.unknownReplaced:
-		if len(e.dropped) == 0 {
-			s.idle[r.Number()&15] = r.Tag
-		}
-		return
-	case f == nil || !f.Accepts(src, r):
-		if e.unknownReplaced || e.slots[i].purged {
-			s.skip(r.Start, r.End)
-		}
-		return
-	case !written:
-		return
+	case i < 0 && n.more == nil:
+		return -1, false
+	case !f.Accepts(n.src, r):
+		return -1, n.purges(f)
+	case i < 0 || n.cells[i].isIdle():
+		return -1, false
+	case n.cells[i].sparesShadowed && !n.counts(n.field(&n.cells[i]), r):
+		return -1, false
+	case n.cells[i].at != f.Index:
+		return -1, true
 	}
-	slot := &e.slots[i]
-	inRun := int(slot.start) <= r.Start && r.Start < int(slot.end)
-	switch {
-	case !slot.replaced && !inRun:
-	case slot.list != nil:
-		s.elements(slot, &s.next[i], r)
-	case slot.entries != nil:
-		s.entry(slot, r)
-	default:
-		s.skip(r.Start, r.End)
-		switch {
-		case !inRun || r.Start != int(slot.start):
-		case slot.set:
-			writeRecord(s.w, f, new(s.n.kept(slot)), src, r)
-		default:
-			s.n.encodeSlot(s.w, slot)
-		}
-	}
+	return i, true
 }
 
-// encodeSlot writes a field without regard to the source.
-func (n *Node) encodeSlot(w *wire.Buffer, slot *slot) {
-	switch f := slot.field; {
-	case slot.set:
-		writeRecord(w, f, new(n.kept(slot)), nil, nil)
-	case slot.holder != nil:
-		slot.holder.encode(w)
-	case slot.list != nil:
-		list := wire.NewListWriter(w, f)
-		for i := range slot.list.order.len() {
-			if v := slot.list.load(f, ^slot.list.order.get(i)); v.Node == nil {
-				list.Add(v.Bits, v.Data)
-			} else {
-				writeRecord(w, f, &v, nil, nil)
-			}
-		}
-		list.Close()
-	case slot.entries != nil:
-		n.encodeNewEntries(w, slot)
-	}
+// counts reports whether a record lies in the source's run of f.
+func (n *Node) counts(f *wire.Field, r *wire.Record) bool {
+	self := n.Value()
+	run := self.sourceRun(f)
+	return run.Holds(r)
 }
 
-// elements patches one record of a list. New elements follow the element
-// before them, packed if that one is. It moves r.End on over the records that follow,
-// for as long as they are this list's and stay.
-func (s *splicer) elements(slot *slot, next *int, r *wire.Record) {
-	f, l, src := slot.field, slot.list, s.n.src
-	if f.IsPacked(r) {
-		s.packed(slot, next, r)
-		return
+// purges reports whether the source's unknown records with the number of f are dropped. f may be nil.
+func (n *Node) purges(f *wire.Field) bool {
+	if m := n.more; m != nil && (m.dropsUnknown || slices.Contains(m.purged, f)) {
+		return true
 	}
-	fresh := func(at int) {
-		for ; *next < l.order.len() && l.origin(*next) == 0; *next++ {
-			s.skip(at, at)
-			writeRecord(s.w, f, new(l.load(f, ^l.order.get(*next))), nil, nil)
-		}
+	if f == nil {
+		return false
 	}
-	fresh(r.Start)
-	if *next == l.order.len() || l.origin(*next) != r.Value {
-		s.skip(r.Start, r.End)
-		return
+	c := n.cell(f)
+	return c != nil && c.purges && c.at == f.Index
+}
+
+// dealer hands out the new records of a list or a map whose old ones stood apart. The new ones
+// have the same records of other fields between them, which say which cut each belongs in.
+type dealer struct {
+	rest []byte
+	// after is the end of the last cut that was dealt to.
+	after int32
+}
+
+// deal writes the records that belong in one cut.
+func (n *Node) deal(w *wire.Buffer, dealers map[int32]*dealer, cut cut, at standing) map[int32]*dealer {
+	c := &n.cells[cut.cell]
+	if dealers == nil {
+		dealers = map[int32]*dealer{}
 	}
-	if ref := l.order.get(*next); ref < 0 {
-		s.skip(r.Start, r.End)
-		writeRecord(s.w, f, new(l.load(f, ^ref)), src, r)
+	if dealers[cut.cell] == nil {
+		var all wire.Buffer
+		n.encodeCell(&all, c, int(at.start), int(at.end))
+		dealers[cut.cell] = &dealer{all.Bytes(), cut.start}
 	}
-	*next++
-	var ahead wire.Record
-	for *next < l.order.len() && l.order.get(*next) >= 0 {
-		ahead.Read(src, r.End)
-		if ahead.Tag != r.Tag || int(l.order.get(*next)) != ahead.Value {
+	d := dealers[cut.cell]
+	between := int(cut.start - d.after)
+	if cut.end == at.end {
+		between = math.MaxInt
+	}
+	var r wire.Record
+	for ; len(d.rest) > 0; d.rest = d.rest[r.End:] {
+		r.Read(d.rest, 0)
+		if n.field(c).Owns(d.rest, &r) {
+			w.Add(d.rest[:r.End])
+		} else if between -= r.End; between < 0 {
 			break
 		}
-		r.End = ahead.End
-		*next++
 	}
-	fresh(r.End)
+	d.after = cut.end
+	return dealers
 }
 
-func (s *splicer) packed(slot *slot, next *int, r *wire.Record) {
-	f, l, src := slot.field, slot.list, s.n.src
-	s.skip(r.Start, r.Body)
-	mark := s.w.Begin(f)
-	fresh := func(at int) {
-		for ; *next < l.order.len() && l.origin(*next) == 0; *next++ {
-			s.skip(at, at)
-			s.w.Number(f, l.load(f, ^l.order.get(*next)).Bits)
-		}
-	}
-	fresh(r.Body)
-	c := f.Elements(src[r.Start:r.End])
-	for c.Next() {
-		at := r.Start + c.Offset
-		_, end := f.ReadNumber(src, at)
-		if *next == l.order.len() || l.origin(*next) != at {
-			s.skip(at, end)
-			continue
-		}
-		if ref := l.order.get(*next); ref < 0 {
-			s.skip(at, end)
-			s.w.Number(f, l.load(f, ^ref).Bits)
-		}
-		*next++
-		fresh(end)
-	}
-	s.skip(r.End, r.End)
-	if s.w.Since(mark) == 0 && r.Body < r.Stop {
-		s.w.Cancel(mark)
-	} else {
-		s.w.EndLike(mark, src, r)
+// encode writes the value of a cell as one record of f.
+func (c *cell) encode(w *wire.Buffer, f *wire.Field) {
+	if c.node != nil {
+		c.node.encodeRecord(w, f, nil, nil)
+	} else if data := c.data(); !f.Omits(c.bits, data) {
+		w.Field(f, c.bits, data)
 	}
 }
 
-// entry patches one record of a map. New entries follow the last record.
-func (s *splicer) entry(slot *slot, r *wire.Record) {
-	f, src := slot.field, s.n.src
-	body := src[r.Body:r.Stop]
-	key := f.ReadKey(body)
-	if slot.entries.removed[key] {
-		s.skip(r.Start, r.End)
-	} else if value, written := slot.entries.load(f, key); written {
-		s.skip(r.Start, r.End)
-		if old, _ := s.n.origin(slot.entries, f, key); old.Offset == r.Value {
-			mark := s.w.Begin(f)
-			s.entryValue(f.Value, value, body)
-			s.w.EndLike(mark, src, r)
-		}
-	}
-	if r.End == int(slot.end) {
-		s.skip(r.End, r.End)
-		s.n.encodeNewEntries(s.w, slot)
-	}
-}
-
-// entryValue writes the contents of an entry, with v in place of its value.
-func (s *splicer) entryValue(f *wire.Field, v Value, entry []byte) {
-	done := false
-	for r := range wire.Records(entry) {
-		if uint64(r.Tag) != protowire.EncodeTag(f.Number, f.Wire) {
-			s.w.Add(entry[r.Start:r.End])
-		} else if !done {
-			writeRecord(s.w, f, &v, entry, r)
-			done = true
-		}
-	}
-	if !done {
-		writeRecord(s.w, f, &v, nil, nil)
-	}
-}
-
-func (n *Node) encodeNewEntries(w *wire.Buffer, slot *slot) {
-	f := slot.field
-	for _, key := range slot.entries.keys(f) {
-		if _, old := n.origin(slot.entries, f, key); !old {
-			value, _ := slot.entries.load(f, key)
-			mark := w.BeginEntry(f, key)
-			writeRecord(w, f.Value, &value, nil, nil)
-			w.End(f, mark)
-		}
-	}
-}
-
-// writeRecord writes v as one record of f. If r is not nil, that takes the place of
-// the record r of src, and keeps its tag.
-func writeRecord(w *wire.Buffer, f *wire.Field, v *Value, src []byte, r *wire.Record) {
-	switch {
-	case v.Node == nil && f.Omits(v.Bits, v.Data):
-	case v.Node == nil && r == nil:
+// encodeRecord writes v as one record of f.
+func (v *Value) encodeRecord(w *wire.Buffer, f *wire.Field) {
+	if v.Node != nil {
+		v.Node.encodeRecord(w, f, nil, nil)
+	} else if !f.Omits(v.Bits, v.Data) {
 		w.Field(f, v.Bits, v.Data)
+	}
+}
+
+// encodeLike is encodeRecord in place of the record r of src, whose tag it keeps.
+func (v *Value) encodeLike(w *wire.Buffer, f *wire.Field, src []byte, r *wire.Record) {
+	switch {
+	case v.Node != nil:
+		v.Node.encodeRecord(w, f, src, r)
+	case f.Omits(v.Bits, v.Data):
 	case f.Class.IsPackable():
 		w.Add(src[r.Start:r.Value])
 		w.Number(f, v.Bits)
-	case v.Node == nil:
-		w.FieldLike(v.Data, src, r)
 	default:
-		mark := w.Begin(f)
-		v.Encode(w)
-		switch {
-		case w.Since(mark) == 0 && f.Omits(0, nil):
-			w.Cancel(mark)
-		case r == nil:
-			w.End(f, mark)
-		default:
-			w.EndLike(mark, src, r)
-		}
+		w.FieldLike(v.Data, src, r)
+	}
+}
+
+// encodeRecord writes a message or a payload as a record of f, which is like r of src if r is not nil.
+func (n *Node) encodeRecord(w *wire.Buffer, f *wire.Field, src []byte, r *wire.Record) {
+	mark := w.Begin(f)
+	n.encode(w)
+	switch {
+	case w.Since(mark) == 0 && f.Omits(0, nil):
+		w.Cancel(mark)
+	case r == nil:
+		w.End(f, mark)
+	default:
+		w.EndLike(mark, src, r)
 	}
 }

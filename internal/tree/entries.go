@@ -1,142 +1,206 @@
 package tree
 
 import (
-	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// entries is the changes to a map. An entry that no write has touched stays in
-// the source.
-type entries struct {
-	owner uint64
-	size  int
-	// stored is a dynamicpb map of the written entries.
-	stored protoreflect.Map
-	notes  notes[wire.Key]
-	// removed holds the keys whose entries in the source are gone. If such a key is
-	// put again its entry is a new one, so that nothing of the old one comes back.
-	removed map[wire.Key]bool
-	// shed counts the bytes of the source's values that are replaced or removed.
-	shed int
-}
+// The cells of a map's holder come in pairs, a key and its value, in no order. A pair hides all the
+// source's entries with its key. The key's cell has the offset of the entry that the value
+// is written into. Once the key has been removed it has none, so that nothing of that entry comes back.
 
-// entries returns the changes to f, for writing.
-func (n *Node) entries(f *wire.Field) *entries {
-	s := n.open(f)
-	old := s.entries
-	if old != nil && old.owner == n.edits.serial {
-		return old
+// fewKeys is the most keys that are searched one by one.
+const fewKeys = 8
+
+func (c *cell) key() wire.Key { return wire.Key{Bits: c.bits, Text: c.text} }
+
+// findKey returns the position of a key's cell, or -1.
+func (n *Node) findKey(key wire.Key) int {
+	if n.more != nil && n.more.keys != nil {
+		return int(n.more.keys[key]) - 1
 	}
-	m := &entries{owner: n.edits.serial, stored: n.table.Empty.NewField(f.Desc).Map()}
-	if old == nil {
-		v := n.value()
-		m.size = len(v.sourceEntries(f, nil))
-	} else {
-		m.size, m.notes, m.removed, m.shed = old.size, maps.Clone(old.notes), maps.Clone(old.removed), old.shed
-		for key, value := range old.stored.Range {
-			m.stored.Set(key, value)
+	for i := 0; i < len(n.cells); i += 2 {
+		if n.cells[i].key() == key {
+			return i
 		}
 	}
-	s.entries = m
-	return m
+	return -1
 }
 
-func mapKey(f *wire.Field, key wire.Key) protoreflect.MapKey {
-	return f.Key.ToReflect(key.Bits, strs.UnsafeBytes(key.Text)).MapKey()
-}
-
-// load returns the value that was written for a key, if one was.
-func (m *entries) load(f *wire.Field, key wire.Key) (Value, bool) {
-	value := m.stored.Get(mapKey(f, key))
-	if !value.IsValid() {
-		return Value{}, false
+// entryCell returns the cell of the value for a key, or nil if the key has not been written.
+func (n *Node) entryCell(key wire.Key) *cell {
+	if i := n.findKey(key); i >= 0 {
+		return &n.cells[i+1]
 	}
-	return load(f.Value, value, m.notes.get(key)), true
+	return nil
 }
 
-// keys returns the keys of the written entries, in order.
-func (m *entries) keys(f *wire.Field) []wire.Key {
-	keys := make([]wire.Key, 0, m.stored.Len())
-	for key := range m.stored.Range {
-		bits, text := f.Key.FromReflect(key.Value())
-		keys = append(keys, wire.Key{Bits: bits, Text: strs.UnsafeString(text)})
+// addKey gives a key a pair of cells with no value, and returns the position of the first.
+func (n *Node) addKey(d *Draft, key wire.Key) int {
+	i, self := len(n.cells), n.Value()
+	c := n.grow(d)
+	c.bits, c.text = key.Bits, key.Text
+	if len(n.src) > 0 {
+		if old, found := self.sourceEntry(self.Field, key); found {
+			// In a key's cell, set says that the source has the key.
+			c.at, c.set = int32(old.Offset), true
+			n.needMore().shed += len(key.Text) + len(old.Data)
+			n.added--
+		}
 	}
-	slices.SortFunc(keys, f.CompareKeys)
-	return keys
-}
-
-// origin returns the source's entry for a key, unless that has been removed.
-func (n *Node) origin(m *entries, f *wire.Field, key wire.Key) (wire.Entry, bool) {
-	if len(n.src) == 0 || m.removed[key] {
-		return wire.Entry{}, false
+	n.grow(d)
+	switch {
+	case n.more != nil && n.more.keys != nil:
+		n.more.keys[key] = int32(i + 1)
+	case len(n.cells) > 2*fewKeys:
+		n.needMore().keys = make(map[wire.Key]int32, 4*fewKeys)
+		for k := 0; k < len(n.cells); k += 2 {
+			n.more.keys[n.cells[k].key()] = int32(k + 1)
+		}
 	}
-	v := n.value()
-	return v.sourceEntry(f, key)
+	return i
 }
 
-func (n *Node) put(f *wire.Field, key wire.Key, v *Value) {
-	m := n.entries(f)
-	value, note := store(f.Value, v)
-	written := m.stored.Len()
-	m.stored.Set(mapKey(f, key), value)
-	m.notes.set(key, note)
-	if m.stored.Len() == written {
+func (n *Node) setEntry(d *Draft, key wire.Key, v *Value) {
+	i := n.findKey(key)
+	if i < 0 {
+		i = n.addKey(d, key)
+	}
+	c := &n.cells[i+1]
+	if !c.set {
+		n.added++
+	}
+	n.store(c, n.Field().Value, v)
+	if v.Node.isMutable() {
+		v.Node.hint = int32(i + 1)
+	}
+}
+
+// Delete removes an entry of a map, if it has it.
+func (n *Node) Delete(f *wire.Field, key wire.Key) {
+	d, self := n.touch(), n.Value()
+	if _, found := self.Step(EntryStep(f, key)); !found {
 		return
 	}
-	if old, ok := n.origin(m, f, key); ok {
-		m.shed += len(old.Data)
+	n = n.openHolder(d, f)
+	i := n.findKey(key)
+	if i < 0 {
+		i = n.addKey(d, key)
 	} else {
-		m.size++
+		n.added--
+	}
+	n.store(&n.cells[i+1], nil, nil)
+	n.cells[i].at = 0
+	if !n.cells[i].set {
+		n.removeKey(i)
+	}
+}
+
+// removeKey takes away a pair that hides nothing, so that keys which come and go leave no trace.
+func (n *Node) removeKey(i int) {
+	last := len(n.cells) - 2
+	if n.more != nil && n.more.keys != nil {
+		n.more.keys[n.cells[last].key()] = int32(i + 1)
+		delete(n.more.keys, n.cells[i].key())
+	}
+	copy(n.cells[i:i+2], n.cells[last:])
+	n.cells = slices.Delete(n.cells, last, last+2)
+}
+
+// sortedKeys appends the positions of the keys that are wanted, in key order.
+func (n *Node) sortedKeys(out []int32, wanted func(key, value *cell) bool) []int32 {
+	for i := 0; i < len(n.cells); i += 2 {
+		if wanted(&n.cells[i], &n.cells[i+1]) {
+			out = append(out, int32(i))
+		}
+	}
+	f := n.Field()
+	slices.SortFunc(out, func(a, b int32) int { return f.CompareKeys(n.cells[a].key(), n.cells[b].key()) })
+	return out
+}
+
+// encodeEntries is encodeList for a map. New keys follow the source's, in key order.
+func (n *Node) encodeEntries(w *wire.Buffer, start, end int) {
+	f := n.Field()
+	if start < end {
+		n.encodeOldEntries(w, start, end)
+	}
+	var few [32]int32
+	for _, i := range n.sortedKeys(few[:0], func(key, value *cell) bool { return value.set && key.at == 0 }) {
+		mark := w.BeginEntry(f, n.cells[i].key())
+		n.cells[i+1].encode(w, f.Value)
+		w.End(f, mark)
+	}
+}
+
+func (n *Node) encodeOldEntries(w *wire.Buffer, start, end int) {
+	f := n.Field()
+	s := newSplicer(w, f, n.src[start:end])
+	for s.next() {
+		key := f.ReadKey(s.data())
+		entry, c := s.data(), n.entryCell(key)
+		if n.more != nil && n.more.dropsStrays && f.IsStray(entry) {
+			entry = without(entry, func(r *wire.Record) bool { return f.Message.FieldOf(entry, r) == nil })
+		}
+		switch {
+		case !n.keeps(key, start+s.offset()):
+			s.remove()
+		case c != nil && !c.isIdle():
+			s.remove()
+			mark := w.Begin(f)
+			c.encodeInEntry(w, f.Value, entry)
+			w.EndLike(mark, s.src, &s.record)
+		case len(entry) < len(s.data()):
+			s.replace(&Value{Data: entry})
+		}
+	}
+	s.finish()
+}
+
+// encodeInEntry writes the contents of an entry, with c in place of its value.
+func (c *cell) encodeInEntry(w *wire.Buffer, f *wire.Field, entry []byte) {
+	v, done := c.value(f), false
+	for r := range wire.Records(entry) {
+		if uint64(r.Tag) != protowire.EncodeTag(f.Number, f.Wire) {
+			w.Add(entry[r.Start:r.End])
+		} else if !done {
+			v.encodeLike(w, f, entry, r)
+			done = true
+		}
+	}
+	if !done {
+		v.encodeRecord(w, f)
 	}
 }
 
 // Stray returns an entry of the whole map v that has unknown fields, or nil. An entry whose
 // value is replaced keeps them.
 func (v *Value) Stray() []byte {
-	f, c := v.Field, v.Field.Elements(v.source())
-	s := v.Node.slot(f)
+	f, holder := v.Field, v.Node.holder()
+	if holder != nil && holder.more != nil && holder.more.dropsStrays {
+		return nil
+	}
+	c := f.Elements(v.source())
 	for c.Next() {
-		if !f.IsStray(c.Data) {
-			continue
-		}
-		if s == nil || s.entries == nil {
-			return c.Data
-		}
-		// To write a key drops the entries that its last one shadows.
-		key := f.ReadKey(c.Data)
-		_, written := s.entries.load(f, key)
-		if last, ok := v.Node.origin(s.entries, f, key); ok && (!written || last.Offset == c.Offset) {
+		if f.IsStray(c.Data) && (holder == nil || holder.keeps(f.ReadKey(c.Data), c.Offset)) {
 			return c.Data
 		}
 	}
 	return nil
 }
 
-// Delete removes an entry of a map, if it has it.
-func (n *Node) Delete(f *wire.Field, key wire.Key) {
-	n = n.holder(f)
-	m := n.entries(f)
-	written := m.stored.Len()
-	m.stored.Clear(mapKey(f, key))
-	m.notes.set(key, note{})
-	wasWritten := m.stored.Len() < written
-	old, inSource := n.origin(m, f, key)
-	if wasWritten || inSource {
-		m.size--
+// keeps reports whether the source's entry at the offset, which has the key, is still encoded.
+func (n *Node) keeps(key wire.Key, offset int) bool {
+	if i := n.findKey(key); i >= 0 && !n.cells[i+1].isIdle() {
+		return int(n.cells[i].at) == offset
 	}
-	if !inSource {
-		return
+	if n.more == nil || !n.more.dropsShadowed {
+		return true
 	}
-	if m.removed == nil {
-		m.removed = map[wire.Key]bool{}
-	}
-	m.removed[key] = true
-	if !wasWritten {
-		m.shed += len(key.Text) + len(old.Data)
-	}
+	self := n.Value()
+	last, _ := self.sourceEntry(self.Field, key)
+	return last.Offset == offset
 }

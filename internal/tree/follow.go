@@ -6,19 +6,19 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Follower keeps track of the places that an anchor's message had at one time, while
+// Follower keeps track of the places that a message had at one time, while
 // insertions into the draft and removals from it move them.
 type Follower struct {
-	// outer leads from the draft's root to the anchor. places is the root's.
-	anchor *Anchor
-	outer  []Step
-	places place
+	// outer leads from the draft's root to the message. places is the root's.
+	message *Node
+	outer   []Step
+	places  place
 	// moved is the draft's count of moves, up to which places is right.
 	moved uint32
 	// Start is the draft's Arrangement when the places were found.
 	Start Arrangement
 	// looping is set from Follow to Stop. A draft tells only one other Follower of its moves:
-	// the last that a write has used. If the places were not found in the anchor's message,
+	// the last that a write has used. If the places were not found in the message,
 	// origin is where they were.
 	looping bool
 	origin  any
@@ -53,12 +53,11 @@ const (
 type Arrangement uint64
 
 // Arrangement returns that of the draft as it is now.
-func (a *Anchor) Arrangement() Arrangement {
-	root := a.Root()
-	if root.moved == 0 {
-		return root.Start
+func (d *Draft) Arrangement() Arrangement {
+	if d.moved == 0 {
+		return d.Start
 	}
-	return Arrangement(root.id<<32 ^ uint64(root.moved))
+	return Arrangement(d.id)<<32 | Arrangement(d.moved)
 }
 
 // HasElements reports whether a way depends on the Arrangement.
@@ -66,93 +65,85 @@ func HasElements(way []Step) bool {
 	return slices.ContainsFunc(way, func(at Step) bool { return at.Select == Element })
 }
 
-// IsOf reports whether f's places were found in the anchor's draft.
-func (f *Follower) IsOf(a *Anchor) bool { return a != nil && f.anchor.Root() == a.Root() }
+// Message returns the message in which f's places were found.
+func (f *Follower) Message() *Node { return f.message }
+
+// IsOf reports whether f's places were found in n's draft.
+func (f *Follower) IsOf(n *Node) bool { return n != nil && f.message.Draft() == n.Draft() }
 
 // Mark returns a Follower that starts now, and is told of no move until a write uses it.
-func (a *Anchor) Mark() *Follower {
-	return &Follower{anchor: a, outer: a.steps(nil), moved: a.Root().moved, Start: a.Arrangement()}
+func (n *Node) Mark() *Follower {
+	return &Follower{message: n, outer: n.Steps(nil), moved: n.Draft().moved, Start: n.Draft().Arrangement()}
 }
 
 // Follow returns a Follower that is told of every move until its Stop.
-func (a *Anchor) Follow() *Follower {
-	f, root := a.Mark(), a.Root()
+func (n *Node) Follow() *Follower {
+	f, d := n.Mark(), n.Draft()
 	f.looping = true
-	root.mu.Lock()
-	defer root.mu.Unlock()
-	root.add(f)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.add(f)
 	return f
 }
 
-func (a *Anchor) add(f *Follower) {
-	if a.followers == nil {
-		a.followers = new([]*Follower)
-	}
-	*a.followers = append(slices.DeleteFunc(*a.followers, func(g *Follower) bool { return !f.looping && !g.looping }), f)
+func (d *Draft) add(f *Follower) {
+	d.followers = append(slices.DeleteFunc(d.followers, func(g *Follower) bool { return !f.looping && !g.looping }), f)
 }
 
 // Stop ends Follow.
 func (f *Follower) Stop() {
-	root := f.anchor.Root()
-	root.mu.Lock()
-	defer root.mu.Unlock()
+	d := f.message.Draft()
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	f.looping = false
-	*root.followers = slices.DeleteFunc(*root.followers, func(g *Follower) bool { return g == f })
+	d.followers = slices.DeleteFunc(d.followers, func(g *Follower) bool { return g == f })
 }
 
 // IsLooping reports whether f is between Follow and Stop.
 func (f *Follower) IsLooping() bool { return f.looping }
 
-// Locate changes steps, which were found in origin, to name that place in the anchor's
-// message now. origin is a Follower, or else anything that can be compared. For a write, the
+// Locate changes steps, which were found in origin, to name that place in n
+// now. origin is a Follower, or else anything that can be compared. For a write, the
 // draft goes on to follow the places of origin.
-func (a *Anchor) Locate(origin any, steps []Step, writing bool) Fate {
-	root := a.Root()
+func (n *Node) Locate(origin any, steps []Step, writing bool) Fate {
+	d := n.Draft()
 	f, _ := origin.(*Follower)
-	if f == nil || f.anchor != a || !f.looping {
-		f = a.guest(origin, writing)
+	if f == nil || f.message != n || !f.looping {
+		f = n.guest(origin, writing)
 	}
-	if f != nil && f.moved == root.moved {
+	if f != nil && f.moved == d.moved {
 		fate, _ := f.Now(steps)
 		return fate
 	}
-	if root.moved > 0 && HasElements(steps) {
+	if d.moved > 0 && HasElements(steps) {
 		return Lost
 	}
 	return Kept
 }
 
 // guest returns the Follower for places that no loop follows, or nil.
-func (a *Anchor) guest(origin any, writing bool) *Follower {
-	root := a.Root()
-	root.mu.Lock()
-	defer root.mu.Unlock()
-	if root.followers != nil {
-		for _, f := range *root.followers {
-			if f.anchor == a && (f == origin || f.origin == origin) {
-				return f
-			}
+func (n *Node) guest(origin any, writing bool) *Follower {
+	d := n.Draft()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range d.followers {
+		if f.message == n && (f == origin || f.origin == origin) {
+			return f
 		}
 	}
 	f, _ := origin.(*Follower)
 	switch {
-	case f != nil && f.anchor == a:
-	case root.moved > 0:
+	case f != nil && f.message == n:
+	case d.moved > 0:
 		return nil // there is no telling whether origin has seen those moves
 	default:
-		f = a.Mark()
+		f = n.Mark()
 		f.origin = origin
 	}
-	if writing && f.moved == root.moved {
-		root.add(f)
+	if writing && f.moved == d.moved {
+		d.add(f)
 	}
 	return f
-}
-
-// IsFollowed reports whether Moves has anybody to tell.
-func (a *Anchor) IsFollowed() bool {
-	all := a.Root().followers
-	return all != nil && len(*all) > 0
 }
 
 // Now changes steps, which named a place at first, to name it now. For a Removed place it

@@ -12,10 +12,10 @@ import (
 const (
 	// indexedSize is the size from which a message remembers where its fields lie.
 	indexedSize = 2048
-	// A smaller one is scanned again on each read, until it has been maxScans times
-	// since its last write. Below minIndexedSize, a scan is as quick as an index.
+	// A smaller one is scanned again on each read, until it has been maxScans times.
+	// Below minIndexedSize, a scan is as quick as an index.
 	maxScans       = 8
-	minIndexedSize = 32
+	minIndexedSize = 16
 )
 
 // index remembers what reads have found in a node's source bytes. Each part is
@@ -23,11 +23,20 @@ const (
 type index struct {
 	layout wire.Layout
 	// fields runs parallel to layout.Runs.
-	fields []atomic.Pointer[fieldIndex]
+	fields []indexed
 	// low has, for each low number, its index in those plus one, or 0 if it is unset.
 	low [64]uint8
 	// children maps an offset to the Node of the large message there.
 	children sync.Map
+	opened   atomic.Pointer[payloads]
+}
+
+// indexed is one field that is set. Its value is in bits or data, unless it has parts.
+type indexed struct {
+	bits     uint64
+	data     []byte
+	hasParts bool
+	parts    atomic.Pointer[fieldIndex]
 }
 
 // fieldIndex is the elements of a list, the entries of a map, or a message.
@@ -49,21 +58,40 @@ func (n *Node) index() *index {
 }
 
 func (n *Node) newIndex() *index {
-	if len(n.src) < indexedSize {
-		frozen := n.edits == nil || n.edits.owner.Load() == 0
-		if len(n.src) < minIndexedSize || !frozen || n.scans.Add(1) <= maxScans {
-			return nil
-		}
+	if len(n.src) < minIndexedSize || len(n.src) < indexedSize && n.scans.Add(1) <= maxScans {
+		return nil
+	}
+	return n.needIndex()
+}
+
+// needIndex is index for a node of any size.
+func (n *Node) needIndex() *index {
+	if x := n.found.Load(); x != nil {
+		return x
 	}
 	x := &index{layout: n.table.Scan(n.src, nil)}
-	x.fields = make([]atomic.Pointer[fieldIndex], len(x.layout.Runs))
+	x.fields = make([]indexed, len(x.layout.Runs))
 	for i := range x.layout.Runs {
-		if number := x.layout.Runs[i].Field.Number; int(number) < len(x.low) {
+		run, found := &x.layout.Runs[i], &x.fields[i]
+		if number := run.Field.Number; int(number) < len(x.low) {
 			x.low[number] = uint8(i + 1)
+		}
+		found.hasParts = run.Field.Repeated || run.Field.Class == wire.Message && run.End-run.Start >= minIndexedSize
+		if !found.hasParts {
+			found.bits, found.data = run.Value(n.src)
 		}
 	}
 	n.found.CompareAndSwap(nil, x)
 	return n.found.Load()
+}
+
+// shareIndex gives the new node n the index of one that has the same source.
+func (n *Node) shareIndex(other *Node) {
+	if len(n.src) >= indexedSize {
+		n.found.Store(other.needIndex())
+	} else if x := other.found.Load(); x != nil {
+		n.found.Store(x)
+	}
 }
 
 // find returns the index of a field's run, or -1.
@@ -89,7 +117,7 @@ func (x *index) field(f *wire.Field, src []byte) *fieldIndex {
 	if i < 0 {
 		return &unsetField
 	}
-	if found := x.fields[i].Load(); found != nil {
+	if found := x.fields[i].parts.Load(); found != nil {
 		return found
 	}
 	found, run := new(fieldIndex), &x.layout.Runs[i]
@@ -102,8 +130,8 @@ func (x *index) field(f *wire.Field, src []byte) *fieldIndex {
 		_, data := run.Value(src)
 		found.child = newNode(f.Message, data)
 	}
-	x.fields[i].CompareAndSwap(nil, found)
-	return x.fields[i].Load()
+	x.fields[i].parts.CompareAndSwap(nil, found)
+	return x.fields[i].parts.Load()
 }
 
 func offsets(c wire.Cursor) []int32 {
@@ -149,20 +177,24 @@ func (v *Value) sourceLayout(t *wire.Table, scratch []wire.Run) wire.Layout {
 	return t.Scan(v.source(), scratch)
 }
 
-func (v *Value) sourceValue(run *wire.Run) Value {
-	f := run.Field
-	if f.Class == wire.Message && run.End-run.Start >= minIndexedSize && v.Node != nil {
-		if x := v.Node.found.Load(); x != nil {
-			return Value{Field: f, Node: x.field(f, v.Node.src).child, Depth: v.Depth.In(f)}
+// sourceMember returns the member of a oneof that the source sets, or nil.
+func (v *Value) sourceMember(o *wire.Oneof) *wire.Field {
+	var scratch [8]wire.Run
+	runs := v.sourceLayout(v.Table(), scratch[:]).Runs
+	for i := range runs {
+		if o.Has(runs[i].Field) {
+			return runs[i].Field
 		}
 	}
-	bits, data := run.Value(v.source())
-	return v.child(f, bits, data)
+	return nil
 }
 
-func (v *Value) sourceElement(f *wire.Field, offset int) Value {
-	bits, data := f.ReadValue(v.source(), offset)
-	return v.child(f, bits, data)
+// sourceLen returns the number of elements of a whole list.
+func (v *Value) sourceLen() int {
+	if x := v.Node.index(); x != nil {
+		return len(x.field(v.Field, v.Node.src).offsets)
+	}
+	return v.Field.Elements(v.source()).Count()
 }
 
 func (v *Value) sourceEntries(f *wire.Field, scratch []wire.Entry) []wire.Entry {
@@ -203,12 +235,15 @@ func (x *fieldIndex) entry(f *wire.Field, key wire.Key) *wire.Entry {
 	return nil
 }
 
-// Records returns the part of a message's source that holds the list f. It is
+// Records returns the part of the source that holds the list f. It is
 // all of the source the first time, since one pass needs no index.
 func (v *Value) Records(f *wire.Field) []byte {
 	src := v.source()
 	if len(src) < indexedSize || v.Node == nil || v.Node.found.Load() == nil && v.Node.scans.Add(1) == 1 {
 		return src
+	}
+	if v.Node.index().layout.Unknown {
+		return src // so that a cursor meets the records that f cannot hold
 	}
 	run := v.sourceRun(f)
 	return src[run.Start:run.End]
@@ -217,7 +252,7 @@ func (v *Value) Records(f *wire.Field) []byte {
 // SourceRecords returns the stretch of the source that holds a whole list or map,
 // unless a write has touched that.
 func (v *Value) SourceRecords() (records []byte, ok bool) {
-	if v.Node.slot(v.Field) != nil {
+	if v.Edited() {
 		return nil, false
 	}
 	run := v.sourceRun(v.Field)

@@ -1,170 +1,260 @@
 package tree
 
 import (
-	"maps"
 	"slices"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// list is the changes to a list. An element that no write has touched stays in
-// the source, and costs four bytes here.
-type list struct {
-	owner uint64
-	// order has one number for each element: its offset in the source, or the
-	// complement of its cell, which is its index in stored.
-	order sequence
-	// stored is a dynamicpb list of the written elements, in no order. An element
-	// keeps its cell for as long as it exists, and free holds those of removed ones.
-	stored protoreflect.List
-	free   []int32
-	// origins holds, by cell, the offset of the element that is replaced. For a new
-	// element it has 0, or ends before.
-	origins []int32
-	notes   notes[int32]
-	// shed counts the bytes of the source's elements that are replaced or removed.
-	shed int
-}
+// At first the cells of a list's holder are a tail, which follows the source's elements. So to
+// append never looks at the source. Any other change gives the list an order, which has one number
+// for each element: its offset in the source, or the complement of its position in the cells.
 
-// list returns the changes to f, for writing.
-func (n *Node) list(f *wire.Field) *list {
-	s := n.open(f)
-	old := s.list
-	if old != nil && old.owner == n.edits.serial {
-		return old
+func (n *Node) isOrdered() bool { return n.more != nil && n.more.ordered }
+
+// length returns the number of elements in a holder's list.
+func (n *Node) length() int {
+	if n.isOrdered() {
+		return n.more.order.len()
 	}
-	l := &list{owner: n.edits.serial, stored: n.table.Empty.NewField(f.Desc).List()}
-	switch x := n.index(); {
-	case old != nil:
-		l.order, l.free, l.origins = old.order.clone(), slices.Clone(old.free), slices.Clone(old.origins)
-		l.notes, l.shed = maps.Clone(old.notes), old.shed
-		for i := range old.stored.Len() {
-			l.stored.Append(old.stored.Get(i))
-		}
-	case x != nil:
-		l.order.items = slices.Clone(x.field(f, n.src).offsets)
-	case s.end > 0:
-		l.order.items = offsets(f.Elements(n.src))
+	return n.sourceLength() + len(n.cells)
+}
+
+func (n *Node) sourceLength() int {
+	if len(n.src) == 0 {
+		return 0
 	}
-	s.list = l
-	return l
+	v := n.Value()
+	return v.sourceLen()
 }
 
-func (l *list) load(f *wire.Field, cell int32) Value {
-	return load(f, l.stored.Get(int(cell)), l.notes.get(cell))
-}
-
-func (l *list) set(f *wire.Field, cell int32, v *Value) {
-	value, note := store(f, v)
-	if int(cell) < l.stored.Len() {
-		l.stored.Set(int(cell), value)
+// elementCell returns the cell of element i, or nil if it has none or does not exist.
+func (n *Node) elementCell(i int) *cell {
+	if !n.isOrdered() {
+		i -= n.sourceLength()
+	} else if order := &n.more.order; uint(i) < uint(order.len()) {
+		i = int(^order.get(i))
 	} else {
-		l.stored.Append(value)
+		return nil
 	}
-	l.notes.set(cell, note)
+	if uint(i) >= uint(len(n.cells)) {
+		return nil
+	}
+	return &n.cells[i]
 }
 
-// add stores an element and returns its number for order.
-func (l *list) add(f *wire.Field, v *Value, origin int32) int32 {
-	cell := int32(l.stored.Len())
-	if last := len(l.free) - 1; last >= 0 {
-		cell, l.free = l.free[last], l.free[:last]
+// needOrder returns the list's order, which it makes if need be.
+func (n *Node) needOrder() *sequence {
+	m := n.needMore()
+	if m.ordered {
+		return &m.order
 	}
-	l.set(f, cell, v)
-	if lacking := int(cell) + 1 - len(l.origins); lacking > 0 && origin != 0 {
-		l.origins = append(l.origins, make([]int32, lacking)...)
+	if x := n.index(); x != nil {
+		m.order.items = slices.Clone(x.field(n.Field(), n.src).offsets)
+	} else {
+		m.order.items = offsets(n.Field().Elements(n.src))
 	}
-	if int(cell) < len(l.origins) {
-		l.origins[cell] = origin
+	for i := range n.cells {
+		m.order.items = append(m.order.items, ^int32(i))
 	}
-	return ^cell
+	m.ordered = true
+	return &m.order
 }
 
-// origin returns the source offset of element i, or 0 if it is new.
-func (l *list) origin(i int) int {
-	switch ref := l.order.get(i); {
-	case ref >= 0:
-		return int(ref)
-	case int(^ref) < len(l.origins):
-		return int(l.origins[^ref])
+// newElement returns an empty cell for an ordered list, and its number for the order.
+func (n *Node) newElement(d *Draft) (*cell, int32) {
+	if m := n.more; len(m.free) > 0 {
+		i := m.free[len(m.free)-1]
+		m.free = m.free[:len(m.free)-1]
+		return &n.cells[i], ^i
 	}
-	return 0
+	return n.grow(d), ^int32(len(n.cells) - 1)
 }
 
-// leave notes that the element at an offset of the source is no longer used.
-func (l *list) leave(f *wire.Field, src []byte, offset int32) {
-	_, data := f.ReadValue(src, int(offset))
-	l.shed += len(data) + 1
+// storeElement gives the cell of element i the value v.
+func (n *Node) storeElement(c *cell, i int, v *Value) {
+	n.store(c, n.Field(), v)
+	if v.Node.isMutable() {
+		v.Node.hint = int32(i)
+	}
 }
 
-func (n *Node) setElement(at *Step, v *Value) {
-	f := at.Field
-	l := n.list(f)
-	if at.Select == stored {
-		l.set(f, int32(at.Index()), v)
+func (n *Node) setElement(d *Draft, i int, v *Value) {
+	c := n.elementCell(i)
+	if c == nil {
+		ref := n.needOrder().ref(i)
+		offset := *ref
+		c, *ref = n.newElement(d)
+		c.at = offset
+		n.shedElement(offset)
+	}
+	n.storeElement(c, i, v)
+}
+
+// shedElement notes that the element at an offset of the source is no longer used.
+func (n *Node) shedElement(offset int32) {
+	_, data := n.Field().ReadValue(n.src, int(offset))
+	n.more.shed += len(data) + 1
+}
+
+// insert puts an element before element i.
+func (n *Node) insert(d *Draft, i int, v *Value) {
+	order := n.needOrder()
+	c, ref := n.newElement(d)
+	order.insert(i, ref)
+	n.storeElement(c, i, v)
+}
+
+// push appends an element.
+func (n *Node) push(d *Draft, v *Value) {
+	if n.isOrdered() {
+		n.insert(d, n.more.order.len(), v)
 		return
 	}
-	ref := l.order.ref(at.Index())
-	if *ref < 0 {
-		l.set(f, ^*ref, v)
-		return
-	}
-	l.leave(f, n.src, *ref)
-	*ref = l.add(f, v, *ref)
+	// The source's elements are left out of the hint, which only has to be near.
+	n.storeElement(n.grow(d), len(n.cells)-1, v)
 }
 
-// Insert puts an element before element i of a list.
-func (n *Node) Insert(f *wire.Field, i int, v Value) {
-	l := n.holder(f).list(f)
-	l.order.insert(i, l.add(f, &v, 0))
+func (n *Node) remove(i int) {
+	order := n.needOrder()
+	if ref := order.get(i); ref >= 0 {
+		n.shedElement(ref)
+	} else {
+		c := &n.cells[^ref]
+		n.store(c, nil, nil)
+		c.at, n.more.free = 0, append(n.more.free, ^ref)
+	}
+	order.remove(i)
+	if len(n.more.free) > 2*order.len()+64 {
+		n.dropFreeCells()
+	}
+}
+
+// dropFreeCells gives back the memory of a list that has become much shorter.
+func (n *Node) dropFreeCells() {
+	old, order := n.cells, sequence{}
+	n.cells = nil
+	for i := range n.more.order.len() {
+		ref := n.more.order.get(i)
+		if ref < 0 {
+			ref, n.cells = ^int32(len(n.cells)), append(n.cells, old[^ref])
+		}
+		order.items = append(order.items, ref)
+	}
+	clear(old)
+	n.more.order, n.more.free = order, nil
 }
 
 // Append adds one element to a list, or all of a Whole value to a list or a map.
-func (n *Node) Append(f *wire.Field, v Value) {
-	switch self := n.value(); {
-	case n.appendRecords(&Step{Field: f}, &v, true):
-	case v.Shape == Whole && f.IsList() && n.slot(f) == nil && !self.mentions(f):
-		// The records of a list's first elements can be kept as they are.
-		n.replace(f, &v)
-	default:
-		n.append(f, v)
-	}
-}
-
-func (n *Node) append(f *wire.Field, v Value) {
+func (n *Node) Append(f *wire.Field, v *Value) {
+	d := n.touch()
 	if v.Shape == Single {
-		l := n.holder(f).list(f)
-		l.order.insert(l.order.len(), l.add(f, &v, 0))
+		n.openHolder(d, f).push(d, v)
 		return
 	}
-	c := f.Elements(v.Data)
+	if self := n.Value(); f.IsList() && n.holds == 0 && n.cell(f) == nil && !self.sourceMentions(f) {
+		n.put(d, f, v, false) // the records of a list's first elements can be kept as they are
+		return
+	}
+	n.appendRecords(d, f, v.Data)
+}
+
+// appendRecords adds the elements or entries that records have.
+func (n *Node) appendRecords(d *Draft, f *wire.Field, records []byte) {
+	c := f.Elements(records)
 	for c.Next() {
-		if f.IsMap() {
+		if n = n.openHolder(d, f); f.IsMap() {
 			e := f.ReadEntry(c.Data)
-			n.holder(f).put(f, e.Key, &Value{Bits: e.Bits, Data: e.Data})
+			n.setEntry(d, e.Key, &Value{Bits: e.Bits, Data: e.Data})
 		} else {
-			n.append(f, Value{Bits: c.Bits, Data: c.Data})
+			n.push(d, &Value{Bits: c.Bits, Data: c.Data})
 		}
 	}
 }
 
-// Remove deletes elements of a list. The indexes are in rising order.
-func (n *Node) Remove(f *wire.Field, indexes []int) {
-	for gone, i := range indexes {
-		n.removeElement(f, i-gone)
+// AddMessage appends an empty message to the list f, and returns it.
+func (n *Node) AddMessage(f *wire.Field) *Node {
+	d := n.touch()
+	holder, child := n.openHolder(d, f), d.newNode()
+	child.table, child.mutable, child.depth = f.Message, true, n.depth.In(f)
+	holder.push(d, &Value{Node: child})
+	return child
+}
+
+// encodeList writes a holder's list. Its source's records are those from start to end, and
+// those of other fields between them are copied too.
+func (n *Node) encodeList(w *wire.Buffer, start, end int) {
+	f := n.Field()
+	switch {
+	case n.isOrdered():
+		n.encodeInOrder(w, start, end)
+	case start == end || !f.Class.IsPackable():
+		w.Add(n.src[start:end])
+		n.encodeNewElements(w, len(n.cells), func(i int) *cell { return &n.cells[i] })
+	default:
+		s := newSplicer(w, f, n.src[start:end])
+		s.seekLast()
+		for i := range n.cells {
+			s.insertAfter(new(n.cells[i].value(f)))
+		}
+		s.finish()
 	}
 }
 
-func (n *Node) removeElement(f *wire.Field, i int) {
-	n = n.holder(f)
-	l := n.list(f)
-	if ref := l.order.get(i); ref >= 0 {
-		l.leave(f, n.src, ref)
-	} else {
-		l.set(f, ^ref, &Value{})
-		l.free = append(l.free, ^ref)
+// encodeInOrder keeps each element of the source where it stands, in the form that it has.
+// A new element follows the one before it, and is packed if that is.
+func (n *Node) encodeInOrder(w *wire.Buffer, start, end int) {
+	f, order := n.Field(), &n.more.order
+	// next returns the offset in the source that element i has, or 0, and its cell, or nil.
+	i := 0
+	next := func() (int, *cell) {
+		if i == order.len() {
+			return -1, nil
+		}
+		ref := order.get(i)
+		if ref >= 0 {
+			return int(ref), nil
+		}
+		return int(n.cells[^ref].at), &n.cells[^ref]
 	}
-	l.order.remove(i)
+	s := newSplicer(w, f, n.src[start:end])
+	for s.next() {
+		origin, c := next()
+		for ; origin == 0; origin, c = next() {
+			s.insertBefore(new(c.value(f)))
+			i++
+		}
+		if origin != start+s.offset() {
+			s.remove()
+			continue
+		}
+		if c != nil {
+			s.replace(new(c.value(f)))
+		}
+		i++
+		for origin, c = next(); origin == 0; origin, c = next() {
+			s.insertAfter(new(c.value(f)))
+			i++
+		}
+	}
+	s.finish()
+	n.encodeNewElements(w, order.len()-i, func(k int) *cell { return &n.cells[^order.get(i+k)] })
+}
+
+// encodeNewElements writes elements that follow none of the source's, packed if the field says so.
+func (n *Node) encodeNewElements(w *wire.Buffer, count int, cellAt func(int) *cell) {
+	f := n.Field()
+	if !f.Packed {
+		for i := range count {
+			cellAt(i).encode(w, f)
+		}
+		return
+	}
+	if count > 0 {
+		mark := w.Begin(f)
+		for i := range count {
+			w.Number(f, cellAt(i).bits)
+		}
+		w.End(f, mark)
+	}
 }

@@ -9,7 +9,7 @@ func (n *Node) MergeBytes(src []byte) { n.merge(src, false) }
 // Merge merges the set fields of the checked message src. Unlike MergeBytes it
 // lets no explicit zero or shadowed record overwrite, and replaces an Any whole.
 func (n *Node) Merge(src []byte) {
-	if !n.empty() {
+	if n.touch(); !n.IsEmpty() {
 		var regular wire.Canonical
 		regular.Message(n.table, src, wire.Top)
 		src = regular.Out.Bytes()
@@ -17,10 +17,12 @@ func (n *Node) Merge(src []byte) {
 	n.merge(src, true)
 }
 
-func (n *Node) empty() bool { return len(n.src) == 0 && !n.edited() }
+// IsEmpty reports whether the message has no source and has not been written.
+func (n *Node) IsEmpty() bool { return len(n.src) == 0 && !n.edited() }
 
 func (n *Node) merge(src []byte, replaceAny bool) {
-	if n.empty() || replaceAny && n.table.WellKnown == wire.Any && len(src) > 0 {
+	d := n.touch()
+	if n.IsEmpty() || replaceAny && n.table.WellKnown == wire.Any && len(src) > 0 {
 		n.Reset(src)
 		return
 	}
@@ -28,13 +30,13 @@ func (n *Node) merge(src []byte, replaceAny bool) {
 		switch f := n.table.FieldOf(src, r); {
 		case f == nil:
 		case f.Repeated:
-			n.append(f, Value{Data: src[r.Start:r.End], Shape: Whole})
+			n.appendRecords(d, f, src[r.Start:r.End])
 		case f.Class == wire.Message && (!replaceAny || f.Message.WellKnown != wire.Any):
-			n.Edit(Step{Field: f}).merge(src[r.Body:r.Stop], replaceAny)
+			n.open(d, &Step{Field: f}).merge(src[r.Body:r.Stop], replaceAny)
 		default:
 			bits, data := f.ReadValue(src, r.Value)
-			n.replace(f, &Value{Bits: bits, Data: data})
+			n.put(d, f, &Value{Bits: bits, Data: data}, false)
 		}
 	}
-	n.edits.unknown = n.table.AppendUnknown(n.edits.unknown, src)
+	n.AddUnknown(n.table.AppendUnknown(nil, src))
 }

@@ -1,11 +1,28 @@
 package tree
 
-import "github.com/dynpb/dynpb/internal/wire"
+import (
+	"slices"
+	"sync/atomic"
 
-// Moves collects what one write does to the places of a draft.
-type Moves struct {
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Listener hears of the writes to a draft. The steps lead from its root to the place as it is
+// just before the write. Unshadow comes with no steps, once for each write through "..".
+type Listener interface {
+	Hear(steps []Step, e *Edit)
+}
+
+// News collects what one write does to the places of a draft, for its followers and its Listener.
+type News struct {
 	moved bool
-	all   []move
+	moves []move
+	heard []heard
+}
+
+type heard struct {
+	steps []Step
+	edit  Edit
 }
 
 // move changes the count of a list's element, or the fate of a place, or both.
@@ -18,30 +35,63 @@ type move struct {
 // Moves reports whether an edit moves elements.
 func (e *Edit) Moves() bool { return e.At.Select == Element && (e.Verb == Clear || e.Verb == Insert) }
 
-// Concerns reports whether a Follower has to hear of an edit.
-func (e *Edit) Concerns() bool {
+// concernsFollowers reports whether the edit moves elements, or replaces something that may hold places.
+func (e *Edit) concernsFollowers() bool {
+	if e.Moves() {
+		return true
+	}
 	f := e.At.Field
-	holds := f == nil || f.Repeated && e.At.Select == Field || !f.Element().Class.IsPackable() && f.Element().Class != wire.String
-	return e.Moves() || holds && (e.Verb == Replace || e.Verb == Clear)
+	isWhole := f == nil || f.Repeated && e.At.Select == Field
+	holdsPlaces := isWhole || f.Element().Class == wire.Message || f.Element().Class == wire.Bytes
+	return holdsPlaces && (e.Verb == Replace || e.Verb == Clear)
 }
 
-// Add notes an edit that Concerns. way leads to its message from the anchor's, and is needed
-// only if the anchor IsFollowed.
-func (m *Moves) Add(a *Anchor, way []Step, e *Edit) {
+// IsWatched reports whether the draft has followers or a Listener.
+func (d *Draft) IsWatched() bool { return len(d.followers) > 0 || d.Listener != nil }
+
+// Wants reports whether News.Add has any use for the edit.
+func (d *Draft) Wants(e *Edit) bool {
+	return e.Moves() || d.Listener != nil || len(d.followers) > 0 && e.concernsFollowers()
+}
+
+// Write makes one edit to the message at the end of a way from n, and tells the draft's watchers.
+func (n *Node) Write(way []Step, e *Edit) {
+	n.Tell(way, e)
+	n.EditAlong(way).Apply(e)
+}
+
+// Tell tells the draft's watchers of an edit that is about to be made.
+func (n *Node) Tell(way []Step, e *Edit) {
+	if d, attached := n.Attached(); attached && d.Wants(e) {
+		var news News
+		news.Add(d, n, way, e)
+		news.Commit(d)
+	}
+}
+
+// Add notes an edit to the message at the end of a way from n, whose draft is d. The way
+// is needed only if d IsWatched.
+func (m *News) Add(d *Draft, n *Node, way []Step, e *Edit) {
 	m.moved = m.moved || e.Moves()
-	if !a.IsFollowed() {
+	if !d.IsWatched() {
 		return
 	}
-	way = append(a.steps(nil), way...)
+	var scratch [8]Step
+	steps := append(n.Steps(scratch[:0]), way...)
 	if e.At.Field != nil {
-		way = append(way, e.At)
+		steps = append(steps, e.At)
 	}
-	for _, f := range *a.Root().followers {
-		m.add(&f.places, way, e)
+	if d.Listener != nil {
+		m.heard = append(m.heard, heard{slices.Clone(steps), *e})
+	}
+	if e.concernsFollowers() {
+		for _, f := range d.followers {
+			m.add(&f.places, steps, e)
+		}
 	}
 }
 
-func (m *Moves) add(p *place, way []Step, e *Edit) {
+func (m *News) add(p *place, way []Step, e *Edit) {
 	for i, at := range way {
 		p = p.child(Step{Field: at.Field})
 		if at.Select == Field || at.Select == Unpack {
@@ -56,25 +106,29 @@ func (m *Moves) add(p *place, way []Step, e *Edit) {
 		key := Step{Key: wire.Key{Bits: uint64(first)}}
 		switch {
 		case moves && e.Verb == Insert:
-			m.all = append(m.all, move{list: p, index: first, by: 1})
+			m.moves = append(m.moves, move{list: p, index: first, by: 1})
 			return
 		case moves && old:
-			m.all = append(m.all, move{p, p.child(key), first, -1, Removed})
+			m.moves = append(m.moves, move{p, p.child(key), first, -1, Removed})
 			return
 		case moves:
-			m.all = append(m.all, move{list: p, index: first, by: -1})
+			m.moves = append(m.moves, move{list: p, index: first, by: -1})
 			return
 		case !old:
 			return
 		}
 		p = p.child(key)
 	}
-	m.all = append(m.all, move{place: p, fate: Replaced})
+	m.moves = append(m.moves, move{place: p, fate: Replaced})
 }
 
-// Commit tells the followers, once the write has been made.
-func (m *Moves) Commit(a *Anchor) {
-	for _, move := range m.all {
+// Commit tells the watchers, once the write is sure to be made.
+func (m *News) Commit(d *Draft) {
+	// From the last place to the first, no edit moves the place of the next.
+	for i := range slices.Backward(m.heard) {
+		d.Listener.Hear(m.heard[i].steps, &m.heard[i].edit)
+	}
+	for _, move := range m.moves {
 		if move.place != nil {
 			move.place.fate = max(move.place.fate, move.fate)
 		}
@@ -82,12 +136,17 @@ func (m *Moves) Commit(a *Anchor) {
 			move.list.shift(move.index, move.by)
 		}
 	}
-	if root := a.Root(); m.moved {
-		root.moved++
-		if root.followers != nil {
-			for _, f := range *root.followers {
-				f.moved = root.moved
-			}
-		}
+	if !m.moved {
+		return
+	}
+	if d.moved == 0 {
+		d.id = draftsMoved.Add(1)
+	}
+	d.moved++
+	for _, f := range d.followers {
+		f.moved = d.moved
 	}
 }
+
+// draftsMoved numbers the drafts in which elements have moved, to tell their Arrangements apart.
+var draftsMoved atomic.Uint32

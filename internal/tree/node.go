@@ -1,190 +1,317 @@
 package tree
 
 import (
-	"maps"
+	"math/bits"
 	"slices"
-	"sort"
 	"sync/atomic"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/dynamicpb"
-
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Node is a message that may get an index, or that has been written.
+// Node is a message, or a list or a map of one: source bytes, and a cell for each value that
+// has been written over them. The node of a list or a map is called its holder.
+//
+// A node is either frozen, and then never changes, or mutable. A mutable node keeps its
+// address for as long as it lives, so a child builder is just a pointer to it.
 type Node struct {
 	table *wire.Table
 	src   []byte
+	// A message has one cell for each written field, in the order of their numbers, and mask has the
+	// bit for that field's Index. For the cells of holders, see list.go and entries.go.
+	cells []cell
+	mask  uint64
+	// more holds what few nodes need, or is nil.
+	more *more
+
+	// parent is nil for a root, and for a node that has been removed from its parent.
+	// Only such a node has a draft.
+	parent *Node
+	draft  *Draft
+
+	// These are what reads have left behind, while other goroutines may have been reading too.
+	found    atomic.Pointer[index]
+	snapshot atomic.Pointer[Node]
+	loans    atomic.Pointer[loans]
+	scans    atomic.Uint32
+
+	// holds is 0 for a message. For a holder it is one more than the Index of its field.
+	holds int32
+	// hint is where the node was in its holder when it was put there.
+	hint int32
+	// added is how many more entries a map's holder has than its source.
+	added int32
+	depth wire.Depth
+
+	mutable bool
 	// complete promises that src lacks no required field, at any depth.
 	complete bool
-	// scans, found and opened are what reads have left behind.
-	scans  atomic.Uint32
-	found  atomic.Pointer[index]
-	opened atomic.Pointer[payloads]
-	// edits is nil until the node is copied for writing.
-	edits *edits
-	held  held
+	// inherits is set if a holder's source is the whole source of its message.
+	inherits bool
+	// pinned is set once a child builder or a protoreflect value may point to the node, or below it.
+	pinned bool
+	// idle is set for a node that was opened by a read, until it is first written.
+	idle bool
+	// large is set once the node has had a snapshot of indexedSize or more.
+	large bool
+	// volatile is explained in shared.go.
+	volatile bool
 }
 
-// edits is what has been written over a node's source bytes.
-type edits struct {
-	// serial names this copy of the node. A child, list or map may be changed in
-	// place only while its owner is the serial of the copy that holds it, so
-	// copying a node shares everything below at no cost. A read clears the owner
-	// of what it hands out, and several goroutines may read at once.
-	serial uint64
-	owner  atomic.Uint64
-	// id is the same in every copy of the node. A child builder knows it by that.
-	id uint64
-	changes
+// cell is one written value. Its content is in bits or text, or else in node. For a list or
+// a map that was replaced whole, text is its records.
+type cell struct {
+	bits uint64
+	text string
+	node *Node
+	// at is the Index of the field, in a message. In a holder it is the offset in the source of the
+	// element or entry that the cell replaces, or 0 for a new one.
+	at int32
+	// set is false for a field that was cleared, and for an entry that was removed.
+	set bool
+	// purges is set if the unknown records with the field's number are dropped too.
+	purges bool
+	// sparesShadowed is set for a message in a oneof that was changed only in part. The earlier
+	// members that it overrides then stay in the bytes.
+	sparesShadowed bool
 }
 
-// changes is the part of edits that a copy of the node takes over.
-type changes struct {
-	appended appended
+// more is the state of a node that is wide, has had its unknown fields written, or is a holder
+// that was edited other than by appending.
+type more struct {
+	// masks goes on from Node.mask, for a message with over 64 fields.
+	masks []uint64
+	// unknown follows the source's unknown fields, or with dropsUnknown takes their place.
+	unknown      []byte
+	dropsUnknown bool
+	// purged has the earlier members of a oneof whose cell purged their unknown records.
+	purged []*wire.Field
 
-	// slots holds the written fields by number, and says how they relate to the source.
-	// values holds the singular ones. A list or a map has its own dynamicpb value.
-	values *dynamicpb.Message
-	slots  []slot
-
-	// dropped holds the starts of shadowed records that encoding leaves out, and
-	// unshadowed the oneofs that have all theirs in it.
-	dropped    map[int]bool
-	unshadowed []*wire.Oneof
-	// unknown follows the source's unknown fields, or takes their place.
-	unknown         []byte
-	unknownReplaced bool
+	// order and free are for a list.
+	order   sequence
+	ordered bool
+	free    []int32
+	// keys, dropsShadowed and dropsStrays are for a map. A stray is an unknown field in an entry.
+	keys          map[wire.Key]int32
+	dropsShadowed bool
+	dropsStrays   bool
+	// shed counts the bytes of the source's elements or entries that are replaced or removed.
+	shed int
+	// shared is the value that the node stands in for.
+	shared any
 }
 
-// slot is one written field.
-type slot struct {
-	field *wire.Field
-	// start and end bound the field's run in the source. end is 0 if it has none.
-	start, end int32
-	// replaced leaves out the source's records of the field, and purged also
-	// the unknown ones with its number. Otherwise the records are patched.
-	replaced, purged bool
+func newNode(t *wire.Table, src []byte) *Node { return &Node{table: t, src: src} }
 
-	// set, note and member are for a singular field.
-	set    bool
-	note   note
-	member *protoreflect.Value
-	// A patched list or map has one of these.
-	list    *list
-	entries *entries
-	// holder is a message whose only field is the replacement for a whole list
-	// or map. Later writes to its elements patch it as they would any source.
-	holder *Node
-}
-
-// serials numbers the copies of nodes. Pointers would do, but they would keep
-// every earlier copy alive.
-var serials atomic.Uint64
-
-func newNode(t *wire.Table, src []byte) *Node {
-	n := new(Node)
-	n.init(t, src)
-	return n
-}
-
-func (n *Node) init(t *wire.Table, src []byte) { n.table, n.src, n.held = t, src, held{t.Empty, n} }
-
-// writable returns a copy of the message v, of type t, for owner to change.
-func writable(v *Value, t *wire.Table, owner uint64) *Node {
-	both := new(struct {
-		Node
-		own edits
-	})
-	n, e := &both.Node, &both.own
-	n.init(t, nil)
-	n.edits = e
-	old := v.Node
-	if old == nil || old.table != t {
-		n.src, old = v.Bytes(), nil
-	} else {
-		n.src, n.complete = slices.Clip(old.src), old.complete
-		if len(n.src) >= indexedSize {
-			n.found.Store(old.index())
-		}
-		if opened := old.opened.Load(); opened != nil {
-			n.opened.Store(opened)
-		}
+func (n *Node) needMore() *more {
+	if n.more == nil {
+		n.more = new(more)
 	}
-	if old != nil && old.edits != nil {
-		e.id, e.changes = old.edits.id, old.edits.changes
-		e.values, e.slots, e.dropped, e.unknown = nil, slices.Clone(e.slots), maps.Clone(e.dropped), slices.Clip(e.unknown)
-		for i := range e.slots {
-			if s := &e.slots[i]; s.set && s.member == nil {
-				n.values().Set(s.field.Desc, old.edits.values.Get(s.field.Desc))
-			}
-		}
-	}
-	e.serial = serials.Add(1)
-	e.owner.Store(owner)
-	if e.id == 0 {
-		e.id = e.serial
-	}
-	return n
+	return n.more
 }
 
-// value returns n for reading. The depth does not matter to a write.
-func (n *Node) value() Value { return Value{Field: n.table.Self, Node: n} }
+// Table returns the type of the message, or of the one that has the list or map.
+func (n *Node) Table() *wire.Table { return n.table }
 
-func (n *Node) edited() bool {
-	if n == nil || n.edits == nil {
-		return false
-	}
-	e := n.edits
-	return len(e.slots) > 0 || e.appended.unordered || len(e.dropped) > 0 || len(e.unknown) > 0 || e.unknownReplaced
-}
+// Depth returns the depth of the message, or of the one that has the list or map.
+func (n *Node) Depth() wire.Depth { return n.depth }
 
-func (n *Node) owns(child *Node) bool {
-	return child != nil && child.edits != nil && child.edits.owner.Load() == n.edits.serial
-}
-
-// ownsIn is owns for a child in the field f, which a holder may lie between.
-func (n *Node) ownsIn(f *wire.Field, child *Node) bool {
-	if n.owns(child) {
-		return true
-	}
-	s := n.slot(f)
-	return s != nil && n.owns(s.holder) && s.holder.owns(child)
-}
-
-// knownInitialized reports whether a message that was read from the field f lies in the part
-// of the source that is known to be complete. It may be false though it does.
-func (n *Node) knownInitialized(f *wire.Field, v *Value) bool {
-	if n == nil || !n.complete {
-		return false
-	}
-	// Whatever has been written has a Node.
-	s := n.slot(f)
-	return s == nil || !s.replaced && v.Node == nil
-}
-
-// slot returns what has been written to f, or nil. n and f may be nil.
-func (n *Node) slot(f *wire.Field) *slot {
-	if n == nil || n.edits == nil || f == nil {
+// Field returns a holder's list or map. For a message it returns nil.
+func (n *Node) Field() *wire.Field {
+	if n.holds == 0 {
 		return nil
 	}
-	if i, ok := n.edits.find(f); ok {
-		return &n.edits.slots[i]
+	return n.table.Fields[n.holds-1]
+}
+
+// Value returns the node for reading. What is read from a mutable node must be frozen to
+// outlast the next write.
+func (n *Node) Value() Value {
+	if n.holds != 0 {
+		return Value{Field: n.Field(), Node: n, Depth: n.depth, Shape: Whole}
+	}
+	return Value{Field: n.table.Self, Node: n, Depth: n.depth}
+}
+
+// edited reports whether the node may differ from its source. n may be nil.
+func (n *Node) edited() bool { return n != nil && (len(n.cells) > 0 || n.more != nil) }
+
+// isMutable is false for a nil node.
+func (n *Node) isMutable() bool { return n != nil && n.mutable }
+
+// holder returns n if it is the holder of an edited list or map, and otherwise nil.
+func (n *Node) holder() *Node {
+	if n.edited() && n.holds != 0 {
+		return n
 	}
 	return nil
 }
 
-func (e *edits) find(f *wire.Field) (int, bool) {
-	const few = 8
-	if len(e.slots) > few {
-		i := sort.Search(len(e.slots), func(i int) bool { return e.slots[i].field.Number >= f.Number })
-		return i, i < len(e.slots) && e.slots[i].field == f
+// cell returns the cell of the field f or of another member of its oneof, or nil. n may be nil.
+func (n *Node) cell(f *wire.Field) *cell {
+	if n == nil {
+		return nil
 	}
-	for i := range e.slots {
-		if g := e.slots[i].field; g.Number >= f.Number {
-			return i, g == f
+	if hit := n.mask & f.Rivals; hit != 0 {
+		return &n.cells[bits.OnesCount64(n.mask&(hit-1))]
+	}
+	if f.Wide {
+		return n.wideCell(f)
+	}
+	return nil
+}
+
+func (n *Node) wideCell(f *wire.Field) *cell {
+	if i := n.find(f); i >= 0 {
+		return &n.cells[i]
+	}
+	return nil
+}
+
+// find is cell that returns a position in n.cells, or -1.
+func (n *Node) find(f *wire.Field) int {
+	if hit := n.mask & f.Rivals; hit != 0 {
+		return bits.OnesCount64(n.mask & (hit - 1))
+	}
+	if !f.Wide || n.more == nil || n.more.masks == nil {
+		return -1
+	}
+	if f.Oneof == nil {
+		if *n.word(f.Index)>>(f.Index%64)&1 == 0 {
+			return -1
+		}
+		return n.rank(f.Index)
+	}
+	for i, word := range n.more.masks {
+		if hit := word & f.Oneof.Mask[i+1]; hit != 0 {
+			return n.rank(int32(64*(i+1) + bits.TrailingZeros64(hit)))
 		}
 	}
-	return len(e.slots), false
+	return -1
+}
+
+// word returns the mask that has the bit for the field with the index.
+func (n *Node) word(index int32) *uint64 {
+	if index < 64 {
+		return &n.mask
+	}
+	if m := n.needMore(); m.masks == nil {
+		m.masks = make([]uint64, len(n.table.Fields)/64)
+	}
+	return &n.more.masks[index/64-1]
+}
+
+// rank returns how many cells come before that of the field with the index.
+func (n *Node) rank(index int32) int {
+	count := bits.OnesCount64(*n.word(index) & (1<<(index%64) - 1))
+	if index >= 64 {
+		count += bits.OnesCount64(n.mask)
+		for _, word := range n.more.masks[:index/64-1] {
+			count += bits.OnesCount64(word)
+		}
+	}
+	return count
+}
+
+// addCell gives the field f, which has no cell, an empty one.
+func (n *Node) addCell(d *Draft, f *wire.Field) *cell {
+	i := n.rank(f.Index)
+	*n.word(f.Index) |= 1 << (f.Index % 64)
+	n.grow(d)
+	if i < len(n.cells)-1 {
+		copy(n.cells[i+1:], n.cells[i:])
+		n.cells[i] = cell{}
+	}
+	n.cells[i].at = f.Index
+	return &n.cells[i]
+}
+
+// removeCell is the inverse of addCell.
+func (n *Node) removeCell(f *wire.Field) {
+	i := n.rank(f.Index)
+	*n.word(f.Index) &^= 1 << (f.Index % 64)
+	n.cells = slices.Delete(n.cells, i, i+1)
+}
+
+// grow appends an empty cell, and returns it.
+func (n *Node) grow(d *Draft) *cell {
+	if len(n.cells) == cap(n.cells) {
+		n.makeRoom(d)
+	}
+	n.cells = n.cells[:len(n.cells)+1]
+	return &n.cells[len(n.cells)-1]
+}
+
+func (n *Node) makeRoom(d *Draft) {
+	const forNew, forEdit, forHolder = 8, 2, 4
+	room := 2 * len(n.cells)
+	switch {
+	case room > 0:
+	case n.holds != 0:
+		room = forHolder
+	case len(n.src) == 0 || n.parent == nil:
+		room = forNew
+	default:
+		room = forEdit
+	}
+	if n.holds == 0 {
+		room = min(room, len(n.table.Fields))
+	}
+	old := n.cells
+	n.cells = append(d.newCells(room), old...)
+	clear(old) // they may lie in the draft's slab, which would keep their values alive
+}
+
+// field returns the field of a message's cell.
+func (n *Node) field(c *cell) *wire.Field { return n.table.Fields[c.at] }
+
+func (c *cell) data() []byte { return strs.UnsafeBytes(c.text) }
+
+// value returns the content of a cell, as a value of f with no depth.
+func (c *cell) value(f *wire.Field) Value {
+	return Value{Field: f, Bits: c.bits, Data: c.data(), Node: c.node}
+}
+
+// isIdle reports whether the cell holds only what the source has there.
+func (c *cell) isIdle() bool { return c.node != nil && c.node.idle }
+
+// store gives one of n's cells the value v of the field f, or with a nil v no value.
+func (n *Node) store(c *cell, f *wire.Field, v *Value) {
+	if c.node != nil {
+		n.detach(c.node)
+		c.node = nil
+	}
+	if v == nil {
+		c.bits, c.text, c.set = 0, "", false
+		return
+	}
+	c.bits, c.text, c.set = v.Bits, strs.UnsafeString(v.Data), true
+	if v.Node != nil || len(v.Data) >= indexedSize {
+		n.storeNode(c, f, v)
+	}
+}
+
+// storeNode is the part of store for a value that has a node, or is large enough to need an index.
+func (n *Node) storeNode(c *cell, f *wire.Field, v *Value) {
+	switch {
+	case v.Node != nil:
+		c.text, c.node = "", v.Node
+		if c.node.mutable {
+			c.node.parent, c.node.draft = n, nil
+		}
+		for ; c.node.volatile && n != nil; n = n.parent {
+			n.volatile = true
+		}
+	case f.Repeated && n.holds == 0:
+		c.text, c.node = "", newNode(n.table, v.Data)
+	case f.Message != nil:
+		c.text, c.node = "", newNode(f.Message, v.Data)
+	}
+}
+
+// detach makes a child that has lost its place in n a message of its own.
+func (n *Node) detach(child *Node) {
+	if child.mutable && child.parent == n {
+		child.parent, child.draft = nil, n.Draft()
+	}
 }

@@ -29,17 +29,18 @@ func (p *payloads) find(t *wire.Table, data []byte) *Node {
 func (v *Value) Open(t *wire.Table, root *Node) (Value, error) {
 	inner := Value{Field: t.Self, Depth: v.Depth.Below()}
 	if v.Node != nil && v.Node.table == t {
-		inner.Node, inner.owned = v.Node, v.owned
+		inner.Node = v.Node
 		return inner, nil
 	}
 	inner.Data = v.Bytes()
 	if len(inner.Data) < indexedSize || root == nil {
 		return inner, t.CheckPayload(inner.Data, v.Depth)
 	}
-	if root.opened.Load() == nil {
-		root.opened.CompareAndSwap(nil, new(payloads))
+	x := root.needIndex()
+	if x.opened.Load() == nil {
+		x.opened.CompareAndSwap(nil, new(payloads))
 	}
-	opened := root.opened.Load()
+	opened := x.opened.Load()
 	inner.Node = opened.find(t, inner.Data)
 	if inner.Node != nil {
 		return inner, nil

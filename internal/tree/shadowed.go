@@ -1,20 +1,14 @@
 package tree
 
-import (
-	"iter"
-
-	"github.com/dynpb/dynpb/internal/wire"
-)
+import "github.com/dynpb/dynpb/internal/wire"
 
 // This file finds what a message's source holds that no read shows.
 
 // Mentions reports whether the message holds f in any form: as a value, or as a
 // shadowed or unknown record with its number.
-func (v *Value) Mentions(f *wire.Field) bool {
-	return v.Node.edited() || v.mentions(f)
-}
+func (v *Value) Mentions(f *wire.Field) bool { return v.Node.edited() || v.sourceMentions(f) }
 
-func (v *Value) mentions(f *wire.Field) bool {
+func (v *Value) sourceMentions(f *wire.Field) bool {
 	for r := range wire.Records(v.source()) {
 		if r.Number() == f.Number {
 			return true
@@ -23,62 +17,98 @@ func (v *Value) mentions(f *wire.Field) bool {
 	return false
 }
 
-// Shadowed yields the records of the message's source that later ones override:
-// where each starts, and the value that it has. For an entry of a map, that is
-// the entry as a message.
-func (v *Value) Shadowed() iter.Seq2[int, Value] {
-	records := v.shadowed()
-	return func(yield func(int, Value) bool) {
-		for i := range records {
-			if !yield(records[i].start, records[i].value) {
-				return
-			}
-		}
+// Misread reports whether the message has a value with the number of f that f cannot hold,
+// and that is therefore an unknown field.
+func (v *Value) Misread(f *wire.Field) bool {
+	n := v.Node
+	if !n.edited() {
+		return v.sourceMisread(f)
 	}
+	return !n.purges(f) && v.sourceMisread(f) || n.more != nil && f.Misread(n.more.unknown)
 }
 
-type shadowedRecord struct {
-	start int
-	value Value
+func (v *Value) sourceMisread(f *wire.Field) bool {
+	if x := v.Node.index(); x != nil && !x.layout.Unknown {
+		return false
+	}
+	return f.Misread(v.source())
 }
 
-func (v *Value) mayShadow() bool {
-	if v.Edited() && v.Node.edits.appended.unordered {
-		return false // encoding leaves out what was overridden
-	}
+// Hidden says what a message's source holds that no read shows.
+type Hidden struct {
+	// Unknown is set if the message has unknown fields, also inside the entries of its maps.
+	Unknown bool
+	// Shadowed has the values of the records that later ones override. For an entry of a map, that
+	// is the entry as a message.
+	Shadowed []Value
+}
+
+// Hidden looks through the message v, but not through the messages inside it.
+func (v *Value) Hidden() (h Hidden) {
 	var scratch [8]wire.Run
 	layout := v.sourceLayout(v.Table(), scratch[:])
+	mayShadow, hasMaps := layout.Shadowed, v.Edited()
 	for i := range layout.Runs {
-		if run := &layout.Runs[i]; run.Field.IsMap() && run.Several {
+		if run := &layout.Runs[i]; run.Field.IsMap() {
+			mayShadow, hasMaps = mayShadow || run.Several, true
+		}
+	}
+	if mayShadow {
+		h.Shadowed = v.shadowed(&layout)
+	}
+	h.Unknown = (layout.Unknown || v.Edited()) && len(v.Unknown()) > 0 || hasMaps && v.hasStrays()
+	return h
+}
+
+func (v *Value) hasStrays() bool {
+	for _, f := range v.Table().Fields {
+		if !f.IsMap() {
+			continue
+		}
+		if whole, _ := v.Get(f); whole.Stray() != nil {
 			return true
 		}
 	}
-	return layout.Shadowed
+	return false
 }
 
-func (v *Value) shadowed() (records []shadowedRecord) {
-	if !v.mayShadow() {
-		return nil
-	}
+func (v *Value) shadowed(layout *wire.Layout) (values []Value) {
 	t, src := v.Table(), v.source()
-	layout, live := v.sourceLayout(t, nil), map[int]bool{}
+	var scratch [4]wire.Entry
+	shadows, live := map[*wire.Field]bool{}, map[int]bool{}
 	for _, run := range layout.Runs {
-		if run.Field.IsMap() && run.Several {
-			for _, e := range v.sourceEntries(run.Field, nil) {
+		if !run.Field.IsMap() || !run.Several {
+			continue
+		}
+		if entries := v.sourceEntries(run.Field, scratch[:]); len(entries) < run.Elements(src).Count() {
+			shadows[run.Field] = true
+			for _, e := range entries {
 				live[e.Offset] = true
 			}
 		}
+	}
+	if !layout.Shadowed && len(shadows) == 0 {
+		return nil
 	}
 	for r := range wire.Records(src) {
 		f := t.FieldOf(src, r)
 		if f == nil || f.IsList() {
 			continue
 		}
-		if run := layout.Run(f); run.Holds(r) && (!f.IsMap() || !run.Several || live[r.Value]) {
+		if run := layout.Run(f); run.Holds(r) && (!shadows[f] || live[r.Value]) {
 			continue
 		}
 		bits, data := f.ReadValue(src, r.Value)
-		records = append(records, shadowedRecord{r.Start, Value{Field: f, Bits: bits, Data: data, Depth: v.Depth.Below()}})
+		values = append(values, Value{Field: f, Bits: bits, Data: data, Depth: v.Depth.Below()})
 	}
-	return records
+	return values
+}
+
+// HasUnknown reports whether the message has unknown fields.
+func (v *Value) HasUnknown() bool {
+	var scratch [8]wire.Run
+	if v.Edited() {
+		return len(v.Unknown()) > 0
+	}
+	return v.sourceLayout(v.Table(), scratch[:]).Unknown
 }

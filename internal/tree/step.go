@@ -19,8 +19,6 @@ const (
 	Entry
 	// Unpack names the payload of an Any.
 	Unpack
-	// stored names a written element by its cell, which outlasts its index.
-	stored
 )
 
 // Step names one place in a message.
@@ -100,21 +98,18 @@ func (s Step) String() string {
 	return text
 }
 
-// Step returns the value at a step from the message v, and whether it is set.
-// It does not open a payload.
+// Step returns the value at a step from v, and whether it is set. v is a message, or the list or
+// map that the step goes into. It does not open a payload.
 func (v *Value) Step(at Step) (Value, bool) {
-	value, set := v.Get(at.Field)
+	value, set := *v, true
+	if v.Shape == Single {
+		set = value.Enter(at.Field)
+	}
 	switch at.Select {
 	case Element:
 		return value.At(at.Index())
 	case Entry:
 		return value.Lookup(at.Key)
-	case stored:
-		s := value.Node.slot(at.Field)
-		if s == nil || s.list == nil || at.Index() >= s.list.stored.Len() {
-			return Value{}, false
-		}
-		return value.adopt(at.Field, s.list.load(at.Field, int32(at.Index()))), true
 	}
 	return value, set
 }

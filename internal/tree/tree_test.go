@@ -22,19 +22,16 @@ func unhex(text string) []byte {
 	return data
 }
 
-func draftOf(name string, data []byte) *Anchor {
+func draftOf(name string, data []byte) *Node {
 	t, _ := builtInSchema.Exact("google.protobuf." + name)
-	return new(Draft(new(Root(t, data, wire.Top))))
+	return NewDraft(new(Root(t, data, wire.Top)))
 }
 
-func bytesOf(a *Anchor) []byte {
-	v, _ := a.Value()
-	return v.Bytes()
-}
+func bytesOf(n *Node) []byte { return new(n.Value()).Bytes() }
 
 func text(s string) Value { return Value{Data: []byte(s)} }
 
-// Each edit is made in the general way and in a batch.
+// Each edit is made as a cell and in a rewrite.
 func TestAnEditKeepsTheBytesAroundIt(t *testing.T) {
 	const location = "SourceCodeInfo.Location"
 	for _, c := range []struct {
@@ -55,91 +52,102 @@ func TestAnEditKeepsTheBytesAroundIt(t *testing.T) {
 		{"an emptied record goes", location, "path", "0a0101 0803", Clear, 0, Value{}, "0803"},
 		{"an inserted element joins the one before", location, "path", "0a0101 0803", Insert, 1, Value{Bits: 2}, "0a020102 0803"},
 	} {
-		general, batched := draftOf(c.typ, unhex(c.before)), draftOf(c.typ, unhex(c.before))
-		e := Edit{Verb: c.verb, At: Step{Field: general.Table.Named(c.field)}, Value: c.value}
+		direct, rewritten := draftOf(c.typ, unhex(c.before)), draftOf(c.typ, unhex(c.before))
+		e := Edit{Verb: c.verb, At: Step{Field: direct.table.Named(c.field)}, Value: c.value}
 		if c.index >= 0 {
 			e.At = ElementStep(e.At.Field, c.index)
 		}
-		e.Apply(general.Edit())
+		direct.Apply(&e)
 
-		var b Batch
-		v, _ := batched.Value()
-		b.Begin(batched, &v, false)
-		if err := b.Write(0, &e); err != nil || !bytes.Equal(bytesOf(batched), unhex(c.before)) {
-			t.Errorf("%s: before Commit, got %x and %v", c.name, bytesOf(batched), err)
+		var r Rewrite
+		r.Begin(rewritten, false, true)
+		if err := r.Write(0, &e, false); err != nil || !bytes.Equal(bytesOf(rewritten), unhex(c.before)) {
+			t.Errorf("%s: before Commit, got %x and %v", c.name, bytesOf(rewritten), err)
 		}
-		if err := b.Commit(); err != nil {
+		if err := r.Commit(); err != nil {
 			t.Fatal(err)
 		}
-		if want := unhex(c.after); !bytes.Equal(bytesOf(general), want) || !bytes.Equal(bytesOf(batched), want) {
-			t.Errorf("%s: got %x, and in a batch %x, want %x", c.name, bytesOf(general), bytesOf(batched), want)
+		if want := unhex(c.after); !bytes.Equal(bytesOf(direct), want) || !bytes.Equal(bytesOf(rewritten), want) {
+			t.Errorf("%s: got %x, and in a rewrite %x, want %x", c.name, bytesOf(direct), bytesOf(rewritten), want)
 		}
 	}
 }
 
-func TestABatchGoesOnAlongAListByItself(t *testing.T) {
-	// The fourth mixin has its name twice, which is irregular.
-	a := draftOf("Api", unhex("3203 0a0161  3200  3203 120172  3206 0a0161 0a0162  3200"))
-	mixins := a.Table.Named("mixins")
-	way, value := []Step{ElementStep(mixins, Every), {Field: mixins.Message.Named("name")}}, text("x")
-	var b Batch
-	v, _ := a.Value()
-	b.Begin(a, &v, false)
-	for _, c := range []struct {
-		index int
-		want  Swept
-	}{{0, Swept{Elements: 2, Places: 2}}, {3, Swept{Elements: 1, Places: 1, All: true}}} {
-		if err := b.WriteOnce(0, new(ElementStep(mixins, c.index)), &Edit{At: way[1], Value: value}); err != nil {
+func TestARewriteOfALongListStoresOneCell(t *testing.T) {
+	const size = 1000
+	// The name stands in the middle of the mixins, and has to stay there.
+	half := func(mixin string) []byte { return bytes.Repeat(unhex(mixin), size/2) }
+	n := draftOf("Api", slices.Concat(half("3203 0a0161"), unhex("0a016e"), half("3203 0a0161")))
+	mixins := n.table.Named("mixins")
+	var r Rewrite
+	r.Begin(n, false, false)
+	for i := range size {
+		r.Enter(0, new(ElementStep(mixins, i)), false)
+		if err := r.Write(1, &Edit{At: Step{Field: mixins.Message.Named("name")}, Value: text("xy")}, false); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := b.SetRest(0, c.index, way, &value); got != c.want || err != nil {
-			t.Errorf("after element %d: got %+v and %v, want %+v", c.index, got, err, c.want)
-		}
 	}
-	if err := b.Commit(); err != nil {
-		t.Fatal(err)
+	if err := r.Commit(); err != nil || len(n.cells) != 1 || n.cells[0].node.edited() {
+		t.Errorf("got %d cells, and %v", len(n.cells), err)
 	}
-	if got, want := bytesOf(a), unhex("3203 0a0178  3203 0a0178  3206 0a0178 120172  3203 0a0178  3203 0a0178"); !bytes.Equal(got, want) {
+	if got, want := bytesOf(n), slices.Concat(half("3204 0a027879"), unhex("0a016e"), half("3204 0a027879")); !bytes.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
 	}
 }
 
-func TestANewMessageIsAppendedAndThenOrdered(t *testing.T) {
-	a := draftOf("SourceCodeInfo.Location", nil)
-	n, path := a.Edit(), a.Table.Named("path")
-	n.Append(path, Value{Bits: 1})
-	n.Set(Step{Field: a.Table.Named("leading_comments")}, text("a"))
-	n.Append(path, Value{Bits: 2})
-	if want := unhex("0a0101 1a0161 0a0102"); !bytes.Equal(n.src, want) || len(n.edits.slots) > 0 {
-		t.Errorf("the source is %x with %d slots, want %x with none", n.src, len(n.edits.slots), want)
-	}
-	if got, want := bytesOf(a), unhex("0a020102 1a0161"); !bytes.Equal(got, want) {
+func TestCellsAreInTheOrderOfTheirFields(t *testing.T) {
+	n := draftOf("SourceCodeInfo.Location", nil)
+	path := n.table.Named("path")
+	n.Set(Step{Field: n.table.Named("leading_comments")}, text("a"))
+	n.Append(path, &Value{Bits: 1})
+	n.Append(path, &Value{Bits: 2})
+	if got, want := bytesOf(n), unhex("0a020102 1a0161"); !bytes.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
 	}
 }
 
 func TestAFrozenValueOutlastsWrites(t *testing.T) {
-	a := draftOf("Api", unhex("2a03 0a0161"))
-	child := new(Anchor)
-	a.Child(child, Step{Field: a.Table.Named("source_context")})
-	name := Step{Field: child.Table.Fields[0]}
-	child.Edit().Set(name, text("b"))
-	frozen, _ := a.Value()
-	frozen.Freeze()
-	child.Edit().Set(name, text("c"))
-	if got, now := frozen.Bytes(), bytesOf(a); !bytes.Equal(got, unhex("2a03 0a0162")) || !bytes.Equal(now, unhex("2a03 0a0163")) {
-		t.Errorf("the frozen value is %x, and the draft %x", got, now)
+	for _, padding := range []int{0, indexedSize} {
+		// A small message is frozen as bytes, and a large one as a copy of its cells.
+		rest := bytes.Repeat(unhex("3200"), padding)
+		n := draftOf("Api", append(unhex("2a03 0a0161"), rest...))
+		child := n.Edit(&Step{Field: n.table.Named("source_context")})
+		name := Step{Field: child.table.Fields[0]}
+		child.Set(name, text("b"))
+		frozen := n.Value()
+		frozen.Freeze()
+		child.Set(name, text("c"))
+		if got, now := frozen.Bytes(), bytesOf(n); !bytes.Equal(got, append(unhex("2a03 0a0162"), rest...)) || !bytes.Equal(now, append(unhex("2a03 0a0163"), rest...)) {
+			t.Errorf("the frozen value is %.10x, and the draft %.10x", got, now)
+		}
+		if frozen.Edited() != (padding > 0) {
+			t.Errorf("with %d more fields, Edited is %v", padding, frozen.Edited())
+		}
 	}
 }
 
-func TestAOneofsSlotsDoNotPileUp(t *testing.T) {
-	n := draftOf("Value", nil).Edit()
+func TestTheMembersOfAOneofShareACell(t *testing.T) {
+	n := draftOf("Value", nil)
 	for _, f := range slices.Repeat(n.table.Fields, 2) {
 		n.Set(Step{Field: f}, Value{})
 	}
-	// The first member was appended to the source, and its slot hides that record.
-	if len(n.edits.slots) != 2 {
-		t.Errorf("got %d slots", len(n.edits.slots))
+	if got := bytesOf(n); len(n.cells) != 1 || !bytes.Equal(got, unhex("3200")) {
+		t.Errorf("got %d cells, and %x", len(n.cells), got)
+	}
+}
+
+func TestALoanChangesNoBytes(t *testing.T) {
+	// The source context is split in two, and opening it for a write would join the parts.
+	n := draftOf("Api", unhex("2a03 0a0161 3801 2a00"))
+	at := Step{Field: n.table.Named("source_context")}
+	lent := n.Lend(&at)
+	n.Set(Step{Field: n.table.Named("name")}, text("n"))
+	if got, want := bytesOf(n), unhex("0a016e 2a03 0a0161 3801 2a00"); !bytes.Equal(got, want) || n.Lend(&at) != lent {
+		t.Errorf("got %x, want %x", got, want)
+	}
+	lent.Set(Step{Field: lent.table.Fields[0]}, text("b"))
+	if got, want := bytesOf(n), unhex("0a016e 2a03 0a0162 3801"); !bytes.Equal(got, want) {
+		t.Errorf("after a write to the loan, got %x, want %x", got, want)
 	}
 }
 

@@ -1,10 +1,9 @@
-// Package tree is the message: its checked source bytes, plus a dynamicpb
-// message that holds what has been written since. Reads go to the bytes unless
-// a write has taken the field over, and encoding copies the bytes around what
-// was written.
+// Package tree is the message: its checked source bytes, and a cell for each value that has been
+// written since. A read goes to the bytes unless the field has a cell, and encoding copies the bytes
+// around the cells.
 //
-// A Node that more than one holder can see never changes. A writer copies the
-// nodes between the root and its change, once, and then owns them.
+// There are two ways to write. A write to one place stores a cell: see write.go. A write to many
+// places is a Rewrite, which goes from bytes to bytes and stores only its result.
 package tree
 
 import (
@@ -20,7 +19,7 @@ type Shape uint8
 const (
 	// Single is one number, string or message.
 	Single Shape = iota
-	// Whole is a list or a map. Data and Node are the message that holds it.
+	// Whole is a list or a map. Data or Node is its holder, or else a message that has its records.
 	Whole
 	// View is Data, read as a list of little-endian numbers.
 	View
@@ -38,9 +37,6 @@ type Value struct {
 	// Depth is a message's own depth, or that of the message holding the value.
 	Depth wire.Depth
 	Shape Shape
-
-	// owned is set if Node is a Draft's to change.
-	owned bool
 }
 
 // Root returns checked bytes as a message that no field holds.
@@ -50,8 +46,8 @@ func Root(t *wire.Table, src []byte, depth wire.Depth) Value {
 	return v
 }
 
-// Complete notes that a message from Root lacks no required field, so that after
-// an edit only what was written is looked through.
+// Complete notes that a message lacks no required field, so that after an edit only what
+// was written is looked through. Nothing else may have seen the message yet.
 func (v *Value) Complete() {
 	if v.Node != nil {
 		v.Node.complete = true
@@ -71,7 +67,7 @@ func (v *Value) Indexable() bool { return v.Node == nil && len(v.Data) >= minInd
 
 // KeepIn is Keep for such a message, with a zero Node that the caller has allocated.
 func (v *Value) KeepIn(n *Node) {
-	n.init(v.Table(), v.Data)
+	n.table, n.src = v.Table(), v.Data
 	v.Node = n
 }
 
@@ -94,8 +90,13 @@ func KeyValue(keyField *wire.Field, key wire.Key) Value {
 	return Value{Field: keyField, Bits: key.Bits, Data: strs.UnsafeBytes(key.Text)}
 }
 
-// Edited reports whether a message differs from its source bytes.
-func (v *Value) Edited() bool { return v.Node.edited() }
+// Edited reports whether a message, a list or a map may differ from its source bytes.
+func (v *Value) Edited() bool {
+	if v.Shape == Whole {
+		return v.Node.holder() != nil
+	}
+	return v.Node.edited()
+}
 
 // Bytes returns a string, bytes, or a message's encoding. It must only be read.
 func (v *Value) Bytes() []byte {
@@ -110,10 +111,10 @@ func (v *Value) Bytes() []byte {
 
 // Encode appends a message's encoding.
 func (v *Value) Encode(w *wire.Buffer) {
-	if v.Node.edited() {
+	if v.Node != nil {
 		v.Node.encode(w)
 	} else {
-		w.Add(v.source())
+		w.Add(v.Data)
 	}
 }
 
@@ -131,7 +132,7 @@ func (v *Value) Size() int64 {
 // isEmpty is Size() == 0. It does not encode a payload that has a field set.
 func (v *Value) isEmpty() bool {
 	if v.Node.edited() {
-		payload := v.Node.value()
+		payload := v.Node.Value()
 		for range payload.Fields {
 			return false
 		}
@@ -146,36 +147,9 @@ func (v *Value) source() []byte {
 	return v.Data
 }
 
-// Freeze makes v immutable: the Draft that it came from copies it before the
-// next write.
-func (v *Value) Freeze() {
-	if v.owned {
-		v.freeze()
-	}
-}
-
-func (v *Value) freeze() {
-	v.owned = false
-	if v.Shape != Whole || v.Node.slot(v.Field) != nil {
-		v.Node.edits.owner.Store(0)
-		return
-	}
-	// An untouched list needs only the source, so the rest may go on changing.
-	source := newNode(v.Node.table, v.Node.src)
-	source.found.Store(v.Node.index())
-	v.Node = source
-}
-
 // child returns a value of the field f of the message that v is or lies in.
 func (v *Value) child(f *wire.Field, bits uint64, data []byte) Value {
 	return Value{Field: f.Element(), Bits: bits, Data: data, Depth: v.Depth.In(f)}
-}
-
-// adopt finishes a value that was stored in v's node.
-func (v *Value) adopt(f *wire.Field, stored Value) Value {
-	stored.Depth = v.Depth.In(f)
-	stored.owned = v.owned && v.Node.owns(stored.Node)
-	return stored
 }
 
 // number returns element i of a view.

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -30,10 +28,10 @@ func (w *walker) walk(v *Value) bool {
 		if t := value.Field.Element().Message; t == nil || w.incomplete && !t.HasRequired {
 			continue
 		}
+		if w.incomplete && v.Node != nil && v.Node.complete && v.Node.cell(value.Field) == nil {
+			continue
+		}
 		for step, inner := range value.Items {
-			if w.incomplete && v.Node.knownInitialized(value.Field, &inner) {
-				continue
-			}
 			if !w.below(step, &inner) {
 				return false
 			}
@@ -42,17 +40,81 @@ func (w *walker) walk(v *Value) bool {
 	return true
 }
 
-// isComplete may be false though the message is. Checking bytes again is several
-// times quicker than walking them.
+// isComplete reports whether the message lacks no required field. It may be false though that is
+// so. It looks only at what has been written, and checks bytes, which is quicker than to walk them.
 func (v *Value) isComplete() bool {
-	if v.Edited() {
+	if v.Node != nil {
+		return v.Node.isComplete()
+	}
+	return isComplete(v.Table(), v.Data)
+}
+
+func isComplete(t *wire.Table, data []byte) bool {
+	complete, _ := t.Check(data, wire.Depth{Limit: wire.MaxDepth})
+	return complete
+}
+
+func (n *Node) isComplete() bool {
+	switch {
+	case !n.table.HasRequired:
+		return true
+	case n.holds != 0:
+		return n.itemsAreComplete(n.Field())
+	case !n.edited():
+		return n.complete || isComplete(n.table, n.src)
+	case !n.complete && len(n.src) > 0 && !isComplete(n.table, n.src):
 		return false
 	}
-	if v.Node != nil && v.Node.complete {
+	required := 0
+	for i := range n.cells {
+		c, f := &n.cells[i], n.field(&n.cells[i])
+		if f.Required && !c.set || !c.isComplete(f) {
+			return false
+		}
+		if f.Required {
+			required++
+		}
+	}
+	return len(n.src) > 0 || required == n.table.RequiredFields
+}
+
+// isComplete is about the value of the field f that the cell has.
+func (c *cell) isComplete(f *wire.Field) bool {
+	switch {
+	case !c.set || f.Message == nil || !f.Message.HasRequired:
+		return true
+	case !f.Repeated:
+		v := c.value(f)
+		return v.isComplete()
+	case c.node != nil:
+		return c.node.itemsAreComplete(f)
+	}
+	return recordsAreComplete(f, c.data())
+}
+
+// itemsAreComplete is about the list or map f, of which n is the holder or has the records.
+func (n *Node) itemsAreComplete(f *wire.Field) bool {
+	element := f.Element()
+	if element.Message == nil || !element.Message.HasRequired {
 		return true
 	}
-	complete, _ := v.Table().Check(v.source(), wire.Depth{Limit: wire.MaxDepth})
-	return complete
+	for i := range n.cells {
+		isKey := f.IsMap() && i%2 == 0
+		if v := n.cells[i].value(element); n.cells[i].set && !isKey && !v.isComplete() {
+			return false
+		}
+	}
+	return n.complete || recordsAreComplete(f, n.src)
+}
+
+func recordsAreComplete(f *wire.Field, records []byte) bool {
+	c := f.Elements(records)
+	for c.Next() {
+		if !isComplete(f.Message, c.Data) {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *walker) below(step Step, v *Value) bool {
@@ -76,7 +138,7 @@ func (v *Value) Missing(yield func([]Step) bool) {
 	w := walker{incomplete: true}
 	w.visit = func(m *Value) bool {
 		for _, f := range m.Table().Fields {
-			if f.Desc.Cardinality() != protoreflect.Required {
+			if !f.Required {
 				continue
 			}
 			if _, set := m.Get(f); !set && !yield(append(slices.Clip(w.steps), Step{Field: f})) {
@@ -122,11 +184,6 @@ func (v *Value) Audit(yield func(Finding) bool) {
 	w.walk(v)
 }
 
-// HasStrays reports whether an entry of one of the message's maps has unknown fields.
-func (v *Value) HasStrays() bool {
-	return !new(walker).strays(v, func(Finding) bool { return false })
-}
-
 // strays yields, for each map of m, the first entry that has unknown fields.
 func (w *walker) strays(m *Value, yield func(Finding) bool) bool {
 	for _, f := range m.Table().Fields {
@@ -147,7 +204,7 @@ func (w *walker) strays(m *Value, yield func(Finding) bool) bool {
 // RequiredError returns an error that lists the first missing required fields,
 // or nil if there are none.
 func (v *Value) RequiredError() error {
-	if !v.Table().HasRequired {
+	if !v.Table().HasRequired || v.isComplete() {
 		return nil
 	}
 	return requiredError(*v)

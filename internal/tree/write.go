@@ -6,267 +6,358 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// The methods here change a Node that the caller owns: one from Anchor.Edit or
-// Node.Edit. They cannot fail, so the caller checks everything first. A value
-// that goes in is of the field's type, and has its content in Bits or Data.
+// The methods here change a mutable node. They cannot fail, so the caller checks everything
+// first. A value that goes in is of the field's type. Where a method takes a step into a list or a
+// map, n is either the message or the holder.
 
-// open returns the slot of f, which it makes if need be. The pointer is good
-// until the next call.
-func (n *Node) open(f *wire.Field) *slot {
-	e := n.edits
-	i, ok := e.find(f)
-	if !ok {
-		if e.appended.fields&fieldBit(f) != 0 {
-			n.stopAppending()
-		}
-		var run wire.Run
-		if len(n.src) > 0 && e.appended.fields == 0 {
-			v := n.value()
-			run = v.sourceRun(f)
-		}
-		if e.slots == nil {
-			e.slots = make([]slot, 0, 2)
-		}
-		e.slots = slices.Insert(e.slots, i, slot{field: f, start: int32(run.Start), end: int32(run.End)})
+// Verb says what an Edit does at its step.
+type Verb uint8
+
+const (
+	// Replace is Node.Set. With no step, it replaces the message itself.
+	Replace Verb = iota
+	// Clear unsets a field, or removes an element or an entry.
+	Clear
+	// Append is Node.Append.
+	Append
+	// Insert puts a new element before the step's.
+	Insert
+	// Unshadow drops the records of the step's field, and of its oneof, that later ones override.
+	Unshadow
+	// Patch is Replace for a value that is the old one with changes, so that the unknown
+	// records with the field's number stay.
+	Patch
+	// dropUnknown has no step. See discard.go.
+	dropUnknown
+)
+
+// Edit is one change to one message.
+type Edit struct {
+	At    Step
+	Value Value
+	Verb  Verb
+}
+
+// Apply makes an edit.
+func (n *Node) Apply(e *Edit) {
+	switch f := e.At.Field; {
+	case e.Verb == dropUnknown:
+		n.dropUnknown()
+	case f == nil:
+		n.Reset(e.Value.Data)
+	case e.Verb == Replace:
+		n.set(n.touch(), &e.At, &e.Value, true)
+	case e.Verb == Patch:
+		n.set(n.touch(), &e.At, &e.Value, false)
+	case e.Verb == Append:
+		n.Append(f, &e.Value)
+	case e.Verb == Insert:
+		d := n.touch()
+		n.openHolder(d, f).insert(d, e.At.Index(), &e.Value)
+	case e.Verb == Unshadow:
+		n.unshadow(f)
+	case e.At.Select == Element:
+		n.openHolder(n.touch(), f).remove(e.At.Index())
+	case e.At.Select == Entry:
+		n.Delete(f, e.At.Key)
+	default:
+		n.Clear(f)
 	}
-	return &e.slots[i]
 }
 
 // Set replaces what a step names: a whole field, an element or an entry.
 // Replacing a whole field removes every old copy of it.
-func (n *Node) Set(at Step, v Value) {
+func (n *Node) Set(at Step, v Value) { n.set(n.touch(), &at, &v, true) }
+
+// SetField is Set for a whole field.
+func (n *Node) SetField(f *wire.Field, v *Value) { n.put(n.touch(), f, v, true) }
+
+func (n *Node) set(d *Draft, at *Step, v *Value, purges bool) {
 	switch f := at.Field; at.Select {
-	case Element, stored:
-		n.holder(f).setElement(&at, &v)
+	case Element:
+		n.openHolder(d, f).setElement(d, at.Index(), v)
 	case Entry:
-		if !n.appendRecords(&at, &v, true) {
-			n.holder(f).put(f, at.Key, &v)
-		}
+		n.openHolder(d, f).setEntry(d, at.Key, v)
 	case Unpack:
-		n.pack(at)
+		self := n.Value()
+		if url, _ := self.Any(); url == "" {
+			n.put(d, n.table.Fields[0], &Value{Data: []byte(wire.URLPrefix + at.As.Name())}, true)
+		}
 		fallthrough
 	default:
-		if !n.appendRecords(&Step{Field: f}, &v, false) {
-			n.replace(f, &v)
-			n.purge(f)
+		spares := !purges && at.As == nil && f.Oneof != nil && n.hasShadowedRivals(f)
+		n.put(d, f, v, purges || at.As != nil).sparesShadowed = spares
+	}
+}
+
+// hasShadowedRivals reports whether f is the member of its oneof that the source sets, and the
+// source may have earlier members which no write has dropped.
+func (n *Node) hasShadowedRivals(f *wire.Field) bool {
+	if c := n.cell(f); c != nil {
+		return c.at == f.Index && c.sparesShadowed
+	}
+	var scratch [8]wire.Run
+	self := n.Value()
+	layout := self.sourceLayout(n.table, scratch[:])
+	return layout.Shadowed && layout.Run(f).Field != nil
+}
+
+// put stores v in the cell of f, or with a nil v unsets f and the rest of its oneof. The
+// source's records of f are dropped, and with purges also the unknown ones with its number.
+func (n *Node) put(d *Draft, f *wire.Field, v *Value, purges bool) *cell {
+	c := n.cell(f)
+	if c == nil || c.at != f.Index {
+		c = n.claim(d, f, c)
+	}
+	n.store(c, f, v)
+	c.purges, c.sparesShadowed = c.purges || purges, false
+	if purges && n.more != nil {
+		n.purgeAdded(f)
+	}
+	if n.table.WellKnown == wire.Any && f.Index == 0 {
+		n.sealPayload(c.text)
+	}
+	return c
+}
+
+// claim gives f a cell, in place of the one that another member of its oneof may have.
+func (n *Node) claim(d *Draft, f *wire.Field, rival *cell) *cell {
+	if rival != nil {
+		old := n.field(rival)
+		if rival.purges {
+			n.purge(old)
 		}
+		n.store(rival, old, nil)
+		n.removeCell(old)
 	}
+	return n.addCell(d, f)
 }
 
-// pack gives an Any without a type URL that of the step's payload.
-func (n *Node) pack(at Step) {
-	v := n.value()
-	if url, _ := v.Any(); url == "" {
-		n.Set(Step{Field: n.table.Fields[0]}, Value{Data: []byte(wire.URLPrefix + at.As.Name())})
-	}
-}
-
-// replace sets a whole field, or with a nil v unsets it.
-func (n *Node) replace(f *wire.Field, v *Value) {
-	if f.Oneof != nil {
-		n.dropShadowed(f.Oneof)
-		self := n.value()
-		if other := self.WhichOneof(f.Oneof); v != nil && other != nil && other != f {
-			n.replace(other, nil)
-			n.forget(other)
-		}
-	}
-	s := n.open(f)
-	if s.set && s.member == nil && v == nil {
-		n.edits.values.Clear(f.Desc)
-	}
-	*s = slot{field: f, start: s.start, end: s.end, replaced: true, purged: s.purged}
-	switch {
-	case v == nil:
-	case f.Repeated:
-		s.holder = newNode(n.table, v.Data)
-	default:
-		n.keep(s, v)
-	}
-}
-
-// forget removes the slot of a oneof's unset member if it hides no record, so that the
-// members which a oneof has had do not pile up.
-func (n *Node) forget(f *wire.Field) {
-	e, v := n.edits, n.value()
-	if i, _ := e.find(f); e.slots[i].end == 0 && (!e.slots[i].purged || !v.hasUnknown()) {
-		e.slots = slices.Delete(e.slots, i, i+1)
-	}
-}
-
-// dropShadowed drops the shadowed records of a oneof. They go together or not at all,
-// since to remove one of them could bring another back.
-func (n *Node) dropShadowed(o *wire.Oneof) {
-	if len(n.src) == 0 || slices.Contains(n.edits.unshadowed, o) {
-		return
-	}
-	n.edits.unshadowed = append(slices.Clip(n.edits.unshadowed), o)
-	v := n.value()
-	for start, shadowed := range v.Shadowed() {
-		if shadowed.Field.Oneof == o {
-			n.drop(start)
-		}
-	}
-}
-
-// Drop leaves out a record of f that Value.Shadowed has named.
-func (n *Node) Drop(f *wire.Field, start int) {
-	if f.Oneof != nil {
-		n.dropShadowed(f.Oneof)
-	}
-	n.drop(start)
-}
-
-func (n *Node) drop(start int) {
-	if n.edits.dropped == nil {
-		n.edits.dropped = map[int]bool{}
-	}
-	n.edits.dropped[start] = true
-}
-
-// purge removes the unknown fields that have the number of f.
+// purge drops the source's unknown records with the number of a field that has no cell to say so.
 func (n *Node) purge(f *wire.Field) {
-	n.slot(f).purged = true
-	if e := n.edits; len(e.unknown) > 0 {
-		e.unknown = without(e.unknown, func(r *wire.Record) bool { return r.Number() == f.Number })
+	self := n.Value()
+	if self.sourceMisread(f) && !slices.Contains(n.needMore().purged, f) {
+		n.more.purged = append(n.more.purged, f)
+	}
+}
+
+// purgeAdded drops those of the unknown fields that writes have added which have the number of f.
+func (n *Node) purgeAdded(f *wire.Field) {
+	if len(n.more.unknown) > 0 {
+		n.more.unknown = without(n.more.unknown, func(r *wire.Record) bool { return r.Number() == f.Number })
+	}
+}
+
+// sealPayload turns the open payload of an Any back into bytes, if its URL now names another type.
+func (n *Node) sealPayload(url string) {
+	f := n.table.Fields[1]
+	if c := n.cell(f); c != nil && c.node != nil && c.node.table.Name() != wire.URLName(url) {
+		payload := c.value(f)
+		n.store(c, f, &Value{Data: payload.Bytes()})
 	}
 }
 
 // Clear unsets a whole field and removes every old copy of it.
 func (n *Node) Clear(f *wire.Field) {
-	n.replace(f, nil)
-	n.purge(f)
+	d := n.touch()
 	if f.Oneof != nil {
-		n.forget(f)
+		self := n.Value()
+		if other := self.WhichOneof(f.Oneof); other != nil && other != f {
+			n.clearCopies(f)
+			return
+		}
+	}
+	n.put(d, f, nil, true)
+}
+
+// clearCopies is Clear for a member of a oneof in which another is set.
+func (n *Node) clearCopies(f *wire.Field) {
+	self := n.Value()
+	if self.sourceMentions(f) {
+		n.unshadow(f)
+		n.purge(f)
+	}
+	if n.more != nil {
+		n.purgeAdded(f)
 	}
 }
 
 // ClearOneof is Clear for each member.
 func (n *Node) ClearOneof(o *wire.Oneof) {
-	v := n.value()
+	self := n.Value()
 	members := o.Fields
-	if !v.hasUnknown() {
-		n.dropShadowed(o)
-		members = nil
-		if f := v.WhichOneof(o); f != nil {
-			members = []*wire.Field{f}
-		}
+	if set := self.WhichOneof(o); len(self.Unknown()) == 0 && set != nil {
+		members = []*wire.Field{set}
 	}
 	for _, f := range members {
 		n.Clear(f)
 	}
 }
 
+// unshadow gives a field a cell with the value that it has, since a cell stands for all its records.
+func (n *Node) unshadow(f *wire.Field) {
+	d, self := n.touch(), n.Value()
+	if f.IsMap() {
+		holder := n.openHolder(d, f)
+		holder.needMore().dropsShadowed = true
+		return
+	}
+	if c := n.cell(f); c != nil {
+		if c.isIdle() {
+			n.open(d, &Step{Field: n.field(c)}).touch()
+		}
+		c.sparesShadowed = false
+		return
+	}
+	if f.Oneof != nil {
+		f = self.WhichOneof(f.Oneof)
+	}
+	if v, set := self.Get(f); set {
+		n.put(d, f, &v, false)
+	} else {
+		n.put(d, f, nil, false)
+	}
+}
+
 // Reset makes the message the checked bytes src.
 func (n *Node) Reset(src []byte) {
-	n.src, n.complete, n.edits.changes = src, false, changes{}
-	n.found.Store(nil)
-	n.opened.Store(nil)
-}
-
-// holder returns the node whose source holds the list or map f, for writing.
-func (n *Node) holder(f *wire.Field) *Node {
-	s := n.slot(f)
-	if s == nil || !s.replaced {
-		return n
+	n.touch()
+	for i := range n.cells {
+		n.store(&n.cells[i], nil, nil)
 	}
-	if !n.owns(s.holder) {
-		s.holder = writable(&Value{Node: s.holder}, n.table, n.edits.serial)
+	clear(n.cells)
+	n.src, n.cells, n.mask, n.more, n.complete, n.large = src, n.cells[:0], 0, nil, false, false
+	n.volatile = false
+	if n.found.Load() != nil {
+		n.found.Store(nil)
 	}
-	return s.holder
-}
-
-// holderOf is holder for any field.
-func (n *Node) holderOf(f *wire.Field) *Node {
-	if f.Repeated {
-		return n.holder(f)
-	}
-	return n
 }
 
 // Edit returns the message that a step names, for writing. It creates an unset
 // message or a missing entry. A payload must have been opened, and so checked.
-func (n *Node) Edit(at Step) *Node {
-	f, t := at.Field, at.Table()
-	n = n.holderOf(f)
-	self := n.value()
-	v, set := self.Step(at)
-	if n.owns(v.Node) && v.Node.table == t {
-		return v.Node
-	}
-	child := Value{Node: writable(&v, t, n.edits.serial)}
-	child.Node.complete = child.Node.complete || set && at.As == nil && n.knownInitialized(f, &v)
-	n.patch(&at, &child, set)
-	return child.Node
-}
+func (n *Node) Edit(at *Step) *Node { return n.open(n.touch(), at) }
 
 // EditAlong is Edit for each step in turn.
 func (n *Node) EditAlong(way []Step) *Node {
+	if len(way) == 0 {
+		return n
+	}
+	d := n.touch()
 	for i := range way {
-		n = n.Edit(way[i])
+		n = n.open(d, &way[i])
+		n.touchAlone()
 	}
 	return n
 }
 
-// SetAlong is Set at the end of a way. If that lies in a small element, the element is
-// written anew and not opened.
-func (n *Node) SetAlong(way []Step, v *Value) {
-	last := len(way) - 1
-	if last == 0 || way[last-1].Select != Element {
-		n.EditAlong(way[:last]).Set(way[last], *v)
-		return
+// Opened returns the mutable message at a step, if a write has been there already. Otherwise it returns nil.
+func (n *Node) Opened(at *Step) *Node {
+	c := n.cellAt(at)
+	if c == nil || !c.node.isMutable() || c.node.table != at.Table() {
+		return nil
 	}
-	n = n.EditAlong(way[:last-1])
-	at, self, e := &way[last-1], n.value(), Edit{At: way[last], Value: *v}
-	if element, _ := self.Step(*at); (element.Node == nil || element.Node.edits == nil) && e.fitsIn(element.source()) {
-		src := element.source()
-		w := wire.Buffer{Inline: make([]byte, 0, len(src)+len(v.Data)+8), Flat: true}
-		if e.spliceAny(&w, src) {
-			n.Set(*at, Value{Data: w.Inline})
-			return
-		}
-	}
-	n.Edit(*at).Set(e.At, *v)
+	return c.node
 }
 
-// patch is Set for a message that is the old one with changes, so that what lies around
-// it in the source stays. set says whether there was an old one.
-func (n *Node) patch(at *Step, v *Value, set bool) {
-	switch f := at.Field; {
-	case f.Repeated || at.As != nil:
-		n.Set(*at, *v)
-	case set:
-		n.keep(n.open(f), v)
-	default:
-		n.replace(f, v)
+// HasCell reports whether the element at a step has been written, and so exists.
+func (n *Node) HasCell(at *Step) bool { return n.cellAt(at) != nil }
+
+// cellAt returns the cell that has the value at a step, or nil.
+func (n *Node) cellAt(at *Step) *cell {
+	if n.holds == 0 {
+		c := n.cell(at.Field)
+		switch {
+		case c == nil || c.at != at.Field.Index:
+			return nil
+		case !at.Field.Repeated:
+			return c
+		}
+		if n = c.node.holder(); n == nil {
+			return nil
+		}
 	}
+	if at.Select == Entry {
+		return n.entryCell(at.Key)
+	}
+	return n.elementCell(at.Index())
+}
+
+func (n *Node) open(d *Draft, at *Step) *Node {
+	if at.Field.Repeated {
+		n = n.openHolder(d, at.Field)
+	}
+	if child := n.Opened(at); child != nil {
+		return child
+	}
+	child := n.child(d, at)
+	n.set(d, at, &Value{Node: child}, false)
+	return child
+}
+
+// child returns a mutable copy of the message at a step, which is not yet in its place.
+func (n *Node) child(d *Draft, at *Step) *Node {
+	self := n.Value()
+	v, set := self.Step(*at)
+	child := d.newNode()
+	child.thaw(d, &v, at.Table())
+	child.depth = at.Depth(n.depth)
+	isFromSource := set && at.As == nil && n.cellAt(at) == nil
+	child.complete = child.complete || isFromSource && n.complete
+	return child
+}
+
+// openHolder returns the holder of the list or map f, for writing.
+func (n *Node) openHolder(d *Draft, f *wire.Field) *Node {
+	if n.holds != 0 {
+		return n
+	}
+	c := n.cell(f)
+	if c != nil && c.node.isMutable() {
+		c.node.touchAlone()
+		return c.node
+	}
+	holder := n.newHolder(d, f, c)
+	n.put(d, f, &Value{Node: holder}, false)
+	return holder
+}
+
+// newHolder is child for a list or a map, whose cell c may be nil.
+func (n *Node) newHolder(d *Draft, f *wire.Field, c *cell) *Node {
+	holder := d.newNode()
+	if c != nil {
+		holder.thaw(d, new(c.value(f)), n.table)
+	} else {
+		holder.table, holder.mutable = n.table, true
+		holder.src, holder.complete, holder.inherits = n.src, n.complete, len(n.src) > 0
+		holder.shareIndex(n)
+	}
+	holder.holds, holder.depth = f.Index+1, n.depth
+	return holder
 }
 
 // AddUnknown appends checked records that no field accepts.
 func (n *Node) AddUnknown(records []byte) {
-	n.edits.unknown = append(n.edits.unknown, records...)
+	if len(records) > 0 {
+		n.touch()
+		m := n.needMore()
+		m.unknown = append(m.unknown, records...)
+	}
 }
 
 // ClearUnknown removes all unknown fields.
 func (n *Node) ClearUnknown() {
-	v := n.value()
+	d, self := n.touch(), n.Value()
+	if len(self.Unknown()) == 0 {
+		return
+	}
 	// Numbers that a closed enum lacks hide in packed records. Writing such a
 	// list anew leaves them behind.
-	for r := range wire.Records(n.src) {
-		f := n.table.Field(r.Number())
-		if f == nil || !f.HidesUnknown(n.src, r) {
-			continue
-		}
-		if s := n.slot(f); s == nil || !s.replaced {
-			var w wire.Buffer
-			old, _ := v.Get(f)
-			list := wire.NewListWriter(&w, f)
-			for _, element := range old.Elements {
-				list.Add(element.Bits, nil)
-			}
-			list.Close()
-			n.replace(f, &Value{Data: w.Bytes()})
+	for _, f := range n.table.Fields {
+		if f.IsList() && f.IsClosed() && self.Misread(f) {
+			list, _ := self.Get(f)
+			n.put(d, f, new(list.Copied()), false)
 		}
 	}
-	n.edits.unknown, n.edits.unknownReplaced = nil, true
+	m := n.needMore()
+	m.unknown, m.dropsUnknown = nil, true
 }

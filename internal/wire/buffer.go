@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -81,6 +82,10 @@ func (w *Buffer) Number(f *Field, bits uint64) {
 
 // Field appends one record of the field.
 func (w *Buffer) Field(f *Field, bits uint64, data []byte) {
+	if f.shortTag != 0 && len(data) < 0x80 { // the commonest record, with no call
+		w.Inline = append(append(w.Inline, f.shortTag, byte(len(data))), data...)
+		return
+	}
 	w.Tag(f, f.Wire)
 	switch f.Wire {
 	case protowire.BytesType:
@@ -203,6 +208,15 @@ func (w *Buffer) Copy() []byte {
 		return append([]byte{}, w.Inline...)
 	}
 	return bytes.Join(w.pieces(), nil)
+}
+
+// AppendTo appends the encoding to out.
+func (w *Buffer) AppendTo(out []byte) []byte {
+	out, from := slices.Grow(out, int(w.Len())), 0
+	for _, s := range w.spans {
+		out, from = append(append(out, w.Inline[from:s.at]...), s.data...), s.at
+	}
+	return append(out, w.Inline[from:]...)
 }
 
 // WriteTo writes the encoding.

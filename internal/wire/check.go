@@ -269,7 +269,7 @@ const highBits = 0x8080808080808080
 func validContents(op checkOp, b []byte) bool {
 	switch op {
 	case checkUTF8:
-		return isASCII(b) || utf8.Valid(b)
+		return IsUTF8(b)
 	case checkFixed32:
 		return len(b)%4 == 0
 	case checkFixed64:
@@ -277,6 +277,9 @@ func validContents(op checkOp, b []byte) bool {
 	}
 	return validVarints(b)
 }
+
+// IsUTF8 is utf8.Valid, and quicker on short text.
+func IsUTF8(b []byte) bool { return isASCII(b) || utf8.Valid(b) }
 
 // isASCII is quicker than utf8.Valid on the short strings that most fields hold.
 func isASCII(b []byte) bool {

@@ -63,7 +63,7 @@ func (c *compiler) table(desc protoreflect.MessageDescriptor) *Table {
 }
 
 func (c *compiler) fill(t *Table) {
-	t.byName = map[string]*Field{}
+	names := map[string]*Field{}
 	for i := range t.Desc.Oneofs().Len() {
 		t.Oneofs = append(t.Oneofs, &Oneof{Name: string(t.Desc.Oneofs().Get(i).Name())})
 	}
@@ -74,10 +74,15 @@ func (c *compiler) fill(t *Table) {
 		}
 		f := c.field(t, desc)
 		t.Fields = append(t.Fields, f)
-		if t.byName[f.Desc.JSONName()] == nil {
-			t.byName[f.Desc.JSONName()] = f
+		if names[f.Desc.JSONName()] == nil {
+			names[f.Desc.JSONName()] = f
 		}
-		t.byName[f.Name] = f
+		names[f.Name] = f
+	}
+	t.byName = newNameTable(names)
+	t.byStep = t.byName
+	if size := len(names); size > len(withoutSyntax(names)) {
+		t.byStep = newNameTable(names)
 	}
 	for _, desc := range c.schema.extensionsOf(t.Desc) {
 		if hasKind(desc) {
@@ -85,17 +90,17 @@ func (c *compiler) fill(t *Table) {
 		}
 	}
 	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
-	for _, o := range t.Oneofs {
-		var members numbers
-		for _, f := range o.Fields {
-			members.add(f.Number)
-		}
-		for _, f := range o.Fields {
-			f.oneofMask = members
+	for i, f := range t.Fields {
+		f.Index, f.Rivals, f.Wide = int32(i), 1<<i, i >= 64
+		f.oneofMask.add(f.Number)
+		if f.Required {
+			t.RequiredFields++
 		}
 	}
+	for _, o := range t.Oneofs {
+		o.link(len(t.Fields))
+	}
 	for _, f := range t.Fields {
-		f.oneofMask.add(f.Number)
 		if f.Number < denseNumbers {
 			t.dense = append(t.dense, make([]*Field, int(f.Number)+1-len(t.dense))...)
 			t.dense[f.Number] = f
@@ -105,6 +110,23 @@ func (c *compiler) fill(t *Table) {
 			t.sparse = map[protowire.Number]*Field{}
 		}
 		t.sparse[f.Number] = f
+	}
+}
+
+// link tells each member of the others, in a table of so many fields.
+func (o *Oneof) link(fields int) {
+	var (
+		members numbers
+		wide    bool
+	)
+	o.Mask = make([]uint64, fields/64+1)
+	for _, f := range o.Fields {
+		members.add(f.Number)
+		wide = wide || f.Wide
+		o.Mask[f.Index/64] |= 1 << (f.Index % 64)
+	}
+	for _, f := range o.Fields {
+		f.oneofMask, f.Rivals, f.Wide = members, o.Mask[0], wide
 	}
 }
 
@@ -122,6 +144,7 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 	// An entry's key and value are written even when they are zero.
 	f.Presence = desc.HasPresence() || t.Desc.IsMapEntry()
 	f.UTF8 = f.Class == String && verifiesUTF8(desc)
+	f.Required = desc.Cardinality() == protoreflect.Required
 	if oneof := desc.ContainingOneof(); oneof != nil {
 		o := t.Oneofs[oneof.Index()]
 		o.Fields = append(o.Fields, f)
@@ -129,6 +152,9 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 			f.Oneof = o
 		}
 	}
+	isOptionalScalar := f.Presence && f.Class != Message && f.Oneof == nil
+	f.AlwaysValued = !f.Presence || isOptionalScalar && desc.HasDefault()
+	f.EqualsZero = isOptionalScalar && desc.Syntax() != protoreflect.Proto3
 	switch {
 	case f.Class == Message:
 		f.Message = c.table(desc.Message())
@@ -237,7 +263,7 @@ func (c *compiler) markRequired() {
 		changed = false
 		for _, t := range slices.Backward(c.fresh) {
 			if !t.HasRequired && slices.ContainsFunc(t.Fields, func(f *Field) bool {
-				return f.Desc.Cardinality() == protoreflect.Required || f.Message != nil && f.Message.HasRequired
+				return f.Required || f.Message != nil && f.Message.HasRequired
 			}) {
 				t.HasRequired, changed = true, true
 			}
@@ -249,7 +275,7 @@ func (c *compiler) markRequired() {
 		for _, f := range t.Fields {
 			// An entry without its value stands for an empty message.
 			needed := t.Desc.IsMapEntry() && f.Message != nil && f.Message.HasRequired
-			if !needed && f.Desc.Cardinality() != protoreflect.Required {
+			if !needed && !f.Required {
 				continue
 			}
 			t.required |= bit

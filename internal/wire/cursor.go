@@ -16,6 +16,8 @@ type Cursor struct {
 	Bits   uint64
 	Data   []byte
 	Offset int
+	// Misread is set once the cursor has passed over a value that the field cannot hold.
+	Misread bool
 
 	field *Field
 	b     []byte
@@ -39,6 +41,7 @@ func (c *Cursor) Next() bool {
 			c.Offset = c.at
 			c.Bits, c.at = f.ReadNumber(c.b, c.at)
 			if f.closedEnum && !f.Enum.Allows(c.Bits) {
+				c.Misread = true
 				continue
 			}
 			return true
@@ -57,7 +60,9 @@ func (c *Cursor) Next() bool {
 		r.Read(c.b, c.at)
 		c.at, c.Offset = r.End, r.Value
 		switch {
-		case r.Number() != f.Number || !f.Accepts(c.b, &r):
+		case r.Number() != f.Number:
+		case !f.Accepts(c.b, &r):
+			c.Misread = true
 		case !f.Class.IsPackable():
 			c.Data = c.b[r.Body:r.Stop]
 			return true

@@ -30,7 +30,19 @@ type Field struct {
 	// Presence is set if a singular field tells a zero from no value.
 	Presence bool
 	// UTF8 is set if a string must be valid UTF-8.
-	UTF8 bool
+	UTF8     bool
+	Required bool
+	// AlwaysValued is set if the field has a value even when it is unset: it has no presence, or it
+	// declares a default. EqualsZero is set for the scalars outside a oneof of proto2 and editions,
+	// which have presence whether or not their author wanted it.
+	AlwaysValued, EqualsZero bool
+
+	// Index is the field's position in its table's Fields.
+	Index int32
+	// Rivals has the bit 1<<Index for the field and for each other member of its oneof, as far
+	// as those fit in 64 bits. Wide is set if one does not.
+	Rivals uint64
+	Wide   bool
 
 	// accepts has a bit for each wire type that holds this field.
 	accepts uint8
@@ -67,6 +79,8 @@ type Field struct {
 	DefaultBytes []byte
 	// Width is the size of one number, in a view of bytes as numbers.
 	Width int
+	// Base64 is set for a view of bytes as a string that has their base64.
+	Base64 bool
 	// Widen turns such a number into a float's bits, if it is a half-precision one.
 	Widen func(uint16) uint32
 	// Undeclared is set for a stand-in for records whose number no schema declares.

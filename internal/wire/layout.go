@@ -84,6 +84,46 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 	return shadowed
 }
 
+// Stretch returns the bounds of the field's records in the message b, from the first
+// that it accepts to the last. Unlike a Run, that includes records which count for nothing.
+func (f *Field) Stretch(b []byte) (start, end int) {
+	var r Record
+	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, r.End, f.oneofMask) {
+		r.Read(b, at)
+		if !f.Owns(b, &r) {
+			continue
+		}
+		if end == 0 {
+			start = r.Start
+		}
+		if !f.closedEnum {
+			r.End = skipShort(b, r.End, r.Tag)
+		}
+		end = r.End
+	}
+	return start, end
+}
+
+// Owns reports whether a record of the message b has the field's number, and is accepted.
+func (f *Field) Owns(b []byte, r *Record) bool { return r.Number() == f.Number && f.Accepts(b, r) }
+
+// Misread reports whether the message b has a value with the field's number that the field
+// cannot hold: one of another wire type, or a number that a closed enum lacks.
+func (f *Field) Misread(b []byte) bool {
+	var r Record
+	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, r.End, f.oneofMask) {
+		r.Read(b, at)
+		if r.Number() == f.Number && (!f.Accepts(b, &r) || f.HidesUnknown(b, &r)) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsClosed reports whether the field holds a closed enum, so that whether a record is accepted
+// depends on its value as well as its tag.
+func (f *Field) IsClosed() bool { return f.closedEnum }
+
 // IsPlain reports whether a record with the field's number holds just what it
 // seems to: one value that counts, or packed numbers that all do. An entry of a
 // map is not plain.

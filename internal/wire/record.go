@@ -115,6 +115,9 @@ func skipShort(b []byte, at int, tag uint32) int {
 	return at
 }
 
+// SkipAlike moves the end of r on over the short records that follow it with the same tag.
+func (r *Record) SkipAlike(b []byte) { r.End = skipShort(b, r.End, r.Tag) }
+
 // groupEnd returns the bounds of the tag that ends the group whose contents
 // start at the offset.
 func groupEnd(b []byte, at int) (stop, end int) {

@@ -29,18 +29,24 @@ type Table struct {
 	WellKnown WellKnown
 	// HasRequired reports a required field here or in any message below.
 	HasRequired bool
+	// RequiredFields counts those of this type itself.
+	RequiredFields int
 	// Empty is an empty dynamicpb message of the type, only ever read.
 	Empty protoreflect.Message
 	// Public keeps the one *dynamic.Type that stands for this table.
 	Public atomic.Value
 	// Cache keeps the paths compiled for this type.
 	Cache Cache
+	// Room keeps how much memory package tree has needed for the type's last builds: for
+	// those that began empty, and for edits.
+	Room [2]atomic.Uint32
 	// Names keeps what package encoding has compiled for this type.
 	Names atomic.Value
 
 	dense    []*Field
 	sparse   map[protowire.Number]*Field
-	byName   map[string]*Field
+	byName   nameTable
+	byStep   nameTable
 	required uint64
 	quick    [128]quickOp
 
@@ -59,11 +65,14 @@ func (t *Table) Field(number protowire.Number) *Field {
 }
 
 // Named returns the field with the proto name, else the JSON name, or nil.
-func (t *Table) Named(name string) *Field { return t.byName[name] }
+func (t *Table) Named(name string) *Field { return t.byName.find(name) }
+
+// Step returns the field that a path names if all of it is one name, or nil.
+func (t *Table) Step(path string) *Field { return t.byStep.find(path) }
 
 // Lookup is Named with an error that suggests what was meant.
 func (t *Table) Lookup(name string) (*Field, *errs.Error) {
-	if f := t.byName[name]; f != nil {
+	if f := t.Named(name); f != nil {
 		return f, nil
 	}
 	var names []string
@@ -113,6 +122,8 @@ func (t *Table) Oneof(name string) (*Oneof, error) {
 type Oneof struct {
 	Name   string
 	Fields []*Field
+	// Mask has a bit for the Index of each member.
+	Mask []uint64
 }
 
 // Has reports whether f is a member. The oneof of an optional field has that field.

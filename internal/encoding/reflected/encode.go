@@ -51,10 +51,8 @@ func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Dept
 	for i := from; i < to; i++ {
 		var err error
 		switch f, v := e.set[i].field, e.set[i].value; {
-		case f.IsMap():
-			err = e.entries(f, v.Map(), depth)
 		case f.Repeated:
-			err = e.list(f, v.List(), depth)
+			err = e.Whole(f, v, depth)
 		default:
 			err = errs.PrependPath(e.value(f, v, depth), f.Name)
 		}
@@ -65,6 +63,14 @@ func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Dept
 	e.set = e.set[:from]
 	e.Out.Inline = append(e.Out.Inline, m.GetUnknown()...)
 	return nil
+}
+
+// Whole appends the records of the list or map f, of a message at the depth.
+func (e *Encoder) Whole(f *wire.Field, v protoreflect.Value, depth wire.Depth) error {
+	if f.IsMap() {
+		return e.entries(f, v.Map(), depth)
+	}
+	return e.list(f, v.List(), depth)
 }
 
 func (e *Encoder) field(t *wire.Table, desc protoreflect.FieldDescriptor) *wire.Field {

@@ -30,12 +30,12 @@ func extensionList(f *wire.Field, from protoreflect.List) protoreflect.Value {
 // whether it is set.
 func (m *message) undeclared(desc protoreflect.FieldDescriptor) (protoreflect.Value, bool) {
 	if x, ok := desc.(protoreflect.ExtensionTypeDescriptor); ok {
-		s := m.now()
-		if value, set, err := Extension(x, s.value.Bytes()); err == nil {
+		v, _ := m.current() // after an error it is empty
+		if value, set, err := Extension(x, v.Bytes()); err == nil {
 			return value, set
 		}
 	}
-	return m.table.Empty.Get(desc), false
+	return m.table().Empty.Get(desc), false
 }
 
 // Extension reads the extension x out of a checked message, as x's own Go type.
@@ -70,8 +70,8 @@ func (r withExtension) FindExtensionByNumber(message protoreflect.FullName, numb
 // setUndeclared keeps an extension that the schema lacks as unknown fields. The
 // zero Value removes them.
 func (m *message) setUndeclared(desc protoreflect.FieldDescriptor, value protoreflect.Value) {
-	if !desc.IsExtension() || m.table.Field(desc.Number()) != nil {
-		m.fail("Set", errUndeclared(m.table, desc))
+	if !desc.IsExtension() || m.table().Field(desc.Number()) != nil {
+		fail(m.node(), "Set", errUndeclared(m.table(), desc))
 		return
 	}
 	var e Encoder
@@ -81,12 +81,12 @@ func (m *message) setUndeclared(desc protoreflect.FieldDescriptor, value protore
 			e.Out.Add(unknown[r.Start:r.End])
 		}
 	}
-	holder := dynamicpb.NewMessage(m.table.Desc)
+	holder := dynamicpb.NewMessage(m.table().Desc)
 	if value.IsValid() {
 		holder.Set(desc, value)
 	}
-	if err := e.Message(nil, holder, m.now().value.Depth); err != nil {
-		m.fail("Set", err)
+	if err := e.Message(nil, holder, limitOf(m.node())); err != nil {
+		fail(m.node(), "Set", err)
 		return
 	}
 	m.SetUnknown(e.Out.Bytes())

@@ -2,106 +2,60 @@ package reflected
 
 import (
 	"fmt"
-	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// list is a view that is a protoreflect.List. A loop asks it for its length and an
-// element on every turn, and a small message would be scanned for each. So it keeps
-// them, for as long as the draft is at the version that it was made from.
-type list struct {
-	view
-	draft   *Draft
-	version uint64
-	size    int
-	// scanned is set if the list's message is too small to have an index.
-	scanned  bool
-	elements atomic.Pointer[[]tree.Value]
-}
-
-// newList returns the list v, of a message whose state is s.
-func newList(v *view, s *state, size int) *list {
-	const indexedSize = 2048
-	scanned := !s.value.Edited() && len(s.value.Bytes()) < indexedSize
-	return &list{view: *v, draft: s.draft, version: s.version, size: size, scanned: scanned}
-}
-
-func (l *list) isUnchanged(s *state) bool { return s.draft == l.draft && s.version == l.version }
-
-func (l *list) IsValid() bool { return !l.readOnly }
+func (l *list) IsValid() bool { return true }
 
 func (l *list) Len() int {
-	s := l.now()
-	if l.isUnchanged(&s) {
-		return l.size
-	}
-	return s.value.Len()
+	v := l.node().Value()
+	return v.Len()
 }
 
+// at returns the step to an element, and panics if there is none.
 func (l *list) at(i int) tree.Step {
+	f := l.node().Field()
 	if size := l.Len(); i < 0 || i >= size {
-		panic(fmt.Sprintf("%s: index %d is out of range for a list of %d", l.step.Field.Desc.FullName(), i, size))
+		panic(fmt.Sprintf("%s: index %d is out of range for a list of %d", f.Desc.FullName(), i, size))
 	}
-	return tree.ElementStep(l.step.Field, i)
+	return tree.ElementStep(f, i)
 }
 
 func (l *list) Get(i int) protoreflect.Value {
-	const quickToScan = 4
-	at, s := l.at(i), l.now()
-	var element tree.Value
-	if i >= quickToScan && l.scanned && l.isUnchanged(&s) {
-		element = l.all(&s.value)[i]
-	} else {
-		element, _ = s.value.At(i)
+	v := l.node().Value()
+	at := tree.ElementStep(v.Field, i)
+	if !v.EnterElement(i) {
+		l.at(i)
 	}
-	return l.valueAt(&s, at, &element)
-}
-
-func (l *list) all(whole *tree.Value) []tree.Value {
-	if kept := l.elements.Load(); kept != nil {
-		return *kept
-	}
-	all := make([]tree.Value, l.size)
-	for i, element := range whole.Elements {
-		all[i] = element
-	}
-	l.elements.Store(&all)
-	return all
+	return valueAt(l.node(), &at, &v)
 }
 
 func (l *list) Set(i int, value protoreflect.Value) {
-	at := l.at(i)
-	l.store("Set", at, value, func(n *tree.Node, v tree.Value) { n.Set(at, v) })
+	store(l.node(), "Set", &tree.Edit{At: l.at(i)}, value)
 }
 
-func (l *list) Append(value protoreflect.Value) {
-	l.store("Append", tree.ElementStep(l.step.Field, l.Len()), value, l.append)
+// appending returns the edit that adds an element.
+func (l *list) appending() tree.Edit {
+	return tree.Edit{At: tree.ElementStep(l.node().Field(), l.Len()), Verb: tree.Append}
 }
+
+func (l *list) Append(value protoreflect.Value) { store(l.node(), "Append", new(l.appending()), value) }
 
 func (l *list) AppendMutable() protoreflect.Value {
-	return l.create("AppendMutable", tree.ElementStep(l.step.Field, l.Len()), l.append)
+	return create(l.node(), "AppendMutable", new(l.appending()))
 }
-
-func (l *list) append(n *tree.Node, v tree.Value) { n.Append(l.step.Field, v) }
 
 func (l *list) Truncate(size int) {
 	old := l.Len()
-	if size == old && !l.readOnly {
-		return
+	if size != old {
+		l.at(size)
 	}
-	first := l.at(size)
-	gone := make([]int, 0, old-size)
-	for i := size; i < old; i++ {
-		gone = append(gone, i)
-	}
-	l.edit().Remove(first.Field, gone)
-	l.refresh()
-	for _, i := range gone {
-		l.seen.history.forget(tree.ElementStep(first.Field, i))
+	for i := old - 1; i >= size; i-- {
+		l.node().Write(nil, &tree.Edit{At: tree.ElementStep(l.node().Field(), i), Verb: tree.Clear})
 	}
 }
 
-func (l *list) NewElement() protoreflect.Value { return l.newValue(l.step.Field) }
+func (l *list) NewElement() protoreflect.Value { return newValue(l.node(), l.node().Field()) }

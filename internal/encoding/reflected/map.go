@@ -9,88 +9,80 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// entries is a view that is a protoreflect.Map.
-type entries struct{ view }
-
-func (m *entries) IsValid() bool { return !m.readOnly }
+func (m *entries) IsValid() bool { return true }
 
 func (m *entries) Len() int {
-	s := m.now()
-	return s.value.Len()
+	v := m.node().Value()
+	return v.Len()
 }
 
 // at returns the step to an entry. A key that no entry can have is an error.
 func (m *entries) at(key protoreflect.MapKey) (tree.Step, error) {
-	k, err := convertKey(m.step.Field, key)
-	return tree.EntryStep(m.step.Field, k), errs.PrependPath(err, m.step.Field.Name)
+	f := m.node().Field()
+	k, err := convertKey(f, key)
+	if err != nil {
+		err = errs.PrependPath(err, f.Name)
+	}
+	return tree.EntryStep(f, k), err
 }
 
 func (m *entries) Has(key protoreflect.MapKey) bool {
 	at, _ := m.at(key)
-	s := m.now()
-	_, found := s.value.Lookup(at.Key)
-	return found
+	v := m.node().Value()
+	return v.EnterEntry(at.Key)
 }
 
 func (m *entries) Get(key protoreflect.MapKey) protoreflect.Value {
 	at, _ := m.at(key)
-	s := m.now()
-	value, found := s.value.Lookup(at.Key)
-	if !found {
+	return m.get(&at)
+}
+
+func (m *entries) get(at *tree.Step) protoreflect.Value {
+	v := m.node().Value()
+	if !v.EnterEntry(at.Key) {
 		return protoreflect.Value{}
 	}
-	return m.valueAt(&s, at, &value)
+	return valueAt(m.node(), at, &v)
 }
 
 func (m *entries) Range(yield func(protoreflect.MapKey, protoreflect.Value) bool) {
-	type entry struct {
-		key   wire.Key
-		value tree.Value
+	// The loop may write, so the keys are found first.
+	var scratch [8]wire.Key
+	v, keys := m.node().Value(), scratch[:0]
+	for key := range v.Entries {
+		keys = append(keys, key)
 	}
-	// The loop may write, so the entries are found first.
-	var scratch [4]entry
-	f, s, all := m.step.Field, m.now(), scratch[:0]
-	for key, value := range s.value.Entries {
-		all = append(all, entry{key, value})
-	}
-	for i := range all {
-		e := &all[i]
-		key := f.Key.ToReflect(e.key.Bits, strs.UnsafeBytes(e.key.Text)).MapKey()
-		if !yield(key, m.valueAt(&s, tree.EntryStep(f, e.key), &e.value)) {
+	for _, key := range keys {
+		value := m.get(new(tree.EntryStep(v.Field, key)))
+		if value.IsValid() && !yield(v.Field.Key.ToReflect(key.Bits, strs.UnsafeBytes(key.Text)).MapKey(), value) {
 			return
 		}
 	}
 }
 
 func (m *entries) Set(key protoreflect.MapKey, value protoreflect.Value) {
-	at, err := m.at(key)
-	if err != nil {
-		m.fail("Set", err)
-		return
+	if at, err := m.at(key); err != nil {
+		fail(m.node(), "Set", err)
+	} else {
+		store(m.node(), "Set", &tree.Edit{At: at}, value)
 	}
-	m.store("Set", at, value, func(n *tree.Node, v tree.Value) { n.Set(at, v) })
 }
 
 func (m *entries) Mutable(key protoreflect.MapKey) protoreflect.Value {
 	at, err := m.at(key)
 	if err != nil {
-		m.fail("Mutable", err)
+		fail(m.node(), "Mutable", err)
 		return m.NewValue()
 	}
-	if at.Table() != nil && m.Has(key) {
-		return m.Get(key)
+	if old := m.get(&at); old.IsValid() && at.Table() != nil {
+		return old
 	}
-	return m.create("Mutable", at, func(n *tree.Node, v tree.Value) { n.Set(at, v) })
+	return create(m.node(), "Mutable", &tree.Edit{At: at})
 }
 
 func (m *entries) Clear(key protoreflect.MapKey) {
-	if !m.Has(key) {
-		return
-	}
 	at, _ := m.at(key)
-	m.edit().Delete(at.Field, at.Key)
-	m.refresh()
-	m.seen.history.forget(at)
+	m.node().Write(nil, &tree.Edit{At: at, Verb: tree.Clear})
 }
 
-func (m *entries) NewValue() protoreflect.Value { return m.newValue(m.step.Field) }
+func (m *entries) NewValue() protoreflect.Value { return newValue(m.node(), m.node().Field()) }

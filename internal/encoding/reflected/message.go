@@ -12,228 +12,203 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// message is a view that is a protoreflect.Message.
-type message struct {
-	view
-	table *wire.Table
+func (m *message) table() *wire.Table { return m.node().Table() }
+
+// value returns the message for reading. A builder whose write has failed gives no content.
+func (m *message) value() tree.Value {
+	v := m.node().Value()
+	if errOf(m.node()) != nil {
+		v.Node = nil
+	}
+	return v
 }
 
-func (m *message) Descriptor() protoreflect.MessageDescriptor { return m.table.Desc }
+func (m *message) Descriptor() protoreflect.MessageDescriptor { return m.table().Desc }
 
-func (m *message) Type() protoreflect.MessageType { return m.typeOf(m.table) }
-
-func (m *message) New() protoreflect.Message { return m.typeOf(m.table).New() }
-
-func (m *message) IsValid() bool { return !m.readOnly }
-
-func (m *message) Interface() protoreflect.ProtoMessage {
-	s := m.now()
-	if m.up == nil && s.draft.Builder != nil {
-		return s.draft.Builder
-	}
-	err := s.draft.Err
-	if m.readOnly {
-		err = new(error)
-	}
-	return s.draft.Facade.Builder(Link{message: m}, &tree.Anchor{Table: m.table, Depth: s.value.Depth}, err)
+func (m *message) Type() protoreflect.MessageType {
+	return messageType{ownerOf(m.node()), m.table(), wire.Depth{Limit: m.node().Depth().Limit}}
 }
+
+func (m *message) New() protoreflect.Message { return m.Type().New() }
+
+func (m *message) IsValid() bool { return m.node().IsMutable() }
+
+func (m *message) Interface() protoreflect.ProtoMessage { return ownerOf(m.node()).Builder(m.node()) }
 
 // field returns the field that a descriptor names, or nil if the type may have it but
 // the schema does not know it. It panics on a field of another type.
 func (m *message) field(desc protoreflect.FieldDescriptor) *wire.Field {
-	f := m.table.Field(desc.Number())
+	t := m.table()
+	f := t.Field(desc.Number())
 	if f != nil && f.Desc == desc {
 		return f
 	}
 	_, isExtension := desc.(protoreflect.ExtensionTypeDescriptor)
 	switch {
-	case desc.Parent() == m.table.Desc && !desc.IsExtension():
+	case desc.Parent() == t.Desc && !desc.IsExtension():
 		return f
-	case !isExtension || desc.ContainingMessage().FullName() != m.table.Desc.FullName():
-		panic(fmt.Sprintf("%s: the field descriptor does not belong to this %s", desc.FullName(), m.table.Name()))
+	case !isExtension || desc.ContainingMessage().FullName() != t.Desc.FullName():
+		panic(fmt.Sprintf("%s: the field descriptor does not belong to this %s", desc.FullName(), t.Name()))
 	case f != nil && f.Desc.FullName() == desc.FullName() && f.Kind == desc.Kind() && f.Repeated == desc.IsList():
 		return f
 	}
 	return nil
 }
 
+// enter turns the message v into its field f, and reports whether that is populated.
+func enter(v *tree.Value, f *wire.Field) bool {
+	set := v.Enter(f)
+	if !f.Repeated {
+		return set
+	}
+	switch shared, isShared := v.Node.Shared().(protoreflect.Value); {
+	case !isShared:
+		return !v.IsEmptyWhole()
+	case f.IsMap():
+		return shared.Map().Len() > 0
+	default:
+		return shared.List().Len() > 0
+	}
+}
+
 func (m *message) Has(desc protoreflect.FieldDescriptor) bool {
-	f, s := m.field(desc), m.now()
+	f, v := m.field(desc), m.value()
 	if f == nil {
 		_, set := m.undeclared(desc)
 		return set
 	}
-	value, set := s.value.Get(f)
-	return set && (!f.Repeated || value.Len() > 0)
+	return enter(&v, f)
 }
 
 func (m *message) Get(desc protoreflect.FieldDescriptor) protoreflect.Value {
-	f, s := m.field(desc), m.now()
+	f, v := m.field(desc), m.value()
 	if f == nil || f.Desc != desc && (f.Repeated || f.Class == wire.Message) {
 		value, _ := m.undeclared(desc)
 		return value
 	}
-	value, set := s.value.Get(f)
-	if f.Class == wire.Message && !set {
-		return protoreflect.ValueOfMessage(newMessageType(s.draft.Facade, f.Message, s.value.Depth).zero())
+	switch set := enter(&v, f); {
+	case set || !f.Repeated && f.Class != wire.Message:
+		return m.fieldValue(f, &v)
+	case f.Repeated:
+		return m.table().Empty.Get(desc)
 	}
-	return m.fieldValue(&s, f, &value)
+	return viewOf(tree.NewReadOnly(m.node().Draft(), f.Message, v.Depth))
 }
 
-// fieldValue returns what Get and Range give for the value of f.
-func (m *message) fieldValue(s *state, f *wire.Field, value *tree.Value) protoreflect.Value {
-	if !f.Repeated {
-		return m.valueAt(s, tree.Step{Field: f}, value)
+// fieldValue returns what Get and Range give for the field f, which has been read as v.
+func (m *message) fieldValue(f *wire.Field, v *tree.Value) protoreflect.Value {
+	if !f.Repeated && f.Class != wire.Message {
+		return scalar(v)
 	}
-	size := value.Len()
-	whole := m.whole(s, f, value, size, size == 0)
+	value := viewOf(m.node().Lend(&tree.Step{Field: f}))
 	if f.IsList() && f.Desc.IsExtension() {
-		return extensionList(f, whole.List())
+		return extensionList(f, value.List())
 	}
-	return whole
-}
-
-// whole returns the list or the map f, which has that size.
-func (m *message) whole(s *state, f *wire.Field, value *tree.Value, size int, readOnly bool) protoreflect.Value {
-	v := m.below(s, tree.Step{Field: f}, value)
-	v.readOnly = readOnly
-	if size == 0 {
-		v.seen.value = emptied(value)
-	}
-	if f.IsMap() {
-		return protoreflect.ValueOfMap(&entries{view: v})
-	}
-	return protoreflect.ValueOfList(newList(&v, s, size))
+	return value
 }
 
 func (m *message) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Value) bool) {
 	// The loop may write, so the fields are found first.
 	var scratch [8]tree.Value
-	s, set := m.now(), scratch[:0]
-	for value := range s.value.Fields {
-		set = append(set, value)
+	v, set := m.value(), scratch[:0]
+	if m.node().IsVolatile() {
+		for _, f := range m.table().Fields {
+			if value := v; enter(&value, f) {
+				set = append(set, value)
+			}
+		}
+	} else {
+		for value := range v.Fields {
+			set = append(set, value)
+		}
 	}
+	version := m.node().Draft().Version()
 	for i := range set {
-		if f := set[i].Field; !yield(f.Desc, m.fieldValue(&s, f, &set[i])) {
+		f := set[i].Field
+		if d, attached := m.node().Attached(); !attached || d.Version() != version {
+			if set[i] = m.value(); !enter(&set[i], f) {
+				continue
+			}
+		}
+		if !yield(f.Desc, m.fieldValue(f, &set[i])) {
 			return
 		}
 	}
 }
 
 func (m *message) WhichOneof(desc protoreflect.OneofDescriptor) protoreflect.FieldDescriptor {
-	if desc.Parent() != m.table.Desc {
-		panic(fmt.Sprintf("%s: the oneof descriptor does not belong to this %s", desc.FullName(), m.table.Name()))
+	if desc.Parent() != m.table().Desc {
+		panic(fmt.Sprintf("%s: the oneof descriptor does not belong to this %s", desc.FullName(), m.table().Name()))
 	}
-	s := m.now()
-	if f := s.value.WhichOneof(m.table.Oneofs[desc.Index()]); f != nil {
+	v := m.value()
+	if f := v.WhichOneof(m.table().Oneofs[desc.Index()]); f != nil {
 		return f.Desc
 	}
 	return nil
 }
 
 func (m *message) NewField(desc protoreflect.FieldDescriptor) protoreflect.Value {
-	switch f := m.field(desc); {
+	switch n, f := m.node(), m.field(desc); {
 	case f == nil:
-		return m.table.Empty.NewField(desc)
+		return m.table().Empty.NewField(desc)
 	case f.Repeated:
-		whole := m.typeOf(m.table).loose().Mutable(f.Desc)
-		viewOf(whole).loose = true
-		return whole
+		return viewOf(tree.NewLoose(n.Draft().Owner, m.table(), f, n.Depth()))
 	case f.Class == wire.Message:
-		return m.newValue(f)
+		return newValue(n, f)
 	default:
 		return scalar(&tree.Value{Field: f, Bits: f.DefaultBits, Data: f.DefaultBytes})
 	}
 }
 
 func (m *message) Mutable(desc protoreflect.FieldDescriptor) protoreflect.Value {
-	f, s := m.field(desc), m.now()
-	if m.readOnly {
-		m.edit() // panics
-	}
+	n, f, v := m.node(), m.field(desc), m.value()
+	mustBeMutable(n)
 	if f == nil {
-		m.fail("Mutable", errUndeclared(m.table, desc))
+		fail(n, "Mutable", errUndeclared(m.table(), desc))
+	}
+	switch {
+	case errOf(n) != nil:
 		return m.NewField(desc)
+	case f.Repeated || f.Class == wire.Message && v.Enter(f):
+		return viewOf(n.Lend(&tree.Step{Field: f}))
 	}
-	at := tree.Step{Field: f}
-	switch value, set := s.value.Get(f); {
-	case f.Repeated:
-		return m.whole(&s, f, &value, value.Len(), false)
-	case set && f.Class == wire.Message:
-		return m.valueAt(&s, at, &value)
-	}
-	return m.create("Mutable", at, func(n *tree.Node, v tree.Value) { n.Set(at, v) })
+	return create(n, "Mutable", &tree.Edit{At: tree.Step{Field: f}})
 }
 
 func (m *message) Set(desc protoreflect.FieldDescriptor, value protoreflect.Value) {
-	f := m.field(desc)
-	if f == nil {
+	if f := m.field(desc); f != nil {
+		store(m.node(), "Set", &tree.Edit{At: tree.Step{Field: f}}, value)
+	} else {
 		m.setUndeclared(desc, value)
-		return
 	}
-	at := tree.Step{Field: f}
-	m.release(f)
-	m.store("Set", at, value, func(n *tree.Node, v tree.Value) {
-		if v.Shape == tree.Whole && len(v.Data) == 0 {
-			n.Clear(f)
-		} else {
-			n.Set(at, v)
-		}
-	})
 }
 
 func (m *message) Clear(desc protoreflect.FieldDescriptor) {
 	switch f := m.field(desc); {
-	case m.readOnly:
+	case !m.IsValid():
 	case f == nil:
 		m.setUndeclared(desc, protoreflect.Value{})
 	default:
-		m.release(f)
-		m.edit().Clear(f)
-		m.stored(tree.Step{Field: f}, nil)
+		m.node().Write(nil, &tree.Edit{At: tree.Step{Field: f}, Verb: tree.Clear})
 	}
-}
-
-// release comes before f is replaced. The views of a list or a map read it through
-// the message's node, so the write must go to a copy of that.
-func (m *message) release(f *wire.Field) {
-	if !f.Repeated {
-		return
-	}
-	s := m.now()
-	if whole, _ := s.value.Get(f); whole.Len() > 0 {
-		s.value.Freeze()
-	}
-}
-
-// Reset empties a message that View has returned, as Clear does each field.
-func Reset(of protoreflect.Message) {
-	m := of.(*message)
-	s := m.now()
-	if s.isEmpty() {
-		return
-	}
-	s.value.Freeze()
-	m.edit().Reset(nil)
-	h := m.history()
-	h.below, h.others = nil, serials.Add(1)
-	m.refresh()
 }
 
 func (m *message) GetUnknown() protoreflect.RawFields {
-	s := m.now()
-	return encoding.WithoutKept(m.table, s.value.Unknown(), s.value.Depth)
+	v := m.value()
+	return encoding.WithoutKept(m.table(), v.Unknown(), v.Depth)
 }
 
 // SetUnknown reads a field that the type knows as that field, as the next decoder would.
 func (m *message) SetUnknown(raw protoreflect.RawFields) {
-	s := m.now()
-	if err := Check(m.table, raw, s.value.Depth); err != nil {
-		m.fail("SetUnknown", errs.New(errs.ErrMalformed, "in the unknown fields: %v", err))
+	n := m.node()
+	mustBeMutable(n)
+	if err := Check(m.table(), raw, limitOf(n)); err != nil {
+		fail(n, "SetUnknown", errs.New(errs.ErrMalformed, "in the unknown fields: %v", err))
 		return
 	}
-	n := m.edit()
+	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
 	n.ClearUnknown()
-	n.MergeBytes(bytes.Clone(raw))
-	m.refresh()
+	if len(raw) > 0 {
+		n.MergeBytes(bytes.Clone(raw))
+	}
 }

@@ -2,6 +2,7 @@ package reflected
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/runtime/protoiface"
@@ -15,7 +16,8 @@ import (
 
 // proto.Marshal asks for the size first if it can, and to learn the size of an
 // edited message is to encode it. So only other messages offer it.
-var editedMethods, uneditedMethods protoiface.Methods
+// A merge into a message that shares values goes field by field, so that it reaches those.
+var editedMethods, uneditedMethods, sharingMethods protoiface.Methods
 
 func init() {
 	editedMethods = protoiface.Methods{
@@ -24,13 +26,31 @@ func init() {
 	}
 	uneditedMethods = editedMethods
 	uneditedMethods.Size = size
+	sharingMethods = editedMethods
+	sharingMethods.Unmarshal, sharingMethods.Merge = nil, nil
 }
 
 func (m *message) ProtoMethods() *protoiface.Methods {
-	if s := m.now(); s.value.Edited() {
+	switch v := m.node().Value(); {
+	case m.node().IsVolatile():
+		return &sharingMethods
+	case v.Edited():
 		return &editedMethods
 	}
 	return &uneditedMethods
+}
+
+// current is Current for a view. If there is an error, the message is empty.
+func (m *message) current() (tree.Value, error) {
+	n := m.node()
+	v, err := Current(n)
+	if err != nil {
+		err = ownerOf(n).Error(n, "ProtoReflect", err)
+	}
+	if err = cmp.Or(errOf(n), err); err != nil {
+		v.Node = nil
+	}
+	return v, err
 }
 
 // encode writes the message v. Deterministic output is the same for equal messages.
@@ -45,89 +65,89 @@ func encode(w *wire.Buffer, v *tree.Value, flags protoiface.MarshalInputFlags) {
 }
 
 func size(in protoiface.SizeInput) protoiface.SizeOutput {
-	s := in.Message.(*message).now()
+	v, _ := in.Message.(*message).current() // marshal reports the error
 	if in.Flags&protoiface.MarshalDeterministic == 0 {
-		return protoiface.SizeOutput{Size: int(s.value.Size())}
+		return protoiface.SizeOutput{Size: int(v.Size())}
 	}
 	w := wire.NewBuffer()
 	defer w.Release()
-	encode(w, &s.value, in.Flags)
+	encode(w, &v, in.Flags)
 	return protoiface.SizeOutput{Size: int(w.Len())}
 }
 
 func marshal(in protoiface.MarshalInput) (protoiface.MarshalOutput, error) {
 	m, out := in.Message.(*message), protoiface.MarshalOutput{Buf: in.Buf}
-	if err := m.err(); err != nil {
+	v, err := m.current()
+	if err != nil {
 		return out, err
 	}
-	s := m.now()
-	if err := encoding.CheckNoneKept(&s.value); err != nil {
-		return out, s.draft.Facade.Error("Marshal", m.table.Conceal(err))
+	if err := encoding.CheckNoneKept(&v); err != nil {
+		return out, m.failed("Marshal", err)
 	}
-	if !s.value.Edited() && in.Flags&protoiface.MarshalDeterministic == 0 {
-		out.Buf = append(out.Buf, s.value.Bytes()...)
+	if !v.Edited() && in.Flags&protoiface.MarshalDeterministic == 0 {
+		out.Buf = append(out.Buf, v.Bytes()...)
 		return out, nil
 	}
 	w := wire.NewBuffer()
 	defer w.Release()
-	encode(w, &s.value, in.Flags)
+	encode(w, &v, in.Flags)
 	if err := wire.CheckSize(w.Len()); err != nil {
-		return out, s.draft.Facade.Error("Marshal", err)
+		return out, m.failed("Marshal", err)
 	}
-	buf := bytes.NewBuffer(slices.Grow(in.Buf, int(w.Len())))
-	_, err := w.WriteTo(buf)
-	out.Buf = buf.Bytes()
-	return out, err
+	out.Buf = w.AppendTo(in.Buf)
+	return out, nil
+}
+
+func (m *message) failed(op string, err error) error {
+	return ownerOf(m.node()).Error(m.node(), op, err)
 }
 
 func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, err error) {
 	m := in.Message.(*message)
-	if err := m.err(); err != nil {
+	n := m.node()
+	if err := errOf(n); err != nil {
 		return out, err
 	}
-	s := m.now()
-	depth := s.value.Depth
+	mustBeMutable(n)
+	depth := limitOf(n)
 	if in.Depth > 0 {
 		depth.Limit = int16(min(int(depth.Limit), int(depth.Level)+min(in.Depth, wire.MaxDepth)-1))
 	}
-	complete, err := m.table.Check(in.Buf, depth)
+	complete, err := m.table().Check(in.Buf, depth)
 	if err != nil {
-		return out, s.draft.Facade.Error("Unmarshal", m.table.Conceal(err))
+		return out, m.failed("Unmarshal", err)
 	}
 	data := in.Buf
 	if in.Flags&protoiface.UnmarshalDiscardUnknown != 0 {
-		data = m.table.StripUnknown(data, depth)
+		data = m.table().StripUnknown(data, depth)
 	}
-	if complete && s.isEmpty() {
+	if complete && n.IsEmpty() {
 		out.Flags = protoiface.UnmarshalInitialized
 	}
-	m.edit().MergeBytes(bytes.Clone(data))
-	m.refresh()
+	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
+	n.MergeBytes(bytes.Clone(data))
 	return out, nil
 }
 
-func (s *state) isEmpty() bool { return !s.value.Edited() && len(s.value.Bytes()) == 0 }
-
 // merge is also proto.Clone, which so keeps every byte, and any error.
 func merge(in protoiface.MergeInput) protoiface.MergeOutput {
-	m := in.Destination.(*message)
-	if m.readOnly {
+	n := in.Destination.(*message).node()
+	if !n.IsMutable() {
 		return protoiface.MergeOutput{}
 	}
-	s := m.now()
-	data, err := checkedBytes(m.table, in.Source, s.value.Depth)
+	data, err := checkedBytes(n.Table(), in.Source, limitOf(n))
 	if err != nil {
-		m.fail("Merge", err)
+		fail(n, "Merge", err)
 		return protoiface.MergeOutput{Flags: protoiface.MergeComplete}
 	}
-	if !s.isEmpty() {
+	if !n.IsEmpty() {
 		// No explicit zero or shadowed record may overwrite.
 		var regular wire.Canonical
-		regular.Message(m.table, data, s.value.Depth)
+		regular.Message(n.Table(), data, limitOf(n))
 		data = regular.Out.Bytes()
 	}
-	m.edit().MergeBytes(slices.Clip(data))
-	m.refresh()
+	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
+	n.MergeBytes(slices.Clip(data))
 	return protoiface.MergeOutput{Flags: protoiface.MergeComplete}
 }
 
@@ -135,9 +155,9 @@ func merge(in protoiface.MergeInput) protoiface.MergeOutput {
 // a write of theirs that has failed.
 func checkInitialized(in protoiface.CheckInitializedInput) (out protoiface.CheckInitializedOutput, err error) {
 	m := in.Message.(*message)
-	if err := m.err(); err != nil {
+	v, err := m.current()
+	if err != nil {
 		return out, err
 	}
-	s := m.now()
-	return out, s.draft.Facade.Error("CheckInitialized", s.value.RequiredError())
+	return out, m.failed("CheckInitialized", v.RequiredError())
 }

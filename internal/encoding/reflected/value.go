@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -18,13 +16,12 @@ import (
 
 // This file converts the values that views hand out and take in.
 
-// valueAt returns one value that lies at a step from v, whose state is s.
-func (v *view) valueAt(s *state, at tree.Step, value *tree.Value) protoreflect.Value {
-	if value.Field.Class != wire.Message {
-		return scalar(value)
+// valueAt returns the one value that lies at a step from n, and has been read as v.
+func valueAt(n *tree.Node, at *tree.Step, v *tree.Value) protoreflect.Value {
+	if v.Field.Class != wire.Message {
+		return scalar(v)
 	}
-	value.Keep()
-	return protoreflect.ValueOfMessage(&message{view: v.below(s, at, value), table: value.Table()})
+	return viewOf(n.Lend(at))
 }
 
 // scalar copies bytes, since messages that are immutable share them.
@@ -35,11 +32,13 @@ func scalar(v *tree.Value) protoreflect.Value {
 	return v.Field.ToReflect(v.Bits, v.Bytes())
 }
 
-// newValue returns the zero value of one element of f.
-func (v *view) newValue(f *wire.Field) protoreflect.Value {
+// newValue returns the zero value of one element of f, which is a field of n or its list or map.
+func newValue(n *tree.Node, f *wire.Field) protoreflect.Value {
 	switch e := f.Element(); {
 	case e.Class == wire.Message:
-		return protoreflect.ValueOfMessage(v.typeOf(e.Message).loose())
+		depth := n.Depth().In(f)
+		depth.Level = min(depth.Level, wire.MaxDepth+1)
+		return viewOf(tree.NewLoose(n.Draft().Owner, e.Message, nil, depth))
 	case e.Enum != nil:
 		return protoreflect.ValueOfEnum(e.Enum.Desc.Values().Get(0).Number())
 	default:
@@ -47,73 +46,82 @@ func (v *view) newValue(f *wire.Field) protoreflect.Value {
 	}
 }
 
-func (v *view) typeOf(t *wire.Table) messageType {
-	s := v.now()
-	return newMessageType(s.draft.Facade, t, s.value.Depth)
-}
-
-// viewOf returns the view that a value is, or nil.
-func viewOf(value protoreflect.Value) *view {
-	switch x := value.Interface().(type) {
-	case *message:
-		return &x.view
-	case *list:
-		return &x.view
-	case *entries:
-		return &x.view
-	}
-	return nil
-}
-
-// store converts a value for a step from v, and gives it to write.
-func (v *view) store(op string, at tree.Step, value protoreflect.Value, write func(*tree.Node, tree.Value)) {
-	convert, depth := convertSingle, v.now().value.Depth
-	if at.Select == tree.Field && at.Field.Repeated {
-		convert = convertWhole
-	}
-	converted, err := convert(at.Field, depth, value)
-	from := viewOf(value)
+// store makes an edit to n, with value as its value.
+func store(n *tree.Node, op string, e *tree.Edit, value protoreflect.Value) {
+	mustBeMutable(n)
+	f := e.At.Field
+	isWhole := e.At.Select == tree.Field && f.Repeated
+	var err error
 	switch {
-	case err != nil && !v.readOnly:
-		v.fail(op, errs.PrependPath(err, at.String()))
-	case !from.isAt(v, at):
-		write(v.edit(), converted)
-		v.stored(at, from)
-	}
-}
-
-// create stores an empty message at a step from v, and returns it.
-func (v *view) create(op string, at tree.Step, write func(*tree.Node, tree.Value)) protoreflect.Value {
-	if at.Table() == nil {
-		panic(fmt.Sprintf("%s: %s of a value that is no message, list or map", at.Field.Desc.FullName(), op))
-	}
-	// If it is too deep, it stays loose, and the builder has the error.
-	value := v.newValue(at.Field)
-	v.store(op, at, value, write)
-	return value
-}
-
-// convertSingle converts one value for the field f of a message at the depth. It
-// panics on a value of the wrong type, as protoreflect demands.
-func convertSingle(f *wire.Field, depth wire.Depth, value protoreflect.Value) (v tree.Value, err error) {
-	depth, f = depth.In(f), f.Element()
-	if !fits(f, value) {
+	case isWhole && !fitsWhole(f, value), !isWhole && !fits(f.Element(), value):
 		panic(fmt.Sprintf("%s: assigning an invalid value of type %T", f.Desc.FullName(), value.Interface()))
+	case !isWhole && f.Element().Class != wire.Message:
+		err = convertScalar(f.Element(), value, &e.Value)
+	case !isWhole && limitOf(n).In(f).Err() != nil:
+		err = limitOf(n).In(f).Err()
+	default:
+		e.Value.Node = nodeOf(value)
+		if e.Verb == tree.Replace && e.Value.Node != nil && n.IsAt(&e.At, e.Value.Node) {
+			return
+		}
+		if e.Value.Node == nil || !n.CanAdopt(&e.At, e.Value.Node) {
+			e.Value.Node = n.StandIn(&e.At, value)
+		}
 	}
-	if f.Class == wire.Message {
-		v.Data, err = checkedBytes(f.Message, value.Message(), depth)
-		return v, err
+	if err != nil {
+		fail(n, op, errs.PrependPath(err, e.At.String()))
+		return
 	}
+	n.Write(nil, e)
+}
+
+// create stores an empty message at an edit's step, and returns it. If that is too deep, the
+// message stays loose, and the builder has the error.
+func create(n *tree.Node, op string, e *tree.Edit) protoreflect.Value {
+	if e.At.Table() == nil {
+		panic(fmt.Sprintf("%s: %s of a value that is no message, list or map", e.At.Field.Desc.FullName(), op))
+	}
+	if limitOf(n).In(e.At.Field).Err() != nil {
+		value := newValue(n, e.At.Field)
+		store(n, op, e, value)
+		return value
+	}
+	n.Tell(nil, &tree.Edit{At: e.At, Verb: tree.Patch})
+	if e.Verb == tree.Append {
+		return viewOf(n.AddMessage(e.At.Field).Lent())
+	}
+	return viewOf(n.Edit(&e.At).Lent())
+}
+
+// convertScalar converts a value that fits f, and is no message.
+func convertScalar(f *wire.Field, value protoreflect.Value, v *tree.Value) error {
 	v.Bits, v.Data = f.FromReflect(value)
 	switch {
 	case f.Class == wire.Bytes:
 		v.Data = bytes.Clone(v.Data)
-	case f.UTF8 && !utf8.Valid(v.Data):
-		return v, errs.New(errs.ErrValue, "the string is not valid UTF-8")
+	case f.UTF8 && !wire.IsUTF8(v.Data):
+		return errs.New(errs.ErrValue, "the string is not valid UTF-8")
 	case f.Enum != nil && !f.Enum.Allows(v.Bits):
-		return v, f.Enum.Undeclared(v.Bits)
+		return f.Enum.Undeclared(v.Bits)
 	}
-	return v, cmp.Or(depth.Err(), wire.CheckSize(int64(len(v.Data))))
+	return wire.CheckSize(int64(len(v.Data)))
+}
+
+func fitsWhole(f *wire.Field, value protoreflect.Value) bool {
+	switch x := value.Interface().(type) {
+	case protoreflect.List:
+		return f.IsList() && x.IsValid() && (x.Len() == 0 || fits(f, x.Get(0)))
+	case protoreflect.Map:
+		ok := f.IsMap() && x.IsValid()
+		if ok {
+			x.Range(func(key protoreflect.MapKey, value protoreflect.Value) bool {
+				ok = fits(f.Key, key.Value()) && fits(f.Value, value)
+				return false
+			})
+		}
+		return ok
+	}
+	return false
 }
 
 func fits(f *wire.Field, value protoreflect.Value) bool {
@@ -144,65 +152,24 @@ func fits(f *wire.Field, value protoreflect.Value) bool {
 	return false
 }
 
-// convertKey is convertSingle for a key of the map f.
+// convertKey converts a key of the map f. It panics on one of the wrong type, as protoreflect demands.
 func convertKey(f *wire.Field, key protoreflect.MapKey) (wire.Key, error) {
-	v, err := convertSingle(f.Key, wire.Top, key.Value())
+	if !fits(f.Key, key.Value()) {
+		panic(fmt.Sprintf("%s: a key of the invalid type %T", f.Desc.FullName(), key.Interface()))
+	}
+	var v tree.Value
+	err := convertScalar(f.Key, key.Value(), &v)
 	return wire.Key{Bits: v.Bits, Text: strs.UnsafeString(v.Data)}, err
 }
 
-// convertWhole is convertSingle for all of a list or a map.
-func convertWhole(f *wire.Field, depth wire.Depth, value protoreflect.Value) (tree.Value, error) {
-	var (
-		w   wire.Buffer
-		err error
-	)
-	list, isList := value.Interface().(protoreflect.List)
-	entries, isMap := value.Interface().(protoreflect.Map)
-	switch {
-	case f.IsList() && isList && list.IsValid():
-		err = convertList(&w, f, depth, list)
-	case f.IsMap() && isMap && entries.IsValid():
-		err = convertMap(&w, f, depth, entries)
-	default:
-		panic(fmt.Sprintf("%s: assigning an invalid value of type %T", f.Desc.FullName(), value.Interface()))
+// checkedRecords returns the records of the list or map f, in a message at the depth.
+func checkedRecords(f *wire.Field, value protoreflect.Value, depth wire.Depth) ([]byte, error) {
+	var e Encoder
+	if err := e.Whole(f, value, depth); err != nil {
+		return nil, err
 	}
-	if from := viewOf(value); from != nil && err == nil {
-		err = from.err()
-	}
-	if err := cmp.Or(err, wire.CheckSize(w.Len())); err != nil {
-		return tree.Value{}, err
-	}
-	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}, nil
-}
-
-func convertList(w *wire.Buffer, f *wire.Field, depth wire.Depth, list protoreflect.List) error {
-	out := wire.NewListWriter(w, f)
-	for i := range list.Len() {
-		v, err := convertSingle(f, depth, list.Get(i))
-		if err != nil {
-			return err
-		}
-		out.Add(v.Bits, v.Data)
-	}
-	out.Close()
-	return nil
-}
-
-func convertMap(w *wire.Buffer, f *wire.Field, depth wire.Depth, entries protoreflect.Map) error {
-	all := make([]wire.Entry, 0, entries.Len())
-	for key, value := range entries.Range {
-		k, keyErr := convertKey(f, key)
-		v, err := convertSingle(f, depth, value)
-		if err := cmp.Or(keyErr, err); err != nil {
-			return err
-		}
-		all = append(all, wire.Entry{Key: k, Bits: v.Bits, Data: v.Data})
-	}
-	slices.SortFunc(all, func(a, b wire.Entry) int { return f.CompareKeys(a.Key, b.Key) })
-	for _, e := range all {
-		w.MapEntry(f, e.Key, e.Bits, e.Data)
-	}
-	return nil
+	data := e.Out.Bytes()
+	return data, Check(f.Parent, data, depth)
 }
 
 // checkedBytes returns the encoding of m, as a message of the type t at the depth.
@@ -216,12 +183,16 @@ func checkedBytes(t *wire.Table, m protoreflect.Message, depth wire.Depth) ([]by
 		data := e.Out.Bytes()
 		return data, Check(t, data, depth)
 	}
-	if err := own.err(); err != nil {
+	n := own.node()
+	if err := cmp.Or(errOf(n), depth.Err()); err != nil {
 		return nil, err
 	}
-	s := own.now()
-	data := s.value.Bytes()
-	if own.table == t && MustFit(data, depth) {
+	v, err := current(n, depth.Level-n.Depth().Level)
+	if err != nil {
+		return nil, err
+	}
+	data := v.Bytes()
+	if n.Table() == t && MustFit(data, depth) {
 		return data, nil
 	}
 	return data, Check(t, data, depth)

@@ -16,7 +16,7 @@ import (
 // general way: one at a time, each on a node that is opened for it.
 func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
-	forSpecimens(t, 200, func(s *specimen) error {
+	forReadable(t, 200, func(s *specimen) error {
 		text, _ := newSweep(s.Maker, s.want)
 		if text == "" {
 			return nil
@@ -50,7 +50,7 @@ func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 			if len(outcomes) != len(ways) {
 				return fmt.Errorf("form %d, %s: Update has %d matches, and Select %d", i, text, len(outcomes), len(ways))
 			}
-			draft := tree.Draft(root)
+			draft := tree.NewDraft(root)
 			for k, way := range slices.Backward(ways) {
 				e := tree.Edit{At: way[len(way)-1], Verb: tree.Clear}
 				if v, ok := outcomes[k].(tree.Value); ok {
@@ -58,13 +58,9 @@ func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
 				} else if outcomes[k] == dynamic.Keep {
 					continue
 				}
-				n := draft.Edit()
-				for _, at := range way[:len(way)-1] {
-					n = n.Edit(at)
-				}
-				e.Apply(n)
+				draft.Write(way[:len(way)-1], &e)
 			}
-			if want := must(draft.Value()); !bytes.Equal(got, want.Bytes()) {
+			if want := draft.Value(); !bytes.Equal(got, want.Bytes()) {
 				return fmt.Errorf("form %d, %s: got\n%.600x, want\n%.600x", i, text, got, want.Bytes())
 			}
 		}

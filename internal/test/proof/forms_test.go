@@ -120,7 +120,7 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 // TestConcurrentUse has goroutines race to be the first to read, print and edit
 // one message, which each must see as a lone reader does.
 func TestConcurrentUse(t *testing.T) {
-	forSpecimens(t, 30, func(s *specimen) error {
+	forReadable(t, 30, func(s *specimen) error {
 		f := sample.Pick(s.Maker, forms)
 		want, shared := observe(f.make(s)), snapshot(f.make(s))
 		queries := []*query{newQuery(s), newQuery(s), newQuery(s)}
@@ -131,7 +131,7 @@ func TestConcurrentUse(t *testing.T) {
 				if err := q.selects(shared, s.want); err != nil {
 					return err
 				}
-				b.ClearField(q.path)
+				b.ClearField(q.field(b))
 			}
 			b.MergeFrom(shared).AddRepeatedField("many_int32", i).MergeUnknownFields([]byte{0xe8, 0x01, byte(i)})
 			encode(snapshot(b))
@@ -145,7 +145,7 @@ func TestConcurrentUse(t *testing.T) {
 
 // TestConcurrentFirstUse races on the tables that a resolver builds lazily.
 func TestConcurrentFirstUse(t *testing.T) {
-	forSpecimens(t, 10, func(s *specimen) error {
+	forReadable(t, 10, func(s *specimen) error {
 		fresh, q := dynamic.NewResolver(schemas().Files()...), newQuery(s)
 		want := observe(decode(s.typ, s.data))
 		return together(4, func(int) error {

@@ -62,7 +62,8 @@ func TestUntouchedBytesComeBack(t *testing.T) {
 			openAll(opened, s.want) // this is a write, which leaves one record for the message
 		}
 		missed := m.ToBuilder()
-		if q := newQuery(s); q.anywhere == "" && len(q.hits(s.want, true)) == 0 {
+		isReadable := s.Used[sample.WrongWireType]+s.Used[sample.UndeclaredEnum] == 0
+		if q := newQuery(s); isReadable && q.anywhere == "" && len(q.hits(s.want, true)) == 0 {
 			missed.ClearField(q.path)
 		}
 		holder := s.typ.NewBuilder().AddRepeatedField("many_all", m)

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/test/proof/model"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 )
@@ -184,7 +185,7 @@ func TestARedactionLeavesNoCopy(t *testing.T) {
 			data = append(data, maker.Bytes(m)...)
 		}
 		want, b := must(model.Decode(desc, data)), decode(typeOf(desc), data).ToBuilder()
-		b.ClearField(".." + string(name))
+		b.ClearField(must(b.Type().Path(".."+string(name), dynamic.KeepUnknown())))
 		for _, h := range (&query{anywhere: name}).hits(want, true) {
 			h.in.Clear(h.fd)
 			h.in.DropUnknown(h.fd)

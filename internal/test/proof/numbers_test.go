@@ -63,8 +63,9 @@ func TestAnEditByNumberEqualsTheEditByName(t *testing.T) {
 		case protoreflect.StringKind: // which in proto2 need not be UTF-8
 			kind, plain = "bytes", must(dynamic.As[[]byte](value))
 		}
+		isNegative := strings.HasPrefix(value.String(), "-") || last.Enum() != nil && plain.(int32) < 0 // which needs its type
 		paths := []string{numbered + ".as(" + kind + ")"}
-		if slices.Contains([]string{"bytes", "int32", "int64", "uint32", "uint64", "bool"}, kind) && !last.IsPacked() {
+		if slices.Contains([]string{"bytes", "int32", "int64", "uint32", "uint64", "bool"}, kind) && !last.IsPacked() && !isNegative {
 			paths = append(paths, numbered)
 		}
 		for _, path := range paths {

@@ -62,6 +62,8 @@ func newQuery(s *specimen) *query {
 // newFilter returns what goes between the brackets for values of fd.
 func newFilter(maker *sample.Maker, fd protoreflect.FieldDescriptor) (string, func(model.Value) bool) {
 	subject, pick := "@", func(v model.Value) model.Value { return v }
+	// compares reports whether the subject has a value for a comparison, which may be one for equality.
+	compares := func(model.Value, bool) bool { return true }
 	if desc := fd.Message(); desc != nil {
 		inner := sample.Pick(maker, maker.Fields(desc))
 		subject = "@." + model.Name(inner)
@@ -72,6 +74,10 @@ func newFilter(maker *sample.Maker, fd protoreflect.FieldDescriptor) (string, fu
 			return "!has(" + subject + ")", func(v model.Value) bool { return !v.Message.Has(inner) }
 		}
 		fd, pick = inner, func(v model.Value) model.Value { return v.Message.Read(inner) }
+		equalsZero := inner.Syntax() != protoreflect.Proto3 && inner.ContainingOneof() == nil
+		compares = func(v model.Value, equality bool) bool {
+			return v.Message.Has(inner) || alwaysHasValue(inner) || equality && equalsZero
+		}
 	}
 	literal := maker.Value(fd, -1)
 	var order func(model.Value) int
@@ -88,9 +94,17 @@ func newFilter(maker *sample.Maker, fd protoreflect.FieldDescriptor) (string, fu
 	}
 	operator := sample.Pick(maker, []string{"==", "!=", "<", "<=", ">", ">="})
 	return fmt.Sprint(subject, " ", operator, " ", literal.Go(fd)), func(v model.Value) bool {
+		if !compares(v, operator == "==" || operator == "!=") {
+			return operator == "!="
+		}
 		c := order(pick(v))
 		return map[string]bool{"==": c == 0, "!=": c != 0, "<": c < 0, "<=": c <= 0, ">": c > 0, ">=": c >= 0}[operator]
 	}
+}
+
+// alwaysHasValue reports whether a field has a value even when it is unset.
+func alwaysHasValue(fd protoreflect.FieldDescriptor) bool {
+	return !fd.HasPresence() || fd.HasDefault() && fd.ContainingOneof() == nil
 }
 
 // hits returns the places that q names in m, in order. Only the last step of a
@@ -110,7 +124,7 @@ func (q *query) hits(m *model.Message, write bool) (found []hit) {
 		found = nil
 		for _, in := range messages {
 			f := in.Get(step.fd)
-			if step.keep == nil && (in.Has(step.fd) || !step.fd.HasPresence() || write && n == len(q.steps)-1) {
+			if step.keep == nil && (in.Has(step.fd) || alwaysHasValue(step.fd) || write && n == len(q.steps)-1) {
 				found = append(found, hit{in, step.fd, -1})
 			}
 			for _, i := range f.Order() {
@@ -166,7 +180,7 @@ func (q *query) selects(r reader, m *model.Message) error {
 }
 
 func TestPathsSelectWhatTheModelDoes(t *testing.T) {
-	forSpecimens(t, 200, func(s *specimen) error {
+	forReadable(t, 200, func(s *specimen) error {
 		queries := []*query{newQuery(s), newQuery(s), newQuery(s), newQuery(s)}
 		for _, f := range forms {
 			r := f.make(s)
@@ -181,7 +195,7 @@ func TestPathsSelectWhatTheModelDoes(t *testing.T) {
 }
 
 func TestPathsWriteWhatTheModelDoes(t *testing.T) {
-	forSpecimens(t, irregularSamples, func(s *specimen) error {
+	forReadable(t, irregularSamples, func(s *specimen) error {
 		f, want := sample.Pick(s.Maker, forms), s.want.Clone()
 		r := f.make(s)
 		b, ok := r.(*dynamic.Builder)
@@ -199,12 +213,26 @@ func TestPathsWriteWhatTheModelDoes(t *testing.T) {
 	})
 }
 
+// field returns q for a write to b, which leaves unknown fields as they are.
+func (q *query) field(b *dynamic.Builder) *dynamic.Path {
+	return must(b.Type().Path(q.path, dynamic.KeepUnknown()))
+}
+
+// discardsMessage reports whether to set a place would clear a message in the same oneof.
+func (h hit) discardsMessage() bool {
+	if h.fd.ContainingOneof() == nil {
+		return false
+	}
+	other := h.in.Which(h.fd.ContainingOneof())
+	return other != nil && other != h.fd && other.Message() != nil
+}
+
 // write sets or clears the places that q names, in b and in its model m. It
 // returns what it did.
 func (q *query) write(maker *sample.Maker, b *dynamic.Builder, m *model.Message) string {
 	hits := q.hits(m, true)
-	if len(hits) == 0 || maker.OneIn(2) {
-		b.ClearField(q.path)
+	if len(hits) == 0 || slices.ContainsFunc(hits, hit.discardsMessage) || maker.OneIn(2) {
+		b.ClearField(q.field(b))
 		slices.SortStableFunc(hits, func(a, b hit) int { return b.index - a.index })
 		for _, h := range hits {
 			if h.index >= 0 {
@@ -225,7 +253,7 @@ func (q *query) write(maker *sample.Maker, b *dynamic.Builder, m *model.Message)
 		} else {
 			part.Add(whole, v)
 		}
-		b.SetField(q.path, goField(maker, part.Get(whole)))
+		b.SetField(q.field(b), goField(maker, part.Get(whole)))
 		for _, h := range hits {
 			h.in.Clear(whole)
 			h.in.DropUnknown(whole)
@@ -233,7 +261,7 @@ func (q *query) write(maker *sample.Maker, b *dynamic.Builder, m *model.Message)
 		}
 		return "set " + q.path + " to " + part.Get(whole).String()
 	}
-	b.SetField(q.path, goValue(maker, fd, v))
+	b.SetField(q.field(b), goValue(maker, fd, v))
 	for _, h := range hits {
 		if h.index >= 0 {
 			h.in.Get(h.fd).Values[h.index] = v.Clone()

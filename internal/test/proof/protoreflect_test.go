@@ -27,7 +27,7 @@ type twins struct {
 type twinPlayer struct {
 	*sample.Maker
 	held []twins
-	// filling holds the new values that are yet to be stored.
+	// filling holds the values that are being written, innermost last.
 	filling []twins
 	log     []string
 }
@@ -49,30 +49,28 @@ func (p *twinPlayer) hold(t twins, field protoreflect.FieldDescriptor) {
 	}
 }
 
-// fresh fills a value from NewField, NewElement or NewValue, or replaces it with a
-// scalar or with a message that is held. dynamicpb would share that, so it gets a copy,
-// unless that is the old value which it replaces.
-func (p *twinPlayer) fresh(t twins, fd protoreflect.FieldDescriptor, old protoreflect.Value) twins {
+// fresh fills a value from NewField, NewElement or NewValue, or replaces it with a scalar, or with a
+// value that is held and so comes to be in two places, or with one from dynamicpb.
+func (p *twinPlayer) fresh(t twins, fd protoreflect.FieldDescriptor) twins {
 	switch t.theirs.Interface().(type) {
-	case protoreflect.Message:
+	case protoreflect.Message, protoreflect.List, protoreflect.Map:
 		from := sample.Pick(p.Maker, p.held)
-		if from.is(twins{theirs: old}) {
+		m, isMessage := from.theirs.Interface().(protoreflect.Message)
+		_, wantsMessage := t.theirs.Interface().(protoreflect.Message)
+		fits := wantsMessage && isMessage && m.Descriptor() == fd.Message() || !wantsMessage && !isMessage && from.field == fd
+		if fits && p.isSmall(from) && !slices.ContainsFunc(p.filling, func(above twins) bool { return reaches(from.theirs, above.theirs) }) {
 			return from
 		}
-		m, ok := from.theirs.Interface().(protoreflect.Message)
-		if ok && m.Descriptor() == fd.Message() && !slices.ContainsFunc(p.filling, from.is) && proto.Size(m.Interface()) < 4000 {
-			return twins{ours: from.ours, theirs: protoreflect.ValueOf(proto.Clone(m.Interface()).ProtoReflect())}
+		if wantsMessage && p.OneIn(6) {
+			t.ours = protoreflect.ValueOf(dynamicpb.NewMessage(fd.Message()))
 		}
-	case protoreflect.List, protoreflect.Map:
 	default:
 		v := p.scalar(fd)
 		return twins{ours: v, theirs: v}
 	}
 	p.hold(t, fd)
 	if p.OneIn(2) {
-		p.filling = append(p.filling, t)
 		p.step(p.held[len(p.held)-1])
-		p.filling = p.filling[:len(p.filling)-1]
 	}
 	return t
 }
@@ -85,7 +83,48 @@ func (p *twinPlayer) scalar(fd protoreflect.FieldDescriptor) protoreflect.Value 
 	return protoreflect.ValueOf(v)
 }
 
+// isSmall keeps shared values from growing exponentially.
+func (p *twinPlayer) isSmall(t twins) bool {
+	count := 0
+	visit(t.theirs, func(protoreflect.Value) { count++ })
+	return count < 50
+}
+
+// reaches reports whether to lies in from, so that to put from into it would make a cycle.
+func reaches(from, to protoreflect.Value) (found bool) {
+	visit(from, func(v protoreflect.Value) { found = found || v.Interface() == to.Interface() })
+	return found
+}
+
+// visit calls f for each message, list and map in v, empty ones too.
+func visit(v protoreflect.Value, f func(protoreflect.Value)) {
+	switch x := v.Interface().(type) {
+	case protoreflect.Message:
+		f(v)
+		for i := range x.Descriptor().Fields().Len() {
+			if fd := x.Descriptor().Fields().Get(i); fd.Cardinality() == protoreflect.Repeated && fd.Message() != nil && !x.Has(fd) {
+				f(x.Mutable(fd))
+			}
+		}
+		for _, inner := range x.Range {
+			visit(inner, f)
+		}
+	case protoreflect.List:
+		f(v)
+		for i := range x.Len() {
+			visit(x.Get(i), f)
+		}
+	case protoreflect.Map:
+		f(v)
+		for _, inner := range x.Range {
+			visit(inner, f)
+		}
+	}
+}
+
 func (p *twinPlayer) step(t twins) {
+	p.filling = append(p.filling, t)
+	defer func() { p.filling = p.filling[:len(p.filling)-1] }()
 	switch v := t.theirs.Interface().(type) {
 	case protoreflect.Message:
 		p.message(t, v.Descriptor())
@@ -124,7 +163,7 @@ func (p *twinPlayer) message(t twins, desc protoreflect.MessageDescriptor) {
 		raw := p.Unknown()
 		call("SetUnknown", func(m protoreflect.Message, _ int) (_ reflectValue) { m.SetUnknown(raw); return })
 	default:
-		v := p.fresh(call("NewField", func(m protoreflect.Message, _ int) reflectValue { return m.NewField(fd) }), fd, t.theirs.Message().Get(fd))
+		v := p.fresh(call("NewField", func(m protoreflect.Message, _ int) reflectValue { return m.NewField(fd) }), fd)
 		call("Set", func(m protoreflect.Message, side int) (_ reflectValue) { m.Set(fd, v.side(side)); return })
 	}
 }
@@ -133,22 +172,22 @@ func (p *twinPlayer) list(t twins) {
 	call := func(what string, f func(protoreflect.List, int) reflectValue) twins {
 		return p.both(t, what, func(on reflectValue, side int) reflectValue { return f(on.List(), side) })
 	}
-	element := func(old reflectValue) twins {
-		return p.fresh(call("NewElement", func(l protoreflect.List, _ int) reflectValue { return l.NewElement() }), t.field, old)
+	element := func() twins {
+		return p.fresh(call("NewElement", func(l protoreflect.List, _ int) reflectValue { return l.NewElement() }), t.field)
 	}
 	size := t.theirs.List().Len()
 	switch n, i := p.IntN(8), p.IntN(max(size, 1)); {
 	case n < 2 && size > 0:
 		p.hold(call(fmt.Sprint("Get ", i), func(l protoreflect.List, _ int) reflectValue { return l.Get(i) }), nil)
 	case n < 4 && size > 0:
-		v := element(t.theirs.List().Get(i))
+		v := element()
 		call(fmt.Sprint("Set ", i), func(l protoreflect.List, side int) (_ reflectValue) { l.Set(i, v.side(side)); return })
 	case n == 4:
 		call(fmt.Sprint("Truncate ", i), func(l protoreflect.List, _ int) (_ reflectValue) { l.Truncate(i); return })
 	case n == 5 && t.field.Message() != nil:
 		p.hold(call("AppendMutable", func(l protoreflect.List, _ int) reflectValue { return l.AppendMutable() }), nil)
 	default:
-		v := element(reflectValue{})
+		v := element()
 		call("Append", func(l protoreflect.List, side int) (_ reflectValue) { l.Append(v.side(side)); return })
 	}
 }
@@ -166,17 +205,14 @@ func (p *twinPlayer) entries(t twins) {
 	case n < 4 && t.field.MapValue().Message() != nil:
 		p.hold(call("Mutable", func(m protoreflect.Map, _ int) reflectValue { return m.Mutable(key) }), nil)
 	default:
-		v := p.fresh(call("NewValue", func(m protoreflect.Map, _ int) reflectValue { return m.NewValue() }), t.field.MapValue(), t.theirs.Map().Get(key))
+		v := p.fresh(call("NewValue", func(m protoreflect.Map, _ int) reflectValue { return m.NewValue() }), t.field.MapValue())
 		call("Set", func(m protoreflect.Map, side int) (_ reflectValue) { m.Set(key, v.side(side)); return })
 	}
 }
 
 func playTwins(maker *sample.Maker, syntax string) error {
 	// A write removes the unknown fields that have its field's number, and dynamicpb's does not.
-	maker.Quirks = slices.DeleteFunc(slices.Clone(maker.Quirks), func(q sample.Quirk) bool {
-		return q == sample.WrongWireType || q == sample.UndeclaredEnum
-	})
-	s := newSpecimen(maker, syntax)
+	s := newSpecimen(readable(maker), syntax)
 	start := decode(s.typ, s.data)
 	b, want := start.ToBuilder(), start.Proto()
 	p := twinPlayer{Maker: maker}

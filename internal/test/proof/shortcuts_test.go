@@ -2,6 +2,7 @@ package proof
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func newSweep(maker *sample.Maker, m *model.Message) (path string, last protoref
 }
 
 func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
-	forSpecimens(t, irregularSamples, func(s *specimen) error {
+	forReadable(t, irregularSamples, func(s *specimen) error {
 		quick, last := newSweep(s.Maker, s.want)
 		if quick == "" {
 			return nil
@@ -63,7 +64,11 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 					out += fmt.Sprintln(must(match, err).Path(), readValue(last, match.Value).Dump(last))
 				}
 				var report dynamic.Report
-				set := snapshot(m.ToBuilder().SetField(must(s.typ.Path(path)).WithReport(&report), value))
+				b := m.ToBuilder().SetField(must(s.typ.Path(path)).WithReport(&report), value)
+				if errors.Is(b.Err(), dynamic.ErrValue) { // it would discard a message in a oneof
+					return out + b.Err().Error()
+				}
+				set := snapshot(b)
 				cleared := snapshot(m.ToBuilder().ClearField(path))
 				return fmt.Sprintf("%s%d matches\nset: %+v %x\n%s\ncleared: %x", out, must(m.Count(path)), report, encode(set), read(set), encode(cleared))
 			}
@@ -77,7 +82,7 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 
 // Update always goes through the executor, and SetField of one place does not.
 func TestADirectSetEqualsAnUpdate(t *testing.T) {
-	forSpecimens(t, irregularSamples, func(s *specimen) error {
+	forReadable(t, irregularSamples, func(s *specimen) error {
 		sweep, last := newSweep(s.Maker, s.want)
 		if sweep == "" {
 			return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -47,12 +48,30 @@ func forSeeds(t *testing.T, n int, property func(maker *sample.Maker, syntax str
 
 func forSpecimens(t *testing.T, n int, property func(*specimen) error) {
 	forSeeds(t, n, func(maker *sample.Maker, syntax string) error {
-		s := newSpecimen(maker, syntax)
-		if err := try(func() error { return property(s) }); err != nil {
-			return fmt.Errorf("%x\nmeans %s\n%w", s.data, s.want, err)
-		}
-		return nil
+		return onSpecimen(newSpecimen(maker, syntax), property)
 	})
+}
+
+// forReadable is forSpecimens for those in which each declared field has only values that it can hold. A
+// path fails on any other.
+func forReadable(t *testing.T, n int, property func(*specimen) error) {
+	forSeeds(t, n, func(maker *sample.Maker, syntax string) error {
+		return onSpecimen(newSpecimen(readable(maker), syntax), property)
+	})
+}
+
+func readable(maker *sample.Maker) *sample.Maker {
+	maker.Quirks = slices.DeleteFunc(slices.Clone(maker.Quirks), func(q sample.Quirk) bool {
+		return q == sample.WrongWireType || q == sample.UndeclaredEnum
+	})
+	return maker
+}
+
+func onSpecimen(s *specimen, property func(*specimen) error) error {
+	if err := try(func() error { return property(s) }); err != nil {
+		return fmt.Errorf("%x\nmeans %s\n%w", s.data, s.want, err)
+	}
+	return nil
 }
 
 // rounds returns n, or a tenth of it under -short.

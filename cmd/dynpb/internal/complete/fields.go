@@ -15,7 +15,7 @@ func (p Context) values() []dynamic.Value {
 	if err != nil {
 		return nil
 	}
-	return path.Prototypes()
+	return path.Defaults()
 }
 
 func isWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }

@@ -41,7 +41,7 @@ func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
 
 // setEach sets places of various types from a file, which to a message is binary.
 func setEach(b *dynamic.Builder, p *dynamic.Path, content []byte) error {
-	if !slices.ContainsFunc(p.Prototypes(), feed.IsMessage) {
+	if !slices.ContainsFunc(p.Defaults(), feed.IsMessage) {
 		return b.SetField(p, content).Err()
 	}
 	return flatten(b.Update(p, func(match dynamic.Match) (any, error) {

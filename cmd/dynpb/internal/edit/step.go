@@ -102,7 +102,7 @@ func cutIndex(path string) (list string, index int, ok bool) {
 func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*updater, error) {
 	program, err := jq.Compile(expr)
 	if err == nil {
-		err = program.CheckNames(p.Prototypes(), s.Output.JSON.ProtoNames.Value)
+		err = program.CheckNames(p.Defaults(), s.Output.JSON.ProtoNames.Value)
 	}
 	// To jq, a number must be one: "3" * 2 is "33".
 	style := s.Output.EncodeOptions(s.reader, output.JSONStyle{Int64Numbers: true})

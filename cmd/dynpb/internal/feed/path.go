@@ -33,7 +33,7 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 	}
 	p := &Path{Path: compiled}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }
-	if all := p.Prototypes(); len(all) == 1 {
+	if all := p.Defaults(); len(all) == 1 {
 		p.Prototype = all[0]
 	}
 	return p, nil

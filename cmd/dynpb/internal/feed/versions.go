@@ -158,7 +158,7 @@ func mayStillMatch(typ *dynamic.Type, expr string, err error) bool {
 		return false
 	}
 	all, _ := typ.Path("..*") // it fits any field
-	return slices.ContainsFunc(all.Prototypes(), func(v dynamic.Value) bool {
+	return slices.ContainsFunc(all.Defaults(), func(v dynamic.Value) bool {
 		field := v.Descriptor()
 		if field != nil && field.IsMap() {
 			field = field.MapValue()

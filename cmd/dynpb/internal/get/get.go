@@ -178,7 +178,7 @@ func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 	if g.table != nil {
 		err = g.table.check(typ, p)
 	} else if g.query != nil {
-		err = g.query.program.CheckNames(p.Prototypes(), g.Output.JSON.ProtoNames.Value)
+		err = g.query.program.CheckNames(p.Defaults(), g.Output.JSON.ProtoNames.Value)
 	}
 	return p, err
 }

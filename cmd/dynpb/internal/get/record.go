@@ -41,7 +41,7 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 // printsAsIs reports whether the strings that p matches get to the output without JSON.
 func (g *getter) printsAsIs(p *feed.Path) bool {
 	isJSON := func(v dynamic.Value) bool { return feed.IsWhole(v) || feed.IsMessage(v) }
-	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Prototypes(), isJSON)
+	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Defaults(), isJSON)
 }
 
 func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) (matches int, _ error) {

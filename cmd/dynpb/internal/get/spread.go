@@ -42,7 +42,7 @@ func newSpread(c *column, r *feed.Reader) *spread {
 		s.before, s.after = c.text[:at], c.text[at+len("[*]"):]
 	}
 	s.maps = feed.OncePerType(func(typ *dynamic.Type) (*feed.Path, error) {
-		if p, err := r.Compile(typ, s.mapExpr); err == nil && c.startsAtMatch() && !slices.ContainsFunc(p.Prototypes(), notMap) {
+		if p, err := r.Compile(typ, s.mapExpr); err == nil && c.startsAtMatch() && !slices.ContainsFunc(p.Defaults(), notMap) {
 			return p, nil
 		}
 		return nil, fmt.Errorf("--column %s=%s: the name %[1]s asks for a column for each key, so the first [*] must be on a map of the match", spreadName, c.text)

@@ -159,7 +159,7 @@ func TestIrregularBytesAreLinear(t *testing.T) {
 					equal(t, count(m, "..one_int32"), count(regular, "..one_int32"))
 					must(m.Encode(dynamic.JSON, dynamic.DiscardUnknown()))
 					b := m.ToBuilder().MergeFrom(m).SetField("pick_bool", true).AddRepeatedField("many_grade", 5).
-						SetField("map_int32_color[1]", 1).ClearField("..many_int32").SetUnknownFields(nil)
+						SetField("map_int32_color[1]", 1).ClearField(must(typ.Path("..many_int32", dynamic.KeepUnknown()))).SetUnknownFields(nil)
 					equal(t, slices.Equal(must(must(b.Build()).Encode(dynamic.Binary)), data), false)
 				})
 			})

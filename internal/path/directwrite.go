@@ -1,0 +1,119 @@
+package path
+
+import (
+	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file has the writes to the one place that a direct path names. Each reports whether it has
+// made the write. If it has not, it has changed nothing, and the executor finds out why.
+
+// reach follows steps from n as far as earlier writes have opened them, and returns the node there and
+// the steps that remain. Those are nil if an element on the way is missing, or if the place is too deep.
+// Everything else is created by the write. depth is that which a tree.Value at the place has.
+func reach(n *tree.Node, steps []tree.Step) (_ *tree.Node, rest []tree.Step, depth wire.Depth) {
+	if len(steps) == 0 {
+		return nil, nil, depth
+	}
+	for len(steps) > 1 {
+		child := n.Opened(&steps[0])
+		if child == nil {
+			break
+		}
+		n, steps = child, steps[1:]
+	}
+	depth, elements := n.Depth(), 0
+	for i := range steps {
+		at := &steps[i]
+		if at.Select == tree.Element {
+			if elements = i + 1; at.Index() < 0 {
+				return nil, nil, depth
+			}
+		}
+		if at.Select != tree.Field || !at.Field.Repeated {
+			depth = depth.In(at.Field)
+		}
+	}
+	mayLackElement := elements > 1 || elements == 1 && !n.HasCell(&steps[0])
+	if depth.Level > depth.Limit || mayLackElement && !isSet(n, steps[:elements]) {
+		return nil, nil, depth
+	}
+	return n, steps, depth
+}
+
+func isSet(n *tree.Node, steps []tree.Step) bool {
+	v := n.Value()
+	found := Peek(&v, steps)
+	return present(&v, found == Set)
+}
+
+// SetDirect is Program.Set.
+func SetDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, value any) bool {
+	n, steps, depth := reach(n, steps)
+	last := len(steps) - 1
+	if last < 0 {
+		return false
+	}
+	e, to := tree.Edit{At: steps[last]}, placeOf(&steps[last])
+	if to.whole || !coerce.Plain(to.field, value, &e.Value) {
+		var err error
+		if e.Value, err = convert(c, to, depth, value); err != nil {
+			return false
+		}
+	}
+	n.Write(steps[:last], &e)
+	return true
+}
+
+// ClearDirect is Program.Clear.
+func ClearDirect(n *tree.Node, steps []tree.Step) bool {
+	n, steps, _ = reach(n, steps)
+	last := len(steps) - 1
+	// To clear must not create the way to the place.
+	if last < 0 || last > 0 && !isSet(n, steps) {
+		return false
+	}
+	n.Write(steps[:last], &tree.Edit{At: steps[last], Verb: tree.Clear})
+	return true
+}
+
+// AddDirect is Program.Add.
+func AddDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, values []any) bool {
+	n, steps, depth := reach(n, steps)
+	last := len(steps) - 1
+	if last < 0 || !placeOf(&steps[last]).whole {
+		return false
+	}
+	e, f := tree.Edit{At: steps[last], Verb: tree.Append}, steps[last].Field
+	if len(values) != 1 || !coerce.Plain(f, values[0], &e.Value) {
+		var err error
+		if e.Value, err = c.Elements(f, depth, values); err != nil {
+			return false
+		}
+	}
+	n.Write(steps[:last], &e)
+	return true
+}
+
+// ChildDirect is Program.Child. It returns nil if it has done nothing.
+func ChildDirect(n *tree.Node, steps []tree.Step, add bool) *tree.Node {
+	n, steps, depth := reach(n, steps)
+	if len(steps) == 0 || !holdsChild(&steps[len(steps)-1], add) || depth.Level == depth.Limit {
+		return nil
+	}
+	return openChild(n, steps, add)
+}
+
+// openChild is Program.Child for steps that are known to fit.
+func openChild(n *tree.Node, steps []tree.Step, add bool) *tree.Node {
+	last := len(steps) - 1
+	if last < 0 {
+		return n
+	}
+	n.Tell(steps[:last], &tree.Edit{At: steps[last], Verb: tree.Patch})
+	if add {
+		return n.EditAlong(steps[:last]).AddMessage(steps[last].Field)
+	}
+	return n.EditAlong(steps)
+}

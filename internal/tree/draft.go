@@ -1,0 +1,263 @@
+package tree
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Draft is a message being written: a root node, and what all the nodes below it share.
+type Draft struct {
+	root Node
+	// Err is the error of the first write that failed. This package only keeps it.
+	Err error
+	// Owner is the builder that the draft belongs to, if any.
+	Owner any
+	// Listener may be nil.
+	Listener Listener
+	// isLoose is set if the root is no builder's, and so may be adopted.
+	isLoose bool
+
+	// nodes and cells are what is left of the draft's two slabs, which spare a small message an
+	// allocation for each part. There is never a second one, so they cannot keep much garbage alive.
+	nodes []Node
+	cells []cell
+	// wanted counts the nodes and cells that have been asked for.
+	wanted room
+
+	// version counts the writes.
+	version uint64
+	// lends is set if Lend has been called since the last settleAll.
+	lends atomic.Bool
+
+	// Start is the Arrangement that the draft began with. moved counts the writes since that have
+	// moved elements, and followers are told of them. mu guards the list of followers against
+	// readers, since a loop over matches is a read.
+	Start     Arrangement
+	id, moved uint32
+	followers []*Follower
+	mu        sync.Mutex
+}
+
+// room is the size of a draft's slabs.
+type room struct{ nodes, cells uint32 }
+
+// The limits of the slabs, which make them 32 KiB each at most.
+const maxSlabNodes, maxSlabCells = 224, 800
+
+// NewDraft returns the root of a new draft that starts as the frozen message v.
+func NewDraft(v *Value) *Node { return new(Draft).Begin(v) }
+
+// Begin is NewDraft for a zero Draft that the caller has allocated.
+func (d *Draft) Begin(v *Value) *Node {
+	n := &d.root
+	n.draft, n.depth = d, wire.Depth{Limit: v.Depth.Limit, Secret: v.Depth.Secret}
+	n.thaw(d, v, v.Table())
+	return n
+}
+
+// Root returns the draft's outermost message.
+func (d *Draft) Root() *Node { return &d.root }
+
+// Version returns a number that changes with every write anywhere in the draft.
+func (d *Draft) Version() uint64 { return d.version }
+
+// Draft returns the draft that n is in, or was in before it was removed.
+func (n *Node) Draft() *Draft {
+	d, _ := n.Attached()
+	return d
+}
+
+// Attached is Draft that also reports whether n is still in it.
+func (n *Node) Attached() (*Draft, bool) {
+	n = n.Top()
+	return n.draft, n == &n.draft.root
+}
+
+// Top returns the root above n, or else the outermost node that has been removed with it.
+func (n *Node) Top() *Node {
+	for n.parent != nil {
+		n = n.parent
+	}
+	return n
+}
+
+// Ready returns n's draft if n can be read and written just as it is: it is still in the draft, no
+// write has failed, and it shares no value. Otherwise it returns nil.
+func (n *Node) Ready() *Draft {
+	if d, attached := n.Attached(); attached && d.Err == nil && !n.volatile {
+		return d
+	}
+	return nil
+}
+
+// touch comes before each change to n. It returns n's draft, or nil if n has been removed from it.
+func (n *Node) touch() *Draft {
+	n.touchAlone()
+	for n.parent != nil {
+		n = n.parent
+		n.touchAlone()
+	}
+	if n != &n.draft.root {
+		return nil
+	}
+	n.draft.version++
+	return n.draft
+}
+
+// touchAlone is touch for a node whose parent has just been touched.
+func (n *Node) touchAlone() {
+	if n.idle || n.snapshot.Load() != nil || n.loans.Load() != nil {
+		n.forgetReads()
+	}
+}
+
+func (n *Node) forgetReads() {
+	n.idle = false
+	if old := n.snapshot.Swap(nil); old != nil {
+		n.large = n.large || old.edited() || len(old.src) >= indexedSize
+	}
+	n.settle()
+}
+
+// Pin notes that the caller hands n out, so that no write may take its identity away.
+func (n *Node) Pin() {
+	for ; n != nil && !n.pinned; n = n.parent {
+		n.pinned = true
+	}
+}
+
+// habit returns where the draft's type keeps the room that such a draft has needed.
+func (d *Draft) habit() *atomic.Uint32 { return &d.root.table.Room[min(len(d.root.src), 1)] }
+
+func (d *Draft) usualRoom() room {
+	packed := d.habit().Load()
+	return room{packed >> 16, packed & 0xffff}
+}
+
+// Learn lets the next draft of the type start with the room that this one has needed. A small
+// difference is not stored, since all goroutines share the number.
+func (d *Draft) Learn() {
+	usual, now := d.usualRoom(), room{min(d.wanted.nodes, maxSlabNodes), min(d.wanted.cells, maxSlabCells)}
+	tooSmall := now.nodes > usual.nodes || now.cells > usual.cells
+	if tooSmall || now.cells+now.cells/4 < usual.cells {
+		d.habit().Store(now.nodes<<16 | now.cells)
+	}
+}
+
+// newNode returns a zero node. d may be nil.
+func (d *Draft) newNode() *Node {
+	if d == nil {
+		return new(Node)
+	}
+	if d.nodes == nil {
+		d.nodes = make([]Node, d.usualRoom().nodes)
+	}
+	d.wanted.nodes++
+	if len(d.nodes) == 0 {
+		return new(Node)
+	}
+	n := &d.nodes[0]
+	d.nodes = d.nodes[1:]
+	return n
+}
+
+// newCells returns room for so many cells, all zero. d may be nil.
+func (d *Draft) newCells(count int) []cell {
+	if d == nil {
+		return make([]cell, 0, count)
+	}
+	if d.cells == nil {
+		d.cells = make([]cell, d.usualRoom().cells)
+	}
+	d.wanted.cells += uint32(count)
+	if len(d.cells) < count {
+		return make([]cell, 0, count)
+	}
+	cells := d.cells[:0:count]
+	d.cells = d.cells[count:]
+	return cells
+}
+
+// thaw makes the zero node n a mutable copy of v, which is of the type t. The copy is shallow:
+// frozen nodes below it are thawed when they are written.
+func (n *Node) thaw(d *Draft, v *Value, t *wire.Table) {
+	n.table, n.mutable = t, true
+	if old := v.Node; old != nil && old.table == t {
+		n.copyFrom(d, old)
+		n.large = old.edited()
+	} else {
+		n.src = v.Bytes()
+	}
+}
+
+// copyFrom gives n the source and the cells of old.
+func (n *Node) copyFrom(d *Draft, old *Node) {
+	n.src, n.complete, n.inherits, n.holds, n.mask = old.src, old.complete, old.inherits, old.holds, old.mask
+	n.added = old.added
+	n.shareIndex(old)
+	if len(old.cells) > 0 {
+		n.cells = append(d.newCells(len(old.cells)), old.cells...)
+	}
+	if old.more != nil {
+		m := *old.more
+		m.masks, m.unknown, m.purged = slices.Clone(m.masks), slices.Clip(m.unknown), slices.Clip(m.purged)
+		m.order, m.free, m.keys = m.order.clone(), slices.Clone(m.free), maps.Clone(m.keys)
+		n.more = &m
+	}
+}
+
+// Steps appends the way to n from the root, or from the outermost node that has been removed.
+func (n *Node) Steps(out []Step) []Step {
+	if n.parent == nil {
+		return out
+	}
+	out = n.parent.Steps(out)
+	if n.holds != 0 {
+		return out
+	}
+	at := n.parent.stepTo(n)
+	if at.Field.Element().Class == wire.Bytes {
+		at.As = n.table
+	}
+	if at.As != nil && n.parent.table.WellKnown == wire.Any {
+		at.Select = Unpack
+	}
+	return append(out, at)
+}
+
+// Path writes Steps as a path, which is "" for a root.
+func (n *Node) Path() string {
+	if steps := n.Steps(nil); len(steps) > 0 {
+		return PathOf(steps)
+	}
+	return ""
+}
+
+// stepTo returns the place of a child. It searches outwards from where the child once was.
+func (n *Node) stepTo(child *Node) Step {
+	if at, lent := n.lentAt(child); lent {
+		return at
+	}
+	f, size := n.Field(), len(n.cells)
+	cellAt := func(i int) *cell { return &n.cells[i] }
+	if f != nil && f.IsList() {
+		size, cellAt = n.length(), n.elementCell
+	}
+	has := func(i int) bool { return 0 <= i && i < size && cellAt(i) != nil && cellAt(i).node == child }
+	i := min(int(child.hint), size)
+	for distance := 0; !has(i) && distance <= 2*size; {
+		distance++
+		i += distance * (distance%2*2 - 1)
+	}
+	switch {
+	case f == nil:
+		return Step{Field: n.field(&n.cells[i])}
+	case f.IsMap():
+		return EntryStep(f, n.cells[i-1].key())
+	}
+	return ElementStep(f, i)
+}

@@ -1,0 +1,163 @@
+package tree
+
+import (
+	"sync"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// protoreflect's Get returns a message, a list or a map that can be written, and that sees later
+// writes. So it needs a mutable node. But Get is a read, which goroutines may do at once, and so it
+// must not change any cell. It keeps the node aside as a loan. The next write to the lender, or
+// below it, settles the loans by moving them into cells.
+
+// loans is the nodes that one node has lent.
+type loans struct {
+	mu sync.Mutex
+	// all is in the order in which they were lent. byKey is made once a search of that gets slow.
+	all   []loan
+	few   [2]loan
+	byKey map[wire.Key]int
+	// counts is set while each loan's key is its position, as in a loop along a list.
+	counts bool
+}
+
+// loan is a node and its place: a field's Index, an element's index or an entry's key.
+type loan struct {
+	key  wire.Key
+	node *Node
+}
+
+// Lend returns the mutable node of the message, the list or the map at a step. A message must
+// be set there. Goroutines may call Lend at once, and while others read.
+func (n *Node) Lend(at *Step) *Node {
+	var c *cell
+	key := at.Key
+	if n.holds == 0 {
+		c, key = n.cell(at.Field), wire.Key{Bits: uint64(at.Field.Index)}
+	} else {
+		c = n.cellAt(at)
+	}
+	if n.Lent(); c != nil && c.node.isMutable() {
+		return c.node
+	}
+	l := n.loans.Load()
+	if l == nil {
+		fresh := &loans{counts: true}
+		fresh.all = fresh.few[:0]
+		n.loans.CompareAndSwap(nil, fresh)
+		l = n.loans.Load()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if child := l.find(key); child != nil {
+		return child
+	}
+	var child *Node
+	if n.holds == 0 && at.Field.Repeated {
+		child = n.newHolder(nil, at.Field, c)
+	} else {
+		child = n.child(nil, at)
+	}
+	child.parent, child.idle = n, c == nil
+	l.add(key, child)
+	return child
+}
+
+// Lent notes that n, or a node below it, is handed to protoreflect's caller, and returns n.
+func (n *Node) Lent() *Node {
+	if d := n.Draft(); !d.lends.Load() {
+		d.lends.Store(true)
+	}
+	return n
+}
+
+// IsAt reports whether child is what lies at a step from n.
+func (n *Node) IsAt(at *Step, child *Node) bool {
+	if child.parent != n {
+		return false
+	}
+	n.touch()
+	c := n.cell(at.Field)
+	if n.holds != 0 {
+		c = n.cellAt(at)
+	}
+	return c != nil && c.node == child && (n.holds != 0 || c.at == at.Field.Index)
+}
+
+func (l *loans) find(key wire.Key) *Node {
+	switch {
+	case l.counts && key.Text == "" && key.Bits < uint64(len(l.all)):
+		return l.all[key.Bits].node
+	case l.counts:
+	case l.byKey != nil:
+		if i, ok := l.byKey[key]; ok {
+			return l.all[i].node
+		}
+	default:
+		for i := range l.all {
+			if l.all[i].key == key {
+				return l.all[i].node
+			}
+		}
+	}
+	return nil
+}
+
+func (l *loans) add(key wire.Key, n *Node) {
+	l.counts = l.counts && key == wire.Key{Bits: uint64(len(l.all))}
+	l.all = append(l.all, loan{key, n})
+	switch {
+	case l.byKey != nil:
+		l.byKey[key] = len(l.all) - 1
+	case !l.counts && len(l.all) > fewKeys:
+		l.byKey = make(map[wire.Key]int, 2*len(l.all))
+		for i := range l.all {
+			l.byKey[l.all[i].key] = i
+		}
+	}
+}
+
+// place returns the step to the loan with a key.
+func (n *Node) place(key wire.Key) Step {
+	if n.holds == 0 {
+		return Step{Field: n.table.Fields[key.Bits]}
+	}
+	return ItemStep(n.Field(), key)
+}
+
+// lentAt returns the step to a child, if that is a loan.
+func (n *Node) lentAt(child *Node) (Step, bool) {
+	if l := n.loans.Load(); l != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for _, loan := range l.all {
+			if loan.node == child {
+				return n.place(loan.key), true
+			}
+		}
+	}
+	return Step{}, false
+}
+
+// settle moves n's loans into its cells.
+func (n *Node) settle() {
+	if l := n.loans.Swap(nil); l != nil {
+		for _, loan := range l.all {
+			at := n.place(loan.key)
+			n.set(nil, &at, &Value{Node: loan.node}, false)
+		}
+	}
+}
+
+// settleAll settles the loans of n and of all below it, and pins every mutable node, since
+// any of them may have been lent.
+func (n *Node) settleAll() {
+	n.settle()
+	n.pinned = true
+	for i := range n.cells {
+		if child := n.cells[i].node; child.isMutable() {
+			child.settleAll()
+		}
+	}
+}

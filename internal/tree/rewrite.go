@@ -1,0 +1,251 @@
+package tree
+
+import (
+	"bytes"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Rewrite makes any number of edits to a draft, all or none, in one pass.
+//
+// The edits come depth first, and the rewrite has a level open for each message on the way to the
+// current one. A level applies its edits to a scratch copy of its message. When it is left, the
+// result becomes one edit of the level above, so memory goes with the size of the result and not
+// with the number of edits. Only the edits that reach a node of the draft are kept, for Commit.
+type Rewrite struct {
+	// nested is set if one edit may lie inside the place of another.
+	nested bool
+	// levels[:open] are the open ones. The others keep their memory.
+	levels        []*level
+	open, deepest int
+	results       []result
+	err           error
+}
+
+// result is an edit that waits for Commit.
+type result struct {
+	node *Node
+	Edit
+}
+
+// level is a message on the way to the current edit.
+type level struct {
+	// step leads here from the level above.
+	step Step
+	// message is as the edits so far have left it, or if inDraft is set, it is the draft's own node.
+	message Value
+	inDraft bool
+	// copied is set once message is the root of scratch.
+	copied bool
+	// small is set if the result will be bytes, and so what goes into it may lie in store.
+	small bool
+	pass  pass
+	// last holds the edits that come after all inside the message. closing is set for their turn.
+	last    []Edit
+	closing bool
+
+	scratch Draft
+	nodes   [2]Node
+	cells   [12]cell
+	store   wire.Buffer
+}
+
+// Begin starts a rewrite of the message n. With whole set, n is replaced as one, which detaches
+// its child builders but lets nested edits go to undeclared fields.
+func (r *Rewrite) Begin(n *Node, nested, whole bool) {
+	if d := n.Draft(); d.lends.Load() {
+		d.root.settleAll()
+		d.lends.Store(false)
+	}
+	v := n.Value()
+	r.nested = nested
+	l := r.push(&Step{}, &v)
+	if l.inDraft = true; whole {
+		v.Freeze()
+		r.push(&Step{}, &v)
+	}
+}
+
+// Reset forgets a rewrite, and readies r for the next.
+func (r *Rewrite) Reset() {
+	const maxKeptBytes, maxKeptEdits = 64 << 10, 64
+	for _, l := range r.levels[:r.deepest] {
+		store := l.store.Inline
+		*l = level{}
+		if cap(store) <= maxKeptBytes {
+			l.store.Inline = store
+		}
+	}
+	results := r.results
+	if clear(results); cap(results) > maxKeptEdits {
+		results = nil
+	}
+	*r = Rewrite{levels: r.levels, results: results[:0]}
+}
+
+func (r *Rewrite) push(at *Step, v *Value) *level {
+	if r.open == len(r.levels) {
+		r.levels = append(r.levels, new(level))
+	}
+	l := r.levels[r.open]
+	r.open++
+	r.deepest = max(r.deepest, r.open)
+	l.step, l.message = *at, *v
+	l.inDraft, l.copied, l.small, l.closing = false, false, false, false
+	l.store.Inline, l.store.Flat = l.store.Inline[:0], true
+	return l
+}
+
+// at closes the levels below a depth, and returns the one there.
+func (r *Rewrite) at(depth int) *level {
+	depth += r.outer()
+	for r.open > depth+1 {
+		r.close(r.levels[r.open-1])
+	}
+	return r.levels[depth]
+}
+
+// outer is 1 if the message is replaced whole, and so has a level above the first, and otherwise 0.
+func (r *Rewrite) outer() int {
+	if r.open > 1 && r.levels[1].step.Field == nil {
+		return 1
+	}
+	return 0
+}
+
+// Enter goes to the message at a step from the one that lies depth steps down the way. It is created
+// if an edit is made in it. alone says that no other element of its list will be edited.
+func (r *Rewrite) Enter(depth int, at *Step, alone bool) {
+	if below := depth + r.outer() + 1; below < r.open && r.levels[below].step.equals(at) {
+		return
+	}
+	above := r.at(depth)
+	var v Value
+	mayStayInDraft := above.inDraft
+	if at.Select == Element || at.Field.Undeclared {
+		p := r.passAlong(above, at, alone)
+		v, mayStayInDraft = p.element(at), above.inDraft && !p.mayStream
+	} else {
+		r.endPass(above)
+		v, _ = above.message.Step(*at)
+	}
+	t := at.Table()
+	if v.Node != nil && v.Node.table != t {
+		v.Data, v.Node = v.Bytes(), nil
+	}
+	if v.Field = at.Field; t != nil {
+		v.Field = t.Self
+	}
+	inDraft := mayStayInDraft && v.Node.isMutable()
+	if !inDraft {
+		v.Freeze()
+	}
+	l := r.push(at, &v)
+	l.inDraft = inDraft
+	l.small = above.small || !inDraft && !v.Edited() && len(v.source()) < indexedSize
+	if !l.small {
+		l.message.Keep()
+	}
+}
+
+// Write makes an edit to the message that lies depth steps down the way, with alone as for Enter.
+// After an error, the rewrite can only be reset.
+func (r *Rewrite) Write(depth int, e *Edit, alone bool) error {
+	l, f := r.at(depth), e.At.Field
+	mayHoldEdits := f == nil || f.Oneof != nil || f.Element().Class == wire.Message
+	if r.nested && mayHoldEdits && e.Verb != Unshadow {
+		l.last = append(l.last, *e)
+	} else {
+		r.write(l, e, alone)
+	}
+	return r.err
+}
+
+func (r *Rewrite) write(l *level, e *Edit, alone bool) {
+	if f := e.At.Field; f != nil && (f.Undeclared || e.At.Select == Element && e.Verb != Insert) {
+		r.writeElement(l, e, alone)
+		return
+	}
+	r.endPass(l)
+	l.keep(e)
+	r.apply(l, e)
+}
+
+// keep encodes an edit's value if that is the scratch copy of a level below.
+func (l *level) keep(e *Edit) {
+	switch v := &e.Value; {
+	case !v.Node.isMutable():
+	case l.small:
+		from := len(l.store.Inline)
+		v.Encode(&l.store)
+		v.Data, v.Node = l.store.Inline[from:], nil
+	default:
+		v.Data, v.Node = bytes.Clone(v.Bytes()), nil
+	}
+}
+
+func (r *Rewrite) apply(l *level, e *Edit) {
+	if l.inDraft {
+		r.results = append(r.results, result{l.message.Node, *e})
+		return
+	}
+	if !l.copied {
+		l.copy()
+	}
+	l.message.Node.Apply(e)
+}
+
+// copy makes the level's message a scratch copy of itself.
+func (l *level) copy() {
+	d := &l.scratch
+	if d.wanted.nodes > 0 {
+		clear(l.nodes[:])
+	}
+	clear(l.cells[:min(int(d.wanted.cells), len(l.cells))])
+	d.root, d.nodes, d.cells, d.wanted = Node{draft: d}, l.nodes[:], l.cells[:], room{}
+	t := l.message.Table()
+	if t == nil { // bytes that no schema declares
+		t = wire.Untyped
+	}
+	d.root.thaw(d, &l.message, t)
+	l.message.Data, l.message.Node, l.copied = nil, &d.root, true
+}
+
+func (r *Rewrite) close(l *level) {
+	r.endPass(l)
+	if len(l.last) > 0 {
+		l.closing = true
+		for i := range l.last {
+			r.write(l, &l.last[i], false)
+		}
+		r.endPass(l)
+		l.last = l.last[:0]
+	}
+	r.open--
+	if !l.copied {
+		return
+	}
+	e := Edit{At: l.step, Value: Value{Node: l.message.Node}, Verb: Patch}
+	if !l.small && l.step.Field != nil && !l.step.Field.Undeclared {
+		e.Value.Node = l.message.Node.takeSnapshot()
+	}
+	r.write(r.levels[r.open-1], &e, false)
+}
+
+// Commit makes all the edits part of the draft, unless it returns an error.
+func (r *Rewrite) Commit() error {
+	for r.open > 0 {
+		r.close(r.levels[r.open-1])
+	}
+	if r.err != nil {
+		return r.err
+	}
+	for i := range r.results {
+		n, e := r.results[i].node, &r.results[i].Edit
+		n.Apply(e)
+		if e.Verb == Patch && e.Value.Node != nil {
+			n.Edit(&e.At) // a large message stays open, so that the next write there need not copy its cells
+		}
+	}
+	return nil
+}

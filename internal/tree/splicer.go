@@ -1,0 +1,175 @@
+package tree
+
+import (
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// splicer goes once along the elements of a list in src, and writes src to out with changes.
+// What stays is not touched element by element, but copied in one piece before the next change.
+type splicer struct {
+	field *wire.Field
+	src   []byte
+	out   *wire.Buffer
+	// copied is the offset up to which src is dealt with.
+	copied int
+
+	// The splicer stands at the element with the index, which is the record, or if that
+	// isPacked the part of it from start to end.
+	index, start, end int
+	record            wire.Record
+	isPacked          bool
+	// inPacked is set once out has the start of the packed record, and packed marks that.
+	inPacked bool
+	packed   wire.Mark
+}
+
+func newSplicer(out *wire.Buffer, f *wire.Field, src []byte) splicer {
+	return splicer{field: f, src: src, out: out, index: -1}
+}
+
+// next moves on to the next element, and reports whether there is one.
+func (s *splicer) next() bool {
+	f, r := s.field, &s.record
+	for {
+		if s.isPacked && s.end < r.Stop {
+			var bits uint64
+			s.start = s.end
+			bits, s.end = f.ReadNumber(s.src, s.start)
+			if f.Enum == nil || f.Enum.Allows(bits) {
+				s.index++
+				return true
+			}
+			continue
+		}
+		s.endPacked()
+		if r.End == len(s.src) {
+			return false
+		}
+		r.Read(s.src, r.End)
+		s.isPacked = false
+		switch {
+		case r.Number() != f.Number || !f.Undeclared && !f.Accepts(s.src, r):
+		case f.Class.IsPackable() && r.Type() == protowire.BytesType && !f.IsUntyped():
+			s.isPacked, s.end = true, r.Body
+		default:
+			s.index++
+			return true
+		}
+	}
+}
+
+// seek moves on to element i, and reports whether there is one.
+func (s *splicer) seek(i int) bool {
+	for s.index < i {
+		if !s.next() {
+			return false
+		}
+	}
+	return true
+}
+
+// seekLast moves to the end of the last record of src, which is the list's.
+func (s *splicer) seekLast() {
+	r := &s.record
+	for r.End < len(s.src) {
+		r.Read(s.src, r.End)
+	}
+	s.isPacked, s.start, s.end = s.field.IsPacked(r), r.Stop, r.Stop
+}
+
+// offset returns where the element lies, as a wire.Cursor gives it.
+func (s *splicer) offset() int {
+	if s.isPacked {
+		return s.start
+	}
+	return s.record.Value
+}
+
+// data returns the contents of an element that is no number.
+func (s *splicer) data() []byte { return s.src[s.record.Body:s.record.Stop] }
+
+// skip copies src up to from, and passes over it up to to.
+func (s *splicer) skip(from, to int) {
+	if s.copied < from {
+		s.out.Add(s.src[s.copied:from])
+	}
+	s.copied = max(s.copied, to)
+}
+
+// bounds returns those of the element. For a packed one, it starts writing its record anew.
+func (s *splicer) bounds() (start, end int) {
+	r := &s.record
+	if !s.isPacked {
+		return r.Start, r.End
+	}
+	if !s.inPacked {
+		s.skip(r.Start, r.Body)
+		s.packed, s.inPacked = s.out.Begin(s.field), true
+	}
+	return s.start, s.end
+}
+
+func (s *splicer) remove() { s.skip(s.bounds()) }
+
+func (s *splicer) replace(v *Value) {
+	s.remove()
+	if s.isPacked {
+		s.out.Number(s.field, v.Bits)
+	} else {
+		v.encodeLike(s.out, s.field, s.src, &s.record)
+	}
+}
+
+func (s *splicer) insertBefore(v *Value) {
+	start, _ := s.bounds()
+	s.insertAt(start, v)
+}
+
+func (s *splicer) insertAfter(v *Value) {
+	_, end := s.bounds()
+	s.insertAt(end, v)
+}
+
+func (s *splicer) insertAt(offset int, v *Value) {
+	s.skip(offset, offset)
+	if s.inPacked {
+		s.out.Number(s.field, v.Bits)
+	} else {
+		v.encodeRecord(s.out, s.field)
+	}
+}
+
+// add writes a new last value of an undeclared field: after its other records, or else before the
+// first higher number.
+func (s *splicer) add(v *Value) {
+	at, found := len(s.src), false
+	for r := range wire.Records(s.src) {
+		if r.Number() == s.field.Number {
+			at, found = r.End, true
+		} else if r.Number() > s.field.Number && !found {
+			at = min(at, r.Start)
+		}
+	}
+	s.insertAt(at, v)
+}
+
+func (s *splicer) endPacked() {
+	if !s.inPacked {
+		return
+	}
+	s.inPacked = false
+	s.skip(s.record.Stop, s.record.End)
+	if s.out.Since(s.packed) == 0 {
+		s.out.Cancel(s.packed)
+	} else {
+		s.out.EndLike(s.packed, s.src, &s.record)
+	}
+}
+
+// finish copies what follows the last change.
+func (s *splicer) finish() {
+	s.endPacked()
+	s.skip(len(s.src), len(s.src))
+}
