@@ -40,14 +40,20 @@ func Run(r *feed.Reader, files []string) error {
 		return out.Flush()
 	})
 	err = errors.Join(err, out.Commit())
-	if err == nil && failed {
+	switch {
+	case err != nil:
+		return err
+	case failed:
 		return console.ErrNo
 	}
-	return err
+	return r.NoneChosen()
 }
 
 func printReport(out io.Writer, f *feed.Feed, records int, report *Report) {
 	verdict := "ok"
+	if f.Chooses() && records == 0 {
+		verdict = "nothing checked"
+	}
 	if len(report.Problems) > 0 {
 		verdict = strs.Count(len(report.Problems), "problem")
 	}

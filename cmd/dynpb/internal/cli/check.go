@@ -25,6 +25,7 @@ With no schema, it checks the framing, the checksums and that each record is a m
 		RunE: withReader(con, &in, check.Run),
 	}
 	addInputFlags(cmd, &in)
+	hideFlags(cmd, "salvage", "secret")
 	// The sound part of a damaged message may have problems of its own.
 	in.Salvage, in.DiscardOnRead, in.ShowsMisfit = true, true, true
 	return cmd

@@ -36,5 +36,6 @@ From binary to binary, no schema is needed.`,
 	}
 	addOutputFlags(cmd, &out)
 	addInputFlags(cmd, &in)
+	hideFlags(cmd, "secret")
 	return cmd
 }

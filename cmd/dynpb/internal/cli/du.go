@@ -37,6 +37,7 @@ lists, over records and over files, and the parts add up to the whole.`,
 		}),
 	}
 	flags := cmd.Flags()
+	flags.StringVar(&o.At, "at", "", "measure only the messages that this `PATH` matches")
 	flags.IntVar(&o.Largest, "largest", 0, "list the `N` largest single elements instead")
 	flags.BoolVar(&o.Full, "full", false, "list the parts below 1% too, and shorten no path")
 	flags.BoolVar(&o.JSON, "json", false, "print the whole tree as JSON, or with --largest a line of JSON for each")

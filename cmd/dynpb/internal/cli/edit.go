@@ -34,7 +34,7 @@ func newEdit(con *console.Console) *cobra.Command {
 			# Remove every email from a stream, at any depth; first see what would go
 			dynpb edit orders.tfrecord.gz -p shop.proto -t Order --clear ..email --dry-run
 			dynpb edit orders.tfrecord.gz -p shop.proto -t Order --clear ..email -o clean.tfrecord.gz`),
-		Long: valueHelp + ` --where and --limit choose the records that change, and the others pass through.
+		Long: valueHelp + ` --where chooses the records that change, and the others pass through.
 The exit status is 1 if an edit matches nothing.`,
 		Args: func(_ *cobra.Command, args []string) error {
 			for _, arg := range args {
@@ -81,4 +81,5 @@ func addEditFlags(cmd *cobra.Command, o *edit.Options) {
 	add(edit.Clear, "unset the field, or remove the element or entry, at a `PATH`")
 	add(edit.Merge, "merge in the message in a `FILE`")
 	cmd.Flags().BoolVar(&o.AllowNoMatch, "allow-no-match", false, "let an edit match nothing")
+	cmd.Flags().BoolVar(&o.AllowPartial, "allow-partial", false, "let the edits leave a required field unset")
 }

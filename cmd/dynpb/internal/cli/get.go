@@ -51,10 +51,11 @@ and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has 
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.Raw, "raw", "r", false, "print strings and bytes as they are, not as JSON")
 	flags.BoolVarP(&o.Join, "join", "j", false, "like -r, with no newline after each value")
-	flags.BoolVar(&o.Count, "count", false, "print the number of matches")
+	flags.BoolVar(&o.Count, "count", false, "print the number of matches, or of the elements of a list or a map")
 	flags.BoolVar(&o.Paths, "paths", false, "print the path of each match")
 	flags.StringArrayVar(&o.Columns, "column", nil, "print CSV, or JSON with --to json, with a column for this `PATH` from each match; also NAME=PATH, "+
 		"^.PATH from the message above, $.PATH from the record, len(), has(), which(), @index, @key, and *=MAP[*] for a column for each key; repeatable")
+	flags.BoolVar(&o.Spreadsheet, "spreadsheet", false, "put ' before the text in a table that a spreadsheet would run as a formula")
 	flags.Var((*textFlag)(&o.JQ), "jq", "print what this jq `EXPR` makes of each match, or of each row")
 	flags.BoolVar(&o.Slurp, "slurp", false, "give jq one array of all the matches or rows")
 	addOutputFlags(cmd, &o.Output)

@@ -28,8 +28,7 @@ func examples(text string) string {
 // first, since most readers need no more. It uses none of cobra's templates, which would
 // keep the linker from dropping unused methods, and add megabytes to the program.
 func printHelp(con *console.Console, cmd *cobra.Command) {
-	const widest, narrowest = 110, 60
-	width := max(min(cmp.Or(con.Columns(), widest), widest), narrowest)
+	width := helpWidth(con)
 	wrap := func(text string) string {
 		return wordwrap.WrapString(strings.Join(strings.Fields(text), " "), uint(width))
 	}
@@ -54,8 +53,15 @@ func printHelp(con *console.Console, cmd *cobra.Command) {
 		}
 		sections = append(sections, list)
 	}
-	if cmd.HasAvailableFlags() {
-		sections = append(sections, "Flags:\n"+strings.TrimRight(cmd.Flags().FlagUsagesWrapped(width), " \n"))
+	sections = append(sections, flagSections(cmd, width)...)
+	if cmd.Flags().Lookup("reflect") != nil {
+		sections = append(sections, wrap(`For a schema from a gRPC server or a Confluent registry, see "dynpb help network".`))
 	}
 	fmt.Fprintln(con.Out, strings.Join(sections, "\n\n"))
+}
+
+// helpWidth is that of the terminal, within what is good to read.
+func helpWidth(con *console.Console) int {
+	const widest, narrowest = 110, 60
+	return max(min(cmp.Or(con.Columns(), widest), widest), narrowest)
 }

@@ -30,5 +30,6 @@ seen, with an example and any doubt. A wrong guess loses no data: what is in dou
 	}
 	cmd.Flags().BoolVar(&allowReordering, "allow-reordering", false, "declare a message, not bytes, even where JSON would put its fields in another order")
 	addInputFlags(cmd, &in)
+	hideFlags(cmd, "discard-unknown")
 	return cmd
 }

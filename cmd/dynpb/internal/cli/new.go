@@ -31,5 +31,6 @@ func newNew(con *console.Console) *cobra.Command {
 	addEditFlags(cmd, &o)
 	addOutputFlags(cmd, &o.Output)
 	addMessageFlags(cmd, &in)
+	hideFlags(cmd, "secret", "insert", "clear")
 	return cmd
 }

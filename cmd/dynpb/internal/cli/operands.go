@@ -30,7 +30,7 @@ func operands(minArgs, maxArgs int) cobra.PositionalArgs {
 func onlyFiles(command string, operands []string, err error) error {
 	e, ok := errors.AsType[*input.Error](err)
 	if ok && len(operands) > 1 && e.Name == operands[0] && errors.Is(err, fs.ErrNotExist) && filepath.Ext(e.Name) != filepath.Ext(operands[1]) {
-		e.Advice = command + " takes files, and no path. For one part of a message: dynpb get PATH FILE"
+		e.Advice = command + " takes files, and no path. For one part of a message, give --at PATH"
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,15 +30,23 @@ var commands = []func(*console.Console) *cobra.Command{
 	newCompile,
 	newCompletion,
 	newPathsHelp,
+	newNetworkHelp,
 }
+
+// pagedCommands print for people, and at any length.
+var pagedCommands = []string{"show", "get", "diff", "du", "guess", "infer", "describe"}
 
 // Main runs the command line args and returns the exit status. An empty
 // version stands for the one that Go recorded in the binary.
 func Main(version string, args []string) int {
 	con := console.New(os.Stdin, os.Stdout, os.Stderr)
+	defer con.Close()
 	root := newRoot(con, version)
 	root.SetArgs(args)
 	cmd, _, _ := root.Find(args) // running the command reports an error
+	if slices.Contains(pagedCommands, cmd.Name()) {
+		con.Page()
+	}
 	err := singleDash(cmd, args)
 	if err == nil {
 		err = root.Execute()
@@ -64,7 +73,7 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 			# Change one field and keep every other byte
 			dynpb edit model.onnx -p onnx/ -t ModelProto --set producer_name=me -i`),
 		Long: "Exit status: 0 for success, 1 for a plain no (differences, a failed check, no match), 2 for an error. " +
-			`"dynpb help paths" explains paths and filters.`,
+			`"dynpb help paths" explains paths and filters, and "dynpb help network" how to get a schema from a server.`,
 		Args: unknownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !wantsVersion {

@@ -9,7 +9,7 @@ import (
 )
 
 func newShow(con *console.Console) *cobra.Command {
-	var full bool
+	var o view.Options
 	in := feed.Options{FindsForm: true, ShowsMisfit: true}
 	cmd := &cobra.Command{
 		Use:        "show [FILE...]",
@@ -19,6 +19,9 @@ func newShow(con *console.Console) *cobra.Command {
 			# A model of any size, in a few screens
 			dynpb show model.onnx -p onnx/ -t ModelProto
 
+			# One part of it, in more detail
+			dynpb show model.onnx -p onnx/ -t ModelProto --at 'graph.node[0]'
+
 			# With no schema, by field number
 			echo CgVwZWFycxAM | dynpb show --encoding base64
 
@@ -27,10 +30,11 @@ func newShow(con *console.Console) *cobra.Command {
 		Long: `Long lists and values are shortened, each with a count of what is hidden, and fields marked debug_redact are
 masked. The layout is for people and may change: programs should use get or convert.`,
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
-			return onlyFiles("show", args, view.Show(r, full, args))
+			return onlyFiles("show", args, view.Show(r, o, args))
 		}),
 	}
-	cmd.Flags().BoolVar(&full, "full", false, "shorten and mask nothing")
+	cmd.Flags().StringVar(&o.At, "at", "", "show only what this `PATH` matches")
+	cmd.Flags().BoolVar(&o.Full, "full", false, "shorten and mask nothing")
 	addInputFlags(cmd, &in)
 	return cmd
 }

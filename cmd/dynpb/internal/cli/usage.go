@@ -70,7 +70,7 @@ var synonyms = map[string]string{
 	"base64": "--encoding base64", "hex": "--encoding hex",
 	"delimited": "--framing delimited", "tfrecord": "--framing tfrecord", "grpc": "--framing grpc", "confluent": "--framing confluent",
 	"delete": "--clear", "remove": "--clear", "unset": "--clear", "append": "--add",
-	"top": "--largest", "filter": "--where", "json": "--to json", "csv": "--column",
+	"top": "--largest", "path": "--at", "filter": "--where", "json": "--to json", "csv": "--column",
 }
 
 // meantFlag returns the flag that does what the word suggests, or "".

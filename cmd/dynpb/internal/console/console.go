@@ -25,6 +25,7 @@ type Console struct {
 	mu       sync.Mutex
 	said     sync.Map
 	progress *Progress
+	pager    *pager // nil unless output may yet go to one
 }
 
 // New returns a console on the given streams.
@@ -69,6 +70,9 @@ func (s screen) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.progress.makeWay()
+	if s.pager != nil {
+		return len(p), s.page(p)
+	}
 	return s.Out.Write(p)
 }
 
@@ -97,7 +101,12 @@ func (c *Console) Notef(format string, args ...any) {
 	for i, line := range lines {
 		lines[i] = strs.Abridge(line, longestLine)
 	}
-	fmt.Fprintln(c.err, "dynpb:", Escape(strings.Join(lines, "\n")))
+	note := "dynpb: " + Escape(strings.Join(lines, "\n")) + "\n"
+	if c.pager.hasScreen() {
+		c.pager.notes = append(c.pager.notes, note)
+		return
+	}
+	fmt.Fprint(c.err, note)
 }
 
 // Warnf prints a warning on standard error.

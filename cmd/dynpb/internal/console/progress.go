@@ -69,7 +69,7 @@ func (p *Progress) draw(label string, total int64) {
 	p.timer.Reset(redraw)
 	done, last := p.done.Load(), p.last
 	p.last = done
-	if done == last || last == 0 {
+	if done == last || last == 0 || p.console.pager.hasScreen() {
 		return
 	}
 	if p.bar == nil {

@@ -26,7 +26,7 @@ func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
 	case s.Verb == Add:
 		b.AddRepeatedField(p, s.value)
 	case s.Verb == Update:
-		return flatten(b.Update(p, s.updater.update).Err())
+		return s.update(b, p)
 	case s.Verb == Insert && s.list != nil:
 		b.InsertRepeatedField(s.list.WithReport(report), s.index, s.value)
 	case s.Verb == Insert:
@@ -37,6 +37,22 @@ func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
 		b.SetField(p, s.value)
 	}
 	return b.Err()
+}
+
+// errRemoved says that an edit has removed the whole record.
+var errRemoved = errors.New("jq gives no result for the whole message")
+
+func (s *step) update(b *dynamic.Builder, p *dynamic.Path) error {
+	if p.String() != "." {
+		return flatten(b.Update(p, s.updater.Update).Err())
+	}
+	return flatten(b.Update(p, func(match dynamic.Match) (any, error) {
+		value, err := s.updater.Update(match)
+		if outcome, ok := value.(dynamic.Outcome); ok && outcome == dynamic.Remove {
+			return nil, errRemoved
+		}
+		return value, err
+	}).Err())
 }
 
 // setEach sets places of various types from a file, which to a message is binary.

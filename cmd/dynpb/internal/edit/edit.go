@@ -16,8 +16,18 @@ import (
 type Options struct {
 	Edits        []Edit
 	AllowNoMatch bool
+	AllowPartial bool
 	DryRun       bool
 	Output       output.Options
+}
+
+// passesUnchosen reports whether records that are chosen by their place may be meant as all of the output, or
+// as all that needs clearing. A file that is edited in place plainly keeps its other records.
+func (o *Options) passesUnchosen(r *feed.Reader) bool {
+	if o.DryRun || r.Limit == 0 && r.Skip == 0 && r.Sample == 0 {
+		return false
+	}
+	return !o.Output.InPlace || slices.ContainsFunc(o.Edits, func(e Edit) bool { return e.Verb == Clear })
 }
 
 // Run edits the files, of which only InPlace and DryRun take more than one. Each is
@@ -26,6 +36,9 @@ func Run(r *feed.Reader, o Options, files []string) error {
 	switch {
 	case len(o.Edits) == 0:
 		return console.Usagef("there is no edit to make: give --set, --set-file, --add, --insert, --update, --clear or --merge")
+	case o.passesUnchosen(r):
+		return console.Usagef("--limit, --skip and --sample would choose the records that change, and the others would pass through as they are\n" +
+			"  To keep only the chosen records, take them with dynpb convert first. To change only some, choose them with --where")
 	case !o.Output.InPlace:
 	case len(files) == 0 || slices.Contains(files, input.Stdin):
 		return console.Usagef("-i needs a file to replace")
@@ -71,6 +84,7 @@ func New(r *feed.Reader, o Options) error {
 		return err
 	}
 	s := newScript(r, o)
+	s.isNew = true
 	made, err := s.apply(empty, r.Console.WarnOncef, true)
 	if err != nil {
 		return err
@@ -80,8 +94,8 @@ func New(r *feed.Reader, o Options) error {
 	if err := s.checkMatches(&t, ""); err != nil {
 		return err
 	}
-	if missing := made.message.MissingRequired(); len(missing) > 0 {
-		r.Console.Warnf("%s", console.MissingRequired(missing))
+	if made.message == nil {
+		return errRemoved
 	}
 	w := output.NewWriter(r, o.Output)
 	return w.WriteOne(made.message, output.JSONStyle{Pretty: w.ForPeople()})

@@ -81,10 +81,12 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 			return err
 		}
 		sink.InOrder(func() { e.tally.add(made) })
+		if made.message == nil {
+			return e.remove(f, it, sink)
+		}
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
 		message, changed = made.message, changed || slices.Contains(made.matched, true) ||
 			f.Format == dynamic.Binary && made.message.Size() != len(it.Data)
-		f.WarnIncomplete(it.Record, message, sink)
 		if e.DryRun {
 			return listChanges(sink, it, message, !f.Single)
 		}
@@ -98,6 +100,19 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	}
 	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites(), Salvaged: it.Salvaged}
 	return w.Put(sink, out)
+}
+
+// remove leaves a record out of a stream.
+func (e *editor) remove(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
+	switch {
+	case f.HoldsOne() || it.InArray():
+		return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
+	case e.DryRun:
+		return listChanges(sink, it, nil, true)
+	case e.layout != nil && e.layout.restorer != nil:
+		return e.layout.restorer.Start(sink, it.Record)
+	}
+	return nil
 }
 
 // listChanges prints what diff would for a record and its edited message.

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // script is the edits of a command line, made ready for each type that they meet.
@@ -18,6 +18,8 @@ type script struct {
 	Options
 	reader *feed.Reader
 	steps  feed.PerType[[]*step]
+	// isNew is whether the message comes from no input, so that all it lacks is the edits' doing.
+	isNew bool
 }
 
 func newScript(r *feed.Reader, o Options) *script {
@@ -47,6 +49,7 @@ func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 
 // result is what the edits have made of one message.
 type result struct {
+	// message is nil if an edit has removed the record.
 	message *dynamic.Message
 	// matched and whyNot are by edit.
 	matched []bool
@@ -72,7 +75,10 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 			step.warnOfZigZag(b, warnf)
 		}
 		report.Matches = 0
-		if err := step.applyTo(b, &report); err != nil {
+		if err := step.applyTo(b, &report); errors.Is(err, errRemoved) {
+			r.matched[i] = true
+			return r, nil
+		} else if err != nil {
 			return result{}, s.blame(step.Edit, message.Type(), err)
 		}
 		r.matched[i] = report.Matches > 0
@@ -80,8 +86,36 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 			r.whyNot[i] = step.path.WhyNot(b)
 		}
 	}
-	r.message, err = b.BuildPartial()
-	return r, err
+	if r.message, err = b.BuildPartial(); err != nil {
+		return r, err
+	}
+	return r, s.checkRequired(message, r.message)
+}
+
+// checkRequired refuses a message that lacks a required field where the old one did not.
+func (s *script) checkRequired(old, edited *dynamic.Message) error {
+	missing := edited.MissingRequired()
+	if s.AllowPartial || len(missing) == 0 {
+		return nil
+	}
+	// Elements may have moved, so the gaps are counted by their field.
+	gaps := map[string]int{}
+	if !s.isNew {
+		for _, path := range old.MissingRequired() {
+			gaps[strs.ReplaceSubscripts(path, "")]++
+		}
+	}
+	missing = slices.DeleteFunc(missing, func(path string) bool {
+		field := strs.ReplaceSubscripts(path, "")
+		gaps[field]--
+		return gaps[field] >= 0
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	e := errs.New(errs.ErrRequired, "%s", console.MissingRequired(missing))
+	e.Advice = "Other programs will refuse the message. Set them, or give --allow-partial."
+	return &dynamic.Error{Offset: -1, Err: e}
 }
 
 // blame names the edit in the cause of an error that it has met in a message of the type.
@@ -90,7 +124,7 @@ func (s *script) blame(e Edit, typ *dynamic.Type, err error) error {
 	if !ok {
 		return err
 	}
-	if s.reader.IsUntyped(typ) && strings.HasPrefix(f.Text, typ.String()+" has no field") {
+	if s.reader.IsUntyped(typ) && errors.Is(err, dynamic.ErrUnknownField) {
 		f.Text, f.Advice = "with no schema, a message is written field by field", "Start from {}, as in: --add '3={}' --set '3[-1].1.as(string)=text'"
 	}
 	f.Text += " (in " + e.String() + ")"

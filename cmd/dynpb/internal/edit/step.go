@@ -8,7 +8,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -42,7 +41,7 @@ type step struct {
 	path *feed.Path
 	// value is what a builder's method takes.
 	value   any
-	updater *updater
+	updater *jq.Updater
 	// list is the path before the index that an insertion's path ends in, or nil if it ends otherwise.
 	list  *feed.Path
 	index int
@@ -99,15 +98,11 @@ func cutIndex(path string) (list string, index int, ok bool) {
 	return list, index, err == nil && index >= 0 && after == ""
 }
 
-func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*updater, error) {
-	program, err := jq.Compile(expr)
-	if err == nil {
-		err = program.CheckNames(p.Defaults(), s.Output.JSON.ProtoNames.Value)
+func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*jq.Updater, error) {
+	program, err := jq.Compile(expr, s.reader.MaxDepth)
+	if err != nil {
+		return nil, err
 	}
-	// To jq, a number must be one: "3" * 2 is "33".
-	style := s.Output.EncodeOptions(s.reader, output.JSONStyle{Int64Numbers: true})
-	return &updater{
-		reader: s.reader, program: program, types: typ.Resolver(),
-		writing: append(style, dynamic.DiscardUnknown()), reading: s.reader.FormatOptions(false),
-	}, err
+	style := jq.StyleOf(s.reader, &s.Output)
+	return program.Updater(s.reader, typ.Resolver(), style), program.CheckNames(p.Defaults(), style.ProtoNames, false)
 }

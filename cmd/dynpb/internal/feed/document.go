@@ -7,7 +7,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// This file decodes JSON and text, and warns of what that passes over.
+// This file decodes JSON and text.
 
 // decodeItem gives an item its message.
 func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
@@ -28,17 +28,6 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 			return it.Fail(err)
 		}
 	}
-	return p.decodeNoting(typ, it)
-}
-
-// decodeNoting decodes, and notes in the item the reserved names that text format passes over.
-func (p *pass) decodeNoting(typ *dynamic.Type, it *Item) (err error) {
-	if p.Format == dynamic.Text && !p.reader.DiscardUnknown {
-		it.Message, it.unread = typ.Decode(p.Format, it.Data, append(p.options, dynamic.AllErrors())...)
-		if it.unread == nil {
-			return nil
-		}
-	}
 	it.Message, err = typ.Decode(p.Format, it.Data, p.options...)
 	if err != nil {
 		return it.Fail(err)
@@ -46,33 +35,16 @@ func (p *pass) decodeNoting(typ *dynamic.Type, it *Item) (err error) {
 	return nil
 }
 
-// warnUnread warns of the reserved names in an item.
-func (p *pass) warnUnread(it Item, sink *Sink) {
-	const maxWarnings = 10
-	all, ok := it.unread.(interface{ Unwrap() []error })
-	if !ok {
-		return
-	}
-	names := all.Unwrap()
-	for _, err := range names[:min(len(names), maxWarnings)] {
-		sink.InOrder(func() { p.reader.Console.Warnf("%v\n  It is left out.", it.Fail(err)) })
-	}
-}
-
-// faults returns all that is wrong with a record, of which decoding has found at most
-// the first. Only JSON and text can have more, and text even if it has decoded: a
-// reserved name is passed over. first may be nil, and rec if first is not.
+// faults returns all that is wrong with a record, of which decoding has found the first.
+// Only JSON and text can have more. rec may be nil.
 func (f *Feed) faults(rec *input.Record, first *input.Error) (faults []*input.Error) {
-	if rec != nil && (f.Format == dynamic.Text || f.Format == dynamic.JSON && first != nil) {
+	if rec != nil && f.Format != dynamic.Binary {
 		_, err := f.Type.Decode(f.Format, rec.Data, append(f.options, dynamic.AllErrors())...)
 		if joined, ok := err.(interface{ Unwrap() []error }); ok {
 			for _, err := range joined.Unwrap() {
 				faults = append(faults, rec.Fail(err))
 			}
 		}
-	}
-	if first == nil {
-		return faults
 	}
 	// The first has advice that the others lack, and may come from outside the decoder.
 	if i := slices.IndexFunc(faults, func(e *input.Error) bool { return e.Position == first.Position }); i >= 0 {

@@ -72,7 +72,7 @@ func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Ite
 		}
 	}
 	switch first, ofInput := errors.AsType[*input.Error](err); {
-	case p.OnDamage != nil && (ofInput || err == nil && it.Selected):
+	case p.OnDamage != nil && ofInput:
 		for _, fault := range p.faults(rec, first) {
 			sink.InOrder(func() { p.OnDamage(fault) })
 		}

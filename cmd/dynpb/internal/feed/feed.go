@@ -41,12 +41,13 @@ type Item struct {
 	Salvaged bool
 	// KeepsLayout is whether Message was decoded with dynamic.KeepLayout.
 	KeepsLayout bool
-
-	unread error // what decoding has passed over
 }
 
 // HasSchema reports whether the feed's fields have names.
 func (f *Feed) HasSchema() bool { return f.schema != nil || f.reader.Schema.Type != "" }
+
+// Chooses reports whether the options leave some records out.
+func (f *Feed) Chooses() bool { return f.reader.Chooses() }
 
 // FiltersByHeader reports whether the feed may leave out Confluent values of other types.
 func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }
@@ -58,12 +59,6 @@ func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
 		return nil
 	}
 	for _, rec := range f.Peek(1) {
-		if over {
-			if faults := f.faults(rec, nil); len(faults) > 0 {
-				faults[0].Advice = "Rewriting the file would lose that. Write to another file with -o, or give --discard-unknown."
-				return faults[0]
-			}
-		}
 		switch line := rec.FirstComment(); {
 		case line > 0 && over:
 			return fmt.Errorf("%s: line %d: the file has comments, and rewriting it would lose them\n  Write to another file with -o", f.Name, line)

@@ -3,6 +3,7 @@ package feed
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -16,6 +17,8 @@ type Path struct {
 	*dynamic.Path
 	// Prototype is an unset value of the type that the path matches. It is not valid if that varies.
 	Prototype dynamic.Value
+	// MayBeWhole is whether a match may be a whole list or map.
+	MayBeWhole bool
 
 	// strict compiles the path so that what is missing is an error.
 	strict func() (*dynamic.Path, error)
@@ -29,11 +32,13 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 		return nil, err
 	}
 	if before, _, searches := strs.CutPath(expr, ".."); searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
-		r.Console.WarnOncef(searchNeedsSchema)
+		return nil, &dynamic.Error{Err: errors.New(`".." finds nothing without a schema. Name each step by its number, or make a schema with dynpb infer`)}
 	}
 	p := &Path{Path: compiled}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }
-	if all := p.Defaults(); len(all) == 1 {
+	all := p.Defaults()
+	p.MayBeWhole = slices.ContainsFunc(all, IsWhole)
+	if len(all) == 1 {
 		p.Prototype = all[0]
 	}
 	return p, nil

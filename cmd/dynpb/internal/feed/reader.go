@@ -70,6 +70,7 @@ type Reader struct {
 	hexIDs    PerType[input.HexIDs]
 	versions  versions
 	chosen    selection
+	anyChosen atomic.Bool
 	damage    damage
 	opened    int      // files, by Files
 	operands  sync.Map // the names of the files that flags have named

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -67,8 +68,11 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 	default:
 		it.Selected = true
 		// Cores that count in one place would wait for each other, and only a limit needs the count.
-		if r.Limit > 0 || s.selected.Load() == 0 {
+		if r.Limit > 0 {
 			s.selected.Add(1)
+		}
+		if !r.anyChosen.Load() {
+			r.anyChosen.Store(true)
 		}
 	}
 	return it, damage
@@ -84,4 +88,19 @@ func (r *Reader) matches(message *dynamic.Message) (bool, error) {
 }
 
 // Selected reports whether any record has been chosen.
-func (r *Reader) Selected() bool { return r.chosen.selected.Load() > 0 }
+func (r *Reader) Selected() bool { return r.anyChosen.Load() }
+
+// NoneChosen says so and returns console.ErrNo if the options have left out every record. Otherwise it returns nil.
+func (r *Reader) NoneChosen() error {
+	switch {
+	case r.Selected() || r.Damaged():
+		return nil
+	case r.Skip > 0 || r.Sample > 0:
+		r.Console.Notef("no record is chosen")
+	case r.Where != "":
+		r.Console.Notef("no record satisfies --where")
+	default:
+		return nil
+	}
+	return console.ErrNo
+}

@@ -81,3 +81,23 @@ func TextOf(v dynamic.Value) string {
 	text, _ := v.Encode(dynamic.Text, dynamic.EmitUnknown()) // with that option, text holds any value
 	return string(text)
 }
+
+// IsWrapper reports whether a message is one of the well-known wrappers of a scalar.
+func IsWrapper(desc protoreflect.MessageDescriptor) bool {
+	switch desc.FullName() {
+	case "google.protobuf.BoolValue", "google.protobuf.StringValue", "google.protobuf.BytesValue", "google.protobuf.FloatValue", "google.protobuf.DoubleValue",
+		"google.protobuf.Int32Value", "google.protobuf.Int64Value", "google.protobuf.UInt32Value", "google.protobuf.UInt64Value":
+		return true
+	}
+	return false
+}
+
+// HasOwnJSON reports whether the JSON of a message is other than an object of its fields.
+func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
+	switch desc.FullName() {
+	case "google.protobuf.Any", "google.protobuf.Timestamp", "google.protobuf.Duration", "google.protobuf.FieldMask",
+		"google.protobuf.Struct", "google.protobuf.Value", "google.protobuf.ListValue":
+		return true
+	}
+	return IsWrapper(desc)
+}

@@ -3,7 +3,6 @@ package feed
 import (
 	"errors"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -83,18 +82,33 @@ func (f *Feed) laterTypes(yield func(*dynamic.Type) bool) {
 			}
 		}
 	}
-	all := r.Options
-	all.Where, all.Limit, all.Skip, all.Sample = "", 0, 0, 0
 	for _, name := range slices.Compact(append([]string{f.Path}, r.versions.files...)) {
-		if name == input.Stdin || !input.IsFile(name) {
-			continue
-		}
-		for _, it := range NewReader(r.ctx, r.Console.Muted(), all).Messages([]string{name}, new(error)) {
-			if !yield(it.Message.Type()) {
-				return
-			}
+		if name != input.Stdin && input.IsFile(name) && !f.typesInFile(name, yield) {
+			return
 		}
 	}
+}
+
+// typesInFile yields the types that a file's headers name, up to any error, and reports whether yield wants more.
+func (f *Feed) typesInFile(name string, yield func(*dynamic.Type) bool) (more bool) {
+	src, err := input.Open(f.reader.Console, name, f.reader.Input)
+	if err != nil {
+		return true
+	}
+	defer src.Close() //nolint:errcheck // the file is read again, and its errors are reported then
+	more = true
+	_ = input.Guard(func() error { // as above
+		for rec, _ := src.Next(); rec != nil && more; rec, _ = src.Next() {
+			if rec.Kind != input.Message || rec.Data == nil || f.otherType != nil && f.otherType(rec) != "" {
+				continue
+			}
+			if typ, err := f.typeOf(rec); err == nil {
+				more = yield(typ)
+			}
+		}
+		return nil
+	}, src)
+	return more
 }
 
 // fits reports whether compile succeeds for some version of typ.
@@ -129,7 +143,7 @@ func (r *Reader) VersionLacks(typ *dynamic.Type, expr string, err error) bool {
 
 func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile func(*dynamic.Type) error) bool {
 	v := &r.versions
-	if r.Schema.Registry.URL == "" || !errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr, err) || !v.fits(typ, compile) {
+	if r.Schema.Registry.URL == "" || !errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr) || !v.fits(typ, compile) {
 		return false
 	}
 	v.mu.Lock()
@@ -141,17 +155,10 @@ func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile
 	return true
 }
 
-var (
-	quoted   = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
-	orOrNot  = regexp.MustCompile(`\|\||![^=]`)
-	noMember = regexp.MustCompile(`has no (value|member) `)
-)
-
-// mayStillMatch reports whether expr can match without the name that err says typ lacks:
+// mayStillMatch reports whether expr can match without a name that typ lacks:
 // by an alternative, by a negation, or inside an Any, whose payload has a schema of its own.
-func mayStillMatch(typ *dynamic.Type, expr string, err error) bool {
-	expr = quoted.ReplaceAllString(expr, `""`)
-	if orOrNot.MatchString(expr) || strings.Contains(expr, "!=") && noMember.MatchString(err.Error()) {
+func mayStillMatch(typ *dynamic.Type, expr string) bool {
+	if strings.Contains(expr, "||") || strings.Contains(expr, "!") {
 		return true
 	}
 	if !strings.Contains(expr, "..") || typ.Descriptor().Fields().Len() == 0 {

@@ -2,6 +2,7 @@ package get
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,7 +23,7 @@ func appendText(out []byte, text string) []byte {
 func (p *printer) cell(line *csvLine, c *column, data []datum, warnf console.Warnf) error {
 	if len(data) != 1 || c.isList() {
 		var text bytes.Buffer
-		err := p.data(&text, c, data, "", warnf)
+		err := p.data(&text, c, data, "")
 		line.literal(text.String())
 		return err
 	}
@@ -32,7 +33,7 @@ func (p *printer) cell(line *csvLine, c *column, data []datum, warnf console.War
 		err          error
 	)
 	if v.IsValid() {
-		text, isText, err = p.bare(v, warnf)
+		text, isText, err = p.bare(v)
 	}
 	if !isText || isNumeric(v) {
 		line.literal(text)
@@ -41,12 +42,11 @@ func (p *printer) cell(line *csvLine, c *column, data []datum, warnf console.War
 	if !p.raw && p.isBase64(v) && looksLikeText(v) {
 		warnf("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", c.name, asString(c.expr))
 	}
-	line.text(text)
-	return err
+	return cmp.Or(err, line.text(text))
 }
 
 // data writes the same as JSON, with none in the place of nothing.
-func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string, warnf console.Warnf) error {
+func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string) error {
 	if len(data) == 0 {
 		out.WriteString(none)
 		return nil
@@ -58,7 +58,7 @@ func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string, 
 		}
 		switch {
 		case d.value.IsValid():
-			if err := p.json(out, d.value, warnf); err != nil {
+			if err := p.json(out, d.value); err != nil {
 				return err
 			}
 		case d.isText:

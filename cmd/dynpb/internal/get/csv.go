@@ -1,28 +1,49 @@
 package get
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+)
 
 // csvLine is one line of CSV (RFC 4180, with Unix line ends) in the making. Package
 // csv cannot be told to quote a cell for its semicolons and tabs.
 type csvLine struct {
-	// raw leaves alone the text that a spreadsheet would run as a formula.
-	raw       bool
+	formulas  formulas
 	separator byte
 
 	out   []byte
 	cells int
-	// guarded counts the cells that were given a leading apostrophe.
-	guarded int64
 }
 
-// text adds a cell of users' text, which must stay text in a spreadsheet.
-func (l *csvLine) text(text string) {
+// formulas says what becomes of text that a spreadsheet would run.
+type formulas int
+
+const (
+	refuseFormulas formulas = iota
+	guardFormulas           // with a leading apostrophe
+	leaveFormulas
+)
+
+var signedNumber = regexp.MustCompile(`^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$`)
+
+// text adds a cell of users' text.
+func (l *csvLine) text(text string) error {
 	start := strings.TrimLeft(text, " ")
-	if !l.raw && len(start) > 0 && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
+	isFormula := len(start) > 0 && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 && !signedNumber.MatchString(start)
+	switch {
+	case !isFormula || l.formulas == leaveFormulas:
+	case l.formulas == guardFormulas:
 		text = "'" + text
-		l.guarded++
+	default:
+		e := errs.New(errs.ErrAmbiguous, "a spreadsheet would run a cell that starts with %q as a formula", start[0])
+		e.Advice = "--spreadsheet puts ' before such text. For a database or a program, -r leaves it as it is."
+		return &dynamic.Error{Offset: -1, Err: e}
 	}
 	l.literal(text)
+	return nil
 }
 
 // literal adds a cell that holds a number, JSON or nothing.

@@ -17,7 +17,9 @@ import (
 // Options say what to print of each match.
 type Options struct {
 	Raw, Join, Count, Paths bool
-	Columns                 []string
+	// Spreadsheet guards the text in a table that would be run as a formula.
+	Spreadsheet bool
+	Columns     []string
 	// JQ is an expression to run on each match or row, or with Slurp on the array of all.
 	JQ     form.Choice[string]
 	Slurp  bool
@@ -74,6 +76,8 @@ func (g *getter) prepare() error {
 	switch {
 	case g.Count && (g.Paths || len(g.Columns) > 0 || computes):
 		return console.Usagef("--count prints only a number, so it takes no --paths or --column, and no --jq or --slurp")
+	case g.Spreadsheet && len(g.Columns) == 0:
+		return console.Usagef("--spreadsheet is for the table of --column")
 	case computes && g.Paths && len(g.Columns) == 0:
 		return console.Usagef("--paths prints no values for --jq or --slurp; add --column . for rows that have both")
 	}
@@ -81,21 +85,34 @@ func (g *getter) prepare() error {
 		g.reader.Console.Warnf("--count and --paths print no values, so the flags for JSON have no effect")
 	}
 	g.paths = feed.OncePerType(g.compile)
-	// Where jq is to compute, a number must be one: to it, "3" * 2 is "33".
-	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.Output.EncodeOptions(g.reader, output.JSONStyle{Int64Numbers: computes})}
+	// On a terminal, a value is for a person to read.
+	indents := !g.writer.IsFile() && g.writer.ForPeople() && len(g.Columns) == 0
+	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.Output.EncodeOptions(g.reader, output.JSONStyle{Pretty: indents})}
 	if len(g.Columns) > 0 {
 		separator := byte(',')
 		if form.EndingOf(g.writer.Name).Foreign == ".tsv" {
 			separator = '\t'
 		}
-		g.table = newTable(g.Columns, g.printer, separator)
+		formulas := refuseFormulas
+		if g.Spreadsheet {
+			formulas = guardFormulas
+		} else if g.printer.raw {
+			formulas = leaveFormulas
+		}
+		g.table = newTable(g.Columns, g.printer, separator, formulas)
 	}
 	if !computes {
 		return nil
 	}
-	program, err := jq.Compile(g.JQ.Or("."))
-	g.query = &query{program: program, raw: g.printer.raw, pretty: g.Output.JSON.Pretty.Value, slurp: g.Slurp, end: g.end()}
-	return console.InPath("--jq ", g.JQ.Value, err)
+	program, err := jq.Compile(g.JQ.Or("."), g.reader.MaxDepth)
+	if err != nil {
+		return console.InPath("--jq ", g.JQ.Value, err)
+	}
+	g.query = &query{
+		program: program, converter: program.Converter(jq.StyleOf(g.reader, &g.Output)),
+		raw: g.printer.raw, pretty: g.Output.JSON.Pretty.Or(indents), slurp: g.Slurp, end: g.end(),
+	}
+	return nil
 }
 
 // end returns what follows each value.
@@ -150,10 +167,8 @@ func (g *getter) explain() error {
 		return nil
 	case g.whyNot != nil:
 		r.Console.Notef("%v", g.whyNot)
-	case r.Selected() || r.Damaged():
-	case r.Skip > 0 || r.Sample > 0:
-		r.Console.Notef("no record is chosen")
-	case r.Where == "":
+	case r.NoneChosen() != nil:
+	case !r.Selected() && !r.Damaged():
 		r.Console.Notef("the input holds no message")
 	}
 	return console.ErrNo
@@ -172,13 +187,10 @@ func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 		}
 		return nil, g.reader.InPath(typ, "", g.expr, err)
 	}
-	if g.Count && feed.IsWhole(p.Prototype) {
-		g.reader.Console.WarnOncef("%s is a whole list or map, which counts as one; %[1]s[*] counts its elements", g.expr)
-	}
 	if g.table != nil {
 		err = g.table.check(typ, p)
 	} else if g.query != nil {
-		err = g.query.program.CheckNames(p.Defaults(), g.Output.JSON.ProtoNames.Value)
+		err = g.query.program.CheckNames(p.Defaults(), g.Output.JSON.ProtoNames.Value, g.Slurp)
 	}
 	return p, err
 }

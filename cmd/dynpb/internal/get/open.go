@@ -28,7 +28,6 @@ func (g *getter) open(f *feed.Feed) error {
 	case byFlag && (lines || g.printer.raw):
 		return console.Usagef("--to and --to-framing write messages, so they take no -r, -j, --count, --paths, --column or --jq")
 	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
-	case !byFlag && matched.IsValid() && !ofMessages && form.EndingOf(w.Name).Encoding != "": // which is how JSON has bytes
 	case w.Framing.Value == record.Confluent && w.SchemaID == 0:
 		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
 	case feed.IsWhole(matched):
@@ -61,17 +60,20 @@ func (g *getter) openLines(f *feed.Feed) error {
 	}
 	switch {
 	case objects:
-		g.format = g.printLines(g.table.object)
+		g.format = printLines(g.table.object)
+		if g.query != nil {
+			g.format = g.compute
+		}
 		g.completeTable(f)
 		return g.table.checkNames()
 	case g.table != nil:
-		g.format = g.printLines(g.table.csv)
+		g.format = printLines(g.table.csv)
 		g.completeTable(f)
 		return g.table.writeHeader(w)
 	case g.Paths:
-		g.format = g.printLines(placeLine(g.placeColumns()))
+		g.format = printLines(placeLine(g.placeColumns()))
 	case g.query != nil:
-		g.format = g.printLines(g.document)
+		g.format = g.compute
 	default:
 		g.format = g.printValue
 	}

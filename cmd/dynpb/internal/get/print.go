@@ -3,14 +3,11 @@ package get
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -24,12 +21,12 @@ type printer struct {
 	raw bool
 }
 
-// print writes a value of any size. It leaves out unknown fields, with a warning.
-func (p *printer) print(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
+// print writes a value of any size.
+func (p *printer) print(w io.Writer, v dynamic.Value) error {
 	if !p.raw || feed.IsWhole(v) || feed.IsMessage(v) && !hasOwnJSON(v) {
-		return p.json(w, v, warnf)
+		return p.json(w, v)
 	}
-	text, _, err := p.bare(v, warnf)
+	text, _, err := p.bare(v)
 	if err == nil {
 		_, err = w.Write(strs.UnsafeBytes(text))
 	}
@@ -44,9 +41,9 @@ func wellKnown(v dynamic.Value) string {
 	return ""
 }
 
-// hasOwnJSON reports whether the JSON of a message is other than an object of its fields.
+// hasOwnJSON reports whether v is a message whose JSON is other than an object of its fields.
 func hasOwnJSON(v dynamic.Value) bool {
-	return isNumeric(v) || slices.Contains([]string{"Any", "FieldMask", "Struct", "Value", "ListValue", "BoolValue", "StringValue", "BytesValue"}, wellKnown(v))
+	return feed.IsMessage(v) && feed.HasOwnJSON(feed.TypeOf(v).Descriptor())
 }
 
 // isNumeric reports whether v is a number or a time, even if JSON has it in quotes.
@@ -59,13 +56,13 @@ func isNumeric(v dynamic.Value) bool {
 }
 
 // bare returns v as JSON, but a JSON string without its quotes and escapes.
-func (p *printer) bare(v dynamic.Value, warnf console.Warnf) (text string, wasString bool, err error) {
+func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error) {
 	if v.Kind() == protoreflect.StringKind && !feed.IsWhole(v) || p.raw && p.isBase64(v) {
 		text, err = dynamic.As[string](v)
 		return text, true, err
 	}
 	var out bytes.Buffer
-	if err := p.json(&out, v, warnf); err != nil || out.Bytes()[0] != '"' {
+	if err := p.json(&out, v); err != nil || out.Bytes()[0] != '"' {
 		return strs.UnsafeString(out.Bytes()), false, err
 	}
 	err = json.Unmarshal(out.Bytes(), &text)
@@ -80,37 +77,9 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 	return ok
 }
 
-// json goes on where it was stopped by an unknown field, since leaving those
-// out changes nothing that comes before the first.
-func (p *printer) json(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
-	if !feed.IsWhole(v) && !feed.IsMessage(v) {
-		return v.EncodeTo(w, dynamic.JSON, p.options...)
-	}
+func (p *printer) json(w io.Writer, v dynamic.Value) error {
 	if p.reader.IsUntyped(feed.TypeOf(v)) {
-		return p.byNumber(w, v, warnf)
+		return p.byNumber(w, v)
 	}
-	out := &resumable{w: w}
-	err := v.EncodeTo(out, dynamic.JSON, p.options...)
-	if errors.Is(err, dynamic.ErrUnknownField) {
-		warnf("unknown fields are left out, since JSON has no place for them; dynpb check lists them")
-		out.at = 0
-		err = v.EncodeTo(out, dynamic.JSON, append(slices.Clip(p.options), dynamic.DiscardUnknown())...)
-	}
-	return err
-}
-
-// resumable passes on each byte once, though at may be set back to the start.
-type resumable struct {
-	w        io.Writer
-	at, done int64
-}
-
-func (r *resumable) Write(p []byte) (int, error) {
-	fresh := p[min(int64(len(p)), r.done-r.at):]
-	r.at += int64(len(p))
-	r.done = max(r.done, r.at)
-	if _, err := r.w.Write(fresh); err != nil {
-		return 0, err
-	}
-	return len(p), nil
+	return v.EncodeTo(w, dynamic.JSON, p.options...)
 }

@@ -12,6 +12,7 @@ import (
 // query runs --jq on what would otherwise be printed.
 type query struct {
 	program     *jq.Program
+	converter   *jq.Converter
 	raw, pretty bool
 	// end follows each result.
 	end string
@@ -20,13 +21,9 @@ type query struct {
 	all   []any
 }
 
-// take runs the program on a JSON document, or keeps that under --slurp.
-func (q *query) take(sink *feed.Sink, document []byte) error {
-	input, err := jq.Parse(document)
-	switch {
-	case err != nil:
-		return err
-	case q.slurp:
+// take runs the program on an input, or keeps that under --slurp.
+func (q *query) take(sink *feed.Sink, input any) error {
+	if q.slurp {
 		sink.InOrder(func() { q.all = append(q.all, input) })
 		return nil
 	}

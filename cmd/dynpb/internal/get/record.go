@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -24,7 +25,7 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	}
 	var matches int
 	if g.Count {
-		matches, err = it.Message.Count(p.Path)
+		matches, err = count(it.Message, p)
 	} else {
 		matches, err = g.printAll(sink, &row{Item: it, warnf: g.reader.Warner(it.Record, sink)}, p.Path)
 	}
@@ -36,6 +37,24 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 		}
 	}
 	return err
+}
+
+// count returns the number of matches, in which a whole list or map stands for its elements.
+func count(message *dynamic.Message, p *feed.Path) (n int, _ error) {
+	if !p.MayBeWhole {
+		return message.Count(p.Path)
+	}
+	for match, err := range message.Select(p.Path) {
+		switch {
+		case err != nil:
+			return 0, err
+		case feed.IsWhole(match.Value):
+			n += match.Value.Len()
+		default:
+			n++
+		}
+	}
+	return n, nil
 }
 
 // printsAsIs reports whether the strings that p matches get to the output without JSON.
@@ -64,7 +83,7 @@ func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) (matches 
 
 // printValue holds nothing, since a value may be too large for that.
 func (g *getter) printValue(sink *feed.Sink, from *row) error {
-	err := g.printer.print(sink, from.match.Value, from.warnf)
+	err := g.printer.print(sink, from.match.Value)
 	if err == nil {
 		_, err = sink.Write(strs.UnsafeBytes(g.end()))
 	}
@@ -79,25 +98,44 @@ func (g *getter) printMessage(sink *feed.Sink, from *row) error {
 	return g.writer.Put(sink, output.Item{Message: message, Options: g.printer.options})
 }
 
-// printLines returns a format that prints the line of each match, or gives it to jq.
-func (g *getter) printLines(lineOf func(*row) ([]byte, error)) func(*feed.Sink, *row) error {
+// printLines returns a format that prints the line of each match.
+func printLines(lineOf func(*row) ([]byte, error)) func(*feed.Sink, *row) error {
 	return func(sink *feed.Sink, from *row) error {
 		line, err := lineOf(from)
-		switch {
-		case err != nil:
-		case g.query != nil:
-			err = g.query.take(sink, line)
-		default:
+		if err == nil {
 			_, err = sink.Write(append(line, '\n'))
 		}
 		return err
 	}
 }
 
-func (g *getter) document(from *row) ([]byte, error) {
+// compute gives a match, or its row, to jq.
+func (g *getter) compute(sink *feed.Sink, from *row) (err error) {
+	var input any
+	switch {
+	case g.table != nil:
+		input, err = g.table.input(from, g.jqValue)
+	case g.Slurp || g.reader.IsUntyped(feed.TypeOf(from.match.Value)):
+		input, err = g.jqValue(from.match.Value)
+	default:
+		input, err = g.query.converter.Match(from.match.Value)
+	}
+	if err != nil {
+		return err
+	}
+	return jq.HideSecrets(g.query.take(sink, input), from.match.Value)
+}
+
+// jqValue returns all of a value as jq takes it.
+func (g *getter) jqValue(v dynamic.Value) (any, error) {
+	if !g.reader.IsUntyped(feed.TypeOf(v)) {
+		return g.query.converter.Part(v)
+	}
 	var document bytes.Buffer
-	err := g.printer.json(&document, from.match.Value, from.warnf)
-	return document.Bytes(), err
+	if err := g.printer.byNumber(&document, v); err != nil {
+		return nil, err
+	}
+	return jq.Parse(document.Bytes())
 }
 
 // placeLine is the line of --paths without a table.

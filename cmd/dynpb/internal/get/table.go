@@ -2,13 +2,16 @@ package get
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
-	"sync/atomic"
+	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -20,13 +23,12 @@ type table struct {
 	spreads []*spread
 	// separator parts the cells of CSV.
 	separator byte
-	// guarded sums that of the rows.
-	guarded atomic.Int64
+	formulas  formulas
 }
 
 // newTable returns the table that the arguments of --column describe.
-func newTable(args []string, printer *printer, separator byte) *table {
-	t := &table{printer: printer, separator: separator}
+func newTable(args []string, printer *printer, separator byte, formulas formulas) *table {
+	t := &table{printer: printer, separator: separator, formulas: formulas}
 	for _, arg := range args {
 		c := newColumn(printer.reader, arg)
 		t.columns = append(t.columns, c)
@@ -99,30 +101,38 @@ func (t *table) cells(from *row, use func(*column, []datum) error) (err error) {
 			c.filled.Store(true)
 		}
 		if err := use(c, data); err != nil {
-			return err
+			return inColumn(c, err)
 		}
 	}
 	return nil
+}
+
+// inColumn names the column in an error about its value.
+func inColumn(c *column, err error) error {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		e.Text += " (in --column " + c.text + ")"
+	}
+	return err
 }
 
 // writeHeader starts CSV with the names of the columns.
 func (t *table) writeHeader(w io.Writer) error {
 	line := t.newLine()
 	for _, c := range t.columns {
-		line.text(c.name)
+		if err := line.text(c.name); err != nil {
+			return console.Explained(err)
+		}
 	}
-	t.guarded.Add(line.guarded)
 	_, err := w.Write(append(line.end(), '\n'))
 	return err
 }
 
-func (t *table) newLine() *csvLine { return &csvLine{raw: t.printer.raw, separator: t.separator} }
+func (t *table) newLine() *csvLine { return &csvLine{formulas: t.formulas, separator: t.separator} }
 
 // csv returns a row as a line of CSV.
 func (t *table) csv(from *row) ([]byte, error) {
 	line := t.newLine()
 	err := t.cells(from, func(c *column, data []datum) error { return t.printer.cell(line, c, data, from.warnf) })
-	t.guarded.Add(line.guarded)
 	return line.end(), err
 }
 
@@ -147,9 +157,40 @@ func (t *table) object(from *row) ([]byte, error) {
 		}
 		out.Write(appendText(out.AvailableBuffer(), c.name))
 		out.WriteByte(':')
-		return t.printer.data(out, c, data, "null", from.warnf)
+		return t.printer.data(out, c, data, "null")
 	})
 	return append(out.Bytes(), '}'), err
+}
+
+// input returns a row as jq takes it.
+func (t *table) input(from *row, valueOf func(dynamic.Value) (any, error)) (any, error) {
+	object := make(map[string]any, len(t.columns))
+	err := t.cells(from, func(c *column, data []datum) (err error) {
+		values := make([]any, len(data))
+		for i, d := range data {
+			switch {
+			case d.value.IsValid():
+				values[i], err = valueOf(d.value)
+			case d.isText:
+				values[i] = strings.Clone(d.computed) // to outlast a mapped file
+			default:
+				values[i], err = jq.Parse([]byte(d.computed))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		switch {
+		case len(values) == 0:
+			object[c.name] = nil
+		case len(values) == 1 && !c.isList():
+			object[c.name] = values[0]
+		default:
+			object[c.name] = values
+		}
+		return nil
+	})
+	return object, err
 }
 
 // warn tells what a reader of the finished table may not notice.
@@ -164,8 +205,5 @@ func (t *table) warn(con *console.Console) {
 		if len(s.keys) == 0 {
 			con.Warnf(empty, spreadName+"="+s.text)
 		}
-	}
-	if n := t.guarded.Load(); n > 0 {
-		con.Warnf("%s got a leading ', so that a spreadsheet does not take the text for a formula\n  For a database or a program, give -r, which leaves text as it is.", strs.Count(n, "cell"))
 	}
 }

@@ -8,14 +8,13 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
 // byNumber writes a message that no schema describes, with field numbers for names. A number
 // that occurs more than once is an array, as it takes brackets in a path.
-func (p *printer) byNumber(w io.Writer, v dynamic.Value, warnf console.Warnf) error {
+func (p *printer) byNumber(w io.Writer, v dynamic.Value) error {
 	message := feed.MessageOf(v)
 	counts := map[protowire.Number]int{}
 	for rest := message.UnknownFields(); len(rest) > 0; {
@@ -36,7 +35,7 @@ func (p *printer) byNumber(w io.Writer, v dynamic.Value, warnf console.Warnf) er
 		for match, err := range message.Select(fmt.Sprintf("%d[*]", number)) {
 			if err == nil {
 				fmt.Fprint(w, opening)
-				err = p.json(w, match.Value, warnf)
+				err = p.json(w, match.Value)
 			}
 			if err != nil {
 				return err

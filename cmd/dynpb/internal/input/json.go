@@ -52,7 +52,7 @@ func (j *jsonValues) next() (*Record, error) {
 	if err != nil {
 		return nil, j.source.failAt(err, rec.Number, rec.Line, rec.Column)
 	}
-	rec.Extra = &Extra{Text: text, Lead: len(j.gap)}
+	rec.Extra = &Extra{Text: text, Lead: len(j.gap), inArray: j.array != outside}
 	rec.Data = text[rec.Lead : rec.Lead+size : rec.Lead+size]
 	rec.Frame, j.gap = rec.Data, j.gap[:0]
 	if j.array != outside {

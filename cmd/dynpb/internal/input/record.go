@@ -45,8 +45,9 @@ const (
 type Extra struct {
 	// Text is the line as it stood, with its end. Frame is what it spells, uncompressed.
 	// For JSON it is Data with the text around it, of which Lead bytes come before.
-	Text []byte
-	Lead int
+	Text    []byte
+	Lead    int
+	inArray bool
 	// LineCompression is the compression that the line's payload has by itself.
 	LineCompression form.Compression
 	// Status is that of a call which has failed.
@@ -55,6 +56,9 @@ type Extra struct {
 
 // The sizes of the parts of frames that the length of Data does not give away.
 const grpcHeader, tfRecordTrailer = 5, 4
+
+// InArray reports whether the record is an element of a JSON array.
+func (r *Record) InArray() bool { return r.Extra != nil && r.inArray }
 
 // FramingSize returns how many bytes the frame has beside the message.
 func (r *Record) FramingSize() int {

@@ -45,12 +45,18 @@ func (s *Source) Restorer(plain bool) *Restorer {
 	return r
 }
 
+// Start writes the byte order mark, if rec is the first record. It is all that stays of one that is removed.
+func (r *Restorer) Start(w io.Writer, rec *Record) (err error) {
+	if rec.Number == 1 {
+		_, err = w.Write(r.mark)
+	}
+	return err
+}
+
 // Write writes document in the place of rec's own. It is safe for concurrent use.
 func (r *Restorer) Write(w io.Writer, rec *Record, document []byte) error {
-	if rec.Number == 1 {
-		if _, err := w.Write(r.mark); err != nil {
-			return err
-		}
+	if err := r.Start(w, rec); err != nil {
+		return err
 	}
 	if rec.Extra == nil {
 		return r.write(w, document)

@@ -3,37 +3,40 @@ package jq
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"os"
-	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct {
-	text string
-	code *gojq.Code
+	// maxDepth is how deeply a result may nest.
+	maxDepth int
+	text     string
+	query    *gojq.Query
+	code     *gojq.Code
 }
 
-// Compile checks an expression. An error is a *dynamic.Error, with a Column if it is one of syntax.
-func Compile(text string) (*Program, error) {
+// Compile checks an expression for messages of at most so many levels. An error is a *dynamic.Error, with a Column if it is one of syntax.
+func Compile(text string, levels int) (*Program, error) {
 	query, err := gojq.Parse(text)
 	if e, ok := errors.AsType[*gojq.ParseError](err); ok {
 		start := min(max(e.Offset-len(e.Token), 0), len(text))
 		return nil, &dynamic.Error{Column: utf8.RuneCountInString(text[:start]) + 1, Err: fmt.Errorf("jq: %w", err)}
 	}
-	p := &Program{text: text}
+	// A level of messages is a list and an object, and the expression may add as many of its own.
+	p := &Program{maxDepth: 4 * (levels + 1), text: text, query: query}
 	if err == nil {
 		p.code, err = gojq.Compile(query, gojq.WithEnvironLoader(os.Environ))
 	}
@@ -68,53 +71,56 @@ func (p *Program) Run(input any) iter.Seq2[any, error] {
 				}
 				return
 			}
-			if !more || !yield(result, nil) {
+			if !more {
+				return
+			}
+			if room := maxValues; !isWithin(result, p.maxDepth, &room) {
+				yield(nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrLimit, "jq's result has over %d levels or %d values", p.maxDepth, maxValues).Lifted("MaxDepth")})
+				return
+			}
+			if !yield(result, nil) {
 				return
 			}
 		}
 	}
 }
 
-// member finds the names that an expression reads, as in .name or {name}, and skips its strings.
-var member = regexp.MustCompile(`"(?:\\[^(]|[^"\\])*"|\.([A-Za-z_]\w*)|[{,]\s*([A-Za-z_]\w*)\s*[,}]`)
+// maxValues is as many values as JSON of the usual size limit can hold. A result that shares
+// its parts may stand for far more than it takes in memory.
+const maxValues = int(form.RecordLimit) / 2
 
-// CheckNames refuses an expression that reads a field of values like the prototypes by the name that
-// their JSON does not use. To jq that is null, and select( ) would quietly drop everything.
-func (p *Program) CheckNames(prototypes []dynamic.Value, protoNames bool) error {
-	names := map[string]string{} // from either name to the one in use
-	seen := map[protoreflect.MessageDescriptor]bool{nil: true}
-	var learn func(protoreflect.MessageDescriptor)
-	learn = func(message protoreflect.MessageDescriptor) {
-		if seen[message] {
-			return
-		}
-		seen[message] = true
-		for i := range message.Fields().Len() {
-			field := message.Fields().Get(i)
-			used, other := field.JSONName(), field.TextName()
-			if protoNames {
-				used, other = other, used
+// isWithin reports whether a value has at most so many levels, and takes its parts from room.
+func isWithin(value any, levels int, room *int) bool {
+	*room--
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			if levels == 0 || !isWithin(element, levels-1, room) {
+				return false
 			}
-			names[other] = cmp.Or(names[other], used)
-			names[used] = used
-			learn(field.Message())
 		}
-	}
-	for _, v := range prototypes {
-		if typ := feed.TypeOf(v); typ != nil {
-			learn(typ.Descriptor())
-		} else if v.Descriptor() != nil {
-			learn(v.Descriptor().Message())
-		}
-	}
-	for _, found := range member.FindAllStringSubmatch(p.text, -1) {
-		if name := found[1] + found[2]; names[name] != "" && names[name] != name {
-			flag := "give --proto-names"
-			if protoNames {
-				flag = "leave out --proto-names"
+	case map[string]any:
+		for _, member := range value {
+			if levels == 0 || !isWithin(member, levels-1, room) {
+				return false
 			}
-			return fmt.Errorf("jq sees the field %s as %s\n  Write that, or %s. For a key of that name, write .[%[1]q]", name, names[name], flag)
 		}
 	}
-	return nil
+	return *room >= 0
+}
+
+// Mentions reports whether the expression has the name anywhere in its text.
+func (p *Program) Mentions(name string) bool { return strings.Contains(p.text, name) }
+
+// HideSecrets returns err, of work on v, without its cause if that may quote a secret.
+func HideSecrets(err error, v dynamic.Value) error {
+	if !errors.Is(err, dynamic.ErrValue) {
+		return err
+	}
+	plain, _ := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.AllowPartial())
+	masked, _ := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.AllowPartial(), dynamic.Redact())
+	if plain != nil && bytes.Equal(plain, masked) {
+		return err
+	}
+	return feed.ValueErrorf("jq fails, or its result does not fit. The cause is not shown, since it may quote a secret field")
 }

@@ -58,7 +58,10 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 	if err != nil {
 		return nil, indented{o.withAdvice(err)}
 	}
-	s := newSchema(reg, warn)
+	s, err := o.newSchema(reg, warn)
+	if err != nil {
+		return nil, err
+	}
 	s.served = served
 	if o.Type != "" && (s.Set.WhyMissing(o.Type) != nil || served.WhyMissing(o.Type) != nil) {
 		if _, err := s.Type(o.Type); err != nil {
@@ -85,8 +88,12 @@ func withImportAdvice(err error) error {
 	return err
 }
 
-func newSchema(reg *registry.Registry, warn func(string)) *Schema {
-	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
+func (o *Options) newSchema(reg *registry.Registry, warn func(string)) (_ *Schema, err error) {
+	s := &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
+	if o.Secret != "" {
+		s.Resolver, err = s.Resolver.WithSecrets(o.Secret)
+	}
+	return s, console.InPath("--secret ", o.Secret, err)
 }
 
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
@@ -145,6 +152,9 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	}
 	name = s.inFull(name)
 	typ, err := s.registry.Type(name)
+	if err == nil {
+		typ, err = s.Resolver.TypeOf(typ.Descriptor()) // which has the secrets of --secret
+	}
 	if errors.Is(err, dynamic.ErrName) {
 		if causes := s.served.WhyMissing(name); causes != nil {
 			err = fmt.Errorf("the file that defines %s did not load:\n%w", name, causes)

@@ -17,6 +17,7 @@ type Options struct {
 	ImportPaths []string
 	Type        string
 	Reflect     string
+	Secret      string    // a condition on a field's options that makes it secret too
 	Stdin       io.Reader // for -p -
 
 	Comments bool // keep the schema's comments, at some cost in time

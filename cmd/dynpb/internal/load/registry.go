@@ -64,7 +64,11 @@ func (o *Options) FromRegistry(ctx context.Context, header record.Record, warn f
 	}
 	known, ok := s.schemas.Load(reg)
 	if !ok {
-		known, _ = s.schemas.LoadOrStore(reg, newSchema(reg, warn))
+		loaded, err := o.newSchema(reg, warn)
+		if err != nil {
+			return nil, err
+		}
+		known, _ = s.schemas.LoadOrStore(reg, loaded)
 		known.(*Schema).warnings.report(reg.Schema())
 	}
 	return known.(*Schema), nil

@@ -34,17 +34,12 @@ func (w *Writer) convert(files []string) error {
 		return w.convertFeed(f, len(files) <= 1 && f.Single)
 	})
 	switch {
-	case err != nil || r.Selected():
+	case err != nil:
 		return err
-	case r.Damaged():
-	case r.Skip > 0 || r.Sample > 0:
-		r.Console.Notef("no record is chosen")
-	case r.Where != "":
-		r.Console.Notef("no record satisfies --where")
-	default:
-		return nil
+	case r.Damaged() && !r.Selected():
+		return console.ErrNo // the damage says why
 	}
-	return console.ErrNo
+	return r.NoneChosen()
 }
 
 // convertFeed writes one input. single is whether that is one message, and all there is.

@@ -77,9 +77,8 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if err := w.checkTarget(); err != nil {
 		return err
 	}
-	// Bytes that go to a file of such a name have most likely been compressed already.
-	if raw && named.Compression != form.Gzip && named.Compression != form.Zstd {
-		named.Compression = ""
+	if raw && named.Compression != "" && !w.Compression.Given {
+		return fmt.Errorf("%s: the values may be compressed already, or be meant to be\n  Say which with --compress none or --compress %s", w.Name, named.Compression.Flag())
 	}
 	to := form.Form{Format: dynamic.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
 	if to.Compression == form.Snappy {

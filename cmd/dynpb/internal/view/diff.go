@@ -69,6 +69,9 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 	if err == nil && c.changes > 0 {
 		return console.ErrNo
 	}
+	if err == nil {
+		return r.NoneChosen()
+	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package view
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // DuOptions say what Du lists.
@@ -63,26 +65,43 @@ type du struct {
 // Du prints which fields take the bytes of the files.
 func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 	d, out := du{DuOptions: o}, bufio.NewWriter(r.Console.Data())
+	parts := newParts(r, o.At)
+	var partErr error
 	root := inspect.SizesSeq(func(yield func(*dynamic.Message) bool) {
 		for f, it := range r.Messages(files, &err) {
 			if f.Format != dynamic.Binary {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 			}
-			d.add(f, it, len(files) > 1)
-			if d.Largest == 0 && !yield(it.Message) {
-				return
+			for part, err := range parts.of(it.Message) {
+				if err == nil && !feed.IsMessage(part.Value) {
+					err = fmt.Errorf("--at %s is of type %s, and only a message has parts", o.At, feed.TypeName(part.Value))
+				}
+				if partErr = err; err != nil {
+					return
+				}
+				d.add(f, it, part, len(files) > 1)
+				if d.Largest == 0 && !yield(feed.MessageOf(part.Value)) {
+					return
+				}
 			}
 		}
 	})
+	if err = cmp.Or(err, partErr); err == nil {
+		err = parts.noneFound()
+	}
 	if err != nil {
 		return err
 	}
 	return cmp.Or(d.print(out, r.Console, root), out.Flush())
 }
 
-func (d *du) add(f *feed.Feed, it feed.Item, named bool) {
-	d.mixed, d.typ = d.mixed || d.typ != nil && d.typ != it.Message.Type(), it.Message.Type()
-	d.messages, d.framing = d.messages+int64(it.Message.Size()), d.framing+int64(it.FramingSize())
+func (d *du) add(f *feed.Feed, it feed.Item, part dynamic.Match, named bool) {
+	message := feed.MessageOf(part.Value)
+	d.mixed, d.typ = d.mixed || d.typ != nil && d.typ != message.Type(), message.Type()
+	d.messages += int64(message.Size())
+	if d.At == "" {
+		d.framing += int64(it.FramingSize())
+	}
 	var source element
 	if named {
 		source.File = f.Name
@@ -90,8 +109,8 @@ func (d *du) add(f *feed.Feed, it feed.Item, named bool) {
 	if !f.Single {
 		source.Record, d.streams = it.Number, true
 	}
-	for _, found := range inspect.Largest(it.Message, d.Largest, d.floor) {
-		d.largest = append(d.largest, element{source.File, source.Record, found.Path, found.Label, found.Bytes})
+	for _, found := range inspect.Largest(message, d.Largest, d.floor) {
+		d.largest = append(d.largest, element{source.File, source.Record, errs.JoinPath(part.Path(), found.Path), found.Label, found.Bytes})
 	}
 	if d.Largest > 0 && len(d.largest)/2 >= d.Largest {
 		d.trim()
@@ -121,9 +140,9 @@ func (d *du) print(out io.Writer, con *console.Console, root inspect.Size) error
 	case d.JSON:
 		return writeJSON(out, sizeOf(root))
 	case d.typ == nil || d.mixed || bars.untyped:
-		bars.print(out, sizeOf(root), ".")
+		bars.print(out, sizeOf(root), cmp.Or(d.At, "."))
 	default:
-		bars.print(out, sizeOf(root), ". ("+d.typ.String()+")")
+		bars.print(out, sizeOf(root), cmp.Or(d.At, ".")+" ("+d.typ.String()+")")
 	}
 	return nil
 }

@@ -29,6 +29,9 @@ func Infer(r *feed.Reader, allowReordering bool, files []string) error {
 			}
 		}
 	}, option)
+	if readErr == nil {
+		readErr = r.NoneChosen()
+	}
 	if readErr != nil {
 		return readErr
 	}

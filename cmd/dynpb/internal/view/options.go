@@ -12,6 +12,8 @@ import (
 type Options struct {
 	// JSON prints for programs, and Full leaves nothing out.
 	JSON, Full bool
+	// At is the path of the part of each message to look at, or "".
+	At string
 }
 
 // untyped is the type of the messages that are read without a schema.

@@ -8,9 +8,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -21,6 +23,7 @@ const maxLines, narrowest, widest = 200, 40, 100
 type showRun struct {
 	reader  *feed.Reader
 	full    bool
+	parts   *parts
 	options []inspect.Option
 	colour  console.Colour
 	out     *bufio.Writer
@@ -31,18 +34,21 @@ type showRun struct {
 }
 
 // Show prints the messages of the files for people.
-func Show(r *feed.Reader, full bool, files []string) error {
+func Show(r *feed.Reader, o Options, files []string) error {
 	con := r.Console
-	s := showRun{reader: r, full: full, colour: con.Colour(), out: bufio.NewWriter(con.Data()), several: len(files) > 1}
-	if full {
+	s := showRun{reader: r, full: o.Full, parts: newParts(r, o.At), colour: con.Colour(), out: bufio.NewWriter(con.Data()), several: len(files) > 1}
+	if o.Full {
 		s.options = append(s.options, inspect.Full())
 	}
 	if console.IsTerminal(con.Out) {
 		s.options = append(s.options, inspect.Highlight(s.highlight), inspect.Width(max(min(cmp.Or(con.Columns(), widest), widest), narrowest)))
 	}
-	err := r.Files(files, nil, func(f *feed.Feed) error { return cmp.Or(s.file(f), s.out.Flush()) })
+	err := r.Files(files, s.parts.paths.Prepare, func(f *feed.Feed) error { return cmp.Or(s.file(f), s.out.Flush()) })
 	if err == nil && s.shortened {
-		con.Notef("this view is shortened: --full shows everything, and dynpb get PATH one part")
+		con.Notef("this view is shortened: --full shows everything, and --at PATH one part")
+	}
+	if err == nil {
+		return s.parts.noneFound()
 	}
 	return err
 }
@@ -63,36 +69,80 @@ func (w *lineCounter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
-// file shows the records of a stream until they fill a few maxLines, and counts
+// file shows the records of a stream, or their parts, until they fill maxLines, and counts
 // the rest. A pipe may never end, so all of its records are shown.
 func (s *showRun) file(f *feed.Feed) error {
 	var (
-		every               = s.full || s.reader.Limit > 0 || f.Live
-		lines               int
-		records, rest, size int64
+		every         = s.full || s.parts.expr == "" && (s.reader.Limit > 0 || f.Live)
+		lines         int
+		records, rest int64
+		size          int
 	)
 	err := f.Each(s.out, feed.EachOptions{Serial: true}, func(it feed.Item, sink *feed.Sink) error {
 		records++
-		if !every && lines >= maxLines {
-			rest, size = rest+1, size+int64(len(it.Data))
-			return nil
+		out, titled := &lineCounter{Writer: sink}, false
+		for part, err := range s.parts.of(it.Message) {
+			switch {
+			case err != nil:
+				return err
+			case !every && lines+out.lines >= maxLines:
+				rest, size = rest+1, size+len(it.Data)
+				continue
+			case !titled:
+				s.heading(out, f, it)
+				titled = true
+			}
+			if err := s.part(out, part); err != nil {
+				return err
+			}
 		}
-		s.heading(sink, f, it)
-		counter := lineCounter{Writer: sink}
-		err := inspect.Show(&counter, it.Message, s.options...)
-		if counter.lines == 0 {
-			s.remark(sink, "(empty)")
-		}
-		lines += counter.lines + 2
-		return err
+		lines += out.lines
+		return nil
 	})
 	switch {
+	case rest > 0 && s.parts.expr != "":
+		s.remark(s.out, fmt.Sprintf("… %s. A slice such as [100:200] shows others", strs.Count(rest, "more part")))
 	case rest > 0:
 		s.remark(s.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", strs.Count(rest, "more record"), strs.Size(size)))
-	case records == 0 && err == nil:
+	case records == 0 && err == nil && !f.Chooses():
 		s.reader.Console.Notef("%s: no records to show", f.Name)
 	}
 	return err
+}
+
+// part shows a record, or what --at has matched in one.
+func (s *showRun) part(out *lineCounter, part dynamic.Match) error {
+	message := feed.MessageOf(part.Value)
+	if message == nil {
+		const longest = 120
+		text := strs.Shorten(part.Value.String(), longest)
+		if s.full {
+			plain, err := part.Value.Encode(dynamic.Text)
+			if err != nil {
+				return err
+			}
+			text = strings.TrimSuffix(string(plain), "\n")
+		}
+		_, err := fmt.Fprintf(out, "%s: %s\n", s.colour.Highlight("name", s.pathOf(part)), console.Escape(text))
+		return err
+	}
+	if s.parts.expr != "" {
+		fmt.Fprintln(out, s.colour.Paint(console.Bold, "# "+s.pathOf(part)))
+	}
+	before := out.lines
+	err := inspect.Show(out, message, s.options...)
+	if out.lines == before {
+		s.remark(out, "(empty)")
+	}
+	return err
+}
+
+// pathOf leaves out the keys on the way to a secret, which may be secret too.
+func (s *showRun) pathOf(part dynamic.Match) string {
+	if !s.full && part.Value.String() == "[REDACTED]" {
+		return strs.ReplaceSubscripts(part.Path(), "[*]")
+	}
+	return console.Escape(part.Path())
 }
 
 // heading says which message follows, if there may be others.

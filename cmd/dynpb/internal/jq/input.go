@@ -1,0 +1,341 @@
+package jq
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+)
+
+// This file gives values to jq. They are shaped as their JSON, except that integers are exact
+// numbers, and that every field which has a value is there, even if that is its default.
+
+// Style is how values look to jq.
+type Style struct {
+	ProtoNames bool
+	// OmitsDefaults leaves out the fields that are not set.
+	OmitsDefaults bool
+	// DiscardsUnknown lets unknown fields be lost.
+	DiscardsUnknown bool
+	// Writing is how an enum, bytes or a well-known type becomes JSON, and Reading how that comes back.
+	Writing, Reading []dynamic.Option
+}
+
+// Converter gives values to one program. It is safe for concurrent use.
+type Converter struct {
+	Style
+	program *Program
+	// named are the fields of a message that the program reaches, or nil for all.
+	named  []string
+	fields feed.PerType[*fields]
+}
+
+// Converter returns one for a program whose results are printed.
+func (p *Program) Converter(style Style) *Converter {
+	c := &Converter{Style: style, program: p, named: p.namedFields(false)}
+	c.fields = feed.OncePerType(c.fieldsOf)
+	return c
+}
+
+// fields are those of one type, by their keys.
+type fields struct {
+	byKey map[string]protoreflect.FieldDescriptor
+	// defaults has the value of each field that has one while it is unset. jq never changes its input.
+	defaults map[string]any
+}
+
+func keyOf(field protoreflect.FieldDescriptor, protoNames bool) string {
+	if protoNames || field.IsExtension() {
+		return field.TextName()
+	}
+	return field.JSONName()
+}
+
+func (c *Converter) fieldsOf(typ *dynamic.Type) (*fields, error) {
+	all := &fields{byKey: map[string]protoreflect.FieldDescriptor{}, defaults: map[string]any{}}
+	for i := range typ.Descriptor().Fields().Len() {
+		field := typ.Descriptor().Fields().Get(i)
+		key := keyOf(field, c.ProtoNames)
+		if all.byKey[key] != nil {
+			return nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrAmbiguous, "two fields of %v are named %s in JSON. Give --proto-names", typ, key)}
+		}
+		all.byKey[key] = field
+		hasValue := !field.HasPresence() || field.HasDefault() && field.ContainingOneof() == nil
+		if !hasValue || c.OmitsDefaults {
+			continue
+		}
+		v, err := typ.Default().GetField(field)
+		if err == nil {
+			all.defaults[key], err = (&conversion{Converter: c}).value(v)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// Match returns v as the whole input of the program. It fails if v has unknown fields that a result may be meant to hold.
+func (c *Converter) Match(v dynamic.Value) (any, error) {
+	return (&conversion{Converter: c, refusesUnknown: true}).input(v)
+}
+
+// Part is Match for a value that is only a part of the input.
+func (c *Converter) Part(v dynamic.Value) (any, error) {
+	return (&conversion{Converter: c, refusesUnknown: true}).value(v)
+}
+
+// conversion is the work on one value.
+type conversion struct {
+	*Converter
+	refusesUnknown bool
+	// hidesData is whether a message has had unknown fields, and hasLarge whether an integer was too large for a float64.
+	hidesData, hasLarge bool
+	// origins, unless nil, gets each message under the mark that its object is given.
+	origins map[string]*origin
+}
+
+// input is value for the outermost one, of which only the fields are given that the program reaches.
+func (c *conversion) input(v dynamic.Value) (any, error) {
+	m := feed.MessageOf(v)
+	if m == nil || c.named == nil || feed.HasOwnJSON(m.Type().Descriptor()) {
+		return c.value(v)
+	}
+	all, err := c.fields(m.Type())
+	if err != nil {
+		return nil, err
+	}
+	object := make(map[string]any, len(c.named))
+	for _, key := range c.named {
+		if field := all.byKey[key]; field != nil {
+			if err := c.addField(object, m, field, all); err != nil {
+				return nil, err
+			}
+		}
+	}
+	c.mark(object, m)
+	return object, nil
+}
+
+// addField adds a field to an object if it has a value. It fails for a value that cannot be read.
+func (c *conversion) addField(object map[string]any, m *dynamic.Message, field protoreflect.FieldDescriptor, all *fields) error {
+	key := keyOf(field, c.ProtoNames)
+	for match, err := range m.Select(field) {
+		if err != nil {
+			return err
+		}
+		if match.IsSet() {
+			object[key], err = c.value(match.Value)
+			return within(string(field.Name()), err)
+		}
+	}
+	if value, ok := all.defaults[key]; ok {
+		object[key] = value
+	}
+	return nil
+}
+
+func (c *conversion) value(v dynamic.Value) (_ any, err error) {
+	switch {
+	case v.IsList():
+		list := make([]any, 0, v.Len())
+		for index, element := range v.All() {
+			value, err := c.value(element)
+			if err != nil {
+				return nil, within("["+index.String()+"]", err)
+			}
+			list = append(list, value)
+		}
+		return list, nil
+	case v.IsMap():
+		entries := make(map[string]any, v.Len())
+		for key, value := range v.All() {
+			if entries[keyText(key)], err = c.value(value); err != nil {
+				return nil, within("["+key.String()+"]", err)
+			}
+		}
+		return entries, nil
+	case feed.IsMessage(v):
+		return c.message(feed.MessageOf(v))
+	}
+	switch plain := v.Interface().(type) {
+	case string:
+		if v.Kind() == protoreflect.StringKind {
+			return strings.Clone(plain), nil // to outlast a mapped file
+		}
+	case bool:
+		return plain, nil
+	case int32:
+		if v.Kind() != protoreflect.EnumKind {
+			return int(plain), nil
+		}
+	case uint32:
+		return c.integer(int64(plain)), nil
+	case int64:
+		return c.integer(plain), nil
+	case uint64:
+		if plain <= math.MaxInt64 {
+			return c.integer(int64(plain)), nil
+		}
+		c.hasLarge = true
+		return new(big.Int).SetUint64(plain), nil
+	case float32:
+		if isFinite(float64(plain)) {
+			return strconv.ParseFloat(strconv.FormatFloat(float64(plain), 'g', -1, 32), 64)
+		}
+	case float64:
+		if isFinite(plain) {
+			return plain, nil
+		}
+	}
+	document, err := v.Encode(dynamic.JSON, c.Writing...)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(document)
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// maxExact is the largest integer up to which a float64 holds them all.
+const maxExact = 1 << 53
+
+func (c *conversion) integer(n int64) any {
+	c.hasLarge = c.hasLarge || n > maxExact || n < -maxExact
+	if int64(int(n)) != n {
+		return big.NewInt(n)
+	}
+	return int(n)
+}
+
+// keyText spells a map's key as JSON does.
+func keyText(key dynamic.Value) string {
+	if text, ok := key.Interface().(string); ok {
+		return strings.Clone(text)
+	}
+	return fmt.Sprint(key.Interface())
+}
+
+func (c *conversion) message(m *dynamic.Message) (any, error) {
+	desc := m.Type().Descriptor()
+	if url, step := payloadOf(m); step != "" {
+		payload, err := dynamic.Get[*dynamic.Message](m, step)
+		if err != nil {
+			return nil, err
+		}
+		object, err := c.object(payload)
+		if err != nil {
+			return nil, within(step, err)
+		}
+		object[typeKey] = url
+		c.mark(object, m)
+		return object, c.noteUnknown(m)
+	}
+	if feed.HasOwnJSON(desc) {
+		if feed.IsWrapper(desc) && !hasUnknown(m) && desc.Name() != "BytesValue" {
+			v, _ := m.GetField("value") // a wrapper has it
+			return c.value(v)
+		}
+		document, err := m.Encode(dynamic.JSON, c.Writing...)
+		if err != nil {
+			return nil, err
+		}
+		return Parse(document)
+	}
+	object, err := c.object(m)
+	if err == nil {
+		c.mark(object, m)
+	}
+	return object, err
+}
+
+const typeKey = "@type"
+
+// payloadOf returns the type URL and the step into m, if it is an Any whose JSON has its payload's fields.
+func payloadOf(m *dynamic.Message) (url, step string) {
+	if m.Type().String() != "google.protobuf.Any" {
+		return "", ""
+	}
+	url, _ = dynamic.Get[string](m, "type_url")
+	name := "." + url[strings.LastIndexByte(url, '/')+1:]
+	if typ, err := m.Type().Resolver().Type(name); err != nil || feed.HasOwnJSON(typ.Descriptor()) {
+		return "", ""
+	}
+	return url, "as(" + name + ")"
+}
+
+// object returns all the fields of a message that have a value.
+func (c *conversion) object(m *dynamic.Message) (map[string]any, error) {
+	all, err := c.fields(m.Type())
+	if err != nil {
+		return nil, err
+	}
+	object := maps.Clone(all.defaults)
+	if hasUnknown(m) {
+		// A field that seems unset may have a value among these, which is neither null nor zero.
+		for _, key := range slices.Sorted(maps.Keys(all.byKey)) {
+			if _, err := m.Count(all.byKey[key]); err != nil && c.program.Mentions(key) {
+				return nil, err
+			}
+		}
+		if err := c.noteUnknown(m); err != nil {
+			return nil, err
+		}
+	}
+	for field, v := range m.Fields() {
+		if object[keyOf(field, c.ProtoNames)], err = c.value(v); err != nil {
+			return nil, within(string(field.Name()), err)
+		}
+	}
+	return object, nil
+}
+
+// hasUnknown reports whether m has unknown fields, or at any depth text that its document has left unread.
+func hasUnknown(m *dynamic.Message) bool {
+	if len(m.UnknownFields()) > 0 {
+		return true
+	}
+	_, err := m.WriteTo(io.Discard) // binary cannot hold such text
+	return err != nil
+}
+
+func (c *conversion) noteUnknown(m *dynamic.Message) error {
+	if c.DiscardsUnknown || !hasUnknown(m) {
+		return nil
+	}
+	c.hidesData = true
+	if !c.refusesUnknown {
+		return nil
+	}
+	_, err := m.Encode(dynamic.JSON, c.Writing...) // which names them
+	return err
+}
+
+// within puts a step before the path of an error. It passes nil.
+func within(step string, err error) error {
+	if e, ok := errors.AsType[*dynamic.Error](err); ok {
+		e.Path = errs.JoinPath(step, e.Path)
+	}
+	return err
+}
+
+// StyleOf returns the style that the flags ask for.
+func StyleOf(r *feed.Reader, o *output.Options) Style {
+	return Style{
+		ProtoNames: o.JSON.ProtoNames.Value, OmitsDefaults: !o.JSON.EmitDefaults.Or(true), DiscardsUnknown: r.DiscardUnknown,
+		// To jq, a number must be one: "3" * 2 is "33".
+		Writing: o.EncodeOptions(r, output.JSONStyle{Int64Numbers: true}), Reading: r.FormatOptions(false),
+	}
+}

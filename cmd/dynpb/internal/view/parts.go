@@ -1,0 +1,59 @@
+package view
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// parts finds what --at names in each record.
+type parts struct {
+	reader *feed.Reader
+	expr   string
+	paths  feed.PerType[*feed.Path]
+	found  bool
+}
+
+// newParts takes "" for the whole record.
+func newParts(r *feed.Reader, expr string) *parts {
+	p := &parts{reader: r, expr: expr}
+	p.paths = feed.OncePerType(p.compile)
+	return p
+}
+
+// compile lets a whole list or map stand for its elements.
+func (p *parts) compile(typ *dynamic.Type) (*feed.Path, error) {
+	path, err := p.reader.Compile(typ, cmp.Or(p.expr, "."))
+	if err == nil && feed.IsWhole(path.Prototype) {
+		path, err = p.reader.Compile(typ, p.expr+"[*]")
+	}
+	return path, p.reader.InPath(typ, "--at ", p.expr, err)
+}
+
+func (p *parts) of(record *dynamic.Message) iter.Seq2[dynamic.Match, error] {
+	return func(yield func(dynamic.Match, error) bool) {
+		path, err := p.paths(record.Type())
+		if err != nil {
+			yield(dynamic.Match{}, err)
+			return
+		}
+		for match, err := range record.Select(path.Path) {
+			p.found = true
+			if !yield(match, err) {
+				return
+			}
+		}
+	}
+}
+
+// noneFound says so and returns console.ErrNo if no record has been chosen, or none has had a part.
+func (p *parts) noneFound() error {
+	if err := p.reader.NoneChosen(); err != nil || p.found || p.expr == "" {
+		return err
+	}
+	p.reader.Console.Notef("--at %s matches nothing", p.expr)
+	return console.ErrNo
+}
