@@ -182,8 +182,6 @@ func (b *build) parse(u *unit) {
 	case u.Err != nil:
 		u.fail(u.Err)
 	case u.Source == nil || u.Name == locate.DescriptorProto: // nothing to compile
-	case u.wave > maxImportDepth+1:
-		u.fail(errImportDepth)
 	case u.Source.Err != nil:
 		u.errs = append(u.errs, u.errorAt(u.Source.ErrOffset, u.Source.Err))
 	default:
@@ -211,6 +209,10 @@ func (b *build) describe(u *unit) {
 	case slices.ContainsFunc(u.absent, func(imp edge) bool { return errors.Is(imp.Err, errCycle) }):
 	case u.Name == locate.DescriptorProto:
 		u.proto = protodesc.ToFileDescriptorProto(descriptorpb.File_google_protobuf_descriptor_proto)
+	case u.Source != nil && u.wave > maxImportDepth+1:
+		if len(u.absent) == 0 { // otherwise the import is blamed
+			u.fail(errImportDepth)
+		}
 	case u.Source != nil:
 		b.compiler.compile(u)
 	default:

@@ -295,6 +295,7 @@ func TestChainOfImportsIsLimited(t *testing.T) {
 		return &schema.Loader{Sources: sources}
 	}
 	equal(t, "files", len(load(t, chain(500)).Files()), 501)
-	_, err := chain(501).Load(t.Context())
+	_, err := chain(600).Load(t.Context())
+	equal(t, "faults", len(faults(t, err)), 1)
 	wantError(t, err, "501.proto: its imports are nested deeper than the limit of 500")
 }

@@ -89,7 +89,7 @@ func TestFindsFiles(t *testing.T) {
 		{
 			name: "one file of such a clone", paths: "lib-2.0/user.proto",
 			tree: tree{"lib-2.0/user.proto": user, "lib-2.0/dep.proto": right, "lib/dep.proto": wrong},
-			err:  []string{"ambiguous", "lib-2.0/dep.proto and lib/dep.proto"},
+			err:  []string{"ambiguous", "lib-2.0/dep.proto and lib/dep.proto", "an import path, such as lib=lib-2.0"},
 		},
 		{
 			name: "both clones named", paths: ".",

@@ -2,6 +2,8 @@ package schema_test
 
 import (
 	"encoding/binary"
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -238,5 +240,26 @@ func TestLoadAgainAndConcurrently(t *testing.T) {
 		} else {
 			last = set
 		}
+	}
+}
+
+// Loads share the compiler's table of names, which must not keep them all.
+func TestLoadsLeaveNothingBehind(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	for i := range 500 { // 20 MB of different names
+		var text strings.Builder
+		for j := range 40 {
+			fmt.Fprintf(&text, "message M%d_%d%s {}", i, j, strings.Repeat("x", 980))
+		}
+		load(t, &schema.Loader{Sources: map[string]string{"a.proto": text.String()}, DiscardComments: true})
+	}
+	if grown := heap() - before; grown > 8<<20 {
+		t.Errorf("the heap has grown by %d bytes", grown)
 	}
 }

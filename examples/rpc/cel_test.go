@@ -5,10 +5,23 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/dynpb/dynpb/registry"
+	"github.com/dynpb/dynpb/schema"
 )
 
+// typesOf gives CEL every file, since it does not follow imports. It needs the very descriptors
+// that the messages have, or it would take them for other types.
+func typesOf(reg *registry.Registry) cel.EnvOption {
+	var files []any
+	for _, file := range reg.Schema().Files() {
+		files = append(files, file)
+	}
+	return cel.TypeDescs(files...)
+}
+
 func program(expr string) cel.Program {
-	env := must(cel.NewEnv(cel.TypeDescs(orderType().Descriptor().ParentFile()), cel.Variable("m", cel.ObjectType("shop.Order"))))
+	env := must(cel.NewEnv(typesOf(orders()), cel.Variable("m", cel.ObjectType("shop.Order"))))
 	checked, issues := env.Compile(expr)
 	return must(env.Program(must(checked, issues.Err())))
 }
@@ -39,5 +52,18 @@ func TestCEL(t *testing.T) {
 				t.Errorf("%s does not hold for %s: %v", expr, name, err)
 			}
 		}
+	}
+}
+
+func TestCELOnAnImportedType(t *testing.T) {
+	reg := must(registry.New(t.Context(), &schema.Loader{Sources: map[string]string{
+		"money.proto": `syntax = "proto3"; package pay; message Money { int64 cents = 1; }`,
+		"bill.proto":  `syntax = "proto3"; package shop; import "money.proto"; message Bill { pay.Money total = 1; }`,
+	}}))
+	env := must(cel.NewEnv(typesOf(reg), cel.Variable("m", cel.ObjectType("shop.Bill"))))
+	checked, issues := env.Compile(`m.total.cents == 5 && m.total == pay.Money{cents: 5}`)
+	bill := must(reg.Type("shop.Bill")).NewBuilder().SetField("total.cents", 5)
+	if ok, err := holds(must(env.Program(must(checked, issues.Err()))), bill); !ok {
+		t.Errorf("the expression does not hold: %v", err)
 	}
 }

@@ -62,3 +62,12 @@ func (p importPath) root() string {
 	}
 	return p.dir
 }
+
+// importPathFor returns an import path by which an import would mean the file at a path.
+func (f *finder) importPathFor(at, name string) string {
+	dir, prefix := withoutSharedEnding(at, name)
+	if prefix == "." {
+		return f.disk.show(dir)
+	}
+	return prefix + "=" + f.disk.show(dir)
+}

@@ -120,6 +120,10 @@ func (f *finder) settle(imp *Import, found []candidate) {
 			}
 		}
 		imp.Err = fmt.Errorf("import %q is ambiguous: it fits %s", imp.Name, strings.Join(places, " and "))
+		imp.Advice = "Name only one of them"
+		if c := found[0]; c.held == nil {
+			imp.Advice = "Choose one with an import path, such as " + f.importPathFor(c.at, imp.Name)
+		}
 		return
 	}
 	imp.File = f.open(found[0])

@@ -77,7 +77,8 @@ func (f *finder) withVersions(from *File, name string, found []candidate) []cand
 			id := f.probe(at)
 			isNew := id != "" && id != from.real && !slices.ContainsFunc(found, func(c candidate) bool { return f.probe(c.at) == id })
 			if isNew && sharesNames(source, f.peek(at)) {
-				found = append(found, candidate{at: at, root: rootOf(at, name)})
+				root, _ := withoutSharedEnding(at, name)
+				found = append(found, candidate{at: at, root: root})
 			}
 		}
 		for _, file := range f.namesakes[namesake{path.Base(name), source.Package}] {
@@ -116,12 +117,12 @@ func sharesNames(a, b *protofile.File) bool {
 	return slices.ContainsFunc(b.Names(), func(name string) bool { return names[name] })
 }
 
-// rootOf returns a file's path without the ending that it shares with an import.
-func rootOf(at, name string) string {
+// withoutSharedEnding returns what is left of a file's path and an import's once the ending that they share is cut off.
+func withoutSharedEnding(at, name string) (root, prefix string) {
 	for name != "." && path.Base(at) == path.Base(name) {
 		at, name = path.Dir(at), path.Dir(name)
 	}
-	return at
+	return at, name
 }
 
 // endings yields a path without its first folder, then without its second too, and so on.

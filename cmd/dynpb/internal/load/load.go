@@ -75,7 +75,8 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 
 // withAdvice adds the flags that may help to an error of loading, since the library names none.
 func (o *Options) withAdvice(err error) error {
-	if _, isFault := errors.AsType[*schema.Error](err); isFault && o.Strict {
+	var faults interface{ Unwrap() []error } // of the files, where a path that leads nowhere is a single error
+	if errors.As(err, &faults) && o.Strict {
 		return fmt.Errorf("%w\n--lenient writes the set without the files and the options that do not load", withImportAdvice(err))
 	}
 	return withImportAdvice(err)
