@@ -2,6 +2,8 @@ package main
 
 import (
 	"net"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,6 +33,17 @@ func TestServers(t *testing.T) {
 	registry.SeedSchema("avro-value", 1, 3, sr.Schema{Schema: `"string"`})
 	registry.SeedSchema("boxes-value", 1, 4, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3";
 		import "google/protobuf/any.proto"; message Crate { string label = 1; map<string, google.protobuf.Any> contents = 3; }`})
+	registry.SeedSchema("trips-value", 1, 5, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; message Trip { repeated .Trip.NotesEntry notes = 1;
+		message NotesEntry { option map_entry = true; string key = 1; string value = 2; } message Stop { string town = 1; } }`})
+	registry.SeedSchema("pooled-value", 1, 6, sr.Schema{Type: sr.TypeProtobuf, Schema: `message Pooled {}`})
+	registry.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		refuses := strings.Contains(r.URL.Path, "pooled") && r.Header.Get("Confluent-Identity-Pool-Id") != "pool-1"
+		if refuses {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		return refuses
+	})
+	second, _ := registry.GetSchema("crates-value", 2)
 	server := testserver.Start(t, testserver.Config{EndOnMiss: true})
 	broken := startBroken(t)
 	testscript.Run(t, testscript.Params{
@@ -38,6 +51,7 @@ func TestServers(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REGISTRY", registry.URL())
+			env.Setenv("GUID", second.GUID)
 			env.Setenv("SERVER", server)
 			env.Setenv("BROKEN", broken)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")

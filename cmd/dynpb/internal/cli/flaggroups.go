@@ -27,7 +27,7 @@ func isNetworkFlag(cmd *cobra.Command, name string) bool {
 	if name == "schema-id" {
 		return cmd.Flags().Lookup("to-framing") == nil // or else it is also for the output
 	}
-	return name == "plaintext" || strings.HasPrefix(name, "reflect") || strings.HasPrefix(name, "schema-registry") || strings.HasPrefix(name, "tls-")
+	return name == "plaintext" || name == "subject" || strings.HasPrefix(name, "reflect") || strings.HasPrefix(name, "schema-registry") || strings.HasPrefix(name, "tls-")
 }
 
 // flagSections lists a command's flags under their headings.

@@ -14,7 +14,7 @@ func addOutputFlags(cmd *cobra.Command, o *output.Options) {
 	addChoice(cmd, &o.Framing, "to-framing", form.Framings, "how to frame binary output")
 	addChoice(cmd, &o.Compression, "compress", form.Compressions, "how to compress the output")
 	addChoice(cmd, &o.Encoding, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
-	cmd.Flags().Uint32Var(&o.SchemaID, "schema-id", 0, "write Confluent values, with this `ID` of their registry in the header")
+	cmd.Flags().Var(&o.SchemaID, "schema-id", "write Confluent values, with this `ID` or GUID in the header; with --schema-registry, also the schema of input that names none")
 	cmd.Flags().BoolVar(&o.Canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
 	addSwitch(cmd, &o.JSON.ProtoNames, "proto-names", "name fields as the .proto file does, not in camelCase")
 	addSwitch(cmd, &o.JSON.EmitDefaults, "emit-defaults", "write zero values and empty lists too")

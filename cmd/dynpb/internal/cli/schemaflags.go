@@ -24,14 +24,15 @@ func addSchemaFlags(cmd *cobra.Command, o *load.Options) {
 	flags.StringArrayVarP(&o.ImportPaths, "import-path", "I", nil, "a `FOLDER`, or PREFIX=FOLDER, to look for imports in first; repeatable, and seldom needed")
 	flags.StringVarP(&o.Type, "type", "t", "", "the message type: its full `NAME`, or an ending that is unique")
 	flags.StringVar(&o.Reflect, "reflect", "", "ask the gRPC server at `HOST:PORT` for the schema")
-	o.Registry = load.NewRegistry(func() uint32 {
-		id, _ := flags.GetUint32("schema-id")
-		return id
-	})
-	flags.StringVar(&o.Registry.URL, "schema-registry", "", "ask the Confluent registry at `URL` for each value's schema; $"+load.EnvAuth+" has USER:PASSWORD or 'Bearer TOKEN'")
 	if flags.Lookup("schema-id") == nil { // a command that writes messages has it already
-		flags.Uint32("schema-id", 0, "with --schema-registry: use the schema with this `ID` where no value names one")
+		flags.Var(new(load.SchemaID), "schema-id", "with --schema-registry: use the schema with this `ID` or GUID where no value names one")
 	}
+	id := flags.Lookup("schema-id").Value.(*load.SchemaID)
+	o.Registry = load.NewRegistry(id)
+	flags.StringVar(&o.Registry.URL, "schema-registry", "", "ask the Confluent registry at `URL` for each value's schema; $"+load.EnvAuth+" has USER:PASSWORD or 'Bearer TOKEN'")
+	flags.StringVar(&id.Subject, "subject", "", "with --schema-registry: as --schema-id, for the latest version of the subject with this `NAME`")
+	cmd.MarkFlagsMutuallyExclusive("schema-id", "subject")
+	flags.StringArrayVar(&o.Registry.Headers, "schema-registry-header", nil, "send the registry the header `'NAME: VALUE'`; repeatable")
 	flags.DurationVar(&o.Registry.Timeout, "schema-registry-timeout", 10*time.Second, "give up on a request to the registry after this `TIME`")
 	o.Stdin = os.Stdin
 	s := &o.Server

@@ -34,6 +34,9 @@ func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 		err = p.decodeItem(typ, &it)
 	}
 	if err == nil {
+		if err := p.checkVersion(it); err != nil {
+			return Item{}, err
+		}
 		return it, nil
 	}
 	err = p.advise(rec, typ, err)

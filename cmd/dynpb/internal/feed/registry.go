@@ -2,9 +2,10 @@ package feed
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
@@ -18,13 +19,10 @@ func (f *Feed) typeByRegistry(header input.Header) (err error) {
 	r := f.reader
 	if f.Framing != record.Confluent {
 		f.schema, err = r.LoadSchema()
-		if err == nil {
-			err = f.chooseType(cmp.Or(r.Schema.Type, header.Message))
-		}
-		if err != nil || f.Type == nil {
+		if err != nil {
 			return err
 		}
-		return r.checkSchemaID(f.Type)
+		return f.chooseType(cmp.Or(r.Schema.Type, header.Message))
 	}
 
 	f.schema = &load.Schema{Resolver: dynamic.NewResolver()}
@@ -61,46 +59,62 @@ func (f *Feed) checkTypeOccurs() (err error) {
 
 // registrySchema returns the schema that a value's header names. It is safe for concurrent use.
 func (r *Reader) registrySchema(rec *input.Record) (*load.Schema, error) {
-	return r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: rec.SchemaID, SchemaGUID: rec.SchemaGUID}, r.Console.Warn)
+	return r.Schema.FromRegistry(r.ctx, load.SchemaID{Number: rec.SchemaID, GUID: rec.SchemaGUID}, r.Console.Warn)
 }
 
+// registeredType returns the type that a value's header names. Where that has no indexes, -t decides.
 func (r *Reader) registeredType(rec *input.Record) (*dynamic.Type, error) {
 	schema, err := r.registrySchema(rec)
 	if err != nil {
 		return nil, rec.Fail(err)
 	}
-	desc, err := r.messageIn(schema, rec)
-	if err != nil {
-		return nil, err
+	client, header := r.Schema.Registry.Client(), record.Record{SchemaID: rec.SchemaID, SchemaGUID: rec.SchemaGUID, Indexes: rec.Indexes}
+	if typ, err := client.TypeOf(r.ctx, header); err == nil && len(rec.Indexes) > 0 {
+		return typ, nil
 	}
-	typ, err := schema.Resolver.TypeOf(desc)
-	if err != nil {
-		return nil, err
-	}
-	return typ, r.checkSchemaID(typ)
-}
 
-// messageIn returns the message that a header names in its schema. Where it may mean two, or has no indexes, -t decides.
-func (r *Reader) messageIn(schema *load.Schema, rec *input.Record) (protoreflect.MessageDescriptor, error) {
-	file := schema.Set.Requested()[0]
-	if named, _ := rec.NamedMessage(file); named == nil && r.Schema.Type != "" {
-		typ, err := schema.Type(r.Schema.Type)
-		if len(rec.Indexes) == 0 || err == nil && typ.Descriptor().ParentFile() == file && mayName(rec.Indexes, typ.Descriptor()) {
-			return typ.Descriptor(), err
-		}
+	// The value has no indexes, or what was taken for them may be its first fields.
+	header.Indexes = nil
+	first, err := client.TypeOf(r.ctx, header)
+	if err != nil {
+		return nil, rec.Fail(err)
 	}
-	return rec.ConfluentType(file)
+	desc, err := rec.ConfluentType(first.Descriptor().ParentFile())
+	switch {
+	case len(rec.Indexes) == 0 && r.Schema.Type != "":
+		return schema.Type(r.Schema.Type)
+	case err != nil:
+		return nil, err
+	}
+	return schema.Resolver.TypeOf(desc)
 }
 
 // otherRegisteredType is Feed.otherType for values that bring their own schemas.
 func (r *Reader) otherRegisteredType(rec *input.Record) string {
-	schema, err := r.registrySchema(rec)
+	typ, err := r.registeredType(rec)
+	if err != nil || strs.IsNameSuffix(r.Schema.Type, typ.String()) {
+		return ""
+	}
+	return typ.String()
+}
+
+// HeaderOf returns the Confluent header for new values of a type, under the schema that id names.
+// With a registry, it refuses a type that the header would not lead a consumer to.
+func (r *Reader) HeaderOf(id load.SchemaID, typ *dynamic.Type) (header record.Record, err error) {
+	switch {
+	case r.Schema.Registry.URL != "":
+	case id.Subject != "":
+		return header, errors.New("--subject needs --schema-registry")
+	default:
+		return record.Record{SchemaID: id.Number, SchemaGUID: id.GUID, Indexes: record.IndexesOf(typ.Descriptor())}, nil
+	}
+	schema, err := r.Schema.FromRegistry(r.ctx, id, r.Console.Warn)
 	if err != nil {
-		return ""
+		return header, err
 	}
-	desc, err := r.messageIn(schema, rec)
-	if err != nil || strs.IsNameSuffix(r.Schema.Type, string(desc.FullName())) {
-		return ""
+	same, err := schema.Resolver.Type("." + typ.String())
+	if err != nil {
+		return header, fmt.Errorf("the values cannot be written under that id: %w", console.Explained(err))
 	}
-	return string(desc.FullName())
+	return r.Schema.Registry.Client().HeaderOf(same)
 }

@@ -1,11 +1,8 @@
 package feed
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -68,11 +65,7 @@ func (r *Reader) NamedType() (*dynamic.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	typ, err := schema.Type(r.Schema.Type)
-	if err != nil {
-		return nil, err
-	}
-	return typ, r.checkSchemaID(typ)
+	return schema.Type(r.Schema.Type)
 }
 
 // builtIn returns the well-known type of the name if no schema is given, or nil.
@@ -94,26 +87,4 @@ func (r *Reader) checkHex(types *dynamic.Resolver) error {
 		_, err = empty.Decode(dynamic.JSON, []byte("{}"), dynamic.Hex(r.Hex...))
 	}
 	return err
-}
-
-// checkSchemaID refuses a type that the header of --schema-id would not lead a consumer to.
-func (r *Reader) checkSchemaID(typ *dynamic.Type) error {
-	if r.Schema.Registry.URL == "" || r.Schema.Registry.ID() == 0 {
-		return nil
-	}
-	id := r.Schema.Registry.ID()
-	schema, err := r.Schema.FromRegistry(r.ctx, record.Record{SchemaID: id}, r.Console.Warn)
-	if err != nil {
-		return err
-	}
-	same, err := schema.Type("." + typ.String())
-	switch {
-	case err != nil:
-		return fmt.Errorf("--schema-id %d: %w", id, console.Explained(err))
-	case same.Descriptor().ParentFile() != schema.Set.Requested()[0]:
-		return fmt.Errorf("%v is in %s, which schema %d only refers to\n  Give the id of that file with --schema-id", typ, same.Descriptor().ParentFile().Path(), id)
-	case !slices.Equal(record.IndexesOf(same.Descriptor()), record.IndexesOf(typ.Descriptor())):
-		return fmt.Errorf("%v has another place in schema %d than in the value's own\n  Convert the values to JSON, and that with --schema-id", typ, id)
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 )
 
 // This file tells a misspelt name from one that only some versions of a registry's type have.
@@ -19,10 +21,11 @@ import (
 type versions struct {
 	files []string // the names of the inputs
 
-	mu     sync.Mutex
-	known  []*dynamic.Resolver
-	ahead  iter.Seq[*dynamic.Type] // nil except while a feed is opened
-	warned []string                // paths and filters
+	mu    sync.Mutex
+	known []*dynamic.Resolver
+	ahead iter.Seq[*dynamic.Type] // nil except while a feed is opened
+
+	lacking sync.Map // *dynamic.Type → a path or a filter that has a name which the type lacks
 }
 
 // learnVersions tries --where and the command's paths on the feed's first value.
@@ -133,7 +136,7 @@ func (v *versions) fits(typ *dynamic.Type, compile func(*dynamic.Type) error) bo
 }
 
 // VersionLacks reports whether err, of compiling a path for typ, only means that this version
-// of the type lacks a name that another has. It then warns that such values are no match.
+// of the type lacks a name that another has. Such values are no match.
 func (r *Reader) VersionLacks(typ *dynamic.Type, expr string, err error) bool {
 	return r.versionLacks(typ, expr, err, func(version *dynamic.Type) error {
 		_, err := version.Path(expr, dynamic.Hex(r.Hex...))
@@ -146,13 +149,30 @@ func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile
 	if r.Schema.Registry.URL == "" || !errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr) || !v.fits(typ, compile) {
 		return false
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if !slices.Contains(v.warned, expr) {
-		v.warned = append(v.warned, expr)
-		r.Console.Warnf("some records have a version of %v that lacks a name in %s, and count as no match", typ, expr)
-	}
+	v.lacking.Store(typ, expr)
 	return true
+}
+
+// checkVersion refuses a value that would be no match for want of a name, but has unknown
+// fields. One of those may be the very field, from a producer that is ahead of its schema's id.
+func (f *Feed) checkVersion(it Item) error {
+	r, typ := f.reader, it.Message.Type()
+	if r.Schema.Registry.URL == "" || r.DiscardUnknown {
+		return nil
+	}
+	_ = r.checkAgainst(typ, f.prepare) // this finds what the type lacks; the error comes with the work on the value
+	expr, lacks := r.versions.lacking.Load(typ)
+	if !lacks {
+		return nil
+	}
+	for problem := range inspect.Check(it.Message) {
+		if errors.Is(problem, dynamic.ErrUnknownField) {
+			e := it.Fail(fmt.Errorf("%v of schema %s lacks a name in %s, and the value has an unknown field that may be it", typ, it.SchemaName(), expr))
+			e.Advice = "--discard-unknown drops such fields."
+			return e
+		}
+	}
+	return nil
 }
 
 // mayStillMatch reports whether expr can match without a name that typ lacks:

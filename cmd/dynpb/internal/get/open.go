@@ -23,12 +23,15 @@ func (g *getter) open(f *feed.Feed) error {
 		matched = p.Prototype
 	}
 	ofMessages := feed.IsMessage(matched)
+	if g.reader.Schema.Registry.URL != "" {
+		w.KeepSchemaIDForInput(dynamic.JSON)
+	}
 	byFlag, byName := w.AsksForMessages()
 	switch lines := g.Count || g.Paths || g.table != nil || g.query != nil; {
 	case byFlag && (lines || g.printer.raw):
 		return console.Usagef("--to and --to-framing write messages, so they take no -r, -j, --count, --paths, --column or --jq")
 	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
-	case w.Framing.Value == record.Confluent && w.SchemaID == 0:
+	case w.Framing.Value == record.Confluent && !w.SchemaID.Given():
 		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
 	case feed.IsWhole(matched):
 		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", g.expr)

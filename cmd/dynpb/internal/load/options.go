@@ -32,7 +32,7 @@ type Options struct {
 // Given reports whether a flag or the environment names a schema.
 // A registry has many, so it counts only with the id of one.
 func (o *Options) Given() bool {
-	return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" && o.Registry.ID() != 0
+	return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" && o.Registry.ID.Given()
 }
 
 // ReadsStdin reports whether standard input holds a part of the schema.

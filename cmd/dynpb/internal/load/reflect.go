@@ -69,17 +69,28 @@ func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
 }
 
 func (s *Server) header() (metadata.MD, error) {
+	pairs, err := parseHeaders("--reflect-header", s.Headers)
 	header := metadata.MD{}
-	for _, line := range s.Headers {
+	for _, pair := range pairs {
+		header.Append(pair.name, headerValue(pair.name, pair.value))
+	}
+	return header, err
+}
+
+type headerPair struct{ name, value string }
+
+// parseHeaders reads the values of a flag that takes 'NAME: VALUE'.
+func parseHeaders(flag string, lines []string) (pairs []headerPair, err error) {
+	for _, line := range lines {
 		name, value, ok := strings.Cut(line, ":")
 		name = strings.TrimSpace(name)
 		if !ok || name == "" {
 			// The line may well be a secret, so it is not repeated.
-			return nil, errors.New("--reflect-header takes 'NAME: VALUE'")
+			return nil, fmt.Errorf("%s takes 'NAME: VALUE'", flag)
 		}
-		header.Append(name, headerValue(name, strings.TrimSpace(value)))
+		pairs = append(pairs, headerPair{name, strings.TrimSpace(value)})
 	}
-	return header, nil
+	return pairs, nil
 }
 
 // headerValue reads a binary header's value as grpcurl does: as base64 of any kind, or else as it is.

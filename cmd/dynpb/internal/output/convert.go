@@ -13,7 +13,8 @@ import (
 
 // Convert writes the messages of the files, as they are, in the form that the options choose.
 func Convert(r *feed.Reader, options Options, files []string) error {
-	w := &Writer{Options: options, reader: r, converts: true}
+	w := NewWriter(r, options)
+	w.converts = true
 	return w.Finish(w.convert(files))
 }
 
@@ -84,7 +85,7 @@ func (w *Writer) checkSchemaless(f *feed.Feed) error {
 		return err
 	case to.Format != dynamic.Binary:
 		return errors.New("no schema was given, and JSON and text need the names of fields\n  Name .proto files with -p. dynpb show prints fields by number, and dynpb infer makes a schema")
-	case w.reader.DiscardUnknown || w.Canonical || w.SchemaID != 0 && f.Framing != to.Framing:
+	case w.reader.DiscardUnknown || w.Canonical || w.SchemaID.Given() && f.Framing != to.Framing:
 		return errors.New("no schema was given, and --discard-unknown, --canonical and a new Confluent header need one\n  Name .proto files with -p")
 	}
 	return nil

@@ -131,7 +131,7 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 
 // keepsFrame reports whether all that lay around an item's message still does.
 func (w *Writer) keepsFrame(item Item) bool {
-	return w.framesLike(item.From) && (w.SchemaID == 0 || item.Message == nil) && (!w.dropsHeaders() || item.From.Prefix == 0)
+	return w.framesLike(item.From) && (!w.SchemaID.Given() || item.Message == nil) && (!w.dropsHeaders() || item.From.Prefix == 0)
 }
 
 func (w *Writer) put(out io.Writer, item Item) (err error) {
@@ -182,22 +182,27 @@ func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) error {
 
 // putFrame writes the encoded message of an item in a frame, with what its old one said of it.
 func (w *Writer) putFrame(out io.Writer, item Item, data []byte) error {
-	from, rec := item.From, record.Record{Data: data, SchemaID: w.SchemaID}
+	from, rec := item.From, record.Record{Data: data, SchemaID: w.SchemaID.Number, SchemaGUID: w.SchemaID.GUID}
 	switch fromConfluent := from != nil && from.Source.Framing == record.Confluent; {
 	case w.to.Framing != record.Confluent:
 		if from != nil {
 			rec.Compressed, rec.Compression = from.Compressed, from.Compression
 		}
-	case w.SchemaID == 0 || item.Message == nil:
+	case !w.SchemaID.Given() || item.Message == nil:
 		if !fromConfluent {
 			return errNoHeader
 		}
 		_, err := out.Write(slices.Concat(from.Header()[from.Prefix:], data))
 		return err
-	case fromConfluent && len(from.Indexes) > 0 && item.Message.Type().Descriptor().Fields().Len() == 0:
+	case fromConfluent && len(from.Indexes) > 0 && w.reader.IsUntyped(item.Message.Type()):
 		rec.Indexes = from.Indexes // there may be no schema to count in
 	default:
-		rec.Indexes = record.IndexesOf(item.Message.Type().Descriptor())
+		header, err := w.reader.HeaderOf(w.SchemaID, item.Message.Type())
+		if err != nil {
+			return err
+		}
+		rec = header
+		rec.Data = data
 	}
 	err := errors.Unwrap(record.NewWriter(out, w.to.Framing).Write(rec)) // the writer has not counted the records before
 	if errors.Is(err, record.ErrLimit) && from != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
@@ -23,7 +24,7 @@ type Options struct {
 	Framing     form.Choice[record.Framing]
 	Compression form.Choice[form.Compression]
 	Encoding    form.Choice[form.Encoding]
-	SchemaID    uint32 // for new Confluent headers, or 0
+	SchemaID    load.SchemaID // for new Confluent headers
 	Canonical   bool
 	JSON        JSONOptions
 }
@@ -49,12 +50,24 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
 	case to.Framing == record.Lines && to.Encoding == "":
 		return to, errors.New("a line cannot hold binary\n  Give --to-encoding base64, or another --to-framing")
-	case o.SchemaID != 0 && to.Framing != record.Confluent:
+	case o.SchemaID.Given() && to.Framing != record.Confluent:
 		return to, errors.New("--schema-id is for --to-framing confluent")
-	case to.Framing == record.Confluent && from.Framing != record.Confluent && o.SchemaID == 0:
+	case to.Framing == record.Confluent && from.Framing != record.Confluent && !o.SchemaID.Given():
 		return to, errNoHeader
 	}
 	return to, nil
+}
+
+// KeepSchemaIDForInput is for a run with a registry, where --schema-id also names the schema of
+// the input. The id then gives the output no header unless that is binary. byDefault is the
+// output's format if neither a flag nor its name says.
+func (o *Options) KeepSchemaIDForInput(byDefault dynamic.Format) {
+	if named := form.EndingOf(o.Name); named.Known {
+		byDefault = named.Format
+	}
+	if o.Format.Or(byDefault) != dynamic.Binary && o.Framing.Value != record.Confluent {
+		o.SchemaID = load.SchemaID{}
+	}
 }
 
 // IsFile reports whether the output has a name.
@@ -84,7 +97,7 @@ func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Op
 
 // framing is that of the flags, of which --schema-id implies one.
 func (o *Options) framing() form.Choice[record.Framing] {
-	if o.SchemaID != 0 && !o.Framing.Given {
+	if o.SchemaID.Given() && !o.Framing.Given {
 		return form.Given(record.Confluent)
 	}
 	return o.Framing

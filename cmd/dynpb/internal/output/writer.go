@@ -36,7 +36,12 @@ type Writer struct {
 }
 
 // NewWriter returns a writer of what comes from r. It opens nothing yet.
-func NewWriter(r *feed.Reader, options Options) *Writer { return &Writer{Options: options, reader: r} }
+func NewWriter(r *feed.Reader, options Options) *Writer {
+	if r.Schema.Registry.URL != "" {
+		options.KeepSchemaIDForInput(dynamic.Binary)
+	}
+	return &Writer{Options: options, reader: r}
+}
 
 // WriteOne writes a message that comes from no input, in binary unless the options say otherwise.
 func (w *Writer) WriteOne(message *dynamic.Message, style JSONStyle) error {
