@@ -137,6 +137,9 @@ func readDocument(t *wire.Table, read documentReader, src []byte, s *settings) e
 func (s *settings) top() wire.Depth { return wire.Depth{Limit: int16(s.depth)} }
 
 func (s *settings) checkLimits(format Format, size int) error {
+	if err := s.only(decodeOptions, "decoding"); err != nil {
+		return err
+	}
 	if s.depth < 0 || s.depth > wire.MaxDepth {
 		return errs.New(ErrValue, "MaxDepth is from 0 to %d, not %d", wire.MaxDepth, s.depth)
 	}

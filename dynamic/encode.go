@@ -13,6 +13,9 @@ import (
 
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
+	if err := s.only(encodeOptions, "encoding"); err != nil {
+		return nil, err
+	}
 	if s.has(redact) || s.has(discardUnknown) && format != JSON {
 		if err := encoding.CheckNoDigits(v); err != nil {
 			return nil, concealed(v, err)

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 )
 
 func TestJSONOptions(t *testing.T) {
@@ -35,7 +36,11 @@ func TestJSONOptions(t *testing.T) {
 		if string(got) != c.want {
 			t.Errorf("got %s\nwant %s", got, c.want)
 		}
-		if back := must(c.m.Type().Decode(dynamic.JSON, got, c.options...)); !back.Equal(c.m) {
+		var reading []dynamic.Option
+		if strings.Contains(c.want, `"0102"`) {
+			reading = append(reading, dynamic.Hex("Order.blob"))
+		}
+		if back := must(c.m.Type().Decode(dynamic.JSON, got, reading...)); !back.Equal(c.m) {
 			t.Errorf("%s reads back as %v", got, back)
 		}
 	}
@@ -178,5 +183,29 @@ func TestEncodeToEqualsEncode(t *testing.T) {
 		if err := m.EncodeTo(closed, format); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%v to a closed pipe gives %v", format, err)
 		}
+	}
+}
+
+func TestAnOptionThatDoesNotApplyIsAnError(t *testing.T) {
+	typ, m := typeNamed("Order"), order(`total: 1`)
+	kept := must(typ.Decode(dynamic.JSON, []byte("{}"), dynamic.KeepLayout()))
+	all := map[string]error{}
+	_, all["Redact"] = typ.Decode(dynamic.Binary, nil, dynamic.Redact())
+	_, all["MaxSize"] = m.Encode(dynamic.Binary, dynamic.MaxSize(1))
+	_, all["Lend"] = kept.Encode(dynamic.JSON, dynamic.Lend())
+	_, all["Salvage"] = must(m.GetField("total")).Encode(dynamic.JSON, dynamic.Salvage())
+	_, all["DiscardUnknown"] = typ.Path("..email", dynamic.DiscardUnknown())
+	_, all["Pretty"] = typ.Filter("total > 0", dynamic.Pretty())
+	all["AllowMissing"] = m.ToBuilder().SetField("sizes", dynamic.Literal("[1]", dynamic.AllowMissing())).Err()
+	all["KeepLayout"] = m.ToBuilder().MergeFrom(dynamic.Document(dynamic.JSON, []byte("{}"), dynamic.KeepLayout())).Err()
+	_, all["Width"] = inspect.Diff(m, m, inspect.Width(1))
+	_, all["Full"] = inspect.Infer(nil, inspect.Full())
+	for option, err := range all {
+		if !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), "the option "+option+" does not apply") {
+			t.Errorf("%s gives %v", option, err)
+		}
+	}
+	if _, err := m.Encode(dynamic.Binary, dynamic.Pretty(), dynamic.Option{}); err != nil {
+		t.Errorf("an option for another format gives %v", err)
 	}
 }

@@ -29,6 +29,9 @@ func KeepLayout() Option { return Option{flag: keepLayout} }
 
 // encode writes m to w, or returns it if w is nil.
 func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
+	if err := s.only(encodeOptions, "encoding"); err != nil {
+		return nil, err
+	}
 	v := m.value()
 	if m.origins == nil || !s.keepsLayout(m.origins.Document, format) {
 		return encode(w, v, format, s)

@@ -1,9 +1,6 @@
 package dynamic
 
-import (
-	"github.com/dynpb/dynpb/internal/coerce"
-	"github.com/dynpb/dynpb/internal/encoding"
-)
+import "github.com/dynpb/dynpb/internal/coerce"
 
 // Literal returns a value for any write of a [Builder]: text that a person has typed, as
 // in a query parameter, a form or a cell of CSV. The field's type says how it is read.
@@ -17,10 +14,10 @@ import (
 //     a FieldMask a,b and a wrapper its value
 //   - a whole list is [a, b], and a whole map a JSON object
 //
-// [Hex], [DiscardUnknown] and [Quotes] apply.
+// [Quotes] applies, and so do the options of a [Document].
 func Literal(text string, options ...Option) any {
 	s := sumOptions(options)
-	return coerce.Literal{Text: text, Quotes: s.has(quotes), ReadOptions: encoding.ReadOptions{DiscardUnknown: s.has(discardUnknown), Hex: s.hex}}
+	return coerce.Literal{Text: text, Quotes: s.has(quotes), ReadOptions: s.reading(), Err: s.only(literalOptions, "a Literal")}
 }
 
 // Quotes lets the string in a [Literal] stand in single or double quotes, with the escapes

@@ -44,10 +44,11 @@ func (b *Builder) MergeFrom(message any) *Builder {
 //	b.MergeFrom(dynamic.Document(dynamic.JSON, []byte(`{"admin": false}`)))
 //
 // In a merge, a JSON null is an error, since it could mean to clear the field or to leave it.
-// [DiscardUnknown], [Hex] and [AllowUnresolved] apply.
+// [DiscardUnknown], [SkipReserved], [AllowRounding], [Hex] and [AllowUnresolved] apply.
 func Document(format Format, data []byte, options ...Option) any {
 	s := sumOptions(options)
 	d := coerce.Document{Data: data, JSON: format == JSON, Text: format == Text, ReadOptions: s.reading()}
+	d.Err = s.only(documentOptions, "a Document")
 	if format < Binary || format > Text {
 		d.Err = errFormat(format)
 	}

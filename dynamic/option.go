@@ -32,8 +32,9 @@ func (f Format) String() string {
 
 func errFormat(f Format) error { return errs.New(ErrValue, "%v is not a format", f) }
 
-// Option changes how a message is decoded or encoded. One that does not apply
-// to the operation or the format is ignored, as is the zero Option.
+// Option changes what an operation does. One that does not apply to the operation, such as
+// [Redact] to Decode, is [ErrValue]. One for another format is ignored, so that the format
+// can be chosen at run time, and so is the zero Option.
 type Option struct {
 	flag  flag
 	limit int
@@ -66,9 +67,29 @@ const (
 	keepUnknown
 	keepOneofs
 	quotes
+	hexFields
 )
 
-// AllowPartial lets Decode accept a message that lacks required fields.
+// The options that apply to each operation.
+const (
+	documentOptions = discardUnknown | allowUnresolved | skipReserved | allowRounding | hexFields
+	literalOptions  = documentOptions | quotes
+	decodeOptions   = documentOptions | allowPartial | lend | maxDepth | maxSize | salvage | allErrors | keepLayout
+	jsonStyles      = pretty | protoNames | emitDefaults | enumNumbers | int64Numbers
+	encodeOptions   = jsonStyles | allowPartial | discardUnknown | allowUnresolved | hexFields | canonical | redact | emitUnknown
+	pathOptions     = allowMissing | keepUnknown | keepOneofs | hexFields
+)
+
+var optionNames = map[flag]string{
+	allowPartial: "AllowPartial", lend: "Lend", discardUnknown: "DiscardUnknown", maxDepth: "MaxDepth", maxSize: "MaxSize",
+	canonical: "Canonical", pretty: "Pretty", protoNames: "ProtoNames", emitDefaults: "EmitDefaults", emitUnknown: "EmitUnknown",
+	enumNumbers: "EnumNumbers", int64Numbers: "Int64Numbers", salvage: "Salvage", allowMissing: "AllowMissing",
+	allowUnresolved: "AllowUnresolved", allErrors: "AllErrors", keepLayout: "KeepLayout", redact: "Redact", quotes: "Quotes",
+	hexFields: "Hex", skipReserved: "SkipReserved", allowRounding: "AllowRounding", keepUnknown: "KeepUnknown", keepOneofs: "KeepOneofs",
+}
+
+// AllowPartial lets Decode accept a message that lacks required fields. Encode takes it
+// too, and always does so.
 func AllowPartial() Option { return Option{flag: allowPartial} }
 
 // Salvage lets Decode return a message beside its error, if binary input is damaged:
@@ -170,7 +191,7 @@ func Int64Numbers() Option { return Option{flag: int64Numbers} }
 // Hex decodes and encodes some bytes fields of JSON in hex, not base64, as
 // OpenTelemetry does its ids. A name is a field's own name, its JSON name or a
 // suffix of its full name. One that no bytes field of the load has is [ErrName].
-func Hex(fields ...string) Option { return Option{names: slices.Clone(fields)} }
+func Hex(fields ...string) Option { return Option{flag: hexFields, names: slices.Clone(fields)} }
 
 // settings is the sum of some options.
 type settings struct {
@@ -195,6 +216,16 @@ func sumOptions(options []Option) settings {
 		}
 	}
 	return s
+}
+
+// only fails if there is an option beside those that apply to an operation.
+func (s *settings) only(applying flag, operation string) error {
+	others := s.flags &^ applying
+	if others == 0 {
+		return nil
+	}
+	first := others & -others
+	return errs.New(ErrValue, "the option %s does not apply to %s", optionNames[first], operation)
 }
 
 func (s *settings) has(f flag) bool { return s.flags&f != 0 }

@@ -32,7 +32,10 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))
 	}
-	dialect, args := dialectOf(args)
+	dialect, args, err := dialectOf(args)
+	if err != nil {
+		return nil, failed("Path", err)
+	}
 	p, err := dialect.Compile(t.table(), expr, args)
 	if err != nil {
 		return nil, failed("Path", err)
@@ -41,7 +44,7 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 }
 
 // dialectOf takes the options out of a path's arguments.
-func dialectOf(args []any) (dialect path.Dialect, values []any) {
+func dialectOf(args []any) (dialect path.Dialect, values []any, err error) {
 	var options []Option
 	for _, arg := range args {
 		if option, ok := arg.(Option); ok {
@@ -51,7 +54,8 @@ func dialectOf(args []any) (dialect path.Dialect, values []any) {
 		}
 	}
 	s := sumOptions(options)
-	return path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing), KeepUnknown: s.has(keepUnknown), KeepOneofs: s.has(keepOneofs)}, values
+	dialect = path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing), KeepUnknown: s.has(keepUnknown), KeepOneofs: s.has(keepOneofs)}
+	return dialect, values, s.only(pathOptions, "a path")
 }
 
 // IsSingular reports whether the path names exactly one place, as one does that has
@@ -87,7 +91,10 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 	if t.table() == nil {
 		return nil, failed("Filter", errNil("Type"))
 	}
-	dialect, args := dialectOf(args)
+	dialect, args, err := dialectOf(args)
+	if err != nil {
+		return nil, failed("Filter", err)
+	}
 	f, err := dialect.CompileFilter(t.table(), expr, args)
 	if err != nil {
 		return nil, failed("Filter", err)

@@ -113,7 +113,10 @@ func DiffSeq(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] 
 }
 
 func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error {
-	s := sumOptions(options)
+	s, err := sumOptions(options, diffOptions)
+	if err != nil {
+		return err
+	}
 	report := func(c *diff.Change) bool {
 		return yield(Change{
 			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,

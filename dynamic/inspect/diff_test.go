@@ -166,7 +166,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	if place.Path() != "" || place.Depth() != 0 || place.Err() != nil || place.Value().Kind() != 0 {
 		t.Error("a nil Place has content")
 	}
-	if inspect.Sizes(nil).Bytes != 0 || inspect.Guess(nil, nil) != nil || inspect.Guess(new(dynamic.Resolver), nil) != nil {
+	if inspect.Sizes[*dynamic.Message](nil).Bytes != 0 || inspect.Guess(nil, nil) != nil || inspect.Guess(new(dynamic.Resolver), nil) != nil {
 		t.Error("nil has a size or a type")
 	}
 }

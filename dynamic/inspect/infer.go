@@ -18,7 +18,11 @@ import (
 //
 // The names and the guesses may change between releases.
 func Infer(samples iter.Seq[*dynamic.Message], options ...Option) (string, error) {
-	all := infer.Samples{AllowReordering: sumOptions(options).reordering}
+	s, err := sumOptions(options, inferOptions)
+	if err != nil {
+		return "", failed("Infer", err)
+	}
+	all := infer.Samples{AllowReordering: s.reordering}
 	for v := range openAll(samples) {
 		all.Add(v)
 	}
@@ -32,4 +36,6 @@ func Infer(samples iter.Seq[*dynamic.Message], options ...Option) (string, error
 // AllowReordering makes [Infer] declare a message even where its fields are not in
 // the order of their numbers, or are otherwise not encoded as they would be again.
 // Without it such a field is bytes, in case the true schema has bytes there.
-func AllowReordering() Option { return Option{set: func(s *settings) { s.reordering = true }} }
+func AllowReordering() Option {
+	return Option{name: "AllowReordering", set: func(s *settings) { s.reordering = true }}
+}

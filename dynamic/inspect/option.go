@@ -2,14 +2,18 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/diff"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
 // Option changes what [Diff], [DiffSeq], [Show] or [Infer] does. Each says which
-// it is for. The zero Option is ignored.
+// it is for, and is [dynamic.ErrValue] for the others. The zero Option is ignored.
 type Option struct {
+	name string
 	set  func(*settings)
 	rule func(*diff.Rules) error
 }
@@ -21,23 +25,33 @@ type settings struct {
 	reordering bool
 }
 
-func sumOptions(options []Option) *settings {
+// The options that apply to each operation.
+var (
+	showOptions  = []string{"Full", "Width", "Highlight"}
+	diffOptions  = []string{"Full", "Highlight", "Hex", "Key", "Unordered", "Ignore", "Tolerance", "ReadAs"}
+	inferOptions = []string{"AllowReordering"}
+)
+
+func sumOptions(options []Option, applying []string) (*settings, error) {
 	s := new(settings)
 	for _, o := range options {
+		if o.name != "" && !slices.Contains(applying, o.name) {
+			return nil, errs.New(dynamic.ErrValue, "the option %s does not apply here. These do: %s", o.name, strings.Join(applying, ", "))
+		}
 		if o.set != nil {
 			o.set(s)
 		}
 	}
-	return s
+	return s, nil
 }
 
 // Full makes [Show], and a [Change]'s String and JSON, write everything: nothing is
 // shortened or masked.
-func Full() Option { return Option{set: func(s *settings) { s.Full = true }} }
+func Full() Option { return Option{name: "Full", set: func(s *settings) { s.Full = true }} }
 
 // Width makes [Show] break its lines at this many characters, not at 100.
 func Width(characters int) Option {
-	return Option{set: func(s *settings) { s.Width = max(characters, 0) }}
+	return Option{name: "Width", set: func(s *settings) { s.Width = max(characters, 0) }}
 }
 
 // Highlight makes [Show] and [Change.String] write what paint returns for each
@@ -52,44 +66,44 @@ func Width(characters int) Option {
 // A long value comes in several pieces, a piece may be empty, and later releases may
 // add classes. What stands between the pieces is written as it is.
 func Highlight(paint func(class, text string) string) Option {
-	return Option{set: func(s *settings) { s.Highlight = paint }}
+	return Option{name: "Highlight", set: func(s *settings) { s.Highlight = paint }}
 }
 
 // Hex makes [Diff] take some bytes fields as hex, as [dynamic.Hex] does: in the
 // filters of its options' paths and of its own, and in [Change.JSON].
 func Hex(fields ...string) Option {
 	fields = slices.Clone(fields)
-	return Option{set: func(s *settings) { s.hex = append(s.hex, fields...) }}
+	return Option{name: "Hex", set: func(s *settings) { s.hex = append(s.hex, fields...) }}
 }
 
 // Key makes [Diff] match the elements of the lists at a path by their value at
 // another path, and not by their order: Key("graph.node", "name"). The key "."
 // is the element itself. Elements that share a key are matched in order.
 func Key(list, key string) Option {
-	return Option{rule: func(r *diff.Rules) error { return r.Key(list, key) }}
+	return Option{name: "Key", rule: func(r *diff.Rules) error { return r.Key(list, key) }}
 }
 
 // Unordered makes [Diff] compare the lists at a path as multisets, so an element
 // is only ever added or removed. With a [Key], a new order is no change.
 func Unordered(list string) Option {
-	return Option{rule: func(r *diff.Rules) error { return r.Unordered(list) }}
+	return Option{name: "Unordered", rule: func(r *diff.Rules) error { return r.Unordered(list) }}
 }
 
 // Ignore makes [Diff] leave out what the path matches in either message. Bytes
 // that the path opens with as( ) are compared as that type.
 func Ignore(path string) Option {
-	return Option{rule: func(r *diff.Rules) error { return r.Ignore(path) }}
+	return Option{name: "Ignore", rule: func(r *diff.Rules) error { return r.Ignore(path) }}
 }
 
 // Tolerance makes [Diff] take two floats or doubles for the same if they are at
 // most this far apart. It looks into bytes only under [ReadAs].
 func Tolerance(distance float64) Option {
-	return Option{rule: func(r *diff.Rules) error { return r.Tolerate(distance) }}
+	return Option{name: "Tolerance", rule: func(r *diff.Rules) error { return r.Tolerate(distance) }}
 }
 
 // ReadAs makes [Diff] compare bytes as the numbers or the message that a path reads
 // them as: ReadAs("graph.initializer[*].raw_data.as(float32)"). The path may go on into
 // such a message, as that of an edit does, and the secrets in the message are masked.
 func ReadAs(path string) Option {
-	return Option{rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
+	return Option{name: "ReadAs", rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
 }

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -21,11 +20,11 @@ func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
 	if errs.IsNil(w) || open(m) == nil {
 		return failed("Show", errs.New(dynamic.ErrValue, "the Message or the Writer is nil"))
 	}
-	// To pass over Ignore would show what the caller meant to hide.
-	if slices.ContainsFunc(options, func(o Option) bool { return o.rule != nil }) {
-		return failed("Show", errs.New(dynamic.ErrValue, "Key, Ignore, Tolerance and their like are for Diff. To hide a field, clear it first"))
+	s, err := sumOptions(options, showOptions)
+	if err == nil {
+		err = show.Write(w, open(m), s.Options)
 	}
-	if err := show.Write(w, open(m), sumOptions(options).Options); err != nil {
+	if err != nil {
 		return failed("Show", err)
 	}
 	return nil

@@ -30,13 +30,18 @@ type Size struct {
 // Sizes returns which fields take the bytes of the messages, as a tree whose
 // root stands for the messages themselves. It looks inside each Any, and inside
 // unknown fields that seem to be messages. It skips nil messages.
-func Sizes(messages ...*dynamic.Message) Size { return SizesSeq(slices.Values(messages)) }
-
-// SizesSeq is [Sizes] for a stream. It keeps no message, and its memory is bounded.
-func SizesSeq(messages iter.Seq[*dynamic.Message]) Size {
+//
+// An argument is a message, or a stream of them. It keeps none, and its memory is bounded.
+func Sizes[M *dynamic.Message | iter.Seq[*dynamic.Message]](messages ...M) Size {
 	var total sizes.Total
-	for v := range openAll(messages) {
-		total.Add(v.Table(), v.Bytes(), v.Depth)
+	for _, some := range messages {
+		stream, _ := any(some).(iter.Seq[*dynamic.Message])
+		if one, ok := any(some).(*dynamic.Message); ok {
+			stream = slices.Values([]*dynamic.Message{one})
+		}
+		for v := range openAll(stream) {
+			total.Add(v.Table(), v.Bytes(), v.Depth)
+		}
 	}
 	return sizeOf(total.Tree())
 }

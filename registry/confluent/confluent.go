@@ -23,6 +23,10 @@ import (
 // A Client gives each Kafka value the schema and the type that its header names. It
 // fetches a schema once, and keeps it. It is safe for concurrent use.
 type Client struct {
+	// Secrets, unless empty, is the condition of [registry.Secrets] for every schema. Set it
+	// before the first use.
+	Secrets string
+
 	server  *server
 	flights singleflight.Group
 
@@ -221,7 +225,7 @@ func (c *Client) fetch(id schemaID) (*stored, error) {
 	if s, ok := c.schemas.Load(id); ok {
 		return s.(*stored), nil
 	}
-	s, err := c.server.load(id)
+	s, err := c.server.load(id, registry.Secrets(c.Secrets))
 	if err != nil {
 		err = fmt.Errorf("schema %v: %w", id, err)
 		c.noteFailure(id, err)

@@ -262,3 +262,13 @@ func TestRetriesAndTimeouts(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientsOwnSecrets(t *testing.T) {
+	server, _ := start(t)
+	server.SeedSchema("a", 1, 1, source(`message A { int32 old = 1 [deprecated = true]; }`))
+	client := must(confluent.New(server.URL()))
+	client.Secrets = "deprecated"
+	if got := must(client.Decode(t.Context(), []byte("\x00\x00\x00\x00\x01\x00\x08\x07"))).String(); got != "old: [REDACTED]\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -26,7 +26,7 @@ const maxReferences = 1000
 
 var errOtherFormat = errors.New("not protobuf")
 
-func (s *server) load(id schemaID) (*stored, error) {
+func (s *server) load(id schemaID, secrets registry.Option) (*stored, error) {
 	ctx := context.Background()
 	root, err := s.byID(ctx, id)
 	if err != nil {
@@ -37,7 +37,7 @@ func (s *server) load(id schemaID) (*stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	types, err := registry.New(ctx, registry.SourceFunc(func(context.Context) (*schema.Set, error) { return set, nil }))
+	types, err := registry.New(ctx, registry.SourceFunc(func(context.Context) (*schema.Set, error) { return set, nil }), secrets)
 	return &stored{id: id, types: types, home: homeOf(set.Requested()[0]), written: b.written}, err
 }
 

@@ -187,7 +187,7 @@ func TestNestingIsCountedThroughAny(t *testing.T) {
 		_, err := decode(typ, nestedAny(51)).Encode(format)
 		wantError(t, err, dynamic.ErrLimit, "100")
 		deep := must(typ.Decode(dynamic.Binary, nestedAny(51), dynamic.MaxDepth(200)))
-		_, err = typ.Decode(format, must(deep.Encode(format, dynamic.MaxDepth(200))))
+		_, err = typ.Decode(format, must(deep.Encode(format)))
 		wantError(t, err, dynamic.ErrLimit, "100")
 	}
 	wantError(t, decode(typ, nestedAny(51)).ToBuilder().ClearField("..one_int32").Err(), dynamic.ErrLimit, "100")

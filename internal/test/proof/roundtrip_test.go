@@ -56,16 +56,16 @@ func TestJSONReadsBackUnderEveryOption(t *testing.T) {
 				}
 			}
 			hex := dynamic.Hex(sample.Pick(maker, clashingNames))
-			if _, err := typ.Default().Encode(dynamic.JSON, hex); err == nil {
-				options = append(options, hex)
+			if _, err := typ.Default().Encode(dynamic.JSON, hex); err != nil {
+				hex = dynamic.Option{}
 			}
-			document, err := m.Encode(dynamic.JSON, options...)
+			document, err := m.Encode(dynamic.JSON, append(options, hex)...)
 			if errors.Is(err, dynamic.ErrValue) {
 				refused++
 				continue
 			}
 			written++
-			back, backErr := typ.Decode(dynamic.JSON, document, options...)
+			back, backErr := typ.Decode(dynamic.JSON, document, hex)
 			if err := errors.Join(err, backErr); err != nil || !back.Equal(m) {
 				t.Fatalf("seed %d: %s\n%s\nreads back as %v, %v", seed, source, document, back, err)
 			}

@@ -76,7 +76,7 @@ func (l *layout) goesWith(m *dynamic.Message, option dynamic.Option) bool {
 
 // changes reports whether an option makes a difference to the JSON of m, beside some others.
 func (l *layout) changes(option dynamic.Option, m *dynamic.Message, others ...dynamic.Option) bool {
-	others = append(others, l.reader.FormatOptions(false)...)
+	others = append(others, l.reader.CommonOptions(false)...)
 	without, _ := m.Encode(dynamic.JSON, others...) // an error is reported when the record is written
 	with, _ := m.Encode(dynamic.JSON, append(others, option)...)
 	return !bytes.Equal(with, without)

@@ -79,7 +79,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
-		out.value = dynamic.Literal(text, append(r.FormatOptions(true), dynamic.Quotes())...)
+		out.value = dynamic.Literal(text, append(r.CommonOptions(true), dynamic.Quotes())...)
 		number, _ := strconv.ParseInt(text, 10, 64)
 		out.mayBeZigZag = number < 0 && e.Verb == Set && r.IsUntyped(typ) && !strings.HasSuffix(expr, ")")
 	}

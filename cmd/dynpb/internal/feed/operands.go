@@ -81,7 +81,7 @@ func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, e
 	if err != nil {
 		return nil, err
 	}
-	return dynamic.Document(format, it.Record.Data, r.FormatOptions(true)...), nil
+	return dynamic.Document(format, it.Record.Data, r.CommonOptions(true)...), nil
 }
 
 func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format dynamic.Format, err error) {

@@ -94,13 +94,18 @@ func NewReader(ctx context.Context, con *console.Console, options Options) *Read
 // the type is known, even if there proves to be no record. It may be nil.
 type Prepare func(*dynamic.Type) error
 
-// FormatOptions returns what the flags ask of both decoding and encoding. Without
-// discard, unknown fields stay even under --discard-unknown.
+// FormatOptions is CommonOptions for decoding, where the limit on depth applies too.
 func (r *Reader) FormatOptions(discard bool) []dynamic.Option {
-	options := []dynamic.Option{dynamic.AllowPartial()}
+	options := append(r.CommonOptions(discard), dynamic.AllowPartial())
 	if r.MaxDepth != DefaultDepth {
 		options = append(options, dynamic.MaxDepth(r.MaxDepth))
 	}
+	return options
+}
+
+// CommonOptions returns what the flags ask of decoding, encoding and literals alike. Without
+// discard, unknown fields stay even under --discard-unknown.
+func (r *Reader) CommonOptions(discard bool) (options []dynamic.Option) {
 	if r.DiscardUnknown && discard {
 		options = append(options, dynamic.DiscardUnknown())
 	}

@@ -31,6 +31,8 @@ type Style struct {
 	DiscardsUnknown bool
 	// Writing is how an enum, bytes or a well-known type becomes JSON, and Reading how that comes back.
 	Writing, Reading []dynamic.Option
+	// Literals are the options for a single value that jq gives as a string.
+	Literals []dynamic.Option
 }
 
 // Converter gives values to one program. It is safe for concurrent use.
@@ -336,6 +338,6 @@ func StyleOf(r *feed.Reader, o *output.Options) Style {
 	return Style{
 		ProtoNames: o.JSON.ProtoNames.Value, OmitsDefaults: !o.JSON.EmitDefaults.Or(true), DiscardsUnknown: r.DiscardUnknown,
 		// To jq, a number must be one: "3" * 2 is "33".
-		Writing: o.EncodeOptions(r, output.JSONStyle{Int64Numbers: true}), Reading: r.FormatOptions(false),
+		Writing: o.EncodeOptions(r, output.JSONStyle{Int64Numbers: true}), Reading: r.FormatOptions(false), Literals: r.CommonOptions(false),
 	}
 }

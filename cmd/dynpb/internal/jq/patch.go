@@ -306,7 +306,7 @@ func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 		if _, isBase64 := p.reader.Base64Field(v); isBase64 {
 			return decodeBase64(result)
 		}
-		return dynamic.Literal(result, p.Reading...), nil
+		return dynamic.Literal(result, p.Literals...), nil
 	case float64:
 		if kind == protoreflect.FloatKind || kind == protoreflect.DoubleKind {
 			return result, nil

@@ -88,7 +88,7 @@ func (o *Options) AsLines() bool { return !o.InPlace && form.EndingOf(o.Name).Li
 
 // EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
 func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Option {
-	options := append(r.FormatOptions(true), o.JSON.options(defaults)...)
+	options := append(r.CommonOptions(true), o.JSON.options(defaults)...)
 	if o.Canonical {
 		options = append(options, dynamic.Canonical())
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"unicode"
@@ -67,7 +68,7 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 	d, out := du{DuOptions: o}, bufio.NewWriter(r.Console.Data())
 	parts := newParts(r, o.At)
 	var partErr error
-	root := inspect.SizesSeq(func(yield func(*dynamic.Message) bool) {
+	root := inspect.Sizes[iter.Seq[*dynamic.Message]](func(yield func(*dynamic.Message) bool) {
 		for f, it := range r.Messages(files, &err) {
 			if f.Format != dynamic.Binary {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
