@@ -32,7 +32,7 @@ func TestServers(t *testing.T) {
 	}
 	registry.SeedSchema("avro-value", 1, 3, sr.Schema{Schema: `"string"`})
 	registry.SeedSchema("boxes-value", 1, 4, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3";
-		import "google/protobuf/any.proto"; message Crate { string label = 1; map<string, google.protobuf.Any> contents = 3; }`})
+		import "google/protobuf/any.proto"; message Crate { string label = 1; map<int32, google.protobuf.Any> contents = 3; }`})
 	registry.SeedSchema("trips-value", 1, 5, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; message Trip { repeated .Trip.NotesEntry notes = 1;
 		message NotesEntry { option map_entry = true; string key = 1; string value = 2; } message Stop { string town = 1; } }`})
 	registry.SeedSchema("pooled-value", 1, 6, sr.Schema{Type: sr.TypeProtobuf, Schema: `message Pooled {}`})

@@ -113,34 +113,39 @@ func TestApicuriosFramingIsNamed(t *testing.T) {
 	}
 }
 
-// A script answers each request with the next of its responses, and notes when it came.
+// A script answers each request with the next of its answers, and notes when it came.
 type script struct {
-	responses []*http.Response
-	times     []time.Time
+	answers []answer
+	times   []time.Time
+}
+
+type answer struct {
+	body       io.Reader
+	retryAfter string // of a registry that is busy
 }
 
 func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
+	next := s.answers[len(s.times)]
 	s.times = append(s.times, time.Now())
-	return s.responses[len(s.times)-1], nil
+	if next.retryAfter != "" {
+		return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {next.retryAfter}}, Body: http.NoBody}, nil
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(next.body)}, nil
 }
 
 func (s *script) client() *confluent.Client {
 	return must(confluent.New("http://localhost", sr.HTTPClient(&http.Client{Transport: s})))
 }
 
-func answer(body ...io.Reader) *http.Response {
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(io.MultiReader(body...))}
-}
-
-func whole() *http.Response {
-	return answer(strings.NewReader(`{"schemaType": "PROTOBUF", "schema": "message A {}"}`))
+func whole() answer {
+	return answer{body: strings.NewReader(`{"schemaType": "PROTOBUF", "schema": "message A {}"}`)}
 }
 
 func TestAnswersThatBreakOffAreTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cut := func() *http.Response { return answer(strings.NewReader(`{"schemaTy`)) }
-		stalled := answer(strings.NewReader(`{`), iotest.ErrReader(os.ErrDeadlineExceeded))
-		client := (&script{responses: []*http.Response{cut(), cut(), stalled, cut(), whole()}}).client()
+		cut := func() answer { return answer{body: strings.NewReader(`{"schemaTy`)} }
+		stalled := answer{body: io.MultiReader(strings.NewReader(`{`), iotest.ErrReader(os.ErrDeadlineExceeded))}
+		client := (&script{answers: []answer{cut(), cut(), stalled, cut(), whole()}}).client()
 		_, err := client.Decode(t.Context(), []byte(value))
 		wantError(t, err, "timeout")
 		wantJSON(t, client, value, "{}")
@@ -149,11 +154,8 @@ func TestAnswersThatBreakOffAreTriedAgain(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // whose clock is not the real one
-		busy := func(after string) *http.Response {
-			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {after}}, Body: http.NoBody}
-		}
 		start := time.Now()
-		s := &script{responses: []*http.Response{busy("7"), busy(start.Add(100 * time.Second).UTC().Format(http.TimeFormat)), whole()}}
+		s := &script{answers: []answer{{retryAfter: "7"}, {retryAfter: start.Add(100 * time.Second).UTC().Format(http.TimeFormat)}, whole()}}
 		client := s.client()
 		for range 2 {
 			_, err := client.Decode(t.Context(), []byte(value))
