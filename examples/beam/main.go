@@ -4,7 +4,8 @@
 //	go run . -proto ../protos -type SourceFile -input '../data/*.tfrecord' -output /tmp/clean \
 //	  -where 'len(lines) > 0' -clear ..host_name
 //
-// Each shard is written under its own name, and damaged records go to damaged.jsonl.
+// Each shard is written under its own name, and damaged records go to damaged.jsonl. So do
+// those with unknown fields that a .. would have to look into.
 //
 // -runner is Beam's own flag: prism, flink, spark or universal. For Dataflow and Cloud
 // Storage, import Beam's package beamx too. Prism, the default, runs in this process and

@@ -84,14 +84,18 @@ func TestThePipelineWritesWhatTheCommandDoes(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v: %s", err, text)
 	}
-	// Two of every three records have lines, and so have both that are damaged.
-	if want := "records kept: 332\n"; !strings.Contains(string(text), want) {
+	// Two of every three records have lines, and so have both that are damaged and the one with an unknown field.
+	if want := "records kept: 331\n"; !strings.Contains(string(text), want) {
 		t.Errorf("the counters are not as expected:\n%s", text)
 	}
 
 	for i, name := range names {
 		common := []string{"-p", "../protos", "-t", "SourceFile", "--framing", "tfrecord", "--to", "binary"}
-		convert := exec.CommandContext(t.Context(), dynpb, append([]string{"convert", "--skip-damaged", "--where", where, filepath.Join(in, name)}, common...)...)
+		condition := where
+		if i == 2 {
+			condition += ` && file_path != "f1.py"` // the record with an unknown field, which edit would refuse
+		}
+		convert := exec.CommandContext(t.Context(), dynpb, append([]string{"convert", "--skip-damaged", "--where", condition, filepath.Join(in, name)}, common...)...)
 		convert.Stderr = t.Output()
 		// Its status is 2 where it has skipped damage, and 1 where no record meets the condition.
 		chosen, err := convert.Output()
@@ -117,7 +121,7 @@ func TestThePipelineWritesWhatTheCommandDoes(t *testing.T) {
 		damaged = append(damaged, fmt.Sprint(d.Shard, " ", d.Record, " ", len(d.Data) > 0))
 	}
 	slices.Sort(damaged)
-	if want := []string{names[0] + " 10 true", names[0] + " 20 true"}; !slices.Equal(damaged, want) {
+	if want := []string{names[0] + " 10 true", names[0] + " 20 true", names[2] + " 1 true"}; !slices.Equal(damaged, want) {
 		t.Errorf("the damaged records are %q, want %q", damaged, want)
 	}
 }

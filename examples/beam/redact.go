@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"google.golang.org/protobuf/proto"
@@ -75,8 +76,16 @@ func (f *redactFn) ProcessElement(ctx context.Context, shard string, e entry, ke
 	for _, path := range f.paths {
 		b.ClearField(path)
 	}
-	e.Data, err = proto.Marshal(b)
+	redacted, err := b.BuildPartial()
+	if errors.Is(err, dynamic.ErrUnknownField) || errors.Is(err, dynamic.ErrUnresolved) {
+		// A newer schema may have put a field there that a path was meant to clear.
+		damaged(describeDamage(ctx, shard, e, err))
+		return nil
+	}
 	if err != nil {
+		return err
+	}
+	if e.Data, err = redacted.Encode(dynamic.Binary); err != nil {
 		return err
 	}
 	keptRecords.Inc(ctx, 1)

@@ -140,6 +140,10 @@ func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth)
 		fewest = 3
 	}
 	shown, size := p.maxItems(list.count, fewest), list.size
+	// A few small elements, such as those of a tensor's shape, take hardly more room than a note on them.
+	if list.count <= 8 && list.size <= 48 {
+		shown = list.count
+	}
 	if list.count > 1 {
 		p.lists++
 		defer func() { p.lists-- }()

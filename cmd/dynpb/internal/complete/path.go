@@ -41,6 +41,10 @@ func (p Context) Path(typed string) []Choice {
 		return prefixed("[", p.step("[*]").Filter(step[1:]))
 	}
 	choices := p.finish(step)
+	// Any name after .. may be a map's key, so it is finished only if it is a field's.
+	if strings.HasPrefix(step, "..") && !strings.HasSuffix(step, ")") {
+		closed = closed && slices.ContainsFunc(choices, func(c Choice) bool { return c.Text == step })
+	}
 	if next := p.step(step).following(); closed && strings.Trim(step, ".") != "" && len(next) > 0 {
 		choices = slices.DeleteFunc(choices, func(c Choice) bool { return c.Text == step })
 		choices = append(choices, prefixed(step, next)...)

@@ -75,6 +75,7 @@ var remedies = map[string]string{
 	"MaxDepth":        "--max-depth raises the limit.",
 	"AllowUnresolved": "--allow-unresolved reads and writes it as its URL and bytes.",
 	"MaxSize":         "--max-size raises the limit.",
+	"KeepUnknown":     "--discard-unknown drops unknown fields, and --keep-unknown lets them pass unread.",
 	"DiscardUnknown":  "To go on without what the schema does not know, give --discard-unknown.",
 }
 
@@ -84,6 +85,9 @@ func Cause(err *dynamic.Error) (advice string, why error) {
 	if f, ok := errors.AsType[*errs.Error](err); ok {
 		bare := *f
 		bare.Option, bare.Advice = "", ""
+		if f.Option == "KeepUnknown" { // its advice is for a caller in Go
+			return remedies[f.Option], &bare
+		}
 		return cmp.Or(f.Advice, remedies[f.Option]), &bare
 	}
 	return "", err.Err

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -14,13 +11,17 @@ import (
 
 // This file makes one edit in a builder.
 
-// applyTo makes the edit in b, and counts its matches in the report.
-func (s *step) applyTo(b *dynamic.Builder, report *dynamic.Report) error {
+// applyTo makes the edit in b, which is one message among many or else all there is. It counts its matches in the report.
+func (s *step) applyTo(b *dynamic.Builder, amongMany bool, report *dynamic.Report) error {
 	if s.Verb == Merge {
 		report.Matches++
-		return b.MergeFrom(s.value).Err()
+		return s.merge(b, amongMany)
 	}
-	switch p := s.path.WithReport(report); {
+	path := s.path
+	if amongMany {
+		path = s.careful
+	}
+	switch p := path.WithReport(report); {
 	case s.Verb == Clear:
 		b.ClearField(p)
 	case s.Verb == Add:
@@ -87,7 +88,7 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 		if err != nil {
 			return err
 		}
-		list, index, ok := cutIndex(match.Path())
+		list, index, ok := listOf(match)
 		if !ok {
 			return &dynamic.Error{Path: match.Path(), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
 		}
@@ -96,16 +97,49 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 	return b.Err()
 }
 
-// warnOfZigZag warns if the step makes a varint negative, which its readers may take in either of two ways.
-func (s *step) warnOfZigZag(b *dynamic.Builder, warnf console.Warnf) {
-	for match, err := range b.Select(s.path.Path) {
-		if err != nil {
-			return // the write reports it
+// listOf returns the list that a match is an element of, as a field, and its index there.
+func listOf(match dynamic.Match) (list any, index int, ok bool) {
+	index, err := dynamic.As[int](match.Key())
+	if err != nil {
+		return nil, 0, false
+	}
+	if steps := match.Steps(); steps[len(steps)-1].Field == nil {
+		return cutIndex(match.Path()) // only a path can name a field that no schema declares
+	}
+	parent, _ := match.Parent()
+	return parent, index, parent.Value.IsList()
+}
+
+func (s *step) merge(b *dynamic.Builder, amongMany bool) error {
+	if amongMany {
+		into, err := b.BuildPartial()
+		if err == nil {
+			err = checkOneofs(into, s.patch)
 		}
-		old, err := dynamic.As[int64](match.Value)
-		if kind := match.Value.Kind(); err == nil && old >= 0 && (kind == protoreflect.Int64Kind || kind == protoreflect.Uint64Kind) {
-			warnf("%v writes an int64, which a field of type sint32 or sint64 reads as another number\n  Say which: %s.as(int64) or %s.as(sint64)", s.Edit, s.path.String(), s.path.String())
-			return
+		if err != nil {
+			return err
 		}
 	}
+	return b.MergeFrom(s.value).Err()
+}
+
+// checkOneofs refuses a merge that would discard a message by setting another member of its oneof.
+func checkOneofs(into, patch *dynamic.Message) error {
+	for field, value := range patch.Fields() {
+		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+			if old, _ := into.WhichOneof(string(oneof.Name())); old != nil && old != field && old.Message() != nil {
+				e := errs.New(errs.ErrValue, "setting %s would discard %s, which is in the same oneof", field.Name(), old.Name())
+				e.Advice = "Choose the records with --where, or put a --clear before the merge."
+				return &dynamic.Error{Offset: -1, Err: e}
+			}
+		}
+		if inner := feed.MessageOf(value); inner != nil {
+			held, _ := into.GetField(field) // both have the field's type
+			if e, ok := errors.AsType[*dynamic.Error](checkOneofs(feed.MessageOf(held), inner)); ok {
+				e.Path = errs.JoinPath(string(field.Name()), e.Path)
+				return e
+			}
+		}
+	}
+	return nil
 }

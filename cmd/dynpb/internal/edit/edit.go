@@ -85,7 +85,7 @@ func New(r *feed.Reader, o Options) error {
 	}
 	s := newScript(r, o)
 	s.isNew = true
-	made, err := s.apply(empty, r.Console.WarnOncef, true)
+	made, err := s.apply(empty, false, true)
 	if err != nil {
 		return err
 	}

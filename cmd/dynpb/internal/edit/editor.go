@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
@@ -75,8 +76,13 @@ func (e *editor) editFeed(f *feed.Feed) error {
 
 func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 	w, message, changed := e.writer, it.Message, it.Salvaged
+	if it.Message == nil && it.Kind == input.Message {
+		if err := e.script.checkOtherType(it.Record); err != nil {
+			return err
+		}
+	}
 	if it.Selected {
-		made, err := e.script.apply(message, e.reader.Warner(it.Record, sink), it.Number == 1)
+		made, err := e.script.apply(message, !f.Single || e.several, it.Number == 1)
 		if err != nil {
 			return err
 		}
@@ -88,7 +94,7 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		message, changed = made.message, changed || slices.Contains(made.matched, true) ||
 			f.Format == dynamic.Binary && made.message.Size() != len(it.Data)
 		if e.DryRun {
-			return listChanges(sink, it, message, !f.Single)
+			return listChanges(sink, it, message, !f.Single, made.payloads...)
 		}
 	}
 	// The output of one message can wait until it is known to be wanted.
@@ -116,8 +122,8 @@ func (e *editor) remove(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 }
 
 // listChanges prints what diff would for a record and its edited message.
-func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool) error {
-	for change, err := range inspect.DiffSeq(it.Message, after) {
+func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool, options ...inspect.Option) error {
+	for change, err := range inspect.DiffSeq(it.Message, after, options...) {
 		if err == nil && stream {
 			_, err = fmt.Fprintf(w, "# record %d\n", it.Number)
 			stream = false

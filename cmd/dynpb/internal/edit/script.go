@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -54,10 +55,12 @@ type result struct {
 	// matched and whyNot are by edit.
 	matched []bool
 	whyNot  []error
+	// payloads are those of the steps.
+	payloads []inspect.Option
 }
 
 // apply makes every edit. For the first message, it finds out why an edit has no match.
-func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool) (result, error) {
+func (s *script) apply(message *dynamic.Message, amongMany, first bool) (result, error) {
 	steps, err := s.steps(message.Type())
 	if err != nil {
 		return result{}, err
@@ -71,11 +74,12 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 		if step == nil {
 			continue
 		}
-		if step.mayBeZigZag {
-			step.warnOfZigZag(b, warnf)
+		if step.path != nil && step.path.Searches && s.reader.DiscardUnknown {
+			b.DiscardUnknownFields()
 		}
+		r.payloads = append(r.payloads, step.payloads...)
 		report.Matches = 0
-		if err := step.applyTo(b, &report); errors.Is(err, errRemoved) {
+		if err := step.applyTo(b, amongMany, &report); errors.Is(err, errRemoved) {
 			r.matched[i] = true
 			return r, nil
 		} else if err != nil {
@@ -90,6 +94,17 @@ func (s *script) apply(message *dynamic.Message, warnf console.Warnf, first bool
 		return r, err
 	}
 	return r, s.checkRequired(message, r.message)
+}
+
+// checkOtherType refuses to pass on a value of another type than -t, if an edit is meant to reach everywhere.
+func (s *script) checkOtherType(rec *input.Record) error {
+	for _, e := range s.Edits {
+		path, _, _ := strs.CutPath(e.Arg, "=")
+		if _, _, searches := strs.CutPath(path, ".."); searches && e.Verb != Merge && !s.reader.KeepUnknown {
+			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, e)
+		}
+	}
+	return nil
 }
 
 // checkRequired refuses a message that lacks a required field where the old one did not.

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -38,15 +40,17 @@ func (e Edit) String() string { return "--" + string(e.Verb) + " " + strs.Shorte
 // step is an edit made ready for one type. It is safe for concurrent use.
 type step struct {
 	Edit
-	path *feed.Path
+	// careful is path for one message among many, in which no write displaces another member of a oneof.
+	path, careful *feed.Path
 	// value is what a builder's method takes.
 	value   any
 	updater *jq.Updater
 	// list is the path before the index that an insertion's path ends in, or nil if it ends otherwise.
 	list  *feed.Path
 	index int
-	// mayBeZigZag is set if a negative number goes to a field that has no type.
-	mayBeZigZag bool
+	// patch is the message of a merge, and payloads say which bytes the edit opens as messages.
+	patch    *dynamic.Message
+	payloads []inspect.Option
 }
 
 // compileEdit checks the edit's path against typ, and reads the file that it names.
@@ -54,7 +58,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	r := s.reader
 	out = &step{Edit: e}
 	if e.Verb == Merge {
-		out.value, err = r.Document(e.Arg, typ, s.Output.Name)
+		out.value, out.patch, err = r.Document(e.Arg, typ, s.Output.Name)
 		return out, err
 	}
 	expr, text, hasValue := e.Arg, "", false
@@ -65,6 +69,10 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		return nil, &dynamic.Error{Column: utf8.RuneCountInString(trimmed) + 1, Err: errors.New("write no spaces around =")}
 	}
 	out.path, err = r.Compile(typ, expr)
+	if err == nil {
+		out.careful, err = r.Compile(typ, expr, dynamic.KeepOneofs())
+		out.payloads = payloadsOf(r, typ, expr)
+	}
 	switch {
 	case err != nil || e.Verb == Clear:
 	case !hasValue:
@@ -80,8 +88,6 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		out.value, err = r.Bytes(text)
 	default:
 		out.value = dynamic.Literal(text, append(r.CommonOptions(true), dynamic.Quotes())...)
-		number, _ := strconv.ParseInt(text, 10, 64)
-		out.mayBeZigZag = number < 0 && e.Verb == Set && r.IsUntyped(typ) && !strings.HasSuffix(expr, ")")
 	}
 	if list, index, ok := cutIndex(expr); ok && err == nil && e.Verb == Insert {
 		if p, _ := r.Compile(typ, list); p != nil && p.Prototype.IsList() {
@@ -89,6 +95,24 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		}
 	}
 	return out, err
+}
+
+// payloadsOf returns the options under which a diff opens the bytes that a path does, and so masks the secrets in them.
+func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspect.Option) {
+	for expr != "" && expr != "." {
+		holder, last := strs.CutLastStep(expr)
+		if p, err := r.Compile(typ, expr); err == nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(p.Defaults(), feed.IsMessage) {
+			option := inspect.ReadAs(expr)
+			if _, err := inspect.Diff(typ.Default(), typ.Default(), option); err == nil { // or else it is an Any, which a diff opens
+				options = append(options, option)
+			}
+		}
+		if holder == expr {
+			break
+		}
+		expr = holder
+	}
+	return options
 }
 
 // cutIndex divides a path that ends in an index from 0 up.

@@ -75,13 +75,13 @@ func (r *Reader) Message(name string, typ *dynamic.Type, output string) (*dynami
 	return it.Message, err
 }
 
-// Document is Message as a [dynamic.Document], which has the zeros that the file spells out.
-func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, error) {
+// Document is Message that also returns it as a [dynamic.Document], which has the zeros that the file spells out.
+func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, *dynamic.Message, error) {
 	it, format, err := r.operand(name, typ, output)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return dynamic.Document(format, it.Record.Data, r.CommonOptions(true)...), nil
+	return dynamic.Document(format, it.Record.Data, r.CommonOptions(true)...), it.Message, nil
 }
 
 func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format dynamic.Format, err error) {

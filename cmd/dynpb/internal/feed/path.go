@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -17,6 +18,8 @@ type Path struct {
 	*dynamic.Path
 	// Prototype is an unset value of the type that the path matches. It is not valid if that varies.
 	Prototype dynamic.Value
+	// Searches is whether the path has "..".
+	Searches bool
 	// MayBeWhole is whether a match may be a whole list or map.
 	MayBeWhole bool
 
@@ -24,18 +27,27 @@ type Path struct {
 	strict func() (*dynamic.Path, error)
 }
 
-// Compile checks a path against the type.
-func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
-	hex := dynamic.Hex(r.Hex...)
-	compiled, err := typ.Path(expr, hex, dynamic.AllowMissing())
+// pathOptions returns the arguments for a path or a filter: what the flags ask for, and more.
+func (r *Reader) pathOptions(more ...any) []any {
+	options := append([]any{dynamic.Hex(r.Hex...)}, more...)
+	if r.KeepUnknown {
+		options = append(options, dynamic.KeepUnknown())
+	}
+	return options
+}
+
+// Compile checks a path against the type. options are as for dynamic.Type.Path.
+func (r *Reader) Compile(typ *dynamic.Type, expr string, options ...any) (*Path, error) {
+	compiled, err := typ.Path(expr, append(r.pathOptions(options...), dynamic.AllowMissing())...)
 	if err != nil {
 		return nil, err
 	}
-	if before, _, searches := strs.CutPath(expr, ".."); searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
+	before, _, searches := strs.CutPath(expr, "..")
+	if searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
 		return nil, &dynamic.Error{Err: errors.New(`".." finds nothing without a schema. Name each step by its number, or make a schema with dynpb infer`)}
 	}
-	p := &Path{Path: compiled}
-	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, hex) }
+	p := &Path{Path: compiled, Searches: searches}
+	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, r.pathOptions()...) }
 	all := p.Defaults()
 	p.MayBeWhole = slices.ContainsFunc(all, IsWhole)
 	if len(all) == 1 {
@@ -46,10 +58,9 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string) (*Path, error) {
 
 // compileWhere returns nil and no error for a version of a type that cannot match.
 func (r *Reader) compileWhere(typ *dynamic.Type) (*dynamic.Filter, error) {
-	hex := dynamic.Hex(r.Hex...)
-	filter, err := typ.Filter(r.Where, hex)
+	filter, err := typ.Filter(r.Where, r.pathOptions()...)
 	if r.versionLacks(typ, r.Where, err, func(version *dynamic.Type) error {
-		_, err := version.Filter(r.Where, hex)
+		_, err := version.Filter(r.Where, r.pathOptions()...)
 		return err
 	}) {
 		return nil, nil
@@ -66,10 +77,13 @@ func (p *Path) WhyNot(from dynamic.MessageOrBuilder) error {
 		return nil
 	}
 	strict, _ := p.strict() // it has compiled before
+	if v, _ := dynamic.GetOr(from, strict, dynamic.Value{}); v.IsValid() {
+		return nil
+	}
 	if _, err := dynamic.Get[dynamic.Value](from, strict); errors.Is(err, dynamic.ErrNotFound) {
 		return err
 	}
-	return nil
+	return &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrNotFound, "%s is not set", p)}
 }
 
 // InPath is console.InPath, with advice if the fault may be the want of a schema for typ.
@@ -81,4 +95,13 @@ func (r *Reader) InPath(typ *dynamic.Type, lead, expr string, err error) error {
 		return fmt.Errorf("%w\n  %s", console.InPath(lead, expr, err), load.FullNameAdvice)
 	}
 	return console.InPath(lead, expr, err)
+}
+
+// Default returns the default of the one place that p names, as --emit-defaults prints it.
+func (p *Path) Default(from *dynamic.Message) (v dynamic.Value, ok bool) {
+	if !p.IsSingular() {
+		return v, false
+	}
+	v, err := from.GetField(p.Path)
+	return v, err == nil
 }

@@ -37,6 +37,7 @@ type Options struct {
 	Seed            uint64
 	Salvage         bool
 	DiscardUnknown  bool
+	KeepUnknown     bool
 	AllowUnresolved bool
 	Hex             []string
 	MaxDepth        int

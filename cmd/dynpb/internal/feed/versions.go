@@ -157,7 +157,7 @@ func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile
 // fields. One of those may be the very field, from a producer that is ahead of its schema's id.
 func (f *Feed) checkVersion(it Item) error {
 	r, typ := f.reader, it.Message.Type()
-	if r.Schema.Registry.URL == "" || r.DiscardUnknown {
+	if r.Schema.Registry.URL == "" || r.DiscardUnknown || r.KeepUnknown {
 		return nil
 	}
 	_ = r.checkAgainst(typ, f.prepare) // this finds what the type lacks; the error comes with the work on the value
@@ -168,7 +168,7 @@ func (f *Feed) checkVersion(it Item) error {
 	for problem := range inspect.Check(it.Message) {
 		if errors.Is(problem, dynamic.ErrUnknownField) {
 			e := it.Fail(fmt.Errorf("%v of schema %s lacks a name in %s, and the value has an unknown field that may be it", typ, it.SchemaName(), expr))
-			e.Advice = "--discard-unknown drops such fields."
+			e.Advice = "--discard-unknown drops such fields, and --keep-unknown lets them pass unread."
 			return e
 		}
 	}

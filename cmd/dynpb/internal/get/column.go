@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,6 +36,8 @@ type column struct {
 	// place stands in for all of these in a column of --paths.
 	place func(*row) datum
 
+	// emitsDefaults gives the default for one place that has no value.
+	emitsDefaults bool
 	// ofKey is set if a spread has made the column.
 	ofKey  bool
 	filled atomic.Bool
@@ -170,7 +173,7 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 	case c.place != nil:
 		return append(data, c.place(row)), nil
 	case strings.HasPrefix(c.function, "@"):
-		return c.position(data, row)
+		return c.position(data, row), nil
 	case c.isMatch():
 		return c.add(data, row.match.Value), nil
 	}
@@ -195,29 +198,30 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Some defaults stand for no value: that of an unset field which has presence, that
-		// of any field in an unset message, and what as( ) makes of unset bytes.
-		field := match.Value.Descriptor()
-		above, _ := holderPath(match.Path(), 1)
-		isHeld, _ := message.HasField(above)
-		isPlainDefault := (isHeld || above == ".") && field != nil && !field.HasPresence() && field.IsList() == match.Value.IsList()
-		if !p.IsSingular() || match.IsSet() || isPlainDefault {
-			data = c.add(data, match.Value)
+		data = c.add(data, match.Value)
+	}
+	if len(data) == 0 && c.emitsDefaults {
+		if v, ok := p.Default(message); ok {
+			data = c.add(data, v)
 		}
 	}
 	return data, nil
 }
 
 // position appends the index or the key of the element that the column starts at, or lies in.
-func (c *column) position(data []datum, row *row) ([]datum, error) {
-	path, _ := holderPath(row.match.Path(), c.up)
-	_, subscript, _, found := strs.CutLastSubscript(path)
-	switch {
-	case !found || c.fromRecord:
-		return data, nil
-	case strings.HasPrefix(subscript, `"`):
-		key, _, err := strs.Unquote(subscript)
-		return append(data, datum{computed: key, isText: true}), err
+func (c *column) position(data []datum, row *row) []datum {
+	place, ok := row.holder(c.up)
+	if !ok || c.fromRecord {
+		return data
 	}
-	return append(data, datum{computed: subscript}), nil
+	for _, step := range slices.Backward(place.Steps()) {
+		if step.Key.IsValid() {
+			text, isText := step.Key.Interface().(string)
+			if !isText {
+				text = fmt.Sprint(step.Key.Interface())
+			}
+			return append(data, datum{computed: text, isText: isText})
+		}
+	}
+	return data
 }

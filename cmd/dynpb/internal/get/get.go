@@ -88,6 +88,7 @@ func (g *getter) prepare() error {
 	// On a terminal, a value is for a person to read.
 	indents := !g.writer.IsFile() && g.writer.ForPeople() && len(g.Columns) == 0
 	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.Output.EncodeOptions(g.reader, output.JSONStyle{Pretty: indents})}
+	g.printer.emitsDefaults = g.Output.JSON.EmitDefaults.Value
 	if len(g.Columns) > 0 {
 		separator := byte(',')
 		if form.EndingOf(g.writer.Name).Foreign == ".tsv" {

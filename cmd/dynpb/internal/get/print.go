@@ -19,6 +19,8 @@ type printer struct {
 	options []dynamic.Option
 	// raw gives strings and bytes as they are, and all else without JSON's quotes.
 	raw bool
+	// emitsDefaults prints the default of one place that has no value.
+	emitsDefaults bool
 }
 
 // print writes a value of any size.

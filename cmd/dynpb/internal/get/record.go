@@ -27,7 +27,7 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	if g.Count {
 		matches, err = count(it.Message, p)
 	} else {
-		matches, err = g.printAll(sink, &row{Item: it, warnf: g.reader.Warner(it.Record, sink)}, p.Path)
+		matches, err = g.printAll(sink, &row{Item: it, warnf: g.reader.Warner(it.Record, sink)}, p)
 	}
 	if matches > 0 {
 		sink.InOrder(func() { g.matches += int64(matches) })
@@ -63,8 +63,8 @@ func (g *getter) printsAsIs(p *feed.Path) bool {
 	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Defaults(), isJSON)
 }
 
-func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) (matches int, _ error) {
-	for match, err := range from.Message.Select(p) {
+func (g *getter) printAll(sink *feed.Sink, from *row, p *feed.Path) (matches int, _ error) {
+	for match, err := range from.Message.Select(p.Path) {
 		if err != nil {
 			return matches, err
 		}
@@ -77,6 +77,12 @@ func (g *getter) printAll(sink *feed.Sink, from *row, p *dynamic.Path) (matches 
 			return matches, err
 		}
 		matches++
+	}
+	if matches == 0 && g.printer.emitsDefaults && g.table == nil && !g.Paths {
+		if v, ok := p.Default(from.Message); ok {
+			from.match = dynamic.Match{Value: v}
+			return 1, g.format(sink, from)
+		}
 	}
 	return matches, nil
 }

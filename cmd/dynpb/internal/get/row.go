@@ -2,6 +2,7 @@ package get
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -23,8 +24,10 @@ type row struct {
 }
 
 type holder struct {
-	path    string
-	message *dynamic.Message
+	// steps lead to the message that the match was in.
+	steps  []dynamic.Step
+	place  dynamic.Match
+	exists bool
 }
 
 // start returns the message that a column's path starts at, or nil if ^ leads above the record.
@@ -35,20 +38,50 @@ func (r *row) start(c *column) (_ *dynamic.Message, err error) {
 	case c.up == 0:
 		return r.matched()
 	}
-	path, ok := holderPath(r.match.Path(), c.up)
-	if !ok {
-		return nil, nil
+	place, _ := r.holder(c.up)
+	return feed.MessageOf(place.Value), nil
+}
+
+// holder returns the message that lies some levels above the match, if there is one.
+func (r *row) holder(levels int) (_ dynamic.Match, exists bool) {
+	if levels == 0 {
+		return r.match, true
 	}
-	h := r.holders[c.up]
-	if h.path != path {
-		h.path = path
-		h.message, err = dynamic.Get[*dynamic.Message](r.Message, path)
+	steps := r.match.Steps()
+	if len(steps) == 0 {
+		return dynamic.Match{}, false
+	}
+	steps = steps[:len(steps)-1]
+	h, known := r.holders[levels]
+	if !known || !slices.EqualFunc(h.steps, steps, sameStep) {
+		h = holder{steps, r.match, true}
+		for i := 0; i < levels && h.exists; i++ {
+			h.place, h.exists = messageAbove(h.place)
+		}
 		if r.holders == nil {
 			r.holders = map[int]holder{}
 		}
-		r.holders[c.up] = h
+		r.holders[levels] = h
 	}
-	return h.message, err
+	return h.place, h.exists
+}
+
+func sameStep(a, b dynamic.Step) bool {
+	return a.Field == b.Field && a.Number == b.Number && a.As == b.As && a.Key.IsValid() == b.Key.IsValid() && (!a.Key.IsValid() || a.Key.Equal(b.Key))
+}
+
+// messageAbove returns the message that holds a place. A payload is held by the message that has its Any.
+func messageAbove(place dynamic.Match) (_ dynamic.Match, exists bool) {
+	for {
+		steps := place.Steps()
+		if place, exists = place.Parent(); !exists {
+			return place, false
+		}
+		isPayloadOfAny := steps[len(steps)-1].As != nil && feed.TypeOf(place.Value).String() == "google.protobuf.Any"
+		if feed.IsMessage(place.Value) && !isPayloadOfAny {
+			return place, true
+		}
+	}
 }
 
 func (r *row) matched() (_ *dynamic.Message, err error) {
@@ -66,7 +99,7 @@ func asMessage(match dynamic.Value, needed string) (*dynamic.Message, error) {
 	return feed.MessageOf(match), nil
 }
 
-// holderPath returns the path of the message that lies some levels above a place, if there is one.
+// holderPath returns the part of a path that leads to the message some levels above its matches, if there is one.
 // A payload is held by the message that has its bytes or its Any.
 func holderPath(path string, levels int) (string, bool) {
 	for levels > 0 {

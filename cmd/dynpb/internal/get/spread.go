@@ -120,7 +120,7 @@ func (t *table) spread() {
 					continue
 				}
 			}
-			c.ofKey, columns = true, append(columns, c)
+			c.ofKey, c.emitsDefaults, columns = true, s.emitsDefaults, append(columns, c)
 		}
 		slices.SortFunc(columns, func(a, b *column) int { return strings.Compare(a.name, b.name) })
 		at := slices.Index(t.columns, s.column)

@@ -31,6 +31,7 @@ func newTable(args []string, printer *printer, separator byte, formulas formulas
 	t := &table{printer: printer, separator: separator, formulas: formulas}
 	for _, arg := range args {
 		c := newColumn(printer.reader, arg)
+		c.emitsDefaults = printer.emitsDefaults
 		t.columns = append(t.columns, c)
 		if c.name == spreadName {
 			t.spreads = append(t.spreads, newSpread(c, printer.reader))

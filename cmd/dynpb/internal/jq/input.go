@@ -121,9 +121,19 @@ func (c *conversion) input(v dynamic.Value) (any, error) {
 	}
 	object := make(map[string]any, len(c.named))
 	for _, key := range c.named {
-		if field := all.byKey[key]; field != nil {
-			if err := c.addField(object, m, field, all); err != nil {
-				return nil, err
+		field := all.byKey[key]
+		if field == nil {
+			continue
+		}
+		if err := c.addField(object, m, field, all); err != nil {
+			return nil, err
+		}
+		// To set the field would displace another member of its oneof.
+		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+			if other, _ := m.WhichOneof(string(oneof.Name())); other != nil && other != field {
+				if err := c.addField(object, m, other, all); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}
