@@ -37,17 +37,23 @@ func (r *Part) Value(m *Member, b []byte) (bits uint64, data []byte) {
 
 // Next moves Body and Stop to the next record of a list or a map, if there is one. It does not
 // serve for groups, nor for enums, whose records may hold unknown numbers.
-func (r *Part) Next(m *Member, b []byte) bool { return r.Stop < r.End && r.next(m, b) }
+func (r *Part) Next(m *Member, b []byte) bool {
+	if r.Stop == r.End {
+		return false
+	}
+	r.advance(m, b)
+	return true
+}
 
-func (r *Part) next(m *Member, b []byte) bool {
+func (r *Part) advance(m *Member, b []byte) {
 	if at := r.Stop; uint32(b[at]) == m.tag && (b[at]|b[at+1]) < 0x80 {
 		switch m.Wire {
 		case protowire.BytesType:
 			r.Body, r.Stop = at+2, at+2+int32(b[at+1])
-			return true
+			return
 		case protowire.VarintType:
 			r.Body, r.Stop = at+1, at+2
-			return true
+			return
 		}
 	}
 	record := wire.Record{End: int(r.Stop)}
@@ -56,7 +62,6 @@ func (r *Part) next(m *Member, b []byte) bool {
 		counts = record.Tag == m.tag || record.Tag == m.packedTag && record.Body < record.Stop
 	}
 	r.Body, r.Stop = int32(record.Body), int32(record.Stop)
-	return true
 }
 
 // Parts returns the set fields of the message b by number, and whether it has unknown ones. Those
