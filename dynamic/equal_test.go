@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/schema"
@@ -71,7 +73,14 @@ func TestAValueFromAnotherLoadKeepsItsMeaning(t *testing.T) {
 		outer := func(t *dynamic.Type) *dynamic.Builder { return must(t.Resolver().Type("Outer")).NewBuilder() }
 		_, copied := to.From(m.Proto())
 		_, compared := inspect.Diff(to.Default(), m)
+		appended := func(element protoreflect.Message) error {
+			b := outer(to)
+			b.ProtoReflect().Mutable(b.Type().Descriptor().Fields().ByName("list")).List().Append(protoreflect.ValueOfMessage(element))
+			_, err := b.Build()
+			return err
+		}
 		for name, err := range map[string]error{
+			"protoreflect": appended(m.Proto()), "protoreflect of a builder": appended(m.ToBuilder().ProtoReflect()),
 			"MergeFrom": to.NewBuilder().MergeFrom(m).Err(), "From": copied, "Diff": compared,
 			"an element": outer(to).AddRepeatedField("list", m).Err(), "packing": outer(to).SetField("any", m).Err(),
 			"a payload": outer(to).MergeFrom(outer(from).SetField("any", m)).Err(),

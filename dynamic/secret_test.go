@@ -124,7 +124,7 @@ func TestOptionsOfASetThatLacksAnImport(t *testing.T) {
 func TestAFailedBuilderGivesNoContent(t *testing.T) {
 	b := account(`name: "hunter" keys { label: "hunter" } main { label: "hunter" }`).ToBuilder()
 	child := b.FieldBuilder("main")
-	failure := b.ClearField("..nmae").Err()
+	failure := b.ClearField("absent").Err()
 	for _, b := range []*dynamic.Builder{b, child, b.Clone(), proto.CloneOf(b)} {
 		logJSON, logText := logged(b)
 		partial, _ := protojson.MarshalOptions{AllowPartial: true}.Marshal(b)

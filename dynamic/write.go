@@ -299,8 +299,8 @@ func (b *Builder) Clear() *Builder {
 }
 
 // MergeBytes merges in a message in binary format, as if data followed the
-// builder's own encoding. Unlike in [Builder.MergeFrom], an explicit zero in data
-// overwrites. data is copied.
+// builder's own encoding. So an explicit zero in data overwrites, and a time is merged
+// field by field. data is copied.
 func (b *Builder) MergeBytes(data []byte) *Builder {
 	return b.write("MergeBytes", func(n *tree.Node) error {
 		_, err := n.Table().Check(data, n.Depth())

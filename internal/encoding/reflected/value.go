@@ -176,12 +176,12 @@ func checkedRecords(f *wire.Field, value protoreflect.Value, depth wire.Depth) (
 func checkedBytes(t *wire.Table, m protoreflect.Message, depth wire.Depth) ([]byte, error) {
 	own, isView := m.(*message)
 	if !isView {
-		var e Encoder
-		if err := e.Message(t, m, depth); err != nil {
+		origin := t.OriginOfDescriptor(m.Descriptor())
+		data, err := Marshal(origin.Table, m, depth)
+		if err != nil {
 			return nil, err
 		}
-		data := e.Out.Bytes()
-		return data, Check(t, data, depth)
+		return data, cmp.Or(origin.Check(data, depth), Check(t, data, depth))
 	}
 	n := own.node()
 	if err := cmp.Or(errOf(n), depth.Err()); err != nil {
@@ -195,7 +195,7 @@ func checkedBytes(t *wire.Table, m protoreflect.Message, depth wire.Depth) ([]by
 	if n.Table() == t && MustFit(data, depth) {
 		return data, nil
 	}
-	return data, Check(t, data, depth)
+	return data, cmp.Or(t.OriginOf(n.Table()).Check(data, depth), Check(t, data, depth))
 }
 
 // MustFit reports whether a checked message is too short to be too deep at the
