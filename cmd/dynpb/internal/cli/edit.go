@@ -12,8 +12,8 @@ import (
 )
 
 const valueHelp = `Edits apply in the order given. A VALUE is read by its field's type: a number, true, an enum's name, an RFC 3339
-time, 1.5s, a string or bytes (with escapes if in double quotes), a message as {...} in JSON or text format,
-or a list as [...].`
+time, 1.5s, a string (with escapes if in quotes), a message as {...} in JSON or text format,
+or a list as [...]. For bytes, end the path in .as(string) or .as(base64).`
 
 func newEdit(con *console.Console) *cobra.Command {
 	var o edit.Options

@@ -22,7 +22,7 @@ func newGuess(con *console.Console) *cobra.Command {
 			# And this payload from a log?
 			echo CgVwZWFycxAM | dynpb guess --encoding base64 -p protos/`),
 		Long: `Each line has a rank, a type and its evidence; types that the data cannot tell apart share a rank, marked =.
-The exit status is 1 unless one type clearly wins. That is the type which the other commands use without -t.`,
+The exit status is 1 unless one type clearly wins. That is the type which the other commands, except edit, use without -t.`,
 		Args: operands(0, 1),
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
 			return view.Guess(r, o, args)

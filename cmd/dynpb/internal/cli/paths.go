@@ -17,11 +17,12 @@ const pathsHelp = `A path names places in a message. It is checked against the s
   node[0]  node[-1]  f["age"]    an element, or a map's value for a key
   node[*]  node[10:20]           all the elements or values, or a slice
   node[op_type == "Conv"]        those that pass a filter
-  ..email                        every field of that name, at any depth
+  ..email                        every field or key of that name, at any depth
   ..*[@ == "conv1"]              every value that passes, in any field
   ..option(acme.pii)             every field whose options pass a filter
   detail.as(Error)               the message inside an Any or bytes
   raw_data.as(float32)           bytes as little-endian numbers, or as(string)
+  id.as(base64)                  bytes as the text that JSON has for them
   9.as(string)  9[*].as(sint64)  a field that no schema declares
 
 With no schema every step is a number, as show prints it, and as() is optional.
@@ -37,8 +38,8 @@ A filter goes in brackets, or after --where for whole records.
   @  @index  @key  @.7                the element, its place, and its field 7
   at > "2024-05-06T07:08:09Z"         a Timestamp, or a Duration such as "1.5s"
 
-An unset field reads as its default; has() rules that out. Put a path in single
-quotes, so that the shell leaves it alone.
+An unset field with presence has no value: it is no match, and only != holds for
+it. Put a path in single quotes, so that the shell leaves it alone.
 
 A --column of get is a path from the match, with or without NAME= before it.
 

@@ -127,7 +127,7 @@ func (p Context) finish(typed string) []Choice {
 
 // scalarReadings returns what as( ) takes here besides messages, if it starts as typed does.
 func (p Context) scalarReadings(typed string) (choices []Choice) {
-	for name := range strings.FieldsSeq("string float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64") {
+	for name := range strings.FieldsSeq("string base64 float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64") {
 		if strings.HasPrefix(name, typed) && len(p.step(".as("+name+")").values()) > 0 {
 			choices = append(choices, Choice{Text: name})
 		}

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -12,13 +13,25 @@ type PerType[T any] func(*dynamic.Type) (T, error)
 
 // OncePerType calls compute once for each type. The result is safe for concurrent use.
 func OncePerType[T any](compute PerType[T]) PerType[T] {
-	var results sync.Map
+	type entry struct {
+		typ    *dynamic.Type
+		result func() (T, error)
+	}
+	var (
+		all  sync.Map
+		last atomic.Pointer[entry] // which mostly spares the map
+	)
 	return func(typ *dynamic.Type) (T, error) {
-		once, ok := results.Load(typ)
-		if !ok {
-			once, _ = results.LoadOrStore(typ, sync.OnceValues(func() (T, error) { return compute(typ) }))
+		e := last.Load()
+		if e == nil || e.typ != typ {
+			found, ok := all.Load(typ)
+			if !ok {
+				found, _ = all.LoadOrStore(typ, &entry{typ, sync.OnceValues(func() (T, error) { return compute(typ) })})
+			}
+			e = found.(*entry)
+			last.Store(e)
 		}
-		return once.(func() (T, error))()
+		return e.result()
 	}
 }
 

@@ -50,15 +50,15 @@ func TypeName(v dynamic.Value) string {
 	return v.Kind().String()
 }
 
-// Base64Field returns the name of v's field if that holds bytes, bare or in a BytesValue,
+// IsBase64 reports whether v's field holds bytes, bare or in a BytesValue,
 // which --hex does not name. A map's value goes by the map's name.
-func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
+func (r *Reader) IsBase64(v dynamic.Value) bool {
 	field := v.Descriptor()
-	if field == nil {
-		return "", v.Kind() == protoreflect.BytesKind
+	if field == nil || len(r.Hex) == 0 && v.Kind() == protoreflect.BytesKind {
+		return v.Kind() == protoreflect.BytesKind
 	}
 	if v.Kind() != protoreflect.BytesKind && (field.Message() == nil || field.Message().FullName() != "google.protobuf.BytesValue") {
-		return "", false
+		return false
 	}
 	if entry := field.ContainingMessage(); entry.IsMapEntry() {
 		fields := entry.Parent().(protoreflect.MessageDescriptor).Fields()
@@ -68,7 +68,7 @@ func (r *Reader) Base64Field(v dynamic.Value) (name string, ok bool) {
 			}
 		}
 	}
-	return string(field.Name()), !strs.NamesField(r.Hex, field)
+	return !strs.NamesField(r.Hex, field)
 }
 
 // IsUntyped reports whether typ stands for a message that no schema describes, which has only fields by number.

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -20,8 +19,8 @@ func appendText(out []byte, text string) []byte {
 }
 
 // cell adds to line what a column has matched: nothing, one value, or several as a JSON array.
-func (p *printer) cell(line *csvLine, c *column, data []datum, warnf console.Warnf) error {
-	if len(data) != 1 || c.isList() {
+func (p *printer) cell(line *csvLine, c *column, data []datum, from *row) error {
+	if len(data) != 1 || c.isList {
 		var text bytes.Buffer
 		err := p.data(&text, c, data, "")
 		line.literal(text.String())
@@ -40,7 +39,7 @@ func (p *printer) cell(line *csvLine, c *column, data []datum, warnf console.War
 		return err
 	}
 	if !p.raw && p.isBase64(v) && looksLikeText(v) {
-		warnf("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", c.name, asString(c.expr))
+		p.reader.Warner(from.Record, from.sink)("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", c.name, asString(c.expr))
 	}
 	return cmp.Or(err, line.text(text))
 }
@@ -51,7 +50,7 @@ func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string) 
 		out.WriteString(none)
 		return nil
 	}
-	array := len(data) > 1 || c.isList()
+	array := len(data) > 1 || c.isList
 	for i, d := range data {
 		if array {
 			out.WriteByte("[,"[min(i, 1)])

@@ -29,6 +29,8 @@ type column struct {
 	expr       string
 	up         int
 	fromRecord bool
+	// isList is whether the column is an array even with one element, as in its other rows.
+	isList bool
 	// oneof is the last name in which( ), which expr leaves out.
 	oneof string
 	// paths gives nil for a version of a type that cannot match.
@@ -39,8 +41,11 @@ type column struct {
 	// emitsDefaults gives the default for one place that has no value.
 	emitsDefaults bool
 	// ofKey is set if a spread has made the column.
-	ofKey  bool
-	filled atomic.Bool
+	ofKey bool
+	// inEntry, unless nil, stands in for paths, and starts at the value that a row has in the slot.
+	inEntry feed.PerType[*feed.Path]
+	slot    int
+	filled  atomic.Bool
 }
 
 var (
@@ -84,6 +89,8 @@ func namedColumn(r *feed.Reader, name, text string) *column {
 		}
 		return p, c.check(p.Prototype)
 	})
+	_, _, all := strs.CutPath(c.expr, "[*]")
+	c.isList = all && c.function != "has"
 	return c
 }
 
@@ -134,12 +141,6 @@ func isBool(v dynamic.Value) bool {
 	return v.Kind() == protoreflect.BoolKind && !feed.IsWhole(v) || wellKnown(v) == "BoolValue"
 }
 
-// isList reports whether the column is an array even with one element, as in its other rows.
-func (c *column) isList() bool {
-	_, _, all := strs.CutPath(c.expr, "[*]")
-	return all && c.function != "has"
-}
-
 // datum is a value of the message, or else what a function has given: text, or a number or a bool.
 type datum struct {
 	value    dynamic.Value
@@ -181,7 +182,11 @@ func (c *column) read(data []datum, row *row) ([]datum, error) {
 	if message == nil {
 		return data, err
 	}
-	p, err := c.paths(message.Type())
+	paths := c.paths
+	if c.inEntry != nil {
+		paths = c.inEntry
+	}
+	p, err := paths(message.Type())
 	switch {
 	case err != nil:
 		return nil, err

@@ -4,6 +4,7 @@ package get
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -46,7 +47,7 @@ type getter struct {
 	// asMessages is whether the output is binary or text format.
 	asMessages bool
 
-	matches int64
+	matches atomic.Int64
 	whyNot  error
 }
 
@@ -145,10 +146,10 @@ func (g *getter) file(f *feed.Feed) error {
 func (g *getter) printEnd() (err error) {
 	switch {
 	case g.Count:
-		_, err = fmt.Fprintln(g.writer, g.matches)
+		_, err = fmt.Fprintln(g.writer, g.matches.Load())
 	case g.Slurp:
 		err = g.query.run(g.writer, append([]any{}, g.query.all...))
-	case g.matches == 0:
+	case g.matches.Load() == 0:
 		err = console.ErrNo
 	}
 	return err
@@ -158,8 +159,8 @@ func (g *getter) printEnd() (err error) {
 func (g *getter) explain() error {
 	r := g.reader
 	switch {
-	case g.matches > 0:
-		if r.Limit > 0 && g.matches > r.Limit && !g.stream {
+	case g.matches.Load() > 0:
+		if r.Limit > 0 && g.matches.Load() > r.Limit && !g.stream {
 			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, take a slice, such as [:%d], or pipe them to: head -n %[1]d", r.Limit)
 		}
 		if g.table != nil {

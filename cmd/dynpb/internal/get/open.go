@@ -101,10 +101,24 @@ func (g *getter) completeTable(f *feed.Feed) {
 	t := g.table
 	t.columns = append(g.placeColumns(), t.columns...)
 	if len(t.spreads) > 0 {
+		if rows := g.rowType(f); rows != nil {
+			for _, s := range t.spreads {
+				s.compileInEntry(rows)
+			}
+		}
 		f.Preview(g.files, func(message *dynamic.Message) bool {
 			rows, err := g.paths(message.Type())
 			return err == nil && (rows == nil || t.learn(message, rows))
 		})
 		t.spread()
 	}
+}
+
+// rowType returns the type of a feed's matches, or nil if that varies or is no message.
+func (g *getter) rowType(f *feed.Feed) *dynamic.Type {
+	if f.Type == nil {
+		return nil
+	}
+	p, _ := g.paths(f.Type) // Prepare has reported any error
+	return feed.TypeOf(p.Prototype)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -63,6 +64,12 @@ func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error)
 		text, err = dynamic.As[string](v)
 		return text, true, err
 	}
+	switch v.Kind() {
+	case protoreflect.Int32Kind, protoreflect.Int64Kind, protoreflect.Sint32Kind, protoreflect.Sint64Kind, protoreflect.Uint32Kind:
+		if n, err := dynamic.As[int64](v); err == nil && !feed.IsWhole(v) {
+			return strconv.FormatInt(n, 10), false, nil
+		}
+	}
 	var out bytes.Buffer
 	if err := p.json(&out, v); err != nil || out.Bytes()[0] != '"' {
 		return strs.UnsafeString(out.Bytes()), false, err
@@ -75,12 +82,11 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 	if v.Kind() != protoreflect.BytesKind || feed.IsWhole(v) {
 		return false
 	}
-	_, ok := p.reader.Base64Field(v)
-	return ok
+	return p.reader.IsBase64(v)
 }
 
 func (p *printer) json(w io.Writer, v dynamic.Value) error {
-	if p.reader.IsUntyped(feed.TypeOf(v)) {
+	if feed.IsMessage(v) && p.reader.IsUntyped(feed.TypeOf(v)) {
 		return p.byNumber(w, v)
 	}
 	return v.EncodeTo(w, dynamic.JSON, p.options...)

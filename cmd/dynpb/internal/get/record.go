@@ -27,10 +27,10 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	if g.Count {
 		matches, err = count(it.Message, p)
 	} else {
-		matches, err = g.printAll(sink, &row{Item: it, warnf: g.reader.Warner(it.Record, sink)}, p)
+		matches, err = g.printAll(sink, &row{Item: it, sink: sink}, p)
 	}
 	if matches > 0 {
-		sink.InOrder(func() { g.matches += int64(matches) })
+		g.matches.Add(int64(matches))
 	} else if alone && err == nil {
 		if why := p.WhyNot(it.Message); why != nil {
 			g.whyNot = it.Fail(why)

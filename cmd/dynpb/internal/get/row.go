@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -14,10 +13,12 @@ import (
 // row is a match that is being printed, and the record that it lies in.
 type row struct {
 	feed.Item
-	warnf console.Warnf
+	sink  *feed.Sink
 	match dynamic.Match
 	// message is the match, once a column has looked inside it.
 	message *dynamic.Message
+	// entries has the values for the columns of spreads, by slot.
+	entries []dynamic.Value
 	// holders keeps, for each number of ^, the last message that was looked up. It lasts
 	// from one row of a record to the next, which mostly share it.
 	holders map[int]holder
@@ -33,6 +34,8 @@ type holder struct {
 // start returns the message that a column's path starts at, or nil if ^ leads above the record.
 func (r *row) start(c *column) (_ *dynamic.Message, err error) {
 	switch {
+	case c.inEntry != nil:
+		return feed.MessageOf(r.entries[c.slot]), nil
 	case c.fromRecord:
 		return r.Message, nil
 	case c.up == 0:

@@ -30,12 +30,21 @@ type spread struct {
 	// mapExpr is the path up to the [*], or "" if it has none.
 	mapExpr string
 	maps    feed.PerType[*feed.Path]
-	// keys gives the column's name for a key as a path writes it.
-	keys map[string]string
+	keys    map[string]*mapKey // by their plain text
+	// inEntry is the column's path from an entry's value. It is nil unless that is a message in a single map.
+	inEntry feed.PerType[*feed.Path]
+}
+
+// mapKey is a key that has a column.
+type mapKey struct {
+	// subscript is the key as a path writes it.
+	subscript string
+	// slot is where a row has the key's value.
+	slot int
 }
 
 func newSpread(c *column, r *feed.Reader) *spread {
-	s := &spread{column: c, keys: map[string]string{}}
+	s := &spread{column: c, keys: map[string]*mapKey{}}
 	if before, _, found := strs.CutPath(c.expr, "[*]"); found {
 		s.mapExpr = before
 		at := strings.Index(c.text, before+"[*]") + len(before)
@@ -55,8 +64,8 @@ func notMap(v dynamic.Value) bool { return !v.IsMap() }
 // entry returns the path to a key's value.
 func (s *spread) entry(key string) string { return s.mapExpr + "[" + key + "]" }
 
-// eachKey calls visit with each key in a row's message: as a path writes it, and as a name.
-func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) error) error {
+// eachEntry calls visit with each entry in a row's message, and the plain text of its key.
+func (s *spread) eachEntry(row *dynamic.Message, visit func(text string, key, value dynamic.Value) error) error {
 	p, err := s.maps(row.Type())
 	if err != nil {
 		return err
@@ -65,18 +74,24 @@ func (s *spread) eachKey(row *dynamic.Message, visit func(key, name string) erro
 		if err != nil {
 			return err
 		}
-		for key := range match.Value.All() {
-			name, _ := dynamic.As[string](key) // only a string has a name of its own
-			text := strs.Quote(name)
-			if key.Kind() != protoreflect.StringKind {
-				text = feed.TextOf(key)
+		for key, value := range match.Value.All() {
+			text, err := dynamic.As[string](key)
+			if err != nil {
+				text = fmt.Sprint(key.Interface())
 			}
-			if err := visit(text, cmp.Or(name, text)); err != nil {
+			if err := visit(text, key, value); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func subscriptOf(text string, key dynamic.Value) string {
+	if key.Kind() == protoreflect.StringKind {
+		return strs.Quote(text)
+	}
+	return text
 }
 
 // learn notes the keys in the rows that a message will give. It leaves errors for
@@ -88,7 +103,7 @@ func (t *table) learn(message *dynamic.Message, rows *feed.Path) bool {
 			return false
 		}
 		for _, s := range t.spreads {
-			if s.eachKey(row, s.learn) != nil {
+			if s.eachEntry(row, s.learn) != nil {
 				return false
 			}
 		}
@@ -96,14 +111,28 @@ func (t *table) learn(message *dynamic.Message, rows *feed.Path) bool {
 	return true
 }
 
-func (s *spread) learn(key, name string) error {
-	if _, known := s.keys[key]; !known {
+func (s *spread) learn(text string, key, _ dynamic.Value) error {
+	if s.keys[text] == nil {
 		if len(s.keys) == maxKeys {
 			return errTooManyKeys
 		}
-		s.keys[key] = strings.Clone(name) // to outlast the file
+		text = strings.Clone(text) // to outlast the file
+		s.keys[text] = &mapKey{subscript: subscriptOf(text, key)}
 	}
 	return nil
+}
+
+// compileInEntry sets s.inEntry for rows of a type, if that can serve. To look up each key's value
+// anew for its column would take many times as long as one pass over the map.
+func (s *spread) compileInEntry(row *dynamic.Type) {
+	_, rest, _ := strs.CutPath(s.expr, "[*]")
+	p, err := s.maps(row)
+	if err != nil || !p.IsSingular() || s.function != "" || s.emitsDefaults || !strings.HasPrefix(rest, ".") {
+		return
+	}
+	if p.Prototype.Kind() == protoreflect.MessageKind && s.reader.Schema.Registry.URL == "" {
+		s.inEntry = feed.OncePerType(func(typ *dynamic.Type) (*feed.Path, error) { return s.reader.Compile(typ, rest) })
+	}
 }
 
 // spread puts the columns for the keys that were learnt in the place of each spread
@@ -112,7 +141,9 @@ func (s *spread) learn(key, name string) error {
 func (t *table) spread() {
 	for _, s := range t.spreads {
 		var columns []*column
-		for key, name := range s.keys {
+		for text, k := range s.keys {
+			key, name := k.subscript, cmp.Or(text, k.subscript)
+			k.slot, t.slots = t.slots, t.slots+1
 			c := namedColumn(t.printer.reader, name, s.before+"["+key+"]"+s.after)
 			if i := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == name }); i >= 0 {
 				c.name = c.text
@@ -120,6 +151,7 @@ func (t *table) spread() {
 					continue
 				}
 			}
+			c.slot, c.inEntry = k.slot, s.inEntry
 			c.ofKey, c.emitsDefaults, columns = true, s.emitsDefaults, append(columns, c)
 		}
 		slices.SortFunc(columns, func(a, b *column) int { return strings.Compare(a.name, b.name) })
@@ -130,15 +162,21 @@ func (t *table) spread() {
 
 func (c *column) reads(entry string) bool { return strings.HasPrefix(c.expr, entry) }
 
-// checkKeys refuses a row that would lose a value for want of a column.
-func (t *table) checkKeys(from *row) error {
+// findEntries gives a row the values of its keys. It refuses a row that would lose one for want of a column.
+func (t *table) findEntries(from *row) error {
+	from.entries = append(from.entries[:0], make([]dynamic.Value, t.slots)...)
 	for _, s := range t.spreads {
 		message, err := from.matched()
 		if err != nil {
 			return err
 		}
-		if err := s.eachKey(message, func(key, _ string) error {
-			if _, known := s.keys[key]; known || slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
+		if err := s.eachEntry(message, func(text string, plain, value dynamic.Value) error {
+			if k := s.keys[text]; k != nil {
+				from.entries[k.slot] = value
+				return nil
+			}
+			key := subscriptOf(text, plain)
+			if slices.ContainsFunc(t.columns, func(c *column) bool { return c.reads(s.entry(key)) }) {
 				return nil
 			}
 			if len(s.keys) == maxKeys {

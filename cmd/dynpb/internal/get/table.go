@@ -21,6 +21,7 @@ type table struct {
 	printer *printer
 	columns []*column
 	spreads []*spread
+	slots   int // counts the keys of all spreads
 	// separator parts the cells of CSV.
 	separator byte
 	formulas  formulas
@@ -89,7 +90,7 @@ func (t *table) checkColumn(c *column, record *dynamic.Type, rows *feed.Path) er
 
 // cells calls use with the values of each column in a row.
 func (t *table) cells(from *row, use func(*column, []datum) error) (err error) {
-	if err := t.checkKeys(from); err != nil {
+	if err := t.findEntries(from); err != nil {
 		return err
 	}
 	data := make([]datum, 0, 1)
@@ -128,12 +129,14 @@ func (t *table) writeHeader(w io.Writer) error {
 	return err
 }
 
-func (t *table) newLine() *csvLine { return &csvLine{formulas: t.formulas, separator: t.separator} }
+func (t *table) newLine() *csvLine {
+	return &csvLine{out: make([]byte, 0, 16*len(t.columns)), formulas: t.formulas, separator: t.separator}
+}
 
 // csv returns a row as a line of CSV.
 func (t *table) csv(from *row) ([]byte, error) {
 	line := t.newLine()
-	err := t.cells(from, func(c *column, data []datum) error { return t.printer.cell(line, c, data, from.warnf) })
+	err := t.cells(from, func(c *column, data []datum) error { return t.printer.cell(line, c, data, from) })
 	return line.end(), err
 }
 
@@ -184,7 +187,7 @@ func (t *table) input(from *row, valueOf func(dynamic.Value) (any, error)) (any,
 		switch {
 		case len(values) == 0:
 			object[c.name] = nil
-		case len(values) == 1 && !c.isList():
+		case len(values) == 1 && !c.isList:
 			object[c.name] = values[0]
 		default:
 			object[c.name] = values

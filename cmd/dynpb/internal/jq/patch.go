@@ -123,7 +123,9 @@ func (p *patcher) patchFields(old *dynamic.Message, given, result map[string]any
 		}
 	}
 	var chosen []protoreflect.OneofDescriptor
-	for _, key := range slices.Sorted(maps.Keys(result)) {
+	keys := slices.AppendSeq(make([]string, 0, 8), maps.Keys(result))
+	slices.Sort(keys)
+	for _, key := range keys {
 		if key == markKey || key == typeKey && given[typeKey] != nil {
 			continue
 		}
@@ -171,8 +173,11 @@ func (p *patcher) fieldOf(typ *dynamic.Type, key string) (protoreflect.FieldDesc
 	if err != nil {
 		return nil, err
 	}
+	if field := all.byKey[key]; field != nil {
+		return field, nil
+	}
 	declared := typ.Descriptor().Fields()
-	if field := cmp.Or(all.byKey[key], declared.ByTextName(key), declared.ByJSONName(key)); field != nil {
+	if field := cmp.Or(declared.ByTextName(key), declared.ByJSONName(key)); field != nil {
 		return field, nil
 	}
 	if strings.HasPrefix(key, "[") {
@@ -303,7 +308,7 @@ func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 		if kind == protoreflect.StringKind {
 			return result, nil
 		}
-		if _, isBase64 := p.reader.Base64Field(v); isBase64 {
+		if p.reader.IsBase64(v) {
 			return decodeBase64(result)
 		}
 		return dynamic.Literal(result, p.Literals...), nil
