@@ -50,8 +50,7 @@ func TestMappedFileThatChanges(t *testing.T) {
 
 func TestEditOfAFileThatIsReplacedMeanwhile(t *testing.T) {
 	t.Parallel()
-	// The last record has an unknown field, and the warning of it holds the edit up.
-	file := tempFile(t, "crates.bin", append(bytes.Repeat(delimited(crate("pears", 12)), 1000), delimited([]byte{0x38, 1})...))
+	file := tempFile(t, "crates.bin", bytes.Repeat(delimited(crate("pears", 12)), 1000))
 	cmd, said := stalledEdit(t, file)
 	theirs := delimited(crate("figs", 300))
 	must(t, os.WriteFile(file+".new", theirs, 0o666))

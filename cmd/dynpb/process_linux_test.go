@@ -32,7 +32,7 @@ func intact(t *testing.T, file string, want []byte) {
 }
 
 // stalledEdit starts edit -i and returns when its temporary file exists. The
-// command cannot finish, since it has a warning to print and no room for it.
+// command cannot finish, since it has a warning of --pretty to print and no room for it.
 func stalledEdit(t *testing.T, file string) (cmd *exec.Cmd, stderr io.Reader) {
 	r, w, err := os.Pipe()
 	must(t, err)
@@ -41,7 +41,7 @@ func stalledEdit(t *testing.T, file string) (cmd *exec.Cmd, stderr io.Reader) {
 	must(t, err)
 	_, err = w.Write(make([]byte, room))
 	must(t, err)
-	cmd = command(t, "edit", "-i", file, "--framing", "delimited", "--set", "..label=x", "-p", yard, "-t", "Crate")
+	cmd = command(t, "edit", "-i", file, "--framing", "delimited", "--pretty", "--set", "label=x", "-p", yard, "-t", "Crate")
 	cmd.Stderr = w
 	must(t, errors.Join(cmd.Start(), w.Close()))
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
@@ -54,8 +54,7 @@ func stalledEdit(t *testing.T, file string) (cmd *exec.Cmd, stderr io.Reader) {
 }
 
 func TestSignalConcurrentWithEditInPlace(t *testing.T) {
-	// The last record has an unknown field, of which ".." warns.
-	old := append(bytes.Repeat(delimited(crate("pears", 12)), 20_000), delimited([]byte{0x38, 1})...)
+	old := bytes.Repeat(delimited(crate("pears", 12)), 20_000)
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		t.Run(sig.String(), func(t *testing.T) {
 			t.Parallel()
@@ -154,6 +153,14 @@ func TestCompressionBombTakesNoMemory(t *testing.T) {
 	}
 }
 
+func TestALineOverTheLimitTakesLittleMemory(t *testing.T) {
+	t.Parallel()
+	said, peak := peakMemory(t, bytes.Repeat([]byte("A"), 1<<20), 200, "get", "mass", "--framing", "lines", "--encoding", "base64", "--max-size", "16MiB")
+	if !strings.Contains(said, "over the size limit of 16 MiB") || peak == 0 || peak > 128<<20 {
+		t.Errorf("took %d bytes to say: %s", peak, said)
+	}
+}
+
 // openTerminal returns the two ends of a new pseudo-terminal.
 func openTerminal(t *testing.T) (screen, tty *os.File) {
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
@@ -196,6 +203,23 @@ func TestOnATerminal(t *testing.T) {
 				t.Errorf("shows %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestOnlyLongOutputIsPaged(t *testing.T) {
+	for records, want := range map[int]string{2: "{\n  \"mass\": 12\n}\n{\n", 20: "paged {\n"} {
+		screen, tty := openTerminal(t)
+		must(t, unix.IoctlSetWinsize(int(tty.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
+		file := tempFile(t, "crates.bin", bytes.Repeat(delimited([]byte{0x10, 12}), records))
+		pager := tempFile(t, "pager.sed", []byte("s/^/paged /"))
+		cmd := command(t, "get", ".", file, "--framing", "delimited", "-p", yard, "-t", "Crate")
+		cmd.Stdout, cmd.Env = tty, append(cmd.Environ(), "TERM=xterm", "PAGER="+testenv.Program(t, "sed")+" -f "+pager)
+		must(t, errors.Join(cmd.Start(), tty.Close()))
+		shown, _ := io.ReadAll(screen) // it ends in an error, when the command does
+		must(t, cmd.Wait())
+		if got := strings.ReplaceAll(string(shown), "\r\n", "\n"); !strings.HasPrefix(got, want) || strings.Count(got, "mass") != records {
+			t.Errorf("%d records show as %q", records, got)
+		}
 	}
 }
 

@@ -104,6 +104,10 @@ func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) 
 			p.value(f.Name, f, bits, data, depth.In(f))
 		}
 	}
+	if !p.Full && depth.Secret && len(o.unknown) > 0 {
+		p.leaf(Name, "(unknown)", func() string { p.put(Masked, wire.Redacted); return "" }, "")
+		return
+	}
 	remark := "unknown"
 	if len(t.Fields) == 0 && (t.Desc == nil || t.Name() == schemaless.TypeName) {
 		remark = ""

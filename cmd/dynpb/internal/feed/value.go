@@ -1,6 +1,10 @@
 package feed
 
 import (
+	"bytes"
+	"errors"
+	"strings"
+
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -100,4 +104,22 @@ func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
 		return true
 	}
 	return IsWrapper(desc)
+}
+
+// HoldsSecret reports whether v is a secret, lies in one or has one. It encodes v, so it is for errors only.
+func HoldsSecret(v dynamic.Value) bool {
+	if typ := TypeOf(v); typ != nil && !typ.CanHoldSecret() {
+		return v.LogValue().String() == "[REDACTED]" // as all is that lies in a secret
+	}
+	plain, err := v.Encode(dynamic.Text, dynamic.DiscardUnknown())
+	masked, maskErr := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.Redact())
+	return err != nil || maskErr != nil || !bytes.Equal(plain, masked)
+}
+
+// HideKeys takes the keys out of the path of an error about v, if they may be those of a secret map.
+func HideKeys(err error, v dynamic.Value) error {
+	if e, ok := errors.AsType[*dynamic.Error](err); ok && strings.Contains(e.Path, `["`) && v.IsValid() && HoldsSecret(v) {
+		e.Path = strs.ReplaceSubscripts(e.Path, "[*]")
+	}
+	return err
 }

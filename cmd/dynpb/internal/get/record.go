@@ -74,7 +74,7 @@ func (g *getter) printAll(sink *feed.Sink, from *row, p *feed.Path) (matches int
 			inner.Path = errs.JoinPath(from.match.Path(), inner.Path)
 		}
 		if err != nil {
-			return matches, err
+			return matches, feed.HideKeys(err, match.Value)
 		}
 		matches++
 	}

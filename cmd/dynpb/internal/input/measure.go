@@ -72,3 +72,12 @@ func fits(typ *dynamic.Type, b []byte) bool {
 	_, err := typ.Decode(dynamic.Binary, b, dynamic.Lend(), dynamic.AllowPartial())
 	return err == nil
 }
+
+// startsAs reports whether b may be the start of a message whose first field typ declares. If typ is nil, any field does.
+func startsAs(typ *dynamic.Type, b []byte) bool {
+	if typ == nil || typ.Descriptor().Fields().Len() == 0 {
+		return len(b) > 0 && !measure(nil, b).malformed
+	}
+	f := measure(typ.Descriptor(), b)
+	return f.startKnown && !f.malformed
+}

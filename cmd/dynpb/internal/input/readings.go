@@ -119,7 +119,7 @@ func (s *Source) try(options Options, sample []byte, whole bool, typ *dynamic.Ty
 	if ranOut && trial.HoldsOne() {
 		// Of a message that is too large to try, the start must do.
 		start := trial.head[min(trial.Skipped, len(trial.head)):]
-		if len(start) == 0 || measure(nil, start).malformed || trial.Framing != form.Unframed {
+		if !startsAs(typ, start) || trial.Framing != form.Unframed || trial.Encoding == "" && trial.Compression == "" {
 			return nil
 		}
 		r.filled = 1

@@ -114,12 +114,7 @@ func (p *Program) Mentions(name string) bool { return strings.Contains(p.text, n
 
 // HideSecrets returns err, of work on v, without its cause if that may quote a secret.
 func HideSecrets(err error, v dynamic.Value) error {
-	if !errors.Is(err, dynamic.ErrValue) {
-		return err
-	}
-	plain, _ := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.AllowPartial())
-	masked, _ := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.AllowPartial(), dynamic.Redact())
-	if plain != nil && bytes.Equal(plain, masked) {
+	if !errors.Is(err, dynamic.ErrValue) || !feed.HoldsSecret(v) {
 		return err
 	}
 	return feed.ValueErrorf("jq fails, or its result does not fit. The cause is not shown, since it may quote a secret field")
