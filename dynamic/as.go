@@ -167,7 +167,7 @@ func asPlain(v *tree.Value, to any) bool {
 	}
 	switch to := to.(type) {
 	case *string:
-		return f.Class == wire.String && store(to, strs.UnsafeString(v.Bytes()))
+		return f.Class == wire.String && v.Node == nil && store(to, strs.UnsafeString(v.Data))
 	case *int64:
 		return (f.Class == wire.Signed || f.Class == wire.Unsigned && n >= 0) && store(to, n)
 	case *int:

@@ -51,13 +51,6 @@ func (m *Message) current() (tree.Value, error) {
 	return tree.Value{}, errNil("Message")
 }
 
-func (m *Message) failed(op string, err error) error {
-	if err != nil && m.value() != nil {
-		err = concealed(m.value(), err)
-	}
-	return failed(op, err)
-}
-
 // Type returns the message's type.
 func (m *Message) Type() *Type {
 	if m.value() == nil {

@@ -7,12 +7,13 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// MessageOrBuilder is what [Get] reads from: a [*Message] or a [*Builder].
+// MessageOrBuilder is what [Get] reads from: a [*Message], a [*Builder], or a [Value] that is a message.
 type MessageOrBuilder interface {
 	// current returns the message as it is now. What is read from it must be
 	// frozen before it is handed out.
@@ -23,27 +24,47 @@ type MessageOrBuilder interface {
 // interface, since that would move a child builder to the heap.
 
 func currentOf(r MessageOrBuilder) (tree.Value, error) {
-	if b, ok := r.(*Builder); ok {
-		return b.current()
+	switch r := r.(type) {
+	case *Builder:
+		return r.current()
+	case *Message:
+		return r.current()
+	case Value:
+		return r.current()
 	}
-	m, _ := r.(*Message)
-	return m.current()
+	return tree.Value{}, errNil("Message")
+}
+
+func (v Value) current() (tree.Value, error) {
+	switch {
+	case !v.IsValid():
+		return tree.Value{}, errNil("Value")
+	case !v.open().IsMessage():
+		return tree.Value{}, errs.New(ErrValue, "a value of type %s has no fields", v.open().TypeName())
+	}
+	v.frozen.Field = v.frozen.Table().Self
+	return v.frozen, nil
 }
 
 func failedIn(r MessageOrBuilder, op string, err error) error {
 	if b, ok := r.(*Builder); ok {
 		return b.failed(op, err)
 	}
-	m, _ := r.(*Message)
-	return m.failed(op, err)
+	if v, noContent := currentOf(r); err != nil && noContent == nil {
+		err = concealed(&v, err)
+	}
+	return failed(op, err)
 }
 
 // holderOf is for a message or a builder that has content.
 func holderOf(r MessageOrBuilder) holder {
-	if b, ok := r.(*Builder); ok {
-		return holder{node: b.node}
+	switch r := r.(type) {
+	case *Builder:
+		return holder{node: r.node}
+	case *Message:
+		return holder{arrangement: r.arrangement}
 	}
-	return holder{arrangement: r.(*Message).arrangement}
+	return holder{}
 }
 
 // peek is the fast path for reading one place. It puts the value in v, unfrozen.
@@ -60,6 +81,10 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 			return path.Undecided
 		}
 		*v = n.Value()
+	case Value:
+		if *v = r.frozen; v.Field == nil || !v.IsMessage() {
+			return path.Undecided
+		}
 	default:
 		return path.Undecided
 	}
@@ -78,7 +103,13 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 			return path.Undecided
 		}
 	}
-	return path.PeekField(v, f)
+	switch set := v.Enter(f); {
+	case v.Depth.Level > v.Depth.Limit:
+		return path.Undecided
+	case set:
+		return path.Set
+	}
+	return path.Unset
 }
 
 func peekAlong(v *tree.Value, h holder, field any) path.Peeked {

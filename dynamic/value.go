@@ -68,11 +68,11 @@ func (v Value) All() iter.Seq2[Value, Value] {
 			x.Entries(func(key wire.Key, value tree.Value) bool {
 				keyValue := tree.KeyValue(x.Field.Key, key)
 				keyValue.Depth = value.Depth // which says whether it is secret
-				return yield(valueOf(keyValue), valueOf(value))
+				return yield(Value{keyValue}, Value{value})
 			})
 		default:
 			x.Elements(func(i int, element tree.Value) bool {
-				return yield(valueOf(tree.Value{Field: indexField, Bits: uint64(i)}), valueOf(element))
+				return yield(Value{tree.Value{Field: indexField, Bits: uint64(i)}}, Value{element})
 			})
 		}
 	}

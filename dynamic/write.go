@@ -148,7 +148,7 @@ func (b *Builder) SetField(field, value any) *Builder {
 
 func (b *Builder) setField(ready *tree.Node, field, value any) *Builder {
 	var scratch directScratch
-	if path.SetDirect(ready, scratch.forWrite(ready, field, forWriting), &converter, value) {
+	if path.SetDirect(ready, scratch.forWrite(ready, field, forWriting), tree.Replace, &converter, value) {
 		return b
 	}
 	return b.writeField("SetField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -213,7 +213,7 @@ func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *B
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 	var scratch directScratch
 	n, _ := b.ready()
-	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), &converter, value) {
+	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), tree.Replace, &converter, value) {
 		return b
 	}
 	return b.writeField("SetRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -224,6 +224,11 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 // InsertRepeatedField puts value before the element at index in each list that field names. The
 // index is as for [Builder.SetRepeatedField]. The length of the list is a valid one too, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
+	var scratch directScratch
+	n, _ := b.ready()
+	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), tree.Insert, &converter, value) {
+		return b
+	}
 	return b.writeField("InsertRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
 		return p.Insert(n, index, &converter, value)
 	})

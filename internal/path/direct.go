@@ -102,17 +102,6 @@ const (
 // Found reports whether there is a value.
 func (k Peeked) Found() bool { return k == Unset || k == Set }
 
-// PeekField is Peek for the path of one field.
-func PeekField(v *tree.Value, f *wire.Field) Peeked {
-	switch set := v.Enter(f); {
-	case v.Depth.Level > v.Depth.Limit:
-		return Undecided
-	case set:
-		return Set
-	}
-	return Unset
-}
-
 // Peek turns the message v into the value that a direct path names. Unless that is Found,
 // v is left in no useful state.
 func Peek(v *tree.Value, steps []tree.Step) Peeked {

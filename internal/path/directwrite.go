@@ -48,14 +48,14 @@ func isSet(n *tree.Node, steps []tree.Step) bool {
 	return present(&v, found == Set)
 }
 
-// SetDirect is Program.Set.
-func SetDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, value any) bool {
+// SetDirect is Program.Set, or with the verb Insert, Program.Insert before an element that exists.
+func SetDirect(n *tree.Node, steps []tree.Step, verb tree.Verb, c *coerce.Converter, value any) bool {
 	n, steps, depth := reach(n, steps)
 	last := len(steps) - 1
 	if last < 0 {
 		return false
 	}
-	e, to := tree.Edit{At: steps[last]}, placeOf(&steps[last])
+	e, to := tree.Edit{At: steps[last], Verb: verb}, placeOf(&steps[last])
 	if to.whole || !coerce.Plain(to.field, value, &e.Value) {
 		var err error
 		if e.Value, err = convert(c, to, depth, value); err != nil {

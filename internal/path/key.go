@@ -1,11 +1,11 @@
 package path
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -13,12 +13,11 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Key is an index, a map's key or a field's name that is known only at run time.
+// Key is an index, a map's key or a field's name that is known only at run time. A value that is no
+// key has the class Message, and the name of its Go type as its text.
 type Key struct {
 	key   wire.Key
 	class wire.Class
-	// misfit is the Go type of a value that is no key. Its class is Message.
-	misfit reflect.Type
 }
 
 // KeyOf takes a string, an integer or a bool. Any other value fits nothing.
@@ -39,14 +38,14 @@ func KeyOf(value any) Key {
 	case x.Kind() == reflect.String:
 		return Key{key: wire.Key{Text: strings.Clone(x.String())}, class: wire.String}
 	}
-	return Key{class: wire.Message, misfit: reflect.TypeOf(value)}
+	return Key{key: wire.Key{Text: fmt.Sprint(reflect.TypeOf(value))}, class: wire.Message}
 }
 
 // in returns k as an index of the list f or a key of the map f, if it fits.
 func (k *Key) in(f *wire.Field) (wire.Key, bool) {
 	switch negative := k.class == wire.Signed && int64(k.key.Bits) < 0; {
 	case !k.class.IsInteger():
-		return k.key, f.IsMap() && k.class == f.Key.Class && (!f.Key.UTF8 || utf8.ValidString(k.key.Text))
+		return k.key, f.IsMap() && k.class == f.Key.Class && (!f.Key.UTF8 || wire.IsUTF8(strs.UnsafeBytes(k.key.Text)))
 	case f.IsMap():
 		return k.key, f.Key.Class.IsInteger() && f.Key.Fits(k.key.Bits, negative)
 	case negative:
@@ -55,37 +54,29 @@ func (k *Key) in(f *wire.Field) (wire.Key, bool) {
 	return wire.Key{Bits: min(k.key.Bits, math.MaxInt32)}, true
 }
 
-// step returns the step that k names from a place: a list's element, a map's entry or a
-// message's field. Its Field is nil if k does not fit.
-func (k *Key) step(from place) tree.Step {
-	f := from.field
-	if !from.whole && f.Message != nil && k.class == wire.String {
-		return tree.Step{Field: f.Message.Named(k.key.Text)}
-	}
-	switch key, ok := k.in(f); {
-	case !ok || !from.whole:
-		return tree.Step{}
-	case f.IsMap():
-		return tree.EntryStep(f, key)
-	default:
-		return tree.Step{Field: f, Select: tree.Element, Key: key}
-	}
-}
-
-// Extend appends k to the steps of a direct path. It returns nil if k does not fit there.
+// Extend appends k to the steps of a direct path: as a list's element, a map's entry or a message's
+// field. It returns nil if k does not fit there.
 func (k *Key) Extend(way []tree.Step) []tree.Step {
-	last := len(way) - 1
-	if last < 0 || len(way) == maxDirect {
+	if len(way) == 0 || len(way) == maxDirect {
 		return nil
 	}
-	switch at := k.step(placeOf(&way[last])); {
-	case at.Field == nil:
-		return nil
-	case at.Select != tree.Field:
-		return append(way[:last], at)
-	default:
-		return append(way, at)
+	at := &way[len(way)-1]
+	if f := at.Field; at.Select == tree.Field && f.Repeated {
+		var fits bool
+		if at.Key, fits = k.in(f); !fits {
+			return nil
+		}
+		if at.Select = tree.Element; f.IsMap() {
+			at.Select = tree.Entry
+		}
+		return way
 	}
+	if t := at.Table(); t != nil && k.class == wire.String {
+		if f := t.Named(k.key.Text); f != nil {
+			return append(way, tree.Step{Field: f})
+		}
+	}
+	return nil
 }
 
 // At returns the path that goes on from p by a key.
@@ -105,7 +96,7 @@ func (p *Program) compileAt(k *Key) (*Program, error) {
 	isMessage := slices.ContainsFunc(p.ends(), func(end place) bool { return !end.whole && end.field.Message != nil })
 	switch {
 	case k.class == wire.Message:
-		return nil, errs.PrependPath(errs.New(errs.ErrPath, "a key is a string, an integer or a bool, not %v", k.misfit), text)
+		return nil, errs.PrependPath(errs.New(errs.ErrPath, "a key is a string, an integer or a bool, not %s", k.key.Text), text)
 	case k.class == wire.String && isMessage:
 		// The name must not be read as syntax.
 		if k.key.Text == "" || strings.ContainsFunc(k.key.Text, func(c rune) bool { return c != '_' && !isAlphanumeric(c) }) || k.key.Text[0] <= '9' {

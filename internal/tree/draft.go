@@ -42,12 +42,6 @@ type Draft struct {
 	mu        sync.Mutex
 }
 
-// room is the size of a draft's slabs.
-type room struct{ nodes, cells uint32 }
-
-// The limits of the slabs, which make them 32 KiB each at most.
-const maxSlabNodes, maxSlabCells = 224, 800
-
 // NewDraft returns the root of a new draft that starts as the frozen message v.
 func NewDraft(v *Value) *Node { return new(Draft).Begin(v) }
 
@@ -110,13 +104,14 @@ func (n *Node) touch() *Draft {
 
 // touchAlone is touch for a node whose parent has just been touched.
 func (n *Node) touchAlone() {
-	if n.idle || n.snapshot.Load() != nil || n.loans.Load() != nil {
+	if n.wasRead.Load() {
 		n.forgetReads()
 	}
 }
 
 func (n *Node) forgetReads() {
 	n.idle = false
+	n.wasRead.Store(false)
 	if old := n.snapshot.Swap(nil); old != nil {
 		n.large = n.large || old.edited() || len(old.src) >= indexedSize
 	}
@@ -128,58 +123,6 @@ func (n *Node) Pin() {
 	for ; n != nil && !n.pinned; n = n.parent {
 		n.pinned = true
 	}
-}
-
-// habit returns where the draft's type keeps the room that such a draft has needed.
-func (d *Draft) habit() *atomic.Uint32 { return &d.root.table.Room[min(len(d.root.src), 1)] }
-
-func (d *Draft) usualRoom() room {
-	packed := d.habit().Load()
-	return room{packed >> 16, packed & 0xffff}
-}
-
-// Learn lets the next draft of the type start with the room that this one has needed. A small
-// difference is not stored, since all goroutines share the number.
-func (d *Draft) Learn() {
-	usual, now := d.usualRoom(), room{min(d.wanted.nodes, maxSlabNodes), min(d.wanted.cells, maxSlabCells)}
-	tooSmall := now.nodes > usual.nodes || now.cells > usual.cells
-	if tooSmall || now.cells+now.cells/4 < usual.cells {
-		d.habit().Store(now.nodes<<16 | now.cells)
-	}
-}
-
-// newNode returns a zero node. d may be nil.
-func (d *Draft) newNode() *Node {
-	if d == nil {
-		return new(Node)
-	}
-	if d.nodes == nil {
-		d.nodes = make([]Node, d.usualRoom().nodes)
-	}
-	d.wanted.nodes++
-	if len(d.nodes) == 0 {
-		return new(Node)
-	}
-	n := &d.nodes[0]
-	d.nodes = d.nodes[1:]
-	return n
-}
-
-// newCells returns room for so many cells, all zero. d may be nil.
-func (d *Draft) newCells(count int) []cell {
-	if d == nil {
-		return make([]cell, 0, count)
-	}
-	if d.cells == nil {
-		d.cells = make([]cell, d.usualRoom().cells)
-	}
-	d.wanted.cells += uint32(count)
-	if len(d.cells) < count {
-		return make([]cell, 0, count)
-	}
-	cells := d.cells[:0:count]
-	d.cells = d.cells[count:]
-	return cells
 }
 
 // thaw makes the zero node n a mutable copy of v, which is of the type t. The copy is shallow:
@@ -197,7 +140,6 @@ func (n *Node) thaw(d *Draft, v *Value, t *wire.Table) {
 // copyFrom gives n the source and the cells of old.
 func (n *Node) copyFrom(d *Draft, old *Node) {
 	n.src, n.complete, n.inherits, n.holds, n.mask = old.src, old.complete, old.inherits, old.holds, old.mask
-	n.added = old.added
 	n.shareIndex(old)
 	if len(old.cells) > 0 {
 		n.cells = append(d.newCells(len(old.cells)), old.cells...)

@@ -17,6 +17,14 @@ const fewKeys = 8
 
 func (c *cell) key() wire.Key { return wire.Key{Bits: c.bits, Text: c.text} }
 
+// addedEntries returns how many more entries the map has than its source.
+func (n *Node) addedEntries() int {
+	if n.more == nil {
+		return len(n.cells) / 2
+	}
+	return len(n.cells)/2 - n.more.lost
+}
+
 // findKey returns the position of a key's cell, or -1.
 func (n *Node) findKey(key wire.Key) int {
 	if n.more != nil && n.more.keys != nil {
@@ -48,7 +56,7 @@ func (n *Node) addKey(d *Draft, key wire.Key) int {
 			// In a key's cell, set says that the source has the key.
 			c.at, c.set = int32(old.Offset), true
 			n.needMore().shed += len(key.Text) + len(old.Data)
-			n.added--
+			n.more.lost += 2
 		}
 	}
 	n.grow(d)
@@ -70,8 +78,8 @@ func (n *Node) setEntry(d *Draft, key wire.Key, v *Value) {
 		i = n.addKey(d, key)
 	}
 	c := &n.cells[i+1]
-	if !c.set {
-		n.added++
+	if !c.set && n.cells[i].set {
+		n.more.lost--
 	}
 	n.store(c, n.Field().Value, v)
 	if v.Node.isMutable() {
@@ -89,8 +97,8 @@ func (n *Node) Delete(f *wire.Field, key wire.Key) {
 	i := n.findKey(key)
 	if i < 0 {
 		i = n.addKey(d, key)
-	} else {
-		n.added--
+	} else if n.cells[i].set {
+		n.more.lost++
 	}
 	n.store(&n.cells[i+1], nil, nil)
 	n.cells[i].at = 0

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"slices"
-	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -24,8 +23,8 @@ type index struct {
 	layout wire.Layout
 	// fields runs parallel to layout.Runs.
 	fields []indexed
-	// low has, for each low number, its index in those plus one, or 0 if it is unset.
-	low [64]uint8
+	// positions has, for each field's Index up to the last that is set, its position in those plus one, or 0.
+	positions []int32
 	// children maps an offset to the Node of the large message there.
 	children sync.Map
 	opened   atomic.Pointer[payloads]
@@ -71,11 +70,12 @@ func (n *Node) needIndex() *index {
 	}
 	x := &index{layout: n.table.Scan(n.src, nil)}
 	x.fields = make([]indexed, len(x.layout.Runs))
+	if last := len(x.fields) - 1; last >= 0 {
+		x.positions = make([]int32, x.layout.Runs[last].Field.Index+1)
+	}
 	for i := range x.layout.Runs {
 		run, found := &x.layout.Runs[i], &x.fields[i]
-		if number := run.Field.Number; int(number) < len(x.low) {
-			x.low[number] = uint8(i + 1)
-		}
+		x.positions[run.Field.Index] = int32(i + 1)
 		found.hasParts = run.Field.Repeated || run.Field.Class == wire.Message && run.End-run.Start >= minIndexedSize
 		if !found.hasParts {
 			found.bits, found.data = run.Value(n.src)
@@ -96,16 +96,8 @@ func (n *Node) shareIndex(other *Node) {
 
 // find returns the index of a field's run, or -1.
 func (x *index) find(f *wire.Field) int {
-	if uint(f.Number) < uint(len(x.low)) {
-		return int(x.low[f.Number]) - 1
-	}
-	return x.search(f)
-}
-
-func (x *index) search(f *wire.Field) int {
-	runs := x.layout.Runs
-	if i := sort.Search(len(runs), func(i int) bool { return runs[i].Field.Number >= f.Number }); i < len(runs) && runs[i].Field == f {
-		return i
+	if uint(f.Index) < uint(len(x.positions)) {
+		return int(x.positions[f.Index]) - 1
 	}
 	return -1
 }
@@ -239,7 +231,7 @@ func (x *fieldIndex) entry(f *wire.Field, key wire.Key) *wire.Entry {
 // all of the source the first time, since one pass needs no index.
 func (v *Value) Records(f *wire.Field) []byte {
 	src := v.source()
-	if len(src) < indexedSize || v.Node == nil || v.Node.found.Load() == nil && v.Node.scans.Add(1) == 1 {
+	if v.Node == nil || v.Node.found.Load() == nil && v.Node.scans.Add(1) == 1 || v.Node.index() == nil {
 		return src
 	}
 	if v.Node.index().layout.Unknown {

@@ -21,12 +21,22 @@ func (n *Node) length() int {
 }
 
 func (n *Node) sourceLength() int {
+	if n.hint > 0 {
+		return int(n.hint - 1)
+	}
+	return n.countSource()
+}
+
+func (n *Node) countSource() int {
 	if len(n.src) == 0 {
 		return 0
 	}
 	v := n.Value()
 	return v.sourceLen()
 }
+
+// keepCount is for a holder whose elements are used by index, and that no other goroutine can see.
+func (n *Node) keepCount() { n.hint = int32(n.sourceLength() + 1) }
 
 // elementCell returns the cell of element i, or nil if it has none or does not exist.
 func (n *Node) elementCell(i int) *cell {
@@ -80,6 +90,7 @@ func (n *Node) storeElement(c *cell, i int, v *Value) {
 }
 
 func (n *Node) setElement(d *Draft, i int, v *Value) {
+	n.keepCount()
 	c := n.elementCell(i)
 	if c == nil {
 		ref := n.needOrder().ref(i)

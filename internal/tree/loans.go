@@ -46,6 +46,7 @@ func (n *Node) Lend(at *Step) *Node {
 		fresh := &loans{counts: true}
 		fresh.all = fresh.few[:0]
 		n.loans.CompareAndSwap(nil, fresh)
+		n.wasRead.Store(true)
 		l = n.loans.Load()
 	}
 	l.mu.Lock()
@@ -55,11 +56,14 @@ func (n *Node) Lend(at *Step) *Node {
 	}
 	var child *Node
 	if n.holds == 0 && at.Field.Repeated {
-		child = n.newHolder(nil, at.Field, c)
+		if child = n.newHolder(nil, at.Field, c); at.Field.IsList() {
+			child.keepCount()
+		}
 	} else {
 		child = n.child(nil, at)
 	}
 	child.parent, child.idle = n, c == nil
+	child.wasRead.Store(true)
 	l.add(key, child)
 	return child
 }

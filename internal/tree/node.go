@@ -34,13 +34,14 @@ type Node struct {
 	snapshot atomic.Pointer[Node]
 	loans    atomic.Pointer[loans]
 	scans    atomic.Uint32
+	// wasRead is set if the next write has to deal with a snapshot or loans, or the node is idle.
+	wasRead atomic.Bool
 
 	// holds is 0 for a message. For a holder it is one more than the Index of its field.
 	holds int32
-	// hint is where the node was in its holder when it was put there.
-	hint int32
-	// added is how many more entries a map's holder has than its source.
-	added int32
+	// hint is where a message was in its holder when it was put there. For a list's holder it is one
+	// more than the number of elements in the source, or 0 until they have been counted.
+	hint  int32
 	depth wire.Depth
 
 	mutable bool
@@ -80,7 +81,7 @@ type cell struct {
 // that was edited other than by appending.
 type more struct {
 	// masks goes on from Node.mask, for a message with over 64 fields.
-	masks []uint64
+	masks []mask
 	// unknown follows the source's unknown fields, or with dropsUnknown takes their place.
 	unknown      []byte
 	dropsUnknown bool
@@ -95,10 +96,18 @@ type more struct {
 	keys          map[wire.Key]int32
 	dropsShadowed bool
 	dropsStrays   bool
+	// lost is the number of a map's pairs, less that of the entries which it has gained.
+	lost int
 	// shed counts the bytes of the source's elements or entries that are replaced or removed.
 	shed int
 	// shared is the value that the node stands in for.
 	shared any
+}
+
+// mask has the bits of 64 more fields, and the number of bits in the masks before it.
+type mask struct {
+	bits   uint64
+	before int
 }
 
 func newNode(t *wire.Table, src []byte) *Node { return &Node{table: t, src: src} }
@@ -149,21 +158,20 @@ func (n *Node) holder() *Node {
 
 // cell returns the cell of the field f or of another member of its oneof, or nil. n may be nil.
 func (n *Node) cell(f *wire.Field) *cell {
-	if n == nil {
+	if n == nil || len(n.cells) == 0 {
 		return nil
 	}
+	return n.findCell(f)
+}
+
+func (n *Node) findCell(f *wire.Field) *cell {
 	if hit := n.mask & f.Rivals; hit != 0 {
 		return &n.cells[bits.OnesCount64(n.mask&(hit-1))]
 	}
 	if f.Wide {
-		return n.wideCell(f)
-	}
-	return nil
-}
-
-func (n *Node) wideCell(f *wire.Field) *cell {
-	if i := n.find(f); i >= 0 {
-		return &n.cells[i]
+		if i := n.find(f); i >= 0 {
+			return &n.cells[i]
+		}
 	}
 	return nil
 }
@@ -177,46 +185,46 @@ func (n *Node) find(f *wire.Field) int {
 		return -1
 	}
 	if f.Oneof == nil {
-		if *n.word(f.Index)>>(f.Index%64)&1 == 0 {
-			return -1
-		}
-		return n.rank(f.Index)
+		return n.wideRank(f.Index, true)
 	}
-	for i, word := range n.more.masks {
-		if hit := word & f.Oneof.Mask[i+1]; hit != 0 {
-			return n.rank(int32(64*(i+1) + bits.TrailingZeros64(hit)))
+	for i, m := range n.more.masks {
+		if hit := m.bits & f.Oneof.Mask[i+1]; hit != 0 {
+			return n.wideRank(int32(64*(i+1)+bits.TrailingZeros64(hit)), true)
 		}
 	}
 	return -1
 }
 
-// word returns the mask that has the bit for the field with the index.
-func (n *Node) word(index int32) *uint64 {
-	if index < 64 {
-		return &n.mask
+// wideRank returns how many cells come before that of the field with an index from 64 on. If
+// the field must have a cell and has none, it returns -1.
+func (n *Node) wideRank(index int32, mustHave bool) int {
+	m, bit := &n.more.masks[uint(index)/64-1], uint64(1)<<(uint(index)%64)
+	if mustHave && m.bits&bit == 0 {
+		return -1
 	}
-	if m := n.needMore(); m.masks == nil {
-		m.masks = make([]uint64, len(n.table.Fields)/64)
-	}
-	return &n.more.masks[index/64-1]
+	return bits.OnesCount64(n.mask) + m.before + bits.OnesCount64(m.bits&(bit-1))
 }
 
-// rank returns how many cells come before that of the field with the index.
-func (n *Node) rank(index int32) int {
-	count := bits.OnesCount64(*n.word(index) & (1<<(index%64) - 1))
-	if index >= 64 {
-		count += bits.OnesCount64(n.mask)
-		for _, word := range n.more.masks[:index/64-1] {
-			count += bits.OnesCount64(word)
-		}
+// flip changes the bit of the field with the index, which adds so many cells. It returns the cell's position.
+func (n *Node) flip(index int32, adds int) int {
+	bit := uint64(1) << (uint(index) % 64)
+	if index < 64 {
+		n.mask ^= bit
+		return bits.OnesCount64(n.mask & (bit - 1))
 	}
-	return count
+	if m := n.needMore(); m.masks == nil {
+		m.masks = make([]mask, len(n.table.Fields)/64)
+	}
+	n.more.masks[index/64-1].bits ^= bit
+	for i := int(index / 64); i < len(n.more.masks); i++ {
+		n.more.masks[i].before += adds
+	}
+	return n.wideRank(index, false)
 }
 
 // addCell gives the field f, which has no cell, an empty one.
 func (n *Node) addCell(d *Draft, f *wire.Field) *cell {
-	i := n.rank(f.Index)
-	*n.word(f.Index) |= 1 << (f.Index % 64)
+	i := n.flip(f.Index, 1)
 	n.grow(d)
 	if i < len(n.cells)-1 {
 		copy(n.cells[i+1:], n.cells[i:])
@@ -228,8 +236,7 @@ func (n *Node) addCell(d *Draft, f *wire.Field) *cell {
 
 // removeCell is the inverse of addCell.
 func (n *Node) removeCell(f *wire.Field) {
-	i := n.rank(f.Index)
-	*n.word(f.Index) &^= 1 << (f.Index % 64)
+	i := n.flip(f.Index, -1)
 	n.cells = slices.Delete(n.cells, i, i+1)
 }
 
@@ -240,26 +247,6 @@ func (n *Node) grow(d *Draft) *cell {
 	}
 	n.cells = n.cells[:len(n.cells)+1]
 	return &n.cells[len(n.cells)-1]
-}
-
-func (n *Node) makeRoom(d *Draft) {
-	const forNew, forEdit, forHolder = 8, 2, 4
-	room := 2 * len(n.cells)
-	switch {
-	case room > 0:
-	case n.holds != 0:
-		room = forHolder
-	case len(n.src) == 0 || n.parent == nil:
-		room = forNew
-	default:
-		room = forEdit
-	}
-	if n.holds == 0 {
-		room = min(room, len(n.table.Fields))
-	}
-	old := n.cells
-	n.cells = append(d.newCells(room), old...)
-	clear(old) // they may lie in the draft's slab, which would keep their values alive
 }
 
 // field returns the field of a message's cell.

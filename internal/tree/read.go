@@ -25,10 +25,12 @@ func (v *Value) Enter(f *wire.Field) (set bool) {
 		v.Bits, v.Data, set = f.Read(v.Data)
 		return set
 	}
-	x := n.index()
+	x := n.found.Load()
 	if x == nil {
-		v.Bits, v.Data, set = f.Read(n.src)
-		return set
+		if x = n.newIndex(); x == nil {
+			v.Bits, v.Data, set = f.Read(n.src)
+			return set
+		}
 	}
 	switch i := x.find(f); {
 	case i < 0:

@@ -18,7 +18,7 @@ func (v *Value) Len() int {
 	var scratch [8]wire.Entry
 	size := len(v.sourceEntries(f, scratch[:]))
 	if holder != nil {
-		size += int(holder.added)
+		size += holder.addedEntries()
 	}
 	return size
 }

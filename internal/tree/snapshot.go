@@ -33,6 +33,7 @@ func (n *Node) frozen() *Node {
 	if s == nil {
 		s = n.takeSnapshot()
 		n.snapshot.Store(s)
+		n.wasRead.Store(true)
 	}
 	return s
 }

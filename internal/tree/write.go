@@ -3,6 +3,7 @@ package tree
 import (
 	"slices"
 
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -109,7 +110,11 @@ func (n *Node) put(d *Draft, f *wire.Field, v *Value, purges bool) *cell {
 	if c == nil || c.at != f.Index {
 		c = n.claim(d, f, c)
 	}
-	n.store(c, f, v)
+	if c.node == nil && v != nil && v.Node == nil && len(v.Data) < indexedSize { // the commonest store, with no call
+		c.bits, c.text, c.set = v.Bits, strs.UnsafeString(v.Data), true
+	} else {
+		n.store(c, f, v)
+	}
 	c.purges, c.sparesShadowed = c.purges || purges, false
 	if purges && n.more != nil {
 		n.purgeAdded(f)

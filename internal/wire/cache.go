@@ -1,13 +1,9 @@
 package wire
 
 import (
-	"encoding/binary"
 	"hash/maphash"
-	"math/bits"
 	"sync"
 	"sync/atomic"
-
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Cache is a bounded map from a path's text to its compiled form, whose type this package
@@ -29,21 +25,10 @@ var cacheSeed = maphash.MakeSeed()
 
 // hash is quick on the short keys that most are, and then takes in every byte.
 func hash(key string) uint {
-	const golden = 0x9e3779b97f4a7c15
-	b, n := strs.UnsafeBytes(key), len(key)
-	var head, tail uint64
-	switch {
-	case n > 16 || n == 0:
+	if len(key) > shortName {
 		return uint(maphash.String(cacheSeed, key))
-	case n >= 8:
-		head, tail = binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
-	case n >= 4:
-		head, tail = uint64(binary.LittleEndian.Uint32(b)), uint64(binary.LittleEndian.Uint32(b[n-4:]))
-	default:
-		head = uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
 	}
-	high, low := bits.Mul64(head*golden+tail, golden)
-	return uint((high ^ low) >> 32)
+	return mix(ends(key))
 }
 
 // cell returns the cell of a key, or the empty one where it belongs.

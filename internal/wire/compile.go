@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -13,7 +14,7 @@ import (
 )
 
 // denseNumbers bounds the numbers that are looked up in a slice.
-const denseNumbers = 1024
+const denseNumbers = 4096
 
 // compiler builds the tables of one type and of all that it reaches. It runs
 // under the schema's lock.
@@ -90,6 +91,7 @@ func (c *compiler) fill(t *Table) {
 		}
 	}
 	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
+	t.Room = make([]atomic.Uint32, SpareRoom+len(t.Fields))
 	for i, f := range t.Fields {
 		f.Index, f.Rivals, f.Wide = int32(i), 1<<i, i >= 64
 		f.oneofMask.add(f.Number)

@@ -190,6 +190,31 @@ func (f *Field) find(b []byte, run *Run) {
 // Read returns the value of a singular field of the message b, or its default,
 // and whether it is set.
 func (f *Field) Read(b []byte) (bits uint64, data []byte, set bool) {
+	if f.Class == Message || f.Oneof != nil || f.closedEnum {
+		return f.readRun(b)
+	}
+	// Of any other field, the last record with its tag has the value.
+	var r Record
+	last, tag := 0, uint32(protowire.EncodeTag(f.Number, f.Wire))
+	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, at, f.oneofMask) {
+		if uint32(b[at]) == tag && f.shortTag != 0 && b[at+1] < 0x80 {
+			last, at = at+1, at+2+int(b[at+1])
+			continue
+		}
+		if r.Read(b, at); r.Tag == tag {
+			last = r.Value
+		}
+		at = r.End
+	}
+	if last > 0 {
+		if bits, data = f.ReadValue(b, last); !f.Omits(bits, data) {
+			return bits, data, true
+		}
+	}
+	return f.DefaultBits, f.DefaultBytes, false
+}
+
+func (f *Field) readRun(b []byte) (bits uint64, data []byte, set bool) {
 	var run Run
 	f.find(b, &run)
 	if run.Field == nil {

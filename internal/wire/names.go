@@ -1,36 +1,65 @@
 package wire
 
 import (
+	"encoding/binary"
 	"maps"
 	"math/bits"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // nameTable finds a field by its name, in about half the time of a Go map. It is a hash table
-// with open addressing, at most a quarter full.
+// with open addressing, at most a third full.
 type nameTable []namedField
 
 type namedField struct {
-	name  string
-	field *Field
+	head, tail uint64
+	name       string
+	field      *Field
+}
+
+// shortName is the length up to which a name is no more than its ends.
+const shortName = 16
+
+// ends returns the first and the last bytes of a name, up to eight of each.
+func ends(name string) (head, tail uint64) {
+	switch b, n := strs.UnsafeBytes(name), len(name); {
+	case n >= 8:
+		return binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
+	case n >= 4:
+		return uint64(binary.LittleEndian.Uint32(b)), uint64(binary.LittleEndian.Uint32(b[n-4:]))
+	case n > 0:
+		return uint64(b[0]) | uint64(b[n/2])<<8, uint64(b[n-1])
+	}
+	return 0, 0
+}
+
+func mix(head, tail uint64) uint {
+	const golden = 0x9e3779b97f4a7c15
+	high, low := bits.Mul64(head*golden+tail, golden)
+	return uint((high ^ low) >> 32)
 }
 
 func newNameTable(fields map[string]*Field) nameTable {
-	t := make(nameTable, 1<<bits.Len(uint(4*len(fields))))
+	t := make(nameTable, 1<<bits.Len(uint(3*len(fields))))
 	for name, f := range fields {
-		i := hash(name)
+		head, tail := ends(name)
+		i := mix(head, tail)
 		for t[i&uint(len(t)-1)].field != nil {
 			i++
 		}
-		t[i&uint(len(t)-1)] = namedField{name, f}
+		t[i&uint(len(t)-1)] = namedField{head, tail, name, f}
 	}
 	return t
 }
 
 func (t nameTable) find(name string) *Field {
-	for i := hash(name); len(t) > 0; i++ {
-		if e := &t[i&uint(len(t)-1)]; e.field == nil || e.name == name {
+	head, tail := ends(name)
+	for i := mix(head, tail); len(t) > 0; i++ {
+		e := &t[i&uint(len(t)-1)]
+		if e.field == nil || e.head == head && e.tail == tail && len(e.name) == len(name) && (len(name) <= shortName || e.name == name) {
 			return e.field
 		}
 	}

@@ -37,9 +37,9 @@ type Table struct {
 	Public atomic.Value
 	// Cache keeps the paths compiled for this type.
 	Cache Cache
-	// Room keeps how much memory package tree has needed for the type's last builds: for
-	// those that began empty, and for edits.
-	Room [2]atomic.Uint32
+	// Room is where package tree keeps how much memory the type's builds have needed. It has
+	// SpareRoom numbers, and one more for each field.
+	Room []atomic.Uint32
 	// Names keeps what package encoding has compiled for this type.
 	Names atomic.Value
 
@@ -63,6 +63,9 @@ func (t *Table) Field(number protowire.Number) *Field {
 	}
 	return t.sparse[number]
 }
+
+// SpareRoom is explained at Table.Room.
+const SpareRoom = 4
 
 // Named returns the field with the proto name, else the JSON name, or nil.
 func (t *Table) Named(name string) *Field { return t.byName.find(name) }

@@ -15,12 +15,17 @@ import (
 func (m *message) table() *wire.Table { return m.node().Table() }
 
 // value returns the message for reading. A builder whose write has failed gives no content.
-func (m *message) value() tree.Value {
-	v := m.node().Value()
-	if errOf(m.node()) != nil {
-		v.Node = nil
-	}
+func (m *message) value() (v tree.Value) {
+	m.read(&v)
 	return v
+}
+
+// read is value into the zero Value v, which spares a copy.
+func (m *message) read(v *tree.Value) {
+	n := m.node()
+	if v.Field, v.Depth = n.Table().Self, n.Depth(); errOf(n) == nil {
+		v.Node = n
+	}
 }
 
 func (m *message) Descriptor() protoreflect.MessageDescriptor { return m.table().Desc }
@@ -81,13 +86,16 @@ func (m *message) Has(desc protoreflect.FieldDescriptor) bool {
 }
 
 func (m *message) Get(desc protoreflect.FieldDescriptor) protoreflect.Value {
-	f, v := m.field(desc), m.value()
-	if f == nil || f.Desc != desc && (f.Repeated || f.Class == wire.Message) {
+	var v tree.Value
+	f := m.field(desc)
+	switch m.read(&v); {
+	case f != nil && !f.Repeated && f.Class != wire.Message:
+		v.Enter(f)
+		return scalar(&v)
+	case f == nil || f.Desc != desc:
 		value, _ := m.undeclared(desc)
 		return value
-	}
-	switch set := enter(&v, f); {
-	case set || !f.Repeated && f.Class != wire.Message:
+	case enter(&v, f):
 		return m.fieldValue(f, &v)
 	case f.Repeated:
 		return m.table().Empty.Get(desc)

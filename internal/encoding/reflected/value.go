@@ -29,7 +29,7 @@ func scalar(v *tree.Value) protoreflect.Value {
 	if v.Field.Class == wire.Bytes {
 		return protoreflect.ValueOfBytes(bytes.Clone(v.Bytes()))
 	}
-	return v.Field.ToReflect(v.Bits, v.Bytes())
+	return v.Field.ToReflect(v.Bits, v.Data)
 }
 
 // newValue returns the zero value of one element of f, which is a field of n or its list or map.
