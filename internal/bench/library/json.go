@@ -28,9 +28,15 @@ func (in *input) newPeer() proto.Message {
 }
 
 // toJSON writes JSON without indentation. Both sides copy the input.
-func toJSON(in *input) (contest, error) {
+func toJSON(in *input) (contest, error) { return in.toJSONBeside(in.newPeer) }
+
+func toJSONDynamic(in *input) (contest, error) {
+	return in.toJSONBeside(func() proto.Message { return dynamicpb.NewMessage(in.typ.Descriptor()) })
+}
+
+func (in *input) toJSONBeside(empty func() proto.Message) (contest, error) {
 	theirs := func(a *answer) (err error) {
-		msg := in.newPeer()
+		msg := empty()
 		if err := proto.Unmarshal(in.data, msg); err != nil {
 			return err
 		}

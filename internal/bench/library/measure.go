@@ -4,11 +4,16 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"testing"
 	"time"
 )
 
 // A result is the time that each side of a contest takes to do the work once.
-type result struct{ ours, theirs time.Duration }
+type result struct {
+	ours, theirs time.Duration
+	// allocations is how many dynpb's side makes.
+	allocations int
+}
 
 func (r result) ratio() float64 { return float64(r.theirs) / float64(r.ours) }
 
@@ -27,7 +32,9 @@ func (c contest) measure(rounds int, turn time.Duration) (result, error) {
 			best[i] = min(best[i], each)
 		}
 	}
-	return result{ours: best[0], theirs: slices.Min(best[1:])}, nil
+	var a answer
+	allocations := testing.AllocsPerRun(rounds, func() { _ = c.ours(&a) }) // it has just run without an error
+	return result{best[0], slices.Min(best[1:]), int(allocations)}, nil
 }
 
 // repeat does the work for at least the given time, and returns the mean. It runs in

@@ -106,7 +106,7 @@ func (p *programs) write(r reading) error {
 
 // upb gives dynpb's side of the contest and upb turns, and keeps the best of each.
 func (p *programs) upb(ctx context.Context, r reading, c contest, rounds int, turn time.Duration) (result, error) {
-	best, ours := result{math.MaxInt64, math.MaxInt64}, &answer{thorough: true}
+	best, ours := result{ours: math.MaxInt64, theirs: math.MaxInt64}, &answer{thorough: true}
 	if err := errors.Join(p.write(r), c.ours(ours)); err != nil {
 		return best, err
 	}
@@ -125,7 +125,7 @@ func (p *programs) upb(ctx context.Context, r reading, c contest, rounds int, tu
 		if err != nil {
 			return best, err
 		}
-		best = result{min(best.ours, each), min(best.theirs, theirs)}
+		best = result{ours: min(best.ours, each), theirs: min(best.theirs, theirs)}
 	}
 	return best, nil
 }
@@ -143,7 +143,7 @@ func (p *programs) printCommands(ctx context.Context, w io.Writer, r reading, ro
 		{"JSON to binary", "in.json", bufTarget, []string{"buf", "convert", schema, "--type", typ, "--from", "-#format=json", "--to", "-#format=binpb"}},
 		{"text to binary", "in.txtpb", protocTarget, []string{"protoc-35", "--encode=" + typ, "--descriptor_set_in=" + schema}},
 	} {
-		best := result{math.MaxInt64, math.MaxInt64}
+		best := result{ours: math.MaxInt64, theirs: math.MaxInt64}
 		for round := range rounds {
 			ours, ourTime, ourErr := run(ctx, "", p.dynpb, "convert", p.path(job.file), "-p", schema, "-t", typ, "--to", "binary")
 			theirs, theirTime, theirErr := run(ctx, p.path(job.file), job.peer...)
@@ -155,7 +155,7 @@ func (p *programs) printCommands(ctx context.Context, w io.Writer, r reading, ro
 					return err
 				}
 			}
-			best = result{min(best.ours, ourTime), min(best.theirs, theirTime)}
+			best = result{ours: min(best.ours, ourTime), theirs: min(best.theirs, theirTime)}
 		}
 		peer, _, _ := strings.Cut(job.peer[0]+" "+job.peer[1], "=")
 		report.Row(w, job.work, "`"+peer+"`", report.Time(best.ours), report.Time(best.theirs), report.Ratio(best.ratio()),

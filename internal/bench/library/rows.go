@@ -1,10 +1,16 @@
 package library
 
+import (
+	"iter"
+	"slices"
+)
+
 // A row is one kind of work, and the least speed-up over a peer that it aims at.
 type row struct {
 	name, work, peer string
 	target           float64 // 0 for none
 	firstOnly        bool    // the target is for the first sample, and not for the mean
+	everywhere       bool    // the target is for each sample
 	prepare          func(*input) (contest, error)
 }
 
@@ -22,14 +28,61 @@ var rows = []row{
 }
 
 var smallRows = []row{
-	{name: "small-build", work: "build with the fields in any order, encode", peer: "dynamicpb", target: 1.5, prepare: buildWhole},
-	{name: "get-name", work: "read the scalars of a held message, by name", peer: "dynamicpb", target: 0.5, prepare: getByName},
-	{name: "get-descriptor", work: "the same by descriptor", peer: "dynamicpb", target: 0.5, prepare: getByDescriptor},
-	{name: "get-path", work: "the same by `Path`, nested ones too", peer: "dynamicpb", target: 0.5, prepare: getByPath},
-	{name: "get-key", work: "look up four keys that a map has, and two that it lacks", peer: "dynamicpb", target: 0.5, prepare: getByKey},
+	{name: "small-build", work: "build with the fields in any order, encode", peer: "dynamicpb", target: 5, prepare: buildWhole},
+	{name: "build-generated", work: "build from variables, encode", peer: "generated code", target: 1, everywhere: true, prepare: buildGenerated},
+	{name: "build-vt", work: "the same", peer: "vtprotobuf", prepare: buildVT},
+	{name: "request", work: "decode, read 5 fields, set 3, append 1, encode", peer: "generated code", target: 1, everywhere: true, prepare: serveGenerated},
+	{name: "request-lazy", work: "the same", peer: "opaque API, lazy", prepare: serveLazy},
+	{name: "request-vt", work: "the same", peer: "vtprotobuf", prepare: serveVT},
+	{name: "get-key", work: "look up four keys that a map has, and two that it lacks", peer: "dynamicpb", target: 1, prepare: getByKey},
 	{name: "put", work: "put 20 entries, encode", peer: "dynamicpb", target: 1, prepare: putEntries},
 	{name: "small-visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
-	{name: "small-to-json", work: "binary to JSON", peer: "dynamicpb, protojson", target: 10, prepare: toJSON},
+	{name: "small-to-json", work: "binary to JSON", peer: "dynamicpb, protojson", target: 10, prepare: toJSONDynamic},
+}
+
+// heldRows are single operations. Their peer is dynamicpb, which is handed descriptors that were found beforehand.
+var heldRows = []row{
+	held("set-field", "`SetField` of a number in a variable", 2, setField),
+	held("set-boxed", "the same of a number that is an `any` already", 2, setBoxed),
+	held("clear-field", "`SetField` and then `ClearField`", 2, clearField),
+	held("set-nested", "`SetField` in a nested message", 1, setNested),
+	held("set-element", "`SetField` in an element", 1, setElement),
+	held("set-child", "`FieldBuilder` and `SetField`", 1, setChild),
+	held("set-repeated", "`SetRepeatedField`", 1, setRepeated),
+	held("add-repeated", "`AddRepeatedField`, 100 times", 1.5, addRepeated),
+	held("add-child", "`AddFieldBuilder`, 100 times", 2, addChild),
+	held("insert-remove", "`InsertRepeatedField` and `ClearField` of that element", 0, insertAndRemove),
+	held("set-build", "`SetField` and `Build`; the peer clones", 0, setAndBuild),
+	held("set-fields", "`SetFields`", 0, setFields),
+	held("merge", "`ToBuilder` and `MergeFrom` of one field; the peer clones", 0, mergeOne),
+	held("apply-mask", "`ApplyMask` of one field", 0, applyMask),
+	held("get-name", "`Get` of each scalar, by name", 1, getByName),
+	held("get-number", "the same by number", 1, getByNumber),
+	held("get-descriptor", "the same by descriptor", 1, getByDescriptor),
+	held("get-path", "the same by `Path`, nested ones too", 1, getByPath),
+	held("get-builder", "`Get` from a builder that has been written", 1, getFromBuilder),
+	held("has-len", "`HasField` and `Len`", 0, hasAndLen),
+	held("fields", "a loop over `Fields`", 0, loopFields),
+	held("loop-select", "a field of each element, by `Select`", 0.7, loopSelect),
+	held("loop-all", "the same by `All`", 0.7, loopAll),
+	held("loop-at", "the same by `At`", 0.7, loopAt),
+	held("equal", "`Equal` where one field differs", 1, equalButOne),
+	held("changed-mask", "`ChangedMask` of the same", 1, changedMask),
+	held("as-map", "`AsMap`", 1, asMap),
+	held("size", "`Size` after one write", 0, sizeAfterWrite),
+	held("reflect-get", "`Get` of each scalar, through protoreflect", 0.8, reflectGet),
+	held("reflect-set", "`Set`, through protoreflect", 0.8, reflectSet),
+	held("reflect-loop", "a field of each element, through protoreflect", 0.7, reflectLoop),
+}
+
+func held(name, work string, target float64, prepare func(*pair) (contest, error)) row {
+	return row{name: name, work: work, peer: "dynamicpb", target: target, everywhere: true, prepare: func(in *input) (contest, error) {
+		p, err := in.hold()
+		if err != nil {
+			return contest{}, err
+		}
+		return prepare(p)
+	}}
 }
 
 // A suite is rows, and the samples that each of them runs on.
@@ -39,7 +92,34 @@ type suite struct {
 	samples []Sample
 }
 
-var suites = []suite{{"On files", rows, Samples}, {"On small messages", smallRows, smallSamples}}
+var suites = []suite{
+	{"On files", rows, Samples},
+	{"On small messages", smallRows, smallSamples},
+	{"On a message that is held", heldRows, heldSamples},
+}
+
+// AllSamples returns each sample once.
+func AllSamples() (all []Sample) {
+	for _, s := range suites {
+		for _, sample := range s.samples {
+			if !slices.ContainsFunc(all, func(other Sample) bool { return other.Name == sample.Name }) {
+				all = append(all, sample)
+			}
+		}
+	}
+	return all
+}
+
+// GeneratedSamples returns a sample for each package of generated code, and whether that needs a lazy twin.
+func GeneratedSamples() iter.Seq2[Sample, bool] {
+	return func(yield func(Sample, bool) bool) {
+		for i, sample := range slices.Concat(Samples, smallSamples[1:]) {
+			if !yield(sample, i >= len(Samples)) {
+				return
+			}
+		}
+	}
+}
 
 // A side does a row's work once. It keeps nothing of the data between calls.
 type side func(*answer) error

@@ -29,7 +29,7 @@ type Plan struct {
 
 // ParseFlags reads the plan from the command line, and exits if that is wrong.
 func ParseFlags() Plan {
-	p := Plan{rows: slices.Concat(rows, smallRows), samples: slices.Concat(Samples, smallSamples)}
+	p := Plan{rows: slices.Concat(rows, smallRows, heldRows), samples: AllSamples()}
 	flag.StringVar(&p.Corpus, "corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
 	report.Choose("rows", &p.rows, func(r row) string { return r.name })
 	report.Choose("files", &p.samples, func(s Sample) string { return s.Name })
@@ -46,15 +46,15 @@ func ParseFlags() Plan {
 }
 
 // Run checks and times each contest on one core, and prints the tables. generated is
-// by the name of the sample. A missed target is no error, but a wrong answer is.
+// by the sample's Package. A missed target is no error, but a wrong answer is.
 func (p Plan) Run(ctx context.Context, w io.Writer, generated map[string]Generated) error {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 
 	// All the samples are loaded whichever are chosen, because the size of the live
 	// heap sets the pace of the collector.
 	inputs := map[string]*input{}
-	for _, sample := range slices.Concat(Samples, smallSamples) {
-		in, err := sample.load(ctx, p.Corpus, generated[sample.Name])
+	for _, sample := range AllSamples() {
+		in, err := sample.load(ctx, p.Corpus, generated[sample.Package()])
 		if err != nil {
 			return err
 		}
@@ -135,58 +135,4 @@ func (p Plan) writeProfile(inputs map[string]*input) (err error) {
 		}
 	}
 	return nil
-}
-
-func (p Plan) print(w io.Writer, results map[string][]result) {
-	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n", report.Machine(), p.rounds, p.turn)
-	for _, all := range suites {
-		if s := p.chosen(all); len(s.rows) > 0 && len(s.samples) > 0 {
-			s.print(w, results, all.samples)
-		}
-	}
-}
-
-// print writes the tables of a part of the suite whose samples are all.
-func (s suite) print(w io.Writer, results map[string][]result, all []Sample) {
-	var names []string
-	for _, sample := range s.samples {
-		names = append(names, sample.Name)
-	}
-	fmt.Fprintf(w, "\n%s, how many times as fast as the peer:\n\n", s.title)
-	report.Header(w, append(append([]string{"Row", "Work", "Peer"}, names...), "Geometric mean", "Target")...)
-	for _, r := range s.rows {
-		cells := []string{"`" + r.name + "`", r.work, r.peer}
-		var ratios []float64
-		for _, result := range results[r.name] {
-			ratios = append(ratios, result.ratio())
-			cells = append(cells, report.Ratio(result.ratio()))
-		}
-		report.Row(w, append(cells, report.Ratio(report.GeometricMean(ratios)), r.verdict(ratios, all))...)
-	}
-
-	fmt.Fprint(w, "\nThe time of dynpb / the time of the peer:\n\n")
-	report.Header(w, append([]string{"Row"}, names...)...)
-	for _, r := range s.rows {
-		cells := []string{"`" + r.name + "`"}
-		for _, result := range results[r.name] {
-			cells = append(cells, report.Time(result.ours)+" / "+report.Time(result.theirs))
-		}
-		report.Row(w, cells...)
-	}
-}
-
-// verdict states the row's target, and whether it is met if all the samples were measured.
-func (r row) verdict(ratios []float64, all []Sample) string {
-	if r.target == 0 {
-		return "none"
-	}
-	target := fmt.Sprintf("%v×", r.target)
-	if r.firstOnly {
-		target += " on " + all[0].Name
-	}
-	if len(ratios) < len(all) {
-		return target
-	}
-	met := ratios[0] >= r.target && (r.firstOnly || report.GeometricMean(ratios) >= r.target)
-	return target + ", " + report.Verdict(met)
 }

@@ -39,6 +39,21 @@ type Sample struct {
 	// small is a type of the same schema, and settings is what to build it with.
 	small    string
 	settings []setting
+
+	// uses is for the operations on a message that is held.
+	uses uses
+	// source is the schema itself, for a sample that has no file for it.
+	source string
+}
+
+// uses has the dotted names of fields: a number of the message itself, a scalar of a message inside it,
+// a string in the elements of a list, and a list of strings.
+type uses struct{ number, nested, element, values string }
+
+// Package returns the name of the Go package that has the sample's generated code.
+func (s Sample) Package() string {
+	name, _, _ := strings.Cut(s.Name, "-")
+	return name
 }
 
 // A setting is a field's dotted names and its value, which for a list is a []any.
@@ -65,6 +80,7 @@ var Samples = []Sample{
 		small: "onnx.NodeProto", settings: []setting{
 			{"input", []any{"data_0", "conv1_w_0"}}, {"output", []any{"conv1_1"}}, {"name", "conv1"}, {"op_type", "Conv"},
 		},
+		uses: uses{"ir_version", "graph.name", "graph.node.op_type", "graph.node.input"},
 	},
 	{
 		Name: "snips", file: "tensorflow/data/hey_snips.frozen.pb",
@@ -108,7 +124,9 @@ var Samples = []Sample{
 func (s Sample) Schema(ctx context.Context, corpus string) (*schema.Set, error) {
 	root := filepath.Join(corpus, s.root)
 	loader := schema.Loader{Paths: []string{filepath.Join(root, s.entry)}, ImportPaths: []string{s.prefix + root}, DiscardComments: true}
-	if s.root == "" {
+	if s.source != "" {
+		loader = schema.Loader{Sources: map[string]string{s.entry: s.source}, Paths: []string{s.entry}}
+	} else if s.root == "" {
 		loader = schema.Loader{FS: ownSchemas, Paths: []string{s.entry}}
 	}
 	return loader.Load(ctx)
@@ -124,6 +142,14 @@ type Generated struct {
 	SetAll func(Message)
 	// SetEach gives the field of the nth element [NthText], or n if it is a number.
 	SetEach func(Message)
+
+	// Build and Serve are for small samples. Build makes a message from the values in w. Serve reads
+	// five fields of a request, sets three and appends to a list.
+	Build func(w *Words) Message
+	Serve func(m Message, w *Words) int
+	// NewLazy and ServeLazy are New and Serve for the opaque API, with every message field marked lazy.
+	NewLazy   func() proto.Message
+	ServeLazy func(m proto.Message, w *Words) int
 }
 
 // Message is a generated message with vtprotobuf's methods.
@@ -194,6 +220,9 @@ type route []protoreflect.FieldDescriptor
 
 func newRoute(desc protoreflect.MessageDescriptor, dotted string) route {
 	var r route
+	if dotted == "" {
+		return nil
+	}
 	for name := range strings.SplitSeq(dotted, ".") {
 		field := desc.Fields().ByName(protoreflect.Name(name))
 		r, desc = append(r, field), field.Message()

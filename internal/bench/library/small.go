@@ -3,6 +3,7 @@ package library
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -21,6 +22,7 @@ var smallSamples = []Sample{
 			input { name: "token_ids" data_type: TYPE_INT64 dims: [128] } input { name: "attention_mask" data_type: TYPE_INT64 dims: [128] }
 			output { name: "scores" data_type: TYPE_FP32 dims: [1, 10] label_filename: "labels.txt" }
 			instance_group { name: "main" count: 2 kind: KIND_GPU }` + labels("metric_tags"),
+		uses: uses{"max_batch_size", "dynamic_batching.priority_levels", "input.name", "instance_group.profile"},
 	},
 	{
 		Name: "kubernetes", root: "kubernetes", prefix: "k8s.io=", entry: "apimachinery/pkg/apis/meta/v1/generated.proto",
@@ -30,7 +32,29 @@ var smallSamples = []Sample{
 			creationTimestamp { seconds: 1700000000 } finalizers: ["example.com/drain"]
 			ownerReferences { apiVersion: "apps/v1" kind: "ReplicaSet" name: "checkout-7d9c6b5f4" controller: true
 				uid: "9c2d7e41-0a6b-4f38-8b15-6e3d1a5c7f92" }` + labels("labels"),
+		uses: uses{"generation", "creationTimestamp.seconds", "ownerReferences.name", "finalizers"},
 	},
+}
+
+// heldSamples are for the operations on a message that is held: small ones, one whose type has a
+// thousand fields, and two large ones.
+var heldSamples = []Sample{smallSamples[0], smallSamples[2], smallSamples[3], wide(), order("order-20000", 20000), Samples[0]}
+
+// wide returns an order that has a thousand fields before its own, a tenth of them set.
+func wide() Sample {
+	const fields = 1000
+	s := order("wide", 1)
+	own, _ := ownSchemas.ReadFile(s.entry) // it is embedded
+	var declarations strings.Builder
+	for i := range fields {
+		fmt.Fprintf(&declarations, "int64 extra_%d = %d;\n", i, i+1)
+		if i%10 == 0 {
+			s.text += fmt.Sprintf(" extra_%d: %d", i, i+1)
+		}
+	}
+	renumbered := regexp.MustCompile(`= (\d);`).ReplaceAllString(string(own), "= 200$1;")
+	s.source = strings.Replace(renumbered, "message Order {", "message Order {\n"+declarations.String(), 1)
+	return s
 }
 
 func order(name string, items int) Sample {
@@ -40,7 +64,10 @@ func order(name string, items int) Sample {
 	for i := range items {
 		fmt.Fprintf(&text, ` items { sku: "SKU-%06d" count: %d cents: %d }`, 1000+37*i, 1+i%5, 499+100*i)
 	}
-	return Sample{Name: name, entry: "testdata/order.proto", message: "bench.Order", field: "labels", text: text.String()}
+	return Sample{
+		Name: name, entry: "testdata/order.proto", message: "bench.Order", field: "labels", text: text.String(),
+		uses: uses{"total_cents", "customer.number", "items.sku", "tags"},
+	}
 }
 
 // The maps have the first keys, and lack the others.

@@ -9,13 +9,6 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// held returns the sample as each side holds it between reads.
-func (in *input) held() (*dynamic.Message, protoreflect.Message, error) {
-	ours, ourErr := in.typ.Decode(dynamic.Binary, in.data)
-	theirs, theirErr := in.unmarshal(in.typ.Descriptor(), in.data)
-	return ours, theirs, errors.Join(ourErr, theirErr)
-}
-
 // fieldsOf returns the fields that are set in m, by number.
 func fieldsOf(m protoreflect.Message) (fields []protoreflect.FieldDescriptor) {
 	for field := range m.Range {
@@ -43,11 +36,8 @@ func scalarsOf(m protoreflect.Message, nested bool) (routes []route) {
 }
 
 // readScalars reads each of the held message's scalars, which dynpb is given by name.
-func readScalars(in *input, nested bool, name func(route) (any, error)) (contest, error) {
-	ours, theirs, err := in.held()
-	if err != nil {
-		return contest{}, err
-	}
+func (p *pair) readScalars(ours dynamic.MessageOrBuilder, nested bool, name func(route) (any, error)) (_ contest, err error) {
+	theirs := p.theirs
 	routes := scalarsOf(theirs, nested)
 	names, kinds := make([]any, len(routes)), make([]protoreflect.Kind, len(routes))
 	for i, r := range routes {
@@ -88,22 +78,43 @@ func readScalars(in *input, nested bool, name func(route) (any, error)) (contest
 	return contest{ourSide, []side{theirSide}, sameValues}, nil
 }
 
-func getByName(in *input) (contest, error) {
-	return readScalars(in, false, func(r route) (any, error) { return r.path(every), nil })
+func getByName(p *pair) (contest, error) {
+	return p.readScalars(p.message, false, func(r route) (any, error) { return r.path(every), nil })
 }
 
-func getByDescriptor(in *input) (contest, error) {
-	return readScalars(in, false, func(r route) (any, error) { return r[0], nil })
+func getByNumber(p *pair) (contest, error) {
+	return p.readScalars(p.message, false, func(r route) (any, error) { return int(r[0].Number()), nil })
 }
 
-func getByPath(in *input) (contest, error) {
-	return readScalars(in, true, func(r route) (any, error) { return in.typ.Path(r.path(every)) })
+func getFromBuilder(p *pair) (contest, error) {
+	p.setNumber(NewNumber)
+	return p.readScalars(p.builder, false, func(r route) (any, error) { return r.path(every), nil })
+}
+
+// reflectGet runs the peer's side of getByDescriptor on the builder.
+func reflectGet(p *pair) (contest, error) {
+	theirs, err := getByDescriptor(p)
+	p.theirs = p.builder.ProtoReflect()
+	ours, ourErr := getByDescriptor(p)
+	return contest{ours.theirs[0], theirs.theirs, sameValues}, errors.Join(err, ourErr)
+}
+
+func getByDescriptor(p *pair) (contest, error) {
+	return p.readScalars(p.message, false, func(r route) (any, error) { return r[0], nil })
+}
+
+func getByPath(p *pair) (contest, error) {
+	return p.readScalars(p.message, true, func(r route) (any, error) { return p.typ.Path(r.path(every)) })
 }
 
 // getByKey looks up keys that the held message's map has, and keys that it lacks.
 func getByKey(in *input) (contest, error) {
 	const fallback = "none"
-	ours, theirs, err := in.held()
+	p, err := in.hold()
+	if err != nil {
+		return contest{}, err
+	}
+	ours, theirs := p.message, p.theirs
 	keys, field, name := slices.Concat(presentKeys, missingKeys), newRoute(in.typ.Descriptor(), in.field)[0], any(in.field)
 	ourSide := func(a *answer) error {
 		for _, key := range keys {
@@ -125,5 +136,5 @@ func getByKey(in *input) (contest, error) {
 		}
 		return nil
 	}
-	return contest{ourSide, []side{theirSide}, sameValues}, err
+	return contest{ourSide, []side{theirSide}, sameValues}, nil
 }

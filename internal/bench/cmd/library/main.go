@@ -63,8 +63,8 @@ func writeOverlay(ctx context.Context, corpus, scratch string) (string, error) {
 	}
 	var overlay struct{ Replace map[string]string }
 	overlay.Replace = map[string]string{}
-	for _, sample := range library.Samples {
-		files, err := generate(ctx, sample, corpus)
+	for sample, lazy := range library.GeneratedSamples() {
+		files, err := generate(ctx, sample, corpus, lazy)
 		if err != nil {
 			return "", fmt.Errorf("generating code for %s: %w", sample.Name, err)
 		}

@@ -21,10 +21,11 @@ func TestEveryPeerAgrees(t *testing.T) {
 	}
 	for _, row := range []string{
 		"read", "set", "set-dynamicpb", "set-all", "set-each", "update", "to-json", "visit", "build", "from-json",
-		"small-build", "get-name", "get-descriptor", "get-path", "get-key", "put", "small-visit", "small-to-json",
+		"small-build", "build-generated", "request", "request-lazy", "request-vt", "get-key", "put", "small-visit", "small-to-json",
+		"set-field", "clear-field", "add-repeated", "add-child", "get-name", "get-path", "loop-select", "equal", "reflect-loop",
 	} {
-		if strings.Count(string(out), "| `"+row+"` |") != 2 {
-			t.Errorf("row %s is not in both tables:\n%s", row, out)
+		if strings.Count(string(out), "| `"+row+"` |") != 1 {
+			t.Errorf("row %s is not in a table:\n%s", row, out)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"log"
+	"maps"
 	"os"
 
 	"github.com/dynpb/dynpb/internal/bench/generated/densenet"
@@ -107,6 +108,7 @@ func middle[T any](list []T) T { return list[len(list)/2] }
 
 func main() {
 	log.SetFlags(0)
+	maps.Copy(generated, small)
 	if err := library.ParseFlags().Run(context.Background(), os.Stdout, generated); err != nil {
 		log.Fatal(err)
 	}
