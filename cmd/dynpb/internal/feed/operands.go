@@ -81,7 +81,7 @@ func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, *
 	if err != nil {
 		return nil, nil, err
 	}
-	return dynamic.Document(format, it.Record.Data, r.CommonOptions(true)...), it.Message, nil
+	return dynamic.Document(format, it.Data, r.CommonOptions(true)...), it.Message, nil
 }
 
 func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format dynamic.Format, err error) {
