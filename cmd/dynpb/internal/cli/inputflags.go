@@ -40,8 +40,8 @@ func addMessageFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.BoolVar(&o.AllowUnresolved, "allow-unresolved", false, "read and write an Any of an unknown type as its URL and bytes")
 	flags.StringSliceVar(&o.Hex, "hex", nil, "read and write the bytes `FIELD` as hex in JSON, as OpenTelemetry does its ids; repeatable")
 	flags.IntVar(&o.MaxDepth, "max-depth", feed.DefaultDepth, "the deepest nesting to read, `N` levels")
-	flags.StringVar(&o.Schema.Secret, "secret", "", "treat as debug_redact each field whose options pass this `FILTER`, such as acme.pii")
 	addSchemaFlags(cmd, &o.Schema)
+	flags.StringVar(&o.Schema.Secret, "secret", "", "treat as debug_redact each field whose options pass this `FILTER`, such as acme.pii")
 }
 
 // withReader returns the RunE of a command that reads messages as o will say.
