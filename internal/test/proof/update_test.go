@@ -12,12 +12,12 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// TestOnePassEqualsOpeningEachPlace updates a message, and then makes the same edits in the
-// general way: one at a time, each on a node that is opened for it.
-func TestOnePassEqualsOpeningEachPlace(t *testing.T) {
+// TestAnUpdateEqualsWritingEachPlace compares the bytes after one Update of many places with
+// those after the same edits, made one at a time.
+func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
 	forReadable(t, 200, func(s *specimen) error {
-		text, _ := newSweep(s.Maker, s.want)
+		text, _ := newWildcardPath(s.Maker, s.want)
 		if text == "" {
 			return nil
 		}

@@ -8,8 +8,6 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// A shortcut gives the same result as the general way, so only its cost shows that it is taken.
-
 func TestReadsAllocateNothing(t *testing.T) {
 	m, typ := order(sample), typeNamed("Order")
 	name, key := strings.Clone("order_id"), strings.Clone("pear")
@@ -30,13 +28,13 @@ func TestReadsAllocateNothing(t *testing.T) {
 	}
 }
 
-func TestWideWorkAllocatesNothingForEachPlace(t *testing.T) {
+func TestWorkOnManyPlacesAllocatesNothingForEach(t *testing.T) {
 	const size = 2000
 	m := order(strings.Repeat(`items { sku: "a" tags: "t" maker { email: "e" } } sizes: 1 `, size))
 	reporting := must(m.Type().Path("items[*].sku")).WithReport(new(dynamic.Report))
 	same := func(dynamic.Match) (any, error) { return "b", nil }
 	for what, work := range map[string]func(*dynamic.Builder){
-		"a sweep":        func(b *dynamic.Builder) { must(b.Count("items[*].maker.email")) },
+		"a count":        func(b *dynamic.Builder) { must(b.Count("items[*].maker.email")) },
 		"a wildcard":     func(b *dynamic.Builder) { b.SetField("items[*].maker.email", "f") },
 		"with a report":  func(b *dynamic.Builder) { b.SetField(reporting, "b") },
 		"packed numbers": func(b *dynamic.Builder) { b.SetField("sizes[*]", 300) },

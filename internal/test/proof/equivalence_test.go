@@ -15,12 +15,12 @@ import (
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 )
 
-// The tests here say one thing in two ways, of which only one takes a shortcut.
+// The tests here say one thing in two ways, and compare the results.
 
-// newSweep returns a path of fields, indexes and wildcards that begins with a
+// newWildcardPath returns a path of fields, indexes and wildcards that begins with a
 // wildcard, and its last field. It mostly follows fields that are set. The path
 // is empty if m has no list.
-func newSweep(maker *sample.Maker, m *model.Message) (path string, last protoreflect.FieldDescriptor) {
+func newWildcardPath(maker *sample.Maker, m *model.Message) (path string, last protoreflect.FieldDescriptor) {
 	lists := slices.DeleteFunc(slices.Clone(m.Fields), func(f *model.Field) bool { return !f.Desc.IsList() })
 	if len(lists) == 0 {
 		return "", nil
@@ -50,7 +50,7 @@ func newSweep(maker *sample.Maker, m *model.Message) (path string, last protoref
 
 func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 	forReadable(t, irregularSamples, func(s *specimen) error {
-		quick, last := newSweep(s.Maker, s.want)
+		quick, last := newWildcardPath(s.Maker, s.want)
 		if quick == "" {
 			return nil
 		}
@@ -80,17 +80,16 @@ func TestAWildcardEqualsAFilterThatKeepsAll(t *testing.T) {
 	})
 }
 
-// Update always goes through the executor, and SetField of one place does not.
-func TestADirectSetEqualsAnUpdate(t *testing.T) {
+func TestSettingOnePlaceEqualsUpdatingIt(t *testing.T) {
 	forReadable(t, irregularSamples, func(s *specimen) error {
-		sweep, last := newSweep(s.Maker, s.want)
-		if sweep == "" {
+		wildcard, last := newWildcardPath(s.Maker, s.want)
+		if wildcard == "" {
 			return nil
 		}
 		for _, f := range forms {
 			m := snapshot(f.make(s))
 			direct, general := m.ToBuilder(), m.ToBuilder()
-			for match, err := range m.Select(sweep) {
+			for match, err := range m.Select(wildcard) {
 				path, value := must(match, err).Path(), goValue(s.Maker, last, s.Value(last, 0))
 				update := func(dynamic.Match) (any, error) { return value, nil }
 				got, want := encode(snapshot(m.ToBuilder().SetField(path, value))), encode(snapshot(m.ToBuilder().Update(path, update)))
