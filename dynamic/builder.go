@@ -7,7 +7,9 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inplace"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Builder is a message being written. Its writes return the builder, so that
@@ -26,7 +28,9 @@ import (
 // its parent or a child, no other may use any of them.
 type Builder struct {
 	node *tree.Node
-	// err is the error of a builder that has no mutable node. Any other's is in its draft.
+	// host takes the place of node in a builder from [Edit].
+	host *inplace.Host
+	// err is the error of a builder that has neither. Any other's is in its draft or its host's family.
 	err error
 	// outlives is set for a builder from protoreflect, which goes on when its message is removed.
 	outlives bool
@@ -45,9 +49,37 @@ func (b *Builder) ready() (*tree.Node, *tree.Draft) {
 	return nil, nil
 }
 
-func (b *Builder) current() (tree.Value, error) {
+// isZero reports whether b is nil or a zero value.
+func (b *Builder) isZero() bool { return b == nil || b.node == nil && b.host == nil && b.err == nil }
+
+// table returns the builder's type, or nil if it has only an error.
+func (b *Builder) table() *wire.Table {
+	switch {
+	case b == nil || b.node == nil && b.host == nil:
+		return nil
+	case b.host != nil:
+		return b.host.Table
+	}
+	return b.node.Table()
+}
+
+// tracked returns the node whose draft knows how the builder's elements have moved.
+func (b *Builder) tracked() *tree.Node {
+	if b.host != nil {
+		return b.host.Shadow()
+	}
+	return b.node
+}
+
+func (b *Builder) current() (tree.Value, error) { return b.currentFor(nil) }
+
+// currentFor is current for a caller that looks at only one field, unless that is nil.
+func (b *Builder) currentFor(only *wire.Field) (tree.Value, error) {
 	if err := b.usable(); err != nil {
 		return tree.Value{}, err
+	}
+	if b.host != nil {
+		return b.host.Read(only)
 	}
 	return reflected.Current(b.node)
 }
@@ -57,24 +89,41 @@ func (b *Builder) usable() error {
 	if err := b.Err(); err != nil {
 		return err
 	}
-	if _, attached := b.node.Attached(); !attached && !b.outlives {
-		return errs.New(ErrDetached, "the builder's %s was cleared, replaced or removed. Ask its parent for a new builder", b.node.Table().Name())
+	if !b.isAttached() {
+		return errs.New(ErrDetached, "the builder's %s was cleared, replaced or removed. Ask its parent for a new builder", b.table().Name())
 	}
 	return nil
 }
 
-func (b *Builder) failed(op string, err error) error {
-	if b == nil {
-		return failed(op, err)
+func (b *Builder) isAttached() bool {
+	if b.host != nil {
+		return b.host.IsAttached()
 	}
-	return failedAt(b.node, op, err)
+	_, attached := b.node.Attached()
+	return attached || b.outlives
+}
+
+func (b *Builder) failed(op string, err error) error {
+	switch {
+	case b == nil || err == nil:
+		return failed(op, err)
+	case b.host == nil:
+		return failedAt(b.node, op, err)
+	}
+	place := ""
+	if steps := b.host.Steps(); len(steps) > 0 {
+		place = tree.PathOf(steps)
+	}
+	return failedBelow(b.host.Family().Table, inplace.Top, place, op, err)
 }
 
 // Err returns the error of the first write that failed, or nil.
 func (b *Builder) Err() error {
 	switch {
-	case b == nil || b.node == nil && b.err == nil:
+	case b.isZero():
 		return failed("Builder", errNil("Builder"))
+	case b.host != nil:
+		return b.host.Family().Err
 	case b.node == nil || !b.node.IsMutable():
 		return b.err
 	}
@@ -102,7 +151,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 		return nil, b.failed(op, err)
 	}
 	v.Shrink()
-	m, d := messageOf(v), b.node.Draft()
+	m, d := messageOf(v), b.tracked().Draft()
 	if b.node == d.Root() {
 		d.Learn()
 	}
@@ -120,15 +169,15 @@ func (b *Builder) Clone() *Builder {
 		return clone
 	}
 	v.Freeze()
-	return newBuilder(&v).resume(b.origins(), b.node.Draft().Arrangement())
+	return newBuilder(&v).resume(b.origins(), b.tracked().Draft().Arrangement())
 }
 
 // Type returns the type of the message.
 func (b *Builder) Type() *Type {
-	if b == nil || b.node == nil {
-		return nil
+	if t := b.table(); t != nil {
+		return typeOf(t)
 	}
-	return typeOf(b.node.Table())
+	return nil
 }
 
 // Equal is [Message.Equal] of the two messages as they are now. A builder that has an error

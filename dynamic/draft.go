@@ -8,6 +8,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // draft is an outermost builder and its message, in one allocation. It is the reflected.Owner of that message.
@@ -36,14 +37,21 @@ func (*draft) Error(n *tree.Node, op string, err error) error { return failedAt(
 
 // failedAt is failed for an error whose path starts at the node n, which may be nil.
 func failedAt(n *tree.Node, op string, err error) error {
+	if n == nil || err == nil {
+		return failed(op, err)
+	}
+	return failedBelow(n.Top().Table(), n.Top().Depth(), n.Path(), op, err)
+}
+
+// failedBelow is failed for an error whose path starts at a place in a message of the type t.
+func failedBelow(t *wire.Table, depth wire.Depth, place, op string, err error) error {
 	if _, done := errors.AsType[*Error](err); done {
 		return err
 	}
 	// An error in the text of a path keeps that text as its Path.
-	if e, ok := errors.AsType[*errs.Error](err); ok && n != nil && (e.Column == 0 || e.Line > 0) {
-		e.Path = errs.JoinPath(n.Path(), e.Path)
-		top := n.Top()
-		err = top.Table().Self.Conceal(err, top.Depth())
+	if e, ok := errors.AsType[*errs.Error](err); ok && (e.Column == 0 || e.Line > 0) {
+		e.Path = errs.JoinPath(place, e.Path)
+		err = t.Self.Conceal(err, depth)
 	}
 	return failed(op, err)
 }
@@ -54,11 +62,15 @@ type tracker struct{ origins *layout.Origins }
 var layoutVerbs = [...]layout.Verb{
 	tree.Replace: layout.Set, tree.Clear: layout.Clear, tree.Insert: layout.Insert,
 	tree.Append: layout.Change, tree.Patch: layout.Change, tree.Unshadow: layout.Search,
+	tree.Merge: layout.Change, tree.MergeBytes: layout.Change, tree.ClearUnknown: layout.Change, tree.DropUnknown: layout.Change,
 }
 
 func (t *tracker) Hear(steps []tree.Step, e *tree.Edit) {
-	if last := len(steps) - 1; e.Verb == tree.Append {
+	switch last := len(steps) - 1; {
+	case e.Verb == tree.Append:
 		steps[last] = tree.Step{Field: steps[last].Field}
+	case e.Verb == tree.Unshadow && last >= 0:
+		return
 	}
 	t.origins = t.origins.After(steps, layoutVerbs[e.Verb])
 }
@@ -75,6 +87,9 @@ func (b *Builder) resume(origins *layout.Origins, arrangement tree.Arrangement) 
 // origins returns those of the message that b holds now. A child builder holds only a
 // part of the document, and has none.
 func (b *Builder) origins() *layout.Origins {
+	if b.host != nil {
+		return nil
+	}
 	d := b.node.Draft()
 	if t, ok := d.Listener.(*tracker); ok && b.node == d.Root() {
 		return t.origins

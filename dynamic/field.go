@@ -113,12 +113,15 @@ func (s *directScratch) own(steps []tree.Step) []tree.Step {
 	return append(s[:0], steps...)
 }
 
-// forWrite is steps for a write to the node n, which may be nil.
-func (s *directScratch) forWrite(n *tree.Node, field any, use matchUse) []tree.Step {
-	if n == nil {
-		return nil
+// forWrite is steps for a write to b, which has the node ready, or else a host.
+func (s *directScratch) forWrite(b *Builder, ready *tree.Node, field any, use matchUse) []tree.Step {
+	switch {
+	case ready != nil:
+		return s.steps(ready.Table(), holder{node: ready}, field, use)
+	case b != nil && b.host != nil && b.host.Ready():
+		return s.steps(b.host.Table, holder{host: b.host}, field, use)
 	}
-	return s.steps(n.Table(), holder{node: n}, field, use)
+	return nil
 }
 
 // element returns the steps to an element of the list that steps lead to, or nil.

@@ -24,7 +24,7 @@ func (b *Builder) MarshalJSON() ([]byte, error) {
 // As elsewhere in encoding/json, null does nothing. Neither does input that is an error,
 // and that does not become the builder's error.
 func (b *Builder) UnmarshalJSON(data []byte) error {
-	if b == nil || b.node == nil && b.err == nil {
+	if b.isZero() {
 		return failed("UnmarshalJSON", errNoType())
 	}
 	old, err := b.current()

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"iter"
 	"strconv"
-	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inplace"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -86,10 +86,11 @@ const (
 // errGone is the error forClearing, for a place that has gone.
 var errGone = errors.New("gone")
 
-// holder is the message in which a field is resolved: a builder's node, or else the
+// holder is the message in which a field is resolved: a builder's node or host, or else the
 // arrangement of a Message.
 type holder struct {
 	node        *tree.Node
+	host        *inplace.Host
 	arrangement tree.Arrangement
 }
 
@@ -112,6 +113,9 @@ func (m *Match) startsAlike(h holder) bool {
 // them in scratch, if that has room.
 func (m *Match) locate(h holder, use matchUse, scratch []tree.Step) ([]tree.Step, tree.Fate) {
 	steps := m.place.StepsIn(scratch)
+	if h.host != nil {
+		h.node = h.host.Shadow()
+	}
 	switch {
 	case !m.startsAlike(h) && tree.HasElements(steps):
 		return steps, tree.Lost
@@ -169,7 +173,10 @@ func (b *Builder) Select(field any) iter.Seq2[Match, error] {
 			yield(Match{}, b.failed("Select", err))
 			return
 		}
-		follower := b.node.Follow()
+		if b.host != nil {
+			defer b.host.Loop()()
+		}
+		follower := b.tracked().Follow()
 		defer follower.Stop()
 		selectMatches(b, field, follower, yield)
 	}
@@ -211,8 +218,10 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 		return p.Update(n, &converter, func(match *path.Match) (any, error) {
 			value, err := update(matchOf(match, origin))
 			if err != nil {
-				at := errs.JoinPath(n.Path(), match.Location.String())
-				return nil, &Error{Op: "Update", Path: strings.TrimPrefix(at, "."), Offset: -1, Err: err}
+				// The path must not show a secret's key, but the caller's own error stays as it is.
+				at := b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), match.Location.String())).(*Error)
+				at.Err = err
+				return nil, at
 			}
 			if outcome, _ := value.(Outcome); outcome.verb != 0 {
 				return outcome.verb, nil

@@ -20,7 +20,7 @@ func (b *Builder) MergeFrom(message any) *Builder {
 		if converter.IsMessage(message) {
 			data, err := converter.Message(t, old.Depth, message)
 			if err == nil {
-				n.Merge(data)
+				n.WriteBytes(tree.Merge, data)
 			}
 			return err
 		}
@@ -30,7 +30,7 @@ func (b *Builder) MergeFrom(message any) *Builder {
 		}
 		edits := mask.Overwritten(&old, spelt)
 		mask.Apply(n, edits)
-		n.Merge(t.Regular(spelt, old.Depth))
+		n.WriteBytes(tree.Merge, t.Regular(spelt, old.Depth))
 		return nil
 	})
 }

@@ -29,18 +29,18 @@ import (
 // are given, and one that has been replaced or removed keeps its content. The sharing ends with
 // the next write by one of the builder's own methods, which copies the value in.
 func (b *Builder) ProtoReflect() protoreflect.Message {
-	if b != nil && b.node != nil {
-		if _, attached := b.node.Attached(); attached || b.outlives {
-			return reflected.View(b.node)
-		}
-	}
-	t, err := reflected.EmptyTable(), failed("ProtoReflect", errNoType())
+	t, err := b.table(), error(nil)
 	switch {
-	case b == nil || b.node == nil && b.err == nil:
-	case b.node == nil:
-		err = b.err
+	case b.isZero():
+		t, err = reflected.EmptyTable(), failed("ProtoReflect", errNoType())
+	case t == nil:
+		t, err = reflected.EmptyTable(), b.err
+	case b.host == nil && b.isAttached():
+		return reflected.View(b.node)
+	case b.usable() == nil:
+		return b.host.Message
 	default:
-		t, err = b.node.Table(), b.failed("ProtoReflect", b.usable())
+		err = b.failed("ProtoReflect", b.usable())
 	}
 	// protoreflect has no way to return an error, so an empty message carries it.
 	carrier := newBuilder(new(tree.Root(t, nil, wire.Top)))
@@ -59,6 +59,14 @@ func (*Builder) ProtoMessage() {}
 // Reset is [Builder.Clear] that also forgets the error of an outermost builder, so
 // that it can be used again. [proto.Unmarshal] begins with it.
 func (b *Builder) Reset() {
+	if b != nil && b.host != nil && b.host.IsAttached() {
+		if family := b.host.Family(); b.host == &family.Host {
+			family.Err = nil
+		}
+		if b.host.Ready() {
+			b.host.Write(nil, &tree.Edit{})
+		}
+	}
 	if b == nil || b.node == nil || !b.node.IsMutable() {
 		return
 	}

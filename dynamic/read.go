@@ -60,7 +60,7 @@ func failedIn(r MessageOrBuilder, op string, err error) error {
 func holderOf(r MessageOrBuilder) holder {
 	switch r := r.(type) {
 	case *Builder:
-		return holder{node: r.node}
+		return holder{node: r.node, host: r.host}
 	case *Message:
 		return holder{arrangement: r.arrangement}
 	}
@@ -77,6 +77,9 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		*v = r.root
 	case *Builder:
 		n, _ := r.ready()
+		if n == nil && r != nil && r.host != nil {
+			return peekInPlace(r.host, field, v)
+		}
 		if n == nil {
 			return path.Undecided
 		}
@@ -118,7 +121,15 @@ func peekAlong(v *tree.Value, h holder, field any) path.Peeked {
 }
 
 func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
-	v, err := currentOf(r)
+	var (
+		v   tree.Value
+		err error
+	)
+	if b, ok := r.(*Builder); ok && b != nil && b.host != nil {
+		v, err = b.currentFor(b.scope(field, forReading))
+	} else {
+		v, err = currentOf(r)
+	}
 	if err != nil {
 		return v, nil, err
 	}

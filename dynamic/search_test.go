@@ -123,3 +123,22 @@ func TestWhich(t *testing.T) {
 		t.Error("a member's name needs quotes")
 	}
 }
+
+func TestSearchFailsBesideUnknownFieldsInAnEntry(t *testing.T) {
+	m := must(typeNamed("Order").Decode(dynamic.Binary, unhex("1a0a 0a0161 1001 1a036f4078"))) // stock["a"] = 1, and "o@x" as field 3
+	if err := m.ToBuilder().ClearField("..email").Err(); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("got %v", err)
+	}
+	clean := must(m.ToBuilder().DiscardUnknownFields().ClearField("..email").Build())
+	if got := must(clean.Encode(dynamic.Binary)); !bytes.Equal(got, unhex("1a05 0a0161 1001")) {
+		t.Errorf("once they are discarded, the bytes are %x", got)
+	}
+}
+
+func TestUpdatesErrorHidesASecretKey(t *testing.T) {
+	own := errors.New("refused")
+	err := account(`codes { key: "hunter2" value: 1 }`).ToBuilder().Update("codes[*]", func(dynamic.Match) (any, error) { return nil, own }).Err()
+	if !errors.Is(err, own) || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "codes") {
+		t.Errorf("got %v", err)
+	}
+}

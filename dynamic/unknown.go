@@ -1,6 +1,8 @@
 package dynamic
 
 import (
+	"bytes"
+
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -31,9 +33,9 @@ func addUnknown(n *tree.Node, data []byte, replace bool) error {
 		}
 	}
 	if replace {
-		n.ClearUnknown()
+		n.WriteBytes(tree.ClearUnknown, nil)
 	}
-	n.AddUnknown(data)
+	n.WriteBytes(tree.MergeBytes, bytes.Clone(data))
 	return nil
 }
 

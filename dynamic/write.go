@@ -37,20 +37,30 @@ func unwrap(value any) (tree.Value, error) {
 
 // fail makes err the builder's error.
 func (b *Builder) fail(err error) {
-	if b.node == nil || !b.node.IsMutable() {
+	switch {
+	case b.host != nil:
+		b.host.Family().Err = err
+	case b.node == nil || !b.node.IsMutable():
 		b.err = err
-	} else {
+	default:
 		b.node.Draft().Err = err
 	}
 }
 
 // write runs one write, unless an earlier one has failed.
 func (b *Builder) write(op string, run func(*tree.Node) error) *Builder {
+	return b.writeIn(nil, op, run)
+}
+
+// writeIn is write for one that looks at only one field, unless that is nil.
+func (b *Builder) writeIn(only *wire.Field, op string, run func(*tree.Node) error) *Builder {
 	if b.Err() != nil {
 		return b
 	}
 	err := b.prepare()
-	if err == nil {
+	if err == nil && b.host != nil {
+		err = b.host.Run(only, run)
+	} else if err == nil {
 		b.node.Tell(nil, &tree.Edit{Verb: tree.Patch})
 		err = run(b.node)
 	}
@@ -63,7 +73,7 @@ func (b *Builder) write(op string, run func(*tree.Node) error) *Builder {
 // prepare readies the builder's node for a write.
 func (b *Builder) prepare() error {
 	switch n, err := b.node, b.usable(); {
-	case err != nil:
+	case err != nil || b.host != nil:
 		return err
 	case !n.IsMutable():
 		return errs.New(ErrDetached, "the %s is unset, and so read-only. Ask its parent for it with Mutable or FieldBuilder", n.Table().Name())
@@ -75,7 +85,7 @@ func (b *Builder) prepare() error {
 
 // writeField is write for a field of any kind. The executor finds its places.
 func (b *Builder) writeField(op string, field any, use matchUse, run func(*tree.Node, *path.Program) error) *Builder {
-	return b.write(op, func(n *tree.Node) error {
+	return b.writeIn(b.scope(field, use), op, func(n *tree.Node) error {
 		p, err := resolve(n.Table(), holder{node: n}, field, use)
 		if err != nil {
 			p, err = resolveAfterFetching(n.Value(), field, err)
@@ -101,6 +111,14 @@ func (b *Builder) plainField(field any) (*tree.Node, *wire.Field) {
 		return n, n.Table().Step(name)
 	}
 	return n, numberedField(n.Table(), field)
+}
+
+// writeDirect makes a write to the one place that steps name, if that needs no executor.
+func (b *Builder) writeDirect(ready *tree.Node, steps []tree.Step, verb tree.Verb, values ...any) bool {
+	if ready == nil {
+		return len(steps) > 0 && writeInPlace(b.host, steps, verb, values)
+	}
+	return path.WriteDirect(ready, steps, &converter, verb, values)
 }
 
 // SetField gives value to each place that field names: a field, an element, or
@@ -148,7 +166,7 @@ func (b *Builder) SetField(field, value any) *Builder {
 
 func (b *Builder) setField(ready *tree.Node, field, value any) *Builder {
 	var scratch directScratch
-	if path.SetDirect(ready, scratch.forWrite(ready, field, forWriting), tree.Replace, &converter, value) {
+	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forWriting), tree.Replace, value) {
 		return b
 	}
 	return b.writeField("SetField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -177,7 +195,7 @@ func (b *Builder) ClearField(field any) *Builder {
 
 func (b *Builder) clearField(ready *tree.Node, field any) *Builder {
 	var scratch directScratch
-	if path.ClearDirect(ready, scratch.forWrite(ready, field, forClearing)) {
+	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forClearing), tree.Clear) {
 		return b
 	}
 	return b.writeField("ClearField", field, forClearing, func(n *tree.Node, p *path.Program) error { return p.Clear(n) })
@@ -200,7 +218,7 @@ func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
 
 func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *Builder {
 	var scratch directScratch
-	if path.AddDirect(ready, scratch.forWrite(ready, field, forWriting), &converter, values) {
+	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forWriting), tree.Append, values...) {
 		return b
 	}
 	return b.writeField("AddRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -213,7 +231,7 @@ func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *B
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 	var scratch directScratch
 	n, _ := b.ready()
-	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), tree.Replace, &converter, value) {
+	if b.writeDirect(n, scratch.element(scratch.forWrite(b, n, field, forWriting), index), tree.Replace, value) {
 		return b
 	}
 	return b.writeField("SetRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -226,7 +244,7 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
 	var scratch directScratch
 	n, _ := b.ready()
-	if path.SetDirect(n, scratch.element(scratch.forWrite(n, field, forWriting), index), tree.Insert, &converter, value) {
+	if b.writeDirect(n, scratch.element(scratch.forWrite(b, n, field, forWriting), index), tree.Insert, value) {
 		return b
 	}
 	return b.writeField("InsertRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -265,13 +283,16 @@ func (b *Builder) child(field any, add bool) Builder {
 }
 
 func (b *Builder) findChild(ready *tree.Node, field any, add bool) Builder {
+	op := "FieldBuilder"
+	if add {
+		op = "AddFieldBuilder"
+	}
+	if b != nil && b.host != nil {
+		return b.childInPlace(op, field, add)
+	}
 	var scratch directScratch
-	child := path.ChildDirect(ready, scratch.forWrite(ready, field, forWriting), add)
+	child := path.ChildDirect(ready, scratch.forWrite(b, ready, field, forWriting), add)
 	if child == nil {
-		op := "FieldBuilder"
-		if add {
-			op = "AddFieldBuilder"
-		}
 		b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) (err error) {
 			child, err = p.Child(n, add)
 			return err
@@ -310,7 +331,7 @@ func (b *Builder) MergeBytes(data []byte) *Builder {
 	return b.write("MergeBytes", func(n *tree.Node) error {
 		_, err := n.Table().Check(data, n.Depth())
 		if err == nil {
-			n.MergeBytes(bytes.Clone(data))
+			n.WriteBytes(tree.MergeBytes, bytes.Clone(data))
 		}
 		return err
 	})

@@ -48,49 +48,35 @@ func isSet(n *tree.Node, steps []tree.Step) bool {
 	return present(&v, found == Set)
 }
 
-// SetDirect is Program.Set, or with the verb Insert, Program.Insert before an element that exists.
-func SetDirect(n *tree.Node, steps []tree.Step, verb tree.Verb, c *coerce.Converter, value any) bool {
-	n, steps, depth := reach(n, steps)
-	last := len(steps) - 1
-	if last < 0 {
-		return false
-	}
-	e, to := tree.Edit{At: steps[last], Verb: verb}, placeOf(&steps[last])
-	if to.whole || !coerce.Plain(to.field, value, &e.Value) {
-		var err error
-		if e.Value, err = convert(c, to, depth, value); err != nil {
-			return false
+// Convert gives e its value, for a place where a tree.Value has the depth, and reports whether that fits.
+// Append takes any number of values, Clear none, and the other verbs one.
+func Convert(c *coerce.Converter, e *tree.Edit, depth wire.Depth, values []any) bool {
+	var err error
+	switch to := placeOf(&e.At); {
+	case e.Verb == tree.Clear:
+	case e.Verb != tree.Append:
+		if to.whole || !coerce.Plain(to.field, values[0], &e.Value) {
+			e.Value, err = convert(c, to, depth, values[0])
 		}
+	case !to.whole:
+		return false
+	case len(values) != 1 || !coerce.Plain(to.field, values[0], &e.Value):
+		e.Value, err = c.Elements(to.field, depth, values)
 	}
-	n.Write(steps[:last], &e)
-	return true
+	return err == nil
 }
 
-// ClearDirect is Program.Clear.
-func ClearDirect(n *tree.Node, steps []tree.Step) bool {
-	n, steps, _ = reach(n, steps)
+// WriteDirect is Program.Set, Clear or Add, or Insert before an element that exists.
+func WriteDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, verb tree.Verb, values []any) bool {
+	n, steps, depth := reach(n, steps)
 	last := len(steps) - 1
 	// To clear must not create the way to the place.
-	if last < 0 || last > 0 && !isSet(n, steps) {
+	if last < 0 || verb == tree.Clear && last > 0 && !isSet(n, steps) {
 		return false
 	}
-	n.Write(steps[:last], &tree.Edit{At: steps[last], Verb: tree.Clear})
-	return true
-}
-
-// AddDirect is Program.Add.
-func AddDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, values []any) bool {
-	n, steps, depth := reach(n, steps)
-	last := len(steps) - 1
-	if last < 0 || !placeOf(&steps[last]).whole {
+	e := tree.Edit{At: steps[last], Verb: verb}
+	if !Convert(c, &e, depth, values) {
 		return false
-	}
-	e, f := tree.Edit{At: steps[last], Verb: tree.Append}, steps[last].Field
-	if len(values) != 1 || !coerce.Plain(f, values[0], &e.Value) {
-		var err error
-		if e.Value, err = c.Elements(f, depth, values); err != nil {
-			return false
-		}
 	}
 	n.Write(steps[:last], &e)
 	return true
@@ -99,7 +85,7 @@ func AddDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, values []an
 // ChildDirect is Program.Child. It returns nil if it has done nothing.
 func ChildDirect(n *tree.Node, steps []tree.Step, add bool) *tree.Node {
 	n, steps, depth := reach(n, steps)
-	if len(steps) == 0 || !holdsChild(&steps[len(steps)-1], add) || depth.Level == depth.Limit {
+	if len(steps) == 0 || !HoldsChild(&steps[len(steps)-1], add) || depth.Level == depth.Limit {
 		return nil
 	}
 	return openChild(n, steps, add)

@@ -202,6 +202,15 @@ func (p *Program) String() string {
 	return p.text
 }
 
+// Scope returns the one field of its message that the path looks at, or nil if it may look at others.
+// p may be nil.
+func (p *Program) Scope() *wire.Field {
+	if p == nil || p.first == nil || p.first.op != opField || p.table.WellKnown != wire.Ordinary {
+		return nil
+	}
+	return p.first.field
+}
+
 // Many reports whether the path may name other than exactly one place.
 func (p *Program) Many() bool { return p.searches > 0 || p.hasAll || p.hasFilter }
 

@@ -139,7 +139,7 @@ func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) erro
 // hold what it looks for, so it fails on those. It drops the shadowed records that may.
 func (r *runner) checkHidden(s *search, v *tree.Value) error {
 	hidden := v.Hidden()
-	if hidden.Unknown && !r.keepsUnknown && !encoding.OnlyDigits(v.Table(), v.Bytes()) {
+	if hidden.Unknown && !r.keepsUnknown && (hidden.Strays || !encoding.OnlyDigits(v.Table(), v.Bytes())) {
 		err := errs.New(errs.ErrUnknownField, "%s has fields that the schema lacks, and .. cannot look inside them", v.Table().Name())
 		err.Advice = "Discard those first, or let them pass"
 		return r.here(err.Lifted("KeepUnknown"))
@@ -151,7 +151,9 @@ func (r *runner) checkHidden(s *search, v *tree.Value) error {
 			continue
 		}
 		dropped = append(dropped, old.Field)
-		if err := r.send(len(r.frames), &tree.Edit{At: tree.Step{Field: old.Field}, Verb: tree.Unshadow}); err != nil {
+		e := tree.Edit{At: tree.Step{Field: old.Field}, Verb: tree.Unshadow}
+		r.tell(len(r.frames), &e)
+		if err := r.send(len(r.frames), &e); err != nil {
 			return err
 		}
 	}

@@ -60,23 +60,23 @@ func (p *Program) Update(n *tree.Node, c *coerce.Converter, update Updater) erro
 // Child returns the node of the one message that the path names, or with add of a new
 // last element of the one list that it names.
 func (p *Program) Child(n *tree.Node, add bool) (*tree.Node, error) {
-	way, err := p.findChild(n, add)
+	way, err := p.FindChild(n, add)
 	if err != nil {
 		return nil, err
 	}
 	return openChild(n, way, add), nil
 }
 
-// holdsChild reports whether a step of a direct path is to a message, or with add to a list of them.
-func holdsChild(at *tree.Step, add bool) bool {
+// HoldsChild reports whether a step of a direct path is to a message, or with add to a list of them.
+func HoldsChild(at *tree.Step, add bool) bool {
 	if add {
 		return at.Select == tree.Field && at.Field.IsList() && at.Field.Message != nil
 	}
 	return at.Table() != nil && (at.Select != tree.Field || !at.Field.Repeated)
 }
 
-// findChild returns the way to the place for Child.
-func (p *Program) findChild(n *tree.Node, add bool) ([]tree.Step, error) {
+// FindChild returns the way to the place for Child.
+func (p *Program) FindChild(n *tree.Node, add bool) ([]tree.Step, error) {
 	found, err := p.write(n, request{verb: verbFind})
 	switch {
 	case err != nil:
@@ -90,7 +90,7 @@ func (p *Program) findChild(n *tree.Node, add bool) ([]tree.Step, error) {
 	switch {
 	case !add && !v.IsMessage():
 		err = notA("message", v)
-	case add && (v.Shape != tree.Whole || !holdsChild(&found.trail.Step, add)):
+	case add && (v.Shape != tree.Whole || !HoldsChild(&found.trail.Step, add)):
 		err = notA("list of messages", v)
 	case slices.ContainsFunc(way, isUndeclared):
 		err = errs.New(errs.ErrPath, "a field that no schema declares has no builder. Write through its path")

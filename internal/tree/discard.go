@@ -14,11 +14,11 @@ func (n *Node) DiscardUnknown() error {
 	r.Begin(n, false, false)
 	w.visit = func(m *Value) bool {
 		if m.Hidden().Unknown {
-			news.Add(d, n, w.steps, &Edit{Verb: Patch})
+			news.Add(d, n, w.steps, &Edit{Verb: DropUnknown})
 			for i := range w.steps {
 				r.Enter(i, &w.steps[i], false)
 			}
-			if r.Write(len(w.steps), &Edit{Verb: dropUnknown}, false) != nil {
+			if r.Write(len(w.steps), &Edit{Verb: DropUnknown}, false) != nil {
 				return false
 			}
 		}
@@ -37,7 +37,7 @@ func (n *Node) DiscardUnknown() error {
 
 // dropUnknown removes the message's own unknown fields, with those in the entries of its maps.
 func (n *Node) dropUnknown() {
-	n.ClearUnknown()
+	n.clearUnknown()
 	for _, f := range n.table.Fields {
 		self := n.Value()
 		if f.IsMap() {

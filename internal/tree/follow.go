@@ -60,6 +60,9 @@ func (d *Draft) Arrangement() Arrangement {
 	return Arrangement(d.id)<<32 | Arrangement(d.moved)
 }
 
+// NewArrangement returns one that no message has yet.
+func NewArrangement() Arrangement { return Arrangement(draftsMoved.Add(1)) << 32 }
+
 // HasElements reports whether a way depends on the Arrangement.
 func HasElements(way []Step) bool {
 	return slices.ContainsFunc(way, func(at Step) bool { return at.Select == Element })

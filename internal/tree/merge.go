@@ -2,13 +2,9 @@ package tree
 
 import "github.com/dynpb/dynpb/internal/wire"
 
-// MergeBytes changes the message as if the checked bytes src followed its
-// encoding. It writes field by field, so that child builders stay attached.
-func (n *Node) MergeBytes(src []byte) { n.merge(src, false) }
-
-// Merge merges the set fields of the checked message src. Unlike MergeBytes it
+// mergeSet merges the set fields of the checked message src. Unlike MergeBytes it
 // lets no explicit zero or shadowed record overwrite, and replaces an Any whole.
-func (n *Node) Merge(src []byte) {
+func (n *Node) mergeSet(src []byte) {
 	if n.touch(); !n.IsEmpty() {
 		var regular wire.Canonical
 		regular.Message(n.table, src, wire.Top)
@@ -20,6 +16,8 @@ func (n *Node) Merge(src []byte) {
 // IsEmpty reports whether the message has no source and has not been written.
 func (n *Node) IsEmpty() bool { return len(n.src) == 0 && !n.edited() }
 
+// merge changes the message as if src followed its encoding. It writes field by field, so that
+// child builders stay attached.
 func (n *Node) merge(src []byte, replaceAny bool) {
 	d := n.touch()
 	if n.IsEmpty() || replaceAny && n.table.WellKnown == wire.Any && len(src) > 0 {
@@ -38,5 +36,5 @@ func (n *Node) merge(src []byte, replaceAny bool) {
 			n.put(d, f, &Value{Bits: bits, Data: data}, false)
 		}
 	}
-	n.AddUnknown(n.table.AppendUnknown(nil, src))
+	n.addUnknown(n.table.AppendUnknown(nil, src))
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // Listener hears of the writes to a draft. The steps lead from its root to the place as it is
-// just before the write. Unshadow comes with no steps, once for each write through "..".
+// just before the write. Patch only says that the place is about to change. Each write through ".."
+// ends with an Unshadow that has no steps.
 type Listener interface {
 	Hear(steps []Step, e *Edit)
 }
@@ -58,6 +59,11 @@ func (d *Draft) Wants(e *Edit) bool {
 func (n *Node) Write(way []Step, e *Edit) {
 	n.Tell(way, e)
 	n.EditAlong(way).Apply(e)
+}
+
+// WriteBytes is Write for a verb that has no step.
+func (n *Node) WriteBytes(verb Verb, data []byte) {
+	n.Write(nil, &Edit{Verb: verb, Value: Value{Data: data}})
 }
 
 // Tell tells the draft's watchers of an edit that is about to be made.

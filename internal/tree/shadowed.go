@@ -37,7 +37,8 @@ func (v *Value) sourceMisread(f *wire.Field) bool {
 // Hidden says what a message's source holds that no read shows.
 type Hidden struct {
 	// Unknown is set if the message has unknown fields, also inside the entries of its maps.
-	Unknown bool
+	// Strays is set if those entries have any.
+	Unknown, Strays bool
 	// Shadowed has the values of the records that later ones override. For an entry of a map, that
 	// is the entry as a message.
 	Shadowed []Value
@@ -56,7 +57,8 @@ func (v *Value) Hidden() (h Hidden) {
 	if mayShadow {
 		h.Shadowed = v.shadowed(&layout)
 	}
-	h.Unknown = (layout.Unknown || v.Edited()) && len(v.Unknown()) > 0 || hasMaps && v.hasStrays()
+	h.Strays = hasMaps && v.hasStrays()
+	h.Unknown = h.Strays || (layout.Unknown || v.Edited()) && len(v.Unknown()) > 0
 	return h
 }
 

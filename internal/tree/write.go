@@ -28,8 +28,13 @@ const (
 	// Patch is Replace for a value that is the old one with changes, so that the unknown
 	// records with the field's number stay.
 	Patch
-	// dropUnknown has no step. See discard.go.
-	dropUnknown
+
+	// The verbs from here on have no step. Merge and MergeBytes take the checked bytes of a message.
+	Merge
+	MergeBytes
+	// ClearUnknown removes the message's unknown fields, and DropUnknown also those in its maps' entries.
+	ClearUnknown
+	DropUnknown
 )
 
 // Edit is one change to one message.
@@ -42,7 +47,13 @@ type Edit struct {
 // Apply makes an edit.
 func (n *Node) Apply(e *Edit) {
 	switch f := e.At.Field; {
-	case e.Verb == dropUnknown:
+	case e.Verb == Merge:
+		n.mergeSet(e.Value.Data)
+	case e.Verb == MergeBytes:
+		n.merge(e.Value.Data, false)
+	case e.Verb == ClearUnknown:
+		n.clearUnknown()
+	case e.Verb == DropUnknown:
 		n.dropUnknown()
 	case f == nil:
 		n.Reset(e.Value.Data)
@@ -195,7 +206,7 @@ func (n *Node) ClearOneof(o *wire.Oneof) {
 		members = []*wire.Field{set}
 	}
 	for _, f := range members {
-		n.Clear(f)
+		n.Write(nil, &Edit{At: Step{Field: f}, Verb: Clear})
 	}
 }
 
@@ -340,8 +351,8 @@ func (n *Node) newHolder(d *Draft, f *wire.Field, c *cell) *Node {
 	return holder
 }
 
-// AddUnknown appends checked records that no field accepts.
-func (n *Node) AddUnknown(records []byte) {
+// addUnknown appends checked records that no field accepts.
+func (n *Node) addUnknown(records []byte) {
 	if len(records) > 0 {
 		n.touch()
 		m := n.needMore()
@@ -349,8 +360,7 @@ func (n *Node) AddUnknown(records []byte) {
 	}
 }
 
-// ClearUnknown removes all unknown fields.
-func (n *Node) ClearUnknown() {
+func (n *Node) clearUnknown() {
 	d, self := n.touch(), n.Value()
 	if len(self.Unknown()) == 0 {
 		return

@@ -94,6 +94,7 @@ func (c *compiler) fill(t *Table) {
 	t.Room = make([]atomic.Uint32, SpareRoom+len(t.Fields))
 	for i, f := range t.Fields {
 		f.Index, f.Rivals, f.Wide = int32(i), 1<<i, i >= 64
+		f.Extension = f.Desc.IsExtension()
 		f.oneofMask.add(f.Number)
 		if f.Required {
 			t.RequiredFields++

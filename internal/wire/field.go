@@ -32,6 +32,8 @@ type Field struct {
 	// UTF8 is set if a string must be valid UTF-8.
 	UTF8     bool
 	Required bool
+	// Extension is set for a field that is declared outside its message.
+	Extension bool
 	// AlwaysValued is set if the field has a value even when it is unset: it has no presence, or it
 	// declares a default. EqualsZero is set for the scalars outside a oneof of proto2 and editions,
 	// which have presence whether or not their author wanted it.

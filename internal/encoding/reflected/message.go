@@ -214,9 +214,8 @@ func (m *message) SetUnknown(raw protoreflect.RawFields) {
 		fail(n, "SetUnknown", errs.New(errs.ErrMalformed, "in the unknown fields: %v", err))
 		return
 	}
-	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
-	n.ClearUnknown()
+	n.WriteBytes(tree.ClearUnknown, nil)
 	if len(raw) > 0 {
-		n.MergeBytes(bytes.Clone(raw))
+		n.WriteBytes(tree.MergeBytes, bytes.Clone(raw))
 	}
 }

@@ -124,8 +124,7 @@ func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, er
 	if complete && n.IsEmpty() {
 		out.Flags = protoiface.UnmarshalInitialized
 	}
-	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
-	n.MergeBytes(bytes.Clone(data))
+	n.WriteBytes(tree.MergeBytes, bytes.Clone(data))
 	return out, nil
 }
 
@@ -146,8 +145,7 @@ func merge(in protoiface.MergeInput) protoiface.MergeOutput {
 		regular.Message(n.Table(), data, limitOf(n))
 		data = regular.Out.Bytes()
 	}
-	n.Tell(nil, &tree.Edit{Verb: tree.Patch})
-	n.MergeBytes(slices.Clip(data))
+	n.WriteBytes(tree.MergeBytes, slices.Clip(data))
 	return protoiface.MergeOutput{Flags: protoiface.MergeComplete}
 }
 

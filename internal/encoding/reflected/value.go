@@ -165,11 +165,32 @@ func convertKey(f *wire.Field, key protoreflect.MapKey) (wire.Key, error) {
 // checkedRecords returns the records of the list or map f, in a message at the depth.
 func checkedRecords(f *wire.Field, value protoreflect.Value, depth wire.Depth) ([]byte, error) {
 	var e Encoder
-	if err := e.Whole(f, value, depth); err != nil {
+	if err := cmp.Or(e.Whole(f, value, depth), checkOtherLoads(f, value, depth)); err != nil {
 		return nil, err
 	}
 	data := e.Out.Bytes()
 	return data, Check(f.Parent, data, depth)
+}
+
+// checkOtherLoads fails if a message in a list or a map is of another load, and would change its meaning.
+func checkOtherLoads(f *wire.Field, value protoreflect.Value, depth wire.Depth) (err error) {
+	t := f.Element().Message
+	check := func(_ protoreflect.MapKey, item protoreflect.Value) bool {
+		if m := item.Message(); m.Descriptor() != t.Desc {
+			_, err = checkedBytes(t, m, depth.In(f))
+		}
+		return err == nil
+	}
+	switch {
+	case t == nil:
+	case f.IsMap():
+		value.Map().Range(check)
+	default:
+		for i := 0; i < value.List().Len() && check(protoreflect.MapKey{}, value.List().Get(i)); {
+			i++
+		}
+	}
+	return err
 }
 
 // checkedBytes returns the encoding of m, as a message of the type t at the depth.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/schema"
@@ -28,7 +29,13 @@ func allDesc(syntax string) protoreflect.MessageDescriptor {
 
 var resolver = sync.OnceValue(func() *dynamic.Resolver { return dynamic.NewResolver(schemas().Files()...) })
 
-func typeOf(desc protoreflect.MessageDescriptor) *dynamic.Type { return must(resolver().TypeOf(desc)) }
+// typeOf returns a type of the test's schemas, or else of generated code.
+func typeOf(desc protoreflect.MessageDescriptor) *dynamic.Type {
+	if t, err := resolver().TypeOf(desc); err == nil {
+		return t
+	}
+	return must(dynamic.Of(dynamicpb.NewMessage(desc))).Type()
+}
 
 func allType(syntax string) *dynamic.Type { return typeOf(allDesc(syntax)) }
 

@@ -1,0 +1,160 @@
+package dynamic
+
+import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inplace"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// Edit returns a builder whose writes go into m itself, which may be generated code or a dynamicpb message:
+//
+//	err := dynamic.Edit(request).SetField("header.tenant", tenant).ClearField("..password").Err()
+//
+// Each write happens whole or not at all, and is in m when it returns, so there is no need to Build. After
+// an error, m has the writes before the one that failed. A message inside m stays the same Go value unless a
+// write replaces it. The builder keeps no copy, so m may also be changed by other means between its calls.
+//
+// The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
+// file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
+//
+// A path of names, indexes and keys costs the same whatever the size of m. Any other path encodes the field
+// that it starts in, and a merge, a mask or a path that starts with ".." encodes all of m. A payload has no child
+// builder, so write to it through its path.
+func Edit(m proto.Message) *Builder {
+	if b, ok := m.(*Builder); ok && b != nil {
+		return b
+	}
+	return edit(reflectionOf(m, nil))
+}
+
+// Edit is the function [Edit] with this type's extensions, payloads and secrets. m must have the very
+// descriptor that the type has.
+func (t *Type) Edit(m proto.Message) *Builder {
+	if t.table() == nil {
+		return failedBuilder(failed("Edit", errNil("Type")))
+	}
+	return edit(reflectionOf(m, t.table()))
+}
+
+func edit(m protoreflect.Message, t *wire.Table, err error) *Builder {
+	if err == nil && !m.IsValid() {
+		err = errs.New(ErrValue, "the %s is nil or read-only", t.Name())
+	}
+	if err != nil {
+		return failedBuilder(failed("Edit", err))
+	}
+	both := new(struct { // one allocation
+		inplace.Family
+		builder Builder
+	})
+	both.builder.host = both.Begin(m, t)
+	return &both.builder
+}
+
+// Of returns a copy of m to read, log, walk and compare. Its type is found as for [Edit]. Required fields
+// may be missing, and a nil pointer to a generated type is the empty message.
+func Of(m proto.Message) (*Message, error) {
+	if b, ok := m.(*Builder); ok {
+		return b.build("Of", true)
+	}
+	message, t, err := reflectionOf(m, nil)
+	if err != nil {
+		return nil, failed("Of", err)
+	}
+	v, err := inplace.Copy(message, t, inplace.Top)
+	if err != nil {
+		return nil, failedBelow(t, inplace.Top, "", "Of", err)
+	}
+	return messageOf(v), nil
+}
+
+// reflectionOf returns m under protoreflect, and its type, which must be t unless that is nil.
+func reflectionOf(m proto.Message, t *wire.Table) (protoreflect.Message, *wire.Table, error) {
+	if m == nil {
+		return nil, nil, errNil("message")
+	}
+	if d, ok := m.(*dynamicpb.Message); ok && (d == nil || d.Descriptor() == nil) {
+		return nil, nil, errNil("message")
+	}
+	message := m.ProtoReflect()
+	switch desc := message.Descriptor(); {
+	case t == nil:
+		if t = inplace.TableOf(desc); t == nil {
+			return nil, nil, errs.New(ErrValue, "the descriptor of %s is in no file", desc.FullName())
+		}
+	case t.Desc != desc:
+		return nil, nil, errs.New(ErrValue, "the message is a %s with another descriptor than this %s. Use dynamic.Edit", desc.FullName(), t.Name())
+	}
+	return message, t, nil
+}
+
+// writeInPlace is path.WriteDirect for a builder from Edit.
+func writeInPlace(h *inplace.Host, steps []tree.Step, verb tree.Verb, values []any) bool {
+	last := len(steps) - 1
+	if !h.Reaches(steps) {
+		return false
+	}
+	if verb == tree.Clear && last > 0 { // to clear must not create the way to the place
+		if _, set, ok := h.Find(steps); !ok || !set {
+			return ok
+		}
+	}
+	e := tree.Edit{At: steps[last], Verb: verb}
+	if depth := h.DepthAt(steps); depth.Level > depth.Limit || !path.Convert(&converter, &e, depth, values) {
+		return false
+	}
+	h.Write(steps[:last], &e)
+	return true
+}
+
+// childInPlace is child for a builder from Edit.
+func (b *Builder) childInPlace(op string, field any, add bool) Builder {
+	var scratch directScratch
+	h, way := b.host, scratch.forWrite(b, nil, field, forWriting)
+	if !h.Reaches(way) || !path.HoldsChild(&way[len(way)-1], add) || h.DepthAt(way).Level >= h.Depth.Limit {
+		var found []tree.Step
+		if b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) (err error) {
+			found, err = p.FindChild(n, add)
+			return err
+		}).Err() != nil {
+			return Builder{err: b.Err()}
+		}
+		way = found
+	}
+	child, err := h.Child(way, add)
+	if err != nil {
+		b.fail(b.failed(op, err))
+		return Builder{err: b.Err()}
+	}
+	return Builder{host: child}
+}
+
+// peekInPlace is peek for a builder from Edit.
+func peekInPlace(h *inplace.Host, field any, v *tree.Value) path.Peeked {
+	var scratch directScratch
+	if h.Family().Err != nil || !h.IsAttached() {
+		return path.Undecided
+	}
+	switch set, ok := h.Peek(scratch.steps(h.Table, holder{host: h}, field, forReading), v); {
+	case !ok:
+		return path.Undecided
+	case set:
+		return path.Set
+	}
+	return path.Unset
+}
+
+// scope returns the one field that a builder from Edit has to encode for a path, or nil for all.
+func (b *Builder) scope(field any, use matchUse) *wire.Field {
+	if b == nil || b.host == nil {
+		return nil
+	}
+	p, _ := resolve(b.host.Table, holder{host: b.host}, field, use) // the caller meets the error again
+	return p.Scope()
+}

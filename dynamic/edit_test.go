@@ -1,0 +1,154 @@
+package dynamic_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/types/gofeaturespb"
+	"google.golang.org/protobuf/types/known/anypb"
+	"google.golang.org/protobuf/types/known/apipb"
+	"google.golang.org/protobuf/types/known/sourcecontextpb"
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/typepb"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+func wantProto(t *testing.T, got, want proto.Message) {
+	t.Helper()
+	if !proto.Equal(got, want) {
+		t.Errorf("got\n%v\nwant\n%v", got, want)
+	}
+}
+
+func methods(names ...string) (all []*apipb.Method) {
+	for _, name := range names {
+		all = append(all, &apipb.Method{Name: name})
+	}
+	return all
+}
+
+func TestEditKeepsWhatItDoesNotReplace(t *testing.T) {
+	old, kept := &sourcecontextpb.SourceContext{FileName: "old"}, methods("a", "b", "c")
+	api := &apipb.Api{Methods: append([]*apipb.Method{}, kept...), SourceContext: old}
+	b := dynamic.Edit(api).
+		ClearField(`methods[name == "b"]`).
+		SetField("methods[*].request_streaming", true).
+		InsertRepeatedField("methods", 0, map[string]any{"name": "first"}).
+		MergeFrom(&apipb.Api{Version: "v2", SourceContext: &sourcecontextpb.SourceContext{FileName: "merged"}})
+	if b.Err() != nil || api.Methods[1] != kept[0] || api.Methods[2] != kept[2] || api.SourceContext != old {
+		t.Errorf("the error is %v, and the messages have been copied: %v", b.Err(), api)
+	}
+	b.SetField("source_context", map[string]any{"file_name": "new"})
+	wantProto(t, old, &sourcecontextpb.SourceContext{FileName: "merged"})
+	wantProto(t, api, &apipb.Api{
+		Version: "v2", SourceContext: &sourcecontextpb.SourceContext{FileName: "new"},
+		Methods: []*apipb.Method{{Name: "first"}, {Name: "a", RequestStreaming: true}, {Name: "c", RequestStreaming: true}},
+	})
+}
+
+func TestEditThatFailsChangesNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		write func(*dynamic.Builder)
+		want  error
+	}{
+		"a value that does not fit":   {func(b *dynamic.Builder) { b.SetField("source_context.file_name", 1) }, dynamic.ErrValue},
+		"a missing element":           {func(b *dynamic.Builder) { b.SetField("methods[2].name", "x") }, dynamic.ErrNotFound},
+		"a missing field":             {func(b *dynamic.Builder) { b.ClearField("nmae") }, dynamic.ErrName},
+		"the second of two values":    {func(b *dynamic.Builder) { b.AddRepeatedField("methods", new(apipb.Method), 1) }, dynamic.ErrValue},
+		"the second of two fields":    {func(b *dynamic.Builder) { b.SetFields(map[string]any{"name": "n", "version": 2}) }, dynamic.ErrValue},
+		"unknown fields further down": {func(b *dynamic.Builder) { b.ClearField("..name") }, dynamic.ErrUnknownField},
+		"a write inside Update": {func(b *dynamic.Builder) {
+			b.Update("methods[*].name", func(dynamic.Match) (any, error) { b.SetField("name", "n"); return "x", nil })
+		}, dynamic.ErrValue},
+	} {
+		api := &apipb.Api{Methods: methods("a", "b")}
+		api.Methods[1].ProtoReflect().SetUnknown(unhex("f801 01"))
+		before, b := proto.Clone(api), dynamic.Edit(api)
+		if c.write(b); !errors.Is(b.Err(), c.want) {
+			t.Errorf("%s gives %v, want %v", name, b.Err(), c.want)
+		}
+		wantProto(t, api, before)
+	}
+}
+
+func TestEditFindsLinkedTypes(t *testing.T) {
+	option := &typepb.Option{Value: must(anypb.New(&apipb.Method{Name: "secret", RequestTypeUrl: "kept"}))}
+	if err := dynamic.Edit(option).ClearField("value..name").SetField("value.as(Method).response_streaming", true).Err(); err != nil {
+		t.Fatal(err)
+	}
+	wantProto(t, must(option.Value.UnmarshalNew()), &apipb.Method{RequestTypeUrl: "kept", ResponseStreaming: true})
+
+	// One set has the extension, and the other was read by a program that lacked it.
+	set, unknown := new(descriptorpb.FeatureSet), new(descriptorpb.FeatureSet)
+	proto.SetExtension(set, gofeaturespb.E_Go, &gofeaturespb.GoFeatures{LegacyUnmarshalJsonEnum: new(true)})
+	unknown.ProtoReflect().SetUnknown(must(proto.Marshal(set)))
+	for _, features := range []*descriptorpb.FeatureSet{set, unknown} {
+		if err := dynamic.Edit(features).SetField("(pb.go).api_level", "API_OPAQUE").Err(); err != nil {
+			t.Fatal(err)
+		}
+		want := &gofeaturespb.GoFeatures{LegacyUnmarshalJsonEnum: new(true), ApiLevel: gofeaturespb.GoFeatures_API_OPAQUE.Enum()}
+		wantProto(t, proto.GetExtension(features, gofeaturespb.E_Go).(*gofeaturespb.GoFeatures), want)
+	}
+}
+
+func TestEditOfMapsAndNilElements(t *testing.T) {
+	object := &structpb.Struct{Fields: map[string]*structpb.Value{"nil": nil, "gone": structpb.NewBoolValue(true)}}
+	dynamic.Edit(object).SetField(`fields["nil"].number_value`, 1).ClearField(dynamic.At("fields", "gone")).SetField(`fields["new"]`, []any{"x"})
+	wantProto(t, object, must(structpb.NewStruct(map[string]any{"nil": 1, "new": []any{"x"}})))
+
+	api := &apipb.Api{Methods: []*apipb.Method{nil, nil}}
+	dynamic.Edit(api).SetField("methods[0].name", "a").SetField("methods[1:].name", "b")
+	wantProto(t, api, &apipb.Api{Methods: methods("a", "b")})
+}
+
+func TestEditsChildrenAndMatchesFollowTheirElements(t *testing.T) {
+	api := &apipb.Api{Methods: methods("a", "b", "c", "d")}
+	b := dynamic.Edit(api)
+	second, last := b.FieldBuilder("methods[1]"), b.FieldBuilder("methods[-1]")
+	for match := range b.Select(`methods[name < "c"]`) {
+		b.ClearField(match)
+	}
+	last.SetField("name", "last")
+	wantProto(t, api, &apipb.Api{Methods: methods("c", "last")})
+	if _, err := last.GetField("options[0]"); err == nil || !strings.Contains(err.Error(), "methods[1].options") {
+		t.Errorf("an error of the child is %v", err)
+	}
+	if second.SetField("name", "x"); !errors.Is(b.Err(), dynamic.ErrDetached) {
+		t.Errorf("a write to a removed element gives %v", b.Err())
+	}
+}
+
+func TestEditRedactsDynamicpb(t *testing.T) {
+	m := reference(accountType(), `name: "n" password: "p" keys { label: "l" token: "t" } detail { [type.googleapis.com/acme.Key] { token: "t" uses: 1 } }`)
+	if logged := must(dynamic.Of(m)).String(); strings.Contains(logged, `"p"`) || strings.Contains(logged, `"t"`) || !strings.Contains(logged, `"l"`) {
+		t.Errorf("the copy prints as %s", logged)
+	}
+	if err := dynamic.Edit(m).ClearField("..option(debug_redact)").Err(); err != nil {
+		t.Fatal(err)
+	}
+	wantProto(t, m, reference(accountType(), `name: "n" keys { label: "l" } detail { [type.googleapis.com/acme.Key] { uses: 1 } }`))
+}
+
+func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
+	cycle := new(descriptorpb.DescriptorProto)
+	cycle.NestedType = append(cycle.NestedType, cycle)
+	for name, m := range map[string]proto.Message{
+		"nil": nil, "a nil dynamicpb": (*dynamicpb.Message)(nil), "a zero dynamicpb": new(dynamicpb.Message),
+		"a cycle": cycle, "invalid UTF-8": &apipb.Api{Name: "\xff"},
+	} {
+		if _, err := dynamic.Of(m); err == nil || dynamic.Edit(m).ClearField("..name").Err() == nil {
+			t.Errorf("%s is taken as a message", name)
+		}
+	}
+	if err := dynamic.Edit((*apipb.Api)(nil)).Err(); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("a nil pointer gives %v", err)
+	}
+	if err := accountType().Edit(new(apipb.Api)).Err(); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("a message of another type gives %v", err)
+	}
+}
