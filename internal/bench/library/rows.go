@@ -34,6 +34,8 @@ var smallRows = []row{
 	{name: "request", work: "decode, read 5 fields, set 3, append 1, encode", peer: "generated code", target: 1, everywhere: true, prepare: serveGenerated},
 	{name: "request-lazy", work: "the same", peer: "opaque API, lazy", prepare: serveLazy},
 	{name: "request-vt", work: "the same", peer: "vtprotobuf", prepare: serveVT},
+	{name: "edit", work: "`Edit` and a nested `SetField`, on generated code", peer: "protoreflect by hand", target: 0.5, everywhere: true, prepare: editOne},
+	{name: "edit-anywhere", work: "`Edit` and `ClearField` of `..name`", peer: "protoreflect by hand", target: 1, everywhere: true, prepare: editAnywhere},
 	{name: "get-key", work: "look up four keys that a map has, and two that it lacks", peer: "dynamicpb", target: 1, prepare: getByKey},
 	{name: "put", work: "put 20 entries, encode", peer: "dynamicpb", target: 1, prepare: putEntries},
 	{name: "small-visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
