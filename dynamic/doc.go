@@ -26,7 +26,7 @@
 //	node[0], node[-1], f["age"]    an element, or the value for a key
 //	node[*], node[10:20]           every element or value, or a slice
 //	node[op_type == "Conv"]        those that meet a condition
-//	..email                        every set field of the name, at any depth
+//	..email                        every set field or key of the name, at any depth
 //	..*, ..option(acme.pii)        every set field, or those with an option
 //	detail.as(Error)               the message inside an Any or bytes
 //	raw_data.as(float32)           bytes as little-endian numbers, or as(string)
@@ -46,9 +46,10 @@
 //
 // # With other libraries
 //
+// [Edit] writes to a generated or dynamicpb message in place, and [Of] reads one.
 // A *Builder is a proto.Message, and [Message.ToBuilder] copies nothing, so any
 // message can go to grpc-go, protojson, cel-go or protovalidate. [Get] and the writes
-// take structs and generated messages, and [Message.AsMap] serves templates. Package
+// take structs and generated messages, and [Message.AsMap] serves templates.
 // String and slog mask secret fields (see [Resolver.WithSecrets]), and no error quotes one.
 //
 // # Nothing panics
