@@ -112,3 +112,48 @@ func orderOfJSON(text string) *dynamic.Message {
 	must(0, protojson.UnmarshalOptions{Resolver: types()}.Unmarshal([]byte(text), m))
 	return must(typeNamed("Order").From(m))
 }
+
+func orderOfHex(hex string) *dynamic.Message {
+	return must(typeNamed("Order").Decode(dynamic.Binary, unhex(hex)))
+}
+
+func TestAWriteToAnywhereDropsShadowedUnknownFields(t *testing.T) {
+	for name, c := range map[string]struct{ hex, want string }{
+		"in a oneof's member": {"4204 4a023f3f 3a0161", "3a0161"},
+		"in an entry's value": {"2208 0802 1204 4a023f3f 2204 0802 1200", "2204 0802 1200"},
+	} {
+		if got := must(must(orderOfHex(c.hex).ToBuilder().ClearField("..email").Build()).Encode(dynamic.Binary)); !bytes.Equal(got, unhex(c.want)) {
+			t.Errorf("%s: got %x, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAnywhereInTheFilterOfAWriteFailsBesideUnknownFields(t *testing.T) {
+	b := orderOfHex("1206 3204 4a023f3f").ToBuilder() // items { maker { 9: "??" } }
+	if err := b.ClearField("items[has(..email)]").Err(); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnywhereReadsAStructAsItsJSON(t *testing.T) {
+	for _, c := range []struct{ path, before, want string }{
+		{"..buyer.email", `{"buyer": {"email": "a"}, "extra": {"buyer": {"email": "a", "b": 1}}}`, `{"buyer": {}, "extra": {"buyer": {"b": 1}}}`},
+		{"..items[*].sku", `{"extra": {"a": {"items": [{"sku": "a"}, 1]}, "items": "text"}}`, `{"extra": {"a": {"items": [{}, 1]}, "items": "text"}}`},
+		{"..extra.a", `{"extra": {"a": 1, "b": 2}}`, `{"extra": {"b": 2}}`},
+		{"..fields", `{"extra": {"a": 1, "fields": 2}}`, `{"extra": {"a": 1}}`},
+		{"..values", `{"extra": {"a": [1], "values": 2}}`, `{"extra": {"a": [1]}}`},
+		{`..fields["a"]`, `{"extra": {"a": 1, "b": {"a": 2}}}`, `{"extra": {"b": {}}}`},
+	} {
+		if m, err := orderOfJSON(c.before).ToBuilder().ClearField(c.path).Build(); err != nil || !m.Equal(orderOfJSON(c.want)) {
+			t.Errorf("clearing %s gives %v, %v, want %s", c.path, m, err, c.want)
+		}
+	}
+}
+
+func TestUpdatePassesOverAnUnreadableValueOnRequest(t *testing.T) {
+	before := orderOfHex("3205 15 3f3f3f3f") // buyer.email as a fixed32
+	path := must(before.Type().Path("..email", dynamic.KeepUnknown()))
+	if m, err := before.ToBuilder().Update(path, func(dynamic.Match) (any, error) { return "x", nil }).Build(); err != nil || !m.Equal(before) {
+		t.Errorf("got %v, %v", m, err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -45,6 +46,9 @@ func TestACycleThroughProtoreflectIsAnError(t *testing.T) {
 				tie(a.ProtoReflect(), nodeType().NewBuilder().ProtoReflect(), nodeType().NewBuilder().ProtoReflect())
 				if data, err := proto.Marshal(a); !errors.Is(err, dynamic.ErrLimit) {
 					t.Errorf("Marshal gives %x, %v", data, err)
+				}
+				if data, err := protojson.Marshal(a); !errors.Is(err, dynamic.ErrLimit) {
+					t.Errorf("protojson gives %s, %v", data, err)
 				}
 				if m, err := a.Build(); !errors.Is(err, dynamic.ErrLimit) {
 					t.Errorf("Build gives %v, %v", m, err)

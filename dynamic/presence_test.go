@@ -205,3 +205,18 @@ func TestAValueThatCannotBeReadIsNeitherUnsetNorZero(t *testing.T) {
 		})
 	}
 }
+
+func TestAWrongWireTypeInsideAValueIsNoZero(t *testing.T) {
+	const entry = "1a06 0a0161 120105" // stock["a"], with bytes for its number
+	for filter, hex := range map[string]string{
+		`stock["a"] == 0`:                 entry,
+		`stock[*] == 0`:                   entry,
+		`floor == 0`:                      "7203 0a0105",
+		`placed < "2020-01-01T00:00:00Z"`: "6203 0a0105",
+		`which(payment) == ""`:            "3805",
+	} {
+		if got, err := must(typeNamed("Order").Filter(filter)).Match(orderOfHex(hex)); !errors.Is(err, dynamic.ErrUnknownField) {
+			t.Errorf("%s is %v, %v", filter, got, err)
+		}
+	}
+}

@@ -62,7 +62,7 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 	var names []string
 	for f := range c.schema.Fields {
 		search.add(f.Parent)
-		if f.Parent.WellKnown != wire.Any {
+		if f.Parent.WellKnown == wire.Ordinary && !f.Parent.Desc.IsMapEntry() {
 			names = append(names, string(f.Desc.Name()))
 		}
 	}
@@ -130,6 +130,11 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 // fit compiles the rest of the path from a match, and reports whether it fits there.
 func (s *search) fit(match *step) bool {
 	next, err := s.compiler.steps(s.rest, match.place)
+	if t := match.field.Message; err != nil && t != nil && t.WellKnown.HoldsJSON() && !match.whole {
+		if inJSON, misfit := s.compiler.steps(throughJSON(s.rest, t.WellKnown), match.place); misfit == nil {
+			next, err = inJSON, nil
+		}
+	}
 	if err == nil {
 		match.next = next
 		return true
@@ -138,6 +143,25 @@ func (s *search) fit(match *step) bool {
 		s.misfit = err
 	}
 	return false
+}
+
+// throughJSON returns the terms as they are meant where they go through free-form JSON, from a
+// message of the kind: a name is that of a member, and brackets are on a list.
+func throughJSON(terms []term, from wire.WellKnown) (out []term) {
+	for i, t := range terms {
+		inner := []term{{name: "list_value"}, {name: "values"}, t}
+		switch {
+		case t.kind == termName:
+			inner = []term{{name: "struct_value"}, {name: "fields"}, {kind: termIndex, literal: stringLiteral(t.name)}}
+		case !t.isBrackets():
+			return append(out, terms[i:]...)
+		}
+		if i == 0 && from != wire.JSONValue {
+			inner = inner[1:]
+		}
+		out = append(out, inner...)
+	}
+	return out
 }
 
 // explainsBetter reports whether err has come further in the path than s.misfit, or as far and is about a name.
@@ -169,6 +193,8 @@ func (s *search) selects(f *wire.Field) bool {
 	case s.name == "*":
 		// A message that stands for one scalar has matched as that scalar.
 		return f.Message != nil || t.WellKnown != wire.Wrapper && t.WellKnown != wire.JSONValue
+	case (t.WellKnown == wire.Struct || t.WellKnown == wire.ListValue) && len(s.rest) == 0:
+		return false // JSON does not show its one field, so the name means a member
 	case f.Desc.IsExtension():
 		return string(f.Desc.Name()) == s.name
 	}

@@ -65,7 +65,7 @@ func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 	}
 	if o.direct != nil {
 		value := *v
-		if Peek(&value, o.direct) == Set && value.Shape == tree.Single {
+		if Peek(&value, o.direct) == Set && value.Shape == tree.Single && !value.IsZero() {
 			return r.match(&value, true)
 		}
 	}
@@ -75,6 +75,23 @@ func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 // takesZero reports whether the condition, which may be nil, compares the unset field f as its zero.
 func (c *condition) takesZero(f *wire.Field) bool {
 	return c != nil && f.EqualsZero && c.orders == equalOnly
+}
+
+// misread returns a field of the message v that test would read and that has a value which it cannot hold, or nil.
+func (p *probe) misread(v *tree.Value) *wire.Field {
+	if !v.IsMessage() || v.Table() == nil || p.condition.kind == exprHas {
+		return nil
+	}
+	t := v.Table()
+	if p.operand.oneof == "" && !t.IsTime() && t.WellKnown != wire.Wrapper || !v.HasUnknown() {
+		return nil
+	}
+	for _, f := range t.Fields {
+		if isRead := p.operand.oneof == "" || f.Oneof != nil && f.Oneof.Name == p.operand.oneof; isRead && v.Misread(f) {
+			return f
+		}
+	}
+	return nil
 }
 
 // test reports whether a match of the operand settles the condition.

@@ -188,6 +188,9 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 func (r *runner) match(v *tree.Value, set bool) error {
 	switch {
 	case r.probe.condition != nil:
+		if f := r.probe.misread(v); f != nil {
+			return r.here(errMisread(f))
+		}
 		if r.probe.test(v, set) {
 			return errStop
 		}
@@ -275,6 +278,8 @@ func (r *runner) element(s *step, list *tree.Value) error {
 func (r *runner) entry(s *step, m *tree.Value) error {
 	value, ok := m.Lookup(s.key)
 	switch {
+	case ok && r.strict && value.IsZero() && m.MisreadsEntry(&s.key):
+		return r.here(errMisread(m.Field))
 	case ok || r.writing && !r.clearing && (!r.skipAbsent || s.next.op == opEnd):
 		*r.top() = frame{step: tree.EntryStep(m.Field, s.key)}
 		return r.run(s.next, value, ok)
@@ -287,6 +292,9 @@ func (r *runner) entry(s *step, m *tree.Value) error {
 func (r *runner) each(s *step, whole *tree.Value) (err error) {
 	if r.selecting {
 		whole.Freeze()
+	}
+	if r.strict && whole.Field.IsMap() && whole.MisreadsEntry(nil) {
+		return r.here(errMisread(whole.Field))
 	}
 	var from, to int
 	if s.slice != nil {

@@ -80,7 +80,7 @@ func (r *runner) descendOnce(s *step, v *tree.Value) error {
 }
 
 func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
-	if r.writing {
+	if r.writer != nil { // also in the filter of a write
 		if err := r.checkHidden(s.search, v); err != nil {
 			return err
 		}
@@ -113,7 +113,7 @@ func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
 // from each entry whose key it does.
 func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) error {
 	branches := s.branches(v.Table())
-	mayMisread := r.strict && len(branches) > 0 && v.HasUnknown()
+	mayMisread := r.strict && !r.keepsUnknown && len(branches) > 0 && v.HasUnknown()
 	for _, branch := range branches {
 		for len(fields) > 0 && fields[0].Field.Number < branch.field.Number {
 			fields = fields[1:]
@@ -143,6 +143,9 @@ func (r *runner) checkHidden(s *search, v *tree.Value) error {
 		err := errs.New(errs.ErrUnknownField, "%s has fields that the schema lacks, and .. cannot look inside them", v.Table().Name())
 		err.Advice = "Discard those first, or let them pass"
 		return r.here(err.Lifted("KeepUnknown"))
+	}
+	if !r.writing {
+		return nil
 	}
 	var dropped []*wire.Field
 	for i := range hidden.Shadowed {
@@ -183,7 +186,7 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 }
 
 // lingersIn reports whether a shadowed value is, or may hold, a copy of the
-// field that s looks for. A redaction has to remove those too.
+// field that s looks for, as its unknown fields may. A redaction has to remove those too.
 func (s *search) lingersIn(v *tree.Value) bool {
 	f := v.Field
 	switch {
@@ -195,7 +198,7 @@ func (s *search) lingersIn(v *tree.Value) bool {
 		return true
 	}
 	for r := range wire.Records(v.Data) {
-		if g := f.Message.FieldOf(v.Data, r); g != nil && s.lingersIn(&tree.Value{Field: g, Data: v.Data[r.Body:r.Stop]}) {
+		if g := f.Message.FieldOf(v.Data, r); g == nil || s.lingersIn(&tree.Value{Field: g, Data: v.Data[r.Body:r.Stop]}) {
 			return true
 		}
 	}

@@ -200,6 +200,27 @@ func (v *Value) Stray() []byte {
 	return nil
 }
 
+// MisreadsEntry reports whether the whole map v has an entry whose value is of the wrong wire type: the one
+// for a key, or if that is nil any.
+func (v *Value) MisreadsEntry(key *wire.Key) bool {
+	f, holder := v.Field, v.Node.holder()
+	var scratch [8]wire.Entry
+	entries := scratch[:1]
+	if key == nil {
+		entries = v.sourceEntries(f, scratch[:0])
+	} else if scratch[0], _ = v.sourceEntry(f, *key); scratch[0].Offset == 0 {
+		return false
+	}
+	for i := range entries {
+		if e := &entries[i]; e.Bits == 0 && len(e.Data) == 0 && (holder == nil || holder.entryCell(e.Key) == nil) {
+			if _, entry := f.ReadValue(v.source(), e.Offset); f.Value.Misread(entry) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // keeps reports whether the source's entry at the offset, which has the key, is still encoded.
 func (n *Node) keeps(key wire.Key, offset int) bool {
 	if i := n.findKey(key); i >= 0 && !n.cells[i+1].isIdle() {

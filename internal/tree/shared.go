@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/dynpb/dynpb/internal/wire"
+import (
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/wire"
+)
 
 // protoreflect's Set shares the message, the list or the map that it is given, and the caller may go
 // on to change that. A node that belongs to nobody is simply adopted. Any other value has a stand-in:
@@ -53,6 +57,27 @@ func (n *Node) StandIn(at *Step, shared any) *Node {
 		s.table, s.depth, s.holds = n.table, n.depth, at.Field.Index+1
 	}
 	return s
+}
+
+// Reaches reports whether target is n or lies below it, also by way of shared values. nodeOf returns
+// the node of such a value, or nil if it has none.
+func (n *Node) Reaches(target *Node, nodeOf func(shared any) *Node) bool {
+	seen := map[*Node]bool{}
+	for above := target; above != nil; above = above.parent {
+		seen[above] = true
+	}
+	var reaches func(n *Node) bool
+	reaches = func(n *Node) bool {
+		if isAbove, known := seen[n]; known || n == nil || !n.volatile {
+			return isAbove
+		}
+		seen[n] = false
+		if shared := n.Shared(); shared != nil {
+			return reaches(nodeOf(shared))
+		}
+		return slices.ContainsFunc(n.cells, func(c cell) bool { return reaches(c.node) })
+	}
+	return reaches(n)
 }
 
 // Shared returns the value that n stands in for, or nil. n may be nil.

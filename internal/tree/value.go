@@ -77,6 +77,9 @@ func (v *Value) Table() *wire.Table { return v.Field.Message }
 // IsMessage reports whether v is one message.
 func (v *Value) IsMessage() bool { return v.Shape == Single && v.Field.Class == wire.Message }
 
+// IsZero reports whether one value has no content.
+func (v *Value) IsZero() bool { return v.Bits == 0 && len(v.Data) == 0 && v.Node == nil }
+
 // TypeName names the value's type, for error messages.
 func (v *Value) TypeName() string {
 	if v.Shape != Single {

@@ -64,7 +64,9 @@ func store(n *tree.Node, op string, e *tree.Edit, value protoreflect.Value) {
 		if e.Verb == tree.Replace && e.Value.Node != nil && n.IsAt(&e.At, e.Value.Node) {
 			return
 		}
-		if e.Value.Node == nil || !n.CanAdopt(&e.At, e.Value.Node) {
+		if given := e.Value.Node; given != nil && (given.IsVolatile() || given.Top() == n.Top()) && given.Reaches(n, nodeOfShared) {
+			err = errs.New(errs.ErrLimit, "the value holds the message that it is put into, so the nesting would have no end")
+		} else if given == nil || !n.CanAdopt(&e.At, given) {
 			e.Value.Node = n.StandIn(&e.At, value)
 		}
 	}

@@ -73,6 +73,8 @@ func nodeOf(value protoreflect.Value) *tree.Node {
 	return nil
 }
 
+func nodeOfShared(value any) *tree.Node { return nodeOf(value.(protoreflect.Value)) }
+
 // errOf returns the error of the builder that n is in.
 func errOf(n *tree.Node) error {
 	if !n.IsMutable() {

@@ -45,7 +45,7 @@ func TestScriptsInPlace(t *testing.T) {
 // fails must leave the message as it was.
 func TestPathsInPlace(t *testing.T) {
 	forReadable(t, 400, func(s *specimen) error {
-		text, _ := newSweep(s.Maker, s.want)
+		text, _ := newWildcardPath(s.Maker, s.want)
 		if s.OneIn(3) || text == "" {
 			text = ".." + model.Name(sample.Pick(s.Maker, model.Declared(s.typ.Descriptor())))
 		}

@@ -44,16 +44,14 @@ func (s *step) applyTo(b *dynamic.Builder, amongMany bool, report *dynamic.Repor
 var errRemoved = errors.New("jq gives no result for the whole message")
 
 func (s *step) update(b *dynamic.Builder, p *dynamic.Path) error {
-	var last dynamic.Value
 	b.Update(p, func(match dynamic.Match) (any, error) {
-		last = match.Value
 		value, err := s.updater.Update(match)
 		if outcome, ok := value.(dynamic.Outcome); ok && outcome == dynamic.Remove && p.String() == "." {
 			return nil, errRemoved
 		}
 		return value, err
 	})
-	return feed.HideKeys(flatten(b.Err()), last)
+	return flatten(b.Err())
 }
 
 // setEach sets places of various types from a file, which to a message is binary.
