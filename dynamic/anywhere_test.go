@@ -141,12 +141,18 @@ func TestAnywhereReadsAStructAsItsJSON(t *testing.T) {
 		{"..items[*].sku", `{"extra": {"a": {"items": [{"sku": "a"}, 1]}, "items": "text"}}`, `{"extra": {"a": {"items": [{}, 1]}, "items": "text"}}`},
 		{"..extra.a", `{"extra": {"a": 1, "b": 2}}`, `{"extra": {"b": 2}}`},
 		{"..fields", `{"extra": {"a": 1, "fields": 2}}`, `{"extra": {"a": 1}}`},
-		{"..values", `{"extra": {"a": [1], "values": 2}}`, `{"extra": {"a": [1]}}`},
 		{`..fields["a"]`, `{"extra": {"a": 1, "b": {"a": 2}}}`, `{"extra": {"b": {}}}`},
 	} {
 		if m, err := orderOfJSON(c.before).ToBuilder().ClearField(c.path).Build(); err != nil || !m.Equal(orderOfJSON(c.want)) {
 			t.Errorf("clearing %s gives %v, %v, want %s", c.path, m, err, c.want)
 		}
+	}
+}
+
+func TestAnywhereDoesNotEmptyTheListsOfAStruct(t *testing.T) {
+	// The name is refused, since it is nearly that of the field value.
+	if err := orderOfJSON(`{"extra": {"a": [1]}}`).ToBuilder().ClearField("..values").Err(); !errors.Is(err, dynamic.ErrName) {
+		t.Errorf("got %v", err)
 	}
 }
 
