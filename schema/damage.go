@@ -12,7 +12,8 @@ var errEmptied = errors.New("the file has become empty. If that is meant, remove
 // wraps an [*Error] for each file that has become empty, and for each fault of a file that
 // has become broken. It is nil if there is none. A file that is new or gone is no damage.
 //
-// A lazy Set compiles the files that have changed and those that import them.
+// A lazy Set compiles the files that have changed and those that import them. If the earlier
+// load had [Loader.Reread], its text may be gone, so every fault of those files counts as new.
 func (s *Set) DamageSince(earlier *Set) error {
 	if s.isEmpty() || earlier.isEmpty() {
 		return nil
@@ -35,7 +36,9 @@ func (s *Set) DamageSince(earlier *Set) error {
 			}
 			continue
 		}
-		if oldFaults, wasLinked := earlier.outcomeOf(old); wasLinked && (!isLinked || len(faults) > len(oldFaults)) {
+		if earlier.rereads {
+			damage = append(damage, faults...)
+		} else if oldFaults, wasLinked := earlier.outcomeOf(old); wasLinked && (!isLinked || len(faults) > len(oldFaults)) {
 			damage = append(damage, faults...)
 		}
 	}

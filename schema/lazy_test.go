@@ -3,10 +3,12 @@ package schema_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -58,16 +60,51 @@ func TestLazyCompilesWhatIsAskedFor(t *testing.T) {
 }
 
 func TestLazyCompilesAFileAsItWasLoaded(t *testing.T) {
-	files := tree{"z.proto": "message Z { int32 old = 1; }"}
-	for i := range 64 {
-		files[fmt.Sprintf("%d.proto", i)] = padding(256 << 10)
-	}
-	fsys := files.fs()
+	fsys := largeTree(tree{"z.proto": "message Z { int32 old = 1; }"})
 	loader := &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true}
 	set := load(t, loader)
 	fsys["z.proto"].Data = []byte(`syntax = "proto3"; message Z { int32 new = 1; }`)
 	equal(t, "the field", message(t, set, "Z").Fields().Get(0).Name(), "old")
 	equal(t, "after another load", message(t, load(t, loader), "Z").Fields().Get(0).Name(), "new")
+}
+
+// largeTree has 16 MiB of sources, which are read before the files that it is given.
+func largeTree(files tree) fstest.MapFS {
+	for i := range 64 {
+		files[fmt.Sprintf("%d.proto", i)] = padding(256 << 10)
+	}
+	return files.fs()
+}
+
+func TestRereadKeepsLittleText(t *testing.T) {
+	fsys := largeTree(tree{
+		"y.proto":          `import "old/v1/types.proto"; message Y { optional Z z = 1; }`,
+		"z/v1/types.proto": "message Z {}",
+	})
+	for i := range 64 { // to resolve an import must not take the text of its file
+		fsys[fmt.Sprintf("user%d.proto", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `import "%d.proto";`, i)}
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	set := load(t, &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true, Reread: true})
+	runtime.ReadMemStats(&after)
+	limit := uint64(6<<20 + runtime.GOMAXPROCS(0)*(5<<18)) // each core has a buffer, and may keep one file more
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > limit {
+		t.Errorf("the load allocated %d bytes", allocated)
+	}
+	// The import fits only by its ending, so the text of y.proto has to show that it uses Z.
+	equal(t, "the type of the field", message(t, set, "Y").Fields().Get(0).Message().Name(), "Z")
+}
+
+func TestRereadRefusesAFileThatHasChanged(t *testing.T) {
+	fsys := largeTree(tree{"z.proto": "message Z { optional int32 old = 1; }"})
+	loader := &schema.Loader{FS: fsys, Paths: []string{"."}, Lazy: true, Reread: true}
+	set := load(t, loader)
+	fsys["z.proto"].Data = []byte("message Z { optional int32 new = 1; }")
+	wantError(t, set.WhyMissing("Z"), "has changed")
+	equal(t, "after another load", message(t, load(t, loader), "Z").Fields().Get(0).Name(), "new")
+	fsys["z.proto"].Data = []byte("message Z { optional")
+	wantError(t, load(t, loader).DamageSince(set), "z.proto:1:")
 }
 
 func TestLazyEqualsEager(t *testing.T) {

@@ -78,8 +78,14 @@ type Loader struct {
 	// Lazy puts off compiling a file until something in it is asked for, so that one type
 	// of a huge tree costs little. It implies Lenient, since faults come to light late.
 	// A schema of up to 32 KiB is compiled at once all the same. Until then the text of
-	// each source stays in memory.
+	// each source stays in memory, unless Reread is set.
 	Lazy bool
+
+	// Reread lets a lazy load of a large tree drop the text of its sources, and read a file
+	// again to compile it. That saves memory in a program that loads once and soon ends.
+	// A file that has changed or gone by then counts as broken, so leave Reread unset
+	// for a schema that is to be reloaded, or must outlast its files.
+	Reread bool
 
 	// DiscardComments leaves out comments and source positions, which saves
 	// time and memory.
@@ -109,7 +115,7 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	}
 	found, err := locate.Find(ctx, locate.Request{
 		Paths: l.Paths, ImportPaths: l.ImportPaths, FS: l.FS, Descriptors: l.Descriptors, Sources: l.Sources,
-		FetchImport: l.FetchImport, Builtin: builtin{},
+		FetchImport: l.FetchImport, Reread: l.rereads(), Builtin: builtin{},
 		ToBinary: func(text []byte) ([]byte, error) { return setToBinary(ctx, text) },
 	})
 	if bad, ok := errors.AsType[*locate.PathError](err); ok {
@@ -132,12 +138,14 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 	return l.last.set, joinErrors(l.last.errs)
 }
 
+func (l *Loader) rereads() bool { return l.Lazy && l.Reread }
+
 // smallSchema is the size in bytes up to which waiting saves less than it takes to start a program.
 const smallSchema = 32 << 10
 
 func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, error) {
 	b := newBuild(found.Files, l.Lenient || l.Lazy, !l.DiscardComments)
-	set := &Set{build: b, inputs: found.Inputs, fetcher: fetcher{fetch: l.FetchSymbol}}
+	set := &Set{build: b, inputs: found.Inputs, rereads: l.rereads(), fetcher: fetcher{fetch: l.FetchSymbol}}
 	size := 0
 	for _, file := range found.Files {
 		if file.Origin != locate.BuiltIn && file.Origin != locate.Fetched {
@@ -163,7 +171,7 @@ func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, err
 // digest sums up everything that the outcome of a build depends on.
 func (l *Loader) digest(files []*locate.File) [sha256.Size]byte {
 	hash := sha256.New()
-	fmt.Fprintln(hash, l.Lenient, l.Lazy, l.DiscardComments)
+	fmt.Fprintln(hash, l.Lenient, l.Lazy, l.Reread, l.DiscardComments)
 	for _, file := range files {
 		fmt.Fprintln(hash, len(file.Name), file.Name, len(file.Path), file.Path, file.Named, file.Err, file.Sum)
 		for _, imp := range file.Imports {

@@ -23,6 +23,7 @@ import (
 // [Set.Descriptors].
 type Set struct {
 	inputs  []string
+	rereads bool // see Loader.Reread
 	fetcher fetcher
 
 	mu     sync.Mutex

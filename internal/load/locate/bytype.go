@@ -22,8 +22,9 @@ func (file *File) references() []string {
 
 // uses reports whether the file refers to any of the full names.
 func (file *File) uses(names []string) bool {
-	if file.Source != nil {
-		return file.Source.Uses(names)
+	if file.isSource {
+		source, err := file.text()
+		return err == nil && source.Uses(names) // opening it reports the error
 	}
 	return slices.ContainsFunc(file.references(), func(name string) bool { return slices.Contains(names, name) })
 }

@@ -51,14 +51,14 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
-// read returns a file's content, or tooLarge if it has more than limit bytes.
-func read(d disk, name string, limit int64, tooLarge error) ([]byte, error) {
+// read returns a file's content, or tooLarge if it has more than limit bytes. It reuses buf if that is large enough.
+func read(d disk, name string, buf []byte, limit int64, tooLarge error) ([]byte, error) {
 	file, err := d.open(name)
 	if err != nil {
 		return nil, cause(err)
 	}
 	defer file.Close() //nolint:errcheck // only read from
-	return readAll(file, sizeOf(file), limit, tooLarge)
+	return readAll(file, sizeOf(file), buf, limit, tooLarge)
 }
 
 // sizeOf returns the size that a file is expected to have.
@@ -69,7 +69,7 @@ func sizeOf(file fs.File) int64 {
 	return 0
 }
 
-func readAll(r io.Reader, size int64, limit int64, tooLarge error) (buf []byte, err error) {
+func readAll(r io.Reader, size int64, buf []byte, limit int64, tooLarge error) (_ []byte, err error) {
 	if size > limit {
 		return nil, tooLarge
 	}
@@ -77,7 +77,8 @@ func readAll(r io.Reader, size int64, limit int64, tooLarge error) (buf []byte, 
 	if size == 0 { // a Buffer would copy all that it has at each doubling
 		buf, err = io.ReadAll(r)
 	} else {
-		data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		data := bytes.NewBuffer(buf[:0])
+		data.Grow(int(size) + bytes.MinRead)
 		_, err = data.ReadFrom(r)
 		buf = data.Bytes()
 	}

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"context"
+	"errors"
 	"hash/maphash"
 	"runtime"
 	"sync"
@@ -12,7 +13,7 @@ import (
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
-// A File is a source or one file of a descriptor set. Until Open, only the outline of a descriptor is known.
+// A File is a source or one file of a descriptor set. Until Open, only its outline may be known.
 type File struct {
 	Name    string // its name in the schema, which no other file has
 	Path    string // where the user finds it
@@ -35,6 +36,8 @@ type File struct {
 	real     string // at, with links followed; empty unless it is a source on the user's disk
 	root     string // the folder that it is known to be named from
 	imported bool
+	isPipe   bool // it cannot be read twice
+	isSource bool // it has been skimmed as a source, though its text may not be kept
 }
 
 // An Origin is the kind of place that a file comes from.
@@ -59,11 +62,18 @@ type Import struct {
 	Advice string // on how to supply a missing file; may be empty
 }
 
-var seed = maphash.MakeSeed()
+var (
+	seed       = maphash.MakeSeed()
+	errChanged = errors.New("the file has changed since the schema was loaded")
+)
 
-// Open gives the file of a set its Descriptor or its Err. Different files may be opened at once.
+// Open gives the file its Source, its Descriptor or its Err. Different files may be opened at once.
 func (file *File) Open() {
-	if file.Err == nil && file.Source == nil {
+	switch {
+	case file.Err != nil:
+	case file.isSource:
+		file.Source, file.Err = file.text()
+	default:
 		file.Descriptor, file.Err = parseFile(file.encoded)
 	}
 }
@@ -90,6 +100,9 @@ func (f *finder) source(at string) *File {
 	return f.add(file)
 }
 
+// maxKept is how many bytes of source are kept under Request.Reread. Most schemas fit, and are read only once.
+const maxKept = 4 << 20
+
 // skimSources outlines the sources that have been found, on all cores.
 func (f *finder) skimSources(ctx context.Context) error {
 	var (
@@ -98,9 +111,14 @@ func (f *finder) skimSources(ctx context.Context) error {
 	)
 	for range min(runtime.GOMAXPROCS(0), len(f.unread)) {
 		workers.Go(func() {
+			var scratch []byte // for the text that is not kept
 			for i := next.Add(1); i <= int64(len(f.unread)) && ctx.Err() == nil; i = next.Add(1) {
+				if f.Reread && scratch == nil && f.skimmed.Load() > maxKept {
+					scratch = make([]byte, 1<<20)
+				}
 				file := f.unread[i-1]
-				file.setSource(readSource(file.disk, file.at))
+				file.skim(scratch)
+				f.skimmed.Add(int64(file.Size))
 			}
 		})
 	}
@@ -109,18 +127,40 @@ func (f *finder) skimSources(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// setSource takes the result of reading a source. The text is kept, so that a file that is
-// compiled late is still the one that was loaded.
+// skim outlines a source on the disk. Given scratch space, it reads into that and keeps no text.
+func (file *File) skim(scratch []byte) {
+	if file.isPipe {
+		scratch = nil
+	}
+	file.setSource(readSource(file.disk, file.at, scratch))
+	if scratch != nil {
+		file.Source = nil
+	}
+}
+
+// setSource takes the result of reading a source.
 func (file *File) setSource(source *protofile.File, err error) {
-	file.Source, file.Err = source, err
+	file.Source, file.Err, file.isSource = source, err, err == nil
 	if err == nil {
 		file.setOutline(source.Outline)
 		file.Size, file.Sum = len(source.Text), maphash.String(seed, source.Text)
 	}
 }
 
-func readSource(d disk, at string) (*protofile.File, error) {
-	data, err := read(d, at, protofile.MaxSize, protofile.ErrTooLarge)
+// text returns the source as it was skimmed, and reads it again if it was not kept.
+func (file *File) text() (*protofile.File, error) {
+	if file.Source != nil {
+		return file.Source, nil
+	}
+	source, err := readSource(file.disk, file.at, nil)
+	if err == nil && maphash.String(seed, source.Text) != file.Sum {
+		return nil, errChanged
+	}
+	return source, err
+}
+
+func readSource(d disk, at string, scratch []byte) (*protofile.File, error) {
+	data, err := read(d, at, scratch, protofile.MaxSize, protofile.ErrTooLarge)
 	if err != nil {
 		return nil, err
 	}

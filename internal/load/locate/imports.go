@@ -35,7 +35,7 @@ func (f *finder) resolveImports(ctx context.Context) error {
 			continue
 		}
 		from := f.files[next]
-		if from.disk != nil && from.Source == nil && from.Err == nil {
+		if from.disk != nil && !from.isSource && from.Err == nil {
 			if err := f.skimSources(ctx); err != nil {
 				return err
 			}

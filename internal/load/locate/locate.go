@@ -5,6 +5,7 @@ package locate
 import (
 	"context"
 	"io/fs"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -20,6 +21,7 @@ type Request struct {
 	Descriptors *descriptorpb.FileDescriptorSet
 	Sources     map[string]string
 	FetchImport func(path string) (protoreflect.FileDescriptor, error)
+	Reread      bool
 
 	Builtin fs.FS // the sources of google/protobuf
 	// ToBinary reads a descriptor set in JSON or text, whose custom options only a loaded schema can encode.
@@ -100,7 +102,8 @@ type finder struct {
 	workspaces  map[string]*workspace // for each folder asked about, the one that it lies in, or nil
 
 	files     []*File
-	unread    []*File // the sources that are still to be skimmed
+	unread    []*File      // the sources that are still to be skimmed
+	skimmed   atomic.Int64 // the bytes of those that have been
 	inputs    []string
 	fetched   map[string]*File // what FetchImport gave for each name, or nil
 	byReal    map[string]*File

@@ -40,7 +40,7 @@ func (f *finder) assignNames() {
 }
 
 func (file *File) differsFrom(other *File) bool {
-	return file.Source != nil && other.Source != nil && file.Sum != other.Sum
+	return file.isSource && other.isSource && file.Sum != other.Sum
 }
 
 // naturalName returns a file's path below the first import path or buf module

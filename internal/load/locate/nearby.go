@@ -72,16 +72,16 @@ func (f *finder) isNamed(c candidate) bool {
 // and failing those in the importing file's own tree.
 func (f *finder) withVersions(from *File, name string, found []candidate) []candidate {
 	for _, fit := range found { // the range does not cover what is appended
-		source := f.peek(fit.at)
+		outline := f.outlineAt(fit.at)
 		try := func(at string) {
 			id := f.probe(at)
 			isNew := id != "" && id != from.real && !slices.ContainsFunc(found, func(c candidate) bool { return f.probe(c.at) == id })
-			if isNew && sharesNames(source, f.peek(at)) {
+			if isNew && sharesNames(outline, f.outlineAt(at)) {
 				root, _ := withoutSharedEnding(at, name)
 				found = append(found, candidate{at: at, root: root})
 			}
 		}
-		for _, file := range f.namesakes[namesake{path.Base(name), source.Package}] {
+		for _, file := range f.namesakes[namesake{path.Base(name), outline.Package}] {
 			try(file.at)
 		}
 		if slices.ContainsFunc(found, f.isNamed) {
@@ -109,7 +109,7 @@ func (f *finder) indexNamesakes() {
 	}
 }
 
-func sharesNames(a, b *protofile.File) bool {
+func sharesNames(a, b *protofile.Outline) bool {
 	names := map[string]bool{}
 	for _, name := range a.Names() {
 		names[name] = true
@@ -148,13 +148,21 @@ func (f *finder) byEnding(from *File, name string) []candidate {
 			if file := f.byReal[f.probe(c.at)]; file != nil && file.imported && file.Name != name && file.Name != ending {
 				return true
 			}
-			return mustUse && !from.uses(f.peek(c.at).Names())
+			return mustUse && !from.uses(f.outlineAt(c.at).Names())
 		})
 		if len(found) > 0 {
 			return f.closest(from, found)
 		}
 	}
 	return nil
+}
+
+// outlineAt is peek for only the outline, which a source has even if its text was not kept.
+func (f *finder) outlineAt(at string) *protofile.Outline {
+	if file := f.byReal[f.probe(at)]; file != nil && file.isSource {
+		return &file.Outline
+	}
+	return &f.peek(at).Outline
 }
 
 // peek returns the source at a path, without adding it to the schema. It is empty if it cannot be read.
@@ -164,7 +172,7 @@ func (f *finder) peek(at string) *protofile.File {
 		return file.Source
 	}
 	if f.peeked[id] == nil {
-		source, err := readSource(f.disk, at)
+		source, err := readSource(f.disk, at, nil)
 		if err != nil {
 			source = new(protofile.File) // loading it reports the error
 		}

@@ -33,7 +33,7 @@ func (f *finder) addCompiledFolder(ctx context.Context, dir string, modules []st
 }
 
 func (f *finder) search(found *compiled.Scanner, at string) error {
-	data, err := read(f.disk, at, compiled.MaxSize, compiled.ErrTooLarge)
+	data, err := read(f.disk, at, nil, compiled.MaxSize, compiled.ErrTooLarge)
 	if err != nil {
 		return err
 	}

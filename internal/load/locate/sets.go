@@ -72,7 +72,7 @@ func (f *finder) addStream(from container, r io.Reader, size int64) error {
 	r = buffered
 	switch {
 	case compiled.Is(from.at, head):
-		data, err := readAll(r, size, compiled.MaxSize, compiled.ErrTooLarge)
+		data, err := readAll(r, size, nil, compiled.MaxSize, compiled.ErrTooLarge)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (f *finder) addStream(from container, r io.Reader, size int64) error {
 		defer inflated.Close()
 		r, size = inflated, 0
 	}
-	data, err := readAll(r, size, MaxSetSize, ErrSetTooLarge)
+	data, err := readAll(r, size, nil, MaxSetSize, ErrSetTooLarge)
 	if err != nil {
 		return err
 	}

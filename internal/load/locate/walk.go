@@ -36,6 +36,9 @@ func (f *finder) addPath(ctx context.Context, given string) error {
 		return f.addFolder(ctx, at)
 	case isSource(at):
 		f.addNamed(at, f.disk.parent(at))
+		if file := f.byReal[f.identify(at)]; file != nil {
+			file.isPipe = !info.Mode().IsRegular()
+		}
 		return nil
 	}
 	return f.addContainer(at)

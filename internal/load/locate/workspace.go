@@ -104,7 +104,7 @@ func covers(dirs []string, at string) bool {
 
 // readYAML adds a file that cannot be read to the schema, as a broken one.
 func (f *finder) readYAML(at string, config any) {
-	data, err := read(f.disk, at, protofile.MaxSize, protofile.ErrTooLarge)
+	data, err := read(f.disk, at, nil, protofile.MaxSize, protofile.ErrTooLarge)
 	if err == nil {
 		err = yaml.Unmarshal(data, config)
 	}

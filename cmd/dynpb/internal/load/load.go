@@ -100,7 +100,7 @@ func (o *Options) newSchema(reg *registry.Registry, warn func(string)) (_ *Schem
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
 	loader := &schema.Loader{
 		Paths: slices.Clone(o.paths()), ImportPaths: o.ImportPaths,
-		Lenient: !o.Strict, Lazy: o.isLazy(), DiscardComments: !o.Comments,
+		Lenient: !o.Strict, Lazy: o.isLazy(), Reread: true, DiscardComments: !o.Comments,
 	}
 	if o.ReadsStdin() && o.Stdin != nil {
 		if err := addStdin(loader, o.Stdin); err != nil {
