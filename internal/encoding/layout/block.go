@@ -22,6 +22,8 @@ type block struct {
 	owner *encoding.Item
 	// commas is set where a comma goes between items, and nowhere else.
 	commas bool
+	// idle marks the items that are there only as neighbours: see openAround.
+	idle []bool
 
 	removed []bool
 	// added holds what goes before the item with an index, or at the end.
@@ -37,12 +39,12 @@ type replacement struct {
 
 // open returns the block that is the owner's value, or the top of a text document if owner is nil.
 func (s *splicer) open(owner *encoding.Item) *block {
-	return s.openAround(owner, func(string) bool { return false })
+	return s.openAround(owner, func(encoding.Item) bool { return false })
 }
 
 // openAround is open that spares the memory for items that will not change. Of several in a row
-// whose names are idle it keeps only the first and the last, which others may have for neighbours.
-func (s *splicer) openAround(owner *encoding.Item, isIdle func(name string) bool) *block {
+// that are idle it keeps only the first two and the last two, which an edit beside them may look at.
+func (s *splicer) openAround(owner *encoding.Item, isIdle func(encoding.Item) bool) *block {
 	b := &block{End: len(s.Source), owner: owner, commas: s.hasCommas(owner)}
 	if owner != nil {
 		b.Start, b.End = owner.Value+1, owner.End-1
@@ -52,13 +54,14 @@ func (s *splicer) openAround(owner *encoding.Item, isIdle func(name string) bool
 	idle := 0
 	s.eachItem(owner, func(item encoding.Item) {
 		idle++
-		if !isIdle(item.Name) {
+		if !isIdle(item) {
 			idle = 0
 		}
-		if idle > 2 {
-			b.Items = b.Items[:len(b.Items)-1]
+		if last := len(b.Items) - 1; idle > 4 {
+			b.Items[last-1], b.Items[last] = b.Items[last], item
+		} else {
+			b.Items, b.idle = append(b.Items, item), append(b.idle, idle > 0)
 		}
-		b.Items = append(b.Items, item)
 	})
 	return b
 }

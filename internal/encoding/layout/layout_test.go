@@ -112,3 +112,21 @@ func TestASequenceDoesWhatASliceDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditAmongElementsThatAreLeftOut(t *testing.T) {
+	const (
+		front  = "oneofs: 'a'\noneofs: ['b', 'c', 'd', 'e', 'f', 'g']\noneofs: 'h'\n"
+		middle = "# about i\noneofs: 'i' # after i\n"
+		back   = "# about j\noneofs: 'j'\noneofs: 'k';\noneofs: 'l'\noneofs: 'm'\noneofs: 'n'\noneofs: 'o', oneofs: 'p'"
+	)
+	o := read(t, front+middle+back)
+	// The new field takes its separator from the last element but one.
+	want := front + back + ", name: 'x'"
+	if got := spliced(t, o.After([]tree.Step{tree.ElementStep(oneofs, 8)}, Clear), want); got != want {
+		t.Errorf("a removal gives %q", got)
+	}
+	want = strings.Replace(front, "'e'", "'x', 'e'", 1) + middle + back
+	if got := spliced(t, o.After([]tree.Step{tree.ElementStep(oneofs, 4)}, Insert), want); got != want {
+		t.Errorf("an insertion gives %q", got)
+	}
+}

@@ -26,6 +26,8 @@ type field struct {
 	*wire.Field
 	change
 	was, is wire.Run
+	// excerpt is set for a list whose elements can be followed by their indexes.
+	excerpt *excerpt
 }
 
 // message changes the owner's value, which is a message of type t. The owner is nil for the top of text.
@@ -43,17 +45,22 @@ func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 	}
 	var changed []field
 	for _, f := range t.Fields {
-		fc := field{f, c, before.Run(f), after.Run(f)}
+		fc := field{Field: f, change: c, was: before.Run(f), is: after.Run(f)}
 		fc.place = c.place.field(f)
 		same := bytes.Equal(c.before.data[fc.was.Start:fc.was.End], c.after.data[fc.is.Start:fc.is.End])
 		if !same || fc.place.isWritten() || s.searched && fc.was.Field != nil {
+			fc.excerpt = s.follow(fc)
 			changed = append(changed, fc)
 		}
 	}
 	index := s.indexOf(t)
-	b := s.openAround(owner, func(name string) bool {
-		member, known := index.Get(strs.UnsafeBytes(name))
-		return known && member.Repeated && !slices.ContainsFunc(changed, func(f field) bool { return f.Field == member.Field })
+	b := s.openAround(owner, func(item encoding.Item) bool {
+		member, known := index.Get(strs.UnsafeBytes(item.Name))
+		if !known || !member.Repeated || s.isKept(&item) {
+			return false
+		}
+		i := slices.IndexFunc(changed, func(f field) bool { return f.Field == member.Field })
+		return i < 0 || s.skips(changed[i].excerpt, item)
 	})
 	m, added := s.membersOf(t, b, c.after.data)
 	for _, f := range changed {
@@ -85,7 +92,7 @@ func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, a
 		member, known := index.Get(strs.UnsafeBytes(item.Name))
 		switch written := strs.UnsafeString(s.Source[item.Start:item.End]); {
 		case !s.isKept(item):
-			if known {
+			if known && !b.idle[i] {
 				m.of[member.Field] = append(m.of[member.Field], i)
 			}
 		case kept[written] == 0:

@@ -10,37 +10,19 @@ import (
 
 // This file tells which element of the document each element of an edited list is.
 
-// pair returns the origin of each element of the list f, which is an index of before or
-// inserted. The place that it returns has those of the elements.
-func (s *splicer) pair(e *elements, f field, before, after []value) ([]int, *place, error) {
-	switch f.place.stateOf() {
-	case cleared:
-		return slices.Repeat([]int{inserted}, len(after)), f.place, nil
-	case intact:
-		if origins, ok := followed(f, before, after); ok {
-			return origins, f.place, nil
-		}
+// pair returns the elements of the list f with their origins: those of its excerpt, or else all.
+func (s *splicer) pair(e *elements, f field) (x *excerpt, err error) {
+	if f.excerpt != nil {
+		return f.excerpt, nil
 	}
-	whole := &leaves[f.place.asWhole()][0]
-	origins, err := s.pairEquals(e, f.Field, before, after, whole.state)
-	return origins, whole, err
-}
-
-// followed returns the origins that the writes to a list give. It reports false if the list
-// has also changed in a way that they do not account for.
-func followed(f field, before, after []value) (origins []int, ok bool) {
-	items, origins := f.place.items(), make([]int, len(after))
-	for i := range after {
-		item := items.item(int64(i))
-		origins[i] = int(item.origin)
-		switch {
-		case item.origin == inserted || item.origin >= int64(len(before)):
-			origins[i] = inserted
-		case item.place == nil && !sameValue(f.Field, before[item.origin], after[i], f.depth.Below()):
-			return nil, false
-		}
+	x = &excerpt{before: valuesOf(f.was, f.before.data), after: valuesOf(f.is, f.after.data), place: f.place}
+	if f.place.stateOf() == cleared {
+		x.origins = slices.Repeat([]int{inserted}, len(x.after))
+		return x, nil
 	}
-	return origins, items.item(int64(len(after))).origin >= int64(len(before))
+	x.place = &leaves[f.place.asWhole()][0]
+	x.origins, err = s.pairEquals(e, f.Field, x.before, x.after, x.place.state)
+	return x, err
 }
 
 // pairEquals pairs each element of a replaced list with an old one that equals it. It fails

@@ -22,6 +22,7 @@ func (p position) item() *encoding.Item { return &p.in.Items[p.index] }
 
 // elements is where a document has the elements of a list or the entries of a map.
 // In text format they may lie in several lists, and among the fields themselves.
+// Of a list with an excerpt, it has only the elements of that.
 type elements struct {
 	at []position
 	// last is the gap where elements go if there is none to go beside.
@@ -33,7 +34,9 @@ type elements struct {
 func (e *elements) addBlock(b *block) {
 	e.at = slices.Grow(e.at, len(b.Items))
 	for i := range b.Items {
-		e.at = append(e.at, position{b, i})
+		if !b.idle[i] {
+			e.at = append(e.at, position{b, i})
+		}
 	}
 	e.last = position{b, len(b.Items)}
 }
@@ -70,7 +73,7 @@ func (s *splicer) repeated(m members, f field) error {
 	e, lists := elements{fields: m.block}, map[int]*block{}
 	for _, i := range items {
 		if s.JSON || s.Source[m.Items[i].Value] == '[' {
-			lists[i] = s.open(&m.Items[i])
+			lists[i] = s.openList(f.excerpt, &m.Items[i])
 			e.addBlock(lists[i])
 		} else {
 			e.at = append(e.at, position{m.block, i})
@@ -120,11 +123,11 @@ func (s *splicer) elements(e *elements, f field) error {
 	if f.IsMap() {
 		return s.entries(e, f)
 	}
-	before, after := valuesOf(f.was, f.before.data), valuesOf(f.is, f.after.data)
-	origins, list, err := s.pair(e, f, before, after)
+	x, err := s.pair(e, f)
 	if err != nil {
 		return err
 	}
+	before, after, origins := x.before, x.after, x.origins
 	stood := origins
 	if !isInOrder(origins) {
 		stood = slices.Clone(origins)
@@ -142,11 +145,11 @@ func (s *splicer) elements(e *elements, f field) error {
 			s.removeElements(e, next, origin)
 			next = origin + 1
 			if origin == stood[i] { // one that has moved equals its old self
-				err = s.value(f.Field, e.at[origin].item(), change{before[origin], after[i], f.depth.Below(), list.at(int64(i))})
+				err = s.value(f.Field, e.at[origin].item(), change{before[origin], after[i], f.depth.Below(), x.place.at(int64(x.newIndex(i)))})
 			}
 		}
 		if err != nil {
-			return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
+			return errs.PrependPath(err, "["+strconv.Itoa(x.newIndex(i))+"]")
 		}
 	}
 	s.removeElements(e, next, len(before))

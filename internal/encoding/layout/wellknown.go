@@ -23,10 +23,11 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 	}
 	switch t.WellKnown {
 	case wire.Struct, wire.ListValue:
-		f := field{t.Fields[0], c, before.Run(t.Fields[0]), after.Run(t.Fields[0])}
+		f := field{Field: t.Fields[0], change: c, was: before.Run(t.Fields[0]), is: after.Run(t.Fields[0])}
 		f.place = c.place.field(f.Field)
+		f.excerpt = s.follow(f)
 		var e elements
-		b := s.open(item)
+		b := s.openAround(item, f.excerpt.skipsNext)
 		e.addBlock(b)
 		err = s.elements(&e, f)
 		s.apply(b)

@@ -38,6 +38,55 @@ func TestAnEditPaysLittleForAListThatItLeaves(t *testing.T) {
 	})
 }
 
+func TestAnEditPaysLittleForTheRestOfItsList(t *testing.T) {
+	const size = 10 * million
+	tests := map[string]func(*testing.T){}
+	// Each document is its head, 10 MB of elements that are 7 with separators between, and its tail.
+	for form, d := range map[string]struct {
+		format                dynamic.Format
+		head, separator, tail string
+	}{
+		"JSON":             {dynamic.JSON, `{"manyInt32": [`, ", ", "]}"},
+		"text in brackets": {dynamic.Text, "many_int32: [", ", ", "]\n"},
+		"text in lines":    {dynamic.Text, "many_int32: ", "\nmany_int32: ", "\n"},
+	} {
+		half := size / 2 / len("7"+d.separator)
+		around := func(middle ...string) []byte {
+			front, back := strings.Repeat("7"+d.separator, half), strings.Repeat(d.separator+"7", half)
+			return []byte(d.head + front + strings.Join(middle, d.separator) + back + d.tail)
+		}
+		middle := fmt.Sprintf("many_int32[%d]", half)
+		edits := func(edit func(*dynamic.Builder) *dynamic.Builder, want func() []byte) func(*testing.T) {
+			return func(t *testing.T) {
+				document := around("1", "2")
+				m := must(named("All").Decode(d.format, document, dynamic.KeepLayout(), dynamic.Lend()))
+				edited := must(edit(m.ToBuilder()).Build())
+				var out []byte
+				_, allocated := measure(func() { out = must(edited.Encode(d.format)) })
+				if !bytes.Equal(out, want()) {
+					t.Error("the result is not the document with that one edit")
+				}
+				// That is the result, and the message in binary: as edited and as read back.
+				if allocated > 2*size {
+					t.Errorf("allocated %d bytes for a document of %d", allocated, len(document))
+				}
+			}
+		}
+		tests[form+", append"] = edits(
+			func(b *dynamic.Builder) *dynamic.Builder { return b.AddRepeatedField("many_int32", 3) },
+			func() []byte {
+				return append(bytes.TrimSuffix(around("1", "2"), []byte(d.tail)), d.separator+"3"+d.tail...)
+			})
+		tests[form+", change"] = edits(
+			func(b *dynamic.Builder) *dynamic.Builder { return b.SetField(middle, 3) },
+			func() []byte { return around("3", "2") })
+		tests[form+", removal"] = edits(
+			func(b *dynamic.Builder) *dynamic.Builder { return b.ClearField(middle) },
+			func() []byte { return around("2") })
+	}
+	capped(t, tests)
+}
+
 func TestCommentsFollowInLinearTime(t *testing.T) {
 	commented := func(n int) (*dynamic.Builder, []int) {
 		var document strings.Builder
