@@ -28,7 +28,8 @@ const (
 	// values are the whole lists.
 	Reordered
 	// UnknownFields is a message whose unknown fields differ. The values are bytes: all
-	// of its unknown fields, in binary format.
+	// of its unknown fields, in binary format. Text that [dynamic.KeepLayout] has left
+	// unread is not among them, and only [Change.String] describes it.
 	UnknownFields
 )
 

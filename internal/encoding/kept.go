@@ -26,7 +26,7 @@ import (
 //	a name that an enum lacks         that of its field memberLabel, name and value
 //	an integer that no double holds   number_value's    digitsLabel, digits
 //
-// No output may pass such a record off as data: see CheckNoneKept and WithoutKept.
+// No output may pass such a record off as data: see CheckNoneKept, CheckPayload and WithoutKept.
 const (
 	// keptNumber is one that no schema may declare.
 	keptNumber  = protowire.LastReservedNumber
@@ -83,19 +83,6 @@ func Kept(t *wire.Table, b []byte) iter.Seq[[]byte] {
 			}
 		}
 	}
-}
-
-// Unread reports whether the document of the message b has a value for f that could not be read.
-func Unread(f *wire.Field, b []byte) bool {
-	if !anyKept.Load() || f.Parent == nil {
-		return false
-	}
-	for r := range wire.Records(b) {
-		if r.Number() == f.Number && keptIn(f.Parent, b, r, keptLabel) != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // UnknownName returns the name that people see for an unknown record with these contents.
@@ -168,6 +155,19 @@ func CheckNoDigits(v *tree.Value) error {
 	return findKept(*v, digitsLabel)
 }
 
+// CheckPayload fails if data, a value of f, is the payload of an Any and has kept text. It is for
+// an output that has the payload as bytes, where there may be no type to open them with.
+func CheckPayload(f *wire.Field, data []byte) error {
+	if !anyKept.Load() || !f.IsPayload() || len(UntypedWithoutKept(data, wire.Top)) == len(data) {
+		return nil
+	}
+	return errKeptInPayload()
+}
+
+func errKeptInPayload() error {
+	return errs.New(errs.ErrUnknownField, "the payload of an Any has unread text, which its bytes cannot hold. Read the payload as a message, or discard its unknown fields first")
+}
+
 // findKept takes a copy, so that only this path moves the value to the heap.
 func findKept(v tree.Value, label string) error {
 	if v.Shape == tree.Whole && v.Field.Message != nil {
@@ -180,10 +180,16 @@ func findKept(v tree.Value, label string) error {
 	if !v.IsMessage() || !bytes.Contains(v.Bytes(), []byte(label)) {
 		return nil
 	}
+	hasUnopened := false
 	for found := range v.Audit {
+		hasUnopened = hasUnopened || found.Err != nil
 		if err := KeptError(found.Table, found.Unknown); err != nil && bytes.Contains(found.Unknown, []byte(label)) {
 			return errs.PrependPath(err, tree.PathOf(found.Steps))
 		}
+	}
+	// An Any may have been given another URL since its payload was read.
+	if b := v.Bytes(); hasUnopened && bytes.Count(WithoutKept(v.Table(), b, v.Depth), []byte(label)) < bytes.Count(b, []byte(label)) {
+		return errKeptInPayload()
 	}
 	return nil
 }

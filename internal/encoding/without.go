@@ -3,6 +3,8 @@ package encoding
 import (
 	"bytes"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -14,6 +16,30 @@ func WithoutKept(t *wire.Table, b []byte, depth wire.Depth) []byte {
 		return b
 	}
 	return without(t, b, depth, func(t *wire.Table, b []byte, r *wire.Record) bool { return keptIn(t, b, r, keptLabel) != nil })
+}
+
+// UntypedWithoutKept is WithoutKept for bytes whose type is not at hand. It opens each record
+// that has a label inside and is well formed as a message.
+func UntypedWithoutKept(b []byte, depth wire.Depth) []byte {
+	if !anyKept.Load() || !bytes.Contains(b, []byte(keptLabel)) || !wire.IsMessage(b, depth) {
+		return b
+	}
+	var out []byte
+	for r := range wire.Records(b) {
+		if keptIn(wire.Untyped, b, r, keptLabel) != nil {
+			continue
+		}
+		contents := b[r.Body:r.Stop]
+		switch rest := UntypedWithoutKept(contents, depth.Below()); {
+		case len(rest) == len(contents):
+			out = append(out, b[r.Start:r.End]...)
+		case r.Type() == protowire.StartGroupType:
+			out = append(append(append(out, b[r.Start:r.Body]...), rest...), b[r.Stop:r.End]...)
+		default:
+			out = protowire.AppendBytes(protowire.AppendTag(out, r.Number(), r.Type()), rest)
+		}
+	}
+	return out
 }
 
 // WithoutUnknown is wire.Table.WithoutUnknown that spares kept digits, since those belong to a known value.
@@ -39,6 +65,8 @@ func without(t *wire.Table, b []byte, depth wire.Depth, drops func(*wire.Table, 
 			out.Field(f, 0, without(f.Message, b[r.Body:r.Stop], depth.Below(), drops))
 		case inner != nil && f == t.Fields[1] && inner.CheckPayload(b[r.Body:r.Stop], depth) == nil:
 			out.Field(f, 0, without(inner, b[r.Body:r.Stop], depth.Below(), drops))
+		case f != nil && CheckPayload(f, b[r.Body:r.Stop]) != nil: // the Any has been given a URL that does not open it
+			out.Field(f, 0, UntypedWithoutKept(b[r.Body:r.Stop], depth.Below()))
 		default:
 			out.Add(b[r.Start:r.End])
 		}

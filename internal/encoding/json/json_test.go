@@ -65,7 +65,11 @@ func TestIrregularBytesAreWrittenAsTheyMerge(t *testing.T) {
 func TestAnUnreadEnumNameIsARecordOfItsField(t *testing.T) {
 	field := table("Field")
 	data, _, err := Read(field, []byte(`{"kind": "NEWER", "later": 1}`), wire.Top, encoding.ReadOptions{KeepLayout: true})
-	if err != nil || !encoding.Unread(field.Field(1), data) || encoding.Unread(field.Field(2), data) {
+	var numbers []int
+	for r := range wire.Records(data) {
+		numbers = append(numbers, int(r.Number()))
+	}
+	if err != nil || !slices.Equal(numbers, []int{1, 19999}) {
 		t.Errorf("got %q, %v", data, err)
 	}
 }

@@ -296,6 +296,9 @@ func (p *writer) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth
 	case wire.Message:
 		return p.messageOf(f, data, depth)
 	case wire.Bytes:
+		if err := encoding.CheckPayload(f, data); err != nil {
+			return err
+		}
 		return p.bytes(data, len(p.Hex) > 0 && f.IsHex(p.Hex))
 	}
 	p.number(f, bits)

@@ -88,6 +88,9 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 
 // unread finishes the object of b, an Any whose type the schema lacks.
 func (p *writer) unread(t *wire.Table, b, payload []byte) (err error) {
+	if err := encoding.CheckPayload(t.Fields[1], payload); err != nil {
+		return err
+	}
 	// What was kept is the payload, as its document had it.
 	p.kept(t, b, false)
 	if p.AllowUnresolved && (len(payload) > 0 || !p.EmitKept) {

@@ -89,6 +89,8 @@ func (m *message) Get(desc protoreflect.FieldDescriptor) protoreflect.Value {
 	var v tree.Value
 	f := m.field(desc)
 	switch m.read(&v); {
+	case f != nil && f.IsPayload():
+		return m.payload()
 	case f != nil && !f.Repeated && f.Class != wire.Message:
 		v.Enter(f)
 		return scalar(&v)
@@ -105,6 +107,9 @@ func (m *message) Get(desc protoreflect.FieldDescriptor) protoreflect.Value {
 
 // fieldValue returns what Get and Range give for the field f, which has been read as v.
 func (m *message) fieldValue(f *wire.Field, v *tree.Value) protoreflect.Value {
+	if f.IsPayload() {
+		return m.payload()
+	}
 	if !f.Repeated && f.Class != wire.Message {
 		return scalar(v)
 	}
@@ -113,6 +118,17 @@ func (m *message) fieldValue(f *wire.Field, v *tree.Value) protoreflect.Value {
 		return extensionList(f, value.List())
 	}
 	return value
+}
+
+// payload returns the value of an Any. Like GetUnknown, it leaves out the text that KeepLayout has kept.
+func (m *message) payload() protoreflect.Value {
+	v := m.value()
+	_, payload := v.Any()
+	if encoding.CheckPayload(payload.Field, payload.Bytes()) != nil {
+		_, data := m.table().ReadAny(encoding.WithoutKept(m.table(), v.Bytes(), v.Depth))
+		payload = tree.Value{Field: payload.Field, Data: data}
+	}
+	return scalar(&payload)
 }
 
 func (m *message) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Value) bool) {

@@ -191,6 +191,9 @@ func (p *writer) scalar(f *wire.Field, bits uint64, data []byte) error {
 	case f.Class == wire.String:
 		p.Out = append(strs.AppendEscaped(append(p.Out, '"'), strs.UnsafeString(data), true), '"')
 	case f.Class == wire.Bytes:
+		if err := encoding.CheckPayload(f, data); err != nil {
+			return err
+		}
 		return p.bytes(data)
 	case f.Class == wire.Float:
 		p.Float(f, bits, &textWords)

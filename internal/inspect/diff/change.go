@@ -50,6 +50,8 @@ type Change struct {
 	// damaged marks the payload of an Any that cannot be opened. Its type may have
 	// secrets, and nothing can tell where they lie.
 	damaged bool
+	// unknown has the old and new records of a change of kind Unknown, with the unread text that Old and New lack.
+	unknown [2][]byte
 }
 
 // Tally sums up the change of a whole list.
@@ -60,6 +62,20 @@ type Tally struct {
 	Differing int
 	// First is the first index at which the lists differ.
 	First int
+}
+
+// dropKept takes the text that KeepLayout has left unread out of values that are encoded
+// records, where it would pass for data.
+func (c *Change) dropKept() {
+	if c.Kind == Unknown {
+		c.unknown = [2][]byte{c.Old.Data, c.New.Data}
+	}
+	for _, v := range []*tree.Value{&c.Old, &c.New} {
+		isPayload := v.Field != nil && v.Field.IsPayload()
+		if c.Kind == Unknown || isPayload {
+			v.Data = encoding.UntypedWithoutKept(v.Data, wire.Top)
+		}
+	}
 }
 
 // briefWidth is the room for a value, beside its path.
@@ -170,7 +186,7 @@ func (c *Change) describeUnknown(options show.Options, arrow func(before, after 
 		numbers  []int
 		byNumber = map[int]*both{}
 	)
-	for side, b := range [2][]byte{regular(c.Old.Data), regular(c.New.Data)} {
+	for side, b := range [2][]byte{regular(c.unknown[0]), regular(c.unknown[1])} {
 		groups, _ := schemaless.Groups(schemaless.Unknown(wire.Untyped, b), math.MaxInt)
 		for i := range groups {
 			number := int(groups[i].Number)

@@ -83,6 +83,7 @@ func (d *differ) report(c Change) {
 	if c.secret {
 		c.maskedOld, c.maskedNew, _ = d.paths(c.Kind, true)
 	}
+	c.dropKept()
 	d.stopped = !d.yield(&c)
 }
 
