@@ -58,7 +58,7 @@ func TestEditThatFailsChangesNothing(t *testing.T) {
 	}{
 		"a value that does not fit":   {func(b *dynamic.Builder) { b.SetField("source_context.file_name", 1) }, dynamic.ErrValue},
 		"a missing element":           {func(b *dynamic.Builder) { b.SetField("methods[2].name", "x") }, dynamic.ErrNotFound},
-		"a missing field":             {func(b *dynamic.Builder) { b.ClearField("nmae") }, dynamic.ErrName},
+		"a missing field":             {func(b *dynamic.Builder) { b.ClearField("title") }, dynamic.ErrName},
 		"the second of two values":    {func(b *dynamic.Builder) { b.AddRepeatedField("methods", new(apipb.Method), 1) }, dynamic.ErrValue},
 		"the second of two fields":    {func(b *dynamic.Builder) { b.SetFields(map[string]any{"name": "n", "version": 2}) }, dynamic.ErrValue},
 		"unknown fields further down": {func(b *dynamic.Builder) { b.ClearField("..name") }, dynamic.ErrUnknownField},

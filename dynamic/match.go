@@ -219,7 +219,7 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			value, err := update(matchOf(match, origin))
 			if err != nil {
 				// The path must not show a secret's key, but the caller's own error stays as it is.
-				at := b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), match.Location.String())).(*Error)
+				at, _ := errors.AsType[*Error](b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), match.Location.String())))
 				at.Err = err
 				return nil, at
 			}

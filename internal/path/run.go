@@ -235,7 +235,7 @@ func (r *runner) inField(s *step, v *tree.Value) error {
 		}
 		// An unset field may still have old copies, which clearing removes.
 		return r.clear(set && !f.Repeated || v.Mentions(f))
-	case absent && !(r.writing && last), !hasValue && r.updating:
+	case absent && (!r.writing || !last), !hasValue && r.updating:
 		return nil
 	case !set && f.Oneof != nil && r.guardsOneofs:
 		switch other := v.WhichOneof(f.Oneof); {

@@ -56,7 +56,7 @@ func (l *level) beginPass(f *wire.Field, alone bool) {
 	holder := p.whole.Node
 	isPinned := holder != nil && holder.holds != 0 && holder.pinned
 	// The edits that a level in the draft has had inside the list would be lost in a stream.
-	if p.mayStream = !alone && !isPinned && !(l.inDraft && l.closing); !p.mayStream {
+	if p.mayStream = !alone && !isPinned && (!l.inDraft || !l.closing); !p.mayStream {
 		return
 	}
 	run := p.whole.sourceRun(f)

@@ -29,11 +29,13 @@ const (
 	// records with the field's number stay.
 	Patch
 
-	// The verbs from here on have no step. Merge and MergeBytes take the checked bytes of a message.
+	// Merge merges in the set fields of checked bytes. Like the verbs after it, it has no step.
 	Merge
+	// MergeBytes changes the message as if checked bytes followed its encoding.
 	MergeBytes
-	// ClearUnknown removes the message's unknown fields, and DropUnknown also those in its maps' entries.
+	// ClearUnknown removes the message's unknown fields.
 	ClearUnknown
+	// DropUnknown also removes those in the entries of its maps.
 	DropUnknown
 )
 

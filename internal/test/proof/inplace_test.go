@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -51,10 +52,10 @@ func TestPathsInPlace(t *testing.T) {
 		}
 		start := decode(s.typ, s.data)
 		path, err := s.typ.Path(text, dynamic.KeepUnknown())
-		if err != nil {
+		if errors.Is(err, dynamic.ErrPath) { // the name is an extension's, which .. does not take
 			return nil
 		}
-		values, _ := dynamic.Get[[]dynamic.Value](start, path)
+		values, _ := dynamic.Get[[]dynamic.Value](start, must(path, err))
 		choices := s.Perm(max(3, len(values)))
 		choose := func(turn int) any {
 			if i := choices[turn%len(choices)]; i%3 == 2 && i < len(values) {
