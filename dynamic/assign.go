@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -44,6 +45,10 @@ func assign(to reflect.Value, v *tree.Value) error {
 		return assignMessage(to, v)
 	case t == reflect.TypeFor[time.Duration]():
 		return cannot(to, v)
+	case v.Field.IsPayload():
+		if err := encoding.CheckPayload(v.Field, v.Bytes()); err != nil {
+			return err
+		}
 	}
 	switch f := v.Field; {
 	case f.Class == wire.Bool && to.Kind() == reflect.Bool:

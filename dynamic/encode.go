@@ -59,6 +59,8 @@ func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
 		if err := encoding.CheckNoneKept(v); err != nil {
 			return err
 		}
+	} else {
+		v = withoutKept(v) // also from an Any that cannot be opened
 	}
 	switch {
 	case s.has(canonical):

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -131,6 +132,8 @@ func plainScalar(f *wire.Field, bits uint64, data []byte) any {
 	switch {
 	case f.Class == wire.String:
 		return strs.UnsafeString(data)
+	case f.IsPayload():
+		return bytes.Clone(encoding.UntypedWithoutKept(data, wire.Top))
 	case f.Class == wire.Bytes:
 		return bytes.Clone(data)
 	case f.Enum != nil && f.Enum.Name(bits) != "":

@@ -56,12 +56,18 @@ func TestUnreadTextIsNotInTheBytesOfAnAny(t *testing.T) {
 				t.Errorf("%s, its value in %v is %q", name, format, got)
 			}
 		}
+		if got, err := dynamic.Get[[]byte](extra, "value"); !errors.Is(err, dynamic.ErrUnknownField) {
+			t.Errorf("%s, Get gives %q, %v", name, got, err)
+		}
 		valueField := must(extra.GetField("value")).Descriptor()
+		discarded := must(extra.Encode(dynamic.Binary, dynamic.DiscardUnknown()))
 		damaged := must(m.ToBuilder().SetField("extra.value", []byte{0xff}).Build())
 		for way, got := range map[string]string{
-			"Proto":        string(extra.Proto().ProtoReflect().Get(valueField).Bytes()),
-			"ProtoReflect": string(extra.ToBuilder().ProtoReflect().Get(valueField).Bytes()),
-			"Diff":         must(dynamic.As[string](must(inspect.Diff(m, damaged))[0].Old)),
+			"Proto":          string(extra.Proto().ProtoReflect().Get(valueField).Bytes()),
+			"ProtoReflect":   string(extra.ToBuilder().ProtoReflect().Get(valueField).Bytes()),
+			"DiscardUnknown": must(dynamic.Get[string](must(extra.Type().Decode(dynamic.Binary, discarded)), "value")),
+			"Interface":      string(must(extra.GetField("value")).Interface().([]byte)),
+			"Diff":           must(dynamic.As[string](must(inspect.Diff(m, damaged))[0].Old)),
 		} {
 			if got != payload {
 				t.Errorf("%s, %s gives %q", name, way, got)
