@@ -49,7 +49,12 @@ func (c *Converter) named(t *wire.Table, depth wire.Depth, values map[string]any
 	}
 	all := make([]Assignment, 0, len(values))
 	var claims claims
-	for _, name := range slices.Sorted(maps.Keys(values)) {
+	names := make([]string, 0, 16)
+	for name := range values {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	for _, name := range names {
 		f, unknown := lookup(t, name)
 		if unknown != nil {
 			return nil, unknown

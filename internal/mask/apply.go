@@ -88,7 +88,7 @@ func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {
 	// the setting of another.
 	var lacking, given []Edit
 	behaviors := behaviorsOf(old.Table())
-	for _, f := range old.Table().Fields {
+	for _, f := range m.fields(old.Table()) {
 		below, at := m.at(fieldKey(f)), tree.Step{Field: f}
 		if m != nil && below == nil || behaviors[f] == outputOnly {
 			continue

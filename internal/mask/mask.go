@@ -3,8 +3,12 @@
 package mask
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -172,6 +176,23 @@ func (m Mask) IsWhole() bool {
 		}
 	}
 	return false
+}
+
+// fields returns those of the message type t that the mask names, by number. A nil mask may name any.
+func (m Mask) fields(t *wire.Table) (named []*wire.Field) {
+	for _, n := range m {
+		if n.every != nil {
+			return t.Fields
+		}
+		for key := range n.below {
+			named = append(named, t.Field(protowire.Number(key.Bits)))
+		}
+	}
+	if m == nil {
+		return t.Fields
+	}
+	slices.SortFunc(named, func(a, b *wire.Field) int { return cmp.Compare(a.Number, b.Number) })
+	return slices.Compact(named)
 }
 
 // at returns the mask of a field, an element or an entry, or nil if it names none of it.
