@@ -24,6 +24,8 @@ type optionFilter struct {
 	readsSecret bool
 	// verdicts leads from a *wire.Field to whether its options meet the condition.
 	verdicts sync.Map
+	// checked has each *wire.Table that checkBelow has passed.
+	checked sync.Map
 }
 
 const debugRedact = "debug_redact"
@@ -138,6 +140,9 @@ func (o *optionFilter) holds(f *wire.Field) bool {
 // checkBelow fails if the condition cannot be decided for a field of t, or of a type that t
 // can hold outside an Any.
 func (o *optionFilter) checkBelow(t *wire.Table) *errs.Error {
+	if _, passed := o.checked.Load(t); passed {
+		return nil
+	}
 	seen := map[*wire.Table]bool{t: true}
 	for queue := []*wire.Table{t}; len(queue) > 0; queue = queue[1:] {
 		for _, f := range queue[0].Fields {
@@ -149,6 +154,7 @@ func (o *optionFilter) checkBelow(t *wire.Table) *errs.Error {
 			}
 		}
 	}
+	o.checked.Store(t, true)
 	return nil
 }
 

@@ -178,6 +178,10 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 		return r.here(err)
 	case inner.Field == nil:
 		return nil
+	case s.search.option != nil:
+		if err := s.search.option.checkBelow(inner.Table()); err != nil {
+			return r.here(err)
+		}
 	}
 	r.push(tree.UnpackStep(v.Table(), inner.Table()))
 	err = r.descend(s, inner, again)

@@ -3,6 +3,7 @@ package feed
 import (
 	"bytes"
 	"errors"
+	"log/slog"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -106,10 +107,11 @@ func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
 	return IsWrapper(desc)
 }
 
-// HoldsSecret reports whether v is a secret, lies in one or has one. It encodes v, so it is for errors only.
+// HoldsSecret reports whether v is a secret, lies in one or has one. It encodes a message that may.
 func HoldsSecret(v dynamic.Value) bool {
-	if typ := TypeOf(v); typ != nil && !typ.CanHoldSecret() {
-		return v.LogValue().String() == "[REDACTED]" // as all is that lies in a secret
+	if typ := TypeOf(v); !IsWhole(v) && !typ.CanHoldSecret() {
+		logged := v.LogValue()
+		return logged.Kind() == slog.KindString && logged.String() == "[REDACTED]" // as all is that lies in a secret
 	}
 	plain, err := v.Encode(dynamic.Text, dynamic.DiscardUnknown())
 	masked, maskErr := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.Redact())

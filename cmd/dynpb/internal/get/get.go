@@ -148,7 +148,7 @@ func (g *getter) printEnd() (err error) {
 	case g.Count:
 		_, err = fmt.Fprintln(g.writer, g.matches.Load())
 	case g.Slurp:
-		err = g.query.run(g.writer, append([]any{}, g.query.all...))
+		err = g.query.runOnAll(g.writer)
 	case g.matches.Load() == 0:
 		err = console.ErrNo
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
@@ -19,19 +20,32 @@ type query struct {
 	// all holds the inputs under --slurp, in order.
 	slurp bool
 	all   []any
+	// hasSecret is set once one of those has a secret.
+	hasSecret atomic.Bool
 }
 
 // take runs the program on an input, or keeps that under --slurp.
-func (q *query) take(sink *feed.Sink, input any) error {
-	if q.slurp {
-		sink.InOrder(func() { q.all = append(q.all, input) })
-		return nil
+func (q *query) take(sink *feed.Sink, input any, hasSecret func() bool) error {
+	if !q.slurp {
+		return jq.HideSecrets(q.run(sink, input), hasSecret)
 	}
-	return q.run(sink, input)
+	if !q.hasSecret.Load() && hasSecret() {
+		q.hasSecret.Store(true)
+	}
+	sink.InOrder(func() { q.all = append(q.all, input) })
+	return nil
+}
+
+// runOnAll ends a run under --slurp.
+func (q *query) runOnAll(w io.Writer) error {
+	return jq.HideSecrets(q.run(w, append([]any{}, q.all...)), q.hasSecret.Load)
 }
 
 func (q *query) run(w io.Writer, input any) error {
 	for result, err := range q.program.Run(input) {
+		if err == nil {
+			err = jq.CheckExact(input, result)
+		}
 		if err != nil {
 			return err
 		}

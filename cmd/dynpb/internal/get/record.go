@@ -118,9 +118,14 @@ func printLines(lineOf func(*row) ([]byte, error)) func(*feed.Sink, *row) error 
 // compute gives a match, or its row, to jq.
 func (g *getter) compute(sink *feed.Sink, from *row) (err error) {
 	var input any
+	given := []dynamic.Value{from.match.Value}
 	switch {
 	case g.table != nil:
-		input, err = g.table.input(from, g.jqValue)
+		given = given[:0]
+		input, err = g.table.input(from, func(v dynamic.Value) (any, error) {
+			given = append(given, v)
+			return g.jqValue(v)
+		})
 	case g.Slurp || g.reader.IsUntyped(feed.TypeOf(from.match.Value)):
 		input, err = g.jqValue(from.match.Value)
 	default:
@@ -129,7 +134,7 @@ func (g *getter) compute(sink *feed.Sink, from *row) (err error) {
 	if err != nil {
 		return err
 	}
-	return jq.HideSecrets(g.query.take(sink, input), from.match.Value)
+	return g.query.take(sink, input, func() bool { return slices.ContainsFunc(given, feed.HoldsSecret) })
 }
 
 // jqValue returns all of a value as jq takes it.

@@ -112,9 +112,9 @@ func isWithin(value any, levels int, room *int) bool {
 // Mentions reports whether the expression has the name anywhere in its text.
 func (p *Program) Mentions(name string) bool { return strings.Contains(p.text, name) }
 
-// HideSecrets returns err, of work on v, without its cause if that may quote a secret.
-func HideSecrets(err error, v dynamic.Value) error {
-	if !errors.Is(err, dynamic.ErrValue) || !feed.HoldsSecret(v) {
+// HideSecrets returns err, without its cause if that may quote a secret of the input.
+func HideSecrets(err error, hasSecret func() bool) error {
+	if !errors.Is(err, dynamic.ErrValue) || !hasSecret() {
 		return err
 	}
 	return feed.ValueErrorf("jq fails, or its result does not fit. The cause is not shown, since it may quote a secret field")

@@ -320,7 +320,7 @@ func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 		if !isFinite(result) {
 			return nil, feed.ValueErrorf("expected %v, not %v", kind, result)
 		} else if !isText && (p.hasLarge || math.Abs(result) > maxExact) {
-			return nil, feed.ValueErrorf("jq has computed %.0f in floating point, which is not exact for 64-bit integers this large. Use only whole numbers, as in (. - . %% 1000) / 1000", result)
+			return nil, errInexact(result)
 		}
 	}
 	if isText {

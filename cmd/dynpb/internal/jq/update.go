@@ -23,7 +23,7 @@ func (p *Program) Updater(r *feed.Reader, types *dynamic.Resolver, style Style) 
 // Update serves dynamic.Builder.Update.
 func (u *Updater) Update(match dynamic.Match) (any, error) {
 	value, err := u.update(match.Value)
-	return value, HideSecrets(err, match.Value)
+	return value, HideSecrets(err, func() bool { return feed.HoldsSecret(match.Value) })
 }
 
 func (u *Updater) update(old dynamic.Value) (any, error) {
