@@ -3,6 +3,7 @@ package jq
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/itchyny/gojq"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -21,6 +22,8 @@ import (
 type shape struct {
 	messages   []protoreflect.MessageDescriptor
 	collection bool
+	// optional is the field, if the value is a scalar that equals its zero in a filter while it is unset.
+	optional protoreflect.FieldDescriptor
 }
 
 func (s shape) element() shape {
@@ -38,13 +41,17 @@ func (s shape) collected() shape {
 }
 
 func shapeOf(field protoreflect.FieldDescriptor, collection bool) shape {
+	hasPresenceUnasked := field.Syntax() != protoreflect.Proto3 && field.HasPresence() && field.ContainingOneof() == nil
+	if hasPresenceUnasked && field.Message() == nil && !field.HasDefault() && field.Cardinality() != protoreflect.Required {
+		return shape{optional: field}
+	}
 	if field.IsMap() {
 		field = field.MapValue()
 	}
 	if field.Message() == nil || feed.HasOwnJSON(field.Message()) {
 		return shape{}
 	}
-	return shape{[]protoreflect.MessageDescriptor{field.Message()}, collection}
+	return shape{messages: []protoreflect.MessageDescriptor{field.Message()}, collection: collection}
 }
 
 // CheckNames refuses an expression that reads, from a value like one of those given, a name that
@@ -61,7 +68,7 @@ func (p *Program) CheckNames(values []dynamic.Value, protoNames, slurp bool) err
 		if one.messages == nil || i > 0 && one.collection != input.collection {
 			return nil
 		}
-		input = shape{append(input.messages, one.messages...), one.collection}
+		input = shape{messages: append(input.messages, one.messages...), collection: one.collection}
 	}
 	if slurp {
 		input = input.collected()
@@ -96,11 +103,35 @@ func (c *nameChecker) query(q *gojq.Query, in shape) shape {
 		}
 	case q.Op == gojq.OpModify:
 		c.query(q.Right, c.query(q.Left, in))
+	case q.Op == gojq.OpEq || q.Op == gojq.OpNe:
+		c.comparison(c.query(q.Left, in), q.Left, q.Right)
+		c.comparison(c.query(q.Right, in), q.Right, q.Left)
 	default:
 		c.query(q.Left, in)
 		c.query(q.Right, in)
 	}
 	return shape{}
+}
+
+// comparison refuses to compare an optional field of proto2 or editions with its zero. While it is unset it
+// equals that in a filter, but in jq it is null.
+func (c *nameChecker) comparison(of shape, side, other *gojq.Query) {
+	if of.optional == nil || c.err != nil {
+		return
+	}
+	zero := "0"
+	switch field := of.optional; field.Kind() {
+	case protoreflect.StringKind, protoreflect.BytesKind:
+		zero = `""`
+	case protoreflect.BoolKind:
+		zero = "false"
+	case protoreflect.EnumKind:
+		zero = strconv.Quote(string(field.Enum().Values().Get(0).Name()))
+	}
+	if other.String() == zero {
+		c.err = fmt.Errorf("%s may be unset, which jq sees as null and not as %s\n  To take those in, compare (%s // %[2]s). To leave them out, compare [%[3]s] with [%[2]s]",
+			of.optional.Name(), zero, side)
+	}
 }
 
 func (c *nameChecker) term(t *gojq.Term, in shape) (out shape) {
