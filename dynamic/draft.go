@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -14,7 +15,8 @@ import (
 // draft is an outermost builder and its message, in one allocation. It is the reflected.Owner of that message.
 type draft struct {
 	tree.Draft
-	builder Builder
+	builder    Builder
+	extensions *reflected.Extensions
 }
 
 // newBuilder returns a builder that starts as the frozen message from.
@@ -31,6 +33,13 @@ func (d *draft) Builder(n *tree.Node) proto.Message {
 		return &d.builder
 	}
 	return &Builder{node: n, outlives: true}
+}
+
+func (d *draft) Extensions() **reflected.Extensions {
+	if d == nil {
+		return nil
+	}
+	return &d.extensions
 }
 
 func (*draft) Error(n *tree.Node, op string, err error) error { return failedAt(n, op, err) }

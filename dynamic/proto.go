@@ -16,8 +16,9 @@ import (
 //
 // [proto.Unmarshal], [proto.Clone] and [proto.Marshal] keep every byte, as
 // [Type.Decode] and [Message.Encode] do in binary; only [Builder.Clone] keeps the document
-// of [KeepLayout]. Unmarshal keeps to the builder's own limit on depth and its own
-// extensions. Marshal with Deterministic gives the regular form.
+// of [KeepLayout]. Unmarshal keeps to the builder's own limit on depth. An extension that the
+// schema lacks, but that Set is given or Unmarshal's Resolver knows, is read as a copy under
+// protoreflect, and is an unknown field to the builder's own methods. Marshal with Deterministic gives the regular form.
 //
 // Misuse panics, as protoreflect demands: a descriptor of another type, a value of
 // the wrong Go type, a write to a read-only value. A value that only protobuf

@@ -158,6 +158,15 @@ func (m *message) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Va
 			return
 		}
 	}
+	if m.table().Desc.ExtensionRanges().Len() == 0 {
+		return
+	}
+	foreign, _, _ := m.foreign()
+	for _, x := range foreign {
+		if value, set := m.undeclared(x); set && !yield(x, value) {
+			return
+		}
+	}
 }
 
 func (m *message) WhichOneof(desc protoreflect.OneofDescriptor) protoreflect.FieldDescriptor {
@@ -218,12 +227,17 @@ func (m *message) Clear(desc protoreflect.FieldDescriptor) {
 }
 
 func (m *message) GetUnknown() protoreflect.RawFields {
-	v := m.value()
-	return encoding.WithoutKept(m.table(), v.Unknown(), v.Depth)
+	_, _, unknown := m.foreign()
+	return unknown
 }
 
 // SetUnknown reads a field that the type knows as that field, as the next decoder would.
 func (m *message) SetUnknown(raw protoreflect.RawFields) {
+	_, extensions, _ := m.foreign()
+	m.replaceUnknown(append(extensions, raw...))
+}
+
+func (m *message) replaceUnknown(raw []byte) {
 	n := m.node()
 	mustBeMutable(n)
 	if err := Check(m.table(), raw, limitOf(n)); err != nil {

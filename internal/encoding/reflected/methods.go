@@ -124,6 +124,7 @@ func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, er
 	if complete && n.IsEmpty() {
 		out.Flags = protoiface.UnmarshalInitialized
 	}
+	meetResolver(n, in.Resolver)
 	n.WriteBytes(tree.MergeBytes, bytes.Clone(data))
 	return out, nil
 }
@@ -144,6 +145,9 @@ func merge(in protoiface.MergeInput) protoiface.MergeOutput {
 		var regular wire.Canonical
 		regular.Message(n.Table(), data, limitOf(n))
 		data = regular.Out.Bytes()
+	}
+	if source, isView := in.Source.(*message); isView {
+		meet(n, extensionsOf(source.node()))
 	}
 	n.WriteBytes(tree.MergeBytes, slices.Clip(data))
 	return protoiface.MergeOutput{Flags: protoiface.MergeComplete}

@@ -33,6 +33,8 @@ type Owner interface {
 	Builder(n *tree.Node) proto.Message
 	// Error returns the public form of an error that n has met.
 	Error(n *tree.Node, op string, err error) error
+	// Extensions returns where the builder keeps those that its schema lacks, or nil if there is no builder.
+	Extensions() **Extensions
 }
 
 func ownerOf(n *tree.Node) Owner { return n.Draft().Owner.(Owner) }

@@ -1,0 +1,45 @@
+package dynamic_test
+
+import (
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/schema"
+)
+
+func TestAnExtensionThatOnlyTheCallerKnowsStaysVisible(t *testing.T) {
+	set := must((&schema.Loader{Sources: map[string]string{
+		"base.proto": `syntax = "proto2"; message Base { optional Base next = 1; extensions 100 to 199; }`,
+		"more.proto": `syntax = "proto2"; import "base.proto"; extend Base { optional string note = 100; }`,
+	}}).Load(t.Context()))
+	note := dynamicpb.NewExtensionType(set.File("more.proto").Extensions().Get(0))
+	known := new(protoregistry.Types)
+	typ := must(must(dynamic.NewResolver(set.File("base.proto")), known.RegisterExtension(note)).Type("Base"))
+
+	// next has the note "a", and the top has an unknown field 101.
+	data := unhex("0a04 a20601 61 a806 01")
+	for name, change := range map[string]func(proto.Message) proto.Message{
+		"Unmarshal": func(m proto.Message) proto.Message { return m },
+		"Clone":     proto.Clone,
+		"Set":       func(m proto.Message) proto.Message { proto.SetExtension(m, note, "b"); return m },
+		"SetUnknown": func(m proto.Message) proto.Message {
+			proto.SetExtension(m, note, "b")
+			m.ProtoReflect().SetUnknown(nil)
+			return m
+		},
+	} {
+		var results []proto.Message
+		for _, m := range []proto.Message{typ.NewBuilder(), dynamicpb.NewMessage(typ.Descriptor())} {
+			results = append(results, change(must(m, proto.UnmarshalOptions{Resolver: known}.Unmarshal(data, m))))
+		}
+		got, want := protojson.Format(results[0]), protojson.Format(results[1])
+		if got != want || !proto.Equal(results[0], results[1]) {
+			t.Errorf("%s: got %s, and dynamicpb gives %s", name, got, want)
+		}
+	}
+}
