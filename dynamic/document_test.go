@@ -276,8 +276,8 @@ func TestAnIntegerThatIsNoDoubleKeepsItsDigitsOrIsRefused(t *testing.T) {
 	}{
 		{copied.ToBuilder(), `{"extra":{"id":9007199254740993}}`},
 		{m.ToBuilder().SetField(`extra.fields["b"]`, must(m.GetField(id))), `{"extra": {"id": 9007199254740993, "b": 9007199254740993}}`},
-		{m.ToBuilder().SetField(id, 9007199254740992), `{"extra": {"id": 9007199254740992}}`},
-		{m.ToBuilder().SetField(id+".number_value", 9007199254740992), `{"extra": {"id": 9007199254740992}}`},
+		{m.ToBuilder().SetField(id, int64(9007199254740992)), `{"extra": {"id": 9007199254740992}}`},
+		{m.ToBuilder().SetField(id+".number_value", int64(9007199254740992)), `{"extra": {"id": 9007199254740992}}`},
 		{copied.ToBuilder().SetField(id+".number_value", 5), `{"extra":{"id":5}}`},
 	} {
 		for _, option := range []dynamic.Option{{}, dynamic.DiscardUnknown()} {
