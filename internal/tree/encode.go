@@ -88,7 +88,7 @@ func (n *Node) splice(w *wire.Buffer) {
 		fewStandings [8]standing
 	)
 	standings := slices.Grow(fewStandings[:0], len(n.cells))[:len(n.cells)]
-	cuts := n.findCuts(fewCuts[:0], standings)
+	cuts := n.joinCuts(n.findCuts(fewCuts[:0], standings), standings)
 	var (
 		dealers map[int32]*dealer
 		copied  int32
@@ -154,6 +154,27 @@ func (n *Node) findCuts(cuts []cut, standings []standing) []cut {
 	for ; due < len(n.cells); due++ {
 		if standings[due].end == 0 && !n.cells[due].isIdle() {
 			cuts = append(cuts, cut{int32(len(n.src)), int32(len(n.src)), int32(due)})
+		}
+	}
+	return cuts
+}
+
+// joinCuts makes one cut of those of a list or a map that stands apart, if no other lies between
+// them. Its holder copies the records of other fields itself, so there is then nothing to deal.
+func (n *Node) joinCuts(cuts []cut, standings []standing) []cut {
+	for i := range standings {
+		at, holder := &standings[i], n.cells[i].node
+		if !at.apart || holder == nil || !holder.inherits {
+			continue
+		}
+		first := slices.IndexFunc(cuts, func(c cut) bool { return c.cell == int32(i) && c.start < c.end })
+		last := first
+		for last+1 < len(cuts) && cuts[last+1].cell == int32(i) {
+			last++
+		}
+		if cuts[last].end == at.end {
+			cuts[first].end, at.apart = at.end, false
+			cuts = slices.Delete(cuts, first+1, last+1)
 		}
 	}
 	return cuts
