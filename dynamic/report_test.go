@@ -3,6 +3,7 @@ package dynamic_test
 import (
 	"errors"
 	"io"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -109,5 +110,15 @@ func TestSalvage(t *testing.T) {
 	}
 	if m, err := typeNamed("Order").Decode(dynamic.Binary, data, dynamic.Salvage(), dynamic.MaxSize(3)); m != nil || !errors.Is(err, dynamic.ErrLimit) {
 		t.Errorf("over the size limit, got %v, %v", m, err)
+	}
+}
+
+func TestSettingEachOfManyElementsCountsThemAll(t *testing.T) {
+	const many = 5000
+	var report dynamic.Report
+	b := order(strings.Repeat("sizes: 300 ", many) + `order_id: "o"`).ToBuilder()
+	wantContent(t, b.SetField(must(b.Type().Path("sizes[*]")).WithReport(&report), 7), strings.Repeat("sizes: 7 ", many)+`order_id: "o"`)
+	if report.Matches != many {
+		t.Errorf("the report has %d matches", report.Matches)
 	}
 }

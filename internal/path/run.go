@@ -325,6 +325,7 @@ func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
+	setsAll := r.overwriting && s.filter == nil && s.next.op == opEnd && f.Class != wire.Message
 	for i := 0; c.Next(); i++ {
 		at := r.top()
 		at.step.Key.Bits, at.link = uint64(i), nil
@@ -336,7 +337,7 @@ func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 		if ok {
 			err = r.run(s.next, element, true)
 		}
-		if err != nil {
+		if err != nil || setsAll && r.writer.setRest(f, i) {
 			return err
 		}
 	}

@@ -126,6 +126,20 @@ func (r *Rewrite) writeElement(l *level, e *Edit, alone bool) {
 	}
 }
 
+// ReplaceRest gives v to each element of the list f after element i, if that has just been replaced
+// in a stream. It returns how many it has written, and whether it could.
+func (r *Rewrite) ReplaceRest(f *wire.Field, i int, v *Value) (count int, ok bool) {
+	p := &r.levels[r.open-1].pass
+	if p.whole.Field != f || p.out == nil || !p.written || p.index != i {
+		return 0, false
+	}
+	for ; p.out.Len() <= wire.MaxSize && p.next(); count++ {
+		p.replace(v)
+	}
+	r.err = wire.CheckSize(p.out.Len())
+	return count, true
+}
+
 func (p *pass) write(e *Edit) {
 	// The records of an undeclared field may each be read as another type.
 	p.field, p.written = e.At.Field, true
