@@ -163,3 +163,14 @@ func TestUpdatePassesOverAnUnreadableValueOnRequest(t *testing.T) {
 		t.Errorf("got %v, %v", m, err)
 	}
 }
+
+func TestDiscardingUnknownFieldsRoundsNoInteger(t *testing.T) {
+	const want = `{"extra":{"id":9007199254740993}}`
+	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(`{"extra":{"id":9007199254740993},"newer":1}`), dynamic.KeepLayout()))
+	m = must(m.ToBuilder().DiscardUnknownFields().ClearField("..email").Build())
+	for _, option := range []dynamic.Option{{}, dynamic.Canonical()} {
+		if got, err := m.Encode(dynamic.JSON, option); string(got) != want {
+			t.Errorf("got %s, %v", got, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package dynamic
 import (
 	"bytes"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -42,5 +43,5 @@ func addUnknown(n *tree.Node, data []byte, replace bool) error {
 // DiscardUnknownFields removes the unknown fields at every depth, also inside an Any of a known
 // type, and the names that [KeepLayout] has kept unread. All other bytes stay as they are.
 func (b *Builder) DiscardUnknownFields() *Builder {
-	return b.write("DiscardUnknownFields", func(n *tree.Node) error { return n.DiscardUnknown() })
+	return b.write("DiscardUnknownFields", func(n *tree.Node) error { return n.DiscardUnknown(encoding.OnlyDigits) })
 }

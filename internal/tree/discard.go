@@ -3,8 +3,8 @@ package tree
 import "github.com/dynpb/dynpb/internal/wire"
 
 // DiscardUnknown removes the unknown fields of the message n and of all inside it. It passes over an
-// Any that cannot be opened.
-func (n *Node) DiscardUnknown() error {
+// Any that cannot be opened, and over a message for whose bytes spares is true.
+func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 	var (
 		r    Rewrite
 		w    walker
@@ -13,7 +13,7 @@ func (n *Node) DiscardUnknown() error {
 	d, v := n.Draft(), n.Value()
 	r.Begin(n, false, false)
 	w.visit = func(m *Value) bool {
-		if m.Hidden().Unknown {
+		if hidden := m.Hidden(); hidden.Strays || hidden.Unknown && !spares(m.Table(), m.Bytes()) {
 			news.Add(d, n, w.steps, &Edit{Verb: DropUnknown})
 			for i := range w.steps {
 				r.Enter(i, &w.steps[i], false)
