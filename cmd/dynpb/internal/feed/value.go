@@ -81,12 +81,6 @@ func (r *Reader) IsUntyped(typ *dynamic.Type) bool {
 	return typ.String() == "google.protobuf.Empty" && !r.Schema.Given() && r.Schema.Registry.URL == ""
 }
 
-// TextOf returns a value that is no message in text format. Unlike its String, this is not masked.
-func TextOf(v dynamic.Value) string {
-	text, _ := v.Encode(dynamic.Text, dynamic.EmitUnknown()) // with that option, text holds any value
-	return string(text)
-}
-
 // IsWrapper reports whether a message is one of the well-known wrappers of a scalar.
 func IsWrapper(desc protoreflect.MessageDescriptor) bool {
 	switch desc.FullName() {
