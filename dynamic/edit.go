@@ -106,7 +106,7 @@ func writeInPlace(h *inplace.Host, steps []tree.Step, verb tree.Verb, values []a
 		}
 	}
 	e := tree.Edit{At: steps[last], Verb: verb}
-	if depth := h.DepthAt(steps); depth.Level > depth.Limit || !path.Convert(&converter, &e, depth, values) {
+	if depth := tree.DepthAt(h.Depth, steps); depth.Level > depth.Limit || !path.Convert(&converter, &e, depth, values) {
 		return false
 	}
 	h.Write(steps[:last], &e)
@@ -117,7 +117,7 @@ func writeInPlace(h *inplace.Host, steps []tree.Step, verb tree.Verb, values []a
 func (b *Builder) childInPlace(op string, field any, add bool) Builder {
 	var scratch directScratch
 	h, way := b.host, scratch.forWrite(b, nil, field, forWriting)
-	if !h.Reaches(way) || !path.HoldsChild(&way[len(way)-1], add) || h.DepthAt(way).Level >= h.Depth.Limit {
+	if !h.Reaches(way) || !path.HoldsChild(&way[len(way)-1], add) || tree.DepthAt(h.Depth, way).Level >= h.Depth.Limit {
 		var found []tree.Step
 		if b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) (err error) {
 			found, err = p.FindChild(n, add)

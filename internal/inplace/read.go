@@ -88,22 +88,11 @@ func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
 	if !ok {
 		return false, false
 	}
-	*v = tree.Value{Field: f, Depth: h.DepthAt(steps)}
+	*v = tree.Value{Field: f, Depth: tree.DepthAt(h.Depth, steps)}
 	if v.Bits, v.Data = f.FromReflect(value); f.Class == wire.Bytes {
 		v.Data = bytes.Clone(v.Data)
 	}
 	return set, f.Enum == nil || f.Enum.Allows(v.Bits)
-}
-
-// DepthAt returns the depth that a tree.Value has at the end of a direct path.
-func (h *Host) DepthAt(steps []tree.Step) wire.Depth {
-	depth := h.Depth
-	for i := range steps {
-		if at := &steps[i]; at.Select != tree.Field || !at.Field.Repeated {
-			depth = depth.In(at.Field)
-		}
-	}
-	return depth
 }
 
 // hasUnknown reports whether m has an unknown field with the number, as it has if it was read without an extension.

@@ -65,13 +65,18 @@ func open(m protoreflect.Message, at *tree.Step) protoreflect.Message {
 
 // mutable returns a message, a list or a map of m for writing, with what the unknown fields have of it.
 func mutable(m protoreflect.Message, f *wire.Field) protoreflect.Value {
+	adopt(m, f)
+	return m.Mutable(reflected.FieldIn(m, f))
+}
+
+// adopt moves into the field f what the unknown fields of m have of it.
+func adopt(m protoreflect.Message, f *wire.Field) {
 	if hasUnknown(m, f.Number) {
 		if own, others := split(m.GetUnknown(), f.Number); reflected.Check(f.Parent, own, Top) == nil {
 			m.SetUnknown(others)
 			reflected.MergeInto(m, f.Parent, own, false)
 		}
 	}
-	return m.Mutable(reflected.FieldIn(m, f))
 }
 
 // purge removes the unknown fields with a number.
@@ -98,7 +103,7 @@ func apply(m protoreflect.Message, t *wire.Table, e *tree.Edit) {
 	case e.At.Select == tree.Element || e.Verb == tree.Append && v.Shape == tree.Single:
 		applyToList(mutable(m, f).List(), e)
 	case e.Verb == tree.Append:
-		mutable(m, f)
+		adopt(m, f)
 		reflected.MergeInto(m, t, v.Data, false)
 	case e.Verb != tree.Clear && !f.Repeated:
 		purge(m, f.Number)
@@ -130,9 +135,7 @@ func clearUnknown(m protoreflect.Message, t *wire.Table) {
 	for r := m.GetUnknown(); len(r) > 0; {
 		number, _, size := protowire.ConsumeField(r)
 		if f := t.Field(number); f != nil && f.Extension {
-			own, others := split(m.GetUnknown(), number)
-			m.SetUnknown(others)
-			reflected.MergeInto(m, t, own, false)
+			adopt(m, f)
 		}
 		r = r[size:]
 	}

@@ -23,16 +23,13 @@ func reach(n *tree.Node, steps []tree.Step) (_ *tree.Node, rest []tree.Step, dep
 		}
 		n, steps = child, steps[1:]
 	}
-	depth, elements := n.Depth(), 0
+	depth, elements := tree.DepthAt(n.Depth(), steps), 0
 	for i := range steps {
 		at := &steps[i]
 		if at.Select == tree.Element {
 			if elements = i + 1; at.Index() < 0 {
 				return nil, nil, depth
 			}
-		}
-		if at.Select != tree.Field || !at.Field.Repeated {
-			depth = depth.In(at.Field)
 		}
 	}
 	mayLackElement := elements > 1 || elements == 1 && !n.HasCell(&steps[0])

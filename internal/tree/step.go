@@ -80,6 +80,17 @@ func (s *Step) Depth(d wire.Depth) wire.Depth {
 	return d
 }
 
+// DepthAt returns the depth that a Value has at the end of some steps from a message at d. None of them
+// opens a payload.
+func DepthAt(d wire.Depth, steps []Step) wire.Depth {
+	for i := range steps {
+		if at := &steps[i]; at.Select != Field || !at.Field.Repeated {
+			d = d.In(at.Field)
+		}
+	}
+	return d
+}
+
 // String writes the step as a path does.
 func (s Step) String() string {
 	text := s.Field.Name
