@@ -305,8 +305,8 @@ func TestPlainValuesInWellKnownTypes(t *testing.T) {
 			fields { key: "c" value { struct_value {} } } fields { key: "d" value { null_value: NULL_VALUE } } }`)
 
 	for path, value := range map[string]any{
-		"floor": "3", "buyer": nil, `extra.fields["a"]`: 1<<53 + int64(1), `extra.fields["b"]`: (*structpb.Value)(nil), `extra.fields["c"]`: json.Number("1"),
-		`extra.fields["d"]`: []byte("a"), "extra": map[int]any{1: 1},
+		"floor": "3", "buyer": nil, `extra.fields["a"]`: 1<<53 + int64(1), `extra.fields["b"]`: (*structpb.Value)(nil), `extra.fields["c"]`: json.Number("x"),
+		"extra": map[int]any{1: 1},
 	} {
 		if err := m.ToBuilder().SetField(path, value).Err(); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%s takes %#v, with %v", path, value, err)

@@ -81,7 +81,7 @@ func TestMessages(t *testing.T) {
 		{"Value", nil, "0800"},
 		{"ListValue", []any{true, "a"}, "0a02 2001 0a03 1a0161"},
 		{"Struct", object{"b": false, "a": nil}, "0a07 0a0161 12020800 0a07 0a0162 12022000"},
-		{"Struct", object{"a": []byte{1}}, ""},
+		{"Struct", object{"a": []byte{1}}, "0a0b 0a0161 1206 1a0441513d3d"},
 		{"Any", durationpb.New(time.Second), "0a2c" + url + "1202 0801"},
 		{"Any", object{"@type": "type.googleapis.com/google.protobuf.Duration", "value": time.Second}, "0a2c" + url + "1202 0801"},
 		{"Any", object{"@type": "x/absent"}, ""},

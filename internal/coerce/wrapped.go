@@ -1,6 +1,7 @@
 package coerce
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"reflect"
 
@@ -25,6 +26,15 @@ const (
 func (c *Converter) wrapped(t *wire.Table, value any) map[string]any {
 	if !t.WellKnown.Wraps() {
 		return nil
+	}
+	if t.WellKnown == wire.JSONValue {
+		// These two go as they do in structpb.
+		switch x := value.(type) {
+		case json.Number:
+			return map[string]any{numberMember: Literal{Text: string(x)}}
+		case []byte:
+			return map[string]any{stringMember: base64.StdEncoding.EncodeToString(x)}
+		}
 	}
 	member, isMessage := c.memberFor(value)
 	switch {
