@@ -19,7 +19,7 @@ import (
 //
 // Missing required fields are an error, unless [AllowPartial] is given.
 // [DiscardUnknown], [MaxDepth] and [MaxSize] apply too, as does [Salvage] to binary,
-// and [AllErrors], [KeepLayout], [SkipReserved], [AllowRounding], [Hex] and [AllowUnresolved] to documents.
+// and [AllErrors], [KeepLayout], [SkipReserved], [AllowRounding], [LooseEnums], [Hex] and [AllowUnresolved] to documents.
 func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))
@@ -31,9 +31,9 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	switch format {
 	case Binary:
 	case JSON:
-		return decodeDocument(t.table(), json.ReadDocument, data, &s)
+		return decodeDocument("Decode", t.table(), json.ReadDocument, data, &s)
 	case Text:
-		return decodeDocument(t.table(), text.ReadDocument, data, &s)
+		return decodeDocument("Decode", t.table(), text.ReadDocument, data, &s)
 	default:
 		return nil, failed("Decode", errFormat(format))
 	}
@@ -86,7 +86,7 @@ func decoded(t *wire.Table, data []byte, complete bool, s *settings) (*Message, 
 
 type documentReader func(*wire.Table, []byte, wire.Depth, encoding.ReadOptions) encoding.Result
 
-func decodeDocument(t *wire.Table, read documentReader, src []byte, s *settings) (*Message, error) {
+func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s *settings) (*Message, error) {
 	result := readDocument(t, read, src, s)
 	var m *Message
 	if result.OK {
@@ -103,7 +103,7 @@ func decodeDocument(t *wire.Table, read documentReader, src []byte, s *settings)
 		m.origins = &layout.Origins{Document: result.Document}
 	}
 	for i, err := range result.Errors {
-		result.Errors[i] = failed("Decode", t.Conceal(err))
+		result.Errors[i] = failed(op, t.Conceal(err))
 	}
 	if len(result.Errors) > 0 && !s.has(allErrors) {
 		return nil, result.Errors[0]

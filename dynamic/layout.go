@@ -62,7 +62,7 @@ func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
 	against := s.has(protoNames) && d.Style.ProtoNames.Has(false) ||
 		s.has(enumNumbers) && d.Style.EnumNumbers.Has(false) ||
 		s.has(int64Numbers) && d.Style.Int64Numbers.Has(false)
-	return format == JSON && !against && !s.has(pretty|emitDefaults) && slices.Equal(s.hex, d.Options.Hex)
+	return format == JSON && !against && !s.has(pretty|emitDefaults|emitNulls) && slices.Equal(s.hex, d.Options.Hex)
 }
 
 // withoutKept returns the message v without the text that KeepLayout has left unread.

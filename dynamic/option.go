@@ -68,14 +68,16 @@ const (
 	keepOneofs
 	quotes
 	hexFields
+	looseEnums
+	emitNulls
 )
 
 // The options that apply to each operation.
 const (
-	documentOptions = discardUnknown | allowUnresolved | skipReserved | allowRounding | hexFields
+	documentOptions = discardUnknown | allowUnresolved | skipReserved | allowRounding | hexFields | looseEnums
 	literalOptions  = documentOptions | quotes
 	decodeOptions   = documentOptions | allowPartial | lend | maxDepth | maxSize | salvage | allErrors | keepLayout
-	jsonStyles      = pretty | protoNames | emitDefaults | enumNumbers | int64Numbers
+	jsonStyles      = pretty | protoNames | emitDefaults | emitNulls | enumNumbers | int64Numbers
 	encodeOptions   = jsonStyles | allowPartial | discardUnknown | allowUnresolved | hexFields | canonical | redact | emitUnknown
 	pathOptions     = allowMissing | keepUnknown | keepOneofs | hexFields
 )
@@ -86,6 +88,7 @@ var optionNames = map[flag]string{
 	enumNumbers: "EnumNumbers", int64Numbers: "Int64Numbers", salvage: "Salvage", allowMissing: "AllowMissing",
 	allowUnresolved: "AllowUnresolved", allErrors: "AllErrors", keepLayout: "KeepLayout", redact: "Redact", quotes: "Quotes",
 	hexFields: "Hex", skipReserved: "SkipReserved", allowRounding: "AllowRounding", keepUnknown: "KeepUnknown", keepOneofs: "KeepOneofs",
+	looseEnums: "LooseEnums", emitNulls: "EmitNulls",
 }
 
 // AllowPartial lets Decode accept a message that lacks required fields. Encode takes it
@@ -142,6 +145,11 @@ func SkipReserved() Option { return Option{flag: skipReserved} }
 // to the nearest double, as protojson does. Otherwise one that would change is [ErrValue].
 func AllowRounding() Option { return Option{flag: allowRounding} }
 
+// LooseEnums lets JSON, text and a [Literal] name an enum's value as people spell it, such as
+// strict_dns for STRICT_DNS or RunStarted for STEP_KIND_RUN_STARTED. Just one value must fit
+// once case, underscores and the enum's prefix are ignored.
+func LooseEnums() Option { return Option{flag: looseEnums} }
+
 // MaxDepth sets how many levels of messages may lie below the decoded one, from
 // 0 to 10,000. The default is 100. A map's entry and the payload of an Any or
 // of as( ) each count as a level. The message keeps the limit for later reads
@@ -177,6 +185,10 @@ func ProtoNames() Option { return Option{flag: protoNames} }
 // EmitDefaults encodes JSON with the zero values, empty lists and empty maps
 // that it would leave out. An unset field that has presence stays out.
 func EmitDefaults() Option { return Option{flag: emitDefaults} }
+
+// EmitNulls encodes JSON with null for each unset field that has presence. Extensions stay out,
+// and so does an unset google.protobuf.Value, for which null is a value.
+func EmitNulls() Option { return Option{flag: emitNulls} }
 
 // EmitUnknown encodes text with unknown fields by number, as protoc does. Such
 // text is for people: no parser reads it back.
@@ -233,7 +245,7 @@ func (s *settings) has(f flag) bool { return s.flags&f != 0 }
 func (s *settings) reading() encoding.ReadOptions {
 	return encoding.ReadOptions{
 		DiscardUnknown: s.has(discardUnknown), AllowUnresolved: s.has(allowUnresolved),
-		SkipReserved: s.has(skipReserved), AllowRounding: s.has(allowRounding),
+		SkipReserved: s.has(skipReserved), AllowRounding: s.has(allowRounding), LooseEnums: s.has(looseEnums),
 		KeepLayout: s.has(keepLayout), AllErrors: s.has(allErrors), Hex: s.hex,
 	}
 }
@@ -241,7 +253,7 @@ func (s *settings) reading() encoding.ReadOptions {
 func (s *settings) printing() encoding.WriteOptions {
 	return encoding.WriteOptions{
 		Pretty: s.has(pretty), ProtoNames: s.has(protoNames), EmitDefaults: s.has(emitDefaults),
-		EnumNumbers: s.has(enumNumbers), Int64Numbers: s.has(int64Numbers),
+		EnumNumbers: s.has(enumNumbers), Int64Numbers: s.has(int64Numbers), EmitNulls: s.has(emitNulls),
 		DiscardUnknown: s.has(discardUnknown), EmitUnknown: s.has(emitUnknown),
 		AllowUnresolved: s.has(allowUnresolved), Hex: s.hex,
 	}

@@ -84,8 +84,16 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 		return v, nil
 	case f.Class == wire.Bytes && s != "" && !f.Undeclared:
 		return v, errs.New(errs.ErrValue, "text for bytes could be base64 or the bytes themselves. End the path with .as(base64) or .as(string)").Lifted("Hex")
-	case f.Class.IsText() || f.Enum != nil && !wholeNumber.MatchString(s):
+	case f.Class.IsText():
 		return text(f, s, l)
+	case f.Enum != nil && !wholeNumber.MatchString(s):
+		v, err = text(f, s, l)
+		if err != nil && l.LooseEnums {
+			if bits, ok := encoding.LooseEnumValue(f.Enum, s); ok {
+				return signed(f, int64(bits), l)
+			}
+		}
+		return v, err
 	case f.Class == wire.Bool && (s == "true" || s == "false"):
 		return boolean(s == "true"), nil
 	case f.Class == wire.Bool:

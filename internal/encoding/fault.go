@@ -65,8 +65,11 @@ func KeyStep(f *wire.Field, key []byte) string {
 }
 
 // TooDeep ends the reading at the limit on nesting.
-func (r *Reader) TooDeep() {
-	r.Stop(r.Pos, errs.New(errs.ErrLimit, "nesting is deeper than the limit of %d levels", r.depth.Limit).Lifted("MaxDepth"))
+func (r *Reader) TooDeep() { r.Stop(r.Pos, TooDeep(r.depth)) }
+
+// TooDeep returns the error for nesting past the limit of the depth.
+func TooDeep(depth wire.Depth) *errs.Error {
+	return errs.New(errs.ErrLimit, "nesting is deeper than the limit of %d levels", depth.Limit).Lifted("MaxDepth")
 }
 
 // Expected ends the reading at a fault of syntax at Pos. hint may be "".
@@ -203,7 +206,11 @@ func noField(t *wire.Table, name string, json bool) *errs.Error {
 }
 
 // NoEnumValue is NoField for the name of an enum's value.
-func NoEnumValue(e *wire.Enum, name string) *errs.Error {
+func NoEnumValue(m *Member, name string) *errs.Error {
+	e := m.Enum
+	if bits, ok := m.LooseEnumValue(name); ok {
+		return errs.New(errs.ErrUnknownField, "enum %s spells %s as %s", e.Desc.FullName(), strs.Brief(name), e.Name(bits)).Lifted("LooseEnums")
+	}
 	names := make([]string, e.Desc.Values().Len())
 	for i := range names {
 		names[i] = string(e.Desc.Values().Get(i).Name())

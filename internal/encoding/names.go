@@ -191,52 +191,10 @@ func (n *Names) Clash(f *wire.Field) error {
 	return errs.New(errs.ErrValue, "JSON would read %s back as %s, which has the same name there. Text format can hold it", f.Name, other)
 }
 
-// EnumValue returns the number that a name stands for in the member's enum.
-func (m *Member) EnumValue(name []byte) (bits uint64, ok bool) { return m.enumNames().values.Get(name) }
-
-// enumNames is what is compiled for an enum when it is first met.
-type enumNames struct {
-	values Index[uint64]
-	// json holds, for small numbers, the result of JSONEnum.
-	json []string
-}
-
-func (m *Member) enumNames() *enumNames {
-	if names := m.enum.Load(); names != nil {
-		return names
-	}
-	values := m.Enum.Desc.Values()
-	names := &enumNames{newIndex[uint64](values.Len()), make([]string, min(2*values.Len(), 256))}
-	for i := range values.Len() {
-		names.values.add(string(values.Get(i).Name()), uint64(values.Get(i).Number()))
-	}
-	for i := range names.json {
-		names.json[i] = QuotedEnum(m.Enum, uint64(i))
-	}
-	m.enum.Store(names)
-	return names
-}
-
-// JSONEnum is QuotedEnum for the member's enum.
-func (m *Member) JSONEnum(bits uint64) string {
-	if names := m.enumNames(); bits < uint64(len(names.json)) {
-		return names.json[bits]
-	}
-	return QuotedEnum(m.Enum, bits)
-}
-
-// QuotedEnum returns the string that JSON has for a number of an enum, or "".
-func QuotedEnum(e *wire.Enum, bits uint64) string {
-	if own, ok := e.JSONName(int32(bits)); ok {
-		return string(strs.AppendJSON(nil, own))
-	}
-	if name := e.Name(bits); name != "" {
-		return `"` + name + `"`
-	}
-	return ""
-}
-
 // HoldsNull reports whether JSON's null is a value of the member, and not its absence.
 func (m *Member) HoldsNull() bool {
 	return !m.Repeated && (m.Message != nil && m.Message.WellKnown == wire.JSONValue || m.Enum != nil && m.Enum.Null)
 }
+
+// UnsetIsNull reports whether EmitNulls writes the member when it is unset.
+func (m *Member) UnsetIsNull() bool { return m.Presence && !m.Extension && !m.HoldsNull() }

@@ -7,6 +7,7 @@ const MaxSize = 256 << 20
 // ReadOptions are those of package dynamic, which documents them.
 type ReadOptions struct {
 	DiscardUnknown, SkipReserved, AllowRounding, AllowUnresolved, KeepLayout, AllErrors bool
+	LooseEnums                                                                          bool
 	Hex                                                                                 []string
 	// KeepZeros gives a zero its record in a field without presence too, for a merge. It
 	// does not apply inside an Any, which a merge replaces whole.
@@ -15,8 +16,8 @@ type ReadOptions struct {
 
 // WriteOptions are those of package dynamic, which documents them.
 type WriteOptions struct {
-	Pretty, ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers bool
-	DiscardUnknown, EmitUnknown, AllowUnresolved                bool
+	Pretty, ProtoNames, EmitDefaults, EmitNulls, EnumNumbers, Int64Numbers bool
+	DiscardUnknown, EmitUnknown, AllowUnresolved                           bool
 	// Mask makes text hide what is or may be secret. It goes with EmitUnknown.
 	Mask bool
 	// EmitKept writes each member that KeepLayout has kept, as it was written.

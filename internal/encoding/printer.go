@@ -245,31 +245,36 @@ func eightDigits(n uint64) uint64 {
 
 var signed = wire.Field{Class: wire.Signed}
 
-// Float writes the shortest number that reads back the same, or the format's
-// words for NaN, infinity and negative infinity.
+// Float writes a number of a float or double field, as AppendFloat does.
 func (p *Printer) Float(f *wire.Field, bits uint64, words *[3]string) {
-	x, width := f.Float(bits), 64
+	width := 64
 	if f.Is32() {
 		width = 32
 	}
+	p.Out = AppendFloat(p.Out, f.Float(bits), width, words)
+}
+
+// AppendFloat writes the shortest number that reads back the same at the width, or the
+// format's words for NaN, infinity and negative infinity.
+func AppendFloat(out []byte, x float64, width int, words *[3]string) []byte {
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
-		p.Out = append(p.Out, words[0]...)
+		return append(out, words[0]...)
 	case math.IsInf(x, 1):
-		p.Out = append(p.Out, words[1]...)
+		return append(out, words[1]...)
 	case math.IsInf(x, -1):
-		p.Out = append(p.Out, words[2]...)
+		return append(out, words[2]...)
 	case size >= 1 && size < 1<<24 && x == math.Trunc(x):
-		p.Out = AppendInteger(p.Out, &signed, uint64(int64(x)))
+		return AppendInteger(out, &signed, uint64(int64(x)))
 	case size != 0 && (size < 1e-6 || size >= 1e21):
-		p.Out = strconv.AppendFloat(p.Out, x, 'e', -1, width)
+		out = strconv.AppendFloat(out, x, 'e', -1, width)
 		// JavaScript, which sets the custom, writes e-7 for Go's e-07.
-		if n := len(p.Out); p.Out[n-4] == 'e' && p.Out[n-2] == '0' {
-			p.Out = append(p.Out[:n-2], p.Out[n-1])
+		if n := len(out); out[n-4] == 'e' && out[n-2] == '0' {
+			out = append(out[:n-2], out[n-1])
 		}
-	default:
-		p.Out = strconv.AppendFloat(p.Out, x, 'f', -1, width)
+		return out
 	}
+	return strconv.AppendFloat(out, x, 'f', -1, width)
 }
 
 // Pieces writes a long value bit by bit, so that the output need not hold it.

@@ -150,7 +150,10 @@ func (r *Reader) Depth() wire.Depth { return r.depth }
 
 // MaxNesting is how many brackets may be open in a value that is skipped. A level
 // of messages takes two at most.
-func (r *Reader) MaxNesting() int { return 2*int(r.depth.Limit) + 4 }
+func (r *Reader) MaxNesting() int { return MaxNesting(r.depth) }
+
+// MaxNesting is Reader.MaxNesting under the limit of the depth.
+func MaxNesting(depth wire.Depth) int { return 2*int(depth.Limit) + 4 }
 
 // slack is room for any one tag and number.
 const slack = 32

@@ -25,6 +25,8 @@ var rows = []row{
 	{name: "visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
 	{name: "build", work: "build a small message, encode", peer: "dynamicpb, deterministic", target: 1, prepare: buildSmall},
 	{name: "from-json", work: "JSON to binary", peer: "dynamicpb, protojson", target: 7, prepare: fromJSON},
+	{name: "from-value", work: "`DecodeValue` of parsed JSON", peer: "`json.Marshal` and `Decode`", target: 2, prepare: fromValue},
+	{name: "to-value", work: "`EncodeValue`", peer: "`Encode` and `json.Unmarshal`", target: 2, prepare: toValue},
 }
 
 var smallRows = []row{
@@ -40,6 +42,8 @@ var smallRows = []row{
 	{name: "put", work: "put 20 entries, encode", peer: "dynamicpb", target: 1, prepare: putEntries},
 	{name: "small-visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
 	{name: "small-to-json", work: "binary to JSON", peer: "dynamicpb, protojson", target: 10, prepare: toJSONDynamic},
+	{name: "small-from-value", work: "`DecodeValue` of parsed JSON", peer: "`json.Marshal` and `Decode`", target: 2, prepare: fromValue},
+	{name: "small-to-value", work: "`EncodeValue`", peer: "`Encode` and `json.Unmarshal`", target: 2, prepare: toValue},
 }
 
 // heldRows are single operations. Their peer is dynamicpb, which is handed descriptors that were found beforehand.

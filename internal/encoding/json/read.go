@@ -16,6 +16,8 @@ type reader struct {
 	encoding.Reader
 	// text holds the latest string that had an escape.
 	text []byte
+	// standIns is as in valueWriter, if the document was made from a Go value.
+	standIns map[int]any
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -28,12 +30,18 @@ func Read(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOpti
 
 // ReadDocument is Read with all that AllErrors and KeepLayout add.
 func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.ReadOptions) encoding.Result {
+	return read(t, src, nil, depth, options)
+}
+
+func read(t *wire.Table, src []byte, standIns map[int]any, depth wire.Depth, options encoding.ReadOptions) encoding.Result {
 	if err := t.Schema.CheckHex(options.Hex); err != nil {
 		return encoding.Result{Errors: []error{err}}
 	}
 	r := readers.Get().(*reader)
 	r.Start(src, true, depth, options)
+	r.standIns = standIns
 	r.message(t, false)
+	r.standIns = nil
 	r.peek()
 	if r.Pos < len(src) {
 		r.expected("the end of the document")
@@ -49,9 +57,13 @@ func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.
 // mismatch moves past a value that is not what was expected.
 func (r *reader) mismatch(what string) {
 	r.peek()
-	at := r.Pos
+	at, original := r.Pos, r.standIn()
 	r.skip()
-	r.Mismatch(at, what)
+	if _, isBytes := original.([]byte); isBytes {
+		r.Fail(at, errs.New(errs.ErrMalformed, "expected %s, not a []byte", what))
+	} else {
+		r.Mismatch(at, what)
+	}
 }
 
 // message appends the contents of a message. hex says that a BytesValue is in hex.
@@ -115,7 +127,7 @@ func (r *reader) field(frame *encoding.Frame, m *encoding.Member, at int) {
 	case m.Enum != nil && c == '"':
 		valueAt := r.Pos
 		if name, ok := r.enumName(m); !ok {
-			r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, name) })
+			r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m, name) })
 		}
 	default:
 		r.value(m)
@@ -224,7 +236,7 @@ func (r *reader) value(m *encoding.Member) bool {
 		r.Leave()
 		return true
 	case wire.String:
-		if c == '"' {
+		if c == '"' && r.standIn() == nil {
 			r.Bytes(m, r.string())
 			return true
 		}

@@ -110,7 +110,7 @@ func (r *reader) enum(m *encoding.Member) bool {
 	if c == '"' {
 		name, ok := r.enumName(m)
 		if !ok && !r.DiscardUnknown {
-			r.Fail(at, encoding.NoEnumValue(m.Enum, name))
+			r.Fail(at, encoding.NoEnumValue(m, name))
 		}
 		return ok
 	}
@@ -135,11 +135,9 @@ func (r *reader) enumName(m *encoding.Member) (unknown string, ok bool) {
 	bits, ok := m.EnumValue(name)
 	if !ok {
 		unknown = string(name)
-		number, own := m.Enum.ByJSONName(unknown)
-		if !own {
+		if bits, ok = r.otherEnumName(m, unknown); !ok {
 			return unknown, false
 		}
-		bits = uint64(number)
 	}
 	if r.KeepLayout {
 		r.Style.EnumNumbers.Add(r.Pos, false)
@@ -148,13 +146,33 @@ func (r *reader) enumName(m *encoding.Member) (unknown string, ok bool) {
 	return "", true
 }
 
+// otherEnumName reads a string that is not the name of a value in the .proto file.
+func (r *reader) otherEnumName(m *encoding.Member, name string) (bits uint64, ok bool) {
+	if number, own := m.Enum.ByJSONName(name); own {
+		return uint64(number), true
+	}
+	if number, err := strconv.ParseInt(name, 10, 32); err == nil {
+		return uint64(number), m.Enum.Allows(uint64(number))
+	}
+	if r.LooseEnums {
+		return m.LooseEnumValue(name)
+	}
+	return 0, false
+}
+
 // bytes is value for bytes, in base64 or in hex.
 func (r *reader) bytes(m *encoding.Member, isHex bool) bool {
+	original := r.standIn()
+	if data, ok := original.([]byte); ok {
+		r.skip()
+		r.Bytes(m, data)
+		return true
+	}
 	what, decode := "bytes in base64", decodeBase64
 	if isHex {
 		what, decode = "hex digits in pairs", hex.AppendDecode
 	}
-	if r.peek() != '"' {
+	if r.peek() != '"' || original != nil {
 		r.mismatch(what)
 		return false
 	}

@@ -2,9 +2,9 @@ package json
 
 import (
 	"math"
+	"regexp"
 	"strings"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"sync"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -97,22 +97,26 @@ func (r *reader) fieldMask(paths *encoding.Member, text string) bool {
 	return true
 }
 
-// isMaskPath reports whether each step of a path is a name or the wildcard.
-func isMaskPath(path string) bool {
-	for step := range strings.SplitSeq(path, ".") {
-		if step != "*" && !protoreflect.Name(step).IsValid() {
-			return false
-		}
-	}
-	return true
-}
+// isMaskPath reports whether each step of a path is a name, the wildcard, or a map's key as
+// AIP-161 has it: an integer, or text in backquotes. JSON has no way to write a comma in a key.
+func isMaskPath(path string) bool { return maskPath().MatchString(path) }
+
+var maskPath = sync.OnceValue(func() *regexp.Regexp {
+	const step = "(?:[A-Za-z_]\\w*|\\*|-?\\d+|(?:`[^`,]*`)+)"
+	return regexp.MustCompile(`^` + step + `(?:\.` + step + `)*$`)
+})
 
 // freeValue reads a google.protobuf.Value.
 func (r *reader) freeValue(names *encoding.Names) {
 	const null, number, text, boolean, object, array = 0, 1, 2, 3, 4, 5
 	switch kinds := names.Members; r.peek() {
 	case '"':
-		r.Bytes(&kinds[text], r.string())
+		if x, ok := r.standIn().(float64); ok {
+			r.skip()
+			r.Number(&kinds[number], math.Float64bits(x))
+		} else {
+			r.Bytes(&kinds[text], r.string())
+		}
 	case '{':
 		r.value(&kinds[object])
 	case '[':

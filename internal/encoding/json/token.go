@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -266,6 +267,10 @@ func Items(src []byte, at int, visit func(encoding.Item)) {
 // expected ends the reading at a fault of syntax, and names the usual slip that
 // hand-made JSON has there, if any.
 func (r *reader) expected(what string) {
+	if err, ok := r.standIn().(*errs.Error); ok {
+		r.Stop(r.Pos, err)
+		return
+	}
 	rest := r.Src[r.Pos:]
 	starts := func(words ...string) bool {
 		for _, word := range words {

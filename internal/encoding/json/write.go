@@ -121,8 +121,8 @@ func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payl
 		return err
 	}
 	parts, empty, style := set, !payload, 0
-	if p.EmitDefaults {
-		parts = withDefaults(names, set)
+	if p.EmitDefaults || p.EmitNulls {
+		parts = p.withUnset(names, set)
 	}
 	if p.ProtoNames {
 		style = 1
@@ -147,6 +147,8 @@ func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payl
 		empty = false
 		// The commonest values are written here, to spare the calls.
 		switch data := b[part.Body:part.Stop]; {
+		case part.End == 0 && m.Presence:
+			p.Out = append(p.Out, "null"...)
 		case m.IsList():
 			err = p.array(m, part, b, depth)
 		case m.Form == encoding.StringForm && len(data) < 0x80 && encoding.IsPlain(data):
@@ -186,13 +188,15 @@ func (p *writer) kept(t *wire.Table, b []byte, empty bool) (stillEmpty bool) {
 	return empty
 }
 
-// withDefaults adds an empty part for each unset field that lacks presence.
-func withDefaults(names *encoding.Names, parts []encoding.Part) []encoding.Part {
+// withUnset adds an empty part for each unset field that is to be written as its zero or as null.
+func (p *writer) withUnset(names *encoding.Names, parts []encoding.Part) []encoding.Part {
 	all := make([]encoding.Part, 0, len(names.Members))
-	for i, f := range names.Table.Fields {
+	for i := range names.Members {
+		m := &names.Members[i]
+		asZero := p.EmitDefaults && !m.Presence && !m.Extension
 		if len(parts) > 0 && int(parts[0].Member) == i {
 			all, parts = append(all, parts[0]), parts[1:]
-		} else if !f.Presence && !f.Desc.IsExtension() {
+		} else if asZero || p.EmitNulls && m.UnsetIsNull() {
 			all = append(all, encoding.Part{Member: int32(i)})
 		}
 	}

@@ -19,6 +19,8 @@ var jsonWords = [3]string{`"NaN"`, `"Infinity"`, `"-Infinity"`}
 
 func (p *writer) number(f *wire.Field, bits uint64) {
 	switch {
+	case f.Class == wire.Float && bits != 0 && f.Float(bits) == 0:
+		p.Out = append(p.Out, "-0.0"...) // many parsers take -0 for an integer, and drop its sign
 	case f.Class == wire.Float:
 		p.Float(f, bits, &jsonWords)
 	case f.Class == wire.Bool:
@@ -58,16 +60,20 @@ func (p *writer) enum(f *wire.Field, m *encoding.Member, bits uint64) {
 }
 
 func (p *writer) string(s string) error {
-	if encoding.IsPlain(strs.UnsafeBytes(s)) {
-		p.Out = append(append(append(p.Out, '"'), s...), '"')
-		return nil
-	}
-	out := strs.AppendJSON(p.Out, s)
+	out := appendString(p.Out, s)
 	if out == nil {
 		return errs.New(errs.ErrValue, "the string %s is not valid UTF-8, which JSON needs. Text format can hold it", strs.Brief(s))
 	}
 	p.Out = out
 	return nil
+}
+
+// appendString returns nil if s is not valid UTF-8.
+func appendString(out []byte, s string) []byte {
+	if encoding.IsPlain(strs.UnsafeBytes(s)) {
+		return append(append(append(out, '"'), s...), '"')
+	}
+	return strs.AppendJSON(out, s)
 }
 
 func (p *writer) bytes(data []byte, isHex bool) error {

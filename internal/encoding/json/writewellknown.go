@@ -106,29 +106,35 @@ func (p *writer) time(t *wire.Table, b []byte) error {
 	if err != nil {
 		return err
 	}
-	p.Out = append(p.Out, '"')
-	end := `Z"`
-	if t.WellKnown == wire.Timestamp {
-		p.Out = time.Unix(seconds, 0).UTC().AppendFormat(p.Out, time.RFC3339) // which has a quick way
-		p.Out = p.Out[:len(p.Out)-len("Z")]
-	} else {
-		if seconds < 0 || nanos < 0 {
-			p.Out, seconds, nanos = append(p.Out, '-'), -seconds, -nanos
-		}
-		p.Integer(t.Fields[0], uint64(seconds))
-		end = `s"`
+	if t.WellKnown == wire.Duration {
+		p.Out = appendDuration(p.Out, seconds, nanos)
+		return nil
 	}
-	// The fraction has no digits, or three, six or nine.
-	if nanos != 0 {
-		point := len(p.Out)
-		p.Out = encoding.AppendUnsigned(p.Out, 1e9+uint64(nanos))
-		p.Out[point] = '.'
-		for ; nanos%1000 == 0; nanos /= 1000 {
-			p.Out = p.Out[:len(p.Out)-3]
-		}
-	}
-	p.Out = append(p.Out, end...)
+	out := time.Unix(seconds, 0).UTC().AppendFormat(append(p.Out, '"'), time.RFC3339) // which has a quick way
+	p.Out = append(appendNanos(out[:len(out)-len("Z")], nanos), `Z"`...)
 	return nil
+}
+
+func appendDuration(out []byte, seconds int64, nanos int32) []byte {
+	out = append(out, '"')
+	if seconds < 0 || nanos < 0 {
+		out, seconds, nanos = append(out, '-'), -seconds, -nanos
+	}
+	return append(appendNanos(encoding.AppendUnsigned(out, uint64(seconds)), nanos), `s"`...)
+}
+
+// appendNanos writes a fraction of no digits, or of three, six or nine.
+func appendNanos(out []byte, nanos int32) []byte {
+	if nanos == 0 {
+		return out
+	}
+	point := len(out)
+	out = encoding.AppendUnsigned(out, 1e9+uint64(nanos))
+	out[point] = '.'
+	for ; nanos%1000 == 0; nanos /= 1000 {
+		out = out[:len(out)-3]
+	}
+	return out
 }
 
 func (p *writer) fieldMask(t *wire.Table, b []byte) error {

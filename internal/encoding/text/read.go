@@ -271,10 +271,10 @@ func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
 func (r *reader) keepEnumName(frame *encoding.Frame, m *encoding.Member, at int) bool {
 	valueAt := r.Pos
 	name, negative := r.word()
-	if _, known := m.EnumValue(name); known || negative || !isIdentifier(name) || m.Parent.Desc.IsMapEntry() {
+	if _, known := r.enumValue(m, name); known || negative || !isIdentifier(name) || m.Parent.Desc.IsMapEntry() {
 		r.Pos = valueAt
 		return false
 	}
-	r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m.Enum, string(name)) })
+	r.Unknown(frame, m, at, valueAt, func() *errs.Error { return encoding.NoEnumValue(m, string(name)) })
 	return true
 }

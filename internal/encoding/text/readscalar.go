@@ -35,9 +35,13 @@ func (r *reader) scalar(m *encoding.Member) bool {
 		bits, ok = parseBool(word)
 		ok = ok && !negative
 	case m.Enum != nil && !negative && !encoding.IsDigit(word[0]):
-		bits, ok = m.EnumValue(word)
+		bits, ok = r.enumValue(m, word)
 		if !ok && isIdentifier(word) {
-			r.Fail(at, encoding.NoEnumValue(m.Enum, string(word)).Lifted(""))
+			err := encoding.NoEnumValue(m, string(word))
+			if err.Option == "DiscardUnknown" { // which drops such a name only from JSON
+				err.Option = ""
+			}
+			r.Fail(at, err)
 			return false
 		}
 	case !negative || m.Class == wire.Signed:
@@ -55,6 +59,13 @@ func (r *reader) scalar(m *encoding.Member) bool {
 		r.Number(m, bits)
 	}
 	return ok
+}
+
+func (r *reader) enumValue(m *encoding.Member, name []byte) (bits uint64, ok bool) {
+	if bits, ok = m.EnumValue(name); !ok && r.LooseEnums {
+		return m.LooseEnumValue(string(name))
+	}
+	return bits, ok
 }
 
 func (r *reader) stringValue(m *encoding.Member) bool {

@@ -54,3 +54,16 @@ func TestAHashInAStringIsNoComment(t *testing.T) {
 		}
 	}
 }
+
+func TestLooseEnumsAreReadAndNotKeptUnread(t *testing.T) {
+	field, _ := wire.NewSchema(nil).Exact("google.protobuf.Field")
+	for _, keep := range []bool{false, true} {
+		got, _, err := Read(field, []byte("kind: String"), wire.Top, encoding.ReadOptions{LooseEnums: true, KeepLayout: keep})
+		if string(got) != "\x08\x09" {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+	if got, _, err := Read(field, []byte("kind: String"), wire.Top, encoding.ReadOptions{}); err == nil {
+		t.Errorf("a strict reading gives %q", got)
+	}
+}
