@@ -81,14 +81,7 @@ func (b *build) schedule(u *unit, chain []*unit) {
 	u.wave, u.inChain = wave, false
 }
 
-// maxImportDepth bounds a chain of imports below a source. The compiler lists all the indirect
-// imports of each file, so the cost of a chain grows with the square of its length.
-const maxImportDepth = 500
-
-var (
-	errCycle       = errors.New("the imports form a cycle")
-	errImportDepth = fmt.Errorf("its imports are nested deeper than the limit of %d files", maxImportDepth)
-)
+var errCycle = errors.New("the imports form a cycle")
 
 // finishWithin is finish, but returns as soon as ctx ends. The compiler cannot be
 // interrupted, so it then completes the files in hand, for nobody.
@@ -128,8 +121,15 @@ func (b *build) run(ctx context.Context, wanted []*unit) error {
 	if err := forEach(ctx, units, b.parse); err != nil {
 		return err
 	}
+	count := importCount{imported: map[protoreflect.FileDescriptor]*importedFile{}}
 	for len(units) > 0 {
 		size, _ := slices.BinarySearchFunc(units, units[0].wave+1, func(u *unit, wave int) int { return u.wave - wave })
+		if excess := count.add(units[:size]); excess != nil {
+			for _, u := range units {
+				u.errs = append(u.errs, excess)
+			}
+			break
+		}
 		if err := forEach(ctx, units[:size], b.describe); err != nil {
 			return err
 		}
@@ -252,5 +252,5 @@ func (b *build) faults() (faults []*Error) {
 	for _, u := range slices.Concat(b.units, b.fetched) {
 		faults = append(faults, u.errs...)
 	}
-	return faults
+	return withoutRepeats(faults)
 }

@@ -55,7 +55,17 @@ func joinErrors(list []*Error) error {
 	return errors.Join(errs...)
 }
 
+// withoutRepeats returns list with each error once, since several files may share one.
+func withoutRepeats(list []*Error) []*Error {
+	seen := map[*Error]bool{}
+	return slices.DeleteFunc(slices.Clone(list), func(e *Error) bool {
+		isRepeat := seen[e]
+		seen[e] = true
+		return isRepeat
+	})
+}
+
 // rootCauses returns list without the errors that only follow from others.
 func rootCauses(list []*Error) []*Error {
-	return slices.DeleteFunc(slices.Clone(list), func(e *Error) bool { return errors.Is(e, errBroken) })
+	return slices.DeleteFunc(withoutRepeats(list), func(e *Error) bool { return errors.Is(e, errBroken) })
 }

@@ -299,3 +299,36 @@ func TestChainOfImportsIsLimited(t *testing.T) {
 	equal(t, "faults", len(faults(t, err)), 1)
 	wantError(t, err, "501.proto: its imports are nested deeper than the limit of 500")
 }
+
+func TestManyImportersOfAWideFileAreLimited(t *testing.T) {
+	const importers = 2600
+	withImporters := func(sources map[string]string) map[string]string {
+		for i := range importers {
+			sources[fmt.Sprintf("user%d.proto", i)] = fmt.Sprintf(`import "wide.proto"; message User%d {}`, i)
+		}
+		return sources
+	}
+	var imports, values strings.Builder
+	hub := map[string]string{}
+	for i := range 2000 {
+		hub[fmt.Sprint(i, ".proto")] = ""
+		fmt.Fprintf(&imports, `import "%d.proto";`, i)
+	}
+	hub["wide.proto"] = imports.String()
+	for i := range 40_000 {
+		fmt.Fprintf(&values, "V%d = %d;\n", i, i)
+	}
+	for limit, sources := range map[string]map[string]string{
+		"limit of 5 million files":   withImporters(hub),
+		"limit of 100 million names": withImporters(map[string]string{"wide.proto": "enum Code {" + values.String() + "}"}),
+	} {
+		_, err := (&schema.Loader{Sources: sources, DiscardComments: true}).Load(t.Context())
+		equal(t, "faults", len(faults(t, err)), 1)
+		wantError(t, err, limit)
+
+		lazy := load(t, &schema.Loader{Sources: sources, DiscardComments: true, Lazy: true})
+		equal(t, "one type of a lazy load", find(t, lazy, "User7"), []string{"user7.proto"})
+		wantError(t, lazy.WhyMissing(""), limit)
+		equal(t, "warnings", len(lazy.Warnings()), 1)
+	}
+}
