@@ -1,7 +1,6 @@
 package dynamic
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"reflect"
@@ -167,8 +166,10 @@ func resolveAfterFetching(v tree.Value, field any, err error) (*path.Program, er
 		return nil, err
 	}
 	var unopened error
-	for found := range v.Audit {
-		unopened = cmp.Or(unopened, found.Err)
+	for p := range v.Messages {
+		if err := p.Unopened(); err != nil && unopened == nil {
+			unopened = errs.PrependPath(err, tree.PathOf(p.Steps))
+		}
 	}
 	p, err := path.Compile(v.Table(), text, nil)
 	if errors.Is(err, ErrName) && unopened != nil {

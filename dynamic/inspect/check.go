@@ -13,6 +13,8 @@ import (
 //
 //   - [dynamic.ErrRequired] for a required field that is not set, outside any Any;
 //   - [dynamic.ErrUnknownField] for each record that the type does not explain;
+//   - [dynamic.ErrValue] for a number that is too wide for its field, and for a value that
+//     is dropped because a later record sets the same field or the same oneof;
 //   - [dynamic.ErrUnresolved] for an Any whose type the schema lacks;
 //   - [dynamic.ErrMalformed] or [dynamic.ErrLimit] for one with a bad payload.
 //

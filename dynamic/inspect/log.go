@@ -16,11 +16,11 @@ func (c Change) MarshalJSON() ([]byte, error) { return c.JSON(), nil }
 
 // String returns the place's path and its value, with secrets masked.
 func (p *Place) String() string {
-	if p == nil {
+	if p.isZero() {
 		return "<nil>"
 	}
-	path, _ := show.MaskedPath(p.steps)
-	return path + ": " + p.value.String()
+	path, _ := show.MaskedPath(p.at.Steps)
+	return path + ": " + p.Value().String()
 }
 
 // LogValue is [dynamic.Value.LogValue] of the place's value.

@@ -14,7 +14,6 @@ var (
 
 	open, tableOf, schemaOf = access.Message, access.Table, access.Schema
 	valueOf, typeOf, failed = access.ValueOf, access.TypeOf, access.ErrorOf
-	contentOf               = access.Value
 )
 
 // openAll yields the trees behind the messages, without the nil ones.

@@ -181,10 +181,10 @@ func findKept(v tree.Value, label string) error {
 		return nil
 	}
 	hasUnopened := false
-	for found := range v.Audit {
-		hasUnopened = hasUnopened || found.Err != nil
-		if err := KeptError(found.Table, found.Unknown); err != nil && bytes.Contains(found.Unknown, []byte(label)) {
-			return errs.PrependPath(err, tree.PathOf(found.Steps))
+	for p := range v.Messages {
+		hasUnopened = hasUnopened || p.Unopened() != nil
+		if err := KeptError(p.Table(), p.Data); err != nil && bytes.Contains(p.Unknown(), []byte(label)) {
+			return errs.PrependPath(err, tree.PathOf(p.Steps))
 		}
 	}
 	// An Any may have been given another URL since its payload was read.

@@ -18,7 +18,7 @@ type Access[Resolver, Type, Message, Value, Error any] struct {
 	Schema  func(*Resolver) *wire.Schema
 	Table   func(*Type) *wire.Table
 	Message func(*Message) *tree.Value
-	// Value lets a Value be filled in place, with content that is frozen.
+	// Value returns content whose Field is nil for the zero Value.
 	Value func(*Value) *tree.Value
 
 	ResolverOf func(*wire.Schema) *Resolver

@@ -7,30 +7,21 @@ import "github.com/dynpb/dynpb/internal/wire"
 func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 	var (
 		r    Rewrite
-		w    walker
 		news News
 	)
 	d, v := n.Draft(), n.Value()
 	r.Begin(n, false, false)
-	w.visit = func(m *Value) bool {
-		if hidden := m.Hidden(); hidden.Strays || hidden.Unknown && !spares(m.Table(), m.Bytes()) {
-			news.Add(d, n, w.steps, &Edit{Verb: DropUnknown})
-			for i := range w.steps {
-				r.Enter(i, &w.steps[i], false)
+	for p := range v.Messages {
+		if hidden := p.Hidden(); hidden.Strays || hidden.Unknown && !spares(p.Table(), p.Data) {
+			news.Add(d, n, p.Steps, &Edit{Verb: DropUnknown})
+			for i := range p.Steps {
+				r.Enter(i, &p.Steps[i], false)
 			}
-			if r.Write(len(w.steps), &Edit{Verb: DropUnknown}, false) != nil {
-				return false
+			if r.Write(len(p.Steps), &Edit{Verb: DropUnknown}, false) != nil {
+				break
 			}
 		}
-		if m.Table().WellKnown != wire.Any {
-			return true
-		}
-		if inner, err := m.Unpack(); err == nil && inner.Field != nil {
-			return w.below(UnpackStep(m.Table(), inner.Table()), &inner)
-		}
-		return true
 	}
-	w.walk(&v)
 	news.Commit(d)
 	return r.Commit()
 }

@@ -1,10 +1,10 @@
-// Package check finds what a message's schema does not explain, and what it misses.
+// Package check finds what a message's schema does not explain, what it misses, and what it misreads.
 package check
 
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -16,38 +16,87 @@ import (
 
 // Message yields the problems of the message v, each with its path.
 func Message(v *tree.Value, yield func(error) bool) {
-	report := func(steps []tree.Step, err error) bool {
-		at, _ := show.MaskedPath(steps)
-		return yield(errs.PrependPath(err, at))
-	}
+	c := checker{yield: yield}
 	for steps := range v.Missing {
-		if !report(steps, errs.New(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field.Desc.FullName())) {
-			return
-		}
+		c.report(steps, errs.New(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field.Desc.FullName()))
 	}
-	for found := range v.Audit {
-		if errors.Is(found.Err, errs.ErrUnresolved) {
-			found.Err = errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(found.URL))
-		} else if e, ok := errors.AsType[*errs.Error](found.Err); ok {
-			e.Path = strings.TrimPrefix(e.Path, tree.PathOf(found.Steps))
+	v.Walk(c.visit)
+}
+
+type checker struct {
+	yield   func(error) bool
+	stopped bool
+}
+
+func (c *checker) report(steps []tree.Step, err error) {
+	if !c.stopped {
+		at, _ := show.MaskedPath(steps)
+		c.stopped = !c.yield(errs.PrependPath(err, at))
+	}
+}
+
+func (c *checker) visit(p *tree.Place) bool {
+	switch f := p.Field; {
+	case p.IsMessage():
+		c.message(p)
+	case f.IsMap():
+		c.entries(p)
+	}
+	if p.Field.Element().Class != wire.Message {
+		p.Skip()
+	}
+	return !c.stopped
+}
+
+func (c *checker) message(p *tree.Place) {
+	t, layout := p.Table(), p.Layout()
+	if layout.Unknown {
+		c.unknown(p.Steps, t, p.Data)
+	}
+	if layout.Shadowed {
+		c.overridden(p.Steps, t, p.Data, layout)
+	}
+	for f, raw := range wideNumbers(t, p.Data) {
+		c.report(below(p.Steps, f), errTooWide(f, raw, p.Depth.In(f)))
+	}
+	switch err := p.Unopened(); {
+	case errors.Is(err, errs.ErrUnresolved):
+		url, _ := t.ReadAny(p.Data)
+		c.report(p.Steps, errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)))
+	case err != nil:
+		c.report(p.Steps, err)
+	}
+}
+
+// entries checks what lies in the entries of a map, apart from the insides of its values.
+func (c *checker) entries(p *tree.Place) {
+	f, cursor := p.Field, p.Run.Elements(p.Data)
+	for cursor.Next() {
+		entry := cursor.Data
+		if !f.IsStray(entry) && !isNarrow(f.Key) && !isNarrow(f.Value) {
+			continue
 		}
-		if found.Err != nil && !report(found.Steps, found.Err) {
-			return
-		}
-		for record := range wire.Records(found.Unknown) {
-			err := encoding.KeptError(found.Table, found.Unknown[record.Start:record.End])
-			if err == nil {
-				err = errs.New(errs.ErrUnknownField, "%s", unknown(found.Table, record))
-			}
-			if !report(found.Steps, err) {
-				return
-			}
+		steps := append(slices.Clone(p.Steps[:len(p.Steps)-1]), tree.EntryStep(f, f.ReadKey(entry)))
+		c.unknown(steps, f.Message, entry)
+		for part, raw := range wideNumbers(f.Message, entry) {
+			c.report(steps, errTooWide(part, raw, p.Depth.In(f)))
 		}
 	}
 }
 
-// unknown describes a record that the type does not explain.
-func unknown(t *wire.Table, record *wire.Record) string {
+// unknown reports each record of the message b that its type does not explain.
+func (c *checker) unknown(steps []tree.Step, t *wire.Table, b []byte) {
+	records := t.AppendUnknown(nil, b)
+	for r := range wire.Records(records) {
+		err := encoding.KeptError(t, records[r.Start:r.End])
+		if err == nil {
+			err = errs.New(errs.ErrUnknownField, "%s", describeUnknown(t, r))
+		}
+		c.report(steps, err)
+	}
+}
+
+func describeUnknown(t *wire.Table, record *wire.Record) string {
 	text := fmt.Sprintf("unknown field %d in %s", record.Number(), t.Name())
 	switch f := t.Field(record.Number()); {
 	case f == nil:

@@ -71,21 +71,12 @@ func holdsSecret(v *tree.Value) bool {
 	if v.Field == nil || !v.IsMessage() || !v.Table().CanHoldSecret() {
 		return false
 	}
-	if v.Table().WellKnown == wire.Any {
-		inner, _ := v.Unpack() // one that cannot be opened has no JSON form
-		return holdsSecret(&inner)
-	}
-	for value := range v.Fields {
-		if value.Field.IsSecret() {
+	for p := range v.Walk {
+		if p.Field.IsSecret() {
 			return true
 		}
-		if value.Field.Element().Class != wire.Message {
-			continue
-		}
-		for _, item := range value.Items {
-			if holdsSecret(&item) {
-				return true
-			}
+		if p.Field.Element().Class != wire.Message {
+			p.Skip()
 		}
 	}
 	return false

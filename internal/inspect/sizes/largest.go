@@ -22,7 +22,7 @@ import (
 func Largest(v *tree.Value, n int, floor int64) []Part {
 	l := largest{n: n, floor: max(floor, 0)}
 	if n > 0 {
-		l.message(v.Table(), v.Bytes(), v.Depth)
+		v.Walk(l.visit)
 		l.trim()
 	}
 	return l.kept
@@ -32,14 +32,13 @@ type largest struct {
 	n     int
 	floor int64
 	kept  []Part
-	steps []tree.Step
 }
 
 // wants reports whether a value of the size, or anything in it, could be kept.
 func (l *largest) wants(size int) bool { return int64(size) > l.floor }
 
-func (l *largest) keep(size int, below, label string) {
-	at, secret := show.MaskedPath(l.steps)
+func (l *largest) keep(steps []tree.Step, size int, below, label string) {
+	at, secret := show.MaskedPath(steps)
 	if secret {
 		label = ""
 	}
@@ -56,47 +55,29 @@ func (l *largest) trim() {
 	}
 }
 
-func (l *largest) message(t *wire.Table, b []byte, depth wire.Depth) {
-	if inner, payload, _ := t.Unpack(b, depth); inner != nil {
-		l.value(tree.UnpackStep(t, inner), inner.Self, payload, depth.Below())
-		return
-	}
-	var scratch [8]wire.Run
-	layout := t.Scan(b, scratch[:])
-	for _, run := range layout.Runs {
-		switch f := run.Field; {
-		case !l.wants(run.End - run.Start):
-		case f.Repeated && f.Class.IsPackable():
-			l.value(tree.Step{Field: f}, f, b[run.Body:run.End], depth)
-		default:
-			for item := range run.Items(b) {
-				l.value(tree.ItemStep(f, item.Key), f.Element(), item.Data, depth.In(f))
-			}
+func (l *largest) visit(p *tree.Place) bool {
+	switch f := p.Field; {
+	case p.Shape == tree.Whole && f.Class.IsPackable():
+		p.Skip()
+		if size := p.Run.End - p.Run.Body; l.wants(size) {
+			l.keep(p.Steps, size, "", "")
 		}
-	}
-	if layout.Unknown {
-		l.unknown(t, b, depth, "")
-	}
-}
-
-func (l *largest) value(step tree.Step, f *wire.Field, data []byte, depth wire.Depth) {
-	if !l.wants(len(data)) {
-		return
-	}
-	l.steps = append(l.steps, step)
-	switch isElement := step.Select == tree.Element || step.Select == tree.Entry; {
+	case !l.wants(len(p.Data)):
+		p.Skip()
+	case p.Shape == tree.Whole:
 	case f.Class != wire.Message:
-		l.keep(len(data), "", "")
-	case isElement && roomAfter(manyItems, f.Message, data, depth) >= 0:
-		l.keep(len(data), "", label(f.Message, data))
-	default:
-		l.message(f.Message, data, depth)
+		l.keep(p.Steps, len(p.Data), "", "")
+	case p.IsItem() && roomAfter(manyItems, f.Message, p.Data, p.Depth) >= 0:
+		p.Skip()
+		l.keep(p.Steps, len(p.Data), "", label(p))
+	case p.Layout().Unknown:
+		l.unknown(p.Steps, f.Message, p.Data, p.Depth, "")
 	}
-	l.steps = l.steps[:len(l.steps)-1]
+	return true
 }
 
 // unknown takes a number that occurs more than once for a list.
-func (l *largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) {
+func (l *largest) unknown(steps []tree.Step, t *wire.Table, b []byte, depth wire.Depth, at string) {
 	counts, seen := map[protowire.Number]int{}, map[protowire.Number]int{}
 	for f := range schemaless.Unknown(t, b) {
 		if f.Type == protowire.BytesType || f.Type == protowire.StartGroupType {
@@ -116,9 +97,9 @@ func (l *largest) unknown(t *wire.Table, b []byte, depth wire.Depth, at string) 
 			name += "[" + strconv.Itoa(seen[f.Number]-1) + "]"
 		}
 		if f.Kind(depth) != schemaless.Message || isElement && roomAfter(manyItems, wire.Untyped, f.Data, depth.Below()) >= 0 {
-			l.keep(len(f.Data), name, "")
+			l.keep(steps, len(f.Data), name, "")
 		} else {
-			l.unknown(wire.Untyped, f.Data, depth.Below(), name)
+			l.unknown(steps, wire.Untyped, f.Data, depth.Below(), name)
 		}
 	}
 }
@@ -151,13 +132,12 @@ func roomAfter(room int, t *wire.Table, b []byte, depth wire.Depth) int {
 }
 
 // label returns a message's first short string, which as a rule is its name.
-func label(t *wire.Table, b []byte) string {
+func label(p *tree.Place) string {
 	const longest = 80
-	var scratch [8]wire.Run
-	for _, run := range t.Scan(b, scratch[:]).Runs {
+	for _, run := range p.Layout().Runs {
 		f, size := run.Field, run.Stop-run.Body
 		if f.Class == wire.String && !f.Repeated && size > 0 && size <= longest && !f.IsSecret() {
-			return f.Name + ": " + strs.Quote(string(b[run.Body:run.Stop]))
+			return f.Name + ": " + strs.Quote(string(p.Data[run.Body:run.Stop]))
 		}
 	}
 	return ""

@@ -61,7 +61,7 @@ func (r *Report) Damaged(e *input.Error) {
 }
 
 // numbers are left out of a kind, like indexes and keys: the same fault at other sizes is of one kind.
-var numbers = regexp.MustCompile(`\b(0x[[:xdigit:]]+|\d+)\b`)
+var numbers = regexp.MustCompile(`-?\b(0x[[:xdigit:]]+|\d+)\b`)
 
 // Message returns the problems of the message in rec. If it is not whole, the
 // required fields that it lacks may lie in the rest, and are not reported.
@@ -78,6 +78,8 @@ func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 			continue
 		case errors.Is(e, dynamic.ErrRequired):
 			kind = "missing " + strs.ReplaceSubscripts(e.Path, "")
+		case errors.Is(e, dynamic.ErrValue):
+			kind = strs.ReplaceSubscripts(e.Path, "") + numbers.ReplaceAllString(text, "")
 		}
 		r.add(kind, 1, func() Problem { return Problem{Text: text, First: rec.Position(e.Path)} })
 	}

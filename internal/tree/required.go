@@ -8,38 +8,6 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// walker visits a message and those inside it, outermost first.
-type walker struct {
-	steps []Step
-	// incomplete leaves out the messages that are known to lack no required field.
-	incomplete bool
-	// visit returns false to stop.
-	visit func(*Value) bool
-}
-
-func (w *walker) walk(v *Value) bool {
-	if w.incomplete && v.isComplete() {
-		return true
-	}
-	if !w.visit(v) {
-		return false
-	}
-	for value := range v.Fields {
-		if t := value.Field.Element().Message; t == nil || w.incomplete && !t.HasRequired {
-			continue
-		}
-		if w.incomplete && v.Node != nil && v.Node.complete && v.Node.cell(value.Field) == nil {
-			continue
-		}
-		for step, inner := range value.Items {
-			if !w.below(step, &inner) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // isComplete reports whether the message lacks no required field. It may be false though that is
 // so. It looks only at what has been written, and checks bytes, which is quicker than to walk them.
 func (v *Value) isComplete() bool {
@@ -117,13 +85,6 @@ func recordsAreComplete(f *wire.Field, records []byte) bool {
 	return true
 }
 
-func (w *walker) below(step Step, v *Value) bool {
-	w.steps = append(w.steps, step)
-	more := w.walk(v)
-	w.steps = w.steps[:len(w.steps)-1]
-	return more
-}
-
 // MissingRequired is Missing with the steps written as a path.
 func (v *Value) MissingRequired(yield func(string) bool) {
 	v.Missing(func(steps []Step) bool { return yield(PathOf(steps)) })
@@ -132,73 +93,24 @@ func (v *Value) MissingRequired(yield func(string) bool) {
 // Missing yields the way to each required field that is not set in the message v.
 // It does not look inside an Any.
 func (v *Value) Missing(yield func([]Step) bool) {
-	if !v.Table().HasRequired {
+	if !v.Table().HasRequired || v.isComplete() {
 		return
 	}
-	w := walker{incomplete: true}
-	w.visit = func(m *Value) bool {
-		for _, f := range m.Table().Fields {
-			if !f.Required {
-				continue
-			}
-			if _, set := m.Get(f); !set && !yield(append(slices.Clip(w.steps), Step{Field: f})) {
-				return false
-			}
-		}
-		return true
-	}
-	w.walk(v)
-}
-
-// Finding is a message whose content the schema does not fully explain.
-type Finding struct {
-	// Steps leads to the message. The slice is reused.
-	Steps []Step
-	Table *wire.Table
-	// Unknown is the message's unknown fields, if Err is nil.
-	Unknown []byte
-	// Err says why an Any cannot be opened, and has the full path. URL is what
-	// that Any claims to hold.
-	Err error
-	URL string
-}
-
-// Audit yields each message in v that has unknown fields, and each Any that
-// cannot be opened. It looks inside those that can.
-func (v *Value) Audit(yield func(Finding) bool) {
-	var w walker
-	w.visit = func(m *Value) bool {
-		if unknown := m.Unknown(); len(unknown) > 0 && !yield(Finding{Steps: w.steps, Table: m.Table(), Unknown: unknown}) {
-			return false
-		}
-		if m.Table().WellKnown != wire.Any {
-			return w.strays(m, yield)
-		}
-		inner, err := m.Unpack()
-		if err != nil {
-			url, _ := m.Any()
-			return yield(Finding{Steps: w.steps, Table: m.Table(), Err: errs.PrependPath(err, PathOf(w.steps)), URL: url})
-		}
-		return inner.Field == nil || w.below(UnpackStep(m.Table(), inner.Table()), &inner)
-	}
-	w.walk(v)
-}
-
-// strays yields, for each map of m, the first entry that has unknown fields.
-func (w *walker) strays(m *Value, yield func(Finding) bool) bool {
-	for _, f := range m.Table().Fields {
-		if !f.IsMap() {
+	for p := range v.Walk {
+		t := p.Field.Element().Message
+		if t == nil || !t.HasRequired {
+			p.Skip()
 			continue
 		}
-		whole, _ := m.Get(f)
-		if entry := whole.Stray(); entry != nil {
-			steps := append(slices.Clip(w.steps), EntryStep(f, f.ReadKey(entry)))
-			if !yield(Finding{Steps: steps, Table: f.Message, Unknown: f.Message.AppendUnknown(nil, entry)}) {
-				return false
+		if p.Shape == Whole {
+			continue
+		}
+		for _, f := range t.Fields {
+			if f.Required && p.Layout().Run(f).Field == nil && !yield(append(slices.Clip(p.Steps), Step{Field: f})) {
+				return
 			}
 		}
 	}
-	return true
 }
 
 // RequiredError returns an error that lists the first missing required fields,

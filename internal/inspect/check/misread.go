@@ -1,0 +1,99 @@
+package check
+
+import (
+	"bytes"
+	"iter"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file finds the values that every parser drops or cuts without a word. They are legal, but an
+// encoder with this schema never writes them, so they show that the data was written with another.
+
+// isNarrow reports whether the field holds varints, and keeps fewer than their 64 bits.
+func isNarrow(f *wire.Field) bool {
+	return f.Wire == protowire.VarintType && (f.Is32() || f.Class == wire.Bool)
+}
+
+// fits reports whether a narrow field keeps all of a varint.
+func fits(f *wire.Field, varint uint64) bool {
+	switch f.Kind {
+	case protoreflect.BoolKind:
+		return varint <= 1
+	case protoreflect.Sint32Kind:
+		return varint <= math.MaxUint32
+	}
+	return f.Fits(varint, int64(varint) < 0)
+}
+
+// wideNumbers yields each varint of the message b that is too wide for its field.
+func wideNumbers(t *wire.Table, b []byte) iter.Seq2[*wire.Field, uint64] {
+	return func(yield func(*wire.Field, uint64) bool) {
+		for r := range wire.Records(b) {
+			f := t.Field(r.Number())
+			if f == nil || !isNarrow(f) || !f.Accepts(b, r) {
+				continue
+			}
+			for numbers := b[r.Body:r.Stop]; len(numbers) > 0; {
+				varint, size := protowire.ConsumeVarint(numbers)
+				if !fits(f, varint) && !yield(f, varint) {
+					return
+				}
+				numbers = numbers[size:]
+			}
+		}
+	}
+}
+
+func errTooWide(f *wire.Field, varint uint64, depth wire.Depth) error {
+	if depth.Secret {
+		return errs.New(errs.ErrValue, "a number is too wide for the %s %s", f.Kind, f.Desc.FullName())
+	}
+	written := int64(varint)
+	if f.Kind == protoreflect.Sint32Kind {
+		written = protowire.DecodeZigZag(varint)
+	}
+	bits, _ := f.ReadNumber(protowire.AppendVarint(nil, varint), 0)
+	read := show.Brief(&tree.Value{Field: f, Bits: bits}, show.Options{})
+	return errs.New(errs.ErrValue, "%d is too wide for the %s %s, and reads as %s", written, f.Kind, f.Desc.FullName(), read)
+}
+
+// overridden reports each field of the message b that loses a value to a later record.
+func (c *checker) overridden(steps []tree.Step, t *wire.Table, b []byte, layout *wire.Layout) {
+	var reported []*wire.Field
+	for r := range wire.Records(b) {
+		f := t.FieldOf(b, r)
+		if f == nil || f.Repeated || slices.Contains(reported, f) {
+			continue
+		}
+		run := layout.Run(f)
+		if run.Holds(r) {
+			continue
+		}
+		bits, data := f.ReadValue(b, r.Value)
+		switch {
+		case f.Omits(bits, data):
+			continue
+		case f.Oneof != nil && (run.Field == nil || f.Class == wire.Message):
+			c.report(below(steps, f), errs.New(errs.ErrValue, "%s is overridden by another member of its oneof", f.Desc.FullName()))
+		case run.Field != nil && bytes.Equal(b[r.Body:r.Stop], b[run.Body:run.Stop]):
+			continue
+		default:
+			c.report(below(steps, f), errs.New(errs.ErrValue, "%s has several values but is no list, so only the last is read", f.Desc.FullName()))
+		}
+		reported = append(reported, f)
+	}
+}
+
+// below returns the steps to the field f of the message that steps lead to.
+func below(steps []tree.Step, f *wire.Field) []tree.Step {
+	return append(slices.Clip(steps), tree.Step{Field: f})
+}
