@@ -3,6 +3,7 @@ package dynamic
 import (
 	"sync/atomic"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/opaque"
 )
 
@@ -10,6 +11,10 @@ func init() {
 	opaque.Dynamic = opaque.Access[Resolver, Type, Message, Value, Error]{
 		Schema: (*Resolver).schema, Table: (*Type).table, Message: (*Message).value, Value: (*Value).open,
 		ResolverOf: resolverOf, TypeOf: typeOf, ValueOf: valueOf, ErrorOf: errorOf,
+	}
+	opaque.WriteOptions = func(options []Option) (encoding.WriteOptions, error) {
+		s := sumOptions(options)
+		return s.printing(), s.only(encodeOptions, "encoding")
 	}
 }
 

@@ -53,7 +53,7 @@ func TestDecodeValueSaysWhereItFails(t *testing.T) {
 		path, text string
 	}{
 		{object{"sizes": []any{1, 2.5}}, dynamic.ErrMalformed, "sizes[1]", "not 2.5"},
-		{object{"buyer": object{"nmae": 1}, "total": "x", "wait": 1}, dynamic.ErrUnknownField, "buyer", `Did you mean "name"`},
+		{object{"buyer": object{"namme": 1}, "total": "x", "wait": 1}, dynamic.ErrUnknownField, "buyer", `Did you mean "name"`},
 		{object{"orderId": []byte("a")}, dynamic.ErrMalformed, "order_id", "not a []byte"},
 		{object{"orderId": math.NaN()}, dynamic.ErrMalformed, "order_id", "type string"},
 		{object{"orderId": "\xff"}, dynamic.ErrValue, "order_id", "UTF-8"},

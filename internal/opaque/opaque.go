@@ -11,6 +11,10 @@ import (
 // static type because that package imports this one.
 var Dynamic any
 
+// WriteOptions is likewise the function of package dynamic that sums a slice of its options
+// for encoding, and returns an encoding.WriteOptions and an error.
+var WriteOptions any
+
 // Access converts between the machinery and the types of package dynamic, for which its
 // type parameters stand.
 type Access[Resolver, Type, Message, Value, Error any] struct {
