@@ -56,6 +56,9 @@ type step struct {
 	slice *slice
 	// sweep holds the rest of the path, if this step canSweep.
 	sweep []tree.Step
+	// streams is set if a tree.Stream can follow the rest of the path from each element. below is that rest.
+	streams bool
+	below   []tree.Step
 
 	// byKey is set for a branch of a .. that goes on to the entry whose key is the name.
 	byKey bool
@@ -186,6 +189,7 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 	if s.canSweep() {
 		s.sweep = s.swept()
 	}
+	s.planStream()
 	return s, nil
 }
 

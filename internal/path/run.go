@@ -325,23 +325,32 @@ func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
-	setsAll := r.overwriting && s.filter == nil && s.next.op == opEnd && f.Class != wire.Message
 	for i := 0; c.Next(); i++ {
-		at := r.top()
-		at.step.Key.Bits, at.link = uint64(i), nil
 		element.Bits, element.Data = c.Bits, c.Data
-		ok, err := true, error(nil)
-		if s.filter != nil {
-			ok, err = r.holds(s.filter, &element, at.step.Key)
-		}
-		if ok {
+		ok, err := r.enterElement(s, i, &element)
+		if ok && r.overwriting && s.streams {
+			var done bool
+			if done, err = r.setElement(s, i, &element); done {
+				return err
+			}
+		} else if ok {
 			err = r.run(s.next, element, true)
 		}
-		if err != nil || setsAll && r.writer.setRest(f, i) {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// enterElement makes element i the current place, and reports whether it passes the filter of s.
+func (r *runner) enterElement(s *step, i int, element *tree.Value) (bool, error) {
+	at := r.top()
+	at.step.Key.Bits, at.link = uint64(i), nil
+	if s.filter == nil {
+		return true, nil
+	}
+	return r.holds(s.filter, element, at.step.Key)
 }
 
 func (r *runner) open(s *step, v *tree.Value, set bool) error {

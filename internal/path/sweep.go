@@ -16,13 +16,10 @@ import (
 // maxSweeps is how many [*] one sweep can take.
 const maxSweeps = 4
 
-// every is the index of a step that stands for each element in turn.
-const every = -1
-
 // Location is where a match lies.
 type Location struct {
 	trail *tree.Trail
-	// indexes fills in the steps of the trail whose index is every.
+	// indexes fills in the steps of the trail whose index is tree.Every.
 	indexes [maxSweeps]int32
 }
 
@@ -44,43 +41,47 @@ func (p *Location) Steps() []tree.Step { return p.StepsIn(nil) }
 func (p *Location) StepsIn(scratch []tree.Step) []tree.Step {
 	steps, indexes := p.trail.Steps(scratch[:0]), p.indexes[:]
 	for i := range steps {
-		if at := &steps[i]; at.Select == tree.Element && at.Index() == every {
+		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
 			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
 		}
 	}
 	return steps
 }
 
-// canSweep reports whether s is a list with [*], followed only by more of those,
-// by fields and by elements counted from the start.
+// canSweep reports whether s is a list with [*], and the path from it is plain.
 func (s *step) canSweep() bool {
-	sweeps := 0
-	for ; s.op == opField; s = s.next {
-		if !s.whole {
-			if sweeps == 0 {
-				return false
-			}
-			continue
-		}
-		s = s.next
-		switch {
-		case s.op == opEach && s.filter == nil && s.list:
-			sweeps++
-		case s.op != opElement || s.index < 0 || sweeps == 0:
-			return false
-		}
+	if s.op != opField || !s.whole || s.next.op != opEach {
+		return false
 	}
-	return s.op == opEnd && sweeps > 0 && sweeps <= maxSweeps
+	sweeps, plain := s.plainFrom()
+	return plain && sweeps <= maxSweeps
 }
 
-// swept returns the steps of a sweep from s.
+// plainFrom reports whether the path from s has only fields, [*] on lists, and elements counted from the
+// start. It counts the [*].
+func (s *step) plainFrom() (sweeps int, plain bool) {
+	for ; s.op == opField; s = s.next {
+		if !s.whole {
+			continue
+		}
+		switch s = s.next; {
+		case s.op == opEach && s.filter == nil && s.list:
+			sweeps++
+		case s.op != opElement || s.index < 0:
+			return 0, false
+		}
+	}
+	return sweeps, s.op == opEnd
+}
+
+// swept returns the steps of a plain path from s.
 func (s *step) swept() (steps []tree.Step) {
 	for ; s.op == opField; s = s.next {
 		at := tree.Step{Field: s.field}
 		if s.whole {
 			s = s.next
 			if s.op == opEach {
-				at = tree.ElementStep(at.Field, every)
+				at = tree.ElementStep(at.Field, tree.Every)
 			} else {
 				at = tree.ElementStep(at.Field, s.index)
 			}

@@ -129,17 +129,6 @@ func (r *runner) target(v *tree.Value, set bool) error {
 	return r.edit(depth, &e)
 }
 
-// setRest gives the value that element i of the list f has just had to all after it, if that needs no
-// edit for each. It reports whether it has.
-func (w *writer) setRest(f *wire.Field, i int) bool {
-	if w.sorts || w.draft.IsWatched() {
-		return false
-	}
-	count, ok := w.rewrite.ReplaceRest(f, i, &w.converted)
-	w.count, w.edits = w.count+count, w.edits+count
-	return ok
-}
-
 // place gives the step that an edit to the current place has, and returns the number of
 // frames that lead to its message.
 func (r *runner) place(at *tree.Step) (depth int) {

@@ -90,7 +90,7 @@ func (n *Node) splice(w *wire.Buffer) {
 	standings := slices.Grow(fewStandings[:0], len(n.cells))[:len(n.cells)]
 	cuts := n.joinCuts(n.findCuts(fewCuts[:0], standings), standings)
 	var (
-		dealers map[int32]*dealer
+		dealers []dealer
 		copied  int32
 	)
 	for _, cut := range cuts {
@@ -106,7 +106,10 @@ func (n *Node) splice(w *wire.Buffer) {
 		switch {
 		case cut.cell < 0:
 		case at.apart && n.field(&n.cells[cut.cell]).Repeated:
-			dealers = n.deal(w, dealers, cut, at)
+			if dealers == nil {
+				dealers = make([]dealer, len(n.cells))
+			}
+			n.deal(w, &dealers[cut.cell], cut, at)
 		case cut.start == at.start || at.end == 0:
 			n.encodeCell(w, &n.cells[cut.cell], int(at.start), int(at.end))
 		}
@@ -239,43 +242,48 @@ func (n *Node) purges(f *wire.Field) bool {
 // have the same records of other fields between them, which say which cut each belongs in.
 type dealer struct {
 	rest []byte
-	// after is the end of the last cut that was dealt to.
+	// after is the end of the last cut that was dealt to, or 0 before the first.
 	after int32
 }
 
 // deal writes the records that belong in one cut.
-func (n *Node) deal(w *wire.Buffer, dealers map[int32]*dealer, cut cut, at standing) map[int32]*dealer {
+func (n *Node) deal(w *wire.Buffer, d *dealer, cut cut, at standing) {
 	c := &n.cells[cut.cell]
-	if dealers == nil {
-		dealers = map[int32]*dealer{}
+	if d.after == 0 {
+		d.rest, d.after = n.cellRecords(c, at), cut.start
 	}
-	if dealers[cut.cell] == nil {
-		var all wire.Buffer
-		n.encodeCell(&all, c, int(at.start), int(at.end))
-		dealers[cut.cell] = &dealer{all.Bytes(), cut.start}
-	}
-	d := dealers[cut.cell]
 	between := int(cut.start - d.after)
 	if cut.end == at.end {
 		between = math.MaxInt
 	}
 	var r wire.Record
-	for ; len(d.rest) > 0; d.rest = d.rest[r.End:] {
-		r.Read(d.rest, 0)
-		if n.field(c).Owns(d.rest, &r) {
+	for f := n.field(c); len(d.rest) > 0; d.rest = d.rest[r.End:] {
+		if r.Read(d.rest, 0); f.Owns(d.rest, &r) {
+			if !f.IsClosed() {
+				r.SkipAlike(d.rest)
+			}
 			w.Add(d.rest[:r.End])
 		} else if between -= r.End; between < 0 {
 			break
 		}
 	}
 	d.after = cut.end
-	return dealers
+}
+
+// cellRecords returns what encodeCell would write for a list or a map.
+func (n *Node) cellRecords(c *cell, at standing) []byte {
+	if c.node != nil && c.node.holds == 0 {
+		return c.node.src
+	}
+	var all wire.Buffer
+	n.encodeCell(&all, c, int(at.start), int(at.end))
+	return all.Bytes()
 }
 
 // encode writes the value of a cell as one record of f.
 func (c *cell) encode(w *wire.Buffer, f *wire.Field) {
 	if c.node != nil {
-		c.node.encodeRecord(w, f, nil, nil)
+		c.node.encodeRecord(w, f)
 	} else if data := c.data(); !f.Omits(c.bits, data) {
 		w.Field(f, c.bits, data)
 	}
@@ -284,7 +292,7 @@ func (c *cell) encode(w *wire.Buffer, f *wire.Field) {
 // encodeRecord writes v as one record of f.
 func (v *Value) encodeRecord(w *wire.Buffer, f *wire.Field) {
 	if v.Node != nil {
-		v.Node.encodeRecord(w, f, nil, nil)
+		v.Node.encodeRecord(w, f)
 	} else if !f.Omits(v.Bits, v.Data) {
 		w.Field(f, v.Bits, v.Data)
 	}
@@ -294,7 +302,9 @@ func (v *Value) encodeRecord(w *wire.Buffer, f *wire.Field) {
 func (v *Value) encodeLike(w *wire.Buffer, f *wire.Field, src []byte, r *wire.Record) {
 	switch {
 	case v.Node != nil:
-		v.Node.encodeRecord(w, f, src, r)
+		if mark := w.BeginLike(src, r); v.Node.encodeInto(w, f, mark) {
+			w.EndLike(mark, src, r)
+		}
 	case f.Omits(v.Bits, v.Data):
 	case f.Class.IsPackable():
 		w.Add(src[r.Start:r.Value])
@@ -304,16 +314,18 @@ func (v *Value) encodeLike(w *wire.Buffer, f *wire.Field, src []byte, r *wire.Re
 	}
 }
 
-// encodeRecord writes a message or a payload as a record of f, which is like r of src if r is not nil.
-func (n *Node) encodeRecord(w *wire.Buffer, f *wire.Field, src []byte, r *wire.Record) {
-	mark := w.Begin(f)
-	n.encode(w)
-	switch {
-	case w.Since(mark) == 0 && f.Omits(0, nil):
-		w.Cancel(mark)
-	case r == nil:
+// encodeRecord writes a message or a payload as a record of f.
+func (n *Node) encodeRecord(w *wire.Buffer, f *wire.Field) {
+	if mark := w.Begin(f); n.encodeInto(w, f, mark) {
 		w.End(f, mark)
-	default:
-		w.EndLike(mark, src, r)
 	}
+}
+
+// encodeInto writes n into a record of f that has been begun, and reports whether that record stays.
+func (n *Node) encodeInto(w *wire.Buffer, f *wire.Field, mark wire.Mark) bool {
+	if n.encode(w); w.Since(mark) > 0 || !f.Omits(0, nil) {
+		return true
+	}
+	w.Cancel(mark)
+	return false
 }

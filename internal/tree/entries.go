@@ -158,7 +158,7 @@ func (n *Node) encodeOldEntries(w *wire.Buffer, start, end int) {
 			s.remove()
 		case c != nil && !c.isIdle():
 			s.remove()
-			mark := w.Begin(f)
+			mark := w.BeginLike(s.src, &s.record)
 			c.encodeInEntry(w, f.Value, entry)
 			w.EndLike(mark, s.src, &s.record)
 		case len(entry) < len(s.data()):

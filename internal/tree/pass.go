@@ -126,19 +126,7 @@ func (r *Rewrite) writeElement(l *level, e *Edit, alone bool) {
 	}
 }
 
-// ReplaceRest gives v to each element of the list f after element i, if that has just been replaced
-// in a stream. It returns how many it has written, and whether it could.
-func (r *Rewrite) ReplaceRest(f *wire.Field, i int, v *Value) (count int, ok bool) {
-	p := &r.levels[r.open-1].pass
-	if p.whole.Field != f || p.out == nil || !p.written || p.index != i {
-		return 0, false
-	}
-	for ; p.out.Len() <= wire.MaxSize && p.next(); count++ {
-		p.replace(v)
-	}
-	r.err = wire.CheckSize(p.out.Len())
-	return count, true
-}
+func (p *pass) isStreaming() bool { return p.whole.Field != nil && p.out != nil }
 
 func (p *pass) write(e *Edit) {
 	// The records of an undeclared field may each be read as another type.
@@ -186,8 +174,12 @@ func (r *Rewrite) finishPass(l *level, p *pass) {
 	if !l.small && len(e.Value.Data) < cap(p.out.Inline)/4 {
 		e.Value.Data = bytes.Clone(e.Value.Data)
 	}
-	if !p.isMessage {
+	switch {
+	case !p.isMessage:
 		e.At.Field = f
+	case l.isBytes():
+		l.message.Data, l.spliced = e.Value.Data, true
+		return
 	}
 	r.apply(l, &e)
 }

@@ -9,9 +9,10 @@ import (
 // Rewrite makes any number of edits to a draft, all or none, in one pass.
 //
 // The edits come depth first, and the rewrite has a level open for each message on the way to the
-// current one. A level applies its edits to a scratch copy of its message. When it is left, the
-// result becomes one edit of the level above, so memory goes with the size of the result and not
-// with the number of edits. Only the edits that reach a node of the draft are kept, for Commit.
+// current one. A level splices its edits into its message's bytes, or where that would be slow or hard,
+// applies them to a scratch copy. When it is left, the result becomes one edit of the level above, so
+// memory goes with the size of the result and not with the number of edits. Only the edits that reach
+// a node of the draft are kept, for Commit.
 type Rewrite struct {
 	// nested is set if one edit may lie inside the place of another.
 	nested bool
@@ -35,8 +36,8 @@ type level struct {
 	// message is as the edits so far have left it, or if inDraft is set, it is the draft's own node.
 	message Value
 	inDraft bool
-	// copied is set once message is the root of scratch.
-	copied bool
+	// spliced is set once message's bytes are new ones in store, and copied once it is the root of scratch.
+	spliced, copied bool
 	// small is set if the result will be bytes, and so what goes into it may lie in store.
 	small bool
 	pass  pass
@@ -91,7 +92,7 @@ func (r *Rewrite) push(at *Step, v *Value) *level {
 	r.open++
 	r.deepest = max(r.deepest, r.open)
 	l.step, l.message = *at, *v
-	l.inDraft, l.copied, l.small, l.closing = false, false, false, false
+	l.inDraft, l.spliced, l.copied, l.small, l.closing = false, false, false, false, false
 	l.store.Inline, l.store.Flat = l.store.Inline[:0], true
 	return l
 }
@@ -166,22 +167,49 @@ func (r *Rewrite) write(l *level, e *Edit, alone bool) {
 		r.writeElement(l, e, alone)
 		return
 	}
-	r.endPass(l)
-	l.keep(e)
-	r.apply(l, e)
+	if r.endPass(l); !l.splice(e) {
+		l.keep(e)
+		r.apply(l, e)
+	}
+}
+
+// isBytes reports whether the level's message is a few bytes and nothing else.
+func (l *level) isBytes() bool {
+	return l.small && l.message.Node == nil && len(l.message.Data) < indexedSize
+}
+
+// splice makes an edit to a singular field by writing the level's bytes anew. It reports whether it could.
+func (l *level) splice(e *Edit) bool {
+	f, v := e.At.Field, &e.Value
+	if !l.isBytes() || f == nil || f.Repeated || f.Oneof != nil || e.At.As != nil || e.Verb == Unshadow {
+		return false
+	}
+	if e.Verb == Clear {
+		v = nil
+	}
+	from := len(l.store.Inline)
+	if !spliceField(&l.store, l.message.Data, f, v) {
+		return false
+	}
+	l.message.Data, l.spliced = l.store.Inline[from:], true
+	return true
 }
 
 // keep encodes an edit's value if that is the scratch copy of a level below.
 func (l *level) keep(e *Edit) {
-	switch v := &e.Value; {
-	case !v.Node.isMutable():
-	case l.small:
-		from := len(l.store.Inline)
-		v.Encode(&l.store)
-		v.Data, v.Node = l.store.Inline[from:], nil
-	default:
-		v.Data, v.Node = bytes.Clone(v.Bytes()), nil
+	if v := &e.Value; v.Node.isMutable() {
+		v.Data, v.Node = l.own(v), nil
 	}
+}
+
+// own returns a copy of a message's encoding, which lasts for as long as the level needs it.
+func (l *level) own(v *Value) []byte {
+	if !l.small {
+		return bytes.Clone(v.Bytes())
+	}
+	from := len(l.store.Inline)
+	v.Encode(&l.store)
+	return l.store.Inline[from:]
 }
 
 func (r *Rewrite) apply(l *level, e *Edit) {
@@ -222,14 +250,20 @@ func (r *Rewrite) close(l *level) {
 		l.last = l.last[:0]
 	}
 	r.open--
-	if !l.copied {
+	if !l.copied && !l.spliced {
 		return
 	}
-	e := Edit{At: l.step, Value: Value{Node: l.message.Node}, Verb: Patch}
-	if !l.small && l.step.Field != nil && !l.step.Field.Undeclared {
+	above, e := r.levels[r.open-1], Edit{At: l.step, Value: Value{Node: l.message.Node}, Verb: Patch}
+	switch {
+	case l.copied && !l.small && l.step.Field != nil && !l.step.Field.Undeclared:
 		e.Value.Node = l.message.Node.takeSnapshot()
+	case l.copied:
+	case above.pass.isStreaming():
+		e.Value.Data = l.message.Data
+	default:
+		e.Value.Data = above.own(&l.message)
 	}
-	r.write(r.levels[r.open-1], &e, false)
+	r.write(above, &e, false)
 }
 
 // Commit makes all the edits part of the draft, unless it returns an error.

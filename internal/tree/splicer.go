@@ -23,6 +23,8 @@ type splicer struct {
 	// inPacked is set once out has the start of the packed record, and packed marks that.
 	inPacked bool
 	packed   wire.Mark
+	// misread is set once the splicer has passed a record with the field's number that the field cannot hold.
+	misread bool
 }
 
 func newSplicer(out *wire.Buffer, f *wire.Field, src []byte) splicer {
@@ -50,7 +52,9 @@ func (s *splicer) next() bool {
 		r.Read(s.src, r.End)
 		s.isPacked = false
 		switch {
-		case r.Number() != f.Number || !f.Undeclared && !f.Accepts(s.src, r):
+		case r.Number() != f.Number:
+		case !f.Undeclared && !f.Accepts(s.src, r):
+			s.misread = true
 		case f.Class.IsPackable() && r.Type() == protowire.BytesType && !f.IsUntyped():
 			s.isPacked, s.end = true, r.Body
 		default:
@@ -106,7 +110,7 @@ func (s *splicer) bounds() (start, end int) {
 	}
 	if !s.inPacked {
 		s.skip(r.Start, r.Body)
-		s.packed, s.inPacked = s.out.Begin(s.field), true
+		s.packed, s.inPacked = s.out.BeginLike(s.src, r), true
 	}
 	return s.start, s.end
 }
@@ -172,4 +176,36 @@ func (s *splicer) endPacked() {
 func (s *splicer) finish() {
 	s.endPacked()
 	s.skip(len(s.src), len(s.src))
+}
+
+// spliceField writes the message src with v as the value of the singular field f, or with a nil v without f,
+// just as a cell would. It writes nothing and returns false if src has the field's number more
+// than once, or in a record that f cannot hold.
+func spliceField(out *wire.Buffer, src []byte, f *wire.Field, v *Value) bool {
+	var r, own wire.Record
+	higher := len(src)
+	for r.End < len(src) {
+		switch r.Read(src, r.End); {
+		case r.Number() > f.Number:
+			higher = min(higher, r.Start)
+		case r.Number() < f.Number:
+		case own.End > 0 || !f.Accepts(src, &r):
+			return false
+		default:
+			own = r
+		}
+	}
+	isNew := own.End == 0
+	if isNew {
+		own.Start, own.End = higher, higher
+	}
+	switch out.Add(src[:own.Start]); {
+	case v == nil:
+	case isNew:
+		v.encodeRecord(out, f)
+	default:
+		v.encodeLike(out, f, src, &own)
+	}
+	out.Add(src[own.End:])
+	return true
 }

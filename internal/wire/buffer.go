@@ -142,31 +142,48 @@ func (w *Buffer) Cancel(m Mark) { w.Inline = w.Inline[:m.tag] }
 
 // End finishes a record.
 func (w *Buffer) End(f *Field, m Mark) {
-	size := w.Since(m)
-	switch {
-	case f.Wire == protowire.StartGroupType:
+	if f.Wire == protowire.StartGroupType {
 		w.Tag(f, protowire.EndGroupType)
-	case size < 0x80:
-		w.Inline[m.at-1] = byte(size)
-	default:
-		var length [binary.MaxVarintLen64]byte
-		w.replace(m, m.at-1, length[:binary.PutUvarint(length[:], uint64(size))])
+	} else {
+		w.endLength(m, w.Since(m))
 	}
 }
 
-// EndLike finishes a record that takes the place of r, a record of b. It keeps
-// r's tags, and r's length if that still holds, even where they are padded.
+// BeginLike is Begin for a record that takes the place of r, a record of b. It keeps r's tag.
+func (w *Buffer) BeginLike(b []byte, r *Record) Mark {
+	tag := len(w.Inline)
+	if w.Inline = append(w.Inline, b[r.Start]); r.Value > r.Start+1 {
+		w.Inline = append(w.Inline, b[r.Start+1:r.Value]...)
+	}
+	if r.Type() == protowire.BytesType {
+		w.Inline = append(w.Inline, 0)
+	}
+	return Mark{tag: tag, at: len(w.Inline), spans: len(w.spans), length: w.Len()}
+}
+
+// EndLike finishes a record from BeginLike. It keeps r's length if that still holds, even if it is padded.
 func (w *Buffer) EndLike(m Mark, b []byte, r *Record) {
-	size, header := w.Since(m), b[r.Start:r.Body]
-	if r.Type() == protowire.BytesType && size != int64(r.Stop-r.Body) {
-		var scratch [2 * binary.MaxVarintLen64]byte
-		header = binary.AppendUvarint(append(scratch[:0], b[r.Start:r.Value]...), uint64(size))
+	switch size := w.Since(m); {
+	case r.Type() != protowire.BytesType:
+		w.Inline = append(w.Inline, b[r.Stop:r.End]...)
+	case r.Body > r.Value+1 && size == int64(r.Stop-r.Body):
+		w.setLength(m, b[r.Value:r.Body])
+	default:
+		w.endLength(m, size)
 	}
-	w.replace(m, m.tag, header)
-	w.Inline = append(w.Inline, b[r.Stop:r.End]...)
 }
 
-// FieldLike is Begin, Add and EndLike.
+// endLength fills in the length of a record's contents, for which Begin has left one byte.
+func (w *Buffer) endLength(m Mark, size int64) {
+	if size < 0x80 {
+		w.Inline[m.at-1] = byte(size)
+		return
+	}
+	var length [binary.MaxVarintLen64]byte
+	w.setLength(m, length[:binary.PutUvarint(length[:], uint64(size))])
+}
+
+// FieldLike is BeginLike, Add and EndLike.
 func (w *Buffer) FieldLike(data, b []byte, r *Record) {
 	switch {
 	case r.Type() != protowire.BytesType || len(data) == r.Stop-r.Body:
@@ -182,16 +199,15 @@ func (w *Buffer) FieldLike(data, b []byte, r *Record) {
 	}
 }
 
-// replace puts header, which is no shorter, in the place of Inline[from:m.at].
-func (w *Buffer) replace(m Mark, from int, header []byte) {
-	if grow := len(header) - (m.at - from); grow > 0 {
-		w.Inline = append(w.Inline, header[:grow]...)
-		copy(w.Inline[m.at+grow:], w.Inline[m.at:])
-		for i := m.spans; i < len(w.spans); i++ {
-			w.spans[i].at += grow
-		}
+// setLength puts a length of several bytes before the contents that follow the mark.
+func (w *Buffer) setLength(m Mark, length []byte) {
+	grow := len(length) - 1
+	w.Inline = append(w.Inline, length[:grow]...)
+	copy(w.Inline[m.at+grow:], w.Inline[m.at:])
+	copy(w.Inline[m.at-1:], length)
+	for i := m.spans; i < len(w.spans); i++ {
+		w.spans[i].at += grow
 	}
-	copy(w.Inline[from:], header)
 }
 
 // Bytes returns the encoding, which shares no memory with what was added.

@@ -1,0 +1,49 @@
+package path
+
+import (
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// planStream notes whether a tree.Stream can follow the path on from the brackets s.
+func (s *step) planStream() {
+	if s.op != opEach || !s.list {
+		return
+	}
+	if _, plain := s.next.plainFrom(); !plain {
+		return
+	}
+	last, below := s.field, s.next.swept()
+	for _, at := range below {
+		if last = at.Field; last.Oneof != nil || last.IsClosed() {
+			return
+		}
+	}
+	s.streams, s.below = last.Class != wire.Message, below
+}
+
+// setElement runs a Set in element i of a list. Once the rewrite streams the list, it goes on to
+// do all the later elements, and reports that it has.
+func (r *runner) setElement(s *step, i int, element *tree.Value) (done bool, err error) {
+	w := r.writer
+	before := w.edits
+	if err := r.run(s.next, *element, true); err != nil || w.edits == before || w.sorts || w.draft.IsWatched() {
+		return false, err
+	}
+	stream, ok := w.rewrite.Stream(len(r.frames) - 1)
+	if !ok {
+		return false, nil
+	}
+	for i++; err == nil && stream.Next(element); i++ {
+		if ok, err = r.enterElement(s, i, element); !ok {
+			continue
+		}
+		if count, ok := stream.Set(s.below, &w.converted); ok {
+			w.count, w.edits = w.count+count, w.edits+count
+		} else {
+			err = r.run(s.next, *element, true)
+			stream.Leave()
+		}
+	}
+	return true, err
+}
