@@ -39,14 +39,12 @@ type Builder struct {
 // failedBuilder returns a builder that has only an error.
 func failedBuilder(err error) *Builder { return &Builder{err: err} }
 
-// ready returns the builder's node and draft if they can be used just as they are, and otherwise nils.
-func (b *Builder) ready() (*tree.Node, *tree.Draft) {
-	if b != nil && b.node != nil {
-		if d := b.node.Ready(); d != nil {
-			return b.node, d
-		}
+// ready returns the builder's node if that can be used just as it is, and otherwise nil.
+func (b *Builder) ready() *tree.Node {
+	if b != nil && b.node != nil && b.node.IsReady() {
+		return b.node
 	}
-	return nil, nil
+	return nil
 }
 
 // isZero reports whether b is nil or a zero value.

@@ -42,6 +42,9 @@ func encodeFormat(w io.Writer, v *tree.Value, format Format, s *settings) ([]byt
 	case !v.IsMessage():
 		return nil, errs.New(ErrValue, "only a message has a binary encoding, and this is of type %s", v.TypeName())
 	}
+	if isCopy := w == nil && s.flags == 0 && !v.Edited(); isCopy && encoding.CheckNoneKept(v) == nil && v.Size() <= wire.MaxSize {
+		return append([]byte{}, v.Bytes()...), nil
+	}
 	out := wire.NewBuffer()
 	defer out.Release()
 	if err := encodeBinary(out, v, s); err != nil {

@@ -67,7 +67,7 @@ func holderOf(r MessageOrBuilder) holder {
 	return holder{}
 }
 
-// peek is the fast path for reading one place. It puts the value in v, unfrozen.
+// peek is the fast path for reading one place. It puts the value in the zero Value v, unfrozen.
 func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 	switch r := r.(type) {
 	case *Message:
@@ -76,14 +76,14 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		}
 		*v = r.root
 	case *Builder:
-		n, _ := r.ready()
+		n := r.ready()
 		if n == nil && r != nil && r.host != nil {
 			return peekInPlace(r.host, field, v)
 		}
 		if n == nil {
 			return path.Undecided
 		}
-		*v = n.Value()
+		n.ReadInto(v)
 	case Value:
 		if *v = r.frozen; v.Field == nil || !v.IsMessage() {
 			return path.Undecided

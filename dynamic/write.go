@@ -100,25 +100,47 @@ func (b *Builder) writeField(op string, field any, use matchUse, run func(*tree.
 	})
 }
 
-// plainField returns the node to write, and the field if that is named by a plain name, a number or a
-// descriptor, and nobody has to be told of the write. Such a write only stores a cell.
-func (b *Builder) plainField(field any) (*tree.Node, *wire.Field) {
-	n, d := b.ready()
-	if n == nil || d.IsWatched() {
-		return n, nil
+// plainField returns the field to write and its message, if the write only has to store a cell: the field is named
+// by a name, a number or a descriptor, or by a direct path whose way is open. Otherwise the field is nil.
+func (b *Builder) plainField(field any) (n *tree.Node, f *wire.Field) {
+	if b == nil || b.node == nil {
+		return nil, nil
 	}
-	if name, ok := field.(string); ok {
-		return n, n.Table().Step(name)
+	n = b.node
+	t := n.Table()
+	switch field := field.(type) {
+	case string:
+		if f = t.Step(field); f == nil {
+			n, f = n.OpenedField(path.Cached(t, field).Direct(t))
+		}
+	case *Path:
+		n, f = n.OpenedField(field.program().Direct(t))
+	case Subscript, Match:
+	default:
+		f = numberedField(t, field)
 	}
-	return n, numberedField(n.Table(), field)
+	if f == nil || !n.BeginWrite() {
+		return nil, nil
+	}
+	return n, f
 }
 
-// writeDirect makes a write to the one place that steps name, if that needs no executor.
-func (b *Builder) writeDirect(ready *tree.Node, steps []tree.Step, verb tree.Verb, values ...any) bool {
-	if ready == nil {
+// writeDirect makes a write to the one place that a direct path names, if that needs no executor. Unless index
+// is nil, the place is that element of the field.
+func (b *Builder) writeDirect(field any, index *int, verb tree.Verb, values ...any) bool {
+	var scratch directScratch
+	n, use := b.ready(), forWriting
+	if verb == tree.Clear {
+		use = forClearing
+	}
+	steps := scratch.forWrite(b, n, field, use)
+	if index != nil {
+		steps = scratch.element(steps, *index)
+	}
+	if n == nil {
 		return len(steps) > 0 && writeInPlace(b.host, steps, verb, values)
 	}
-	return path.WriteDirect(ready, steps, &converter, verb, values)
+	return path.WriteDirect(n, steps, &converter, verb, values)
 }
 
 // SetField gives value to each place that field names: a field, an element, or
@@ -155,18 +177,17 @@ func (b *Builder) writeDirect(ready *tree.Node, steps []tree.Step, verb tree.Ver
 // not base64. Inside a Go map, which has often been JSON, a string for bytes is an error.
 // [Literal] reads text as people write it, and [Document] a message in a format.
 func (b *Builder) SetField(field, value any) *Builder {
-	n, f := b.plainField(field)
-	var v tree.Value
-	if f != nil && !f.Repeated && coerce.Plain(f, value, &v) {
-		n.SetField(f, &v)
-		return b
+	if n, f := b.plainField(field); f != nil && !f.Repeated {
+		if bits, text, ok := coerce.Plain(f, value); ok {
+			n.SetScalar(f, bits, text)
+			return b
+		}
 	}
-	return b.setField(n, field, value)
+	return b.setField(field, value)
 }
 
-func (b *Builder) setField(ready *tree.Node, field, value any) *Builder {
-	var scratch directScratch
-	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forWriting), tree.Replace, value) {
+func (b *Builder) setField(field, value any) *Builder {
+	if b.writeDirect(field, nil, tree.Replace, value) {
 		return b
 	}
 	return b.writeField("SetField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -185,17 +206,15 @@ func (b *Builder) setField(ready *tree.Node, field, value any) *Builder {
 // A write through ".." is whole, or it fails. It cannot see into unknown fields, so beside those it
 // is [ErrUnknownField], unless [Builder.DiscardUnknownFields] came first or the path has [KeepUnknown].
 func (b *Builder) ClearField(field any) *Builder {
-	n, f := b.plainField(field)
-	if f != nil {
-		n.Clear(f)
+	if n, f := b.plainField(field); f != nil {
+		n.ClearField(f)
 		return b
 	}
-	return b.clearField(n, field)
+	return b.clearField(field)
 }
 
-func (b *Builder) clearField(ready *tree.Node, field any) *Builder {
-	var scratch directScratch
-	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forClearing), tree.Clear) {
+func (b *Builder) clearField(field any) *Builder {
+	if b.writeDirect(field, nil, tree.Clear) {
 		return b
 	}
 	return b.writeField("ClearField", field, forClearing, func(n *tree.Node, p *path.Program) error { return p.Clear(n) })
@@ -207,18 +226,17 @@ func (b *Builder) clearField(ready *tree.Node, field any) *Builder {
 // On a map, a value is a Go map, or one entry: a message of the entry type, or
 // a map[string]any of exactly "key" and "value". The last value for a key wins.
 func (b *Builder) AddRepeatedField(field any, values ...any) *Builder {
-	n, f := b.plainField(field)
-	var v tree.Value
-	if f != nil && f.Repeated && len(values) == 1 && coerce.Plain(f, values[0], &v) {
-		n.Append(f, &v)
-		return b
+	if n, f := b.plainField(field); f != nil && f.Repeated && len(values) == 1 {
+		if bits, text, ok := coerce.Plain(f, values[0]); ok {
+			n.AddScalar(f, bits, text)
+			return b
+		}
 	}
-	return b.addRepeatedField(n, field, values)
+	return b.addRepeatedField(field, values)
 }
 
-func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *Builder {
-	var scratch directScratch
-	if b.writeDirect(ready, scratch.forWrite(b, ready, field, forWriting), tree.Append, values...) {
+func (b *Builder) addRepeatedField(field any, values []any) *Builder {
+	if b.writeDirect(field, nil, tree.Append, values...) {
 		return b
 	}
 	return b.writeField("AddRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -229,9 +247,12 @@ func (b *Builder) addRepeatedField(ready *tree.Node, field any, values []any) *B
 // SetRepeatedField replaces one element: that at index, in each list that field names. The
 // index counts from 0, or if it is negative from the end, as in [At].
 func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
-	var scratch directScratch
-	n, _ := b.ready()
-	if b.writeDirect(n, scratch.element(scratch.forWrite(b, n, field, forWriting), index), tree.Replace, value) {
+	if n, f := b.plainField(field); f != nil && f.Repeated {
+		if bits, text, ok := coerce.Plain(f, value); ok && n.SetElement(f, index, bits, text) {
+			return b
+		}
+	}
+	if b.writeDirect(field, &index, tree.Replace, value) {
 		return b
 	}
 	return b.writeField("SetRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -242,9 +263,7 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 // InsertRepeatedField puts value before the element at index in each list that field names. The
 // index is as for [Builder.SetRepeatedField]. The length of the list is a valid one too, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
-	var scratch directScratch
-	n, _ := b.ready()
-	if b.writeDirect(n, scratch.element(scratch.forWrite(b, n, field, forWriting), index), tree.Insert, value) {
+	if b.writeDirect(field, &index, tree.Insert, value) {
 		return b
 	}
 	return b.writeField("InsertRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
@@ -274,15 +293,15 @@ func (b *Builder) child(field any, add bool) Builder {
 	case fits && add && f.IsList():
 		child = n.AddMessage(f)
 	case fits && !add && !f.Repeated:
-		child = n.Edit(&tree.Step{Field: f})
+		child = n.OpenField(f)
 	default:
-		return b.findChild(n, field, add)
+		return b.findChild(field, add)
 	}
 	child.Pin()
 	return Builder{node: child}
 }
 
-func (b *Builder) findChild(ready *tree.Node, field any, add bool) Builder {
+func (b *Builder) findChild(field any, add bool) Builder {
 	op := "FieldBuilder"
 	if add {
 		op = "AddFieldBuilder"
@@ -291,6 +310,7 @@ func (b *Builder) findChild(ready *tree.Node, field any, add bool) Builder {
 		return b.childInPlace(op, field, add)
 	}
 	var scratch directScratch
+	ready := b.ready()
 	child := path.ChildDirect(ready, scratch.forWrite(b, ready, field, forWriting), add)
 	if child == nil {
 		b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) (err error) {

@@ -1,22 +1,19 @@
 package coerce
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/dynpb/dynpb/internal/strs"
-	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Plain is Converter.Single for the commonest values: those of Go's own types that fit the
-// field as they are. It puts the content in v. If it returns false, Single has the last word.
-func Plain(f *wire.Field, value any, v *tree.Value) bool {
+// field as they are. It returns their bits or their text. If it returns false, Single has the last word.
+func Plain(f *wire.Field, value any) (bits uint64, text string, ok bool) {
 	var n int64
 	switch x := value.(type) {
 	case string:
-		v.Data = strs.UnsafeBytes(x)
-		return f.Class == wire.String && len(x) <= wire.MaxSize && (!f.UTF8 || wire.IsUTF8(v.Data))
+		return 0, x, f.Class == wire.String && len(x) <= wire.MaxSize && (!f.UTF8 || wire.IsUTF8(strs.UnsafeBytes(x)))
 	case int:
 		n = int64(x)
 	case int64:
@@ -27,28 +24,24 @@ func Plain(f *wire.Field, value any, v *tree.Value) bool {
 		n = int64(x)
 	case uint64:
 		if n = int64(x); n < 0 {
-			return false
+			return 0, "", false
 		}
 	case bool:
 		if x {
-			v.Bits = 1
+			bits = 1
 		}
-		return f.Class == wire.Bool
+		return bits, "", f.Class == wire.Bool
 	case float64:
-		v.Bits = math.Float64bits(x)
-		return f.Class == wire.Float && !f.Is32()
+		return math.Float64bits(x), "", f.Class == wire.Float && !f.Is32()
 	case float32:
-		v.Bits = uint64(math.Float32bits(x))
-		return f.Class == wire.Float && f.Is32()
+		return uint64(math.Float32bits(x)), "", f.Class == wire.Float && f.Is32()
 	case []byte:
 		if f.Class != wire.Bytes || len(x) > wire.MaxSize {
-			return false
+			return 0, "", false
 		}
-		v.Data = bytes.Clone(x)
-		return true
+		return 0, string(x), true
 	default:
-		return false
+		return 0, "", false
 	}
-	v.Bits = uint64(n)
-	return f.Class.IsInteger() && f.Fits(v.Bits, n < 0) && (f.Enum == nil || f.Enum.Allows(v.Bits))
+	return uint64(n), "", f.Class.IsInteger() && f.Fits(uint64(n), n < 0) && (f.Enum == nil || f.Enum.Allows(uint64(n)))
 }

@@ -2,6 +2,7 @@ package path
 
 import (
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -48,17 +49,21 @@ func isSet(n *tree.Node, steps []tree.Step) bool {
 // Convert gives e its value, for a place where a tree.Value has the depth, and reports whether that fits.
 // Append takes any number of values, Clear none, and the other verbs one.
 func Convert(c *coerce.Converter, e *tree.Edit, depth wire.Depth, values []any) bool {
-	var err error
-	switch to := placeOf(&e.At); {
-	case e.Verb == tree.Clear:
-	case e.Verb != tree.Append:
-		if to.whole || !coerce.Plain(to.field, values[0], &e.Value) {
-			e.Value, err = convert(c, to, depth, values[0])
+	to, appends := placeOf(&e.At), e.Verb == tree.Append
+	if e.Verb == tree.Clear || appends && !to.whole {
+		return !appends
+	}
+	if len(values) == 1 && to.whole == appends {
+		if bits, text, ok := coerce.Plain(to.field, values[0]); ok {
+			e.Value.Bits, e.Value.Data = bits, strs.UnsafeBytes(text)
+			return true
 		}
-	case !to.whole:
-		return false
-	case len(values) != 1 || !coerce.Plain(to.field, values[0], &e.Value):
+	}
+	var err error
+	if appends {
 		e.Value, err = c.Elements(to.field, depth, values)
+	} else {
+		e.Value, err = convert(c, to, depth, values[0])
 	}
 	return err == nil
 }

@@ -25,6 +25,8 @@ func UnsafeBytes(s string) []byte {
 // To call a method of an interface counts as keeping it. So without this, a parameter that
 // may be a descriptor would send all else that it may be to the heap.
 func Borrow(v any) any {
-	words := *(*[2]uintptr)(unsafe.Pointer(&v))
-	return *(*any)(unsafe.Pointer(&words))
+	var borrowed any
+	from, to := (*[2]uintptr)(unsafe.Pointer(&v)), (*[2]uintptr)(unsafe.Pointer(&borrowed))
+	to[0], to[1] = from[0], from[1]
+	return borrowed
 }

@@ -33,7 +33,7 @@ func (n *Node) dropUnknown() {
 		self := n.Value()
 		if f.IsMap() {
 			if whole, _ := self.Get(f); whole.Stray() != nil {
-				n.openHolder(n.touch(), f).needMore().dropsStrays = true
+				n.openHolder(f).needMore().dropsStrays = true
 			}
 		}
 	}

@@ -79,27 +79,39 @@ func (n *Node) Top() *Node {
 	return n
 }
 
-// Ready returns n's draft if n can be read and written just as it is: it is still in the draft, no
-// write has failed, and it shares no value. Otherwise it returns nil.
-func (n *Node) Ready() *Draft {
-	if d, attached := n.Attached(); attached && d.Err == nil && !n.volatile {
-		return d
-	}
-	return nil
+// IsReady reports whether n can be read and written just as it is: it is still in its draft, no
+// write has failed, and it shares no value.
+func (n *Node) IsReady() bool {
+	d, attached := n.Attached()
+	return attached && d.Err == nil && !n.volatile
 }
 
-// touch comes before each change to n. It returns n's draft, or nil if n has been removed from it.
-func (n *Node) touch() *Draft {
+// BeginWrite is touch for the writes in plain.go, and reports whether one may follow: n IsReady,
+// nobody watches its draft, and no snapshot or loan has been taken since the last write.
+func (n *Node) BeginWrite() bool {
+	for ; !n.wasRead.Load(); n = n.parent {
+		if n.parent == nil {
+			d := n.draft
+			if n != &d.root || d.Err != nil || n.volatile || d.IsWatched() {
+				break
+			}
+			d.version++
+			return true
+		}
+	}
+	return false
+}
+
+// touch comes before each change to n.
+func (n *Node) touch() {
 	n.touchAlone()
 	for n.parent != nil {
 		n = n.parent
 		n.touchAlone()
 	}
-	if n != &n.draft.root {
-		return nil
+	if n == &n.draft.root {
+		n.draft.version++
 	}
-	n.draft.version++
-	return n.draft
 }
 
 // touchAlone is touch for a node whose parent has just been touched.

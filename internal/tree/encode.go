@@ -15,7 +15,12 @@ func (n *Node) encode(w *wire.Buffer) {
 		return
 	case len(n.src) == 0:
 		for i := range n.cells {
-			n.encodeCell(w, &n.cells[i], 0, 0)
+			c := &n.cells[i]
+			if f := n.field(c); c.node != nil || f.Repeated {
+				n.encodeCell(w, c, 0, 0)
+			} else if c.set && !f.Omits(c.bits, c.data()) {
+				w.Field(f, c.bits, c.data())
+			}
 		}
 	default:
 		n.splice(w)

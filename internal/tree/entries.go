@@ -47,9 +47,9 @@ func (n *Node) entryCell(key wire.Key) *cell {
 }
 
 // addKey gives a key a pair of cells with no value, and returns the position of the first.
-func (n *Node) addKey(d *Draft, key wire.Key) int {
+func (n *Node) addKey(key wire.Key) int {
 	i, self := len(n.cells), n.Value()
-	c := n.grow(d)
+	c := n.grow()
 	c.bits, c.text = key.Bits, key.Text
 	if len(n.src) > 0 {
 		if old, found := self.sourceEntry(self.Field, key); found {
@@ -59,7 +59,7 @@ func (n *Node) addKey(d *Draft, key wire.Key) int {
 			n.more.lost += 2
 		}
 	}
-	n.grow(d)
+	n.grow()
 	switch {
 	case n.more != nil && n.more.keys != nil:
 		n.more.keys[key] = int32(i + 1)
@@ -72,10 +72,10 @@ func (n *Node) addKey(d *Draft, key wire.Key) int {
 	return i
 }
 
-func (n *Node) setEntry(d *Draft, key wire.Key, v *Value) {
+func (n *Node) setEntry(key wire.Key, v *Value) {
 	i := n.findKey(key)
 	if i < 0 {
-		i = n.addKey(d, key)
+		i = n.addKey(key)
 	}
 	c := &n.cells[i+1]
 	if !c.set && n.cells[i].set {
@@ -87,16 +87,16 @@ func (n *Node) setEntry(d *Draft, key wire.Key, v *Value) {
 	}
 }
 
-// Delete removes an entry of a map, if it has it.
-func (n *Node) Delete(f *wire.Field, key wire.Key) {
-	d, self := n.touch(), n.Value()
+// deleteEntry removes an entry of a map, if it has it.
+func (n *Node) deleteEntry(f *wire.Field, key wire.Key) {
+	self := n.Value()
 	if _, found := self.Step(EntryStep(f, key)); !found {
 		return
 	}
-	n = n.openHolder(d, f)
+	n = n.openHolder(f)
 	i := n.findKey(key)
 	if i < 0 {
-		i = n.addKey(d, key)
+		i = n.addKey(key)
 	} else if n.cells[i].set {
 		n.more.lost++
 	}

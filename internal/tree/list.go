@@ -72,13 +72,13 @@ func (n *Node) needOrder() *sequence {
 }
 
 // newElement returns an empty cell for an ordered list, and its number for the order.
-func (n *Node) newElement(d *Draft) (*cell, int32) {
+func (n *Node) newElement() (*cell, int32) {
 	if m := n.more; len(m.free) > 0 {
 		i := m.free[len(m.free)-1]
 		m.free = m.free[:len(m.free)-1]
 		return &n.cells[i], ^i
 	}
-	return n.grow(d), ^int32(len(n.cells) - 1)
+	return n.grow(), ^int32(len(n.cells) - 1)
 }
 
 // storeElement gives the cell of element i the value v.
@@ -89,13 +89,13 @@ func (n *Node) storeElement(c *cell, i int, v *Value) {
 	}
 }
 
-func (n *Node) setElement(d *Draft, i int, v *Value) {
+func (n *Node) setElement(i int, v *Value) {
 	n.keepCount()
 	c := n.elementCell(i)
 	if c == nil {
 		ref := n.needOrder().ref(i)
 		offset := *ref
-		c, *ref = n.newElement(d)
+		c, *ref = n.newElement()
 		c.at = offset
 		n.shedElement(offset)
 	}
@@ -109,21 +109,35 @@ func (n *Node) shedElement(offset int32) {
 }
 
 // insert puts an element before element i.
-func (n *Node) insert(d *Draft, i int, v *Value) {
+func (n *Node) insert(i int, v *Value) {
 	order := n.needOrder()
-	c, ref := n.newElement(d)
+	c, ref := n.newElement()
 	order.insert(i, ref)
 	n.storeElement(c, i, v)
 }
 
-// push appends an element.
-func (n *Node) push(d *Draft, v *Value) {
-	if n.isOrdered() {
-		n.insert(d, n.more.order.len(), v)
-		return
+// pushCell appends an element, and returns its empty cell.
+func (n *Node) pushCell() *cell {
+	if !n.isOrdered() {
+		return n.grow()
 	}
-	// The source's elements are left out of the hint, which only has to be near.
-	n.storeElement(n.grow(d), len(n.cells)-1, v)
+	c, ref := n.newElement()
+	n.more.order.insert(n.more.order.len(), ref)
+	return c
+}
+
+// push appends an element.
+func (n *Node) push(v *Value) {
+	c := n.pushCell()
+	n.storeElement(c, n.lastHint(), v)
+}
+
+// lastHint returns about the index of the last element. It leaves out those of the source, unless they have been ordered.
+func (n *Node) lastHint() int {
+	if n.isOrdered() {
+		return n.more.order.len() - 1
+	}
+	return len(n.cells) - 1
 }
 
 func (n *Node) remove(i int) {
@@ -156,40 +170,29 @@ func (n *Node) dropFreeCells() {
 	n.more.order, n.more.free = order, nil
 }
 
-// Append adds one element to a list, or all of a Whole value to a list or a map.
-func (n *Node) Append(f *wire.Field, v *Value) {
-	d := n.touch()
+func (n *Node) appendValue(f *wire.Field, v *Value) {
 	if v.Shape == Single {
-		n.openHolder(d, f).push(d, v)
+		n.openHolder(f).push(v)
 		return
 	}
 	if self := n.Value(); f.IsList() && n.holds == 0 && n.cell(f) == nil && !self.sourceMentions(f) {
-		n.put(d, f, v, false) // the records of a list's first elements can be kept as they are
+		n.put(f, v, false) // the records of a list's first elements can be kept as they are
 		return
 	}
-	n.appendRecords(d, f, v.Data)
+	n.appendRecords(f, v.Data)
 }
 
 // appendRecords adds the elements or entries that records have.
-func (n *Node) appendRecords(d *Draft, f *wire.Field, records []byte) {
+func (n *Node) appendRecords(f *wire.Field, records []byte) {
 	c := f.Elements(records)
 	for c.Next() {
-		if n = n.openHolder(d, f); f.IsMap() {
+		if n = n.openHolder(f); f.IsMap() {
 			e := f.ReadEntry(c.Data)
-			n.setEntry(d, e.Key, &Value{Bits: e.Bits, Data: e.Data})
+			n.setEntry(e.Key, &Value{Bits: e.Bits, Data: e.Data})
 		} else {
-			n.push(d, &Value{Bits: c.Bits, Data: c.Data})
+			n.push(&Value{Bits: c.Bits, Data: c.Data})
 		}
 	}
-}
-
-// AddMessage appends an empty message to the list f, and returns it.
-func (n *Node) AddMessage(f *wire.Field) *Node {
-	d := n.touch()
-	holder, child := n.openHolder(d, f), d.newNode()
-	child.table, child.mutable, child.depth = f.Message, true, n.depth.In(f)
-	holder.push(d, &Value{Node: child})
-	return child
 }
 
 // encodeList writes a holder's list. Its source's records are those from start to end, and

@@ -149,7 +149,7 @@ func (n *Node) settle() {
 	if l := n.loans.Swap(nil); l != nil {
 		for _, loan := range l.all {
 			at := n.place(loan.key)
-			n.set(nil, &at, &Value{Node: loan.node}, false)
+			n.set(&at, &Value{Node: loan.node}, false)
 		}
 	}
 }

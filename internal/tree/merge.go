@@ -19,7 +19,7 @@ func (n *Node) IsEmpty() bool { return len(n.src) == 0 && !n.edited() }
 // merge changes the message as if src followed its encoding. It writes field by field, so that
 // child builders stay attached.
 func (n *Node) merge(src []byte, replaceAny bool) {
-	d := n.touch()
+	n.touch()
 	if n.IsEmpty() || replaceAny && n.table.WellKnown == wire.Any && len(src) > 0 {
 		n.Reset(src)
 		return
@@ -28,12 +28,12 @@ func (n *Node) merge(src []byte, replaceAny bool) {
 		switch f := n.table.FieldOf(src, r); {
 		case f == nil:
 		case f.Repeated:
-			n.appendRecords(d, f, src[r.Start:r.End])
+			n.appendRecords(f, src[r.Start:r.End])
 		case f.Class == wire.Message && (!replaceAny || f.Message.WellKnown != wire.Any):
-			n.open(d, &Step{Field: f}).merge(src[r.Body:r.Stop], replaceAny)
+			n.open(&Step{Field: f}).merge(src[r.Body:r.Stop], replaceAny)
 		default:
 			bits, data := f.ReadValue(src, r.Value)
-			n.put(d, f, &Value{Bits: bits, Data: data}, false)
+			n.put(f, &Value{Bits: bits, Data: data}, false)
 		}
 	}
 	n.addUnknown(n.table.AppendUnknown(nil, src))

@@ -58,7 +58,7 @@ func (d *Draft) Wants(e *Edit) bool {
 // Write makes one edit to the message at the end of a way from n, and tells the draft's watchers.
 func (n *Node) Write(way []Step, e *Edit) {
 	n.Tell(way, e)
-	n.EditAlong(way).Apply(e)
+	n.EditAlong(way).apply(e)
 }
 
 // WriteBytes is Write for a verb that has no step.

@@ -142,6 +142,10 @@ func (n *Node) Value() Value {
 	return Value{Field: n.table.Self, Node: n, Depth: n.depth}
 }
 
+// ReadInto is Value for a message, into the zero Value v. To copy a Value that has just been
+// filled in stalls the processor for longer than a read takes.
+func (n *Node) ReadInto(v *Value) { v.Field, v.Node, v.Depth = n.table.Self, n, n.depth }
+
 // edited reports whether the node may differ from its source. n may be nil.
 func (n *Node) edited() bool { return n != nil && (len(n.cells) > 0 || n.more != nil) }
 
@@ -223,15 +227,17 @@ func (n *Node) flip(index int32, adds int) int {
 }
 
 // addCell gives the field f, which has no cell, an empty one.
-func (n *Node) addCell(d *Draft, f *wire.Field) *cell {
-	i := n.flip(f.Index, 1)
-	n.grow(d)
-	if i < len(n.cells)-1 {
+func (n *Node) addCell(f *wire.Field) *cell {
+	c := n.grow()
+	if bit := uint64(1) << uint(f.Index); n.mask < bit && n.more == nil { // it is the last
+		n.mask |= bit
+	} else if i := n.flip(f.Index, 1); i < len(n.cells)-1 {
 		copy(n.cells[i+1:], n.cells[i:])
-		n.cells[i] = cell{}
+		c = &n.cells[i]
+		*c = cell{}
 	}
-	n.cells[i].at = f.Index
-	return &n.cells[i]
+	c.at = f.Index
+	return c
 }
 
 // removeCell is the inverse of addCell.
@@ -241,9 +247,9 @@ func (n *Node) removeCell(f *wire.Field) {
 }
 
 // grow appends an empty cell, and returns it.
-func (n *Node) grow(d *Draft) *cell {
+func (n *Node) grow() *cell {
 	if len(n.cells) == cap(n.cells) {
-		n.makeRoom(d)
+		n.makeRoom()
 	}
 	n.cells = n.cells[:len(n.cells)+1]
 	return &n.cells[len(n.cells)-1]

@@ -7,8 +7,12 @@ import (
 )
 
 // Most of what a small message costs is the memory that it takes. So a type remembers in its Room how
-// much its builds have needed: two numbers for the slabs of a draft, two for the cells of a message,
-// each for one that began empty and for an edit, and one for the cells of each holder.
+// much its builds have needed. These are the positions there. The first two have a neighbour each, for
+// an edit as opposed to a message that began empty. From wire.SpareRoom on are the cells of each holder.
+const slabRoom, newMessageRoom = 0, 2
+
+// No node starts with more cells than this, in case the one that needed them was an exception.
+const maxFirstCells = 8
 
 // room is the size of a draft's slabs.
 type room struct{ nodes, cells uint32 }
@@ -17,7 +21,7 @@ type room struct{ nodes, cells uint32 }
 const maxSlabNodes, maxSlabCells = 224, 800
 
 // habit returns where the draft's type keeps the room that such a draft has needed.
-func (d *Draft) habit() *atomic.Uint32 { return &d.root.table.Room[min(len(d.root.src), 1)] }
+func (d *Draft) habit() *atomic.Uint32 { return &d.root.table.Room[slabRoom+min(len(d.root.src), 1)] }
 
 func (d *Draft) usualRoom() room {
 	packed := d.habit().Load()
@@ -32,6 +36,30 @@ func (d *Draft) Learn() {
 	if tooSmall || now.cells+now.cells/4 < usual.cells {
 		d.habit().Store(now.nodes<<16 | now.cells)
 	}
+	for i := range d.root.cells {
+		if holder := d.root.cells[i].node; holder.isMutable() && holder.holds != 0 {
+			habit := holder.habit()
+			if usual, now := habit.Load(), uint32(min(len(holder.cells), maxSlabNodes)); now > usual || 2*now < usual {
+				habit.Store(now)
+			}
+		}
+	}
+}
+
+// slabs returns the draft whose slabs n may use. A node that has been removed has none.
+func (n *Node) slabs() *Draft {
+	if d, attached := n.Attached(); attached {
+		return d
+	}
+	return nil
+}
+
+// habit returns where n's type keeps the number of cells that such a node has needed.
+func (n *Node) habit() *atomic.Uint32 {
+	if n.holds != 0 {
+		return &n.table.Room[wire.SpareRoom+n.holds-1]
+	}
+	return &n.table.Room[newMessageRoom+min(len(n.src), 1)]
 }
 
 // newNode returns a zero node. d may be nil.
@@ -69,17 +97,15 @@ func (d *Draft) newCells(count int) []cell {
 }
 
 // makeRoom makes space for at least one more cell.
-func (n *Node) makeRoom(d *Draft) {
-	// No node starts with more than this, in case the one that needed it was an exception.
-	most, began := 8, min(len(n.src), 1)
-	habit := &n.table.Room[2+began]
+func (n *Node) makeRoom() {
+	d, habit, most := n.slabs(), n.habit(), maxFirstCells
 	switch {
-	case n.holds != 0:
-		most, habit = 4, &n.table.Room[wire.SpareRoom+n.holds-1]
-	case n.parent == nil && n.draft != nil:
-		most = 16
-	case began == 1:
-		most = 3
+	case n.holds != 0 && d != nil && n.parent == &d.root:
+		most = maxSlabNodes // Learn also lowers this habit
+	case n.holds != 0 || n.parent != nil && len(n.src) > 0:
+		most = maxFirstCells / 2
+	case n.parent == nil:
+		most = 2 * maxFirstCells
 	}
 	needed, usual := len(n.cells)+1, int(habit.Load())
 	if usual < needed && needed <= most {

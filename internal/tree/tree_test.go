@@ -98,9 +98,9 @@ func TestARewriteOfALongListStoresOneCell(t *testing.T) {
 func TestCellsAreInTheOrderOfTheirFields(t *testing.T) {
 	n := draftOf("SourceCodeInfo.Location", nil)
 	path := n.table.Named("path")
-	n.Set(Step{Field: n.table.Named("leading_comments")}, text("a"))
-	n.Append(path, &Value{Bits: 1})
-	n.Append(path, &Value{Bits: 2})
+	n.Apply(&Edit{At: Step{Field: n.table.Named("leading_comments")}, Value: text("a")})
+	n.Apply(&Edit{At: Step{Field: path}, Value: Value{Bits: 1}, Verb: Append})
+	n.Apply(&Edit{At: Step{Field: path}, Value: Value{Bits: 2}, Verb: Append})
 	if got, want := bytesOf(n), unhex("0a020102 1a0161"); !bytes.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
 	}
@@ -113,10 +113,10 @@ func TestAFrozenValueOutlastsWrites(t *testing.T) {
 		n := draftOf("Api", append(unhex("2a03 0a0161"), rest...))
 		child := n.Edit(&Step{Field: n.table.Named("source_context")})
 		name := Step{Field: child.table.Fields[0]}
-		child.Set(name, text("b"))
+		child.Apply(&Edit{At: name, Value: text("b")})
 		frozen := n.Value()
 		frozen.Freeze()
-		child.Set(name, text("c"))
+		child.Apply(&Edit{At: name, Value: text("c")})
 		if got, now := frozen.Bytes(), bytesOf(n); !bytes.Equal(got, append(unhex("2a03 0a0162"), rest...)) || !bytes.Equal(now, append(unhex("2a03 0a0163"), rest...)) {
 			t.Errorf("the frozen value is %.10x, and the draft %.10x", got, now)
 		}
@@ -129,7 +129,7 @@ func TestAFrozenValueOutlastsWrites(t *testing.T) {
 func TestTheMembersOfAOneofShareACell(t *testing.T) {
 	n := draftOf("Value", nil)
 	for _, f := range slices.Repeat(n.table.Fields, 2) {
-		n.Set(Step{Field: f}, Value{})
+		n.Apply(&Edit{At: Step{Field: f}, Value: Value{}})
 	}
 	if got := bytesOf(n); len(n.cells) != 1 || !bytes.Equal(got, unhex("3200")) {
 		t.Errorf("got %d cells, and %x", len(n.cells), got)
@@ -141,11 +141,11 @@ func TestALoanChangesNoBytes(t *testing.T) {
 	n := draftOf("Api", unhex("2a03 0a0161 3801 2a00"))
 	at := Step{Field: n.table.Named("source_context")}
 	lent := n.Lend(&at)
-	n.Set(Step{Field: n.table.Named("name")}, text("n"))
+	n.Apply(&Edit{At: Step{Field: n.table.Named("name")}, Value: text("n")})
 	if got, want := bytesOf(n), unhex("0a016e 2a03 0a0161 3801 2a00"); !bytes.Equal(got, want) || n.Lend(&at) != lent {
 		t.Errorf("got %x, want %x", got, want)
 	}
-	lent.Set(Step{Field: lent.table.Fields[0]}, text("b"))
+	lent.Apply(&Edit{At: Step{Field: lent.table.Fields[0]}, Value: text("b")})
 	if got, want := bytesOf(n), unhex("0a016e 2a03 0a0162 3801"); !bytes.Equal(got, want) {
 		t.Errorf("after a write to the loan, got %x, want %x", got, want)
 	}

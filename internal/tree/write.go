@@ -3,7 +3,6 @@ package tree
 import (
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -15,11 +14,12 @@ import (
 type Verb uint8
 
 const (
-	// Replace is Node.Set. With no step, it replaces the message itself.
+	// Replace gives a place a value, and removes every old copy of a whole field. With no step, it
+	// replaces the message itself.
 	Replace Verb = iota
 	// Clear unsets a field, or removes an element or an entry.
 	Clear
-	// Append is Node.Append.
+	// Append adds one element to a list, or all of a Whole value to a list or a map.
 	Append
 	// Insert puts a new element before the step's.
 	Insert
@@ -48,6 +48,12 @@ type Edit struct {
 
 // Apply makes an edit.
 func (n *Node) Apply(e *Edit) {
+	n.touch()
+	n.apply(e)
+}
+
+// apply is Apply for a node that has just been touched.
+func (n *Node) apply(e *Edit) {
 	switch f := e.At.Field; {
 	case e.Verb == Merge:
 		n.mergeSet(e.Value.Data)
@@ -59,48 +65,39 @@ func (n *Node) Apply(e *Edit) {
 		n.dropUnknown()
 	case f == nil:
 		n.Reset(e.Value.Data)
-	case e.Verb == Replace:
-		n.set(n.touch(), &e.At, &e.Value, true)
-	case e.Verb == Patch:
-		n.set(n.touch(), &e.At, &e.Value, false)
+	case e.Verb == Replace || e.Verb == Patch:
+		n.set(&e.At, &e.Value, e.Verb == Replace)
 	case e.Verb == Append:
-		n.Append(f, &e.Value)
+		n.appendValue(f, &e.Value)
 	case e.Verb == Insert:
-		d := n.touch()
-		n.openHolder(d, f).insert(d, e.At.Index(), &e.Value)
+		n.openHolder(f).insert(e.At.Index(), &e.Value)
 	case e.Verb == Unshadow:
 		n.unshadow(f)
 	case e.At.Select == Element:
-		n.openHolder(n.touch(), f).remove(e.At.Index())
+		n.openHolder(f).remove(e.At.Index())
 	case e.At.Select == Entry:
-		n.Delete(f, e.At.Key)
+		n.deleteEntry(f, e.At.Key)
 	default:
-		n.Clear(f)
+		n.clear(f)
 	}
 }
 
-// Set replaces what a step names: a whole field, an element or an entry.
-// Replacing a whole field removes every old copy of it.
-func (n *Node) Set(at Step, v Value) { n.set(n.touch(), &at, &v, true) }
-
-// SetField is Set for a whole field.
-func (n *Node) SetField(f *wire.Field, v *Value) { n.put(n.touch(), f, v, true) }
-
-func (n *Node) set(d *Draft, at *Step, v *Value, purges bool) {
+// set replaces what a step names: a whole field, an element or an entry.
+func (n *Node) set(at *Step, v *Value, purges bool) {
 	switch f := at.Field; at.Select {
 	case Element:
-		n.openHolder(d, f).setElement(d, at.Index(), v)
+		n.openHolder(f).setElement(at.Index(), v)
 	case Entry:
-		n.openHolder(d, f).setEntry(d, at.Key, v)
+		n.openHolder(f).setEntry(at.Key, v)
 	case Unpack:
 		self := n.Value()
 		if url, _ := self.Any(); url == "" {
-			n.put(d, n.table.Fields[0], &Value{Data: []byte(wire.URLPrefix + at.As.Name())}, true)
+			n.put(n.table.Fields[0], &Value{Data: []byte(wire.URLPrefix + at.As.Name())}, true)
 		}
 		fallthrough
 	default:
 		spares := !purges && at.As == nil && f.Oneof != nil && n.hasShadowedRivals(f)
-		n.put(d, f, v, purges || at.As != nil).sparesShadowed = spares
+		n.put(f, v, purges || at.As != nil).sparesShadowed = spares
 	}
 }
 
@@ -118,16 +115,12 @@ func (n *Node) hasShadowedRivals(f *wire.Field) bool {
 
 // put stores v in the cell of f, or with a nil v unsets f and the rest of its oneof. The
 // source's records of f are dropped, and with purges also the unknown ones with its number.
-func (n *Node) put(d *Draft, f *wire.Field, v *Value, purges bool) *cell {
+func (n *Node) put(f *wire.Field, v *Value, purges bool) *cell {
 	c := n.cell(f)
 	if c == nil || c.at != f.Index {
-		c = n.claim(d, f, c)
+		c = n.claim(f, c)
 	}
-	if c.node == nil && v != nil && v.Node == nil && len(v.Data) < indexedSize { // the commonest store, with no call
-		c.bits, c.text, c.set = v.Bits, strs.UnsafeString(v.Data), true
-	} else {
-		n.store(c, f, v)
-	}
+	n.store(c, f, v)
 	c.purges, c.sparesShadowed = c.purges || purges, false
 	if purges && n.more != nil {
 		n.purgeAdded(f)
@@ -139,7 +132,7 @@ func (n *Node) put(d *Draft, f *wire.Field, v *Value, purges bool) *cell {
 }
 
 // claim gives f a cell, in place of the one that another member of its oneof may have.
-func (n *Node) claim(d *Draft, f *wire.Field, rival *cell) *cell {
+func (n *Node) claim(f *wire.Field, rival *cell) *cell {
 	if rival != nil {
 		old := n.field(rival)
 		if rival.purges {
@@ -148,7 +141,7 @@ func (n *Node) claim(d *Draft, f *wire.Field, rival *cell) *cell {
 		n.store(rival, old, nil)
 		n.removeCell(old)
 	}
-	return n.addCell(d, f)
+	return n.addCell(f)
 }
 
 // purge drops the source's unknown records with the number of a field that has no cell to say so.
@@ -175,9 +168,8 @@ func (n *Node) sealPayload(url string) {
 	}
 }
 
-// Clear unsets a whole field and removes every old copy of it.
-func (n *Node) Clear(f *wire.Field) {
-	d := n.touch()
+// clear unsets a whole field and removes every old copy of it.
+func (n *Node) clear(f *wire.Field) {
 	if f.Oneof != nil {
 		self := n.Value()
 		if other := self.WhichOneof(f.Oneof); other != nil && other != f {
@@ -185,10 +177,10 @@ func (n *Node) Clear(f *wire.Field) {
 			return
 		}
 	}
-	n.put(d, f, nil, true)
+	n.put(f, nil, true)
 }
 
-// clearCopies is Clear for a member of a oneof in which another is set.
+// clearCopies is clear for a member of a oneof in which another is set.
 func (n *Node) clearCopies(f *wire.Field) {
 	self := n.Value()
 	if self.sourceMentions(f) {
@@ -200,7 +192,7 @@ func (n *Node) clearCopies(f *wire.Field) {
 	}
 }
 
-// ClearOneof is Clear for each member.
+// ClearOneof unsets each member.
 func (n *Node) ClearOneof(o *wire.Oneof) {
 	self := n.Value()
 	members := o.Fields
@@ -214,15 +206,15 @@ func (n *Node) ClearOneof(o *wire.Oneof) {
 
 // unshadow gives a field a cell with the value that it has, since a cell stands for all its records.
 func (n *Node) unshadow(f *wire.Field) {
-	d, self := n.touch(), n.Value()
+	self := n.Value()
 	if f.IsMap() {
-		holder := n.openHolder(d, f)
+		holder := n.openHolder(f)
 		holder.needMore().dropsShadowed = true
 		return
 	}
 	if c := n.cell(f); c != nil {
 		if c.isIdle() {
-			n.open(d, &Step{Field: n.field(c)}).touch()
+			n.open(&Step{Field: n.field(c)}).touch()
 		}
 		c.sparesShadowed = false
 		return
@@ -231,9 +223,9 @@ func (n *Node) unshadow(f *wire.Field) {
 		f = self.WhichOneof(f.Oneof)
 	}
 	if v, set := self.Get(f); set {
-		n.put(d, f, &v, false)
+		n.put(f, &v, false)
 	} else {
-		n.put(d, f, nil, false)
+		n.put(f, nil, false)
 	}
 }
 
@@ -253,16 +245,16 @@ func (n *Node) Reset(src []byte) {
 
 // Edit returns the message that a step names, for writing. It creates an unset
 // message or a missing entry. A payload must have been opened, and so checked.
-func (n *Node) Edit(at *Step) *Node { return n.open(n.touch(), at) }
+func (n *Node) Edit(at *Step) *Node {
+	n.touch()
+	return n.open(at)
+}
 
 // EditAlong is Edit for each step in turn.
 func (n *Node) EditAlong(way []Step) *Node {
-	if len(way) == 0 {
-		return n
-	}
-	d := n.touch()
+	n.touch()
 	for i := range way {
-		n = n.open(d, &way[i])
+		n = n.open(&way[i])
 		n.touchAlone()
 	}
 	return n
@@ -300,19 +292,20 @@ func (n *Node) cellAt(at *Step) *cell {
 	return n.elementCell(at.Index())
 }
 
-func (n *Node) open(d *Draft, at *Step) *Node {
+func (n *Node) open(at *Step) *Node {
 	if at.Field.Repeated {
-		n = n.openHolder(d, at.Field)
+		n = n.openHolder(at.Field)
 	}
 	if child := n.Opened(at); child != nil {
 		return child
 	}
-	child := n.child(d, at)
-	n.set(d, at, &Value{Node: child}, false)
+	child := n.child(n.slabs(), at)
+	n.set(at, &Value{Node: child}, false)
 	return child
 }
 
-// child returns a mutable copy of the message at a step, which is not yet in its place.
+// child returns a mutable copy of the message at a step, which is not yet in its place. Its memory
+// comes from the slabs of d, unless that is nil.
 func (n *Node) child(d *Draft, at *Step) *Node {
 	self := n.Value()
 	v, set := self.Step(*at)
@@ -325,7 +318,7 @@ func (n *Node) child(d *Draft, at *Step) *Node {
 }
 
 // openHolder returns the holder of the list or map f, for writing.
-func (n *Node) openHolder(d *Draft, f *wire.Field) *Node {
+func (n *Node) openHolder(f *wire.Field) *Node {
 	if n.holds != 0 {
 		return n
 	}
@@ -334,8 +327,11 @@ func (n *Node) openHolder(d *Draft, f *wire.Field) *Node {
 		c.node.touchAlone()
 		return c.node
 	}
-	holder := n.newHolder(d, f, c)
-	n.put(d, f, &Value{Node: holder}, false)
+	holder := n.newHolder(n.slabs(), f, c)
+	if c == nil {
+		c = n.addCell(f)
+	}
+	c.text, c.node, c.set, holder.parent = "", holder, true, n
 	return holder
 }
 
@@ -363,7 +359,7 @@ func (n *Node) addUnknown(records []byte) {
 }
 
 func (n *Node) clearUnknown() {
-	d, self := n.touch(), n.Value()
+	self := n.Value()
 	if len(self.Unknown()) == 0 {
 		return
 	}
@@ -372,7 +368,7 @@ func (n *Node) clearUnknown() {
 	for _, f := range n.table.Fields {
 		if f.IsList() && f.IsClosed() && self.Misread(f) {
 			list, _ := self.Get(f)
-			n.put(d, f, new(list.Copied()), false)
+			n.put(f, new(list.Copied()), false)
 		}
 	}
 	m := n.needMore()

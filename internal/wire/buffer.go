@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -43,7 +42,7 @@ func (w *Buffer) Release() {
 	const maxKept = 16 << 20
 	if cap(w.Inline) <= maxKept {
 		clear(w.spans)
-		*w = Buffer{Inline: w.Inline[:0], spans: w.spans[:0]}
+		w.Inline, w.Flat, w.spans, w.spanned = w.Inline[:0], false, w.spans[:0], 0
 		buffers.Put(w)
 	}
 }
@@ -73,7 +72,7 @@ func (w *Buffer) Number(f *Field, bits uint64) {
 		w.Inline = binary.LittleEndian.AppendUint32(w.Inline, uint32(bits))
 	case f.Wire == protowire.Fixed64Type:
 		w.Inline = binary.LittleEndian.AppendUint64(w.Inline, bits)
-	case f.Kind == protoreflect.Sint32Kind || f.Kind == protoreflect.Sint64Kind:
+	case f.isZigZag():
 		w.Inline = binary.AppendUvarint(w.Inline, protowire.EncodeZigZag(int64(bits)))
 	default:
 		w.Inline = binary.AppendUvarint(w.Inline, bits)
@@ -84,6 +83,10 @@ func (w *Buffer) Number(f *Field, bits uint64) {
 func (w *Buffer) Field(f *Field, bits uint64, data []byte) {
 	if f.shortTag != 0 && len(data) < 0x80 { // the commonest record, with no call
 		w.Inline = append(append(w.Inline, f.shortTag, byte(len(data))), data...)
+		return
+	}
+	if f.varintTag != 0 {
+		w.Inline = binary.AppendUvarint(append(w.Inline, f.varintTag), bits)
 		return
 	}
 	w.Tag(f, f.Wire)
@@ -111,9 +114,12 @@ type Mark struct {
 // or packed numbers.
 func (w *Buffer) Begin(f *Field) Mark {
 	tag := len(w.Inline)
-	if f.Wire == protowire.StartGroupType {
+	switch {
+	case f.shortTag != 0:
+		w.Inline = append(w.Inline, f.shortTag, 0)
+	case f.Wire == protowire.StartGroupType:
 		w.Tag(f, f.Wire)
-	} else {
+	default:
 		w.Tag(f, protowire.BytesType)
 		w.Inline = append(w.Inline, 0)
 	}

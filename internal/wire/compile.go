@@ -37,6 +37,9 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 			if f.Number < 16 && f.Wire == protowire.BytesType && !f.closedEnum {
 				f.shortTag = byte(protowire.EncodeTag(f.Number, f.Wire))
 			}
+			if f.Number < 16 && f.Wire == protowire.VarintType && !f.isZigZag() {
+				f.varintTag = byte(protowire.EncodeTag(f.Number, f.Wire))
+			}
 		}
 	}
 	c.markRequired()

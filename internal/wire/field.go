@@ -56,6 +56,8 @@ type Field struct {
 	// shortTag is the tag if it is one byte, and every record with it holds one
 	// string or message of the field. Otherwise it is 0, which no record has.
 	shortTag byte
+	// varintTag is likewise the tag of a field whose bits are written as they are, as a varint.
+	varintTag byte
 	// oneofMask holds the field's number, and those of the rest of its oneof.
 	oneofMask numbers
 	required  uint64
@@ -138,12 +140,13 @@ func (f *Field) Element() *Field {
 
 // Is32 reports whether a number of this field is 32 bits wide.
 func (f *Field) Is32() bool {
-	switch f.Kind {
-	case protoreflect.Int32Kind, protoreflect.Sint32Kind, protoreflect.Sfixed32Kind, protoreflect.EnumKind,
-		protoreflect.Uint32Kind, protoreflect.Fixed32Kind, protoreflect.FloatKind:
-		return true
-	}
-	return false
+	const narrow = 1<<protoreflect.Int32Kind | 1<<protoreflect.Sint32Kind | 1<<protoreflect.Sfixed32Kind | 1<<protoreflect.EnumKind |
+		1<<protoreflect.Uint32Kind | 1<<protoreflect.Fixed32Kind | 1<<protoreflect.FloatKind
+	return uint32(narrow)>>(f.Kind&31)&1 != 0
+}
+
+func (f *Field) isZigZag() bool {
+	return f.Kind == protoreflect.Sint32Kind || f.Kind == protoreflect.Sint64Kind
 }
 
 // Fits reports whether an integer field can hold the number, whose bits are

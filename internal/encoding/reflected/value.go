@@ -90,7 +90,7 @@ func create(n *tree.Node, op string, e *tree.Edit) protoreflect.Value {
 	}
 	n.Tell(nil, &tree.Edit{At: e.At, Verb: tree.Patch})
 	if e.Verb == tree.Append {
-		return viewOf(n.AddMessage(e.At.Field).Lent())
+		return viewOf(n.EditAlong(nil).AddMessage(e.At.Field).Lent())
 	}
 	return viewOf(n.Edit(&e.At).Lent())
 }

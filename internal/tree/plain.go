@@ -1,0 +1,102 @@
+package tree
+
+import (
+	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
+
+// This file has the commonest edits as calls of their own, whose arguments stay in registers. They
+// store the same cells as Apply does. Each must follow BeginWrite or EditAlong. A scalar is its bits or its text.
+
+// SetScalar replaces the singular field f.
+func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
+	c := n.cell(f)
+	if c == nil {
+		c = n.addCell(f)
+	}
+	if n.standsAlone(c, f) {
+		c.bits, c.text, c.set, c.purges = bits, text, true, true
+	} else {
+		n.put(f, &Value{Bits: bits, Data: strs.UnsafeBytes(text)}, true)
+	}
+}
+
+// ClearField unsets a whole field and removes every old copy of it.
+func (n *Node) ClearField(f *wire.Field) {
+	if c := n.cell(f); c != nil && n.standsAlone(c, f) {
+		c.bits, c.text, c.set, c.purges = 0, "", false, true
+	} else {
+		n.clear(f)
+	}
+}
+
+// standsAlone reports whether c is the cell of f, and a write to it changes nothing else: no other member of
+// a oneof, no child, no added unknown field and no open payload.
+func (n *Node) standsAlone(c *cell, f *wire.Field) bool {
+	hasAddedUnknown := n.more != nil && len(n.more.unknown) > 0
+	return c.at == f.Index && c.node == nil && !hasAddedUnknown && n.table.WellKnown != wire.Any
+}
+
+// AddScalar appends to the list f.
+func (n *Node) AddScalar(f *wire.Field, bits uint64, text string) {
+	c := n.openHolder(f).pushCell()
+	c.bits, c.text, c.set = bits, text, true
+}
+
+// SetElement replaces element i of the list f, if an earlier write has. It reports whether it has done so.
+func (n *Node) SetElement(f *wire.Field, i int, bits uint64, text string) bool {
+	list := n.cell(f)
+	if list == nil || !list.node.isMutable() {
+		return false
+	}
+	list.node.keepCount()
+	c := list.node.elementCell(i)
+	if c == nil || c.node != nil {
+		return false
+	}
+	list.node.touchAlone()
+	c.bits, c.text = bits, text
+	return true
+}
+
+// AddMessage appends an empty message to the list f, and returns it.
+func (n *Node) AddMessage(f *wire.Field) *Node {
+	holder := n.openHolder(f)
+	child, c := holder.newMessage(f), holder.pushCell()
+	c.node, c.set, child.hint = child, true, int32(holder.lastHint())
+	return child
+}
+
+// OpenField is Edit for the singular message f.
+func (n *Node) OpenField(f *wire.Field) *Node {
+	if len(n.src) > 0 || n.cell(f) != nil {
+		return n.open(&Step{Field: f})
+	}
+	child, c := n.newMessage(f), n.addCell(f)
+	c.node, c.set = child, true
+	return child
+}
+
+// newMessage returns an empty child of n, for the field f. It has room for as many cells as its type usually needs.
+func (n *Node) newMessage(f *wire.Field) *Node {
+	d := n.slabs()
+	child := d.newNode()
+	child.table, child.parent, child.mutable, child.depth = f.Message, n, true, n.depth.In(f)
+	child.cells = d.newCells(min(int(f.Message.Room[newMessageRoom].Load()), maxFirstCells))
+	return child
+}
+
+// OpenedField follows a direct path to a whole field, through messages that earlier writes have
+// opened. It returns that field and its message, or else a nil field.
+func (n *Node) OpenedField(steps []Step) (*Node, *wire.Field) {
+	last := len(steps) - 1
+	if last < 0 || steps[last].Select != Field {
+		return nil, nil
+	}
+	for i := range steps[:last] {
+		if n = n.Opened(&steps[i]); n == nil {
+			return nil, nil
+		}
+	}
+	return n, steps[last].Field
+}
