@@ -153,7 +153,7 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	if b.node == d.Root() {
 		d.Learn()
 	}
-	m.origins, m.arrangement = b.origins(), d.Arrangement()
+	m.history().Origins, m.history().Arrangement = b.origins(), d.Arrangement()
 	return m, nil
 }
 

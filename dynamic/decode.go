@@ -100,7 +100,7 @@ func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s
 		}
 	}
 	if m != nil && result.Document != nil {
-		m.origins = &layout.Origins{Document: result.Document}
+		m.history().Origins = &layout.Origins{Document: result.Document}
 	}
 	for i, err := range result.Errors {
 		result.Errors[i] = failed(op, t.Conceal(err))

@@ -23,9 +23,9 @@ import (
 // The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
 //
-// A path of names, indexes and keys costs the same whatever the size of m. Any other path encodes the field
-// that it starts in, and a merge, a mask or a path that starts with ".." encodes all of m. A payload has no child
-// builder, so write to it through its path.
+// A path of names, indexes and keys costs the same whatever the size of m, and ClearField of "..name" or
+// "..option(…)" is one walk through m. Any other path encodes the field that it starts in, and a merge, a mask or
+// another use of ".." encodes all of m. A payload has no child builder, so write to it through its path.
 func Edit(m proto.Message) *Builder {
 	if b, ok := m.(*Builder); ok && b != nil {
 		return b
@@ -111,6 +111,16 @@ func writeInPlace(h *inplace.Host, steps []tree.Step, verb tree.Verb, values []a
 	}
 	h.Write(steps[:last], &e)
 	return true
+}
+
+// clearInPlace is ClearField of one ".." for a builder from Edit. It reports whether it has made the write.
+func (b *Builder) clearInPlace(field any) bool {
+	if b == nil || b.host == nil {
+		return false
+	}
+	p, _ := compile(b.host.Table, field) // the caller meets the error again
+	selects := p.Anywhere(b.host.Table)
+	return selects != nil && b.host.ClearEverywhere(selects)
 }
 
 // childInPlace is child for a builder from Edit.

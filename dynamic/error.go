@@ -125,13 +125,8 @@ func failed(op string, err error) error {
 
 // errorOf returns an error of the machinery, or of a writer, with its place.
 func errorOf(op string, err error) *Error {
-	out := &Error{Op: op, Offset: -1, Err: err}
-	if e, ok := errors.AsType[*errs.Error](err); ok {
-		out.Offset, out.Line, out.Column = e.Offset, e.Line, e.Column
-		if e.Path != "." {
-			out.Path = e.Path
-		}
-	}
+	out := &Error{Op: op, Err: err}
+	out.Path, out.Offset, out.Line, out.Column = errs.PlaceOf(err)
 	return out
 }
 

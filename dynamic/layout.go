@@ -33,14 +33,14 @@ func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error
 		return nil, err
 	}
 	v := m.value()
-	if m.origins == nil || !s.keepsLayout(m.origins.Document, format) {
+	if m.history().Origins == nil || !s.keepsLayout(m.history().Origins.Document, format) {
 		return encode(w, v, format, s)
 	}
 	data := v.Bytes()
 	if s.has(discardUnknown) {
 		data = encoding.WithoutUnknown(v.Table(), data, v.Depth)
 	}
-	out, err := layout.Splice(m.origins, v.Table(), data, v.Depth, s.printing())
+	out, err := layout.Splice(m.history().Origins, v.Table(), data, v.Depth, s.printing())
 	switch {
 	case err != nil:
 		return nil, concealed(v, err)

@@ -71,7 +71,7 @@ func (m Match) IsSet() bool {
 
 func matchOf(match *path.Match, origin any) Match {
 	match.Value.Freeze()
-	return Match{Value{match.Value}, match.Location, origin, match.Exists()}
+	return Match{frozen(match.Value), match.Location, origin, match.Exists()}
 }
 
 // matchUse says what a match is the field of.
@@ -104,7 +104,7 @@ func (m *Match) startsAlike(h holder) bool {
 	case *tree.Follower:
 		return origin.IsOf(h.node) || origin.Start == h.arrangement
 	case *Message:
-		return origin.arrangement == h.arrangement
+		return origin.history().Arrangement == h.arrangement
 	}
 	return true
 }

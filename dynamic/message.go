@@ -7,42 +7,23 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Message is an immutable message. It is not a proto.Message, which would
 // promise that it can be changed; [Message.ToBuilder] gives one, and copies nothing.
-type Message struct {
-	root tree.Value
-	// origins has the document that the message was decoded from under KeepLayout, or nil.
-	origins     *layout.Origins
-	arrangement tree.Arrangement
-}
+type Message opaque.Message
 
-func messageOf(v tree.Value) *Message {
-	v.Freeze()
-	v.Field = v.Table().Self
-	if !v.Indexable() {
-		return &Message{root: v}
-	}
-	both := &struct { // one allocation, with the node that will keep the index
-		Message
-		node tree.Node
-	}{Message: Message{root: v}}
-	both.root.KeepIn(&both.node)
-	return &both.Message
-}
+func messageOf(v tree.Value) *Message { return (*Message)(opaque.MessageOf(v)) }
 
-func (m *Message) value() *tree.Value {
-	if m == nil || m.root.Field == nil {
-		return nil
-	}
-	return &m.root
-}
+// value is nil for a nil or zero Message.
+func (m *Message) value() *tree.Value { return (*opaque.Message)(m).Content() }
+
+func (m *Message) history() *opaque.History { return (*opaque.Message)(m).History() }
 
 func (m *Message) current() (tree.Value, error) {
 	if v := m.value(); v != nil {
@@ -65,7 +46,7 @@ func (m *Message) ToBuilder() *Builder {
 	if m.value() == nil {
 		return failedBuilder(failed("ToBuilder", errNil("Message")))
 	}
-	return newBuilder(m.value()).resume(m.origins, m.arrangement)
+	return newBuilder(m.value()).resume(m.history().Origins, m.history().Arrangement)
 }
 
 // GetField returns the value at one place, or its default if it is unset. A

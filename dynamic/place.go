@@ -43,11 +43,11 @@ func (m Match) Key() Value {
 func (m *Match) keyOf(at *tree.Step) Value {
 	switch at.Select {
 	case tree.Element:
-		return Value{tree.Value{Field: indexField, Bits: at.Key.Bits}}
+		return frozen(tree.Value{Field: indexField, Bits: at.Key.Bits})
 	case tree.Entry:
 		key := tree.KeyValue(at.Field.Key, at.Key)
 		key.Depth = m.Value.open().Depth // which says whether it is secret
-		return Value{key}
+		return frozen(key)
 	}
 	return Value{}
 }

@@ -42,8 +42,8 @@ func (v Value) current() (tree.Value, error) {
 	case !v.open().IsMessage():
 		return tree.Value{}, errs.New(ErrValue, "a value of type %s has no fields", v.open().TypeName())
 	}
-	v.frozen.Field = v.frozen.Table().Self
-	return v.frozen, nil
+	v.open().Field = v.open().Table().Self
+	return *v.open(), nil
 }
 
 func failedIn(r MessageOrBuilder, op string, err error) error {
@@ -62,7 +62,7 @@ func holderOf(r MessageOrBuilder) holder {
 	case *Builder:
 		return holder{node: r.node, host: r.host}
 	case *Message:
-		return holder{arrangement: r.arrangement}
+		return holder{arrangement: r.history().Arrangement}
 	}
 	return holder{}
 }
@@ -74,7 +74,7 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		if r.value() == nil {
 			return path.Undecided
 		}
-		*v = r.root
+		*v = *r.value()
 	case *Builder:
 		n := r.ready()
 		if n == nil && r != nil && r.host != nil {
@@ -85,7 +85,7 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		}
 		n.ReadInto(v)
 	case Value:
-		if *v = r.frozen; v.Field == nil || !v.IsMessage() {
+		if *v = *r.open(); v.Field == nil || !v.IsMessage() {
 			return path.Undecided
 		}
 	default:

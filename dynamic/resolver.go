@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -16,9 +17,9 @@ import (
 //
 // Its Find methods let it serve as the Resolver of protojson, prototext and
 // package proto, for the messages that [Message.Proto] returns.
-type Resolver struct{ types *wire.Schema }
+type Resolver opaque.Resolver
 
-func resolverOf(s *wire.Schema) *Resolver { return onlyOne(&s.Public, Resolver{s}) }
+func resolverOf(s *wire.Schema) *Resolver { return (*Resolver)(opaque.ResolverOf(s)) }
 
 // NewResolver returns the types of the files and of all that they import. The
 // well-known types resolve as well. Nil files are skipped.
@@ -29,13 +30,7 @@ func NewResolver(files ...protoreflect.FileDescriptor) *Resolver {
 	return resolverOf(wire.NewSchema(files))
 }
 
-// schema makes a nil or zero Resolver one that has no types.
-func (r *Resolver) schema() *wire.Schema {
-	if r == nil || r.types == nil {
-		return new(wire.Schema)
-	}
-	return r.types
-}
+func (r *Resolver) schema() *wire.Schema { return (*opaque.Resolver)(r).Schema() }
 
 // Type returns the message type with a full name. A name with no dot may also be the last
 // part of just one type's name: "Order" gives shop.Order, but "shop.Order" never gives

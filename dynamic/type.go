@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -11,17 +12,12 @@ import (
 // Type is a message type, compiled once for all its uses. A [Resolver] has one
 // *Type for each type, so pointers can be compared. A type of the same name
 // from another load is another type.
-type Type struct{ compiled *wire.Table }
+type Type opaque.Type
 
-func typeOf(t *wire.Table) *Type { return onlyOne(&t.Public, Type{t}) }
+func typeOf(t *wire.Table) *Type { return (*Type)(opaque.TypeOf(t)) }
 
 // table is nil for a nil or zero Type.
-func (t *Type) table() *wire.Table {
-	if t == nil {
-		return nil
-	}
-	return t.compiled
-}
+func (t *Type) table() *wire.Table { return (*opaque.Type)(t).Table() }
 
 // Descriptor returns the type's descriptor, which gives its fields and their
 // numbers, and any comments and options.

@@ -43,5 +43,8 @@ func addUnknown(n *tree.Node, data []byte, replace bool) error {
 // DiscardUnknownFields removes the unknown fields at every depth, also inside an Any of a known
 // type, and the names that [KeepLayout] has kept unread. All other bytes stay as they are.
 func (b *Builder) DiscardUnknownFields() *Builder {
+	if b != nil && b.host != nil && b.host.IsPlain() {
+		return b
+	}
 	return b.write("DiscardUnknownFields", func(n *tree.Node) error { return n.DiscardUnknown(encoding.OnlyDigits) })
 }

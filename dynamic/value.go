@@ -7,20 +7,24 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Value is an immutable value read from a message: a scalar, a message, a list
 // or a map. [As] gives it as a Go type, and a builder takes it as it is.
-type Value struct{ frozen tree.Value }
+type Value opaque.Value
 
 func valueOf(v tree.Value) Value {
 	v.Freeze()
-	return Value{v}
+	return frozen(v)
 }
 
-func (v *Value) open() *tree.Value { return &v.frozen }
+// frozen is valueOf for a value that is frozen already.
+func frozen(v tree.Value) Value { return Value(opaque.Frozen(v)) }
+
+func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Content() }
 
 // IsValid is false for the zero Value, which stands for no value at all.
 func (v Value) IsValid() bool { return v.open().Field != nil }
@@ -68,11 +72,11 @@ func (v Value) All() iter.Seq2[Value, Value] {
 			x.Entries(func(key wire.Key, value tree.Value) bool {
 				keyValue := tree.KeyValue(x.Field.Key, key)
 				keyValue.Depth = value.Depth // which says whether it is secret
-				return yield(Value{keyValue}, Value{value})
+				return yield(frozen(keyValue), frozen(value))
 			})
 		default:
 			x.Elements(func(i int, element tree.Value) bool {
-				return yield(Value{tree.Value{Field: indexField, Bits: uint64(i)}}, Value{element})
+				return yield(frozen(tree.Value{Field: indexField, Bits: uint64(i)}), frozen(element))
 			})
 		}
 	}

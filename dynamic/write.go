@@ -214,7 +214,7 @@ func (b *Builder) ClearField(field any) *Builder {
 }
 
 func (b *Builder) clearField(field any) *Builder {
-	if b.writeDirect(field, nil, tree.Clear) {
+	if b.writeDirect(field, nil, tree.Clear) || b.clearInPlace(field) {
 		return b
 	}
 	return b.writeField("ClearField", field, forClearing, func(n *tree.Node, p *path.Program) error { return p.Clear(n) })

@@ -14,8 +14,7 @@ import (
 
 // newResolver returns a resolver that asks a Set for each type when it is first wanted.
 func newResolver(set *schema.Set) *dynamic.Resolver {
-	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
-	return access.ResolverOf(wire.NewSchemaFrom(setSource{set}))
+	return (*dynamic.Resolver)(opaque.ResolverOf(wire.NewSchemaFrom(setSource{set})))
 }
 
 // setSource makes a [wire.Source] of a Set.

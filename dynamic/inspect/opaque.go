@@ -4,17 +4,36 @@ import (
 	"iter"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// These convert between the types of package dynamic and the machinery.
-var (
-	access = opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
+// This file converts between the types of package dynamic and the machinery.
 
-	open, tableOf, schemaOf = access.Message, access.Table, access.Schema
-	valueOf, typeOf, failed = access.ValueOf, access.TypeOf, access.ErrorOf
-)
+// open is nil for a nil or zero Message.
+func open(m *dynamic.Message) *tree.Value { return (*opaque.Message)(m).Content() }
+
+// tableOf is nil for a nil or zero Type.
+func tableOf(t *dynamic.Type) *wire.Table { return (*opaque.Type)(t).Table() }
+
+func schemaOf(r *dynamic.Resolver) *wire.Schema { return (*opaque.Resolver)(r).Schema() }
+
+func contentOf(v *dynamic.Value) *tree.Value { return (*opaque.Value)(v).Content() }
+
+func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(opaque.TypeOf(t)) }
+
+func valueOf(v tree.Value) dynamic.Value {
+	v.Freeze()
+	return dynamic.Value(opaque.Frozen(v))
+}
+
+func failed(op string, err error) *dynamic.Error {
+	out := &dynamic.Error{Op: op, Err: err}
+	out.Path, out.Offset, out.Line, out.Column = errs.PlaceOf(err)
+	return out
+}
 
 // openAll yields the trees behind the messages, without the nil ones.
 func openAll(messages iter.Seq[*dynamic.Message]) iter.Seq[*tree.Value] {

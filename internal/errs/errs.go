@@ -98,3 +98,15 @@ func JoinPath(outer, inner string) string {
 	}
 	return outer + "." + inner
 }
+
+// PlaceOf returns where an error lies, as the fields of a dynamic.Error have it.
+func PlaceOf(err error) (path string, offset, line, column int) {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return "", -1, 0, 0
+	}
+	if e.Path != "." {
+		path = e.Path
+	}
+	return path, e.Offset, e.Line, e.Column
+}

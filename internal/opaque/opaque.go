@@ -1,32 +1,95 @@
-// Package opaque lets the module's other public packages reach the unexported content
-// of package dynamic's types, which users cannot.
+// Package opaque has the content of package dynamic's types, which are defined as these. So the module's
+// other public packages can convert to them and reach inside, and users cannot.
 package opaque
 
 import (
+	"sync/atomic"
+
+	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Dynamic is the [Access] to package dynamic, which sets it as it is initialized. It has no
-// static type because that package imports this one.
-var Dynamic any
+// Resolver is a dynamic.Resolver.
+type Resolver struct{ schema *wire.Schema }
 
-// WriteOptions is likewise the function of package dynamic that sums a slice of its options
-// for encoding, and returns an encoding.WriteOptions and an error.
-var WriteOptions any
+// ResolverOf returns the one Resolver that stands for s.
+func ResolverOf(s *wire.Schema) *Resolver { return onlyOne(&s.Public, Resolver{s}) }
 
-// Access converts between the machinery and the types of package dynamic, for which its
-// type parameters stand.
-type Access[Resolver, Type, Message, Value, Error any] struct {
-	// These take a nil or zero argument too. Table and Message then return nil.
-	Schema  func(*Resolver) *wire.Schema
-	Table   func(*Type) *wire.Table
-	Message func(*Message) *tree.Value
-	// Value returns content whose Field is nil for the zero Value.
-	Value func(*Value) *tree.Value
-
-	ResolverOf func(*wire.Schema) *Resolver
-	TypeOf     func(*wire.Table) *Type
-	ValueOf    func(tree.Value) Value
-	ErrorOf    func(op string, err error) *Error
+// Schema returns r's types. A nil or zero Resolver has none.
+func (r *Resolver) Schema() *wire.Schema {
+	if r == nil || r.schema == nil {
+		return new(wire.Schema)
+	}
+	return r.schema
 }
+
+// Type is a dynamic.Type.
+type Type struct{ table *wire.Table }
+
+// TypeOf returns the one Type that stands for t.
+func TypeOf(t *wire.Table) *Type { return onlyOne(&t.Public, Type{t}) }
+
+// Table is nil for a nil or zero Type.
+func (t *Type) Table() *wire.Table {
+	if t == nil {
+		return nil
+	}
+	return t.table
+}
+
+// onlyOne returns the *T in slot, which is a copy of first unless another was there before.
+func onlyOne[T any](slot *atomic.Value, first T) *T {
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, new(first))
+	}
+	return slot.Load().(*T)
+}
+
+// Value is a dynamic.Value.
+type Value struct{ frozen tree.Value }
+
+// Frozen returns a value that is frozen already as a Value.
+func Frozen(v tree.Value) Value { return Value{v} }
+
+// Content returns the value, which may also be filled in place with content that is frozen.
+func (v *Value) Content() *tree.Value { return &v.frozen }
+
+// Message is a dynamic.Message.
+type Message struct {
+	root    tree.Value
+	history History
+}
+
+// History is what a message has besides its content.
+type History struct {
+	// Origins has the document that the message was decoded from under KeepLayout, or nil.
+	Origins     *layout.Origins
+	Arrangement tree.Arrangement
+}
+
+// MessageOf freezes the message v, and returns it as one that no field holds.
+func MessageOf(v tree.Value) *Message {
+	v.Freeze()
+	v.Field = v.Table().Self
+	if !v.Indexable() {
+		return &Message{root: v}
+	}
+	both := &struct { // one allocation, with the node that will keep the index
+		Message
+		node tree.Node
+	}{Message: Message{root: v}}
+	both.root.KeepIn(&both.node)
+	return &both.Message
+}
+
+// Content is nil for a nil or zero Message.
+func (m *Message) Content() *tree.Value {
+	if m == nil || m.root.Field == nil {
+		return nil
+	}
+	return &m.root
+}
+
+// History may be changed only before anything else has seen the message.
+func (m *Message) History() *History { return &m.history }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -20,6 +21,8 @@ type search struct {
 	// byTable leads from a *wire.Table to its branches, each an opField step. An Any may bring
 	// a type that was not foreseen, which is added then.
 	byTable sync.Map
+	// placesByTable has the same as the steps that Program.Anywhere gives.
+	placesByTable sync.Map
 
 	compiler *compiler
 	rest     []term
@@ -180,6 +183,30 @@ func (s *search) branches(t *wire.Table) []*step {
 	s.compiler.mu.Lock()
 	defer s.compiler.mu.Unlock()
 	return s.add(t)
+}
+
+// Anywhere returns the fields and the entries that a path from the type t selects in each type, if the path is one
+// ".." and has no Report. Otherwise it returns nil. p may be nil.
+func (p *Program) Anywhere(t *wire.Table) func(*wire.Table) []tree.Step {
+	if p == nil || p.table != t || p.report != nil || p.first.op != opAnywhere || len(p.first.search.rest) > 0 {
+		return nil
+	}
+	return p.first.search.places
+}
+
+func (s *search) places(t *wire.Table) (places []tree.Step) {
+	if known, ok := s.placesByTable.Load(t); ok {
+		return known.([]tree.Step)
+	}
+	for _, branch := range s.branches(t) {
+		if branch.byKey {
+			places = append(places, tree.EntryStep(branch.field, branch.next.key))
+		} else {
+			places = append(places, tree.Step{Field: branch.field})
+		}
+	}
+	s.placesByTable.Store(t, places)
+	return places
 }
 
 // selects reports whether f is a field that the search looks for.

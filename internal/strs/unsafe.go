@@ -25,8 +25,6 @@ func UnsafeBytes(s string) []byte {
 // To call a method of an interface counts as keeping it. So without this, a parameter that
 // may be a descriptor would send all else that it may be to the heap.
 func Borrow(v any) any {
-	var borrowed any
-	from, to := (*[2]uintptr)(unsafe.Pointer(&v)), (*[2]uintptr)(unsafe.Pointer(&borrowed))
-	to[0], to[1] = from[0], from[1]
-	return borrowed
+	words := *(*struct{ kind, data uintptr })(unsafe.Pointer(&v))
+	return *(*any)(unsafe.Pointer(&words))
 }

@@ -199,7 +199,7 @@ func (n *Node) stepTo(child *Node) Step {
 	f, size := n.Field(), len(n.cells)
 	cellAt := func(i int) *cell { return &n.cells[i] }
 	if f != nil && f.IsList() {
-		size, cellAt = n.length(), n.elementCell
+		size, cellAt = n.Len(), n.elementCell
 	}
 	has := func(i int) bool { return 0 <= i && i < size && cellAt(i) != nil && cellAt(i).node == child }
 	i := min(int(child.hint), size)

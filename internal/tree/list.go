@@ -12,8 +12,8 @@ import (
 
 func (n *Node) isOrdered() bool { return n.more != nil && n.more.ordered }
 
-// length returns the number of elements in a holder's list.
-func (n *Node) length() int {
+// Len returns the number of elements in a holder's list.
+func (n *Node) Len() int {
 	if n.isOrdered() {
 		return n.more.order.len()
 	}

@@ -11,7 +11,7 @@ func (v *Value) Len() int {
 	case v.Shape == View:
 		return len(v.Data) / f.Width
 	case !f.IsMap() && holder != nil:
-		return holder.length()
+		return holder.Len()
 	case !f.IsMap():
 		return v.sourceLen()
 	}

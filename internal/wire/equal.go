@@ -19,16 +19,44 @@ func (t *Table) equal(a, b []byte, depth Depth) bool {
 		return t.equalAny(a, b, depth)
 	}
 	var scratchA, scratchB [12]Run
+	// To scan a wide message takes memory, and the first record that differs usually settles it.
+	var settled *Field
+	if len(t.Fields) > 4*len(scratchA) {
+		if settled = t.firstDifference(a, b); settled != nil && !settled.equal(a, b, depth) {
+			return false
+		}
+	}
 	x, y := t.Scan(a, scratchA[:]), t.Scan(b, scratchB[:])
 	if len(x.Runs) != len(y.Runs) {
 		return false
 	}
 	for i := range x.Runs {
-		if !x.Runs[i].Equal(a, &y.Runs[i], b, depth) {
+		isSettled := x.Runs[i].Field == settled && y.Runs[i].Field == settled
+		if !isSettled && !x.Runs[i].Equal(a, &y.Runs[i], b, depth) {
 			return false
 		}
 	}
 	return !x.Unknown && !y.Unknown || t.EqualUnknown(a, b)
+}
+
+// firstDifference returns the field of the first record of a that b does not have in the same place, or nil.
+func (t *Table) firstDifference(a, b []byte) *Field {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	for r := range Records(a) {
+		if r.End > same {
+			return t.Field(r.Number())
+		}
+	}
+	return nil
+}
+
+// equal reports whether f has equal values in the messages a and b.
+func (f *Field) equal(a, b []byte, depth Depth) bool {
+	x, y := f.Find(a), f.Find(b)
+	return x.Equal(a, &y, b, depth)
 }
 
 // EqualUnknown reports whether the messages a and b have equal unknown fields.

@@ -6,14 +6,12 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 func (l *list) IsValid() bool { return true }
 
-func (l *list) Len() int {
-	v := l.node().Value()
-	return v.Len()
-}
+func (l *list) Len() int { return l.node().Len() }
 
 // at returns the step to an element, and panics if there is none.
 func (l *list) at(i int) tree.Step {
@@ -25,12 +23,13 @@ func (l *list) at(i int) tree.Step {
 }
 
 func (l *list) Get(i int) protoreflect.Value {
-	v := l.node().Value()
-	at := tree.ElementStep(v.Field, i)
-	if !v.EnterElement(i) {
-		l.at(i)
+	at := l.at(i)
+	if at.Field.Class == wire.Message {
+		return viewOf(l.node().Lend(&at))
 	}
-	return valueAt(l.node(), &at, &v)
+	v := l.node().Value()
+	v.EnterElement(i)
+	return scalar(&v)
 }
 
 func (l *list) Set(i int, value protoreflect.Value) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -209,10 +210,14 @@ func (m *message) Mutable(desc protoreflect.FieldDescriptor) protoreflect.Value 
 }
 
 func (m *message) Set(desc protoreflect.FieldDescriptor, value protoreflect.Value) {
-	if f := m.field(desc); f != nil {
-		store(m.node(), "Set", &tree.Edit{At: tree.Step{Field: f}}, value)
-	} else {
+	var v tree.Value
+	switch n, f := m.node(), m.field(desc); {
+	case f == nil:
 		m.setUndeclared(desc, value)
+	case !f.Repeated && f.Class != wire.Message && fits(f, value) && convertScalar(f, value, &v) == nil && n.BeginWrite():
+		n.SetScalar(f, v.Bits, strs.UnsafeString(v.Data))
+	default:
+		store(n, "Set", &tree.Edit{At: tree.Step{Field: f}}, value)
 	}
 }
 

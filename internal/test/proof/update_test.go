@@ -15,7 +15,6 @@ import (
 // TestAnUpdateEqualsWritingEachPlace compares the bytes after one Update of many places with
 // those after the same edits, made one at a time.
 func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
-	access := opaque.Dynamic.(opaque.Access[dynamic.Resolver, dynamic.Type, dynamic.Message, dynamic.Value, dynamic.Error])
 	forReadable(t, 200, func(s *specimen) error {
 		text, _ := newWildcardPath(s.Maker, s.want)
 		if text == "" {
@@ -26,7 +25,7 @@ func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 		contiguous := decode(s.typ, must(long.Encode(dynamic.Binary, dynamic.Canonical())))
 		edited := snapshot(contiguous.ToBuilder().SetField("last", 1))
 		for i, m := range []*dynamic.Message{decode(s.typ, s.data), long, contiguous, edited} {
-			root := access.Message(m)
+			root := (*opaque.Message)(m).Content()
 			var (
 				ways     [][]tree.Step
 				outcomes []any
@@ -43,7 +42,7 @@ func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 				}
 				outcomes = append(outcomes, outcome)
 				if v, ok := outcome.(tree.Value); ok {
-					return access.ValueOf(v), nil
+					return dynamic.Value(opaque.Frozen(v)), nil
 				}
 				return outcome, nil
 			})))
