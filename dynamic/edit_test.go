@@ -134,6 +134,25 @@ func TestEditRedactsDynamicpb(t *testing.T) {
 	wantProto(t, m, reference(accountType(), `name: "n" keys { label: "l" } detail { [type.googleapis.com/acme.Key] { uses: 1 } }`))
 }
 
+func TestEditClearsAtEveryDepth(t *testing.T) {
+	held := must(structpb.NewStruct(map[string]any{"secret": 1}))
+	m := must(structpb.NewStruct(map[string]any{"kept": []any{map[string]any{"secret": "s", "other": true}}}))
+	m.Fields["secret"] = structpb.NewStructValue(held)
+	if err := dynamic.Edit(m).ClearField("..secret").Err(); err != nil {
+		t.Fatal(err)
+	}
+	wantProto(t, m, must(structpb.NewStruct(map[string]any{"kept": []any{map[string]any{"other": true}}})))
+	if len(held.Fields) != 1 {
+		t.Error("a message that was removed as a whole has been changed inside")
+	}
+
+	api := &apipb.Api{Name: "a", Methods: []*apipb.Method{{Name: "m"}}}
+	api.Methods[0].ProtoReflect().SetUnknown([]byte{0x78, 1})
+	if err := dynamic.Edit(api).ClearField("..name").Err(); !errors.Is(err, dynamic.ErrUnknownField) || api.Name != "a" {
+		t.Errorf("beside an unknown field, the error is %v and the name %q", err, api.Name)
+	}
+}
+
 func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
 	cycle := new(descriptorpb.DescriptorProto)
 	cycle.NestedType = append(cycle.NestedType, cycle)
@@ -141,9 +160,12 @@ func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
 		"nil": nil, "a nil dynamicpb": (*dynamicpb.Message)(nil), "a zero dynamicpb": new(dynamicpb.Message),
 		"a cycle": cycle, "invalid UTF-8": &apipb.Api{Name: "\xff"},
 	} {
-		if _, err := dynamic.Of(m); err == nil || dynamic.Edit(m).ClearField("..name").Err() == nil {
+		if _, err := dynamic.Of(m); err == nil || dynamic.Edit(m).SetField("..name", "x").Err() == nil {
 			t.Errorf("%s is taken as a message", name)
 		}
+	}
+	if err := dynamic.Edit(cycle).ClearField("..name").Err(); !errors.Is(err, dynamic.ErrLimit) {
+		t.Errorf("to clear through a cycle gives %v", err)
 	}
 	if err := dynamic.Edit((*apipb.Api)(nil)).Err(); !errors.Is(err, dynamic.ErrValue) {
 		t.Errorf("a nil pointer gives %v", err)

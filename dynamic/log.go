@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -30,7 +32,7 @@ func (v Value) LogValue() slog.Value {
 	if !v.IsValid() {
 		return slog.AnyValue(nil)
 	}
-	return logValue(v.open())
+	return logValue(*v.open(), true)
 }
 
 // LogValue is [Value.LogValue] of the match's value.
@@ -41,93 +43,100 @@ func logOf(r MessageOrBuilder) slog.Value {
 	if err != nil {
 		return slog.StringValue("<" + err.Error() + ">")
 	}
-	return logValue(&v)
+	return logValue(v, true)
 }
 
-func logValue(v *tree.Value) slog.Value {
+// logValue returns v for slog. Handlers do not know slog's types inside a list or a map, so there a message
+// is a map, and only elsewhere a group.
+func logValue(v tree.Value, grouped bool) slog.Value {
 	switch f := v.Field; {
-	case isMasked(v):
+	case isMasked(&v):
 		return slog.StringValue(wire.Redacted)
-	case v.Shape != tree.Single && f.IsMap():
-		// A group could not have every key.
-		entries := map[string]any{}
-		for key, value := range v.Entries {
-			entries[fmt.Sprint(plain(new(tree.KeyValue(f.Key, key))))] = ungrouped(logValue(&value))
-		}
-		return slog.AnyValue(entries)
 	case v.Shape != tree.Single:
-		elements := []any{}
-		for _, element := range v.Elements {
-			elements = append(elements, ungrouped(logValue(&element)))
-		}
-		return slog.AnyValue(elements)
+		return slog.AnyValue(logItems(v))
 	case f.Class == wire.Message:
-		return logMessage(v)
+		return logMessage(v, grouped)
+	case f.Class == wire.String:
+		return slog.StringValue(strs.UnsafeString(v.Bytes()))
 	case f.Class == wire.Float:
 		// JSON has only finite numbers, and a float32 would show digits that it does not have.
-		text := fmt.Sprint(plain(v))
+		text := fmt.Sprint(plainScalar(f, v.Bits, nil))
 		if x, _ := strconv.ParseFloat(text, 64); !math.IsNaN(x) && !math.IsInf(x, 0) {
 			return slog.Float64Value(x)
 		}
 		return slog.StringValue(text)
+	case f.Class == wire.Signed && f.Enum == nil:
+		return slog.Int64Value(int64(v.Bits))
 	}
-	return slog.AnyValue(plain(v))
+	return slog.AnyValue(plainScalar(v.Field, v.Bits, v.Bytes()))
 }
 
-func logMessage(v *tree.Value) slog.Value {
+// logItems returns a list as a slice, and a map as a map, since a group could not have every key.
+func logItems(v tree.Value) any {
+	if !v.Field.IsMap() {
+		elements := []any{}
+		for _, element := range v.Elements {
+			elements = append(elements, logValue(element, false).Any())
+		}
+		return elements
+	}
+	entries := map[string]any{}
+	for key, value := range v.Entries {
+		if v.Field.Key.Class != wire.String {
+			key.Text = v.Field.KeyText(key)
+		}
+		entries[key.Text] = logValue(value, false).Any()
+	}
+	return entries
+}
+
+func logMessage(v tree.Value, grouped bool) slog.Value {
 	t := v.Table()
 	if inner, ok := v.Unwrapped(); ok && inner.Field.Enum == nil {
-		return logValue(&inner)
+		return logValue(inner, grouped)
 	}
 	if t.WellKnown == wire.JSONValue {
 		return slog.AnyValue(nil)
 	}
 	if t.IsTime() {
-		switch x := plainMessage(v).(type) {
+		switch x := plainMessage(new(v)).(type) {
 		case time.Time:
 			return slog.TimeValue(x)
 		case time.Duration:
 			return slog.StringValue(x.String())
 		}
 	}
-	attrs := logFields(v)
-	if len(attrs) == 0 { // handlers leave out an empty group
-		return slog.AnyValue(map[string]any{})
+	var scratch [8]slog.Attr
+	attrs := logFields(scratch[:0], v, grouped)
+	if grouped && len(attrs) > 0 { // handlers leave out an empty group
+		return slog.GroupValue(slices.Clone(attrs)...)
 	}
-	return slog.GroupValue(attrs...)
+	fields := make(map[string]any, len(attrs))
+	for _, attr := range attrs {
+		fields[attr.Key] = attr.Value.Any()
+	}
+	return slog.AnyValue(fields)
 }
 
-func logFields(v *tree.Value) (attrs []slog.Attr) {
-	size := func(n int64) slog.Value { return slog.StringValue(strconv.FormatInt(n, 10) + " bytes") }
+func logFields(attrs []slog.Attr, v tree.Value, grouped bool) []slog.Attr {
+	unknown := func(size int64) slog.Attr { return slog.String("@unknown", strconv.FormatInt(size, 10)+" bytes") }
 	if v.Table().WellKnown == wire.Any {
 		url, data := v.Any()
-		attrs = []slog.Attr{slog.String(coerce.TypeKey, url)}
-		switch payload, _, ok := opened(v); {
+		attrs = append(attrs, slog.String(coerce.TypeKey, url))
+		switch payload, _, ok := opened(new(v)); {
 		case !ok:
-			return append(attrs, slog.Attr{Key: "@unknown", Value: size(data.Size())})
+			return append(attrs, unknown(data.Size()))
 		case payload.Table().WellKnown == wire.Ordinary:
-			return append(attrs, logFields(&payload)...)
+			return logFields(attrs, payload, grouped)
 		default:
-			return append(attrs, slog.Attr{Key: coerce.PayloadKey, Value: logMessage(&payload)})
+			return append(attrs, slog.Attr{Key: coerce.PayloadKey, Value: logMessage(payload, grouped)})
 		}
 	}
 	for value := range v.Fields {
-		attrs = append(attrs, slog.Attr{Key: value.Field.Desc.JSONName(), Value: logValue(&value)})
+		attrs = append(attrs, slog.Attr{Key: value.Field.Desc.JSONName(), Value: logValue(value, grouped)})
 	}
-	if unknown := v.Unknown(); len(unknown) > 0 {
-		attrs = append(attrs, slog.Attr{Key: "@unknown", Value: size(int64(len(unknown)))})
+	if size := len(v.Unknown()); size > 0 {
+		attrs = append(attrs, unknown(int64(size)))
 	}
 	return attrs
-}
-
-// ungrouped returns v for a list or a map, inside which handlers do not know slog's types.
-func ungrouped(v slog.Value) any {
-	if v.Kind() != slog.KindGroup {
-		return v.Any()
-	}
-	fields := map[string]any{}
-	for _, attr := range v.Group() {
-		fields[attr.Key] = ungrouped(attr.Value)
-	}
-	return fields
 }

@@ -16,7 +16,9 @@ import (
 
 // Message is an immutable message. It is not a proto.Message, which would
 // promise that it can be changed; [Message.ToBuilder] gives one, and copies nothing.
-type Message opaque.Message
+type Message messageContent
+
+type messageContent = opaque.Message
 
 func messageOf(v tree.Value) *Message { return (*Message)(opaque.MessageOf(v)) }
 

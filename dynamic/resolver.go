@@ -17,7 +17,9 @@ import (
 //
 // Its Find methods let it serve as the Resolver of protojson, prototext and
 // package proto, for the messages that [Message.Proto] returns.
-type Resolver opaque.Resolver
+type Resolver resolverContent
+
+type resolverContent = opaque.Resolver
 
 func resolverOf(s *wire.Schema) *Resolver { return (*Resolver)(opaque.ResolverOf(s)) }
 

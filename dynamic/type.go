@@ -12,7 +12,9 @@ import (
 // Type is a message type, compiled once for all its uses. A [Resolver] has one
 // *Type for each type, so pointers can be compared. A type of the same name
 // from another load is another type.
-type Type opaque.Type
+type Type typeContent
+
+type typeContent = opaque.Type
 
 func typeOf(t *wire.Table) *Type { return (*Type)(opaque.TypeOf(t)) }
 

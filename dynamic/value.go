@@ -14,7 +14,9 @@ import (
 
 // Value is an immutable value read from a message: a scalar, a message, a list
 // or a map. [As] gives it as a Go type, and a builder takes it as it is.
-type Value opaque.Value
+type Value valueContent
+
+type valueContent = opaque.Value
 
 func valueOf(v tree.Value) Value {
 	v.Freeze()

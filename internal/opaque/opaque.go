@@ -1,5 +1,6 @@
 // Package opaque has the content of package dynamic's types, which are defined as these. So the module's
-// other public packages can convert to them and reach inside, and users cannot.
+// other public packages can convert to them and reach inside, and users cannot. Each definition goes by
+// way of an unexported alias, so that the documentation shows no internal name.
 package opaque
 
 import (

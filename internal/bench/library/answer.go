@@ -57,6 +57,22 @@ func (a *answer) truth(b bool) {
 	}
 }
 
+// message takes a result that is encoded only when the answers are compared.
+func (a *answer) message(m *dynamic.Message, err error) error {
+	if err == nil && a.thorough {
+		a.output, err = m.Encode(dynamic.Binary)
+	}
+	return err
+}
+
+// reflected is message for the peer.
+func (a *answer) reflected(m proto.Message) (err error) {
+	if a.thorough {
+		a.output, err = proto.MarshalOptions{AllowPartial: true}.Marshal(m)
+	}
+	return err
+}
+
 // ours takes a scalar out of a dynpb value.
 func (a *answer) ours(v dynamic.Value) error {
 	switch v.Kind() {

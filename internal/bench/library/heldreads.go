@@ -198,30 +198,34 @@ func mapOf(m protoreflect.Message) map[string]any {
 		if field.HasPresence() && !m.Has(field) {
 			continue
 		}
-		switch v := m.Get(field); {
-		case field.IsMap():
-			entries := make(map[string]any, v.Map().Len())
-			for key, value := range v.Map().Range {
-				entries[key.String()] = plainOf(field.MapValue(), value)
-			}
-			out[string(field.Name())] = entries
-		case field.IsList():
-			elements := make([]any, v.List().Len())
-			for i := range elements {
-				elements[i] = plainOf(field, v.List().Get(i))
-			}
-			out[string(field.Name())] = elements
-		default:
-			out[string(field.Name())] = plainOf(field, v)
-		}
+		out[string(field.Name())] = plainField(field, m.Get(field), mapOf)
 	}
 	return out
 }
 
-func plainOf(field protoreflect.FieldDescriptor, v protoreflect.Value) any {
+// plainField returns a field's value in Go's own types. message converts the messages in it.
+func plainField(field protoreflect.FieldDescriptor, v protoreflect.Value, message func(protoreflect.Message) map[string]any) any {
+	switch {
+	case field.IsMap():
+		entries := make(map[string]any, v.Map().Len())
+		for key, value := range v.Map().Range {
+			entries[key.String()] = plainOf(field.MapValue(), value, message)
+		}
+		return entries
+	case field.IsList():
+		elements := make([]any, v.List().Len())
+		for i := range elements {
+			elements[i] = plainOf(field, v.List().Get(i), message)
+		}
+		return elements
+	}
+	return plainOf(field, v, message)
+}
+
+func plainOf(field protoreflect.FieldDescriptor, v protoreflect.Value, message func(protoreflect.Message) map[string]any) any {
 	switch {
 	case isMessage(field.Kind()):
-		return mapOf(v.Message())
+		return message(v.Message())
 	case field.Enum() != nil:
 		return string(field.Enum().Values().ByNumber(v.Enum()).Name())
 	}

@@ -13,19 +13,18 @@ func (l *list) IsValid() bool { return true }
 
 func (l *list) Len() int { return l.node().Len() }
 
-// at returns the step to an element, and panics if there is none.
-func (l *list) at(i int) tree.Step {
+// mustHave returns the list's field, and panics if it has no element i.
+func (l *list) mustHave(i int) *wire.Field {
 	f := l.node().Field()
 	if size := l.Len(); i < 0 || i >= size {
 		panic(fmt.Sprintf("%s: index %d is out of range for a list of %d", f.Desc.FullName(), i, size))
 	}
-	return tree.ElementStep(f, i)
+	return f
 }
 
 func (l *list) Get(i int) protoreflect.Value {
-	at := l.at(i)
-	if at.Field.Class == wire.Message {
-		return viewOf(l.node().Lend(&at))
+	if f := l.mustHave(i); f.Class == wire.Message {
+		return viewOf(l.node().Lend(&tree.Step{Field: f, Select: tree.Element, Key: wire.Key{Bits: uint64(i)}}))
 	}
 	v := l.node().Value()
 	v.EnterElement(i)
@@ -33,7 +32,7 @@ func (l *list) Get(i int) protoreflect.Value {
 }
 
 func (l *list) Set(i int, value protoreflect.Value) {
-	store(l.node(), "Set", &tree.Edit{At: l.at(i)}, value)
+	store(l.node(), "Set", &tree.Edit{At: tree.ElementStep(l.mustHave(i), i)}, value)
 }
 
 // appending returns the edit that adds an element.
@@ -50,7 +49,7 @@ func (l *list) AppendMutable() protoreflect.Value {
 func (l *list) Truncate(size int) {
 	old := l.Len()
 	if size != old {
-		l.at(size)
+		l.mustHave(size)
 	}
 	for i := old - 1; i >= size; i-- {
 		l.node().Write(nil, &tree.Edit{At: tree.ElementStep(l.node().Field(), i), Verb: tree.Clear})

@@ -1,0 +1,236 @@
+package library
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"hash/fnv"
+	"io"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/encoding/protodelim"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/dynamic/record"
+)
+
+// This file has the operations on all of a message that is held.
+
+// makes is the contest of two ways to make a message.
+func (p *pair) makes(ours func() (*dynamic.Message, error), theirs func() proto.Message) (contest, error) {
+	ourSide, theirSide := func(a *answer) error { return a.message(ours()) }, func(a *answer) error { return a.reflected(theirs()) }
+	return contest{ourSide, []side{theirSide}, p.sameMessage(p.typ.Descriptor(), nil)}, nil
+}
+
+// encodes is the contest of two ways to encode the held message.
+func (p *pair) encodes(format dynamic.Format, theirs func(proto.Message) ([]byte, error), options ...dynamic.Option) contest {
+	ourSide := func(a *answer) (err error) {
+		a.output, err = p.message.Encode(format, options...)
+		return err
+	}
+	theirSide := func(a *answer) (err error) {
+		a.output, err = theirs(p.theirs.Interface())
+		return err
+	}
+	return contest{ourSide, []side{theirSide}, p.sameMessage(p.typ.Descriptor(), nil)}
+}
+
+func encodeWhole(p *pair) (contest, error) { return p.encodes(dynamic.Binary, proto.Marshal), nil }
+
+func encodeCanonical(p *pair) (contest, error) {
+	return p.encodes(dynamic.Binary, proto.MarshalOptions{Deterministic: true}.Marshal, dynamic.Canonical()), nil
+}
+
+func encodeText(p *pair) (contest, error) {
+	c := p.encodes(dynamic.Text, prototext.MarshalOptions{Multiline: true}.Marshal)
+	same := c.same
+	c.same = func(ours, theirs *answer) error {
+		for _, a := range []*answer{ours, theirs} {
+			m := p.theirs.New().Interface()
+			if err := errors.Join(prototext.Unmarshal(a.output, m), a.reflected(m)); err != nil {
+				return err
+			}
+		}
+		return same(ours, theirs)
+	}
+	return c, nil
+}
+
+func cloneWhole(p *pair) (contest, error) {
+	p.setNumber(1234)
+	return p.makes(func() (*dynamic.Message, error) { return p.builder.Clone().Build() }, func() proto.Message { return proto.Clone(p.theirs.Interface()) })
+}
+
+func toDynamic(p *pair) (contest, error) {
+	c, err := p.makes(nil, func() proto.Message { return proto.Clone(p.theirs.Interface()) })
+	c.ours = func(a *answer) error { return a.reflected(p.message.Proto()) }
+	return c, err
+}
+
+func projectOne(p *pair) (contest, error) {
+	paths, declared := []string{string(p.nested[0].Name())}, p.typ.Descriptor().Fields()
+	return p.makes(func() (*dynamic.Message, error) { return p.message.Project(paths) }, func() proto.Message {
+		m, field := p.theirs.New(), declared.ByName(protoreflect.Name(paths[0]))
+		proto.Merge(m.Mutable(field).Message().Interface(), p.theirs.Get(field).Message().Interface())
+		return m.Interface()
+	})
+}
+
+func mergeBytes(p *pair) (contest, error) {
+	_, patch, err := p.patch()
+	data, marshalErr := proto.Marshal(patch.Interface())
+	if err := errors.Join(err, marshalErr); err != nil {
+		return contest{}, err
+	}
+	return p.writes(func(int64) { p.builder.MergeBytes(data) }, func(int64) {
+		_ = proto.UnmarshalOptions{Merge: true, AllowPartial: true}.Unmarshal(data, p.theirs.Interface()) // the answers are compared
+	})
+}
+
+func discardUnknown(p *pair) (contest, error) {
+	const unusedNumber = 9999
+	unknown := protowire.AppendVarint(protowire.AppendTag(nil, unusedNumber, protowire.VarintType), 1)
+	p.setNumber(1234)
+	return p.writes(func(int64) { p.builder.SetUnknownFields(unknown).DiscardUnknownFields() }, func(int64) {
+		p.theirs.SetUnknown(unknown)
+		eachMessage(p.theirs, func(m protoreflect.Message) { m.SetUnknown(nil) })
+	})
+}
+
+func eachMessage(m protoreflect.Message, visit func(protoreflect.Message)) {
+	visit(m)
+	for field, value := range m.Range {
+		switch {
+		case field.IsMap() || field.Message() == nil: // the samples' maps hold strings
+		case field.IsList():
+			for i := range value.List().Len() {
+				eachMessage(value.List().Get(i).Message(), visit)
+			}
+		default:
+			eachMessage(value.Message(), visit)
+		}
+	}
+}
+
+func checkWhole(p *pair) (contest, error) {
+	return readsBeside(func(a *answer) error {
+		for problem := range inspect.Check(p.message) {
+			return problem
+		}
+		a.truth(true)
+		return nil
+	}, func(a *answer) {
+		ok := proto.CheckInitialized(p.theirs.Interface()) == nil
+		eachMessage(p.theirs, func(m protoreflect.Message) { ok = ok && len(m.GetUnknown()) == 0 })
+		a.truth(ok)
+	})
+}
+
+func countElements(p *pair) (contest, error) {
+	path, field := any(p.element.path(every)), p.element[len(p.element)-1]
+	return readsBeside(func(a *answer) error {
+		n, err := p.message.Count(path)
+		a.number(uint64(n))
+		return err
+	}, func(a *answer) {
+		n, list := 0, p.listOf(p.theirs)
+		for i := range list.Len() {
+			if list.Get(i).Message().Has(field) {
+				n++
+			}
+		}
+		a.number(uint64(n))
+	})
+}
+
+func matchFilter(p *pair) (contest, error) {
+	field := p.number[0]
+	filter, err := p.typ.Filter(string(field.Name()) + " > 1")
+	if err != nil {
+		return contest{}, err
+	}
+	return readsBeside(func(a *answer) error {
+		holds, err := filter.Match(p.message)
+		a.truth(holds)
+		return err
+	}, func(a *answer) { a.truth(p.theirs.Get(field).Int() > 1) })
+}
+
+// hashTwo tells the sample from one with a changed field, by their hashes.
+func hashTwo(p *pair) (contest, error) {
+	ours, theirs, err := p.changed()
+	if err != nil {
+		return contest{}, err
+	}
+	hash := func(m protoreflect.Message) uint64 {
+		data, _ := proto.MarshalOptions{Deterministic: true}.Marshal(m.Interface()) // it has just been decoded
+		h := fnv.New64a()
+		_, _ = h.Write(data) // a hash takes every write
+		return h.Sum64()
+	}
+	return readsBeside(
+		func(a *answer) error { a.truth(p.message.Hash() != ours.Hash()); return nil },
+		func(a *answer) { a.truth(hash(p.theirs) != hash(theirs)) })
+}
+
+func diffOne(p *pair) (contest, error) {
+	ours, theirs, err := p.changed()
+	if err != nil {
+		return contest{}, err
+	}
+	return readsBeside(func(a *answer) error {
+		changes, err := inspect.Diff(p.message, ours)
+		a.truth(len(changes) > 0)
+		return err
+	}, func(a *answer) {
+		a.truth(cmp.Diff(p.theirs.Interface(), theirs.Interface(), protocmp.Transform()) != "")
+	})
+}
+
+// streamLength is how many records a stream has.
+const streamLength = 10
+
+// copyRecords reads each message of a delimited stream, and writes it to another.
+func copyRecords(p *pair) (contest, error) {
+	stream := bytes.Repeat(protowire.AppendBytes(nil, p.data), streamLength)
+	var out bytes.Buffer
+	ours := func(a *answer) error {
+		out.Reset()
+		w := record.NewWriter(&out, record.Delimited)
+		for rec, err := range record.NewReader(bytes.NewReader(stream), record.Delimited).All() {
+			var m *dynamic.Message
+			if err == nil {
+				m, err = p.typ.Decode(dynamic.Binary, rec.Data)
+			}
+			if err == nil {
+				rec.Data, err = m.Encode(dynamic.Binary)
+			}
+			if err := errors.Join(err, w.Write(rec)); err != nil {
+				return err
+			}
+		}
+		a.number(uint64(out.Len()))
+		return nil
+	}
+	theirs := func(a *answer) error {
+		out.Reset()
+		for in := bufio.NewReader(bytes.NewReader(stream)); ; {
+			m := p.theirs.New().Interface()
+			err := protodelim.UnmarshalOptions{MaxSize: -1}.UnmarshalFrom(in, m)
+			if errors.Is(err, io.EOF) {
+				a.number(uint64(out.Len()))
+				return nil
+			}
+			if _, writeErr := protodelim.MarshalTo(&out, m); err != nil || writeErr != nil {
+				return errors.Join(err, writeErr)
+			}
+		}
+	}
+	return contest{ours, []side{theirs}, sameValues}, nil
+}
