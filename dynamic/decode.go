@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/layout"
 	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -24,8 +25,8 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	if t.table() == nil {
 		return nil, failed("Decode", errNil("Type"))
 	}
-	s := sumOptions(options)
-	if err := s.checkLimits(format, len(data)); err != nil {
+	s := option.Sum(options)
+	if err := checkLimits(&s, format, len(data)); err != nil {
 		return nil, failed("Decode", err)
 	}
 	switch format {
@@ -38,7 +39,7 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 		return nil, failed("Decode", errFormat(format))
 	}
 	m, err := decodeBinary(t.table(), data, &s)
-	if err != nil && s.has(salvage) && !errors.Is(err, ErrRequired) {
+	if err != nil && s.Has(option.Salvage) && !errors.Is(err, ErrRequired) {
 		m = salvaged(t.table(), data, s)
 	}
 	return m, failed("Decode", t.table().Conceal(err))
@@ -46,37 +47,37 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 
 // salvaged returns what comes before the damage in data. It is not checked again,
 // since its strings may hold any bytes.
-func salvaged(t *wire.Table, data []byte, s settings) *Message {
-	s.flags |= allowPartial
-	m, _ := decoded(t, s.own(t, wire.Salvage(t, data, s.top())), false, &s)
+func salvaged(t *wire.Table, data []byte, s option.Settings) *Message {
+	s.Flags |= option.AllowPartial
+	m, _ := decoded(t, own(&s, t, wire.Salvage(t, data, s.Top())), false, &s)
 	return m
 }
 
-func decodeBinary(t *wire.Table, data []byte, s *settings) (*Message, error) {
-	complete, err := t.Check(data, s.top())
+func decodeBinary(t *wire.Table, data []byte, s *option.Settings) (*Message, error) {
+	complete, err := t.Check(data, s.Top())
 	if err != nil {
 		return nil, err
 	}
-	return decoded(t, s.own(t, data), complete, s)
+	return decoded(t, own(s, t, data), complete, s)
 }
 
 // own returns the bytes that a message keeps of checked input.
-func (s *settings) own(t *wire.Table, data []byte) []byte {
-	if s.has(discardUnknown) {
-		data = t.WithoutUnknown(data, s.top())
+func own(s *option.Settings, t *wire.Table, data []byte) []byte {
+	if s.Has(option.DiscardUnknown) {
+		data = t.WithoutUnknown(data, s.Top())
 	}
-	if !s.has(lend) {
+	if !s.Has(option.Lend) {
 		data = bytes.Clone(data)
 	}
 	return data
 }
 
 // decoded returns checked bytes as a message, unless they lack required fields.
-func decoded(t *wire.Table, data []byte, complete bool, s *settings) (*Message, error) {
-	m := messageOf(tree.Root(t, data, s.top()))
+func decoded(t *wire.Table, data []byte, complete bool, s *option.Settings) (*Message, error) {
+	m := messageOf(tree.Root(t, data, s.Top()))
 	if complete {
 		m.value().Complete()
-	} else if !s.has(allowPartial) {
+	} else if !s.Has(option.AllowPartial) {
 		if e, missing := errors.AsType[*errs.Error](m.value().RequiredError()); missing {
 			return nil, e.Lifted("AllowPartial")
 		}
@@ -86,7 +87,7 @@ func decoded(t *wire.Table, data []byte, complete bool, s *settings) (*Message, 
 
 type documentReader func(*wire.Table, []byte, wire.Depth, encoding.ReadOptions) encoding.Result
 
-func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s *settings) (*Message, error) {
+func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s *option.Settings) (*Message, error) {
 	result := readDocument(t, read, src, s)
 	var m *Message
 	if result.OK {
@@ -95,8 +96,8 @@ func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s
 		if missing != nil {
 			result.Errors = append(result.Errors, missing)
 		}
-		if missing != nil && s.has(allErrors) && !s.has(keepLayout) {
-			m = messageOf(tree.Root(t, result.Data, s.top()))
+		if missing != nil && s.Has(option.AllErrors) && !s.Has(option.KeepLayout) {
+			m = messageOf(tree.Root(t, result.Data, s.Top()))
 		}
 	}
 	if m != nil && result.Document != nil {
@@ -105,47 +106,44 @@ func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s
 	for i, err := range result.Errors {
 		result.Errors[i] = failed(op, t.Conceal(err))
 	}
-	if len(result.Errors) > 0 && !s.has(allErrors) {
+	if len(result.Errors) > 0 && !s.Has(option.AllErrors) {
 		return nil, result.Errors[0]
 	}
 	return m, errors.Join(result.Errors...)
 }
 
-func readDocument(t *wire.Table, read documentReader, src []byte, s *settings) encoding.Result {
-	options := s.reading()
+func readDocument(t *wire.Table, read documentReader, src []byte, s *option.Settings) encoding.Result {
+	options := s.Reading()
 	if !options.KeepLayout {
-		return read(t, src, s.top(), options)
+		return read(t, src, s.Top(), options)
 	}
-	if !s.has(lend) {
+	if !s.Has(option.Lend) {
 		src = bytes.Clone(src)
 	}
 	if !options.DiscardUnknown {
-		return read(t, src, s.top(), options)
+		return read(t, src, s.Top(), options)
 	}
 	// To discard is an edit like any other, if all that is unknown could be kept.
 	keeping := options
 	keeping.DiscardUnknown, keeping.AllErrors = false, false
-	if result := read(t, src, s.top(), keeping); result.OK {
-		result.Data = encoding.WithoutUnknown(t, result.Data, s.top())
+	if result := read(t, src, s.Top(), keeping); result.OK {
+		result.Data = encoding.WithoutUnknown(t, result.Data, s.Top())
 		return result
 	}
 	options.KeepLayout = false
-	return read(t, src, s.top(), options)
+	return read(t, src, s.Top(), options)
 }
 
-// top returns the depth of a decoded message.
-func (s *settings) top() wire.Depth { return wire.Depth{Limit: int16(s.depth)} }
-
-func (s *settings) checkLimits(format Format, size int) error {
-	if err := s.only(decodeOptions, "decoding"); err != nil {
+func checkLimits(s *option.Settings, format Format, size int) error {
+	if err := s.Only(option.OfDecode, "decoding"); err != nil {
 		return err
 	}
-	if s.depth < 0 || s.depth > wire.MaxDepth {
-		return errs.New(ErrValue, "MaxDepth is from 0 to %d, not %d", wire.MaxDepth, s.depth)
+	if s.Depth < 0 || s.Depth > wire.MaxDepth {
+		return errs.New(ErrValue, "MaxDepth is from 0 to %d, not %d", wire.MaxDepth, s.Depth)
 	}
-	limit := s.size
+	limit := s.Size
 	switch {
-	case s.has(maxSize):
+	case s.Has(option.MaxSize):
 	case format == Binary:
 		return nil
 	default:

@@ -7,23 +7,24 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/json"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // encode writes v to w, or returns it if w is nil.
-func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
-	if err := s.only(encodeOptions, "encoding"); err != nil {
+func encode(w io.Writer, v *tree.Value, format Format, s *option.Settings) ([]byte, error) {
+	if err := s.Only(option.OfEncode, "encoding"); err != nil {
 		return nil, err
 	}
-	if s.has(redact) || s.has(discardUnknown) && format != JSON {
+	if s.Has(option.Redact) || s.Has(option.DiscardUnknown) && format != JSON {
 		if err := encoding.CheckNoDigits(v); err != nil {
 			return nil, concealed(v, err)
 		}
 	}
-	if s.has(redact) {
+	if s.Has(option.Redact) {
 		var err error
-		if v, err = redacted(v, s.has(discardUnknown)); err != nil {
+		if v, err = redacted(v, s.Has(option.DiscardUnknown)); err != nil {
 			return nil, err
 		}
 	}
@@ -31,18 +32,18 @@ func encode(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, err
 	return data, concealed(v, err)
 }
 
-func encodeFormat(w io.Writer, v *tree.Value, format Format, s *settings) ([]byte, error) {
+func encodeFormat(w io.Writer, v *tree.Value, format Format, s *option.Settings) ([]byte, error) {
 	switch {
 	case format == JSON:
-		return json.Write(w, v, s.printing())
+		return json.Write(w, v, s.Printing())
 	case format == Text:
-		return textformat.Write(w, v, s.printing())
+		return textformat.Write(w, v, s.Printing())
 	case format != Binary:
 		return nil, errFormat(format)
 	case !v.IsMessage():
 		return nil, errs.New(ErrValue, "only a message has a binary encoding, and this is of type %s", v.TypeName())
 	}
-	if isCopy := w == nil && s.flags == 0 && !v.Edited(); isCopy && encoding.CheckNoneKept(v) == nil && v.Size() <= wire.MaxSize {
+	if isCopy := w == nil && s.Flags == 0 && !v.Edited(); isCopy && encoding.CheckNoneKept(v) == nil && v.Size() <= wire.MaxSize {
 		return append([]byte{}, v.Bytes()...), nil
 	}
 	out := wire.NewBuffer()
@@ -57,8 +58,8 @@ func encodeFormat(w io.Writer, v *tree.Value, format Format, s *settings) ([]byt
 	return nil, err
 }
 
-func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
-	if !s.has(discardUnknown) {
+func encodeBinary(out *wire.Buffer, v *tree.Value, s *option.Settings) error {
+	if !s.Has(option.DiscardUnknown) {
 		if err := encoding.CheckNoneKept(v); err != nil {
 			return err
 		}
@@ -66,11 +67,11 @@ func encodeBinary(out *wire.Buffer, v *tree.Value, s *settings) error {
 		v = withoutKept(v) // also from an Any that cannot be opened
 	}
 	switch {
-	case s.has(canonical):
-		c := wire.Canonical{Payloads: true, DiscardUnknown: s.has(discardUnknown), Out: *out}
+	case s.Has(option.Canonical):
+		c := wire.Canonical{Payloads: true, DiscardUnknown: s.Has(option.DiscardUnknown), Out: *out}
 		c.Message(v.Table(), v.Bytes(), v.Depth)
 		*out = c.Out
-	case s.has(discardUnknown):
+	case s.Has(option.DiscardUnknown):
 		out.Add(v.Table().WithoutUnknown(v.Bytes(), v.Depth))
 	default:
 		v.Encode(out)

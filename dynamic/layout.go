@@ -6,6 +6,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -25,22 +26,22 @@ import (
 //
 // Encode lays the message out anew if it is given [Canonical], or an option that the
 // document goes against anywhere, such as [Pretty] or another [Hex] than Decode had.
-func KeepLayout() Option { return Option{flag: keepLayout} }
+func KeepLayout() Option { return flag(option.KeepLayout) }
 
 // encode writes m to w, or returns it if w is nil.
-func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error) {
-	if err := s.only(encodeOptions, "encoding"); err != nil {
+func (m *Message) encode(w io.Writer, format Format, s *option.Settings) ([]byte, error) {
+	if err := s.Only(option.OfEncode, "encoding"); err != nil {
 		return nil, err
 	}
 	v := m.value()
-	if m.history().Origins == nil || !s.keepsLayout(m.history().Origins.Document, format) {
+	if m.history().Origins == nil || !keepsLayout(s, m.history().Origins.Document, format) {
 		return encode(w, v, format, s)
 	}
 	data := v.Bytes()
-	if s.has(discardUnknown) {
+	if s.Has(option.DiscardUnknown) {
 		data = encoding.WithoutUnknown(v.Table(), data, v.Depth)
 	}
-	out, err := layout.Splice(m.history().Origins, v.Table(), data, v.Depth, s.printing())
+	out, err := layout.Splice(m.history().Origins, v.Table(), data, v.Depth, s.Printing())
 	switch {
 	case err != nil:
 		return nil, concealed(v, err)
@@ -52,17 +53,17 @@ func (m *Message) encode(w io.Writer, format Format, s *settings) ([]byte, error
 }
 
 // keepsLayout reports whether the document can be what the options ask for.
-func (s *settings) keepsLayout(d *encoding.Document, format Format) bool {
+func keepsLayout(s *option.Settings, d *encoding.Document, format Format) bool {
 	switch {
-	case s.has(canonical | redact):
+	case s.Has(option.Canonical | option.Redact):
 		return false
 	case !d.JSON:
-		return format == Text && !s.has(emitUnknown)
+		return format == Text && !s.Has(option.EmitUnknown)
 	}
-	against := s.has(protoNames) && d.Style.ProtoNames.Has(false) ||
-		s.has(enumNumbers) && d.Style.EnumNumbers.Has(false) ||
-		s.has(int64Numbers) && d.Style.Int64Numbers.Has(false)
-	return format == JSON && !against && !s.has(pretty|emitDefaults|emitNulls) && slices.Equal(s.hex, d.Options.Hex)
+	against := s.Has(option.ProtoNames) && d.Style.ProtoNames.Has(false) ||
+		s.Has(option.EnumNumbers) && d.Style.EnumNumbers.Has(false) ||
+		s.Has(option.Int64Numbers) && d.Style.Int64Numbers.Has(false)
+	return format == JSON && !against && !s.Has(option.Pretty|option.EmitDefaults|option.EmitNulls) && slices.Equal(s.Hex, d.Options.Hex)
 }
 
 // withoutKept returns the message v without the text that KeepLayout has left unread.

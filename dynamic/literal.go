@@ -1,6 +1,9 @@
 package dynamic
 
-import "github.com/dynpb/dynpb/internal/coerce"
+import (
+	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/option"
+)
 
 // Literal returns a value for any write of a [Builder]: text that a person has typed, as
 // in a query parameter, a form or a cell of CSV. The field's type says how it is read.
@@ -16,10 +19,10 @@ import "github.com/dynpb/dynpb/internal/coerce"
 //
 // [Quotes] applies, and so do the options of a [Document].
 func Literal(text string, options ...Option) any {
-	s := sumOptions(options)
-	return coerce.Literal{Text: text, Quotes: s.has(quotes), ReadOptions: s.reading(), Err: s.only(literalOptions, "a Literal")}
+	s := option.Sum(options)
+	return coerce.Literal{Text: text, Quotes: s.Has(option.Quotes), ReadOptions: s.Reading(), Err: s.Only(option.OfLiteral, "a Literal")}
 }
 
 // Quotes lets the string in a [Literal] stand in single or double quotes, with the escapes
 // of text format, as on a command line. To add [a, b] to a list of strings then adds two.
-func Quotes() Option { return Option{flag: quotes} }
+func Quotes() Option { return flag(option.Quotes) }

@@ -3,6 +3,7 @@ package dynamic
 import (
 	"github.com/dynpb/dynpb/internal/coerce"
 	"github.com/dynpb/dynpb/internal/mask"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -46,9 +47,9 @@ func (b *Builder) MergeFrom(message any) *Builder {
 // In a merge, a JSON null is an error, since it could mean to clear the field or to leave it.
 // [DiscardUnknown], [SkipReserved], [AllowRounding], [Hex] and [AllowUnresolved] apply.
 func Document(format Format, data []byte, options ...Option) any {
-	s := sumOptions(options)
-	d := coerce.Document{Data: data, JSON: format == JSON, Text: format == Text, ReadOptions: s.reading()}
-	d.Err = s.only(documentOptions, "a Document")
+	s := option.Sum(options)
+	d := coerce.Document{Data: data, JSON: format == JSON, Text: format == Text, ReadOptions: s.Reading()}
+	d.Err = s.Only(option.OfDocument, "a Document")
 	if format < Binary || format > Text {
 		d.Err = errFormat(format)
 	}

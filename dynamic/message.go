@@ -10,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -104,7 +105,7 @@ func (m *Message) Encode(format Format, options ...Option) ([]byte, error) {
 	if m.value() == nil {
 		return nil, failed("Encode", errNil("Message"))
 	}
-	s := sumOptions(options)
+	s := option.Sum(options)
 	data, err := m.encode(nil, format, &s)
 	return data, failed("Encode", err)
 }
@@ -115,7 +116,7 @@ func (m *Message) EncodeTo(w io.Writer, format Format, options ...Option) error 
 	if m.value() == nil || errs.IsNil(w) {
 		return failed("EncodeTo", errNil("Message or the Writer"))
 	}
-	s := sumOptions(options)
+	s := option.Sum(options)
 	_, err := m.encode(w, format, &s)
 	return failed("EncodeTo", err)
 }
@@ -132,7 +133,7 @@ func (m *Message) WriteTo(w io.Writer) (int64, error) {
 	}
 	out := wire.NewBuffer()
 	defer out.Release()
-	if err := encodeBinary(out, m.value(), &settings{}); err != nil {
+	if err := encodeBinary(out, m.value(), &option.Settings{}); err != nil {
 		return 0, failed("WriteTo", concealed(m.value(), err))
 	}
 	n, err := out.WriteTo(w)

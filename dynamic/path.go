@@ -1,6 +1,7 @@
 package dynamic
 
 import (
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/path"
 )
 
@@ -47,15 +48,15 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 func dialectOf(args []any) (dialect path.Dialect, values []any, err error) {
 	var options []Option
 	for _, arg := range args {
-		if option, ok := arg.(Option); ok {
-			options = append(options, option)
+		if o, ok := arg.(Option); ok {
+			options = append(options, o)
 		} else {
 			values = append(values, arg)
 		}
 	}
-	s := sumOptions(options)
-	dialect = path.Dialect{Hex: s.hex, AllowMissing: s.has(allowMissing), KeepUnknown: s.has(keepUnknown), KeepOneofs: s.has(keepOneofs)}
-	return dialect, values, s.only(pathOptions, "a path")
+	s := option.Sum(options)
+	dialect = path.Dialect{Hex: s.Hex, AllowMissing: s.Has(option.AllowMissing), KeepUnknown: s.Has(option.KeepUnknown), KeepOneofs: s.Has(option.KeepOneofs)}
+	return dialect, values, s.Only(option.OfPath, "a path")
 }
 
 // IsSingular reports whether the path names exactly one place, as one does that has

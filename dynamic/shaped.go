@@ -3,6 +3,7 @@ package dynamic
 import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -23,18 +24,18 @@ func (t *Type) DecodeValue(value any, options ...Option) (*Message, error) {
 	if t.table() == nil {
 		return nil, failed(op, errNil("Type"))
 	}
-	s := sumOptions(options)
-	if err := s.only(decodeOptions&^keepLayout, "decoding a Go value"); err != nil {
+	s := option.Sum(options)
+	if err := s.Only(option.OfDecode&^option.KeepLayout, "decoding a Go value"); err != nil {
 		return nil, failed(op, err)
 	}
-	if err := s.checkLimits(JSON, 0); err != nil {
+	if err := checkLimits(&s, JSON, 0); err != nil {
 		return nil, failed(op, err)
 	}
-	if !s.has(maxSize) {
-		s.size = encoding.MaxSize
+	if !s.Has(option.MaxSize) {
+		s.Size = encoding.MaxSize
 	}
 	read := func(t *wire.Table, _ []byte, depth wire.Depth, options encoding.ReadOptions) encoding.Result {
-		return json.ReadValue(t, value, s.size, depth, options)
+		return json.ReadValue(t, value, s.Size, depth, options)
 	}
 	return decodeDocument(op, t.table(), read, nil, &s)
 }
@@ -52,8 +53,8 @@ func (m *Message) EncodeValue(options ...Option) (any, error) {
 	if v == nil {
 		return nil, failed(op, errNil("Message"))
 	}
-	s := sumOptions(options)
-	if !s.has(int64Numbers) {
+	s := option.Sum(options)
+	if !s.Has(option.Int64Numbers) {
 		if err := encoding.CheckNoDigits(v); err != nil {
 			return nil, failed(op, concealed(v, err))
 		}
@@ -62,5 +63,5 @@ func (m *Message) EncodeValue(options ...Option) (any, error) {
 	if err != nil {
 		return nil, failed(op, err)
 	}
-	return json.ToValue(text, s.has(int64Numbers)), nil
+	return json.ToValue(text, s.Has(option.Int64Numbers)), nil
 }

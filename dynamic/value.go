@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -91,7 +92,7 @@ func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
 	if !v.IsValid() {
 		return nil, failed("Encode", errNil("Value"))
 	}
-	s := sumOptions(options)
+	s := option.Sum(options)
 	data, err := encode(nil, v.open(), format, &s)
 	return data, failed("Encode", err)
 }
@@ -101,7 +102,7 @@ func (v Value) EncodeTo(w io.Writer, format Format, options ...Option) error {
 	if !v.IsValid() || errs.IsNil(w) {
 		return failed("EncodeTo", errNil("Value or the Writer"))
 	}
-	s := sumOptions(options)
+	s := option.Sum(options)
 	_, err := encode(w, v.open(), format, &s)
 	return failed("EncodeTo", err)
 }

@@ -2,13 +2,10 @@ package inspect
 
 import (
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/jsonschema"
-	"github.com/dynpb/dynpb/internal/opaque"
+	"github.com/dynpb/dynpb/internal/option"
 )
-
-var writeOptions = opaque.WriteOptions.(func([]dynamic.Option) (encoding.WriteOptions, error))
 
 // JSONSchema returns a JSON Schema (2020-12) for the JSON that [dynamic.Message.Encode] writes for
 // the type with the same options, such as [dynamic.ProtoNames]. It rejects an unknown name, a
@@ -23,11 +20,11 @@ func JSONSchema(t *dynamic.Type, options ...dynamic.Option) ([]byte, error) {
 	if table == nil {
 		return nil, failed(op, errs.New(dynamic.ErrValue, "the Type is nil or a zero value"))
 	}
-	style, err := writeOptions(options)
-	if err != nil {
+	s := option.Sum(options)
+	if err := s.Only(option.OfEncode, "encoding"); err != nil {
 		return nil, failed(op, err)
 	}
-	text, err := jsonschema.Of(table, style)
+	text, err := jsonschema.Of(table, s.Printing())
 	if err != nil {
 		return nil, failed(op, err)
 	}

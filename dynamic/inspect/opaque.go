@@ -20,8 +20,6 @@ func tableOf(t *dynamic.Type) *wire.Table { return (*opaque.Type)(t).Table() }
 
 func schemaOf(r *dynamic.Resolver) *wire.Schema { return (*opaque.Resolver)(r).Schema() }
 
-func contentOf(v *dynamic.Value) *tree.Value { return (*opaque.Value)(v).Content() }
-
 func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(opaque.TypeOf(t)) }
 
 func valueOf(v tree.Value) dynamic.Value {

@@ -71,7 +71,7 @@ var layers = map[string][]string{
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema", "inspect/show", "opaque path inplace", "inspect/schemaless", "coerce",
-		"encoding/layout", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
+		"encoding/layout option", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
 		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align compress",
 	},
 }
