@@ -41,6 +41,9 @@ func (s *Set) Symbols() iter.Seq[Symbol] {
 		for _, u := range s.candidates() {
 			for kind, names := range declared(&u.Outline) {
 				for _, name := range names {
+					if slices.Contains(u.Outline.MapEntries, name) {
+						continue
+					}
 					if !yield(Symbol{protoreflect.FullName(name), kind, u.Name, u.isSupplied()}) {
 						return
 					}

@@ -88,7 +88,7 @@ func TestCommonImports(t *testing.T) {
 	}
 
 	_, err = (&schema.Loader{Sources: map[string]string{"a.proto": `import "google/type/money.proto";`}}).Load(t.Context())
-	wantError(t, err, "The program has not linked its Go package")
+	wantError(t, err, "only if the program imports its generated Go package")
 }
 
 func TestSetThatImportsByAWrongPath(t *testing.T) {
@@ -109,4 +109,18 @@ func TestSetThatImportsByAWrongPath(t *testing.T) {
 
 	set = loadText(ferry + spot + strings.Replace(spot, "geo/spot", "old/spot", 1))
 	wantError(t, set.WhyMissing("Q"), `"protos/geo/spot.proto" was not found`)
+}
+
+func TestSymbolsLeaveOutAMapEntryThatIsSpeltOut(t *testing.T) {
+	set := load(t, &schema.Loader{Sources: map[string]string{"trip.proto": `syntax = "proto3"; package ferry;
+		message Trip {
+			repeated NotesEntry notes = 1;
+			message NotesEntry { option map_entry = true; string key = 1; string value = 2; }
+			message Stop { option deprecated = true; }
+		}`}})
+	var names []string
+	for symbol := range set.Symbols() {
+		names = append(names, string(symbol.Name))
+	}
+	equal(t, "symbols", names, []string{"ferry.Trip", "ferry.Trip.Stop"})
 }

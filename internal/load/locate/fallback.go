@@ -36,7 +36,7 @@ func (f *finder) advice(from *File, name string) string {
 	case ws != nil && len(ws.deps.advice) > 0:
 		return strings.Join(ws.deps.advice, ". ")
 	case IsCommon(name):
-		return "The program has not linked its Go package, so name its root as an import path"
+		return "This file is supplied only if the program imports its generated Go package. Otherwise, name its root as an import path"
 	}
 	return ""
 }

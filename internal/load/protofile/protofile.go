@@ -44,6 +44,7 @@ type Outline struct {
 	Imports []Import
 
 	Messages, Enums, Services, Extensions []string // by their full names
+	MapEntries                            []string // the Messages that spell out a map's entry, with option map_entry
 	Extendees                             []string // as written, so perhaps only the end of a full name
 }
 
@@ -82,7 +83,7 @@ func Skim(data []byte) *File {
 		s.next(tok)
 	}
 	if s.Package != "" {
-		for _, names := range [][]string{s.Messages, s.Enums, s.Services, s.Extensions} {
+		for _, names := range [][]string{s.Messages, s.Enums, s.Services, s.Extensions, s.MapEntries} {
 			for i, name := range names {
 				names[i] = s.Package + "." + name
 			}

@@ -57,6 +57,9 @@ func (s *skimmer) passOption(tok token) {
 	case tok.text == s.closer && s.optionDepth <= 0:
 		s.options = append(s.options, span{s.optionStart, tok.offset})
 		s.closer, s.optionDepth = "", 0
+		if setsMapEntry(s.Text[s.optionStart:tok.offset]) {
+			s.MapEntries = append(s.MapEntries, s.scope().message)
+		}
 	case tok.text == "," && s.closer == "]" && s.optionDepth <= 0:
 		s.options = append(s.options, span{s.optionStart, tok.offset})
 		s.optionStart = tok.offset + 1
@@ -65,6 +68,10 @@ func (s *skimmer) passOption(tok token) {
 	case tok.text == "}" || tok.text == "]":
 		s.optionDepth--
 	}
+}
+
+func setsMapEntry(option string) bool {
+	return strings.Contains(option, "map_entry") && strings.Join(strings.Fields(WithoutComments(option)), "") == "optionmap_entry=true"
 }
 
 func (s *skimmer) scope() scope {
