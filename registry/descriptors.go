@@ -30,7 +30,7 @@ func (r *Registry) FindFileByPath(path string) (protoreflect.FileDescriptor, err
 
 // FindDescriptorByName returns what the current version declares under a full name: a message,
 // an enum, a service or an extension, or a field, a oneof, a value or a method of one. If there
-// is no such name the error is [protoregistry.NotFound], and if rival files have it the error
+// is no such name the error is [protoregistry.NotFound], and if several files define it the error
 // matches [dynamic.ErrAmbiguous].
 func (r *Registry) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
 	return r.version().descriptor(name)
@@ -78,12 +78,13 @@ func declaredIn(files []protoreflect.FileDescriptor, name protoreflect.FullName)
 
 // filesOf returns the files that may declare a name.
 func (v *version) filesOf(name protoreflect.FullName) []protoreflect.FileDescriptor {
-	// A Set knows no members by name, but only what holds them. An enum's values are named as
-	// if they stood beside it.
+	// A Set has no symbols for fields, methods or enum values, so this looks for their parents.
+	// The full name of an enum value is a sibling of its enum's name, not a child.
 	var paths []string
 	for symbol := range v.set.Symbols() {
 		isHolder := symbol.Name == name || strings.HasPrefix(string(name), string(symbol.Name)+".")
-		if isHolder || symbol.Kind == schema.EnumSymbol && symbol.Name.Parent() == name.Parent() {
+		mayHaveValue := symbol.Kind == schema.EnumSymbol && symbol.Name.Parent() == name.Parent()
+		if isHolder || mayHaveValue {
 			paths = append(paths, symbol.File)
 		}
 	}

@@ -15,10 +15,10 @@ import (
 // Method returns the request and response types of a method, both from one
 // version of the schema. The name is in full, as gRPC writes it:
 // "/pkg.Service/Method". The first slash may be left out, and
-// "pkg.Service.Method" serves too.
+// "pkg.Service.Method" is accepted too.
 //
 // An error matches [dynamic.ErrName] and suggests near names, or matches
-// [dynamic.ErrAmbiguous] if rival files define the service.
+// [dynamic.ErrAmbiguous] if several files define the service.
 //
 // [Registry.FindDescriptorByName] gives the method's descriptor, which says whether it streams.
 func (r *Registry) Method(name string) (request, response *dynamic.Type, err error) {

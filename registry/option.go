@@ -10,7 +10,7 @@ type Option struct{ secrets string }
 // does not load. An empty condition adds no secrets.
 func Secrets(condition string) Option { return Option{secrets: condition} }
 
-// withOptions returns the resolver of a new version.
+// withOptions applies the registry's options to the resolver of a new version.
 func (r *Registry) withOptions(resolver *dynamic.Resolver) (_ *dynamic.Resolver, err error) {
 	for _, option := range r.options {
 		if option.secrets != "" && err == nil {

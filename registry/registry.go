@@ -13,7 +13,7 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// A Source gives the whole schema as it is now. A [*schema.Loader] is one, for
+// A Source returns the whole schema as it is now. A [*schema.Loader] is the Source for
 // files, folders, descriptor sets and an fs.FS.
 type Source interface {
 	Load(ctx context.Context) (*schema.Set, error)
@@ -37,8 +37,8 @@ func (f SourceFunc) Load(ctx context.Context) (*schema.Set, error) {
 // and Any payloads. It and its messages keep working after a reload, and that
 // version is freed with the last of them.
 //
-// A version asks its [schema.Set] for each type when that is first wanted, by name or
-// by an Any. A lazy Set then compiles it, and one with a FetchSymbol may fetch it.
+// A type is looked up in the [schema.Set] when it is first needed, by name or for an Any.
+// A lazy Set compiles the type at that moment, and a Set with a FetchSymbol may fetch it.
 type Registry struct {
 	source    Source
 	options   []Option
@@ -50,8 +50,8 @@ type Registry struct {
 type version struct {
 	set         *schema.Set
 	resolver    *dynamic.Resolver
-	methods     sync.Map // the protoreflect.MethodDescriptor of each name that was found
-	descriptors sync.Map // the same for each protoreflect.FullName, of any declaration
+	methods     sync.Map // caches Method: string to protoreflect.MethodDescriptor
+	descriptors sync.Map // caches FindDescriptorByName: protoreflect.FullName to protoreflect.Descriptor
 }
 
 var errUnmade = errors.New("the registry was not made by registry.Load or registry.New")
@@ -78,7 +78,7 @@ func New(ctx context.Context, source Source, options ...Option) (*Registry, erro
 // Type returns the current type with a full name. A name with no dot may also be the last
 // part of just one type's name, so "Order" gives shop.Order. An error matches
 // [dynamic.ErrName] and suggests near names, or matches [dynamic.ErrAmbiguous] and lists
-// the candidates or the rival files. If a lenient load left out a file that has a type of
+// the types or the files that fit. If a lenient load left out a file that has a type of
 // that name, the error wraps that file's [*schema.Error] values instead.
 func (r *Registry) Type(name string) (*dynamic.Type, error) {
 	v := r.version()

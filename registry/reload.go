@@ -12,10 +12,11 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// Reload asks the source again, and swaps in its schema at one stroke. If the
-// source fails or its schema has not changed, the registry keeps the very same
-// types as before. So it does, with an error, if a file has become empty or broken, even
-// where the source is lenient or lazy: see [schema.Set.DamageSince].
+// Reload asks the source again, and swaps in its schema atomically. If the source fails or
+// its schema has not changed, the registry keeps the very same types as before.
+//
+// If a file has become empty or broken, Reload keeps the old schema and returns an error,
+// even if the source is lenient or lazy. See [schema.Set.DamageSince].
 func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 	if err := r.ready(ctx); err != nil {
 		return false, err
@@ -52,7 +53,7 @@ func (r *Registry) Reload(ctx context.Context) (changed bool, err error) {
 }
 
 // isLazy reports whether the source's sets would have to be compiled to be compared.
-// A Loader needs no comparison: while its files are the same, so is its Set.
+// A Loader needs no comparison, since it returns the same Set until a file changes.
 func (r *Registry) isLazy() bool {
 	loader, ok := r.source.(*schema.Loader)
 	return ok && loader.Lazy
@@ -66,8 +67,8 @@ func alike(a, b *schema.Set) bool {
 // Watch calls [Registry.Reload] at every interval until ctx ends, and returns
 // ctx's error. It blocks, so it usually has a goroutine of its own.
 //
-// report, unless nil, hears the news: an error when reloading starts to fail or
-// fails in a new way, and nil when the schema has changed or the failure is over.
+// report, unless nil, is called with an error when reloading starts to fail or fails in a
+// new way. It is called with nil when the schema has changed or the failure is over.
 func (r *Registry) Watch(ctx context.Context, interval time.Duration, report func(error)) error {
 	if err := r.ready(ctx); err != nil {
 		return err

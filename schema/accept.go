@@ -1,8 +1,9 @@
 package schema
 
-// This file closes the gap between what protoc accepts and what the compiler does. Where
-// the compiler's result is right despite its error, the error is passed over. Elsewhere
-// the source is respelt, byte for byte in place, and the result is set right afterwards.
+// The compiler refuses some sources that protoc accepts, and this file closes that gap. Where
+// the compiler's result is right despite its error, the error is ignored. Elsewhere the source
+// is respelt: the refused word is overwritten in place, so that offsets do not move, and the
+// file is compiled again. Afterwards restore puts the user's values back into the descriptor.
 
 import (
 	"math"
@@ -29,8 +30,8 @@ func overwrite(span []byte, word string) {
 	}
 }
 
-// protocAccepts reports whether an error is about something that real schemas
-// have because protoc takes or took it, and that has no bearing on data.
+// protocAccepts reports whether an error can be ignored, because some version of protoc
+// accepts the construct and it does not affect how data is read.
 func (u *unit) protocAccepts(d *report.Diagnostic) bool {
 	at := d.Primary()
 	if at.IsZero() {
@@ -44,7 +45,11 @@ func (u *unit) protocAccepts(d *report.Diagnostic) bool {
 	case message == outOfRange:
 		r, _, found := u.rangeAt(at)
 		number := u.numberAt(at)
-		return found && (isReservedByProtobuf(number) || !r.ForExtensions() && number > 0)
+		if !found {
+			return false
+		}
+		isReservedRange := !r.ForExtensions() && number > 0
+		return isReservedRange || isReservedByProtobuf(number)
 	case message == "extension declaration must specify `full_name`", message == "extension declaration must specify `type`":
 		return hasSetting(at.Text(), "reserved:true")
 	case strings.HasPrefix(message, "expected 64-bit integer type"):
@@ -91,7 +96,9 @@ func (u *unit) types(yield func(ir.Type) bool) {
 func (u *unit) inLegacyJSONMessage(at source.Span) bool {
 	var inner ir.Type
 	for t := range u.types {
-		if span := t.AST().Span(); contains(span, at) && (inner.IsZero() || contains(inner.AST().Span(), span)) {
+		span := t.AST().Span()
+		isDeeper := inner.IsZero() || contains(inner.AST().Span(), span)
+		if isDeeper && contains(span, at) {
 			inner = t
 		}
 	}
@@ -131,7 +138,7 @@ func (u *unit) numberAt(at source.Span) int32 {
 	return int32(number)
 }
 
-// bounds returns a range as the user wrote it, and as a descriptor holds it: with the number after its last.
+// bounds returns the range that the user wrote. As in a descriptor, end is exclusive.
 func (u *unit) bounds(r ir.ReservedRange) (start, end *int32) {
 	first, last := r.AST(), r.AST()
 	if r.AST().Kind() == ast.ExprKindRange {
@@ -140,7 +147,7 @@ func (u *unit) bounds(r ir.ReservedRange) (start, end *int32) {
 	return new(u.numberAt(first.Span())), new(u.numberAt(last.Span()) + 1)
 }
 
-// respell returns the source with other words for those that only protoc understands.
+// respell returns the source with a replacement for each word that only protoc understands.
 func (u *unit) respell(found *report.Report) (text string, changed bool) {
 	var edited []byte
 	for i := range found.Diagnostics[:min(len(found.Diagnostics), maxErrors)] {
@@ -198,8 +205,9 @@ func (u *unit) otherWord(d *report.Diagnostic) string {
 // typeAsKey matches the start of an entry in an option's value whose key looks like a type's name.
 var typeAsKey = regexp.MustCompile(`^[A-Z]\w*`)
 
-// groupNamedAt returns the text of a span with the name of a group's field in place of the name of
-// its type, by which the text format knows a group. If the span starts with no such name it returns "".
+// groupNamedAt respells a span that starts with the type name of a group, such as "Item { ... }",
+// with the field's name, "item". The text format uses the former, and the compiler wants the
+// latter. For any other span it returns "".
 func (u *unit) groupNamedAt(at source.Span) string {
 	key := typeAsKey.FindString(at.Text())
 	if key == "" || !u.Source.InCustomOption(at.Start) {

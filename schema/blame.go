@@ -52,7 +52,7 @@ func (u *unit) blameImports(lenient bool) {
 		}
 		faults = append(faults, u.errorAt(imp.Offset, err))
 	}
-	if sure { // those who show one fault of a file show the first
+	if sure { // the command shows only the first fault of a file, so the culprit goes first
 		faults = slices.Concat(faults[culprit:culprit+1], faults[:culprit], faults[culprit+1:])
 	}
 	u.errs = slices.Concat(faults, u.errs, u.warnings)
@@ -84,9 +84,9 @@ func (t missingType) culprit(absent []edge) (index int, sure bool) {
 	return index, sure && t.name != ""
 }
 
-// likelihood rates an import as the home of the type. A broken file shows what it
-// declares. Of a missing one there is only the path, which by custom spells the
-// package and often the type.
+// likelihood rates how likely an import is to define the type. It only picks the wording of an
+// error. A broken file's outline shows what it declares. For a missing file there is only the
+// path, which usually spells the package and often the type.
 func (t missingType) likelihood(imp edge) (score int) {
 	if imp.to != nil {
 		if hasMatch(t.name, imp.to.Outline.Messages, imp.to.Outline.Enums) {

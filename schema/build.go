@@ -20,14 +20,14 @@ import (
 // A build turns located files into descriptors, all at once or as they are wanted.
 type build struct {
 	units    []*unit
-	fetched  []*unit // by FetchSymbol, after the load
+	fetched  []*unit // the files that Set.Find has fetched since the load
 	lenient  bool
-	compiler *compiler // nil once there is no source left
+	compiler *compiler // nil once every unit is done
 	linker   *linker
 	whole    *contents // nil until every unit is done
 }
 
-// contents is what all the units gave.
+// contents is the result of a finished build.
 type contents struct {
 	files  []protoreflect.FileDescriptor
 	named  []protoreflect.FileDescriptor
@@ -55,8 +55,8 @@ func newBuild(files []*locate.File, lenient, comments bool) *build {
 	return b
 }
 
-// schedule gives u its wave. It cuts an import that leads back into the chain
-// of importers.
+// schedule sets the wave of u and of its imports. chain is the path of importers that led to u.
+// An import that leads back into the chain is a cycle, and is replaced by an error.
 func (b *build) schedule(u *unit, chain []*unit) {
 	if u.wave > 0 {
 		return
@@ -84,7 +84,7 @@ func (b *build) schedule(u *unit, chain []*unit) {
 var errCycle = errors.New("the imports form a cycle")
 
 // finishWithin is finish, but returns as soon as ctx ends. The compiler cannot be
-// interrupted, so it then completes the files in hand, for nobody.
+// interrupted, so it still completes the files that it has begun.
 func (b *build) finishWithin(ctx context.Context) error {
 	done := make(chan error, 1)
 	go func() { done <- b.finish(ctx) }()
@@ -112,7 +112,7 @@ func (b *build) finish(ctx context.Context) error {
 	return nil
 }
 
-// run does the wanted units and their imports. It compiles each wave in parallel
+// run compiles the wanted units and their imports. It compiles each wave in parallel
 // and links it in order, so that the result does not depend on timing.
 func (b *build) run(ctx context.Context, wanted []*unit) error {
 	units := begin(nil, wanted...)
@@ -144,6 +144,11 @@ func (b *build) run(ctx context.Context, wanted []*unit) error {
 	return ctx.Err()
 }
 
+// runNow and finishNow serve the methods of a lazy Set, which have no context. Nothing but a
+// context makes run or finish fail, since each unit keeps its own faults.
+func (b *build) runNow(wanted ...*unit) { _ = b.run(context.Background(), wanted) }
+func (b *build) finishNow()             { _ = b.finish(context.Background()) }
+
 // begin marks the units and their imports as begun, and appends those that were not.
 func begin(list []*unit, units ...*unit) []*unit {
 	for _, u := range units {
@@ -159,7 +164,7 @@ func begin(list []*unit, units ...*unit) []*unit {
 }
 
 func forEach(ctx context.Context, units []*unit, step func(*unit)) error {
-	if len(units) == 1 && ctx.Err() == nil { // a new goroutine would have to grow its stack anew
+	if len(units) == 1 && ctx.Err() == nil { // this saves growing the stack of a new goroutine
 		units[0].guard(func() { step(units[0]) })
 		return ctx.Err()
 	}
@@ -247,7 +252,7 @@ func (b *build) contents() *contents {
 	return all
 }
 
-// faults returns those of the units that are done.
+// faults returns the errors and warnings of the units that are done.
 func (b *build) faults() (faults []*Error) {
 	for _, u := range slices.Concat(b.units, b.fetched) {
 		faults = append(faults, u.errs...)

@@ -1,15 +1,11 @@
 package schema
 
-// This file drives the parser and the lowering of protocompile itself,
-// because the compiler's own driver wants one meaning for each
-// import name and one definition for each symbol in the whole load.
+// This file calls protocompile's parser, and then its lowering, which resolves names and options.
+// It does not use protocompile's own driver, which allows only one file for each import path and
+// one definition for each symbol in the whole load.
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -18,20 +14,15 @@ import (
 	"github.com/bufbuild/protocompile/experimental/ir"
 	"github.com/bufbuild/protocompile/experimental/parser"
 	"github.com/bufbuild/protocompile/experimental/report"
-	"github.com/bufbuild/protocompile/experimental/report/rtags"
 	"github.com/bufbuild/protocompile/experimental/source"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/load/locate"
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
-const (
-	maxErrors      = 100  // reported for one file
-	maxRounds      = 10   // of respelling a file and compiling it again
-	maxExcerptLine = 2000 // bytes; a file with a longer line gets no excerpts
-)
+// maxRespellings is how many times a file may be respelt and compiled again. See accept.go.
+const maxRespellings = 10
 
 // syntax is what the compiler knows of a unit.
 type syntax struct {
@@ -47,12 +38,6 @@ type compiler struct {
 	lenient, comments bool
 	begun             atomic.Bool
 }
-
-func newReport() *report.Report {
-	return &report.Report{Options: report.Options{SuppressWarnings: true}}
-}
-
-func isError(d *report.Diagnostic) bool { return d.Level() == report.Error || d.Level() == report.ICE }
 
 func (u *unit) sourceFile() *source.File {
 	if u.syntax.text == nil {
@@ -71,12 +56,12 @@ func (c *compiler) parse(u *unit) {
 	u.report(found, c.lenient)
 }
 
-// compile gives u its proto, its errors, or the type that it needs.
+// compile sets u.proto. If that fails, it sets u.errs, or u.needs where an absent import may be the cause.
 func (c *compiler) compile(u *unit) {
 	found := newReport()
 	u.syntax.lowered = c.lower(u.syntax.tree, found, u.present)
-	// An error hides those inside its subject, so a nested value takes a round for each level.
-	for range maxRounds {
+	// An error in a value hides the errors nested inside it, so each level takes another round.
+	for range maxRespellings {
 		text, changed := u.respell(found)
 		if !changed {
 			break
@@ -89,7 +74,7 @@ func (c *compiler) compile(u *unit) {
 	if len(u.errs) > 0 || u.needs.name != "" {
 		return
 	}
-	// Options leave the compiler as raw bytes. Reading them back makes fields of the standard ones.
+	// The compiler emits options as raw bytes. Unmarshalling turns the standard options into fields.
 	file := new(descriptorpb.FileDescriptorProto)
 	data, err := fdp.DescriptorProtoBytes(u.syntax.lowered, fdp.IncludeSourceCodeInfo(c.comments))
 	if err == nil {
@@ -105,28 +90,6 @@ func (c *compiler) compile(u *unit) {
 	u.restore(file)
 	u.respellDefaults(file)
 	u.proto = file
-}
-
-// excuses reports whether the state of u's imports explains an error, and notes
-// the first type that is undefined because one is absent.
-func (u *unit) excuses(d *report.Diagnostic) bool {
-	at := d.Primary()
-	next, _ := slices.BinarySearchFunc(u.absent, at.Start, func(imp edge, start int) int { return imp.Offset - start })
-	switch {
-	case at.IsZero() || !u.partial:
-		return false
-	case next < len(u.absent) && u.absent[next].Offset < at.End: // it is about the import itself
-		return true
-	case !d.Is(rtags.UnknownSymbol):
-		return false
-	case u.Source.InOption(at.Start):
-		return true
-	case len(u.absent) == 0:
-		return false
-	case u.needs.name == "":
-		u.needs = missingType{at.Text(), at.StartLoc().Line}
-	}
-	return true
 }
 
 func (c *compiler) lower(tree *ast.File, found *report.Report, imports map[string]*unit) *ir.File {
@@ -163,80 +126,4 @@ func (c *compiler) declarations(u *unit) *ir.File {
 		u.syntax.lowered = c.lowerText(u.Name, text, imports)
 	})
 	return u.syntax.lowered
-}
-
-// report adds the compiler's errors to u in the order of the source, but for those that are excused.
-func (u *unit) report(found *report.Report, lenient bool) {
-	slices.SortStableFunc(found.Diagnostics, func(a, b report.Diagnostic) int { return a.Primary().Start - b.Primary().Start })
-	for i := range found.Diagnostics {
-		d := &found.Diagnostics[i]
-		if !isError(d) || u.protocAccepts(d) || u.excuses(d) {
-			continue
-		}
-		// No custom option bears on how data is read. One that cannot be parsed hides what follows it, though.
-		if at := d.Primary(); lenient && u.syntax.lowered != nil && at.File == u.syntax.text && u.Source.InCustomOption(at.Start) {
-			u.noteMisfit(d)
-			continue
-		}
-		if len(u.errs) == maxErrors {
-			u.fail(fmt.Errorf("there are more errors than these %d", maxErrors))
-			return
-		}
-		u.errs = append(u.errs, u.newError(d, errors.New(d.Message())))
-	}
-}
-
-// noteMisfit does without an option that does not fit its definition.
-func (u *unit) noteMisfit(d *report.Diagnostic) {
-	if len(u.misfits) == 0 {
-		u.warnings = append(u.warnings, u.newError(d, errors.New(d.Message()+"; the option is left out, as it may need another version of its import")))
-	}
-	u.misfits = append(u.misfits, d.Primary().Start)
-}
-
-// offsetOf returns where u's source declares d, or 0.
-func (u *unit) offsetOf(d protoreflect.Descriptor) int {
-	if symbol := u.syntax.lowered.FindSymbol(ir.FullName(d.FullName())); !symbol.IsZero() && symbol.Definition().File == u.syntax.text {
-		return symbol.Definition().Start
-	}
-	return 0
-}
-
-// errorAt places err at an offset of u's source, if it has one.
-func (u *unit) errorAt(offset int, err error) *Error {
-	if u.Source == nil {
-		return &Error{File: u.Path, Err: err}
-	}
-	rest, _, _ := strings.Cut(u.Source.Text[offset:], "\n")
-	if end := strings.IndexAny(rest, " \t;"); end > 0 {
-		rest = rest[:end]
-	}
-	d := newReport().Errorf("").Apply(report.Snippet(u.sourceFile().Span(offset, offset+len(rest))))
-	return u.newError(d, err)
-}
-
-func (u *unit) newError(d *report.Diagnostic, err error) *Error {
-	e := &Error{File: u.Path, Err: err}
-	at := d.Primary()
-	if at.IsZero() {
-		return e
-	}
-	place := at.StartLoc()
-	e.File, e.Line, e.Column = at.Path(), place.Line, place.Column
-	for line := range strings.Lines(at.File.Text()) {
-		if len(line) > maxExcerptLine {
-			return e
-		}
-	}
-	e.Excerpt = asWritten(excerpt(d), u.Source)
-	return e
-}
-
-// excerpt renders a diagnostic without its message, its place, empty margins and closing count.
-func excerpt(d *report.Diagnostic) string {
-	text, _, _ := report.Renderer{}.RenderString(&report.Report{Diagnostics: []report.Diagnostic{*d}})
-	_, text, _ = strings.Cut(text, "--> ")
-	text, _, _ = strings.Cut(text, "\n\n")
-	lines := slices.DeleteFunc(strings.Split(text, "\n")[1:], func(line string) bool { return strings.TrimSpace(line) == "|" })
-	return strings.Join(lines, "\n")
 }

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"context"
 	"errors"
 	"slices"
 )
@@ -10,7 +9,7 @@ var errEmptied = errors.New("the file has become empty. If that is meant, remove
 
 // DamageSince returns what has gone wrong since an earlier load of the same schema: the result
 // wraps an [*Error] for each file that has become empty, and for each fault of a file that
-// has become broken. It is nil if there is none. A file that is new or gone is no damage.
+// has become broken. It is nil if there is none. A new or removed file does not count.
 //
 // A lazy Set compiles the files that have changed and those that import them. If the earlier
 // load had [Loader.Reread], its text may be gone, so every fault of those files counts as new.
@@ -38,7 +37,11 @@ func (s *Set) DamageSince(earlier *Set) error {
 		}
 		if earlier.rereads {
 			damage = append(damage, faults...)
-		} else if oldFaults, wasLinked := earlier.outcomeOf(old); wasLinked && (!isLinked || len(faults) > len(oldFaults)) {
+			continue
+		}
+		oldFaults, wasLinked := earlier.outcomeOf(old)
+		isWorse := !isLinked || len(faults) > len(oldFaults)
+		if wasLinked && isWorse {
 			damage = append(damage, faults...)
 		}
 	}
@@ -50,7 +53,12 @@ func (s *Set) DamageSince(earlier *Set) error {
 
 // changedUnits returns the units that differ from those before, or import one that does.
 func changedUnits(units []*unit, before map[string]*unit) (changed []*unit) {
-	sameTarget := func(a, b edge) bool { return (a.to == nil) == (b.to == nil) && (a.to == nil || a.to.Path == b.to.Path) }
+	sameTarget := func(a, b edge) bool {
+		if a.to == nil || b.to == nil {
+			return a.to == b.to
+		}
+		return a.to.Path == b.to.Path
+	}
 	isChanged := map[*unit]bool{}
 	for _, u := range slices.SortedStableFunc(slices.Values(units), func(a, b *unit) int { return a.wave - b.wave }) {
 		old := before[u.Path]
@@ -62,11 +70,11 @@ func changedUnits(units []*unit, before map[string]*unit) (changed []*unit) {
 	return changed
 }
 
-// outcomeOf compiles a unit, if that is still to do.
+// outcomeOf returns a unit's faults and whether it is linked. It compiles the unit if need be.
 func (s *Set) outcomeOf(u *unit) (faults []*Error, isLinked bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_ = s.build.run(context.Background(), []*unit{u}) // only a context can fail it
+	s.build.runNow(u)
 	return u.errs, u.linked != nil
 }
 

@@ -36,7 +36,8 @@ func (u *unit) respellDefaults(file *descriptorpb.FileDescriptorProto) {
 	}
 }
 
-// floatAsProtoc writes a number with few digits if those give the same value, and otherwise with all.
+// floatAsProtoc writes a number as protoc does: with few significant digits if that keeps its
+// value, and otherwise with all of them.
 func floatAsProtoc(text string, bits, few, all int) string {
 	value, err := strconv.ParseFloat(text, bits)
 	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {

@@ -1,8 +1,8 @@
 package schema
 
-// The compiler does not know edition 2026, which has the grammar of 2024 and the same
-// defaults for all that bears on data. So it compiles as 2024, and this file has what
-// 2026 demands besides. A breach changes no message, so a lenient load only warns of it.
+// The compiler does not know edition 2026. That edition has the grammar of 2024 and the same
+// defaults for every feature that affects data, so its files are compiled as 2024. This file
+// checks the extra rules of 2026. To break them changes no message, so a lenient load only warns.
 
 import (
 	"cmp"
@@ -37,7 +37,7 @@ func asWritten(excerpt string, file *protofile.File) string {
 	return strings.Replace(excerpt, `"2024"`, `"2026"`, 1)
 }
 
-// The feature enforce_proto_limits, which neither the compiler nor the runtime has.
+// These define the feature enforce_proto_limits, which neither the compiler nor the runtime has.
 const (
 	limitsFeature, noLimits = 9, 1
 
@@ -46,13 +46,14 @@ const (
 		`edition_defaults = {edition: EDITION_LEGACY, value: "LEGACY_NO_EXPLICIT_LIMITS"}];`
 )
 
-// withLimitsFeature adds that feature to the text of descriptor.proto.
+// withLimitsFeature adds enforce_proto_limits to the text of descriptor.proto.
 func withLimitsFeature(text string) string {
 	const opening = "message FeatureSet {"
 	return strings.Replace(text, opening, opening+limitsSource, 1)
 }
 
-// checkEdition notes where a linked source breaks the rules of edition 2026, in itself or by what it uses.
+// checkEdition warns where a linked source of edition 2026 breaks its rules, and where any
+// source uses a type that a file of that edition does not export.
 func (l *linker) checkEdition(u *unit) {
 	if u.proto.GetEdition() == descriptorpb.Edition_EDITION_2026 {
 		l.in2026[u.linked] = true
@@ -101,7 +102,8 @@ func misnamed(d protoreflect.Descriptor) string {
 		return ""
 	}
 	style := feature(d, (*descriptorpb.FeatureSet).GetEnforceNamingStyle)
-	if style != 0 && style != descriptorpb.FeatureSet_STYLE2026 || !mayCollide(string(d.Name()), message) {
+	hasOlderStyle := style != 0 && style != descriptorpb.FeatureSet_STYLE2026
+	if hasOlderStyle || !mayCollide(string(d.Name()), message) {
 		return ""
 	}
 	return fmt.Sprintf("%s is a name that generated code needs (unless features.enforce_naming_style = STYLE2024)", d.Name())

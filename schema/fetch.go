@@ -16,23 +16,23 @@ import (
 )
 
 const (
-	// retryAfter is how long an answer stands. A stream may name a missing type in
-	// every record, and a server may gain it.
+	// retryAfter is how long a missing name is remembered. Every record of a stream may
+	// name the same missing type, but the server may also gain that type later.
 	retryAfter = time.Minute
-	// maxAsked is how many names are asked for in that time, since they come from data.
+	// maxAsked bounds the missing names in that time, since data can hold any number of them.
 	maxAsked = 1000
-	// maxNameSize is beyond any real name.
+	// maxNameSize is longer than any real name.
 	maxNameSize = 1000
 )
 
-// A fetcher asks a Loader's FetchSymbol for names, but not too often.
+// A fetcher calls a Loader's FetchSymbol, and remembers the names that were missing.
 type fetcher struct {
 	fetch   func(protoreflect.FullName) ([]protoreflect.FileDescriptor, error)
 	flights singleflight.Group
 
 	mu     sync.Mutex
 	since  time.Time
-	misses map[protoreflect.FullName]error // nil if the name was only lacking
+	misses map[protoreflect.FullName]error // the error is nil if the name simply does not exist
 }
 
 // ask returns the files for a name, from FetchSymbol or else from the common files.
@@ -76,7 +76,7 @@ func (f *fetcher) askFetchSymbol(name protoreflect.FullName) ([]protoreflect.Fil
 	return files, err
 }
 
-// missed reports whether name is not to be asked for now, and why.
+// missed reports whether FetchSymbol must not be called for name now, and returns the error to give instead.
 func (f *fetcher) missed(name protoreflect.FullName) (bool, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -90,7 +90,7 @@ func (f *fetcher) missed(name protoreflect.FullName) (bool, error) {
 	return missed, err
 }
 
-// adopt adds fetched files and their imports. Where the Set has a file of the same name, that one serves.
+// adopt adds fetched files and their imports. A file that the Set already has is not replaced.
 func (s *Set) adopt(files []protoreflect.FileDescriptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

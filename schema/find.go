@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -18,8 +17,9 @@ type Symbol struct {
 	Name protoreflect.FullName
 	Kind SymbolKind
 	File string // its path in the schema
-	// Supplied is set if the file is not one of the schema's own: it is from google/protobuf
-	// and was only imported, or is a common file, or came from the [Loader]'s FetchImport.
+	// Supplied is set if the file is not one of the schema's own. Such a file is a common import
+	// like google/type/date.proto, a file of google/protobuf that was only imported, or one
+	// that came from the [Loader]'s FetchImport.
 	Supplied bool
 }
 
@@ -35,7 +35,8 @@ const (
 )
 
 // Symbols yields what the files declare, file by file, without the entries of maps. It
-// compiles nothing, so a lazy Set's may include some of a file that turns out broken or a copy.
+// compiles nothing, so a lazy Set may yield symbols of a file that later proves to be broken,
+// or to be a copy of another file.
 func (s *Set) Symbols() iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		for _, u := range s.candidates() {
@@ -54,17 +55,21 @@ func (s *Set) Symbols() iter.Seq[Symbol] {
 }
 
 func (u *unit) isSupplied() bool {
-	return u.Origin == locate.Fetched || !u.Named && strings.HasPrefix(u.Name, "google/protobuf/")
+	isImportedWellKnown := !u.Named && strings.HasPrefix(u.Name, "google/protobuf/")
+	return u.Origin == locate.Fetched || isImportedWellKnown
 }
 
-// candidates returns the units that are in the Set, or may yet be.
+// candidates returns the units that are linked or not yet compiled, without the copies of other files.
 func (s *Set) candidates() []*unit {
 	if s.isEmpty() {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return u.begun && u.linked == nil || u.original != nil })
+	return slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool {
+		isBroken := u.begun && u.linked == nil
+		return isBroken || u.original != nil
+	})
 }
 
 func declared(o *protofile.Outline) iter.Seq2[SymbolKind, []string] {
@@ -74,13 +79,13 @@ func declared(o *protofile.Outline) iter.Seq2[SymbolKind, []string] {
 	}
 }
 
-// Find returns the files that declare a [Symbol], given its full name or an end of
-// it that breaks at a dot, and those that may extend it. After a leading dot the
-// name must be in full. Files that have errors are left out: see [Set.WhyMissing].
+// Find returns the files that declare a [Symbol], and the files that may extend it. The name is
+// a full name or its last parts, so "v1.Order" finds shop.v1.Order. A name that starts with a dot
+// must be a full name. Files that have errors are left out: see [Set.WhyMissing].
 //
-// If no file declares the name, Find asks the [Loader]'s FetchSymbol for it as a full
-// name, which alone can fail, and then the common files. A file that they give is found from then on, but is not
-// among [Set.Files].
+// If no file declares the name, Find takes it as a full name and asks the [Loader]'s FetchSymbol,
+// and then looks in the common imports. Only FetchSymbol can cause an error. A file that is found
+// in this way stays available to Find, but is not added to [Set.Files].
 func (s *Set) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	if s.isEmpty() {
 		return nil, nil
@@ -89,7 +94,7 @@ func (s *Set) Find(name string) ([]protoreflect.FileDescriptor, error) {
 	if isDeclared {
 		return files, nil
 	}
-	// It may take a server to answer, so others must be able to use the Set meanwhile.
+	// The answer may come from a server, so the Set is not locked while it is awaited.
 	fetched, err := s.fetcher.ask(protoreflect.FullName(strings.TrimPrefix(name, ".")))
 	if len(fetched) > 0 {
 		s.adopt(fetched)
@@ -118,7 +123,7 @@ func (s *Set) find(name string) (files []protoreflect.FileDescriptor, isDeclared
 	return files, isDeclared
 }
 
-// compile returns the units that mention a name and pass a test, all done.
+// compile compiles and returns the wanted units among those that mention a name.
 func (s *Set) compile(name string, wanted func(*unit) bool) []*unit {
 	var units []*unit
 	for _, u := range s.mentioning(name) {
@@ -126,7 +131,7 @@ func (s *Set) compile(name string, wanted func(*unit) bool) []*unit {
 			units = append(units, u)
 		}
 	}
-	_ = s.build.run(context.Background(), units) // only a context can fail it
+	s.build.runNow(units...)
 	return units
 }
 

@@ -36,7 +36,7 @@ func newLinker() *linker {
 	}
 }
 
-// link gives u its descriptor, its errors, or the type that it needs.
+// link sets u.linked. If that fails, it sets u.errs, or u.needs where an absent import may be the cause.
 func (l *linker) link(u *unit) {
 	key := similarity{path.Base(u.Name), u.proto.GetPackage()}
 	if i := slices.IndexFunc(l.similar[key], u.isCopyOf); i >= 0 {
@@ -78,7 +78,9 @@ func (l *linker) register(d protoreflect.Descriptor) {
 	case protoreflect.MessageDescriptor, protoreflect.EnumDescriptor:
 		l.types[d.FullName()] = append(l.types[d.FullName()], d)
 	case protoreflect.FieldDescriptor:
-		l.hasDelimited = l.hasDelimited || d.Kind() == protoreflect.GroupKind && d.Syntax() == protoreflect.Editions
+		if d.Kind() == protoreflect.GroupKind && d.Syntax() == protoreflect.Editions {
+			l.hasDelimited = true
+		}
 		if d.IsExtension() {
 			l.registerExtension(d)
 		}
@@ -132,7 +134,7 @@ func eachChild(m protoreflect.Message, visit func(protoreflect.Message)) {
 type scope struct {
 	*linker
 	files    map[string]protoreflect.FileDescriptor
-	notFound protoreflect.FullName // the name last looked for, if in vain
+	notFound protoreflect.FullName // the name of the last lookup, if that lookup failed
 }
 
 func newScope(l *linker, u *unit) *scope {
@@ -166,7 +168,7 @@ func (s *scope) newFile(u *unit) (protoreflect.FileDescriptor, error) {
 		// proto.GetExtension only reads an option that extends the runtime's own messages.
 		return descriptorpb.File_google_protobuf_descriptor_proto, nil
 	}
-	// For some file names protodesc skips this check, and then ends the process.
+	// For some file names protodesc does not check the edition, and an unknown one then ends the process.
 	if edition := u.proto.GetEdition(); u.proto.GetSyntax() == "editions" &&
 		(edition < descriptorpb.Edition_EDITION_2023 || edition > descriptorpb.Edition_EDITION_2026) {
 		return nil, fmt.Errorf("edition %v is not supported, only 2023, 2024 and 2026", edition)

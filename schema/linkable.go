@@ -20,7 +20,8 @@ func linkable(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescript
 	beyond := func(field *descriptorpb.FieldDescriptorProto) bool { return field.GetNumber() >= end }
 	reservesBeyond := func(r *descriptorpb.DescriptorProto_ReservedRange) bool { return r.GetEnd() > end }
 
-	differs, overflows := file.GetEdition() == descriptorpb.Edition_EDITION_2026, slices.ContainsFunc(file.Extension, beyond)
+	differs := file.GetEdition() == descriptorpb.Edition_EDITION_2026
+	overflows := slices.ContainsFunc(file.Extension, beyond)
 	for _, message := range declare.Messages(file) {
 		differs = differs || message.GetOptions().GetMessageSetWireFormat() || slices.ContainsFunc(message.ReservedRange, reservesBeyond)
 		overflows = overflows || slices.ContainsFunc(message.Extension, beyond)

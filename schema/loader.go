@@ -25,10 +25,10 @@ func Load(ctx context.Context, paths ...string) (*Set, error) {
 type Loader struct {
 	// Paths are .proto files, folders, descriptor sets and compiled code. A folder
 	// stands for the .proto files below it, except those that are hidden or that a
-	// buf.yaml excludes. A set is binary, JSON or text, perhaps in gzip or zstd. Compiled
-	// code is a jar, a class, a _pb2.py, a folder of those, or an executable or
-	// library of Go or C++. A built-in file, such as google/protobuf/any.proto, may
-	// be named without being there.
+	// buf.yaml excludes. A set is binary, JSON or text, and may be compressed with gzip or
+	// zstd. Compiled code is a jar, a class, a _pb2.py, a folder of those, or an executable
+	// or library of Go or C++. A built-in file, such as google/protobuf/any.proto, may
+	// be named even if it is not on the disk.
 	Paths []string
 
 	// ImportPaths are searched in order for each import, as by protoc's -I: each is
@@ -39,46 +39,46 @@ type Loader struct {
 	ImportPaths []string
 
 	// FS holds Paths and ImportPaths. Nil means the operating system's files.
-	// Give one to confine sources that you do not trust, whose imports could
-	// otherwise reach any .proto file below a folder above them.
+	// Set it to confine sources that you do not trust. Otherwise their imports
+	// can reach any .proto file on the machine.
 	FS fs.FS
 
 	// Descriptors is a descriptor set to load besides Paths. It is only read.
 	Descriptors *descriptorpb.FileDescriptorSet
 
-	// Sources are .proto files in memory, by the paths that imports know them by. They are
-	// loaded besides Paths, and an import is looked for here first. A key that is among
-	// Paths is read from here, and may then be a descriptor set or compiled code too.
+	// Sources maps the import path of a .proto file to its text. These files are loaded
+	// besides Paths, and an import is looked for here first. If a key is also in Paths, its
+	// value is read in place of that path, and may be a descriptor set or compiled code too.
 	Sources map[string]string
 
-	// FetchImport, unless nil, is asked for an import that no file fits. After an error
-	// the import counts as missing. protoregistry.GlobalFiles.FindFileByPath supplies
-	// the files of the program's own generated code. In a registry, such a file's types are
-	// like the well-known ones: an ending means one only if no other type fits.
+	// FetchImport, unless nil, is asked for an import that no file fits. If it fails, the
+	// import counts as missing. Set it to protoregistry.GlobalFiles.FindFileByPath to supply
+	// the files of the program's own generated code. In a registry, a short name such as
+	// "Date" means a type of a fetched file only if none of the schema's own types fits.
 	//
-	// The common files need no FetchImport. Those of buf/validate are always supplied, and
-	// those of google/api, google/rpc and google/type if the program links their Go packages.
+	// The common imports need no FetchImport. The files of buf/validate are always supplied. Those
+	// of google/api, google/rpc and google/type are supplied if the program links their Go packages.
 	FetchImport func(path string) (protoreflect.FileDescriptor, error)
 
 	// FetchSymbol, unless nil, is asked by [Set.Find] for a name that no file declares,
 	// such as the type of an Any. It returns the file that declares the name and any that
 	// extend it, or none if it has no such name. It must be safe for concurrent use.
 	//
-	// Since names come from data, one that it lacks is not asked for again for up to a minute,
-	// and after 1,000 such names in that time no others are. The same goes for an error
-	// that wraps an [*Error]. After any other error the name is asked for again.
+	// Names come from data, so the calls are limited. A name that FetchSymbol lacks, or whose error
+	// wraps an [*Error], is remembered for up to a minute and not asked for again. After 1,000 such
+	// names, no more calls are made in that minute. Any other error is not remembered.
 	FetchSymbol func(name protoreflect.FullName) ([]protoreflect.FileDescriptor, error)
 
-	// Lenient leaves out the files that have errors, and does without an import
-	// that is missing or broken if it supplies only options, and without a custom option that
-	// does not fit its definition. See [Set.Warnings] and [Set.WhyMissing].
+	// Lenient leaves out the files that have errors. It keeps a file whose missing or broken
+	// import supplies only options, and drops those options. It also drops a custom option
+	// that does not fit its definition. See [Set.Warnings] and [Set.WhyMissing].
 	// The load still fails if none of the named files is left.
 	Lenient bool
 
 	// Lazy puts off compiling a file until something in it is asked for, so that one type
 	// of a huge tree costs little. It implies Lenient, since faults come to light late.
-	// A schema of up to 32 KiB is compiled at once all the same. Until then the text of
-	// each source stays in memory, unless Reread is set.
+	// A schema of up to 32 KiB is still compiled at once. The text of each source stays in
+	// memory until the whole schema is compiled, unless Reread is set.
 	Lazy bool
 
 	// Reread lets a lazy load of a large tree drop the text of its sources, and read a file
@@ -95,15 +95,15 @@ type Loader struct {
 	last *outcome
 }
 
-// An outcome is what the inputs with a certain digest gave.
+// An outcome is the result of a load. It is reused while the digest of the inputs stays the same.
 type outcome struct {
 	digest [sha256.Size]byte
 	set    *Set
 	errs   []*Error
 }
 
-// Load reads the files and returns their Set. If they are as the previous call
-// found them, it compiles nothing and returns the same Set.
+// Load reads the files and returns their Set. If no file has changed since
+// the previous call, Load compiles nothing and returns the same Set.
 //
 // An error is the context's, or wraps an [*Error] for each fault.
 func (l *Loader) Load(ctx context.Context) (*Set, error) {
@@ -140,7 +140,7 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 
 func (l *Loader) rereads() bool { return l.Lazy && l.Reread }
 
-// smallSchema is the size in bytes up to which waiting saves less than it takes to start a program.
+// smallSchema is the size in bytes up to which a schema compiles too quickly for laziness to pay.
 const smallSchema = 32 << 10
 
 func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, error) {
@@ -157,12 +157,13 @@ func (l *Loader) build(ctx context.Context, found *locate.Result) (*outcome, err
 	}
 	finish := b.finishWithin
 	if size <= smallSchema {
-		finish = b.finish // it is over too soon to be worth a goroutine
+		finish = b.finish // a small schema is not worth a goroutine
 	}
 	if err := finish(ctx); err != nil {
 		return nil, err
 	}
-	if faults := b.faults(); len(faults) > 0 && (!b.lenient || len(b.whole.named) == 0) {
+	toleratesFaults := b.lenient && len(b.whole.named) > 0
+	if faults := b.faults(); len(faults) > 0 && !toleratesFaults {
 		return &outcome{errs: rootCauses(faults)}, nil
 	}
 	return &outcome{set: set}, nil

@@ -1,5 +1,9 @@
 package schema
 
+// A lenient load drops a custom option if its import is missing or its value does not fit. This
+// file marks the fields that lost an option, so that a redaction by that option fails rather
+// than miss them.
+
 import (
 	"slices"
 	"strconv"
@@ -19,8 +23,8 @@ import (
 
 func (u *unit) mayLoseOptions() bool { return u.partial || len(u.misfits) > 0 }
 
-// withRoomForLostOptions returns u's descriptor, with options in every field if some may
-// have been lost. A linked field that has none cannot be given any.
+// withRoomForLostOptions returns u's descriptor. If options may have been lost, it gives every
+// field an Options message to hold the marks, since one cannot be added after linking.
 func (u *unit) withRoomForLostOptions() *descriptorpb.FileDescriptorProto {
 	if !u.mayLoseOptions() || u.Source == nil {
 		return u.proto
@@ -56,7 +60,8 @@ func (u *unit) noteLostOptions(d protoreflect.Descriptor) {
 	}
 }
 
-// lostInSource returns the options that the source gives the field d, and options lacks in whole or in part.
+// lostInSource returns the custom options that the source gives the field d, and that are wholly or
+// partly missing from the compiled options.
 func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.FieldOptions) (lost []wire.LostOption) {
 	var kept []string
 	for field := range options.ProtoReflect().Range {
@@ -79,8 +84,9 @@ func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.Fie
 // firstPrivateOption is the lowest number that protobuf leaves to an organization's own options.
 const firstPrivateOption = 50000
 
-// lostInSet returns the organization's own options that no import defines, if they may hold
-// an enum value. The others are not lost: their bytes stay, to be read by number.
+// lostInSet returns the private options of a descriptor's field that no import defines and that
+// may hold an enum value, since such a value could mark the field as secret. Other unknown
+// options do not count as lost, because their bytes can still be read by number.
 func lostInSet(options *descriptorpb.FieldOptions) (lost []wire.LostOption) {
 	unknown := options.ProtoReflect().GetUnknown()
 	if !wire.IsMessage(unknown, wire.Top) {

@@ -17,8 +17,8 @@ func (l *linker) registerExtension(field protoreflect.ExtensionDescriptor) {
 	l.extensions[key] = append(l.extensions[key], dynamicpb.NewExtensionType(field))
 }
 
-// parseOptions makes extensions of d's custom options, which are unknown fields
-// until then. It changes the options in place, so d must not be shared yet.
+// parseOptions turns d's custom options from unknown fields into
+// extensions. It changes the options in place, so d must not be shared yet.
 // Options that do not fit their definitions stay as they are.
 func (s *scope) parseOptions(d protoreflect.Descriptor) {
 	options := d.Options().ProtoReflect()

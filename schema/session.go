@@ -19,7 +19,7 @@ type session struct {
 }
 
 // maxSessionSize is how many bytes of schema a session serves. Its table never forgets a
-// name, so after that many it is left to the loads that have it, and a new one is begun.
+// name, so later loads get a new session, and the old one is freed when its loads are done.
 const maxSessionSize = 1 << 20
 
 var shared struct {

@@ -6,7 +6,6 @@
 package schema
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -18,9 +17,9 @@ import (
 // A Set is the files of one load. It is safe for concurrent use, and what it
 // defines never changes. A nil Set is empty.
 //
-// The Set of a lazy [Loader] compiles its files as they are wanted: a few for
-// [Set.Find], [Set.File] and [Set.WhyMissing], and all for [Set.Files], [Set.Requested] and
-// [Set.Descriptors].
+// The Set of a lazy [Loader] compiles its files on demand. [Set.Find], [Set.File] and
+// [Set.WhyMissing] compile only the files that they need. [Set.Files], [Set.Requested] and
+// [Set.Descriptors] compile every file.
 type Set struct {
 	inputs  []string
 	rereads bool // see Loader.Reread
@@ -39,7 +38,7 @@ func (s *Set) contents() *contents {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_ = s.build.finish(context.Background()) // only a context can fail it
+	s.build.finishNow()
 	return s.build.whole
 }
 
@@ -63,11 +62,11 @@ func (s *Set) File(path string) protoreflect.FileDescriptor {
 	return nil
 }
 
-// unitAt returns the unit with a path in the schema, done, or nil.
+// unitAt compiles and returns the unit with a path in the schema. It returns nil if there is none.
 func (s *Set) unitAt(path string) *unit {
 	for _, units := range [][]*unit{s.build.units, s.build.fetched} {
 		if i := slices.IndexFunc(units, func(u *unit) bool { return u.Name == path }); i >= 0 {
-			_ = s.build.run(context.Background(), units[i:i+1]) // only a context can fail it
+			s.build.runNow(units[i])
 			return units[i]
 		}
 	}
@@ -83,8 +82,8 @@ func (s *Set) Paths() (paths []string) {
 }
 
 // Requested returns the files that were asked for, in that order, without those
-// that were only imported. Of a descriptor set, they are the files that none
-// of its others imports.
+// that were only imported. In a descriptor set, the requested files are those that no other
+// file of the set imports.
 func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.contents().named) }
 
 // Descriptors returns a new descriptor set of [Set.Files], as
@@ -102,7 +101,7 @@ func (s *Set) Inputs() []string {
 }
 
 // Warnings returns the faults that a lenient load passed over, file by file.
-// A lazy one knows only those of the files that it has compiled so far.
+// A lazy Set knows only the faults of the files that it has compiled so far.
 func (s *Set) Warnings() []*Error {
 	if s.isEmpty() {
 		return nil
@@ -137,7 +136,7 @@ func (s *Set) WhyMissing(name string) error {
 	units := s.compile(name, func(u *unit) bool { return hasMatch(name, u.Outline.Messages) })
 	if name == "" {
 		units = slices.DeleteFunc(slices.Clone(s.build.units), func(u *unit) bool { return len(u.Outline.Messages) == 0 && u.Err == nil })
-		_ = s.build.finish(context.Background()) // only a context can fail it
+		s.build.finishNow()
 	}
 	for _, u := range units {
 		blame(u)

@@ -17,15 +17,15 @@ import (
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
-// setToBinary encodes a descriptor set that is in JSON or text. Custom options stand there
-// by name, so it reads the set twice: for their definitions, and then with them.
+// setToBinary encodes a descriptor set that is in JSON or text. Those formats give custom options
+// by name, so the set is read twice: first to find their definitions, and then to encode them.
 func setToBinary(ctx context.Context, text []byte) ([]byte, error) {
 	types := new(protoregistry.Types)
 	set, err := parseSet(text, types)
 	if err != nil {
 		return nil, err
 	}
-	// What is wrong with the files is for the real load to say.
+	// An error is ignored here, because the real load reports it.
 	if first, err := (&Loader{Descriptors: set, Lazy: true}).Load(ctx); err == nil {
 		registerExtensions(types, first)
 	}
@@ -47,7 +47,7 @@ func registerExtensions(types *protoregistry.Types, set *Set) {
 		for _, file := range files {
 			for d := range declare.All(file) {
 				if field, ok := d.(protoreflect.FieldDescriptor); ok && field.IsExtension() {
-					_ = types.RegisterExtension(dynamicpb.NewExtensionType(field)) // of rivals, the first serves
+					_ = types.RegisterExtension(dynamicpb.NewExtensionType(field)) // if two extensions clash, the first is kept
 				}
 			}
 		}
@@ -56,7 +56,7 @@ func registerExtensions(types *protoregistry.Types, set *Set) {
 
 // parseSet passes over unknown names, such as buf's notes on its image.
 func parseSet(text []byte, types *protoregistry.Types) (*descriptorpb.FileDescriptorSet, error) {
-	const depth = 2*protofile.MaxDepth + 10 // of the messages, and of an option in the deepest
+	const depth = 2*protofile.MaxDepth + 10 // nested messages, and an option's value in the deepest of them
 	unmarshal := prototext.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true, Resolver: types, RecursionLimit: depth}.Unmarshal
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		unmarshal = protojson.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true, Resolver: types, RecursionLimit: depth}.Unmarshal

@@ -11,26 +11,26 @@ import (
 	"github.com/dynpb/dynpb/internal/load/locate"
 )
 
-// A unit is one file on its way into a Set. Each is compiled and linked by
-// itself, so that a fault or a rival definition touches only what imports it.
+// A unit is one file on its way into a Set. Each unit is compiled and linked by itself, so a
+// fault, or a name that another file also defines, affects only the files that import it.
 type unit struct {
 	*locate.File
 	imports []edge
 	order   int  // its place among the located files
-	wave    int  // one more than that of its latest import
-	inChain bool // its wave is being worked out
-	begun   bool // and done, except during a run
+	wave    int  // one more than the highest wave of its imports; a wave compiles in parallel
+	inChain bool // schedule is visiting its imports, so an import of this unit is a cycle
+	begun   bool // a run has taken it up; between runs, this means that it is done
 
 	syntax   syntax
 	proto    *descriptorpb.FileDescriptorProto
 	linked   protoreflect.FileDescriptor // nil until linked, and for good if the unit failed
-	original *unit                       // the copy of this file that stands in for it
+	original *unit                       // an identical file that was linked first, and is used in its place
 
-	present  map[string]*unit // the linked imports, by the names that it uses for them
+	present  map[string]*unit // the linked imports, by their paths in the import statements
 	absent   []edge           // the imports that are missing or broken
 	partial  bool             // it has absent imports, or one of its imports is partial
 	needs    missingType      // the first type it cannot find, when absent imports may be why
-	misfits  []int            // the offsets of its faults in custom options, which a lenient load passes over
+	misfits  []int            // the offsets of its faults in custom options, which a lenient load ignores
 	warnings []*Error         // faults that leave it usable
 
 	errs []*Error // its faults, and one for each absent import
@@ -59,7 +59,7 @@ func (u *unit) canonical() *unit {
 
 func (u *unit) fail(err error) { u.errs = append(u.errs, &Error{File: u.Path, Err: err}) }
 
-// guard turns a panic in the libraries, which odd input can cause, into a fault of the file.
+// guard turns a panic into a fault of the file. Odd input can make protocompile or protodesc panic.
 func (u *unit) guard(step func()) {
 	defer func() {
 		if p := recover(); p != nil {

@@ -26,8 +26,8 @@ type (
 	response = reflection.ServerReflectionResponse
 )
 
-// A session collects files, over one stream if the server lets it.
-type session struct {
+// A collector fetches files from a server, over one stream if the server keeps it open.
+type collector struct {
 	open   func() (grpc.ClientStream, error)
 	stream grpc.ClientStream // nil until it is needed
 	files  []*descriptorpb.FileDescriptorProto
@@ -36,11 +36,11 @@ type session struct {
 	size   int
 }
 
-// newSession returns a session that lasts as long as ctx.
-func (s *Source) newSession(ctx context.Context, method string) *session {
+// newCollector returns a collector that lasts as long as ctx.
+func (s *Source) newCollector(ctx context.Context, method string) *collector {
 	outgoing, _ := metadata.FromOutgoingContext(ctx)
 	ctx = metadata.NewOutgoingContext(ctx, metadata.Join(outgoing, s.Header))
-	return &session{known: map[string]bool{}, homes: homes{}, open: func() (grpc.ClientStream, error) {
+	return &collector{known: map[string]bool{}, homes: homes{}, open: func() (grpc.ClientStream, error) {
 		kind := &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}
 		return s.Conn.NewStream(ctx, kind, method, grpc.MaxCallRecvMsgSize(locate.MaxSetSize))
 	}}
@@ -48,7 +48,7 @@ func (s *Source) newSession(ctx context.Context, method string) *session {
 
 // fetchAll fetches the files of every service and of the Symbols.
 func (s *Source) fetchAll(ctx context.Context, method string) (*descriptorpb.FileDescriptorSet, error) {
-	c := s.newSession(ctx, method)
+	c := s.newCollector(ctx, method)
 	listing, err := c.exchange(&request{MessageRequest: &reflection.ServerReflectionRequest_ListServices{ListServices: "*"}})
 	if err != nil {
 		return nil, err
@@ -67,8 +67,8 @@ func (s *Source) fetchAll(ctx context.Context, method string) (*descriptorpb.Fil
 	return files, err
 }
 
-// fetch fetches the files of the symbols that the server has, and all that goes with them.
-func (c *session) fetch(symbols []string) (*descriptorpb.FileDescriptorSet, error) {
+// fetch fetches the files of the symbols that the server has, with their imports and extensions.
+func (c *collector) fetch(symbols []string) (*descriptorpb.FileDescriptorSet, error) {
 	for _, symbol := range symbols {
 		if err := c.askForSymbol(symbol); err != nil {
 			return nil, err
@@ -86,8 +86,8 @@ func (c *session) fetch(symbols []string) (*descriptorpb.FileDescriptorSet, erro
 }
 
 // complete fetches a file's imports, and the files that extend its messages.
-// What the server lacks is left for the loader to judge.
-func (c *session) complete(file *descriptorpb.FileDescriptorProto) error {
+// If the server lacks a file, the loader decides later whether that is an error.
+func (c *collector) complete(file *descriptorpb.FileDescriptorProto) error {
 	for _, name := range slices.Concat(file.Dependency, file.OptionDependency) {
 		if c.known[name] {
 			continue
@@ -117,7 +117,7 @@ func (c *session) complete(file *descriptorpb.FileDescriptorProto) error {
 
 // missingTypes fetches the types that a file uses and no file has yet. A server may know a
 // file by another path than the one that it is imported by.
-func (c *session) missingTypes(file *descriptorpb.FileDescriptorProto) error {
+func (c *collector) missingTypes(file *descriptorpb.FileDescriptorProto) error {
 	for _, name := range declare.Referenced(file) {
 		if c.homes[protoreflect.FullName(name)] != "" {
 			continue
@@ -129,14 +129,14 @@ func (c *session) missingTypes(file *descriptorpb.FileDescriptorProto) error {
 	return nil
 }
 
-func (c *session) askForSymbol(name string) error {
+func (c *collector) askForSymbol(name string) error {
 	_, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_FileContainingSymbol{
 		FileContainingSymbol: strings.TrimPrefix(name, "."),
 	}})
 	return err
 }
 
-func (c *session) extensionsOf(message string) error {
+func (c *collector) extensionsOf(message string) error {
 	reply, err := c.ask(&request{MessageRequest: &reflection.ServerReflectionRequest_AllExtensionNumbersOfType{
 		AllExtensionNumbersOfType: message,
 	}})
@@ -154,12 +154,12 @@ func (c *session) extensionsOf(message string) error {
 	return nil
 }
 
-// ask sends a request and keeps the files in its answer. That the server lacks
-// the thing asked for, or cannot look such things up, is no error.
-func (c *session) ask(question *request) (*response, error) {
+// ask sends a request and keeps the files in its answer. It is not an error if the
+// server answers NotFound or Unimplemented.
+func (c *collector) ask(question *request) (*response, error) {
 	reply, err := c.exchange(question)
 	if code := status.Code(err); code == codes.NotFound || code == codes.Unimplemented {
-		// tonic says so by ending the stream.
+		// Rust's tonic ends the stream with that status, so the next request opens a new one.
 		c.stream = nil
 		return new(response), nil
 	}
@@ -179,7 +179,7 @@ func (c *session) ask(question *request) (*response, error) {
 	return reply, nil
 }
 
-func (c *session) exchange(question *request) (*response, error) {
+func (c *collector) exchange(question *request) (*response, error) {
 	if c.stream == nil {
 		stream, err := c.open()
 		if err != nil {
@@ -199,7 +199,7 @@ func (c *session) exchange(question *request) (*response, error) {
 	return reply, err
 }
 
-func (c *session) keep(data []byte) error {
+func (c *collector) keep(data []byte) error {
 	file := new(descriptorpb.FileDescriptorProto)
 	if err := protofile.Unmarshal(data, file); err != nil {
 		return fmt.Errorf("the server sent a damaged descriptor: %w", err)

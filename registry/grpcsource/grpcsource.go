@@ -26,7 +26,7 @@ const defaultTimeout = 10 * time.Second
 // reflection v1, or v1alpha to a server without it, and repairs the files that
 // Node's server sends. It is safe for concurrent use while its fields do not change.
 type Source struct {
-	// Conn leads to the server, and decides on TLS and credentials. The caller closes it.
+	// Conn is the connection to the server, with its TLS and credentials. The caller closes it.
 	Conn grpc.ClientConnInterface
 
 	// Header is sent besides the context's own outgoing metadata.
@@ -39,8 +39,8 @@ type Source struct {
 	// payloads, to which no service refers. One that the server lacks is ignored.
 	Symbols []string
 
-	// Lazy has the schema ask the server for a type that it lacks when that is first
-	// wanted, by its full name or by an Any. Conn must then stay open while the schema
+	// Lazy makes the schema ask the server for a missing type when it is first needed,
+	// by its full name or for an Any. Conn must then stay open while the schema
 	// is in use, and a read may wait for as long as Timeout.
 	Lazy bool
 
@@ -62,7 +62,7 @@ func (s *Source) Load(ctx context.Context) (*schema.Set, error) {
 	method := reflection.ServerReflection_ServerReflectionInfo_FullMethodName
 	files, err := s.fetchAll(call, method)
 	if err != nil && time.Now().Before(deadline) && mayLackMethod(err) {
-		// The two versions differ only in name, so the same messages serve.
+		// The two versions differ only in name, so the same messages work for both.
 		method = alpha.ServerReflection_ServerReflectionInfo_FullMethodName
 		older, olderErr := s.fetchAll(call, method)
 		if olderErr == nil || status.Code(err) == codes.Unimplemented {
@@ -97,7 +97,7 @@ func (s *Source) explain(err error, deadline time.Time) error {
 	return &statusError{"server reflection failed", err}
 }
 
-// mayLackMethod reports whether err is what a server, or a proxy before it, says of an unknown method.
+// mayLackMethod reports whether err is what a server, or a proxy in front of it, says of an unknown method.
 func mayLackMethod(err error) bool {
 	return status.Code(err) == codes.Unimplemented || status.Code(err) == codes.Unavailable
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/dynpb/dynpb/schema"
 )
 
-// A server is what the schema of a lazy Source asks for the names that it lacks.
+// A server fetches missing types for the schema of a lazy Source.
 type server struct {
 	source   Source
 	method   string
@@ -22,7 +22,7 @@ func (s server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDesc
 	deadline := time.Now().Add(s.source.timeout())
 	ctx, cancel := context.WithDeadline(metadata.NewOutgoingContext(context.Background(), s.outgoing), deadline)
 	defer cancel()
-	files, err := s.source.newSession(ctx, s.method).fetch([]string{string(name)})
+	files, err := s.source.newCollector(ctx, s.method).fetch([]string{string(name)})
 	if err != nil {
 		return nil, s.source.explain(err, deadline)
 	}

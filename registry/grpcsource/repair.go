@@ -1,8 +1,9 @@
 package grpcsource
 
-// Node's @grpc/reflection makes its descriptors with protobuf.js, which has forgotten
-// the files. It sends one for each package, with no imports, names as they were
-// written, a map's entry named after its field alone, and its own google.protobuf.
+// Node's @grpc/reflection makes its descriptors with protobuf.js, which does not keep the
+// original files. It sends one file for each package, with no imports and with relative type
+// names. It names a map's entry after the field alone, and sends its own copy of google.protobuf.
+// This file turns such descriptors into valid ones.
 
 import (
 	"slices"
@@ -31,10 +32,10 @@ type (
 	fieldProto   = descriptorpb.FieldDescriptorProto
 )
 
-// homes has the name of the file that defines each message and enum.
+// homes maps each message and enum to the name of the file that defines it.
 type homes map[protoreflect.FullName]string
 
-// repair mends the files that have no imports, in place. A sound one stays as it is.
+// repair mends the files that have no imports, in place. A valid file stays as it is.
 func repair(files []*fileProto) []*fileProto {
 	var sound, mended []*fileProto
 	for _, file := range files {
@@ -59,7 +60,7 @@ func repair(files []*fileProto) []*fileProto {
 func mend(file *fileProto) {
 	restoreProto2(file)
 	for name, message := range declare.Messages(file) {
-		// An extension stands among the fields of the message that it extends as well, under its full name.
+		// protobuf.js also lists an extension as a field of the extended message, under its full name.
 		message.Field = slices.DeleteFunc(message.Field, func(field *fieldProto) bool { return strings.HasPrefix(field.GetName(), ".") })
 		renameEntries(name, message)
 		if file.GetSyntax() == "proto3" {
@@ -85,7 +86,7 @@ func (h homes) add(file *fileProto) {
 	addEnums(protoreflect.FullName(file.GetPackage()), file.EnumType)
 	for name, message := range declare.Messages(file) {
 		addEnums(name, message.EnumType)
-		if !message.GetOptions().GetMapEntry() { // a misnamed one could hide the type of its own values
+		if !message.GetOptions().GetMapEntry() { // a misnamed entry could hide the type of its own values
 			h[name] = file.GetName()
 		}
 	}
@@ -96,8 +97,11 @@ func (h homes) of(name protoreflect.FullName) string {
 		return file
 	}
 	known, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
-	if message, ok := known.(protoreflect.MessageDescriptor); err != nil || ok && message.IsMapEntry() {
-		return "" // as in add
+	if err != nil {
+		return ""
+	}
+	if message, ok := known.(protoreflect.MessageDescriptor); ok && message.IsMapEntry() {
+		return "" // add leaves map entries out too
 	}
 	return known.ParentFile().Path()
 }
@@ -127,7 +131,8 @@ func restoreProto2(file *fileProto) {
 	for _, message := range declare.Messages(file) {
 		isProto2 = isProto2 || len(message.ExtensionRange) > 0 || slices.ContainsFunc(message.Field, func(field *fieldProto) bool {
 			singular := field.GetLabel() != descriptorpb.FieldDescriptorProto_LABEL_REPEATED
-			return field.DefaultValue != nil || singular && field.JsonName == nil && field.Options != nil && field.Options.Packed != nil
+			isMarkedByProtobufJS := singular && field.JsonName == nil && field.Options != nil && field.Options.Packed != nil
+			return field.DefaultValue != nil || isMarkedByProtobufJS
 		})
 	}
 	if file.GetSyntax() != "proto3" || !isProto2 {
@@ -136,7 +141,7 @@ func restoreProto2(file *fileProto) {
 	file.Syntax = nil
 	for _, message := range declare.Messages(file) {
 		for _, r := range message.ExtensionRange {
-			r.End = new(r.GetEnd() + 1) // it gives the last number, not the one after
+			r.End = new(r.GetEnd() + 1) // protobuf.js gives an inclusive end, and a descriptor's is exclusive
 		}
 	}
 }
@@ -179,6 +184,14 @@ func camelCase(name string) string {
 	return out.String()
 }
 
+// isSynthetic reports whether a oneof only stands for a proto3 `optional`.
+func isSynthetic(oneof *descriptorpb.OneofDescriptorProto, fields []*fieldProto) bool {
+	if len(fields) != 1 {
+		return false
+	}
+	return fields[0].GetProto3Optional() || oneof.GetName() == "_"+fields[0].GetName()
+}
+
 // markOptionals marks each field that is alone in the oneof of a proto3 `optional`,
 // and moves those oneofs behind the real ones, where they must be.
 func markOptionals(message *messageProto) {
@@ -192,7 +205,7 @@ func markOptionals(message *messageProto) {
 	for _, synthetic := range []bool{false, true} {
 		for i, oneof := range message.OneofDecl {
 			fields := members[i]
-			if synthetic != (len(fields) == 1 && (fields[0].GetProto3Optional() || oneof.GetName() == "_"+fields[0].GetName())) {
+			if synthetic != isSynthetic(oneof, fields) {
 				continue
 			}
 			for _, field := range fields {

@@ -1,7 +1,7 @@
 package grpcsource
 
-// Two packages may use each other, though no two files may. Where a server has made
-// one file of each package, those files must come apart again.
+// Two packages may use each other's types, but two files may not import each other. If a server
+// has merged each package into one file, this file splits them until no import cycle is left.
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 	"github.com/dynpb/dynpb/internal/load/declare"
 )
 
-// maxRounds bounds the work on declarations that no order fits.
+// maxRounds stops assignLevels if declarations of different files use each other.
 const maxRounds = 1000
 
 // inCycles returns the files that import themselves by way of others.
@@ -36,12 +36,13 @@ func inCycles(files []*fileProto) []*fileProto {
 	})
 }
 
-// A declaration is one at the top of a file.
+// A declaration is a top-level message, enum, extension or service.
 type declaration struct {
 	from  *fileProto
-	alone *fileProto // has nothing else
+	alone *fileProto // a file that holds only this declaration
 	uses  []*declaration
-	// level is at least that of all that it uses, and above that of any in another file.
+	// level is no lower than the level of any declaration that this one uses, and is higher
+	// if that declaration is in another file.
 	level int
 }
 

@@ -48,9 +48,11 @@ func Is(name string, head []byte) bool {
 	return IsPython(name) || path.Ext(name) == ".pyc" || isArchive(name, head) || startsWith(head, classMagic) || startsWith(head, nativeMagics...)
 }
 
-// isArchive also knows a jar that has a shell script before it, to be run as a program.
+// isArchive reports whether a file is a zip archive, or a jar that starts with a shell script.
 func isArchive(name string, head []byte) bool {
-	return startsWith(head, zipMagic) || startsWith(head, "#!") && (path.Ext(name) == ".jar" || path.Ext(name) == ".war")
+	hasJarName := path.Ext(name) == ".jar" || path.Ext(name) == ".war"
+	isExecutableJar := hasJarName && startsWith(head, "#!")
+	return isExecutableJar || startsWith(head, zipMagic)
 }
 
 // IsModule reports whether a file in a folder or an archive is worth searching.
@@ -65,7 +67,7 @@ func startsWith(data []byte, prefixes ...string) bool {
 // A Scanner gathers descriptors from pieces of code. The zero value is ready for use.
 type Scanner struct {
 	files    map[fileID][]byte
-	why      error // why there may be none, if the code shows it
+	why      error // the likely reason if no descriptor is found, or nil
 	unpacked int64
 }
 
@@ -75,7 +77,8 @@ type fileID struct{ name, pkg string }
 // Search adds the descriptors in a file.
 func (s *Scanner) Search(name string, data []byte) error { return s.search(name, data, 0) }
 
-// Descriptors returns each file found as an encoded FileDescriptorProto, by name. To have found none is an error.
+// Descriptors returns each file found as an encoded FileDescriptorProto, sorted by name.
+// It returns an error if none was found.
 func (s *Scanner) Descriptors() ([][]byte, error) {
 	var files [][]byte
 	byName := func(a, b fileID) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.pkg, b.pkg)) }

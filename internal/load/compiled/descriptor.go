@@ -44,7 +44,7 @@ func wholeDescriptor(data []byte) (id fileID, ok bool) {
 // leadingDescriptor measures the descriptor that data starts with; size is 0 if
 // there is none. In a program nothing marks its end, but generators write fields
 // in the order of their numbers, so it ends before the first that is out of order
-// or makes no sense. read is how many bytes it took to tell.
+// or makes no sense. read is how many bytes were examined.
 func leadingDescriptor(data []byte) (id fileID, size, read int) {
 	name, start := fileName(data)
 	if start == 0 {
@@ -58,7 +58,10 @@ func leadingDescriptor(data []byte) (id fileID, size, read int) {
 	for size, read = start, start; size < len(data); size = read {
 		number, wireType, tag := protowire.ConsumeTag(data[size:])
 		field := fields.ByNumber(number)
-		if field == nil || number < last || number == last && !field.IsList() || wireType != wireTypeOf(field) {
+		if field == nil || number < last || wireType != wireTypeOf(field) {
+			break
+		}
+		if number == last && !field.IsList() {
 			break
 		}
 		n := protowire.ConsumeFieldValue(number, wireType, data[size+tag:])
@@ -86,7 +89,7 @@ func wireTypeOf(field protoreflect.FieldDescriptor) protowire.Type {
 	return protowire.VarintType
 }
 
-// follows reports whether part, which has one field, makes sense as the next of file.
+// follows reports whether part, which has one field, makes sense as the next field of file.
 func follows(part, file *descriptorpb.FileDescriptorProto) bool {
 	isName := func(name string) bool { return protoreflect.Name(name).IsValid() }
 	switch indexes := slices.Concat(part.PublicDependency, part.WeakDependency); {

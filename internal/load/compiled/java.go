@@ -29,7 +29,8 @@ var (
 	errMessageClass = errors.New("the class of a message holds no descriptor. The outer class of its .proto file does: name that, its folder or the jar")
 )
 
-// isClass tells a class, whose version is 45 or more, from a Mach-O file, which counts its processors there.
+// isClass tells a class from a Mach-O file, which has the same magic number. The next four bytes
+// hold the version of a class, which is 45 or more, or the few processors of a Mach-O file.
 func isClass(data []byte) bool {
 	return startsWith(data, classMagic) && (len(data) < poolCountAt || binary.BigEndian.Uint32(data[4:]) >= 45)
 }
@@ -95,7 +96,7 @@ func stringConstants(class []byte) ([][]byte, error) {
 			return nil, errClass
 		}
 		parts = append(parts, latin1(texts[i]))
-		texts[i] = nil // no text counts twice
+		texts[i] = nil // so that two literals cannot return the same text
 	}
 	return parts, nil
 }

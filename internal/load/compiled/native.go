@@ -8,7 +8,7 @@ import (
 )
 
 // maxEffort bounds the bytes that a search looks at, for each byte that it is given. Real
-// programs need about one, where bytes made to look like descriptors in descriptors need no end.
+// programs need about one. Input that imitates nested descriptors could otherwise take quadratic time.
 const maxEffort = 16
 
 var errEffort = errors.New("too much of the file looks like the start of a descriptor")

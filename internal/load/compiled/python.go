@@ -43,7 +43,7 @@ func adjacentLiterals(text string) (value []byte, rest string) {
 	for {
 		rest = strings.TrimLeft(text, " \t\r\n\\")
 		rest = strings.TrimPrefix(rest, "b")
-		if rest == "" || rest[0] != '\'' && rest[0] != '"' {
+		if rest == "" || !strings.ContainsAny(rest[:1], `'"`) {
 			return value, text
 		}
 		quote := rest[0]

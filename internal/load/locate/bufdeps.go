@@ -17,7 +17,7 @@ type lockedDep struct{ Name, Remote, Owner, Repository, Commit string }
 
 // bufDeps are the modules that a workspace takes from buf's registry.
 type bufDeps struct {
-	cached []string // the roots of those that buf has downloaded
+	cached []string // the roots of the modules that buf has downloaded
 	advice []string // sentences on how to get the others
 }
 
@@ -54,7 +54,7 @@ func (f *finder) addDeps(ws *workspace, dir string, wanted []string) {
 func (f *finder) inBufCache(name, commit string) string {
 	cache := bufCacheDir()
 	if f.FS != nil || cache == "" || !filepath.IsLocal(path.Join(name, commit)) {
-		return "" // an FS confines the load
+		return "" // a load from an FS must not read outside it
 	}
 	for _, digestType := range []string{"b5", "shake256"} {
 		dir, err := f.disk.locate(filepath.Join(cache, "v3", "modules", digestType, name, commit))
@@ -65,7 +65,7 @@ func (f *finder) inBufCache(name, commit string) string {
 	return ""
 }
 
-// bufCacheDir follows buf, which does not use the caches folder of macOS.
+// bufCacheDir finds the cache as buf does. os.UserCacheDir would be wrong on macOS.
 func bufCacheDir() string {
 	places := [][2]string{{"BUF_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "buf"}, {"HOME", ".cache/buf"}}
 	if runtime.GOOS == "windows" {

@@ -29,8 +29,8 @@ func (file *File) uses(names []string) bool {
 	return slices.ContainsFunc(file.references(), func(name string) bool { return slices.Contains(names, name) })
 }
 
-// byType returns the file for a descriptor's missing import, or nil. That is a descriptor which
-// alone declares a type that the importing file uses and cannot see.
+// byType returns the file for a descriptor's missing import, or nil. It looks for a type that the
+// importing file uses and cannot see, and that exactly one other descriptor declares.
 func (f *finder) byType(from *File, name string) *File {
 	if from.encoded == nil {
 		return nil

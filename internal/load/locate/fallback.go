@@ -14,7 +14,7 @@ import (
 
 // fallBack settles an import whose whole path fits no file.
 func (f *finder) fallBack(from *File, imp *Import) {
-	if f.resolve(from, imp) { // the file has come to light meanwhile, in a Python module
+	if f.resolve(from, imp) { // a Python module that was read in the meantime may hold the file
 		return
 	}
 	if found := f.byEnding(from, imp.Name); found != nil {
@@ -30,7 +30,7 @@ func (f *finder) fallBack(from *File, imp *Import) {
 	imp.Advice = f.advice(from, imp.Name)
 }
 
-// advice says how to supply a missing import, where more is known than that it needs an import path.
+// advice says how to supply a missing dep of buf or a common file. For other imports it returns "".
 func (f *finder) advice(from *File, name string) string {
 	switch ws := f.workspaceAround(from); {
 	case ws != nil && len(ws.deps.advice) > 0:

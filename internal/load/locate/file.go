@@ -22,7 +22,7 @@ type File struct {
 	Imports []Import
 	Outline protofile.Outline
 	Size    int    // in bytes
-	Sum     uint64 // of its content, for comparison within this process
+	Sum     uint64 // a hash of its content, valid only within this process
 
 	// After Open, exactly one of these is set.
 	Source     *protofile.File
@@ -30,14 +30,14 @@ type File struct {
 	Err        error // why it cannot be read
 
 	disk    disk   // where a source lies
-	encoded []byte // a descriptor
+	encoded []byte // a descriptor's bytes, until Open parses them
 
 	at       string // its path on the disk, or the set's path followed by its name
 	real     string // at, with links followed; empty unless it is a source on the user's disk
-	root     string // the folder that it is known to be named from
-	imported bool
-	isPipe   bool // it cannot be read twice
-	isSource bool // it has been skimmed as a source, though its text may not be kept
+	root     string // the named folder or program that it was found in
+	imported bool   // an import or a descriptor set has given it its Name
+	isPipe   bool   // it cannot be read twice
+	isSource bool   // it has been skimmed as a source, though its text may not be kept
 }
 
 // An Origin is the kind of place that a file comes from.

@@ -11,7 +11,7 @@ import (
 type importPath struct{ prefix, dir string }
 
 // addImportPaths takes what protoc's -I does: DIR, PREFIX=DIR, or a list of them split like $PATH.
-// A folder whose own name has such punctuation is taken as it is.
+// If a folder exists whose name holds "=" or the list separator, that folder is meant.
 func (f *finder) addImportPaths(given string) error {
 	list := []string{given}
 	if given != "" && !f.exists(given) {
@@ -27,7 +27,7 @@ func (f *finder) addImportPaths(given string) error {
 		}
 		dir, err := f.disk.locate(dir)
 		if err == nil {
-			// Were a misspelt path passed over, the search would go on to other files of the same names.
+			// If a misspelt path were ignored, the search could find other files with the same names.
 			_, err = f.disk.stat(dir)
 		}
 		if err != nil {

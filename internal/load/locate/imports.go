@@ -14,11 +14,11 @@ import (
 type candidate struct {
 	at   string // its path on the disk
 	root string // the folder that the import's path starts from, or as much of that path as fits
-	held *File  // in place of those, a file of a descriptor set or of Request.Sources
+	held *File  // set instead of at and root, for a file of a descriptor set or of Request.Sources
 }
 
-// resolveImports follows every import. One whose whole path fits no file waits until the
-// others have taken theirs.
+// resolveImports follows every import. An import whose whole path fits no file waits until the
+// others are resolved, so that fallBack does not give it a file that another import names exactly.
 func (f *finder) resolveImports(ctx context.Context) error {
 	type unresolved struct {
 		from *File
@@ -105,10 +105,10 @@ func (f *finder) candidates(from *File, name string) []candidate {
 	if len(nearby) > 0 {
 		return f.closest(from, nearby)
 	}
-	return itself // which is then reported as a cycle
+	return itself // a file that imports itself is reported as a cycle
 }
 
-// settle binds an import to the first of the files, unless they differ.
+// settle binds an import to the first of the files. If their contents differ, the import is ambiguous.
 func (f *finder) settle(imp *Import, found []candidate) {
 	if slices.ContainsFunc(found[1:], func(c candidate) bool { return !f.sameContent(found[0], c) }) {
 		var places []string

@@ -1,5 +1,8 @@
 // Package locate finds the files of a schema: those that the user named, and
 // the one file that each import means. It compiles nothing.
+//
+// To skim a source is to read its outline, which is its imports and the names that it declares.
+// A path called "at" is a file's path on the disk, and a "name" is its path in an import.
 package locate
 
 import (
@@ -103,21 +106,21 @@ type finder struct {
 
 	files     []*File
 	unread    []*File      // the sources that are still to be skimmed
-	skimmed   atomic.Int64 // the bytes of those that have been
+	skimmed   atomic.Int64 // how many bytes of source have been skimmed
 	inputs    []string
-	fetched   map[string]*File // what FetchImport gave for each name, or nil
-	byReal    map[string]*File
+	fetched   map[string]*File           // what FetchImport gave for each name, or nil
+	byReal    map[string]*File           // the sources, by their paths with links followed
 	wellKnown map[string]*File           // the one file that stands for each of google/protobuf
-	inSets    map[string][]*File         // by the name that their set gives them
+	inSets    map[string][]*File         // the files of descriptor sets, by their names there
 	inMemory  map[string]*File           // the sources of Request.Sources
-	namesakes map[namesake][]*File       // the named sources
+	namesakes map[namesake][]*File       // the named sources, by file name and package
 	homes     map[string][]*File         // see homesOf
 	peeked    map[string]*protofile.File // see peek
 
 	visited   map[string]bool            // the real paths of the folders, sets and programs that were read
 	holders   map[string][]string        // for the name of a file or folder, the named folders that hold one
 	ancestors []string                   // the folders above the named paths
-	roots     map[string]bool            // the folders that the whole path of an import starts from
+	roots     map[string]bool            // the folders that imports have shown to be import roots
 	probed    map[string]string          // the real path of each file looked for; empty if there is none
 	hasEntry  map[entry]bool             // whether a folder has an entry
 	listed    map[string]map[string]bool // the entries of each folder entered, in lower case
@@ -130,7 +133,8 @@ type finder struct {
 // An entry is a name in a folder.
 type entry struct{ dir, name string }
 
-// identify returns the path that every path to the same file has in common, where that is known.
+// identify returns a path with its links followed, so that all paths to one file compare equal.
+// If the links cannot be followed, it returns the path unchanged.
 func (f *finder) identify(at string) string {
 	if id := f.probed[at]; id != "" {
 		return id

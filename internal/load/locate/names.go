@@ -17,8 +17,8 @@ func (f *finder) assignNames() {
 		wanting[file.Name] = append(wanting[file.Name], file)
 	}
 
-	// Different sources that want one name all give it up, so that a message can
-	// tell them apart. Otherwise they are probably copies, and the first keeps it.
+	// If sources with different text want one name, each gets a longer name, so that errors can
+	// tell them apart. Other files that want one name are probably copies, and the first keeps it.
 	taken := map[string]bool{}
 	var displaced []*File
 	for _, file := range f.files {

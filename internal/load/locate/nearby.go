@@ -14,8 +14,8 @@ import (
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
 
-// fitting returns the sources that have a path below some root: a folder above the importing
-// file, above a named path or inside a named folder. The importing file is returned apart.
+// fitting returns the sources at ROOT/name, where ROOT is a folder above the importing file, above
+// a named path or inside a named folder. If the importing file itself fits, it is returned separately.
 func (f *finder) fitting(from *File, name string) (found, itself []candidate) {
 	if !isSource(name) {
 		return nil, nil // "/" is above every file, so any other name could show "etc/passwd" in an error
@@ -58,7 +58,7 @@ func (f *finder) closest(from *File, found []candidate) []candidate {
 	if isOwnTree(found[0]) {
 		slices.SortStableFunc(found, func(a, b candidate) int { return len(b.root) - len(a.root) })
 	}
-	found[0].root = "" // one root among several does not name the other files below it
+	found[0].root = "" // several roots fit, so this import does not prove that any of them is an import root
 	return found
 }
 
@@ -117,7 +117,8 @@ func sharesNames(a, b *protofile.Outline) bool {
 	return slices.ContainsFunc(b.Names(), func(name string) bool { return names[name] })
 }
 
-// withoutSharedEnding returns what is left of a file's path and an import's once the ending that they share is cut off.
+// withoutSharedEnding cuts off the ending that a file's path and an import share. For
+// etcd-3.6.0/api/kv.proto and etcd/api/kv.proto, it returns etcd-3.6.0 and etcd.
 func withoutSharedEnding(at, name string) (root, prefix string) {
 	for name != "." && path.Base(at) == path.Base(name) {
 		at, name = path.Dir(at), path.Dir(name)
@@ -157,7 +158,7 @@ func (f *finder) byEnding(from *File, name string) []candidate {
 	return nil
 }
 
-// outlineAt is peek for only the outline, which a source has even if its text was not kept.
+// outlineAt returns the outline of the source at a path. It does not read a skimmed source again.
 func (f *finder) outlineAt(at string) *protofile.Outline {
 	if file := f.byReal[f.probe(at)]; file != nil && file.isSource {
 		return &file.Outline
@@ -195,9 +196,9 @@ func (f *finder) foldersAbove(file *File) []string {
 	return f.last.folders
 }
 
-// has reports whether a folder may have an entry, which spares most probes.
+// has reports whether a folder has an entry. It caches the answers, which saves most calls to the disk.
 func (f *finder) has(dir, name string) bool {
-	// Only the disk knows whether case counts.
+	// The listing is in lower case, so it can only rule a name out. The disk knows whether case matters.
 	if names, ok := f.listed[dir]; ok && !names[strings.ToLower(name)] {
 		return false
 	}

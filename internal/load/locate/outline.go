@@ -67,7 +67,7 @@ func (file *File) setEncoded(data []byte) error {
 }
 
 func (o *outliner) message(scope string, data []byte, depth int) {
-	if depth > protofile.MaxDepth+1 { // the last may be a map's entry
+	if depth > protofile.MaxDepth+1 { // the deepest message may hold the entry of a map
 		o.err = errTooDeep
 		return
 	}

@@ -48,12 +48,13 @@ func (f *finder) addScanned(from container, found *compiled.Scanner) error {
 	}
 	from.origin = InProgram
 	files, err := f.addEncoded(from, encoded)
-	// Every program has google/protobuf, which is of interest only in the runtime itself.
+	// Every program holds files of google/protobuf. They count as named only if it holds nothing else.
 	isRuntime := !slices.ContainsFunc(files, func(file *File) bool { return !strings.HasPrefix(file.Name, "google/protobuf/") })
 	for _, file := range files {
 		file.root = from.at
 		if standard := f.wellKnown[file.Name]; standard != nil {
-			standard.Named = isRuntime || standard != file && standard.Named
+			wasNamedBefore := standard != file && standard.Named
+			standard.Named = isRuntime || wasNamedBefore
 		}
 	}
 	return err

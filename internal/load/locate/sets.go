@@ -2,19 +2,17 @@ package locate
 
 import (
 	"bufio"
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/dynpb/dynpb/internal/compress"
 	"github.com/dynpb/dynpb/internal/load/compiled"
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
@@ -70,26 +68,23 @@ func (f *finder) addStream(from container, r io.Reader, size int64) error {
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(compiled.HeadSize) // reading on reports any error
 	r = buffered
-	switch {
-	case compiled.Is(from.at, head):
+	if compiled.Is(from.at, head) {
 		data, err := readAll(r, size, nil, compiled.MaxSize, compiled.ErrTooLarge)
 		if err != nil {
 			return err
 		}
 		return f.addProgram(from, data)
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		inflated, err := gzip.NewReader(r)
+	}
+	for _, codec := range []*compress.Codec{compress.Gzip, compress.Zstd} {
+		if !codec.Starts(head) {
+			continue
+		}
+		expanded, err := codec.Open(nil, r)
 		if err != nil {
 			return err
 		}
-		r, size = inflated, 0
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
-		inflated, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxSetSize))
-		if err != nil {
-			return err
-		}
-		defer inflated.Close()
-		r, size = inflated, 0
+		r, size = expanded, 0
+		break
 	}
 	data, err := readAll(r, size, nil, MaxSetSize, ErrSetTooLarge)
 	if err != nil {
@@ -168,7 +163,8 @@ func (f *finder) addEncoded(from container, encoded [][]byte) ([]*File, error) {
 	return files, nil
 }
 
-// nearest returns the first of the files whose package has most in common with this one's, or nil.
+// nearest chooses among files with the same path, which a program may hold. It returns the first
+// one whose package shares the longest prefix with this file's package, or nil if there are none.
 func (file *File) nearest(files []*File) *File {
 	if len(files) == 0 {
 		return nil

@@ -84,11 +84,11 @@ func isSource(name string) bool { return strings.EqualFold(path.Ext(name), ".pro
 type walk struct {
 	*finder
 	top      string
-	sources  int      // a folder that was entered before counts as one
+	sources  int      // how many were found; a folder that was entered before counts as one
 	compiled []string // the classes, jars and Python modules
 }
 
-// enter goes through dir, whose real path is id, and which lies in the workspace ws or in none.
+// enter walks dir, whose real path is id. ws is the buf workspace around it, or nil.
 func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 	if w.visited[id] || ctx.Err() != nil {
 		w.sources++
@@ -112,14 +112,15 @@ func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 	w.workspaces[dir] = ws
 	for _, entry := range entries {
 		at, realPath, mode := join(dir, entry.Name()), join(id, entry.Name()), entry.Type()
-		if strings.HasPrefix(entry.Name(), ".") || ws.excludes(at) && !ws.excludes(w.top) {
+		isExcluded := ws.excludes(at) && !ws.excludes(w.top) // to name an excluded folder overrides buf.yaml
+		if isExcluded || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		if mode&fs.ModeSymlink != 0 {
 			mode = w.follow(at)
 			realPath, err = w.disk.real(at)
 			if err != nil && mode.IsDir() {
-				continue // where real paths are unknown, a loop could not be told
+				continue // without its real path, a loop of links could not be detected
 			}
 		}
 		switch {
@@ -151,7 +152,7 @@ func (f *finder) follow(link string) fs.FileMode {
 	return info.Mode().Type()
 }
 
-// addNamed adds a source that the user named, as such or through the folder top.
+// addNamed adds a source that the user named, either directly or by naming the folder top.
 func (f *finder) addNamed(at, top string) {
 	var file *File
 	if name, ok := f.wellKnownName(at); ok {

@@ -14,7 +14,7 @@ const (
 	bufWorkspace = "buf.work.yaml"
 )
 
-// bufConfig is what either file says of folders, in any version.
+// bufConfig holds the settings of buf.yaml and buf.work.yaml that locate files, for all their versions.
 type bufConfig struct {
 	Directories []string // buf.work.yaml
 	Deps        []string
@@ -27,7 +27,7 @@ type bufConfig struct {
 
 // A workspace is the modules that buf would build together. A nil one has none.
 type workspace struct {
-	modules  []string // their roots, which import from each other
+	modules  []string // the roots of the modules, which may import from each other
 	included []string // the folders whose files belong to a module
 	excluded []string
 	deps     *bufDeps
@@ -102,7 +102,8 @@ func covers(dirs []string, at string) bool {
 	})
 }
 
-// readYAML adds a file that cannot be read to the schema, as a broken one.
+// readYAML decodes a file into config. If that fails, it adds the file to the schema as a broken
+// one, so that the fault is reported like any other.
 func (f *finder) readYAML(at string, config any) {
 	data, err := read(f.disk, at, nil, protofile.MaxSize, protofile.ErrTooLarge)
 	if err == nil {
@@ -146,8 +147,8 @@ func (f *finder) inModules(ws *workspace, roots []string, name string) []candida
 	return nil
 }
 
-// dropRivalsOfModules leaves out the files that lie beside a workspace's modules and would
-// be rivals of theirs. A file that was named by itself, or in its own folder, stays.
+// dropRivalsOfModules leaves out a file that lies outside a workspace's modules and defines a
+// message that a module also defines. The file stays if the user named it or its own folder.
 func (f *finder) dropRivalsOfModules() {
 	inModules := map[string]bool{}
 	var outside []*File

@@ -88,7 +88,7 @@ func (p *Printer) extend(s scope, at *location, from, to int) {
 	})
 }
 
-func (p *Printer) field(s scope, at place, field *fieldProto) {
+func (p *Printer) field(s scope, at sourcePath, field *fieldProto) {
 	rest := fmt.Sprintf(" = %d%s", field.GetNumber(), p.optionList(s.name, pseudoOptions(field), field.Options))
 	switch i := p.declaredBy(s, field); {
 	case i < 0:

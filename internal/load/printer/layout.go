@@ -13,10 +13,10 @@ import (
 // A location has the position and the comments of a declaration. It is nil if those are unknown.
 type location = descriptorpb.SourceCodeInfo_Location
 
-// A place is the path of a location: the field numbers and indexes that lead there from the file.
-type place []int32
+// A sourcePath is the path of a location: the field numbers and indexes that lead there from the file.
+type sourcePath []int32
 
-func (at place) child(steps ...int) place {
+func (at sourcePath) child(steps ...int) sourcePath {
 	at = slices.Clip(at)
 	for _, step := range steps {
 		at = append(at, int32(step))
@@ -24,9 +24,9 @@ func (at place) child(steps ...int) place {
 	return at
 }
 
-func (at place) key() string { return fmt.Sprint([]int32(at)) }
+func (at sourcePath) key() string { return fmt.Sprint([]int32(at)) }
 
-func (p *Printer) at(path place) *location {
+func (p *Printer) at(path sourcePath) *location {
 	if len(p.locations) == 0 {
 		return nil
 	}
@@ -70,7 +70,8 @@ func (p *Printer) inOrder(lists ...[]item) {
 		}
 		best := 0
 		for i, list := range lists {
-			if isReady(list[0]) && (!isReady(lists[best][0]) || comparePositions(list[0].at, lists[best][0].at) < 0) {
+			isBetter := !isReady(lists[best][0]) || comparePositions(list[0].at, lists[best][0].at) < 0
+			if isReady(list[0]) && isBetter {
 				best = i
 			}
 		}
@@ -85,7 +86,7 @@ func (p *Printer) inOrder(lists ...[]item) {
 
 // statements groups the count elements of a list, such as reserved ranges, into the statements
 // that hold them. continues reports whether an element may share one with the element before.
-func (p *Printer) statements(list place, count int, continues func(i int) bool, add func(at *location, from, to int)) {
+func (p *Printer) statements(list sourcePath, count int, continues func(i int) bool, add func(at *location, from, to int)) {
 	written := p.locations[list.key()]
 	statementOf := func(i int) *location {
 		element := p.at(list.child(i))
@@ -108,9 +109,9 @@ func (p *Printer) statements(list place, count int, continues func(i int) bool, 
 type gap int
 
 const (
-	none   gap = iota
-	wanted     // it does
-	never      // it does not, since that line is the first of a file or a block
+	none   gap = iota // no empty line has been asked for
+	wanted            // an empty line comes first
+	never             // the next line starts a file or a block, so separate has no effect
 )
 
 func (p *Printer) separate() {

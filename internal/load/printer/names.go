@@ -11,7 +11,7 @@ import (
 	"github.com/dynpb/dynpb/internal/load/declare"
 )
 
-// symbols has all that a file can refer to.
+// symbols holds the names and the extensions that a file can refer to.
 type symbols struct {
 	pkg        protoreflect.FullName // of the file itself
 	names      map[protoreflect.FullName]bool
@@ -27,14 +27,14 @@ func newSymbols(pkg protoreflect.FullName, files []protoreflect.FileDescriptor) 
 		for d := range declare.All(file) {
 			s.names[d.FullName()] = true
 			if field, ok := d.(protoreflect.FieldDescriptor); ok && field.IsExtension() {
-				_ = s.extensions.RegisterExtension(dynamicpb.NewExtensionType(field)) // of rivals, the first serves
+				_ = s.extensions.RegisterExtension(dynamicpb.NewExtensionType(field)) // if two extensions clash, the first is kept
 			}
 		}
 	}
 	return s
 }
 
-// keywords would be read as such at the start of a type's name.
+// keywords cannot start the name of a type, since the parser would take them as keywords.
 var keywords = strings.Fields(`bool bytes double fixed32 fixed64 float int32 int64 sfixed32 sfixed64 sint32 sint64 string uint32 uint64
 	enum export extend extensions group local map message oneof option optional repeated required reserved stream`)
 
@@ -53,15 +53,17 @@ func (s *symbols) optionName(scope, name protoreflect.FullName) string {
 	return "(" + s.shorten(scope, s.pkg, name) + ")"
 }
 
-// shorten returns the shortest of these that means name in a scope: the name relative to
-// innermost or to a message around it, relative to the package or else in full, and after a dot.
+// shorten returns a short spelling that protoc resolves to name in a scope. It tries the name
+// relative to innermost and to each message around it, then relative to the package, and then in
+// full. If a nearer declaration hides all of those, it returns the full name with a leading dot.
 func (s *symbols) shorten(scope, innermost, name protoreflect.FullName) string {
 	inPackage := strings.HasPrefix(string(name), string(s.pkg)+".")
 	for base := innermost; ; base = base.Parent() {
 		short, isInside := strings.CutPrefix(string(name), string(base)+".")
 		first, _, _ := strings.Cut(short, ".")
 		isOuterPackage := len(base) < len(s.pkg) && (base != "" || inPackage)
-		if (isInside || base == "") && !isOuterPackage && !slices.Contains(keywords, first) && s.scopeOf(scope, first) == base {
+		isRelative := isInside || base == ""
+		if isRelative && !isOuterPackage && !slices.Contains(keywords, first) && s.scopeOf(scope, first) == base {
 			return short
 		}
 		if base == "" {

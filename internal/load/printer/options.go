@@ -26,7 +26,7 @@ type setting struct {
 	isComment bool
 }
 
-func (p *Printer) optionStatements(scope protoreflect.FullName, at place, options proto.Message) {
+func (p *Printer) optionStatements(scope protoreflect.FullName, at sourcePath, options proto.Message) {
 	for _, s := range p.settings(scope, options) {
 		if s.isComment {
 			p.line(s.text)
@@ -72,7 +72,7 @@ func (p *Printer) settings(scope protoreflect.FullName, options proto.Message) [
 	return p.settingsBelow(scope, "", m)
 }
 
-// settingsBelow returns a setting for each value in m, whose own name and a dot are prefix.
+// settingsBelow returns a setting for each value in m. Each name starts with prefix, such as "features.".
 func (p *Printer) settingsBelow(scope protoreflect.FullName, prefix string, m protoreflect.Message) (all []setting) {
 	for _, field := range setFields(m) {
 		name := string(field.Name())

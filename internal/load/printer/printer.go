@@ -27,7 +27,7 @@ type Printer struct {
 func New(file *descriptorpb.FileDescriptorProto, visible []protoreflect.FileDescriptor) *Printer {
 	p := &Printer{file: file, symbols: newSymbols(protoreflect.FullName(file.GetPackage()), visible), locations: map[string][]*location{}, gap: never}
 	for _, at := range file.GetSourceCodeInfo().GetLocation() {
-		key := place(at.Path).key()
+		key := sourcePath(at.Path).key()
 		p.locations[key] = append(p.locations[key], at)
 	}
 	return p
@@ -51,20 +51,20 @@ func (p *Printer) File() string {
 	file, top := p.file, p.topScope()
 	switch syntax := file.GetSyntax(); syntax {
 	case "editions":
-		p.statement(p.at(place{fileSyntax}), "edition = %q", strings.TrimPrefix(file.GetEdition().String(), "EDITION_"))
+		p.statement(p.at(sourcePath{fileSyntax}), "edition = %q", strings.TrimPrefix(file.GetEdition().String(), "EDITION_"))
 	case "":
-		p.statement(p.at(place{fileSyntax}), `syntax = "proto2"`)
+		p.statement(p.at(sourcePath{fileSyntax}), `syntax = "proto2"`)
 	default:
-		p.statement(p.at(place{fileSyntax}), "syntax = %q", syntax)
+		p.statement(p.at(sourcePath{fileSyntax}), "syntax = %q", syntax)
 	}
 	p.separate()
 	if file.GetPackage() != "" {
-		p.statement(p.at(place{filePackage}), "package %s", file.GetPackage())
+		p.statement(p.at(sourcePath{filePackage}), "package %s", file.GetPackage())
 		p.separate()
 	}
 	p.imports()
 	p.separate()
-	p.optionStatements(top.name, place{fileOptions}, file.Options)
+	p.optionStatements(top.name, sourcePath{fileOptions}, file.Options)
 	p.separate()
 	p.inOrder(p.messages(top), p.enums(top), p.extensions(top), p.services(top))
 	return p.out.String()
@@ -78,19 +78,19 @@ func (p *Printer) imports() {
 		} else if slices.Contains(p.file.WeakDependency, int32(i)) {
 			kind = "weak "
 		}
-		p.statement(p.at(place{fileImport, int32(i)}), "import %s%s", kind, quote(name))
+		p.statement(p.at(sourcePath{fileImport, int32(i)}), "import %s%s", kind, quote(name))
 	}
 	for i, name := range p.file.OptionDependency {
-		p.statement(p.at(place{fileOptionImport, int32(i)}), "import option %s", quote(name))
+		p.statement(p.at(sourcePath{fileOptionImport, int32(i)}), "import option %s", quote(name))
 	}
 }
 
 // Declaration returns a message, an enum, a service, a method or an extension, or "" if the
-// file has none of that name. The names in it are those that hold where it stands in the file.
+// file has none of that name. Type names are spelt as they would be in the whole file.
 func (p *Printer) Declaration(name protoreflect.FullName) string {
 	p.declarationIn(p.topScope(), name)
 	for i, service := range p.file.Service {
-		at, serviceName := place{fileService, int32(i)}, p.topScope().nameOf(service)
+		at, serviceName := sourcePath{fileService, int32(i)}, p.topScope().nameOf(service)
 		if serviceName == name {
 			p.service(serviceName, at, service)
 		}
@@ -125,13 +125,13 @@ func (p *Printer) declarationIn(s scope, name protoreflect.FullName) {
 
 func (p *Printer) services(top scope) (items []item) {
 	for i, service := range p.file.Service {
-		at := place{fileService, int32(i)}
+		at := sourcePath{fileService, int32(i)}
 		items = append(items, item{at: p.at(at), print: func() { p.service(top.nameOf(service), at, service) }})
 	}
 	return items
 }
 
-func (p *Printer) service(name protoreflect.FullName, at place, service *descriptorpb.ServiceDescriptorProto) {
+func (p *Printer) service(name protoreflect.FullName, at sourcePath, service *descriptorpb.ServiceDescriptorProto) {
 	p.block(p.at(at), "service "+service.GetName(), func() {
 		p.optionStatements(name, at.child(serviceOptions), service.Options)
 		for i, method := range service.Method {
@@ -140,7 +140,7 @@ func (p *Printer) service(name protoreflect.FullName, at place, service *descrip
 	})
 }
 
-func (p *Printer) method(service protoreflect.FullName, at place, method *descriptorpb.MethodDescriptorProto) {
+func (p *Printer) method(service protoreflect.FullName, at sourcePath, method *descriptorpb.MethodDescriptorProto) {
 	side := func(typeName string, streams bool) string {
 		if streams {
 			return "stream " + p.symbols.typeName(service, typeName)

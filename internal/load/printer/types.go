@@ -13,20 +13,20 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 )
 
-// A scope is a file or a message, with the declarations that both can hold and their places.
+// A scope is a file or a message, with the declarations that both can hold and their source paths.
 type scope struct {
 	name                              protoreflect.FullName
-	at                                place
+	at                                sourcePath
 	messages                          []*descriptorpb.DescriptorProto
 	enums                             []*descriptorpb.EnumDescriptorProto
 	fields, extensions                []*fieldProto
-	messagesAt, enumsAt, extensionsAt place
+	messagesAt, enumsAt, extensionsAt sourcePath
 }
 
 func (p *Printer) topScope() scope {
 	return scope{
 		name: protoreflect.FullName(p.file.GetPackage()), messages: p.file.MessageType, enums: p.file.EnumType, extensions: p.file.Extension,
-		messagesAt: place{fileMessage}, enumsAt: place{fileEnum}, extensionsAt: place{fileExtension},
+		messagesAt: sourcePath{fileMessage}, enumsAt: sourcePath{fileEnum}, extensionsAt: sourcePath{fileExtension},
 	}
 }
 
@@ -118,14 +118,14 @@ func (p *Printer) extensionRanges(s scope, m *descriptorpb.DescriptorProto, high
 	return items
 }
 
-func (p *Printer) reserved(list place, spelt []string) (items []item) {
+func (p *Printer) reserved(list sourcePath, spelt []string) (items []item) {
 	p.statements(list, len(spelt), func(int) bool { return true }, func(at *location, from, to int) {
 		items = append(items, item{at: at, print: func() { p.statement(at, "reserved %s", strings.Join(spelt[from:to], ", ")) }})
 	})
 	return items
 }
 
-func (p *Printer) reservedNames(list place, names []string) []item {
+func (p *Printer) reservedNames(list sourcePath, names []string) []item {
 	var spelt []string
 	for _, name := range names {
 		if !p.hasEdition() {
