@@ -22,6 +22,9 @@ func schemaOf(r *dynamic.Resolver) *wire.Schema { return (*opaque.Resolver)(r).S
 
 func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(opaque.TypeOf(t)) }
 
+// contentOf has no Field for the zero Value.
+func contentOf(v *dynamic.Value) *tree.Value { return (*opaque.Value)(v).Content() }
+
 func valueOf(v tree.Value) dynamic.Value {
 	v.Freeze()
 	return dynamic.Value(opaque.Frozen(v))
