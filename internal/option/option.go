@@ -18,7 +18,7 @@ type content = struct {
 	names []string
 }
 
-// New returns an option. Only MaxDepth and MaxSize have a limit, and only Hex has names.
+// New returns an option. Only MaxDepth and MaxSize have a limit, and only Hex and Rename have names.
 func New(flag Flag, limit int, names ...string) Option {
 	return Option{flag, limit, slices.Clone(names)}
 }
@@ -54,6 +54,7 @@ const (
 	Hex
 	LooseEnums
 	EmitNulls
+	Rename
 )
 
 // The options that apply to each operation.
@@ -64,6 +65,7 @@ const (
 	JSONStyles = Pretty | ProtoNames | EmitDefaults | EmitNulls | EnumNumbers | Int64Numbers
 	OfEncode   = JSONStyles | AllowPartial | DiscardUnknown | AllowUnresolved | Hex | Canonical | Redact | EmitUnknown
 	OfPath     = AllowMissing | KeepUnknown | KeepOneofs | Hex
+	OfConvert  = Rename | DiscardUnknown | AllowRounding | AllowPartial
 )
 
 var names = map[Flag]string{
@@ -72,7 +74,7 @@ var names = map[Flag]string{
 	EnumNumbers: "EnumNumbers", Int64Numbers: "Int64Numbers", Salvage: "Salvage", AllowMissing: "AllowMissing",
 	AllowUnresolved: "AllowUnresolved", AllErrors: "AllErrors", KeepLayout: "KeepLayout", Redact: "Redact", Quotes: "Quotes",
 	Hex: "Hex", SkipReserved: "SkipReserved", AllowRounding: "AllowRounding", KeepUnknown: "KeepUnknown", KeepOneofs: "KeepOneofs",
-	LooseEnums: "LooseEnums", EmitNulls: "EmitNulls",
+	LooseEnums: "LooseEnums", EmitNulls: "EmitNulls", Rename: "Rename",
 }
 
 // Settings is the sum of some options.
@@ -80,6 +82,8 @@ type Settings struct {
 	Flags       Flag
 	Depth, Size int
 	Hex         []string
+	// Renames holds old and new names in turn.
+	Renames []string
 }
 
 // Sum adds up options of any type that is defined as Option.
@@ -93,6 +97,8 @@ func Sum[O ~content](options []O) Settings {
 			s.Depth = o.limit
 		case o.flag == MaxSize:
 			s.Size = o.limit
+		case o.flag == Rename:
+			s.Renames = append(s.Renames, o.names...)
 		case s.Hex == nil:
 			s.Hex = slices.Clip(o.names)
 		default:

@@ -25,6 +25,7 @@ var rows = []row{
 	{name: "visit", work: "decode, visit every value", peer: "dynamicpb", target: 3, prepare: visitAll},
 	{name: "build", work: "build a small message, encode", peer: "dynamicpb, deterministic", target: 1, prepare: buildSmall},
 	{name: "from-json", work: "JSON to binary", peer: "dynamicpb, protojson", target: 7, prepare: fromJSON},
+	{name: "convert", work: "`Convert` to a version with other field numbers", peer: "a copy between dynamicpb messages", target: 5, prepare: convertByName},
 	{name: "from-value", work: "`DecodeValue` of parsed JSON", peer: "`json.Marshal` and `Decode`", target: 2, prepare: fromValue},
 	{name: "to-value", work: "`EncodeValue`", peer: "`Encode` and `json.Unmarshal`", target: 2, prepare: toValue},
 }
