@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -9,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/internal/inspect/diff"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Kind is a kind of [Change].
@@ -45,6 +47,8 @@ type Change struct {
 	OldPath, NewPath string
 	// Old and New are what the place holds, or the zero Value if there is none.
 	Old, New dynamic.Value
+	// OldRecord and NewRecord are set by [DiffStreams]. They count from 1, and are 0 for no record.
+	OldRecord, NewRecord int64
 
 	found    *diff.Change
 	settings *settings
@@ -113,17 +117,61 @@ func DiffSeq(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] 
 	}
 }
 
+// DiffStreams compares two streams. It aligns their records as [Diff] aligns the elements of a list, so
+// a record that is added or removed is one change, at the path ".". An error is the last thing that it
+// yields. Nil messages are skipped.
+//
+// It looks about 16 MiB ahead in each stream, so a longer run of added or removed records puts the two out
+// of step. [Key] and [Unordered] take "." for the records themselves. They match records at any distance,
+// and so hold both streams in memory from their first difference on.
+func DiffStreams(a, b iter.Seq[*dynamic.Message], options ...Option) iter.Seq2[Change, error] {
+	return func(yield func(Change, error) bool) {
+		s, err := sumOptions(options, diffOptions)
+		if err != nil {
+			yield(Change{}, failed("DiffStreams", err))
+			return
+		}
+		more := true
+		rules := func(t *wire.Table) (*diff.Rules, error) { return s.rules(t, options) }
+		order, alignErr := diff.Streams(openAll(a), openAll(b), rules, func(x, y diff.Record) bool {
+			err = compare(x.Value, y.Value, options, func(c Change) bool {
+				c.OldRecord, c.NewRecord = x.Number, y.Number
+				more = yield(c, nil)
+				return more
+			})
+			return more && err == nil
+		})
+		switch err = cmp.Or(err, alignErr); {
+		case !more:
+		case err != nil:
+			yield(Change{}, failed("DiffStreams", err))
+		case order != nil:
+			yield(s.change(order), nil)
+		}
+	}
+}
+
+func (s *settings) change(c *diff.Change) Change {
+	return Change{Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath, Old: valueOf(c.Old), New: valueOf(c.New), found: c, settings: s}
+}
+
+func (s *settings) rules(t *wire.Table, options []Option) (*diff.Rules, error) {
+	rules := diff.NewRules(t, path.Dialect{Hex: s.hex})
+	err := t.Schema.CheckHex(s.hex)
+	for _, o := range options {
+		if o.rule != nil && err == nil {
+			err = o.rule(rules)
+		}
+	}
+	return rules, err
+}
+
 func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error {
 	s, err := sumOptions(options, diffOptions)
 	if err != nil {
 		return err
 	}
-	report := func(c *diff.Change) bool {
-		return yield(Change{
-			Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath,
-			Old: valueOf(c.Old), New: valueOf(c.New), found: c, settings: s,
-		})
-	}
+	report := func(c *diff.Change) bool { return yield(s.change(c)) }
 	switch {
 	case a == nil && b == nil:
 	case a == nil:
@@ -139,13 +187,7 @@ func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error 
 		}
 		return compare(a, new(tree.Root(a.Table(), data, b.Depth)), options, yield)
 	default:
-		rules := diff.NewRules(a.Table(), path.Dialect{Hex: s.hex})
-		err := a.Table().Schema.CheckHex(s.hex)
-		for _, o := range options {
-			if o.rule != nil && err == nil {
-				err = o.rule(rules)
-			}
-		}
+		rules, err := s.rules(a.Table(), options)
 		if err != nil {
 			return err
 		}

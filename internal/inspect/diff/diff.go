@@ -176,7 +176,7 @@ func (d *differ) payloads(a, b side, depth wire.Depth) bool {
 	case as.Message != nil && as.Message.CheckPayload(a.data, depth) == nil && as.Message.CheckPayload(b.data, depth) == nil:
 		d.inside(as.Message, a, b, depth)
 	case as.Width > 0 && len(a.data)%as.Width == 0 && len(b.data)%as.Width == 0:
-		l := lists{d, as, depth}
+		l := lists{differ: d, field: as, depth: depth}
 		l.numbers(view(as, a, depth), view(as, b, depth), depth)
 	default:
 		return false

@@ -14,10 +14,22 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// byKey pairs the elements that have the same key. Those that share one are
-// paired in their order.
-func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
-	key, xs, ys := rule.key, a.elements(), b.elements()
+// keyed compares two lists that have a key, in messages that lie at the depth.
+func (l *lists) keyed(rule mark, a, b *column, depth wire.Depth) {
+	xs, ys := a.elements(), b.elements()
+	if moved := l.byKey(rule.key, xs, ys); moved > 0 && !rule.unordered {
+		l.enter(tree.Step{Field: l.field})
+		l.report(Change{
+			Kind: Reordered, Old: a.whole(l.field, depth), New: b.whole(l.field, depth),
+			Tally: Tally{Old: len(xs), New: len(ys), Differing: moved},
+		})
+		l.pop()
+	}
+}
+
+// byKey pairs the elements that have the same key, and returns how many have moved.
+// Those that share a key are paired in their order.
+func (l *lists) byKey(key *path.Program, xs, ys []element) (moved int) {
 	type holders struct {
 		// waiting holds the elements of b that have no partner yet.
 		waiting  []int
@@ -48,7 +60,7 @@ func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
 			paired[h.waiting[0]], h.waiting = true, h.waiting[1:]
 		}
 	}
-	moved := len(pairs) - len(align.Rising(pairs))
+	moved = len(pairs) - len(align.Rising(pairs))
 	for i, x := range xs {
 		if len(pairs) == 0 || pairs[0].A != i {
 			l.unpaired(xs[i:i+1], nil)
@@ -66,18 +78,14 @@ func (l *lists) byKey(rule mark, a, b *column, depth wire.Depth) {
 			l.unpaired(nil, ys[j:j+1])
 		}
 	}
-	if moved > 0 && !rule.unordered {
-		l.enter(tree.Step{Field: l.field})
-		l.report(Change{
-			Kind: Reordered, Old: a.whole(l.field, depth), New: b.whole(l.field, depth),
-			Tally: Tally{Old: len(xs), New: len(ys), Differing: moved},
-		})
-		l.pop()
-	}
+	return moved
 }
 
 // keyOf returns a text that is the same exactly for elements with equal keys.
 func (l *lists) keyOf(key *path.Program, e element) string {
+	if l.stream != nil {
+		key = l.stream.rules[e.list.field].records.key
+	}
 	var text []byte
 	add := func(v tree.Value) bool {
 		for _, item := range v.Items {
@@ -89,7 +97,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		}
 		return true
 	}
-	if v := e.side().value(l.field, l.depth); key == nil {
+	if v := e.side().value(l.fieldOf(e), l.depth); key == nil {
 		add(v)
 	} else if err := key.Values(&v, func(match *path.Match) bool { return add(match.Value) }); err != nil && l.err == nil {
 		l.err, l.stopped = err, true

@@ -18,6 +18,9 @@ type element struct {
 
 func (e element) side() side {
 	c := e.list
+	if c.isRecord {
+		return c.side
+	}
 	s := side{marks: c.marks.item(wire.Key{Bits: uint64(e.index)})}
 	switch {
 	case c.edited != nil:
@@ -57,11 +60,28 @@ type lists struct {
 	*differ
 	field *wire.Field
 	depth wire.Depth
+	// stream is set if the elements are records. It then gets the pairs, and each record has its own field.
+	stream *stream
+}
+
+// alike reports whether two elements have no change between them.
+func (l *lists) alike(x, y element) bool {
+	if l.stream != nil && x.list.field != y.list.field {
+		return false
+	}
+	return l.same(l.fieldOf(x), x.side(), y.side(), l.depth)
+}
+
+func (l *lists) fieldOf(e element) *wire.Field {
+	if l.stream != nil {
+		return e.list.field
+	}
+	return l.field
 }
 
 // list compares a list of two messages that lie at the depth.
 func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
-	l := lists{d, f, depth.In(f)}
+	l := lists{differ: d, field: f, depth: depth.In(f)}
 	switch rule := a.marks.here().or(b.marks.here()); {
 	case rule.unordered && (!rule.keyed || d.probing):
 		l.inAnyOrder(a.elements(), b.elements())
@@ -74,7 +94,7 @@ func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
 			d.value(f, xs[i].side(), ys[i].side(), l.depth)
 		}
 	case rule.keyed:
-		l.byKey(rule, a, b, depth)
+		l.keyed(rule, a, b, depth)
 	default:
 		l.inOrder(a.elements(), b.elements())
 	}
@@ -83,12 +103,17 @@ func (d *differ) list(f *wire.Field, a, b *column, depth wire.Depth) {
 // inOrder aligns elements by ever looser tests, each of which has only the gaps
 // that the one before has left: the same bytes, the same meaning, and likeness.
 func (l *lists) inOrder(xs, ys []element) {
-	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[0].side(), ys[0].side(), l.depth) {
+	for len(xs) > 0 && len(ys) > 0 && l.alike(xs[0], ys[0]) {
 		xs, ys = xs[1:], ys[1:]
 	}
-	for len(xs) > 0 && len(ys) > 0 && l.same(l.field, xs[len(xs)-1].side(), ys[len(ys)-1].side(), l.depth) {
+	for len(xs) > 0 && len(ys) > 0 && l.alike(xs[len(xs)-1], ys[len(ys)-1]) {
 		xs, ys = xs[:len(xs)-1], ys[:len(ys)-1]
 	}
+	l.align(xs, ys)
+}
+
+// align is inOrder that also pairs the elements that are the same at either end.
+func (l *lists) align(xs, ys []element) {
 	byBytes := func(e element) uint64 {
 		s := e.side()
 		return maphash.Bytes(seed, s.bytes()) ^ s.bits
@@ -139,12 +164,20 @@ func (l *lists) step(e element) tree.Step {
 }
 
 func (l *lists) pair(x, y element, filter func() string) {
+	if l.stream != nil {
+		l.stream.matches = append(l.stream.matches, match{x, y})
+		return
+	}
 	l.push(frame{l.step(x), l.step(y), filter})
 	l.value(l.field, x.side(), y.side(), l.depth)
 	l.pop()
 }
 
 func (l *lists) unpaired(xs, ys []element) {
+	if l.stream != nil {
+		l.stream.unpaired(xs, ys)
+		return
+	}
 	for _, x := range xs {
 		l.enter(l.step(x))
 		l.removed(l.field, x.side(), l.depth)

@@ -18,7 +18,12 @@ type Rules struct {
 	untyped   bool
 	tolerance float64
 	rules     []rule
+	// records is what the rules say of a stream of such messages.
+	records mark
 }
+
+// Records is the path that names the records of a stream, as if they were a list.
+const Records = "."
 
 // rule marks what a path matches. key is the text of a keyed list's key.
 type rule struct {
@@ -54,9 +59,15 @@ func (r *Rules) Ignore(expr string) error {
 }
 
 // Key matches the elements of the lists at a path by the value at another.
-func (r *Rules) Key(list, key string) error {
+func (r *Rules) Key(list, key string) (err error) {
 	if key == "" {
 		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), list)
+	}
+	if list == Records {
+		if r.records.keyed = true; key != "." {
+			r.records.key, err = r.compile(r.table, key)
+		}
+		return err
 	}
 	if r.untyped {
 		return r.addUntyped(list, mark{keyed: true}, key)
@@ -69,6 +80,10 @@ func (r *Rules) Key(list, key string) error {
 
 // Unordered compares the lists at a path as multisets.
 func (r *Rules) Unordered(list string) error {
+	if list == Records {
+		r.records.unordered = true
+		return nil
+	}
 	if r.untyped {
 		return r.addUntyped(list, mark{unordered: true}, ".")
 	}

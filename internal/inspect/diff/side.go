@@ -69,6 +69,8 @@ type column struct {
 	side
 	// records is the elements of an untyped field.
 	records []element
+	// isRecord is set for a record of a stream, which is a column of one element.
+	isRecord bool
 }
 
 // columns appends the set fields of a message, without their marks.

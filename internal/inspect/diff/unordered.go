@@ -37,7 +37,7 @@ func (l *lists) withoutSame(xs, ys []element, hash func(element) uint64) (onlyA,
 	for _, x := range xs {
 		h := hash(x)
 		others := waiting[h]
-		i := slices.IndexFunc(others, func(y element) bool { return l.same(l.field, x.side(), y.side(), l.depth) })
+		i := slices.IndexFunc(others, func(y element) bool { return l.alike(x, y) })
 		if i < 0 {
 			onlyA = append(onlyA, x)
 			continue
@@ -61,7 +61,7 @@ func (l *lists) withoutNear(xs, ys []element) (onlyA, onlyB []element) {
 	slices.SortStableFunc(ys, order)
 	for len(xs) > 0 && len(ys) > 0 {
 		switch x, y := xs[0], ys[0]; {
-		case l.same(l.field, x.side(), y.side(), l.depth):
+		case l.alike(x, y):
 			xs, ys = xs[1:], ys[1:]
 		case order(x, y) < 0:
 			onlyA, xs = append(onlyA, x), xs[1:]
