@@ -1,6 +1,7 @@
-// Package inspect answers the questions that people bring to an unfamiliar
-// message: what it is ([Guess]), what is in it ([Show], [Walk]), why it is so
-// big ([Sizes]), what is wrong with it ([Check]) and what has changed ([Diff]).
+// Package inspect answers the questions that people bring to unfamiliar data: what it
+// is ([Guess]), what is in it ([Show], [Walk], [Stats]), why it is so big ([Sizes]), what
+// is wrong with it ([Check]), what has changed ([Diff], [DiffStreams]) and what a new
+// schema would do to it ([Against]).
 // [Raw] reads bytes that have no schema, and [Infer] writes one for them.
 //
 // The paths that the package gives can be used as fields in package dynamic.

@@ -102,14 +102,21 @@ func (f *Field) Readings() (likeliest string, others []string) {
 	return likeliest, others
 }
 
-// Moment reads x as Unix time in seconds, milliseconds, microseconds or
-// nanoseconds, if that falls between 2004 and 2038.
-func Moment(x float64) string {
-	for range 4 {
-		if 1<<30 < x && x < 1<<31 {
-			return time.Unix(int64(x), 0).UTC().Format(time.RFC3339)
+// UnixUnit returns how many units of x make a second, if x falls between 2004 and 2038 as Unix time
+// in seconds, milliseconds, microseconds or nanoseconds. Otherwise it returns 0.
+func UnixUnit(x float64) float64 {
+	for unit := 1.0; unit <= 1e9; unit *= 1000 {
+		if 1<<30 < x/unit && x/unit < 1<<31 {
+			return unit
 		}
-		x /= 1000
+	}
+	return 0
+}
+
+// Moment writes x as a time if it has a UnixUnit, and otherwise returns "".
+func Moment(x float64) string {
+	if unit := UnixUnit(x); unit != 0 {
+		return time.Unix(int64(x/unit), 0).UTC().Format(time.RFC3339)
 	}
 	return ""
 }

@@ -26,7 +26,7 @@ func TestNoReceiverPanics(t *testing.T) {
 	zeros := []any{
 		new(dynamic.Builder), new(dynamic.Error), new(dynamic.Filter), new(dynamic.Format), new(dynamic.Match), new(dynamic.Message),
 		new(dynamic.Path), new(dynamic.Resolver), new(dynamic.Type), new(dynamic.Value),
-		new(inspect.Change), new(inspect.Kind), new(inspect.Place),
+		new(inspect.Change), new(inspect.Datum), new(inspect.Fate), new(inspect.Kind), new(inspect.Place),
 		new(record.Error), new(record.Framing), new(record.Reader), new(record.Writer),
 		new(registry.Registry), new(registry.SourceFunc), new(grpcsource.Source), new(confluent.Client),
 		new(schema.Error), new(schema.Loader), new(schema.Set),
