@@ -1,7 +1,10 @@
 package record
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -33,6 +36,50 @@ func MessageAt(file protoreflect.FileDescriptor, indexes []int) (protoreflect.Me
 			indexes, written.FullName(), compiled.FullName())
 	}
 	return written, nil
+}
+
+// MessageOf returns the message of a file that a Confluent value holds. Its errors are those
+// of [MessageAt].
+//
+// Some producers write no indexes. If what was taken for them names nothing and reads as
+// fields, MessageOf changes the value: Data then starts with those fields, and Indexes is
+// empty. A value with no indexes holds the file's only message. If the file has several, the
+// error matches dynamic.ErrAmbiguous.
+func MessageOf(file protoreflect.FileDescriptor, value *Record) (protoreflect.MessageDescriptor, error) {
+	if errs.IsNil(file) || value == nil {
+		return nil, errs.New(errs.ErrValue, "the file or the value is nil")
+	}
+	if len(value.Indexes) > 0 {
+		named, err := MessageAt(file, value.Indexes)
+		if !errors.Is(err, errs.ErrName) || !value.dropIndexes() {
+			return named, err
+		}
+	}
+	if file.Messages().Len() != 1 {
+		return nil, errs.New(errs.ErrAmbiguous, "the Confluent header has no indexes to say which message of %s it holds", file.Path())
+	}
+	return file.Messages().Get(0), nil
+}
+
+// dropIndexes makes the indexes a part of the message, if they read as fields.
+func (r *Record) dropIndexes() bool {
+	start := confluentIDSize
+	if len(r.Frame) > 0 && r.Frame[0] == confluentGUID {
+		start = confluentGUIDSize
+	}
+	if len(r.Frame) < start || !isMessage(r.Frame[start:]) {
+		return false
+	}
+	r.Indexes, r.Data = []int{}, r.Frame[start:]
+	return true
+}
+
+// SchemaName returns the id or the GUID in a Confluent header, as its registry spells it.
+func (r Record) SchemaName() string {
+	if g := r.SchemaGUID; g != [16]byte{} {
+		return fmt.Sprintf("%x-%x-%x-%x-%x", g[:4], g[4:6], g[6:8], g[8:10], g[10:])
+	}
+	return strconv.FormatUint(uint64(r.SchemaID), 10)
 }
 
 func follow(file protoreflect.FileDescriptor, indexes []int, countEntries bool) (found protoreflect.MessageDescriptor) {

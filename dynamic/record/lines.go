@@ -5,25 +5,37 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
 func (r *Reader) readLine(rec *Record) error {
-	longest := r.limit() + len("\r\n")
+	// A long line is gathered in parts and joined once, so that one over the limit takes no more
+	// memory than the limit.
+	var parts [][]byte
+	longest, held := r.limit()+len("\r\n"), 0
 	size := bytes.IndexByte(r.buf, '\n') + 1
-	for size == 0 && len(r.buf) < longest && r.srcErr == nil {
+	for size == 0 && held+len(r.buf) < longest && r.srcErr == nil {
+		if len(r.buf) >= maxChunk && len(r.buf) == cap(r.buf) {
+			parts, held, r.buf = append(parts, r.buf), held+len(r.buf), nil
+		}
 		searched := len(r.buf)
-		r.readMore(len(r.buf)+r.lineAtHand(), longest)
+		r.readMore(len(r.buf)+r.lineAtHand(), len(r.buf))
 		if at := bytes.IndexByte(r.buf[searched:], '\n'); at >= 0 {
 			size = searched + at + 1
 		}
 	}
-	if size == 0 {
-		if len(r.buf) < longest && r.srcErr != io.EOF { //nolint:errorlint // io.EOF is never wrapped
-			return r.srcErr
-		}
+	switch {
+	case size == 0 && held+len(r.buf) >= longest:
+		return errs.New(ErrLimit, "the line is over the size limit of %d bytes", r.limit())
+	case size == 0 && r.srcErr != io.EOF: //nolint:errorlint // io.EOF is never wrapped
+		return r.srcErr
+	case size == 0:
 		size = len(r.buf)
+	}
+	if len(parts) > 0 {
+		r.buf, size = slices.Concat(append(parts, r.buf)...), held+size
 	}
 	end := len(bytes.TrimSuffix(bytes.TrimSuffix(r.buf[:size], []byte{'\n'}), []byte{'\r'}))
 	if end > r.limit() {

@@ -46,10 +46,7 @@ type schemaID struct {
 }
 
 func (id schemaID) String() string {
-	if g := id.guid; g != [16]byte{} {
-		return fmt.Sprintf("%x-%x-%x-%x-%x", g[:4], g[4:6], g[6:8], g[8:10], g[10:])
-	}
-	return fmt.Sprint(id.number)
+	return record.Record{SchemaID: id.number, SchemaGUID: id.guid}.SchemaName()
 }
 
 var (

@@ -90,6 +90,26 @@ func (c *Client) TypeOf(ctx context.Context, header record.Record) (*dynamic.Typ
 	return typ, err
 }
 
+// TypeOfValue is [Client.TypeOf] for a whole value from a [record.Reader], whose producer may
+// have written no indexes. It treats such a value as [record.MessageOf] does, and may change it.
+func (c *Client) TypeOfValue(ctx context.Context, value *record.Record) (*dynamic.Type, error) {
+	if value == nil {
+		return nil, errTombstone
+	}
+	if typ, err := c.TypeOf(ctx, *value); err == nil && len(value.Indexes) > 0 {
+		return typ, nil
+	}
+	s, err := c.schema(ctx, schemaID{value.SchemaID, value.SchemaGUID})
+	if err != nil {
+		return nil, err
+	}
+	desc, err := record.MessageOf(s.home, value)
+	if err != nil {
+		return nil, err
+	}
+	return s.types.Resolver().TypeOf(desc)
+}
+
 // HeaderOf returns the id and the indexes that name a type, as a Record with no Data. The type
 // must be from this client.
 func (c *Client) HeaderOf(typ *dynamic.Type) (record.Record, error) {

@@ -15,6 +15,7 @@ var public = map[string][]string{
 	"schema":              nil,
 	"dynamic":             nil,
 	"dynamic/record":      nil,
+	"dynamic/table":       {"dynamic"},
 	"dynamic/inspect":     {"dynamic"},
 	"registry":            {"schema", "dynamic"},
 	"registry/confluent":  {"schema", "dynamic", "dynamic/record", "registry"},
@@ -67,7 +68,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete edit get check view", "jq", "output", "feed", "load", "input", "console form",
+		"cli", "complete convert edit get check view", "jq", "output", "feed", "advise load", "input", "layer", "console form safefile spool",
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema inspect/stats inspect/against", "inspect/show", "opaque path inplace convert", "inspect/schemaless", "coerce",

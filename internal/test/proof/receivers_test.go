@@ -13,6 +13,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/dynamic/table"
 	"github.com/dynpb/dynpb/internal/test/testenv"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/registry/confluent"
@@ -29,6 +30,7 @@ func TestNoReceiverPanics(t *testing.T) {
 		new(inspect.Change), new(inspect.Datum), new(inspect.Fate), new(inspect.Kind), new(inspect.Place),
 		new(record.Error), new(record.Framing), new(record.Reader), new(record.Writer),
 		new(registry.Registry), new(registry.SourceFunc), new(grpcsource.Source), new(confluent.Client),
+		new(confluent.Selector), new(table.Table), new(table.Column), new(table.Cell), new(record.Record),
 		new(schema.Error), new(schema.Loader), new(schema.Set),
 	}
 	methods := regexp.MustCompile(`(?m)^(\S+): method \(?(\*?)(\w+)\)?\.(\w+)`).FindAllStringSubmatch(string(must(os.ReadFile(testenv.Repo("api.txt")))), -1)

@@ -1,0 +1,246 @@
+package table
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/path"
+)
+
+// Column is one column of a Table.
+type Column struct {
+	// Name is the column's heading, and Text is how it was written, without "NAME=".
+	Name, Text string
+	// ID is a small number that no other column of the table has.
+	ID int
+
+	table  *Table
+	syntax path.Column
+	paths  sync.Map // pathKey → compiled
+
+	// keys is nil unless the column stands for one column for each key of a map. It holds
+	// nil for a key that another column takes the place of.
+	keys map[string]*Column
+	// rowType is set in the column for a key. It is the type of the first row with that key.
+	rowType *dynamic.Type
+}
+
+func (t *Table) newColumn(name, text string) (*Column, error) {
+	syntax, err := path.ParseColumn(text)
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		return nil, &dynamic.Error{Path: text, Column: e.Column, Offset: -1, Err: e}
+	}
+	t.count++
+	return &Column{Name: name, Text: text, ID: t.count - 1, table: t, syntax: syntax}, nil
+}
+
+type pathKey struct {
+	typ  *dynamic.Type
+	part pathPart
+}
+
+// pathPart is the whole of a column's path, or what stands before or after its first [*].
+type pathPart int
+
+const (
+	wholePath pathPart = iota
+	mapPath
+	entryPath
+)
+
+type compiled struct {
+	path *dynamic.Path
+	err  error
+}
+
+// pathIn returns a part of the column's path, compiled for a type. It is nil if it can have no value there.
+func (c *Column) pathIn(typ *dynamic.Type, part pathPart) (*dynamic.Path, error) {
+	if known, ok := c.paths.Load(pathKey{typ, part}); ok {
+		return known.(compiled).path, known.(compiled).err
+	}
+	p, err := c.table.compile(typ, c.part(part))
+	if err == nil && p != nil && part == mapPath && slices.ContainsFunc(p.Defaults(), func(v dynamic.Value) bool { return !v.IsMap() }) {
+		err = c.errNoMap()
+	} else if err == nil && part != mapPath {
+		err = c.checkFunction(prototypeOf(p))
+	}
+	c.paths.Store(pathKey{typ, part}, compiled{p, err})
+	return p, err
+}
+
+func (c *Column) part(part pathPart) string {
+	text := c.syntax.Path
+	switch part {
+	case mapPath:
+		return text[:c.syntax.All]
+	case entryPath:
+		_, after, _ := strings.Cut(text[c.syntax.All:], "]")
+		return after
+	}
+	return text
+}
+
+func (t *Table) compile(typ *dynamic.Type, text string) (*dynamic.Path, error) {
+	if t.Compile != nil {
+		return t.Compile(typ, text)
+	}
+	return typ.Path(text, dynamic.AllowMissing())
+}
+
+func (c *Column) startsAtMatch() bool { return c.syntax.Up == 0 && !c.syntax.FromRecord }
+
+// isMatch reports whether the column is about the match itself, which then need not be a message.
+func (c *Column) isMatch() bool { return c.syntax.Path == "." && c.startsAtMatch() }
+
+func (c *Column) check(record *dynamic.Type, rows *dynamic.Path) (err error) {
+	start := prototypeOf(rows)
+	if c.syntax.Up > 0 {
+		start = dynamic.Value{}
+		switch holder, isKnown := path.Holder(rows.String(), c.syntax.Up); {
+		case isKnown && holder == "":
+			return failf(errs.ErrPath, "column %s: nothing lies that far above %s", c.Text, rows)
+		case isKnown:
+			p, _ := c.table.compile(record, holder) // it is a part of a path that has compiled
+			start = prototypeOf(p)
+		}
+	}
+	switch {
+	case c.keys != nil && (c.syntax.All < 0 || !c.startsAtMatch()):
+		return c.errNoMap()
+	case c.syntax.FromRecord:
+		_, err = c.pathIn(record, wholePath)
+		return err
+	case c.isMatch():
+		return c.checkFunction(start)
+	case !start.IsValid():
+		return nil
+	case isWhole(start):
+		return failf(errs.ErrValue, "%s is a whole list or map, and a column needs a message for each row. Try %[1]s[*]", rows)
+	case messageOf(start) == nil:
+		return failf(errs.ErrValue, "%s is of type %s, which has no fields. The column . is the match itself, and ^.NAME is a field beside it", rows, typeName(start))
+	}
+	if _, err = c.pathIn(messageOf(start).Type(), wholePath); err == nil && c.keys != nil {
+		_, err = c.pathIn(messageOf(start).Type(), mapPath)
+	}
+	return err
+}
+
+// checkFunction fails if the column's function does not take values like v, which is not valid if their type varies.
+func (c *Column) checkFunction(v dynamic.Value) error {
+	var takes string
+	switch function := c.syntax.Function; {
+	case !v.IsValid():
+		return nil
+	case function == path.Len && !hasLength(v):
+		takes = "len( ) takes a list, a map, a string or bytes"
+	case function == path.Not && !isBool(v):
+		takes = "! takes a bool"
+	case function == path.Which && messageOf(v) == nil:
+		takes = "which( ) takes the oneof of a message"
+	case function == path.Which:
+		_, err := messageOf(v).WhichOneof(c.syntax.Oneof)
+		return err
+	default:
+		return nil
+	}
+	return failf(errs.ErrValue, "column %s: %s, not %s", c.Text, takes, typeName(v))
+}
+
+// read adds the column's cell to a row.
+func (c *Column) read(row *Row) error {
+	first := len(row.values)
+	var err error
+	switch {
+	case c.syntax.Function == path.Position:
+		c.addPosition(row)
+	case c.isMatch():
+		c.add(row, row.Match.Value)
+	default:
+		var start *dynamic.Message
+		if start, err = c.start(row); start != nil {
+			err = c.addMatches(row, start, wholePath)
+		}
+	}
+	row.Cells = append(row.Cells, Cell{c, row.values[first:]})
+	return err
+}
+
+// start returns the message that the column's path starts at, or nil if ^ leads above the record.
+func (c *Column) start(row *Row) (*dynamic.Message, error) {
+	switch {
+	case c.syntax.FromRecord:
+		return row.record, nil
+	case c.syntax.Up > 0:
+		return messageOf(row.above(c.syntax.Up).Value), nil
+	case row.message == nil:
+		if row.message = messageOf(row.Match.Value); row.message == nil {
+			return nil, failf(errs.ErrValue, "this is of type %s, and only a message has fields for a column", typeName(row.Match.Value))
+		}
+	}
+	return row.message, nil
+}
+
+// addMatches adds the values that a part of the column's path has in a message.
+func (c *Column) addMatches(row *Row, start *dynamic.Message, part pathPart) error {
+	p, err := c.pathIn(start.Type(), part)
+	if err == nil && c.syntax.Function == path.Has {
+		has := false
+		if p != nil {
+			has, err = start.HasField(p)
+		}
+		row.values = append(row.values, Value{Result: has})
+		return err
+	}
+	if err != nil || p == nil {
+		return err
+	}
+	before := len(row.values)
+	for match, err := range start.Select(p) {
+		if err != nil {
+			return err
+		}
+		c.add(row, match.Value)
+	}
+	if c.table.EmitDefaults && len(row.values) == before && p.IsSingular() {
+		if v, err := start.GetField(p); err == nil {
+			c.add(row, v)
+		}
+	}
+	return nil
+}
+
+// add adds what the column's function makes of a value. A function leaves out what it does not take.
+func (c *Column) add(row *Row, v dynamic.Value) {
+	switch function := c.syntax.Function; {
+	case function == path.Itself:
+		row.values = append(row.values, Value{Field: v})
+	case function == path.Has:
+		row.values = append(row.values, Value{Result: true})
+	case function == path.Len && hasLength(v):
+		row.values = append(row.values, Value{Result: v.Len()})
+	case function == path.Not && isBool(v):
+		truth, _ := dynamic.As[bool](v) // it is one
+		row.values = append(row.values, Value{Result: !truth})
+	case function == path.Which:
+		if member, _ := messageOf(v).WhichOneof(c.syntax.Oneof); member != nil {
+			row.values = append(row.values, Value{Result: string(member.Name())})
+		}
+	}
+}
+
+// addPosition adds the index or the key of the element that the column starts at, or lies in.
+func (c *Column) addPosition(row *Row) {
+	if c.syntax.FromRecord {
+		return
+	}
+	for _, step := range slices.Backward(row.above(c.syntax.Up).Steps()) {
+		if step.Key.IsValid() {
+			row.values = append(row.values, Value{Field: step.Key})
+			return
+		}
+	}
+}

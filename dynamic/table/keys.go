@@ -1,0 +1,166 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/strs"
+)
+
+// This file makes a column for each key of a map, as the rows bring the keys.
+
+const (
+	// spreadName is the name of a column that stands for those of the keys.
+	spreadName = "*"
+	// maxKeys is as many columns as a spreadsheet has. More keys than that are data.
+	maxKeys = 1 << 14
+)
+
+// ErrLateKey is the error of a row that has a new key after [Table.Freeze].
+var ErrLateKey = errors.New("the header was written before it was seen")
+
+// HasKeys reports whether some column is named *, so that the columns depend on the rows.
+func (t *Table) HasKeys() bool {
+	return t != nil && slices.ContainsFunc(t.columns, func(c *Column) bool { return c.keys != nil })
+}
+
+// Freeze returns the columns in order, with those for the keys so far sorted by name. From
+// then on a row with another key fails, unless some column reads that key's value.
+//
+// A key's column has the key for its name, or its Text if an earlier column has that name.
+func (t *Table) Freeze() []*Column {
+	if t == nil {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.frozen = true
+	var columns []*Column
+	taken := map[string]bool{}
+	for _, c := range t.columns {
+		if c.keys == nil {
+			columns = append(columns, c)
+			continue
+		}
+		first := len(columns)
+		for _, ofKey := range c.keys {
+			if ofKey == nil {
+				continue
+			}
+			if taken[ofKey.Name] {
+				ofKey.Name = ofKey.Text
+			}
+			taken[ofKey.Name], columns = true, append(columns, ofKey)
+		}
+		slices.SortFunc(columns[first:], func(a, b *Column) int { return strings.Compare(a.Name, b.Name) })
+	}
+	return columns
+}
+
+// Blank returns the cell of a key's column in a row that lacks the key. It is empty unless the
+// column is has( ), or the table emits defaults.
+func (c *Column) Blank() Cell {
+	row := new(Row)
+	if c != nil && c.rowType != nil {
+		_ = c.addMatches(row, c.rowType.Default(), wholePath) // a row with the key has reported any error
+	}
+	return Cell{c, row.values}
+}
+
+func (c *Column) errNoMap() error {
+	return failf(errs.ErrPath, "column *=%s: the name * asks for a column for each key, so the first [*] must be on a map of the match", c.Text)
+}
+
+// spread adds a cell for each key that a row has.
+func (c *Column) spread(row *Row) error {
+	if c.syntax.All < 0 || !c.startsAtMatch() {
+		return c.errNoMap()
+	}
+	message, err := c.start(row)
+	if err != nil {
+		return err
+	}
+	maps, err := c.pathIn(message.Type(), mapPath)
+	if maps == nil || err != nil {
+		return err
+	}
+	// To look up each key's value anew would take many times as long as one pass over the map.
+	readsEntry := maps.IsSingular() && c.syntax.Function == path.Itself && !c.table.EmitDefaults && c.part(entryPath) != ""
+	first := len(row.Cells)
+	for match, err := range message.Select(maps) {
+		if err != nil {
+			return err
+		}
+		for key, value := range match.Value.All() {
+			ofKey, err := c.columnFor(key, message.Type())
+			entry := messageOf(value)
+			switch {
+			case ofKey == nil:
+			case readsEntry && entry != nil:
+				start := len(row.values)
+				err = c.addMatches(row, entry, entryPath)
+				row.Cells = append(row.Cells, Cell{ofKey, row.values[start:]})
+			case maps.IsSingular() || !slices.ContainsFunc(row.Cells[first:], func(cell Cell) bool { return cell.Column == ofKey }):
+				err = ofKey.read(row)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// columnFor returns the column for a key, or nil if another column takes its place.
+func (c *Column) columnFor(key dynamic.Value, rowType *dynamic.Type) (*Column, error) {
+	t := c.table
+	text, err := dynamic.As[string](key)
+	if err != nil {
+		text = fmt.Sprint(key.Interface())
+	}
+	t.mu.RLock()
+	ofKey, isKnown := c.keys[text]
+	t.mu.RUnlock()
+	if isKnown {
+		return ofKey, nil
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if ofKey, isKnown := c.keys[text]; isKnown {
+		return ofKey, nil
+	}
+	text = strings.Clone(text) // to outlast the message
+	subscript := text
+	if key.Kind() == protoreflect.StringKind {
+		subscript = strs.Quote(text)
+	}
+	name, entry := cmp.Or(text, subscript), c.part(mapPath)+"["+subscript+"]"
+	reads := func(other *Column) bool { return strings.HasPrefix(other.syntax.Path, entry) }
+	namesake := slices.IndexFunc(t.columns, func(other *Column) bool { return other.keys == nil && other.Name == name })
+	switch {
+	case len(c.keys) == maxKeys:
+		return nil, failf(errs.ErrLimit, "the map has over %d different keys, too many for a column each", maxKeys)
+	case namesake >= 0 && reads(t.columns[namesake]), t.frozen && slices.ContainsFunc(t.columns, reads):
+	case t.frozen:
+		return nil, fmt.Errorf("the key %s has no column, since %w", subscript, ErrLateKey)
+	default:
+		_, after, _ := strings.Cut(c.Text[c.syntax.AllInText:], "]")
+		if ofKey, err = t.newColumn(name, c.Text[:c.syntax.AllInText]+"["+subscript+"]"+after); err != nil {
+			return nil, err
+		}
+		if ofKey.rowType = rowType; namesake >= 0 {
+			ofKey.Name = ofKey.Text
+		}
+	}
+	c.keys[text] = ofKey
+	return ofKey, nil
+}
