@@ -67,7 +67,7 @@ func TestEditOfAFileThatIsReplacedMeanwhile(t *testing.T) {
 func TestEndlessZerosTakeNoMemory(t *testing.T) {
 	t.Parallel()
 	said, peak := peakMemory(t, make([]byte, 1<<20), 400, "get", "mass", "--max-size", "256MiB")
-	if !strings.Contains(said, "over the size limit of 256 MiB") || peak == 0 || peak > 64<<20 {
+	if !strings.Contains(said, "invalid field number 0") || peak == 0 || peak > 64<<20 {
 		t.Errorf("took %d bytes to say: %s", peak, said)
 	}
 }

@@ -147,7 +147,7 @@ func TestMemoryOfALongStreamIsConstant(t *testing.T) {
 
 func TestCompressionBombTakesNoMemory(t *testing.T) {
 	t.Parallel()
-	said, peak := peakMemory(t, bytes.Repeat(gzipped(t, make([]byte, 1<<20)), 10), 100, "get", "mass", "--max-size", "256MiB")
+	said, peak := peakMemory(t, bytes.Repeat(gzipped(t, bytes.Repeat([]byte{0x10, 1}, 1<<19)), 10), 100, "get", "mass", "--max-size", "256MiB")
 	if !strings.Contains(said, "over the size limit of 256 MiB") || peak == 0 || peak > 128<<20 {
 		t.Errorf("took %d bytes to say: %s", peak, said)
 	}

@@ -85,7 +85,7 @@ func TestConcurrentRecordsKeepTheirOrder(t *testing.T) {
 	}
 }
 
-// A message that is large once decompressed is measured, and then read again.
+// A message that is large once decompressed is gathered in pieces.
 func TestLargeCompressedMessage(t *testing.T) {
 	t.Parallel()
 	message := crate(strings.Repeat("pears", 4<<20), 12)

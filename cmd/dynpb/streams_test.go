@@ -110,3 +110,27 @@ func TestZlibOfPython(t *testing.T) {
 		t.Errorf("got %x", got)
 	}
 }
+
+func TestSampleRangesSplitAStream(t *testing.T) {
+	t.Parallel()
+	const records = 5000
+	var stream []byte
+	for n := range records {
+		stream = append(stream, delimited(crate("a", n))...)
+	}
+	times := map[string]int{}
+	for share, want := range map[string]int{"80%": 4000, "0.8-90%": 500, "90%-100%": 500} {
+		masses := strings.Fields(string(dynpb(t, stream, "get", "mass", "--framing", "delimited", "--sample", share, "-p", yard, "-t", "Crate")))
+		if len(masses) < want-140 || len(masses) > want+140 { // five standard deviations
+			t.Errorf("--sample %s took %d of %d", share, len(masses), records)
+		}
+		for _, mass := range masses {
+			times[mass]++
+		}
+	}
+	for n := range records {
+		if got := times[strconv.Itoa(n)]; got != 1 {
+			t.Fatalf("record %d is in %d of the samples", n, got)
+		}
+	}
+}

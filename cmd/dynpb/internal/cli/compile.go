@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/convert"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -33,7 +34,7 @@ func newCompile(con *console.Console) *cobra.Command {
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags.Strict, flags.Comments = !lenient, !discardComments
-			return output.Compile(feed.NewReader(cmd.Context(), con, feed.Options{Schema: flags, MaxDepth: feed.DepthLimit}), out)
+			return convert.Compile(feed.NewReader(cmd.Context(), con, feed.Options{Schema: flags, MaxDepth: feed.DepthLimit}), out)
 		},
 	}
 	cmd.Flags().StringVarP(&out.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/convert"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 )
@@ -31,7 +32,7 @@ func newConvert(con *console.Console) *cobra.Command {
 the input. A field that the output cannot hold stops the command, unless --discard-unknown is given.
 From binary to binary, no schema is needed.`,
 		RunE: withReader(con, &in, func(r *feed.Reader, files []string) error {
-			return output.Convert(r, out, files)
+			return convert.Run(r, out, files)
 		}),
 	}
 	addOutputFlags(cmd, &out)

@@ -23,7 +23,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.StringVar(&o.Where, "where", "", "take only the records that satisfy this `FILTER`")
 	flags.Int64Var(&o.Limit, "limit", 0, "take only the first `N` records; a file of one message is one record")
 	flags.Int64Var(&o.Skip, "skip", 0, "leave out the first `N` records that would be taken")
-	flags.Var((*shareFlag)(&o.Sample), "sample", "take each record with this probability, such as 0.01 or 1%")
+	flags.Var(sampleFlag{o}, "sample", "take a random share of the records, such as 0.01 or 80%; 80%-100% takes the rest")
 	flags.Uint64Var(&o.Seed, "seed", 0, "draw another --sample; the same `N` gives the same records")
 	flags.BoolVar(&o.Input.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
@@ -67,21 +67,33 @@ func withReader(con *console.Console, o *feed.Options, run func(r *feed.Reader, 
 	}
 }
 
-// shareFlag is a number above 0 and up to 1, or a percentage.
-type shareFlag float64
+// sampleFlag is a share of the records, or a range of two shares.
+type sampleFlag struct{ *feed.Options }
 
-func (s *shareFlag) Set(text string) error {
-	number, percent := strings.CutSuffix(text, "%")
-	share, err := strconv.ParseFloat(number, 64)
-	if percent {
-		share /= 100
+func (s sampleFlag) Set(text string) error {
+	from, to := 0.0, shareOf(text)
+	for i, c := range text { // an exponent may have a dash too
+		if c == '-' && shareOf(text[:i]) >= 0 {
+			from, to = shareOf(text[:i]), shareOf(text[i+1:])
+		}
 	}
-	if err == nil && share > 0 && share <= 1 {
-		*s = shareFlag(share)
-		return nil
+	if to <= from {
+		return errors.New("it is a probability such as 0.01 or 80%, or a range such as 80%-100%; --limit takes a number of records")
 	}
-	return errors.New("it is a probability such as 0.01 or 1%; --limit takes a number of records")
+	s.SampleFrom, s.Sample = from, to
+	return nil
 }
 
-func (*shareFlag) String() string { return "" }
-func (*shareFlag) Type() string   { return "P" }
+// shareOf reads a number from 0 to 1, or a percentage. It returns -1 for anything else.
+func shareOf(text string) float64 {
+	if percent, ok := strings.CutSuffix(text, "%"); ok {
+		text = percent + "e-2" // so that 7% is exactly what 0.07 is
+	}
+	if share, err := strconv.ParseFloat(text, 64); err == nil && share >= 0 && share <= 1 {
+		return share
+	}
+	return -1
+}
+
+func (sampleFlag) String() string { return "" }
+func (sampleFlag) Type() string   { return "P" }

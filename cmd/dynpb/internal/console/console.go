@@ -21,7 +21,6 @@ type Console struct {
 	Out *os.File // for data only
 
 	err      *os.File
-	muted    bool
 	mu       sync.Mutex
 	said     sync.Map
 	progress *Progress
@@ -32,9 +31,6 @@ type Console struct {
 func New(in, out, err *os.File) *Console {
 	return &Console{In: in, Out: out, err: err}
 }
-
-// Muted returns a console on the same streams that prints no notes or warnings.
-func (c *Console) Muted() *Console { return &Console{In: c.In, Out: c.Out, err: c.err, muted: true} }
 
 // IsTerminal reports whether a person is at the other end of f.
 func IsTerminal(f *os.File) bool {
@@ -91,9 +87,6 @@ const longestLine = 2000
 // Notef prints "dynpb: " and a message on standard error. Messages quote file
 // names and data, so control characters are always escaped.
 func (c *Console) Notef(format string, args ...any) {
-	if c.muted {
-		return
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.progress.makeWay()

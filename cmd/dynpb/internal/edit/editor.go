@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
@@ -68,10 +69,7 @@ func (e *editor) editFeed(f *feed.Feed) error {
 	}
 	e.options = w.EncodeOptions(e.reader, output.JSONStyle{Pretty: f.Single && w.ForPeople()})
 	each.Serial = w.IsSerial()
-	if err := f.Each(w, each, visit); err != nil {
-		return err
-	}
-	return e.layout.finish()
+	return f.Each(w, each, visit)
 }
 
 func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
@@ -92,7 +90,7 @@ func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		}
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
 		message, changed = made.message, changed || slices.Contains(made.matched, true) ||
-			f.Format == dynamic.Binary && made.message.Size() != len(it.Data)
+			f.Format == form.Binary && made.message.Size() != len(it.Data)
 		if e.DryRun {
 			return listChanges(sink, it, message, !f.Single, made.payloads...)
 		}
@@ -115,8 +113,6 @@ func (e *editor) remove(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
 		return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
 	case e.DryRun:
 		return listChanges(sink, it, nil, true)
-	case e.layout != nil && e.layout.restorer != nil:
-		return e.layout.restorer.Start(sink, it.Record)
 	}
 	return nil
 }

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -16,8 +15,6 @@ type layout struct {
 	feed   *feed.Feed
 	reader *feed.Reader
 	writer *output.Writer
-	// restorer is nil if the flags ask for JSON to be laid out anew.
-	restorer *input.Restorer
 	// style is that of the first records, and serves for those that show none themselves.
 	style output.JSONStyle
 }
@@ -25,12 +22,12 @@ type layout struct {
 // newLayout returns nil if the output has no use for the feed's documents.
 func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	to, err := w.Form(f.Form)
-	if err != nil || f.Format == dynamic.Binary || to.Format != f.Format || f.Format == dynamic.Text && (w.Canonical || r.Salvage) {
+	if err != nil || f.Format == form.Binary || to.Format != f.Format || f.Format == form.Text && (w.Canonical || r.Salvage) {
 		return nil
 	}
 	l := &layout{feed: f, reader: r, writer: w}
 	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
-	if f.Format == dynamic.JSON {
+	if f.Format == form.JSON {
 		const sample = 16
 		var first []*dynamic.Message
 		for _, rec := range f.Peek(sample) {
@@ -38,14 +35,12 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, append(r.FormatOptions(false), dynamic.KeepLayout())...) // Each reports it
 				first = append(first, m)
 			}
-			anew = anew || w.AsLines() && (f.IsArray() || bytes.ContainsRune(rec.Data, '\n'))
+			anew = anew || w.AsLines() && (rec.InArray() || bytes.ContainsRune(rec.Data, '\n'))
 		}
 		l.style = l.styleOf(first...)
 		anew = anew || w.JSON != output.JSONOptions{}
 	}
-	if !anew {
-		l.restorer = f.Restorer(!w.IsFile() && console.IsTerminal(r.Console.Out))
-	}
+	w.KeepsDocuments = !anew
 	return l
 }
 
@@ -87,11 +82,11 @@ func (l *layout) changes(option dynamic.Option, m *dynamic.Message, others ...dy
 func (l *layout) styleFor(it feed.Item) output.JSONStyle {
 	style := l.style
 	switch {
-	case l.restorer != nil && it.KeepsLayout:
+	case l.writer.KeepsDocuments && it.KeepsLayout:
 		style.ProtoNames = style.ProtoNames && l.goesWith(it.Message, dynamic.ProtoNames())
 		style.EnumNumbers = style.EnumNumbers && l.goesWith(it.Message, dynamic.EnumNumbers())
 		style.Int64Numbers = style.Int64Numbers && l.goesWith(it.Message, dynamic.Int64Numbers())
-	case l.feed.Single && l.feed.Format == dynamic.JSON:
+	case l.feed.Single && l.feed.Format == form.JSON:
 		style = l.styleOf(it.Message)
 		style.Pretty = !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
 	}
@@ -100,24 +95,12 @@ func (l *layout) styleFor(it feed.Item) output.JSONStyle {
 
 // put writes the message that the edits have made of an item.
 func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error {
-	if l.restorer != nil && !it.Selected {
-		return l.restorer.Write(w, it.Record, it.Data)
+	item := output.Item{Message: message, From: it.Record, Untouched: l.writer.KeepsDocuments && !it.Selected}
+	if !item.Untouched {
+		item.Options = l.writer.EncodeOptions(l.reader, l.styleFor(it))
 	}
-	options := l.writer.EncodeOptions(l.reader, l.styleFor(it))
-	if l.restorer == nil {
-		return l.writer.Put(w, output.Item{Message: message, Options: append(options, dynamic.Canonical()), From: it.Record})
+	if !l.writer.KeepsDocuments {
+		item.Options = append(item.Options, dynamic.Canonical())
 	}
-	document, err := message.Encode(l.feed.Format, options...)
-	if err != nil {
-		return err
-	}
-	return l.restorer.Write(w, it.Record, document)
-}
-
-// finish writes what follows the last record.
-func (l *layout) finish() error {
-	if l == nil || l.restorer == nil {
-		return nil
-	}
-	return l.restorer.Finish(l.writer)
+	return l.writer.Put(w, item)
 }

@@ -37,11 +37,12 @@ func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 		if _, ofFile := errors.AsType[*input.Error](err); ofFile {
 			return nil, fmt.Errorf("--%s: %v", e.Verb, err) //nolint:errorlint // it is no damage to the input
 		}
+		err = s.reader.InPath(typ, "--"+string(e.Verb)+" ", e.Arg, err)
 		if e.Verb == Clear && s.reader.VersionLacks(typ, e.Arg, err) {
 			compiled, err = nil, nil
 		}
 		if err != nil {
-			return nil, s.reader.InPath(typ, "--"+string(e.Verb)+" ", e.Arg, err)
+			return nil, err
 		}
 		steps = append(steps, compiled)
 	}

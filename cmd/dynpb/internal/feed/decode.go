@@ -1,22 +1,18 @@
 package feed
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"strings"
+	"slices"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // decode takes a result of Source.Next. Only under --salvage does an error come with an item.
 func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 	if rec == nil || rec.Data == nil && err != nil {
-		return Item{}, p.advise(rec, p.Type, err)
+		return Item{}, p.explain(rec, p.Type, err)
 	}
 	typ := p.Type
 	if typ == nil {
@@ -33,15 +29,17 @@ func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 	if err == nil {
 		err = p.decodeItem(typ, &it)
 	}
-	if err == nil {
+	if err == nil && p.reader.hasVersions() {
 		if err := p.checkVersion(it); err != nil {
 			return Item{}, err
 		}
+	}
+	if err == nil {
 		return it, nil
 	}
-	err = p.advise(rec, typ, err)
+	err = p.explain(rec, typ, err)
 	// A part of a record would pass for a whole one among the others.
-	if !p.reader.Salvage || !isDamage(err) || p.Format != dynamic.Binary || !p.HoldsOne() && !p.isSoundButForUTF8(rec, typ) {
+	if !p.reader.Salvage || !isDamage(err) || p.Format != form.Binary || !p.HoldsOne() && !p.isSoundButForUTF8(rec, typ) {
 		return Item{}, err
 	}
 	it.Salvaged = true
@@ -54,82 +52,52 @@ func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 
 // isSoundButForUTF8 reports whether a record fails to decode, and salvaging keeps all of it.
 func (f *Feed) isSoundButForUTF8(rec *input.Record, typ *dynamic.Type) bool {
-	if rec == nil || typ == nil || f.Format != dynamic.Binary {
+	if rec == nil || typ == nil || f.Format != form.Binary {
 		return false
 	}
 	message, err := typ.Decode(dynamic.Binary, rec.Data, f.reader.decodeOptions(false, dynamic.Salvage())...)
 	return errors.Is(err, dynamic.ErrMalformed) && message.Size() == len(rec.Data)
 }
 
-// advise adds the likely cause to an error in reading rec, and the flags that go past it.
-// rec and typ may be nil.
-func (f *Feed) advise(rec *input.Record, typ *dynamic.Type, err error) error {
-	e, ok := errors.AsType[*input.Error](err)
-	if !ok {
-		return err
+// decodeItem gives an item its message.
+func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
+	if p.Format == form.JSON {
+		ids, _ := p.reader.hexIDs(typ) // it cannot fail
+		if err := ids.Check(it.Record); err != nil {
+			return err
+		}
 	}
-	// What follows a few good records is damaged, and not of another kind.
-	const few = 3
-	if e.Record <= few && !errors.Is(e, dynamic.ErrAmbiguous) {
-		e.Advice = cmp.Or(f.Diagnose(typ), e.Advice)
+	if p.KeepLayout {
+		it.Message, err = p.Format.Decode(typ, it.Data, p.keeping...)
+		if it.KeepsLayout = err == nil; it.KeepsLayout {
+			return nil
+		}
+		// What cannot be kept can still be discarded, if no comment goes with the layout.
+		if !p.reader.DiscardUnknown || it.FirstComment() > 0 {
+			return it.Fail(err)
+		}
 	}
-	if e.Advice == "" {
-		e.Advice = strings.TrimSpace(f.betterType(rec, typ) + f.whyCut(rec, e) + f.waysPast(rec, typ, e))
+	if it.Message, err = p.Format.Decode(typ, it.Data, p.options...); err != nil {
+		return it.Fail(err)
 	}
-	return err
+	return nil
 }
 
-// betterType names the types that fit a first binary record which does not decode as typ.
-func (f *Feed) betterType(rec *input.Record, typ *dynamic.Type) string {
-	if rec == nil || rec.Number > 1 || typ == nil || f.Format != dynamic.Binary || !input.IsMessage(rec.Data) {
-		return ""
+// faults returns all that is wrong with a record, of which decoding has found the first.
+// Only a document can have more. rec may be nil.
+func (f *Feed) faults(rec *input.Record, first *input.Error) (faults []*input.Error) {
+	if rec != nil && f.Format != form.Binary {
+		_, err := f.Format.Decode(f.Type, rec.Data, append(f.options, dynamic.AllErrors())...)
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
+			for _, err := range joined.Unwrap() {
+				faults = append(faults, rec.Fail(err))
+			}
+		}
 	}
-	advice, _ := misfit(typ, rec.Data)
-	return advice
-}
-
-// whyCut explains an input that ends too soon.
-func (f *Feed) whyCut(rec *input.Record, e *input.Error) string {
-	switch {
-	case !errors.Is(e, io.ErrUnexpectedEOF):
-	case rec != nil && f.ValuePerLine():
-		return "The line looks cut short."
-	case f.Format == dynamic.Binary && f.IsText(): // most text reads as a few fields, and then a cut one
-	case rec == nil || f.HoldsOne() || f.Format != dynamic.Binary:
-		return "The file looks cut short."
+	// The first has advice that the others lack, and may come from outside the decoder.
+	if i := slices.IndexFunc(faults, func(e *input.Error) bool { return e.Position == first.Position }); i >= 0 {
+		faults[i] = first
+		return faults
 	}
-	return ""
-}
-
-// waysPast names the flags that would go past the damage.
-func (f *Feed) waysPast(rec *input.Record, typ *dynamic.Type, e *input.Error) (advice string) {
-	switch {
-	case !e.Damage || f.reader.Salvage || f.reader.Input.SkipDamaged:
-		return ""
-	case f.isSoundButForUTF8(rec, typ):
-		advice = " --salvage reads past it, so that show marks the string and edit can set or clear it."
-	case e.Record > 1 || f.HoldsOne() && f.Format == dynamic.Binary && e.Offset > 0:
-		advice = " --salvage gives what comes before."
-	}
-	resyncs := f.Framing == record.TFRecord && errors.Is(e, record.ErrMalformed) && !errors.Is(e, io.ErrUnexpectedEOF)
-	if resyncs || rec != nil && !f.Single {
-		advice += " --skip-damaged goes on past it."
-	}
-	return advice
-}
-
-// withPlace gives its place in the input to an error of the work on an item.
-func (f *Feed) withPlace(it Item, err error) error {
-	rec := it.Record
-	if f.Type == nil && f.reader.checkAgainst(it.Message.Type(), f.prepare) != nil {
-		return fmt.Errorf("%w\n  This is in %v, which has the type %v of schema %s.", err, rec, it.Message.Type(), rec.SchemaName()) //nolint:staticcheck,revive // advice is a sentence
-	}
-	inner, ok := err.(*dynamic.Error) //nolint:errorlint // a wrapped one has been explained already
-	if !ok {
-		return err
-	}
-	if _, ofData := errors.AsType[*errs.Error](err); !ofData {
-		return inner.Err // the output has failed
-	}
-	return rec.Fail(err)
+	return []*input.Error{first}
 }

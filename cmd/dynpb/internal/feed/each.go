@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -14,6 +15,8 @@ type EachOptions struct {
 	Unselected bool // visit all records, even those that are not selected or hold no message
 	Between    bool // visit what lies between messages too, such as a header or a tombstone
 	Incomplete bool // do not warn of missing required fields
+	// SerialWhile, unless nil, asks for Serial until it first returns false.
+	SerialWhile func() bool
 	// KeepLayout has messages keep their documents, and with them all that the schema does not know.
 	KeepLayout bool
 	OnDamage   func(*input.Error) // called in order, in place of stopping
@@ -42,10 +45,14 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 	if o.KeepLayout {
 		p.keeping = r.decodeOptions(false, dynamic.KeepLayout())
 	}
+	if r.hasVersions() {
+		out = gate{out, &r.versions}
+	}
 	work := func(rec *input.Record, readErr error, sink *Sink) error { return p.work(rec, readErr, sink, visit) }
 	serial := o.Serial || f.Single || r.Limit > 0
 	// What is skipped must be counted in order, but the rest need not be.
-	err := runSerial(f.Source, out, func() bool { return serial || r.isSkipping(p.chosen) }, work)
+	staysSerial := func() bool { return serial || r.isSkipping(p.chosen) || o.SerialWhile != nil && o.SerialWhile() }
+	err := runSerial(f.Source, out, staysSerial, work)
 	if err == nil && !serial {
 		err = runParallel(f.Source, out, work)
 	}
@@ -53,6 +60,9 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 		return err
 	}
 	p.reportPassed()
+	if r.hasVersions() {
+		return out.Flush()
+	}
 	return nil
 }
 
@@ -65,7 +75,11 @@ func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Ite
 		return nil
 	}
 	it, err := p.admit(rec, readErr)
-	p.warn(it, sink)
+	if it.Selected && !p.Incomplete {
+		if missing := it.Message.MissingRequired(); len(missing) > 0 {
+			sink.InOrder(func() { p.reader.Console.WarnOncef("%v: %s", rec, console.MissingRequired(missing)) })
+		}
+	}
 	if it.Selected || p.Unselected && it.Record != nil {
 		if err := visit(it, sink); err != nil {
 			return p.withPlace(it, err)
@@ -109,6 +123,16 @@ func (f *Feed) All(out Output) iter.Seq2[Item, error] {
 		}, f.Source)
 		if err != nil && more && !f.reader.salvages(err) {
 			yield(Item{}, err)
+		}
+	}
+}
+
+// Warner returns a function that prints the first warning of each kind in the whole run,
+// when the record's turn comes.
+func (r *Reader) Warner(rec *input.Record, sink *Sink) console.Warnf {
+	return func(format string, args ...any) {
+		if format := "%v: " + format; !r.Console.Said(format) {
+			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, args...)...) })
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
@@ -55,7 +56,7 @@ func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }
 // CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
 func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
 	over := f.Is(output)
-	if f.Format != dynamic.Text || keepsLayout {
+	if f.Format != form.Text || keepsLayout {
 		return nil
 	}
 	for _, rec := range f.Peek(1) {

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/schema"
@@ -31,24 +33,24 @@ func (f *Feed) Rank() (Ranking, error) {
 	if len(messages) == 0 {
 		if rec, err := f.Next(); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			// Only guess can spare the record, and do with a part of it.
-			err = f.advise(rec, nil, err)
+			err = f.explain(rec, nil, err)
 			if !f.reader.RanksTypes || rec == nil || len(rec.Data) == 0 || !f.reader.salvages(err) {
 				return nil, err
 			}
 			messages = [][]byte{rec.Data}
 		}
 	}
-	if f.Format == dynamic.Binary {
+	if f.Format == form.Binary {
 		return inspect.Guess(f.schema.Resolver, messages...), nil
 	}
-	fits, err := inspect.GuessDocuments(f.schema.Resolver, f.Format, f.sample(), f.options...)
+	fits, err := inspect.GuessDocuments(f.schema.Resolver, f.Format.Library(), f.sample(), f.options...)
 	if err == nil {
 		return fits, nil
 	}
 	closest := fits[0].Type
 	for _, rec := range f.Peek(sampled) {
-		if _, err := closest.Decode(f.Format, rec.Data, f.options...); err != nil {
-			return nil, fmt.Errorf("%w\n  No type fits, and none gets further than %v.", f.advise(rec, closest, rec.Fail(err)), closest) //nolint:staticcheck,revive // advice is a sentence
+		if _, err := f.Format.Decode(closest, rec.Data, f.options...); err != nil {
+			return nil, fmt.Errorf("%w\n  No type fits, and none gets further than %v.", f.explain(rec, closest, rec.Fail(err)), closest) //nolint:staticcheck,revive // advice is a sentence
 		}
 	}
 	return nil, err
@@ -99,7 +101,7 @@ func (f *Feed) OtherReading(fits Ranking) string {
 	if len(fits) > 0 && fits[0].Likely && fits[0].Objection == "" {
 		return ""
 	}
-	if advice := f.Diagnose(nil); advice != "" {
+	if advice := advise.Diagnose(f.Source, nil); advice != "" {
 		return "\n  " + advice
 	}
 	return ""
@@ -118,7 +120,7 @@ func (f *Feed) hasSeveralTypes() bool {
 // checkFit refuses binary data that decodes, but seems to have another type than f.Type.
 // Names in JSON and text speak for themselves, and so does an error in decoding.
 func (f *Feed) checkFit() error {
-	if f.Format != dynamic.Binary || f.reader.Input.Force {
+	if f.Format != form.Binary || f.reader.Input.Force {
 		return nil
 	}
 	var messages [][]byte
@@ -134,7 +136,7 @@ func (f *Feed) checkFit() error {
 	if why == nil || slices.ContainsFunc(messages, f.failsToDecode) {
 		return nil
 	}
-	advice = cmp.Or(advice, f.Diagnose(f.Type), "Check -t.")
+	advice = cmp.Or(advice, advise.Diagnose(f.Source, f.Type), "Check -t.")
 	if f.reader.ShowsMisfit {
 		f.reader.Console.Warnf("%s: %v\n  %s", f.Name, why, advice)
 		return nil

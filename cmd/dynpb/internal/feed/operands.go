@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
@@ -81,10 +83,10 @@ func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, *
 	if err != nil {
 		return nil, nil, err
 	}
-	return dynamic.Document(format, it.Data, r.CommonOptions(true)...), it.Message, nil
+	return dynamic.Document(format.Library(), it.Data, r.CommonOptions(true)...), it.Message, nil
 }
 
-func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format dynamic.Format, err error) {
+func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format form.Format, err error) {
 	r.operands.Store(name, true)
 	f, err := r.open(name, input.Options{MaxSize: r.Input.MaxSize}, typ)
 	if err != nil {
@@ -92,7 +94,7 @@ func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item
 	}
 	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
 	err = input.Guard(func() error {
-		if err := cmp.Or(f.CheckOneReading(typ), f.checkFit(), f.CheckOverwrite(output, false)); err != nil {
+		if err := cmp.Or(advise.CheckOneReading(f.Source, typ), f.checkFit(), f.CheckOverwrite(output, false)); err != nil {
 			return err
 		}
 		rec, err := f.Next()

@@ -59,8 +59,12 @@ func (p *pass) reportFailedCall(rec *input.Record) {
 	}
 }
 
-// CheckTypeOccurred refuses a -t that has left out every Confluent value so far.
+// CheckTypeOccurred ends the reading of Confluent values. It refuses a name that no version of
+// the type has had, and a -t that has left out every value.
 func (r *Reader) CheckTypeOccurred() error {
+	if err := r.versions.settle(); err != nil {
+		return err
+	}
 	if r.otherType == "" || r.sawType.Load() {
 		return nil
 	}

@@ -59,16 +59,11 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string, options ...any) (*Path,
 // compileWhere returns nil and no error for a version of a type that cannot match.
 func (r *Reader) compileWhere(typ *dynamic.Type) (*dynamic.Filter, error) {
 	filter, err := typ.Filter(r.Where, r.pathOptions()...)
-	if r.versionLacks(typ, r.Where, err, func(version *dynamic.Type) error {
-		_, err := version.Filter(r.Where, r.pathOptions()...)
-		return err
-	}) {
+	err = r.InPath(typ, "--where ", r.Where, err)
+	if r.VersionLacks(typ, r.Where, err) {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, r.InPath(typ, "--where ", r.Where, err)
-	}
-	return filter, nil
+	return filter, err
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.

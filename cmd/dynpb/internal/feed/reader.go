@@ -1,5 +1,10 @@
-// Package feed gives a command its messages. It joins a schema to an input, chooses
-// the type, decodes the records, chooses among them, and goes past damage if asked to.
+// Package feed is the middle of the pipe. It takes the records of package input, and gives a
+// command its messages:
+//
+//	choose the type → sample and skip → decode → filter → the command's verb
+//
+// A Reader lasts for a run, and opens a Feed for each file. Feed.Each runs the steps for each
+// record on all cores, and puts out the results in order.
 package feed
 
 import (
@@ -13,11 +18,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // The default and the most for Options.MaxDepth, as dynamic.MaxDepth has them.
@@ -28,19 +35,21 @@ const (
 
 // Options say what a Reader reads, and how.
 type Options struct {
-	Schema          load.Options
-	Input           input.Options
-	Where           string
-	Limit           int64
-	Skip            int64
-	Sample          float64 // the share of records to take, or 0 for all
-	Seed            uint64
-	Salvage         bool
-	DiscardUnknown  bool
-	KeepUnknown     bool
-	AllowUnresolved bool
-	Hex             []string
-	MaxDepth        int
+	Schema load.Options
+	Input  input.Options
+	Where  string
+	Limit  int64
+	Skip   int64
+	// Each record draws a number from 0 up to 1, and is taken if that is from SampleFrom up to
+	// Sample. If Sample is 0, all are taken.
+	SampleFrom, Sample float64
+	Seed               uint64
+	Salvage            bool
+	DiscardUnknown     bool
+	KeepUnknown        bool
+	AllowUnresolved    bool
+	Hex                []string
+	MaxDepth           int
 
 	// RanksTypes leaves a feed with a schema and no type, for Rank.
 	RanksTypes bool
@@ -86,6 +95,7 @@ type Reader struct {
 // NewReader returns a reader that has opened nothing yet.
 func NewReader(ctx context.Context, con *console.Console, options Options) *Reader {
 	r := &Reader{Console: con, Options: options, ctx: ctx, schemas: map[string]*load.Schema{}}
+	r.versions.found, r.versions.lacks = map[name]bool{}, map[*dynamic.Resolver][]lack{}
 	r.filters = OncePerType(r.compileWhere)
 	r.hexIDs = OncePerType(func(typ *dynamic.Type) (input.HexIDs, error) { return input.FindHexIDs(typ, r.Hex), nil })
 	return r
@@ -134,7 +144,6 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 	if len(names) == 0 {
 		names = []string{input.Stdin}
 	}
-	r.versions.files = names
 	for _, name := range names {
 		if r.isFull(&r.chosen) {
 			break
@@ -155,6 +164,7 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 			err = closeErr
 		}
 		if err != nil && !r.salvages(err) {
+			_ = r.versions.settle() // the first error is the one to report
 			return err
 		}
 	}
@@ -163,7 +173,7 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 
 // mayBeEmptyStream reports whether nothing says that an empty file is one message.
 func (f *Feed) mayBeEmptyStream() bool {
-	return f.IsEmpty() && f.Form == form.Form{Format: dynamic.Binary} && !form.EndingOf(f.Path).Known && !f.reader.Input.Framing.Given
+	return f.IsEmpty() && f.Form == form.Form{Format: form.Binary} && !form.EndingOf(f.Path).Known && !f.reader.Input.Framing.Given
 }
 
 // Messages yields the selected messages of the files in order, for a command that has
@@ -210,21 +220,20 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	return f, nil
 }
 
-// start settles the feed's form and type, and checks the paths against that. named is the type of -t, or nil.
+// start settles the feed's type, and checks the paths against that. named is the type of -t, or nil.
 func (f *Feed) start(named *dynamic.Type) error {
-	if f.reader.FindsForm {
-		if err := f.FindForm(named); err != nil {
-			return err
-		}
-	}
-	if err := f.CheckOneReading(named); err != nil {
+	if err := advise.CheckOneReading(f.Source, named); err != nil {
 		return err
+	}
+	if f.Framing == record.Lines && f.Encoding == "" {
+		_, err := f.Next() // which says that it needs an encoding
+		return f.explain(nil, named, err)
 	}
 	if err := f.loadType(); err != nil {
 		return err
 	}
 	if f.Type != named {
-		if err := f.CheckOneReading(f.Type); err != nil {
+		if err := advise.CheckOneReading(f.Source, f.Type); err != nil {
 			return err
 		}
 	}
@@ -233,10 +242,9 @@ func (f *Feed) start(named *dynamic.Type) error {
 
 // checkPaths is checkAgainst for the feed's type. A file may lack a schema only because it is misread.
 func (f *Feed) checkPaths() error {
-	f.learnVersions()
 	err := f.reader.checkAgainst(f.Type, f.prepare)
 	if errors.Is(err, load.ErrNoSchema) && !f.Live {
-		if advice := f.Diagnose(nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
+		if advice := advise.Diagnose(f.Source, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
 			return fmt.Errorf("%w\n  %s: %s", err, f.Name, advice)
 		}
 	}
@@ -250,13 +258,26 @@ func (r *Reader) open(name string, options input.Options, expected *dynamic.Type
 	}
 	options.ArrayIsMessage = expected.String() == "google.protobuf.ListValue" || expected.String() == "google.protobuf.Value"
 	options.OpensEnvelope = r.Schema.Given() && !isEnvelope(expected)
-	src, err := input.Open(r.Console, name, options)
+	file, err := input.Open(r.Console, name)
+	if e, ok := errors.AsType[*input.Error](err); ok && e.Advice == "" && options.Encoding.Value != "" {
+		e.Advice = "If this is the payload itself, pipe it in: echo PAYLOAD | dynpb ..."
+	}
 	if err != nil {
 		return nil, err
 	}
+	if r.FindsForm {
+		var note string
+		if options, note = advise.FindForm(file, options, expected); note != "" {
+			r.Console.Notef("%s: %s", file.Name, note)
+		}
+	}
+	src, err := file.Records(options)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
 	r.notePermissions(src.Info())
 	// Binary keeps its unknown fields until they are written, which may be never.
-	return &Feed{Source: src, reader: r, options: r.decodeOptions(src.Format != dynamic.Binary || r.DiscardOnRead)}, nil
+	return &Feed{Source: src, reader: r, options: r.decodeOptions(src.Format != form.Binary || r.DiscardOnRead)}, nil
 }
 
 // checkAgainst finds the faults in --where and in the command's paths. typ may be nil.

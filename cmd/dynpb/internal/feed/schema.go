@@ -44,7 +44,7 @@ func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 
 // typeOfFlags loads what the flags say of the named input's schema, and returns the type of -t or nil.
 func (r *Reader) typeOfFlags(name string) (typ *dynamic.Type, err error) {
-	mayHaveHeader := r.Input.Format.Or(form.EndingOf(name).Format) == dynamic.Text
+	mayHaveHeader := r.Input.Format.Or(form.EndingOf(name).Format) == form.Text
 	switch {
 	case r.Schema.Given() && r.Schema.Type != "":
 		return r.NamedType()

@@ -35,7 +35,8 @@ func (f *Feed) inSample(rec *input.Record) bool {
 	place.Seed(uint64(f.ordinal), uint64(rec.Number))
 	place.Seed(place.Uint64(), r.Seed)
 	place.Uint64()
-	return float64(place.Uint64()>>11) < r.Sample*(1<<53)
+	draw := float64(place.Uint64()>>11) / (1 << 53)
+	return r.SampleFrom <= draw && draw < r.Sample
 }
 
 // admit decides on a result of Source.Next that is a message or an error. It decodes

@@ -1,8 +1,10 @@
 package feed
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
@@ -12,8 +14,14 @@ import (
 func (f *Feed) loadType() (err error) {
 	r, header := f.reader, f.Header()
 	f.Single = f.IsSingle()
+	if r.hasVersions() {
+		return f.typeByRegistry()
+	}
 	if r.Schema.Registry.URL != "" {
-		return f.typeByRegistry(header)
+		if f.schema, err = r.LoadSchema(); err != nil {
+			return err
+		}
+		return f.chooseType(cmp.Or(r.Schema.Type, header.Message))
 	}
 	for i, file := range header.Files {
 		header.Files[i] = load.Beside(f.Path, file)
@@ -65,7 +73,7 @@ func (f *Feed) chooseType(name string) (err error) {
 		return err
 	}
 	if f.Framing == record.Confluent {
-		f.filterByHeader()
+		f.selectByHeader()
 	}
 	return f.checkFit()
 }
@@ -73,7 +81,7 @@ func (f *Feed) chooseType(name string) (err error) {
 // useNoSchema gives a feed messages whose fields are all unknown, so that they are
 // checked, salvaged and explained like any others.
 func (f *Feed) useNoSchema() (err error) {
-	if f.Format != dynamic.Binary {
+	if f.Format != form.Binary {
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
 	}
 	f.Type, err = dynamic.NewResolver().Type(".google.protobuf.Empty")

@@ -1,169 +1,97 @@
 package feed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"iter"
+	"io"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/spool"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // This file tells a misspelt name from one that only some versions of a registry's type have.
-// The first value settles that, before anything is written: if its version lacks a name, the
-// input is read ahead to one that has it.
+// A value whose version lacks a name is no match. Until a version has come that has the name,
+// the output is held back, and if none comes the name is an error.
 
-// versions holds the schemas that are known to occur in a run's input.
+// maxWait is how much of a pipe may pass while a name is in doubt.
+const maxWait = 64 << 20
+
+// versions holds what the versions so far have shown of the names in paths and filters.
 type versions struct {
-	files []string // the names of the inputs
+	mu sync.Mutex
+	// found has the names that some version has, and lacks those that each version lacks.
+	found map[name]bool
+	lacks map[*dynamic.Resolver][]lack
+	// doubts are the lacks of the values so far that no version has made good.
+	doubts  []lack
+	inDoubt atomic.Bool
+	waited  int
 
-	mu    sync.Mutex
-	known []*dynamic.Resolver
-	ahead iter.Seq[*dynamic.Type] // nil except while a feed is opened
-
-	lacking sync.Map // *dynamic.Type → a path or a filter that has a name which the type lacks
+	held spool.Spool // used only by the goroutine that writes the output
 }
 
-// learnVersions tries --where and the command's paths on the feed's first value.
-func (f *Feed) learnVersions() {
-	r, v := f.reader, &f.reader.versions
-	if r.Schema.Registry.URL == "" || f.typeOf == nil || r.Where == "" && f.prepare == nil {
-		return
-	}
-	for first := range f.typesAhead {
-		v.start(first, f.laterTypes)
-		_ = r.checkAgainst(first, f.prepare) // the error comes when such a value is read
-		v.start(first, nil)
-		return
-	}
+// name is a path or a filter, and the full name of the type that it starts at.
+type name struct{ typ, expr string }
+
+type lack struct {
+	name
+	err error
+	// placed is whether err says which value it is about.
+	placed bool
 }
 
-func (v *versions) start(first *dynamic.Type, ahead iter.Seq[*dynamic.Type]) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.add(first)
-	v.ahead = ahead
+func (r *Reader) hasVersions() bool {
+	return r.Schema.Registry.URL != "" && r.Input.Framing.Value == record.Confluent
 }
 
-func (v *versions) add(typ *dynamic.Type) (isNew bool) {
-	isNew = !slices.Contains(v.known, typ.Resolver())
-	if isNew {
-		v.known = append(v.known, typ.Resolver())
-	}
-	return isNew
-}
-
-// typesAhead yields the types of as many values as can be held, without using those up.
-func (f *Feed) typesAhead(yield func(*dynamic.Type) bool) {
-	const maxHeld, recordCost = 64 << 20, 256
-	held := 0
-	for rec := range f.Ahead {
-		held += len(rec.Data) + recordCost
-		if f.otherType == nil || f.otherType(rec) == "" {
-			if typ, err := f.typeOf(rec); err != nil || !yield(typ) {
-				return
-			}
-		}
-		if held > maxHeld {
-			return
-		}
-	}
-}
-
-// laterTypes is typesAhead for a pipe. It reads the run's files a second time, and so to their end.
-func (f *Feed) laterTypes(yield func(*dynamic.Type) bool) {
-	r := f.reader
-	if f.Live || f.Path == "" {
-		r.Console.Notef("%s: reading ahead for a version of the type that has every name given", f.Name)
-		for typ := range f.typesAhead {
-			if !yield(typ) {
-				return
-			}
-		}
-	}
-	for _, name := range slices.Compact(append([]string{f.Path}, r.versions.files...)) {
-		if name != input.Stdin && input.IsFile(name) && !f.typesInFile(name, yield) {
-			return
-		}
-	}
-}
-
-// typesInFile yields the types that a file's headers name, up to any error, and reports whether yield wants more.
-func (f *Feed) typesInFile(name string, yield func(*dynamic.Type) bool) (more bool) {
-	src, err := input.Open(f.reader.Console, name, f.reader.Input)
-	if err != nil {
-		return true
-	}
-	defer src.Close() //nolint:errcheck // the file is read again, and its errors are reported then
-	more = true
-	_ = input.Guard(func() error { // as above
-		for rec, _ := src.Next(); rec != nil && more; rec, _ = src.Next() {
-			if rec.Kind != input.Message || rec.Data == nil || f.otherType != nil && f.otherType(rec) != "" {
-				continue
-			}
-			if typ, err := f.typeOf(rec); err == nil {
-				more = yield(typ)
-			}
-		}
-		return nil
-	}, src)
-	return more
-}
-
-// fits reports whether compile succeeds for some version of typ.
-func (v *versions) fits(typ *dynamic.Type, compile func(*dynamic.Type) error) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	fitsIn := func(schema *dynamic.Resolver) bool {
-		version, err := schema.Type("." + typ.String())
-		return err == nil && compile(version) == nil
-	}
-	if slices.ContainsFunc(v.known, fitsIn) {
-		return true
-	}
-	if v.ahead != nil {
-		for later := range v.ahead {
-			if v.add(later) && fitsIn(later.Resolver()) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// VersionLacks reports whether err, of compiling a path for typ, only means that this version
-// of the type lacks a name that another has. Such values are no match.
+// VersionLacks takes the outcome of compiling a path for typ, and reports whether err may only
+// mean that this version of the type lacks a name. Values of the version are then no match.
 func (r *Reader) VersionLacks(typ *dynamic.Type, expr string, err error) bool {
-	return r.versionLacks(typ, expr, err, func(version *dynamic.Type) error {
-		_, err := version.Path(expr, dynamic.Hex(r.Hex...))
-		return err
-	})
-}
-
-func (r *Reader) versionLacks(typ *dynamic.Type, expr string, err error, compile func(*dynamic.Type) error) bool {
-	v := &r.versions
-	if r.Schema.Registry.URL == "" || !errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr) || !v.fits(typ, compile) {
+	if !r.hasVersions() || err != nil && (!errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr)) {
 		return false
 	}
-	v.lacking.Store(typ, expr)
-	return true
+	v, l := &r.versions, lack{name: name{typ.String(), expr}, err: err}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if err == nil {
+		v.found[l.name] = true
+	} else {
+		v.lacks[typ.Resolver()] = append(v.lacks[typ.Resolver()], l)
+	}
+	v.review(l)
+	return err != nil
 }
 
-// checkVersion refuses a value that would be no match for want of a name, but has unknown
-// fields. One of those may be the very field, from a producer that is ahead of its schema's id.
+// review brings the doubts up to date for a name. The mutex is locked.
+func (v *versions) review(l lack) {
+	switch i := slices.IndexFunc(v.doubts, func(doubt lack) bool { return doubt.name == l.name }); {
+	case v.found[l.name] && i >= 0:
+		v.doubts = slices.Delete(v.doubts, i, i+1)
+	case v.found[l.name]:
+	case i < 0:
+		v.doubts = append(v.doubts, l)
+	case !v.doubts[i].placed:
+		v.doubts[i] = l
+	}
+	v.inDoubt.Store(len(v.doubts) > 0)
+}
+
+// checkVersion notes what a value's version lacks. It refuses a value that would be no match
+// for that, but has unknown fields. One of those may be the very field, from a producer that
+// is ahead of its schema's id.
 func (f *Feed) checkVersion(it Item) error {
 	r, typ := f.reader, it.Message.Type()
-	if r.Schema.Registry.URL == "" || r.DiscardUnknown || r.KeepUnknown {
-		return nil
-	}
-	_ = r.checkAgainst(typ, f.prepare) // this finds what the type lacks; the error comes with the work on the value
-	expr, lacks := r.versions.lacking.Load(typ)
-	if !lacks {
-		return nil
+	_ = r.checkAgainst(typ, f.prepare) // this finds what the type lacks; any error comes with the work on the value
+	expr, err := f.noteLacks(it)
+	if expr == "" || err != nil || r.DiscardUnknown || r.KeepUnknown {
+		return err
 	}
 	for problem := range inspect.Check(it.Message) {
 		if errors.Is(problem, dynamic.ErrUnknownField) {
@@ -173,6 +101,78 @@ func (f *Feed) checkVersion(it Item) error {
 		}
 	}
 	return nil
+}
+
+// noteLacks returns a path with a name that the item's version lacks, or "". It fails if a pipe
+// has left a name in doubt for too long.
+func (f *Feed) noteLacks(it Item) (expr string, _ error) {
+	v := &f.reader.versions
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, l := range v.lacks[it.Message.Type().Resolver()] {
+		if expr = l.expr; !v.found[l.name] {
+			l.err, l.placed = inValue(l.err, it), true
+			v.review(l)
+		}
+	}
+	if !f.Live || len(v.doubts) == 0 {
+		return expr, nil
+	}
+	if v.waited == 0 {
+		f.reader.Console.Notef("%s: holding the output back until a version of the type has every name given", f.Name)
+	}
+	const recordCost = 256
+	if v.waited += len(it.Data) + recordCost; v.waited > maxWait {
+		return expr, v.doubts[0].err
+	}
+	return expr, nil
+}
+
+// inValue says which value, of those that have types of their own, a fault in a path is about.
+func inValue(err error, it Item) error {
+	return fmt.Errorf("%w\n  This is in %v, which has the type %v of schema %s.", err, it.Record, it.Message.Type(), it.SchemaName()) //nolint:staticcheck,revive // advice is a sentence
+}
+
+// settle ends the wait. It drops what is held, and returns the error of a name that no version had.
+func (v *versions) settle() (err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if len(v.doubts) > 0 {
+		err = v.doubts[0].err
+	}
+	v.doubts = nil
+	v.inDoubt.Store(false)
+	v.held.Reset()
+	return err
+}
+
+// HoldsBack reports whether the output of Each is being held back for a name that is in doubt.
+func (r *Reader) HoldsBack() bool { return r.versions.inDoubt.Load() }
+
+// gate holds back what is written while a name is in doubt.
+type gate struct {
+	Output
+	versions *versions
+}
+
+func (g gate) Write(p []byte) (int, error) {
+	held := &g.versions.held
+	if g.versions.inDoubt.Load() {
+		return held.Write(p)
+	}
+	if !held.IsEmpty() {
+		defer held.Reset()
+		if _, err := io.Copy(g.Output, held.Reader()); err != nil {
+			return 0, err
+		}
+	}
+	return g.Output.Write(p)
+}
+
+// Flush also lets out what is held, if it need be no longer.
+func (g gate) Flush() error {
+	_, err := g.Write(nil)
+	return cmp.Or(err, g.Output.Flush())
 }
 
 // mayStillMatch reports whether expr can match without a name that typ lacks:

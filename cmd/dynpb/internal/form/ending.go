@@ -3,17 +3,16 @@ package form
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-
-	"github.com/dynpb/dynpb/dynamic"
 )
 
 // Ending is what a file's name says about its content.
 type Ending struct {
 	// Known is whether the name gives a Format.
 	Known    bool
-	Format   dynamic.Format
+	Format   Format
 	Lines    bool // JSON Lines
 	TFRecord bool
 	// Shard is whether the name ends like "-00001-of-00002", as a part of a set of records.
@@ -41,18 +40,18 @@ var (
 
 // EndingOf reads a name such as "spans.jsonl.gz".
 func EndingOf(name string) Ending {
-	e := Ending{Known: true, Format: dynamic.Binary}
+	e := Ending{Known: true}
 	name = cutLayers(strings.ToLower(filepath.Base(name)), &e)
-	switch ending := filepath.Ext(name); ending {
-	case ".json":
-		e.Format = dynamic.JSON
-	case ".jsonl", ".ndjson":
-		e.Format, e.Lines = dynamic.JSON, true
-	case ".txtpb", ".textpb", ".textproto", ".pbtxt", ".pbtext", ".prototxt", ".prototext", ".asciipb", ".pb_text":
-		e.Format = dynamic.Text
+	ending := filepath.Ext(name)
+	for _, format := range Formats {
+		if slices.Contains(formats[format].endings, ending) {
+			e.Format, e.Lines = format, ending == ".jsonl" || ending == ".ndjson"
+			return e
+		}
+	}
+	switch ending {
 	case ".tfrecord", ".tfrecords", ".tfrec":
 		e.TFRecord = true
-	case ".binpb", ".binarypb", ".pb", ".bin", ".onnx", ".pftrace", ".perfetto-trace", ".protoset":
 	case ".csv", ".tsv", ".yaml", ".yml", ".xml", ".txt", ".toml", ".html", ".md", ".proto",
 		".parquet", ".avro", ".arrow", ".feather", ".orc", ".npy", ".npz", ".h5", ".pkl", ".sqlite", ".xlsx", ".riegeli", ".msgpack", ".cbor":
 		e.Known, e.Foreign = false, ending

@@ -3,14 +3,12 @@
 package form
 
 import (
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
-	"github.com/dynpb/dynpb/internal/compress"
 )
 
 // Form is how a file holds its messages, from the inside out.
 type Form struct {
-	Format      dynamic.Format
+	Format      Format
 	Framing     record.Framing
 	Compression Compression
 	Encoding    Encoding
@@ -53,21 +51,6 @@ func (c Compression) Flag() Compression {
 	return c
 }
 
-// Codec returns what reads and writes the compression, or nil for none and for a Snappy block.
-func (c Compression) Codec() *compress.Codec {
-	switch c {
-	case Gzip:
-		return compress.Gzip
-	case Zlib:
-		return compress.Zlib
-	case Zstd:
-		return compress.Zstd
-	case SnappyStream:
-		return compress.Snappy
-	}
-	return nil
-}
-
 // Noun names text in the encoding, for a message.
 func (e Encoding) Noun() string {
 	switch e {
@@ -81,7 +64,6 @@ func (e Encoding) Noun() string {
 
 // The values that flags may take.
 var (
-	Formats  = []dynamic.Format{dynamic.Binary, dynamic.JSON, dynamic.Text}
 	Framings = []record.Framing{
 		Unframed, record.Delimited, record.TFRecord, record.GRPC, record.Confluent, record.Lines,
 		record.U16BE, record.U16LE, record.U32BE, record.U32LE, record.U64BE, record.U64LE,
@@ -97,26 +79,12 @@ func (f Form) ValuePerLine() bool {
 
 // HoldsOne reports whether the form has room for only one message.
 func (f Form) HoldsOne() bool {
-	return f.Format != dynamic.JSON && (f.Framing == Unframed || f.Framing == record.Confluent && !f.ValuePerLine())
+	return !formats[f.Format].holdsSeveral && (f.Framing == Unframed || f.Framing == record.Confluent && !f.ValuePerLine())
 }
 
 // IsJSONFraming reports whether a framing describes JSON Lines as they are.
 func IsJSONFraming(framing record.Framing) bool {
 	return framing == record.Delimited || framing == record.Lines
-}
-
-// Margins are what a compressed file holds beside its content.
-type Margins struct {
-	// Before and After are zstd's skippable frames.
-	Before, After []byte
-	// Zeros counts the padding after gzip.
-	Zeros int64
-	// Ends are where the first members or frames of the compression end, in the content.
-	Ends []int64
-	// Indexed is whether zstd had an index of its frames, which would be false for other content.
-	Indexed bool
-	// TooLarge is whether the skippable frames were too large to hold.
-	TooLarge bool
 }
 
 // Choice is a setting that the user may have made.

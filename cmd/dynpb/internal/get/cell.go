@@ -2,84 +2,152 @@ package get
 
 import (
 	"bytes"
-	"cmp"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/table"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// This file turns what a column has matched into text.
+// This file turns the cells of a table into text, or into the input of jq.
 
-// appendText appends a JSON string.
-func appendText(out []byte, text string) []byte {
-	return strs.AppendJSON(out, strings.ToValidUTF8(text, "\ufffd"))
+// cellText returns a field of CSV, or a value of JSON. A list is a JSON array in both.
+func (t *tablePrinter) cellText(cell table.Cell) (string, error) {
+	switch {
+	case len(cell.Values) == 0 && t.asJSON:
+		return "null", nil
+	case len(cell.Values) == 0:
+		return "", nil
+	case t.asJSON || cell.IsList():
+		return t.cellJSON(cell)
+	case cell.Values[0].Result != nil:
+		return t.resultText(cell.Values[0].Result)
+	}
+	v := cell.Values[0].Field
+	text, isText, err := t.printer.bare(v)
+	if err != nil || !isText || isNumeric(v) {
+		return text, err
+	}
+	return t.guard(text)
 }
 
-// cell adds to line what a column has matched: nothing, one value, or several as a JSON array.
-func (p *printer) cell(line *csvLine, c *column, data []datum, from *row) error {
-	if len(data) != 1 || c.isList {
-		var text bytes.Buffer
-		err := p.data(&text, c, data, "")
-		line.literal(text.String())
-		return err
-	}
-	var (
-		v            = data[0].value
-		text, isText = data[0].computed, data[0].isText
-		err          error
-	)
-	if v.IsValid() {
-		text, isText, err = p.bare(v)
-	}
-	if !isText || isNumeric(v) {
-		line.literal(text)
-		return err
-	}
-	if !p.raw && p.isBase64(v) && looksLikeText(v) {
-		p.reader.Warner(from.Record, from.sink)("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", c.name, asString(c.expr))
-	}
-	return cmp.Or(err, line.text(text))
-}
-
-// data writes the same as JSON, with none in the place of nothing.
-func (p *printer) data(out *bytes.Buffer, c *column, data []datum, none string) error {
-	if len(data) == 0 {
-		out.WriteString(none)
-		return nil
-	}
-	array := len(data) > 1 || c.isList
-	for i, d := range data {
-		if array {
+func (t *tablePrinter) cellJSON(cell table.Cell) (string, error) {
+	var out bytes.Buffer
+	for i, v := range cell.Values {
+		if cell.IsList() {
 			out.WriteByte("[,"[min(i, 1)])
 		}
-		switch {
-		case d.value.IsValid():
-			if err := p.json(out, d.value); err != nil {
-				return err
-			}
-		case d.isText:
-			out.Write(appendText(out.AvailableBuffer(), d.computed))
-		default:
-			out.WriteString(d.computed)
+		if v.Result != nil {
+			out.Write(jq.Format(v.Result))
+		} else if err := t.printer.json(&out, v.Field); err != nil {
+			return "", err
 		}
 	}
-	if array {
+	if cell.IsList() {
 		out.WriteByte(']')
 	}
-	return nil
+	return strs.UnsafeString(out.Bytes()), nil
 }
 
-func looksLikeText(v dynamic.Value) bool {
-	text, _ := dynamic.As[string](v) // it is bytes
-	return text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
-}
-
-func asString(column string) string {
-	if column == "." {
-		return "the path with .as(string) at its end"
+// resultText is cellText for a string, an int or a bool.
+func (t *tablePrinter) resultText(result any) (string, error) {
+	if text, isText := result.(string); isText && !t.asJSON {
+		return t.guard(text)
 	}
-	return column + ".as(string)"
+	return string(jq.Format(result)), nil
+}
+
+var (
+	signedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$`) })
+	cells        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^;\t]*[;\t]|[^;\t]+`) })
+)
+
+func isFormula(text string) bool {
+	return text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 && !signedNumber().MatchString(text)
+}
+
+// guard returns users' text as a field of CSV that no spreadsheet runs as a formula, or fails.
+// A spreadsheet may also start a cell after a semicolon or a tab, if it takes that for the separator.
+func (t *tablePrinter) guard(text string) (string, error) {
+	if t.printer.raw && !t.Spreadsheet {
+		return text, nil
+	}
+	parts := []string{text}
+	if strings.ContainsAny(text, ";\t") {
+		parts = cells().FindAllString(text, -1)
+	}
+	for i, part := range parts {
+		cell := strings.Trim(part, ";\t\r\n")
+		if i == 0 {
+			cell = strings.TrimLeft(strings.TrimSuffix(part, ";"), " ")
+		}
+		switch {
+		case !isFormula(cell):
+		case t.Spreadsheet:
+			parts[i] = "'" + part
+		default:
+			e := errs.New(errs.ErrAmbiguous, "a spreadsheet would run a cell that starts with %q as a formula", cell[0])
+			e.Advice = "--spreadsheet puts ' before such text. For a database or a program, -r leaves it as it is."
+			return "", &dynamic.Error{Offset: -1, Err: e}
+		}
+	}
+	return strings.Join(parts, ""), nil
+}
+
+// warnOfBytes says so if a cell of CSV is base64, and its bytes look like text.
+func (t *tablePrinter) warnOfBytes(sink *feed.Sink, it feed.Item, cell table.Cell) {
+	if t.asJSON || t.printer.raw || len(cell.Values) != 1 || cell.IsList() || !t.printer.isBase64(cell.Values[0].Field) {
+		return
+	}
+	text, _ := dynamic.As[string](cell.Values[0].Field) // it is bytes
+	if text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) {
+		asText := cell.Column.Text + ".as(string)"
+		if cell.Column.Text == "." {
+			asText = "the path with .as(string) at its end"
+		}
+		t.reader.Warner(it.Record, sink)("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", cell.Column.Name, asText)
+	}
+}
+
+// computeRow gives jq a row as an object, which has a member for each of the row's cells.
+func (t *tablePrinter) computeRow(sink *feed.Sink, it feed.Item, row *table.Row) (err error) {
+	object := make(map[string]any, len(row.Cells))
+	for _, place := range t.placeOf(it, row.Match) {
+		object[place.name] = place.value
+	}
+	for _, cell := range row.Cells {
+		values := make([]any, len(cell.Values))
+		for i, v := range cell.Values {
+			if values[i] = v.Result; v.Result == nil {
+				if values[i], err = t.jqValue(v.Field); err != nil {
+					return err
+				}
+			}
+		}
+		name := cell.Column.Name
+		if _, isTaken := object[name]; isTaken {
+			name = cell.Column.Text
+		}
+		switch {
+		case cell.IsList():
+			object[name] = values
+		case len(values) == 1:
+			object[name] = values[0]
+		default:
+			object[name] = nil
+		}
+	}
+	return t.query.take(sink, object, func() bool {
+		return slices.ContainsFunc(row.Cells, func(cell table.Cell) bool {
+			return slices.ContainsFunc(cell.Values, func(v table.Value) bool { return v.Result == nil && feed.HoldsSecret(v.Field) })
+		})
+	})
 }

@@ -2,6 +2,7 @@
 package get
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -36,14 +37,16 @@ type getter struct {
 	expr    string
 	files   []string
 	printer *printer
-	table   *table // nil without columns
-	query   *query // nil without jq
+	table   *tablePrinter // nil without columns
+	query   *query        // nil without jq
 	paths   feed.PerType[*feed.Path]
 
 	// These are known once the output is open. stream is whether there may be several
 	// records, and format writes a match with its line end.
 	stream bool
-	format func(*feed.Sink, *row) error
+	format func(*feed.Sink, feed.Item, dynamic.Match) error
+	// separator parts the fields of CSV.
+	separator rune
 	// asMessages is whether the output is binary or text format.
 	asMessages bool
 
@@ -72,7 +75,7 @@ func Run(r *feed.Reader, o Options, expr string, files []string) error {
 }
 
 // prepare checks the options, and makes what they ask for.
-func (g *getter) prepare() error {
+func (g *getter) prepare() (err error) {
 	computes := g.JQ.Given || g.Slurp
 	switch {
 	case g.Count && (g.Paths || len(g.Columns) > 0 || computes):
@@ -91,17 +94,12 @@ func (g *getter) prepare() error {
 	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.Output.EncodeOptions(g.reader, output.JSONStyle{Pretty: indents})}
 	g.printer.emitsDefaults = g.Output.JSON.EmitDefaults.Value
 	if len(g.Columns) > 0 {
-		separator := byte(',')
-		if form.EndingOf(g.writer.Name).Foreign == ".tsv" {
-			separator = '\t'
+		if g.separator = ','; form.EndingOf(g.writer.Name).Foreign == ".tsv" {
+			g.separator = '\t'
 		}
-		formulas := refuseFormulas
-		if g.Spreadsheet {
-			formulas = guardFormulas
-		} else if g.printer.raw {
-			formulas = leaveFormulas
+		if g.table, err = newTablePrinter(g); err != nil {
+			return err
 		}
-		g.table = newTable(g.Columns, g.printer, separator, formulas)
 	}
 	if !computes {
 		return nil
@@ -138,12 +136,28 @@ func (g *getter) file(f *feed.Feed) error {
 	if alone {
 		g.writer.Measure()
 	}
-	each := feed.EachOptions{Serial: g.writer.IsSerial()}
-	return f.Each(g.writer, each, func(it feed.Item, sink *feed.Sink) error { return g.visit(it, sink, alone) })
+	var out feed.Output = g.writer
+	if g.table != nil {
+		out = g.table
+	}
+	each := feed.EachOptions{Serial: g.writer.IsSerial(), SerialWhile: func() bool { return g.table.awaitsPipe(f) }}
+	return f.Each(out, each, func(it feed.Item, sink *feed.Sink) error {
+		err := g.visit(it, sink, alone)
+		if err != nil || !g.table.awaitsPipe(f) || g.reader.HoldsBack() {
+			return err
+		}
+		_, err = sink.Write(nil) // which lets out the rows that were held back
+		return cmp.Or(err, g.table.writeHeader())
+	})
 }
 
 // printEnd prints what needs all the matches. If there is nothing to keep, it returns console.ErrNo.
 func (g *getter) printEnd() (err error) {
+	if g.table != nil {
+		if err := g.table.writeHeader(); err != nil {
+			return err
+		}
+	}
 	switch {
 	case g.Count:
 		_, err = fmt.Fprintln(g.writer, g.matches.Load())
@@ -164,7 +178,7 @@ func (g *getter) explain() error {
 			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, take a slice, such as [:%d], or pipe them to: head -n %[1]d", r.Limit)
 		}
 		if g.table != nil {
-			g.table.warn(r.Console)
+			g.table.warn()
 		}
 		return nil
 	case g.whyNot != nil:
@@ -176,21 +190,27 @@ func (g *getter) explain() error {
 	return console.ErrNo
 }
 
-// compile also tries the columns on the path's type, where that is known.
-// It returns nil and no error for a version of a type that cannot match.
-func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
-	p, err := g.reader.Compile(typ, g.expr)
-	if g.reader.VersionLacks(typ, g.expr, err) {
+// compileIn compiles a path that the command line showed after lead. It returns nil and no error
+// for a version of a type that cannot match.
+func (g *getter) compileIn(typ *dynamic.Type, lead, expr string) (*feed.Path, error) {
+	p, err := g.reader.Compile(typ, expr)
+	if err = g.reader.InPath(typ, lead, expr, err); g.reader.VersionLacks(typ, expr, err) {
 		return nil, nil
 	}
-	if err != nil {
-		if input.IsFile(g.expr) {
-			return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", g.expr)
-		}
-		return nil, g.reader.InPath(typ, "", g.expr, err)
+	return p, err
+}
+
+// compile compiles the path of the matches, and tries the columns or jq's names on their type.
+func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
+	p, err := g.compileIn(typ, "", g.expr)
+	if err != nil && input.IsFile(g.expr) {
+		return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", g.expr)
+	}
+	if p == nil {
+		return nil, err
 	}
 	if g.table != nil {
-		err = g.table.check(typ, p)
+		err = console.Explained(g.table.table.Check(typ, p.Path))
 	} else if g.query != nil {
 		err = g.query.program.CheckNames(p.Defaults(), g.Output.JSON.ProtoNames.Value, g.Slurp)
 	}

@@ -24,7 +24,7 @@ func (g *getter) open(f *feed.Feed) error {
 	}
 	ofMessages := feed.IsMessage(matched)
 	if g.reader.Schema.Registry.URL != "" {
-		w.KeepSchemaIDForInput(dynamic.JSON)
+		w.KeepSchemaIDForInput(form.JSON)
 	}
 	byFlag, byName := w.AsksForMessages()
 	switch lines := g.Count || g.Paths || g.table != nil || g.query != nil; {
@@ -39,17 +39,17 @@ func (g *getter) open(f *feed.Feed) error {
 		return fmt.Errorf("%s is of type %s, and only a message has a binary or text form\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
 	default:
 		g.format, g.asMessages = g.printMessage, true
-		return w.Open(form.Form{Format: dynamic.JSON}, false)
+		return w.Open(form.Form{Format: form.JSON}, false)
 	}
-	return g.openLines(f)
+	return g.openLines()
 }
 
-func (g *getter) openLines(f *feed.Feed) error {
+func (g *getter) openLines() error {
 	w, ending := g.writer, form.EndingOf(g.writer.Name)
 	if err := w.OpenLines(g.printer.raw); err != nil {
 		return err
 	}
-	asksForJSON := ending.Known && ending.Format == dynamic.JSON || w.Format.Given
+	asksForJSON := ending.Known && ending.Format == form.JSON || w.Format.Given
 	objects := g.table != nil && (g.query != nil || asksForJSON)
 	// A name says nothing against text that has no form of its own.
 	switch {
@@ -62,63 +62,14 @@ func (g *getter) openLines(f *feed.Feed) error {
 		g.reader.Console.Notef("writing %s as JSON, a value a line, whatever its name says", w.Name)
 	}
 	switch {
-	case objects:
-		g.format = printLines(g.table.object)
-		if g.query != nil {
-			g.format = g.compute
-		}
-		g.completeTable(f)
-		return g.table.checkNames()
 	case g.table != nil:
-		g.format = printLines(g.table.csv)
-		g.completeTable(f)
-		return g.table.writeHeader(w)
+		return g.table.start(objects)
 	case g.Paths:
-		g.format = printLines(placeLine(g.placeColumns()))
+		g.format = g.printPlace
 	case g.query != nil:
 		g.format = g.compute
 	default:
 		g.format = g.printValue
 	}
 	return nil
-}
-
-// placeColumns returns what --paths prints: a match's file and record too, if there may be others.
-func (g *getter) placeColumns() []*column {
-	switch {
-	case !g.Paths:
-		return nil
-	case len(g.files) > 1:
-		return placeColumns()
-	case g.stream:
-		return placeColumns()[1:]
-	}
-	return placeColumns()[2:]
-}
-
-// completeTable adds the columns that depend on the input, which it may read ahead.
-func (g *getter) completeTable(f *feed.Feed) {
-	t := g.table
-	t.columns = append(g.placeColumns(), t.columns...)
-	if len(t.spreads) > 0 {
-		if rows := g.rowType(f); rows != nil {
-			for _, s := range t.spreads {
-				s.compileInEntry(rows)
-			}
-		}
-		f.Preview(g.files, func(message *dynamic.Message) bool {
-			rows, err := g.paths(message.Type())
-			return err == nil && (rows == nil || t.learn(message, rows))
-		})
-		t.spread()
-	}
-}
-
-// rowType returns the type of a feed's matches, or nil if that varies or is no message.
-func (g *getter) rowType(f *feed.Feed) *dynamic.Type {
-	if f.Type == nil {
-		return nil
-	}
-	p, _ := g.paths(f.Type) // Prepare has reported any error
-	return feed.TypeOf(p.Prototype)
 }

@@ -85,9 +85,14 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 	return p.reader.IsBase64(v)
 }
 
+// isUntyped reports whether v is a message that no schema describes.
+func (p *printer) isUntyped(v dynamic.Value) bool {
+	return feed.IsMessage(v) && p.reader.IsUntyped(feed.TypeOf(v))
+}
+
 func (p *printer) json(w io.Writer, v dynamic.Value) error {
-	if feed.IsMessage(v) && p.reader.IsUntyped(feed.TypeOf(v)) {
-		return p.byNumber(w, v)
+	if p.isUntyped(v) {
+		return feed.MessageOf(v).EncodeByNumber(w, p.options...)
 	}
 	return v.EncodeTo(w, dynamic.JSON, p.options...)
 }

@@ -2,6 +2,7 @@ package get
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -24,10 +25,13 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 		it.Message = feed.ValidText(it.Message)
 	}
 	var matches int
-	if g.Count {
+	switch {
+	case g.Count:
 		matches, err = count(it.Message, p)
-	} else {
-		matches, err = g.printAll(sink, &row{Item: it, sink: sink}, p)
+	case g.table != nil:
+		matches, err = g.table.printRows(sink, it, p)
+	default:
+		matches, err = g.printAll(sink, it, p)
 	}
 	if matches > 0 {
 		g.matches.Add(int64(matches))
@@ -63,98 +67,112 @@ func (g *getter) printsAsIs(p *feed.Path) bool {
 	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Defaults(), isJSON)
 }
 
-func (g *getter) printAll(sink *feed.Sink, from *row, p *feed.Path) (matches int, _ error) {
-	for match, err := range from.Message.Select(p.Path) {
+func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *feed.Path) (matches int, _ error) {
+	for match, err := range it.Message.Select(p.Path) {
 		if err != nil {
 			return matches, err
 		}
-		from.match, from.message = match, nil
-		err = g.format(sink, from)
-		if inner, ok := err.(*dynamic.Error); ok { //nolint:errorlint // a wrapped one has been explained already
-			inner.Path = errs.JoinPath(from.match.Path(), inner.Path)
-		}
-		if err != nil {
-			return matches, feed.HideKeys(err, match.Value)
+		if err := g.format(sink, it, match); err != nil {
+			return matches, feed.HideKeys(placed(err, match), match.Value)
 		}
 		matches++
 	}
-	if matches == 0 && g.printer.emitsDefaults && g.table == nil && !g.Paths {
-		if v, ok := p.Default(from.Message); ok {
-			from.match = dynamic.Match{Value: v}
-			return 1, g.format(sink, from)
+	if matches == 0 && g.printer.emitsDefaults && !g.Paths {
+		if v, ok := p.Default(it.Message); ok {
+			return 1, g.format(sink, it, dynamic.Match{Value: v})
 		}
 	}
 	return matches, nil
 }
 
+// placed makes the path of an error about a match start at the record.
+func placed(err error, match dynamic.Match) error {
+	if inner, ok := err.(*dynamic.Error); ok { //nolint:errorlint // a wrapped one has been explained already
+		inner.Path = errs.JoinPath(match.Path(), inner.Path)
+	}
+	return err
+}
+
 // printValue holds nothing, since a value may be too large for that.
-func (g *getter) printValue(sink *feed.Sink, from *row) error {
-	err := g.printer.print(sink, from.match.Value)
+func (g *getter) printValue(sink *feed.Sink, _ feed.Item, match dynamic.Match) error {
+	err := g.printer.print(sink, match.Value)
 	if err == nil {
 		_, err = sink.Write(strs.UnsafeBytes(g.end()))
 	}
 	return err
 }
 
-func (g *getter) printMessage(sink *feed.Sink, from *row) error {
-	message, err := asMessage(from.match.Value, "a binary or text form")
-	if err != nil {
-		return err
+func (g *getter) printMessage(sink *feed.Sink, _ feed.Item, match dynamic.Match) error {
+	if !feed.IsMessage(match.Value) {
+		return feed.ValueErrorf("this is of type %s, and only a message has a binary or text form", feed.TypeName(match.Value))
 	}
-	return g.writer.Put(sink, output.Item{Message: message, Options: g.printer.options})
+	return g.writer.Put(sink, output.Item{Message: feed.MessageOf(match.Value), Options: g.printer.options})
 }
 
-// printLines returns a format that prints the line of each match.
-func printLines(lineOf func(*row) ([]byte, error)) func(*feed.Sink, *row) error {
-	return func(sink *feed.Sink, from *row) error {
-		line, err := lineOf(from)
-		if err == nil {
-			_, err = sink.Write(append(line, '\n'))
-		}
-		return err
-	}
-}
-
-// compute gives a match, or its row, to jq.
-func (g *getter) compute(sink *feed.Sink, from *row) (err error) {
+// compute gives a match to jq.
+func (g *getter) compute(sink *feed.Sink, _ feed.Item, match dynamic.Match) (err error) {
 	var input any
-	given := []dynamic.Value{from.match.Value}
-	switch {
-	case g.table != nil:
-		given = given[:0]
-		input, err = g.table.input(from, func(v dynamic.Value) (any, error) {
-			given = append(given, v)
-			return g.jqValue(v)
-		})
-	case g.Slurp || g.reader.IsUntyped(feed.TypeOf(from.match.Value)):
-		input, err = g.jqValue(from.match.Value)
-	default:
-		input, err = g.query.converter.Match(from.match.Value)
+	if g.Slurp || g.printer.isUntyped(match.Value) {
+		input, err = g.jqValue(match.Value)
+	} else {
+		input, err = g.query.converter.Match(match.Value)
 	}
 	if err != nil {
 		return err
 	}
-	return g.query.take(sink, input, func() bool { return slices.ContainsFunc(given, feed.HoldsSecret) })
+	return g.query.take(sink, input, func() bool { return feed.HoldsSecret(match.Value) })
 }
 
 // jqValue returns all of a value as jq takes it.
 func (g *getter) jqValue(v dynamic.Value) (any, error) {
-	if !g.reader.IsUntyped(feed.TypeOf(v)) {
+	if !g.printer.isUntyped(v) {
 		return g.query.converter.Part(v)
 	}
 	var document bytes.Buffer
-	if err := g.printer.byNumber(&document, v); err != nil {
+	if err := g.printer.json(&document, v); err != nil {
 		return nil, err
 	}
 	return jq.Parse(document.Bytes())
 }
 
-// placeLine is the line of --paths without a table.
-func placeLine(columns []*column) func(*row) ([]byte, error) {
-	return func(from *row) (line []byte, _ error) {
-		for _, c := range columns {
-			line = append(append(line, c.place(from).computed...), '\t')
-		}
-		return line[:len(line)-1], nil
+// placeNames names what --paths prints: a match's path, and its file and record if there may be others.
+func (g *getter) placeNames() []string {
+	names := []string{"file", "record", "path"}
+	switch {
+	case !g.Paths:
+		return nil
+	case len(g.files) > 1:
+		return names
+	case g.stream:
+		return names[1:]
 	}
+	return names[2:]
+}
+
+// placePart is one of placeNames, and its value: a string or an int.
+type placePart struct {
+	name  string
+	value any
+}
+
+func (g *getter) placeOf(it feed.Item, match dynamic.Match) (parts []placePart) {
+	if !g.Paths {
+		return nil
+	}
+	names, values := g.placeNames(), []any{it.Source.Name, int(it.Number), match.Path()}
+	for i, value := range values[len(values)-len(names):] {
+		parts = append(parts, placePart{names[i], value})
+	}
+	return parts
+}
+
+// printPlace prints the line of --paths without a table.
+func (g *getter) printPlace(sink *feed.Sink, it feed.Item, match dynamic.Match) error {
+	var line []byte
+	for _, part := range g.placeOf(it, match) {
+		line = append(fmt.Append(line, part.value), '\t')
+	}
+	line[len(line)-1] = '\n'
+	_, err := sink.Write(line)
+	return err
 }

@@ -1,213 +1,265 @@
 package get
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/spool"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/dynamic/table"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// table has a row for each match, as CSV or as a JSON object. From its first row on, it is safe
-// for concurrent use.
-type table struct {
-	printer *printer
-	columns []*column
-	spreads []*spread
-	slots   int // counts the keys of all spreads
-	// separator parts the cells of CSV.
-	separator byte
-	formulas  formulas
+// tablePrinter prints a row for each match, as CSV or as a JSON object. Package table finds the cells.
+//
+// With a column for each key of a map, the header is not known until the input ends. Rows then
+// wait in a spool, each as a list of its cells. A pipe may never end, so its first record decides.
+type tablePrinter struct {
+	*getter
+	table *table.Table
+	// asJSON is whether a row is an object.
+	asJSON bool
+	// filled has the columns that have had a value.
+	filled sync.Map
+
+	// These are set by writeHeader. A line has the fields of --paths, and then the columns.
+	hasHeader atomic.Bool
+	columns   []*table.Column
+	names     []string // as they are printed
+	blanks    []string // the fields of a row that has no cells
+	fieldOf   []int    // by a column's ID
+	waiting   spool.Spool
 }
 
-// newTable returns the table that the arguments of --column describe.
-func newTable(args []string, printer *printer, separator byte, formulas formulas) *table {
-	t := &table{printer: printer, separator: separator, formulas: formulas}
-	for _, arg := range args {
-		c := newColumn(printer.reader, arg)
-		c.emitsDefaults = printer.emitsDefaults
-		t.columns = append(t.columns, c)
-		if c.name == spreadName {
-			t.spreads = append(t.spreads, newSpread(c, printer.reader))
-		}
+func newTablePrinter(g *getter) (*tablePrinter, error) {
+	t, err := table.New(g.Columns...)
+	if e, ok := errors.AsType[*dynamic.Error](err); ok {
+		return nil, console.InPath("--column ", e.Path, err)
 	}
-	return t
+	t.EmitDefaults = g.printer.emitsDefaults
+	t.Compile = func(typ *dynamic.Type, expr string) (*dynamic.Path, error) {
+		p, err := g.compileIn(typ, "--column ", expr)
+		if p == nil {
+			return nil, err
+		}
+		return p.Path, nil
+	}
+	return &tablePrinter{getter: g, table: t}, nil
 }
 
-// check tries the columns on what rows matches in records of a type, as far as that is known.
-func (t *table) check(record *dynamic.Type, rows *feed.Path) error {
-	for _, c := range t.columns {
-		if c.place != nil {
-			continue
-		}
-		if err := t.checkColumn(c, record, rows); err != nil {
-			return err
-		}
-	}
-	for _, s := range t.spreads {
-		if typ := feed.TypeOf(rows.Prototype); typ != nil {
-			if err := s.maps.Prepare(typ); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (t *table) checkColumn(c *column, record *dynamic.Type, rows *feed.Path) error {
-	v := rows.Prototype
-	if _, _, searches := strs.CutPath(rows.String(), ".."); c.up > 0 {
-		path, ok := holderPath(rows.String(), c.up)
-		if !ok && !searches {
-			return fmt.Errorf("--column %s: nothing lies that far above %s", c.text, rows)
-		}
-		v = dynamic.Value{}
-		if holder, err := t.printer.reader.Compile(record, path); err == nil && !searches {
-			v = holder.Prototype
-		}
-	}
-	switch {
-	case c.fromRecord:
-		return c.paths.Prepare(record)
-	case c.isMatch():
-		return c.check(v)
-	case !v.IsValid():
+// start is called when the output has been opened.
+func (t *tablePrinter) start(asJSON bool) error {
+	t.asJSON = asJSON
+	if t.table.HasKeys() {
 		return nil
-	case feed.IsWhole(v):
-		return fmt.Errorf("%s is a whole list or map, and --column needs a message for each row\n  Try %[1]s[*]", rows)
-	case !feed.IsMessage(v):
-		return fmt.Errorf("%s is of type %s, which has no fields for --column\n  The column . is the match itself, and ^.NAME is a field beside it", rows, feed.TypeName(v))
 	}
-	return c.paths.Prepare(feed.TypeOf(v))
+	return t.writeHeader()
 }
 
-// cells calls use with the values of each column in a row.
-func (t *table) cells(from *row, use func(*column, []datum) error) (err error) {
-	if err := t.findEntries(from); err != nil {
-		return err
+// Write is the output of the rows, which wait if the header is not written yet.
+func (t *tablePrinter) Write(p []byte) (int, error) {
+	if t.hasHeader.Load() || t.query != nil {
+		return t.writer.Write(p)
 	}
-	data := make([]datum, 0, 1)
-	for _, c := range t.columns {
-		data, err = c.read(data[:0], from)
+	return t.waiting.Write(p)
+}
+
+// Flush is part of feed.Output.
+func (t *tablePrinter) Flush() error { return t.writer.Flush() }
+
+// awaitsPipe reports whether the header waits for the first record of the feed.
+func (t *tablePrinter) awaitsPipe(f *feed.Feed) bool {
+	return t != nil && f.Live && t.query == nil && !t.hasHeader.Load()
+}
+
+// field is the text of a cell, or of a part of the row's place, and where it goes in the line.
+type field struct {
+	id   int // a column's ID, or from -1 down for the fields of --paths
+	text string
+}
+
+// lineMaker is the memory in which a goroutine makes lines.
+type lineMaker struct {
+	fields []field
+	texts  []string
+	bytes  []byte
+	buffer *bufio.Writer
+	csv    *csv.Writer
+}
+
+var lineMakers = sync.Pool{New: func() any {
+	buffer := bufio.NewWriter(nil)
+	return &lineMaker{buffer: buffer, csv: csv.NewWriter(buffer)}
+}}
+
+// printRows prints the rows of one record.
+func (t *tablePrinter) printRows(sink *feed.Sink, it feed.Item, p *feed.Path) (rows int, _ error) {
+	m := lineMakers.Get().(*lineMaker)
+	defer lineMakers.Put(m)
+	for row, err := range t.table.Rows(it.Message, p.Path) {
+		if errors.Is(err, table.ErrLateKey) {
+			return rows, fmt.Errorf("%v: %w\n  Name a file, not a pipe, or add a --column for the key", it.Record, err)
+		}
+		if err == nil {
+			err = placed(t.printRow(sink, m, it, row), row.Match)
+		}
+		if err != nil {
+			return rows, feed.HideKeys(err, row.Match.Value)
+		}
+		rows++
+	}
+	return rows, nil
+}
+
+func (t *tablePrinter) printRow(sink *feed.Sink, m *lineMaker, it feed.Item, row *table.Row) error {
+	for _, cell := range row.Cells {
+		if _, known := t.filled.Load(cell.Column); !known && len(cell.Values) > 0 {
+			t.filled.Store(cell.Column, true)
+		}
+	}
+	if t.query != nil {
+		return t.computeRow(sink, it, row)
+	}
+	m.fields = m.fields[:0]
+	for i, place := range t.placeOf(it, row.Match) {
+		text, err := t.resultText(place.value)
 		if err != nil {
 			return err
 		}
-		if len(data) > 0 && !c.filled.Load() {
-			c.filled.Store(true)
-		}
-		if err := use(c, data); err != nil {
-			return inColumn(c, err)
-		}
+		m.fields = append(m.fields, field{-1 - i, text})
 	}
-	return nil
-}
-
-// inColumn names the column in an error about its value.
-func inColumn(c *column, err error) error {
-	if e, ok := errors.AsType[*errs.Error](err); ok {
-		e.Text += " (in --column " + c.text + ")"
+	for _, cell := range row.Cells {
+		text, err := t.cellText(cell)
+		if e, ok := errors.AsType[*errs.Error](err); ok {
+			e.Text += " (in --column " + cell.Column.Text + ")"
+		}
+		if err != nil {
+			return err
+		}
+		t.warnOfBytes(sink, it, cell)
+		m.fields = append(m.fields, field{cell.Column.ID, text})
+	}
+	if t.hasHeader.Load() {
+		return t.writeLine(sink, m)
+	}
+	m.bytes = m.bytes[:0]
+	for _, f := range m.fields {
+		m.bytes = protowire.AppendString(binary.AppendVarint(m.bytes, int64(f.id)), f.text)
+	}
+	_, err := sink.Write(protowire.AppendVarint(nil, uint64(len(m.bytes))))
+	if err == nil {
+		_, err = sink.Write(m.bytes)
 	}
 	return err
 }
 
-// writeHeader starts CSV with the names of the columns.
-func (t *table) writeHeader(w io.Writer) error {
-	line := t.newLine()
-	for _, c := range t.columns {
-		if err := line.text(c.name); err != nil {
-			return console.Explained(err)
+// writeLine writes m.fields, each in its place.
+func (t *tablePrinter) writeLine(w io.Writer, m *lineMaker) error {
+	m.texts = append(m.texts[:0], t.blanks...)
+	for _, f := range m.fields {
+		if f.id < 0 {
+			m.texts[-1-f.id] = f.text
+		} else {
+			m.texts[t.fieldOf[f.id]] = f.text
 		}
 	}
-	_, err := w.Write(append(line.end(), '\n'))
-	return err
-}
-
-func (t *table) newLine() *csvLine {
-	return &csvLine{out: make([]byte, 0, 16*len(t.columns)), formulas: t.formulas, separator: t.separator}
-}
-
-// csv returns a row as a line of CSV.
-func (t *table) csv(from *row) ([]byte, error) {
-	line := t.newLine()
-	err := t.cells(from, func(c *column, data []datum) error { return t.printer.cell(line, c, data, from) })
-	return line.end(), err
-}
-
-// checkNames refuses columns that cannot be the members of one object.
-func (t *table) checkNames() error {
-	seen := map[string]bool{}
-	for _, c := range t.columns {
-		if seen[c.name] {
-			return fmt.Errorf("two columns are named %s, and a JSON object can hold only one\n  Name one as NAME=PATH", c.name)
+	// The buffer keeps any error for Flush.
+	m.buffer.Reset(w)
+	switch {
+	case t.asJSON:
+		_ = m.buffer.WriteByte('{')
+		for i, text := range m.texts {
+			_, _ = m.buffer.WriteString(t.names[i])
+			_, _ = m.buffer.WriteString(text)
 		}
-		seen[c.name] = true
+		_, _ = m.buffer.WriteString("}\n")
+	case len(m.texts) == 0 || len(m.texts) == 1 && m.texts[0] == "":
+		_, _ = m.buffer.WriteString("\"\"\n") // readers skip an empty line
+	default:
+		m.csv.Comma = t.separator
+		_ = m.csv.Write(m.texts)
 	}
-	return nil
+	return m.buffer.Flush()
 }
 
-// object returns a row as JSON.
-func (t *table) object(from *row) ([]byte, error) {
-	out := bytes.NewBufferString("{")
-	err := t.cells(from, func(c *column, data []datum) error {
-		if out.Len() > 1 {
-			out.WriteByte(',')
-		}
-		out.Write(appendText(out.AvailableBuffer(), c.name))
-		out.WriteByte(':')
-		return t.printer.data(out, c, data, "null")
-	})
-	return append(out.Bytes(), '}'), err
-}
-
-// input returns a row as jq takes it.
-func (t *table) input(from *row, valueOf func(dynamic.Value) (any, error)) (any, error) {
-	object := make(map[string]any, len(t.columns))
-	err := t.cells(from, func(c *column, data []datum) (err error) {
-		values := make([]any, len(data))
-		for i, d := range data {
-			switch {
-			case d.value.IsValid():
-				values[i], err = valueOf(d.value)
-			case d.isText:
-				values[i] = strings.Clone(d.computed) // to outlast a mapped file
-			default:
-				values[i], err = jq.Parse([]byte(d.computed))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		switch {
-		case len(values) == 0:
-			object[c.name] = nil
-		case len(values) == 1 && !c.isList:
-			object[c.name] = values[0]
-		default:
-			object[c.name] = values
-		}
+// writeHeader settles the columns, and writes the header of CSV and the rows that have waited for it.
+func (t *tablePrinter) writeHeader() error {
+	if t.hasHeader.Swap(true) {
 		return nil
-	})
-	return object, err
+	}
+	t.columns = t.table.Freeze()
+	names := slices.Clone(t.placeNames())
+	t.blanks = make([]string, len(names))
+	for _, c := range t.columns {
+		blank, _ := t.cellText(c.Blank()) // a default that cannot be printed is left out
+		t.fieldOf = append(t.fieldOf, make([]int, max(0, c.ID+1-len(t.fieldOf)))...)
+		t.fieldOf[c.ID], names, t.blanks = len(names), append(names, c.Name), append(t.blanks, blank)
+	}
+	m := lineMakers.Get().(*lineMaker)
+	m.fields = m.fields[:0]
+	seen := map[string]bool{}
+	for i, name := range names {
+		text, err := t.resultText(name)
+		switch {
+		case err != nil:
+			return console.Explained(err)
+		case t.asJSON && seen[name]:
+			return fmt.Errorf("two columns are named %s, and a JSON object can hold only one\n  Name one as NAME=PATH", name)
+		}
+		seen[name], t.names, m.fields = true, append(t.names, ","[:min(i, 1)]+text+":"), append(m.fields, field{-1 - i, text})
+	}
+	if !t.asJSON {
+		if err := t.writeLine(t.writer, m); err != nil {
+			return err
+		}
+	}
+	return t.writeWaiting(m)
+}
+
+func (t *tablePrinter) writeWaiting(m *lineMaker) error {
+	defer t.waiting.Reset()
+	rows := record.NewReader(t.waiting.Reader(), record.Delimited)
+	rows.MaxSize = math.MaxInt32
+	for row, err := range rows.All() {
+		m.fields = m.fields[:0]
+		for rest := row.Data; len(rest) > 0; {
+			id, idSize := binary.Varint(rest)
+			text, size := protowire.ConsumeBytes(rest[idSize:])
+			m.fields, rest = append(m.fields, field{int(id), strs.UnsafeString(text)}), rest[idSize+size:]
+		}
+		if err := cmp.Or(err, t.writeLine(t.writer, m)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // warn tells what a reader of the finished table may not notice.
-func (t *table) warn(con *console.Console) {
+func (t *tablePrinter) warn() {
 	const empty = "the column %s is empty in every row"
 	for _, c := range t.columns {
-		if !c.filled.Load() {
-			con.Warnf(empty, c.name)
+		if _, filled := t.filled.Load(c); !filled {
+			t.reader.Console.Warnf(empty, c.Name)
 		}
 	}
-	for _, s := range t.spreads {
-		if len(s.keys) == 0 {
-			con.Warnf(empty, spreadName+"="+s.text)
-		}
+	spreads := slices.DeleteFunc(slices.Clone(t.Columns), func(c string) bool { return !strings.HasPrefix(c, "*=") })
+	if len(spreads) > 0 && len(t.columns) == len(t.Columns)-len(spreads) {
+		t.reader.Console.Warnf(empty, strings.Join(spreads, " and "))
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/klauspost/compress/snappy"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -150,7 +151,7 @@ func follow(t *testing.T, advice string) (o input.Options) {
 
 // readAs returns the records of a file, and the advice if they are not those wanted.
 func readAs(name string, o input.Options, typ *dynamic.Type, want []string) (right bool, advice string) {
-	src, err := input.Open(console.New(nil, os.Stdout, os.Stderr).Muted(), name, o)
+	src, err := open(console.New(nil, os.Stdout, os.Stderr), name, o)
 	if err != nil {
 		return false, ""
 	}
@@ -162,7 +163,7 @@ func readAs(name string, o input.Options, typ *dynamic.Type, want []string) (rig
 		case errors.Is(err, io.EOF) && slices.Equal(got, want):
 			return true, ""
 		case err != nil:
-			return false, src.Diagnose(typ)
+			return false, advise.Diagnose(src, typ)
 		case rec.Kind == input.Message:
 			got = append(got, string(rec.Data))
 		}

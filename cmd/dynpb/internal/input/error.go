@@ -65,11 +65,6 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// errorOfFile returns an error that has no place within the source.
-func (s *Source) errorOfFile(err error, advice string) *Error {
-	return &Error{Name: s.Name, Position: Position{Offset: -1}, Err: err, Advice: advice}
-}
-
 func (s *Source) tooLarge() error {
 	what := "the message"
 	if s.Compression != "" {
@@ -78,17 +73,17 @@ func (s *Source) tooLarge() error {
 	return errs.New(errs.ErrLimit, "%s is over the size limit of %v", what, s.limit())
 }
 
-// fail gives its place to an error from below the messages. It passes nil and io.EOF.
-func (s *Source) fail(err error) error { return s.failAt(err, 0, 0, 0) }
-
-func (s *Source) failAt(err error, number int64, line, column int) error {
+// damage gives its place to an error from a layer or a framer. A place that the error has
+// itself overrides the one given. damage passes nil and io.EOF.
+func (s *Source) damage(err error, place Position) error {
 	if err == nil || err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 		return err
 	}
-	e := &Error{Name: s.Name, Position: Position{Record: number, Line: line, Column: column, Offset: -1}, Err: err, Damage: true}
+	place.Offset = -1
+	e := &Error{Name: s.Name, Position: place, Err: err, Damage: true}
 	if framing, ok := errors.AsType[*record.Error](err); ok {
 		e.Err = framing.Err
-		if line == 0 {
+		if place.Line == 0 {
 			e.Record, e.Offset, e.Within = framing.Number, framing.Offset, s.within()
 		}
 	}
@@ -101,7 +96,7 @@ func (s *Source) failAt(err error, number int64, line, column int) error {
 		e.Damage = !errors.Is(err, errs.ErrAmbiguous)
 	}
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
-		e.Err, e.Damage = file.Err, s.raw != nil
+		e.Err = file.Err
 	}
 	if errors.Is(err, record.ErrLimit) {
 		e.Advice = "If it is really so large, --max-size raises the limit."

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -55,7 +56,7 @@ func (s scratch) open(t *testing.T, content string, options input.Options, piped
 	if err != nil {
 		t.Fatal(err)
 	}
-	src, err := input.Open(console.New(stdin, os.Stdout, os.Stderr).Muted(), name, options)
+	src, err := open(console.New(stdin, os.Stdout, os.Stderr), name, options)
 	if err == nil {
 		t.Cleanup(func() { _ = src.Close() })
 	}
@@ -78,22 +79,19 @@ func (s scratch) read(t *testing.T, content string, options input.Options, piped
 	src.Header()
 	src.Peek(3)
 	var copied strings.Builder
-	restorer := src.Restorer(false)
 	for {
 		rec, err := src.Next()
 		switch {
 		case errors.Is(err, io.EOF):
-			_ = restorer.Finish(&copied)
 			o.copied = copied.String()
 			return o, src
 		case err != nil:
 			o.errors++
 			continue
-		case src.Format != dynamic.Binary:
-			_ = restorer.Write(&copied, rec, rec.Data)
-		case src.ValuePerLine():
+		case src.Format == form.JSON || src.ValuePerLine():
 			copied.Write(rec.Text)
 		default:
+			copied.Write(rec.Prefix)
 			copied.Write(rec.Frame)
 		}
 		if rec.Kind == input.Message {
@@ -117,17 +115,17 @@ func FuzzOpen(f *testing.F) {
 		add(c.form, c.content)
 	}
 	for i, framing := range []record.Framing{record.GRPC, record.TFRecord, record.Delimited, record.U16BE, record.U16LE, record.U32BE, record.U32LE, record.U64BE, record.U64LE} {
-		add(form.Form{Format: dynamic.Binary, Framing: framing}, strings.Repeat(framings[i].wrap(payload), 3))
+		add(form.Form{Format: form.Binary, Framing: framing}, strings.Repeat(framings[i].wrap(payload), 3))
 	}
 	for i, compression := range []form.Compression{form.Gzip, form.Zstd, form.Zlib, form.Snappy, form.Snappy} {
 		packed := compressions[i].wrap(strings.Repeat(payload, 20))
-		add(form.Form{Format: dynamic.Binary, Compression: compression}, packed)
-		add(form.Form{Format: dynamic.Binary, Compression: compression, Framing: record.Lines, Encoding: form.Hex}, hex.EncodeToString([]byte(packed))+"\n")
+		add(form.Form{Format: form.Binary, Compression: compression}, packed)
+		add(form.Form{Format: form.Binary, Compression: compression, Framing: record.Lines, Encoding: form.Hex}, hex.EncodeToString([]byte(packed))+"\n")
 	}
-	add(form.Form{Format: dynamic.Binary, Framing: record.Lines, Encoding: form.Escaped}, "b'\\x08\\1'\n\n\"\\u00e9\"")
-	add(form.Form{Format: dynamic.Binary, Framing: record.U16BE, Encoding: form.Decimal}, "[0, 2, 8, -1] []byte{0x0, 0}")
-	add(form.Form{Format: dynamic.Binary, Framing: record.GRPC}, "\x80\x00\x00\x00\x0fgrpc-status:5\r\n")
-	add(form.Form{Format: dynamic.Binary, Framing: record.Confluent}, confluent.wrap(payload))
+	add(form.Form{Format: form.Binary, Framing: record.Lines, Encoding: form.Escaped}, "b'\\x08\\1'\n\n\"\\u00e9\"")
+	add(form.Form{Format: form.Binary, Framing: record.U16BE, Encoding: form.Decimal}, "[0, 2, 8, -1] []byte{0x0, 0}")
+	add(form.Form{Format: form.Binary, Framing: record.GRPC}, "\x80\x00\x00\x00\x0fgrpc-status:5\r\n")
+	add(form.Form{Format: form.Binary, Framing: record.Confluent}, confluent.wrap(payload))
 	add(binary, "Q*M\x18\x01\x00\x00\x00!"+zstded(payload))
 	add(binary, gzipped(payload)+"\x00\x00")
 	add(binary, zlibbed(tfrecord(payload)))
@@ -178,7 +176,7 @@ func FuzzOpen(f *testing.F) {
 
 // isCopiedWhole reports whether nothing but a byte order mark lies around the source's records.
 func isCopiedWhole(src *input.Source, content string) bool {
-	isText := src.Format != dynamic.Binary || src.ValuePerLine()
+	isText := src.Format != form.Binary || src.ValuePerLine()
 	return src.Compression == "" && (src.Encoding == "" || src.ValuePerLine()) && (!isText || utf8.ValidString(content))
 }
 
@@ -206,7 +204,7 @@ func FuzzDiagnose(f *testing.F) {
 			typ = anyType
 		}
 		_, _ = src.Next()
-		advice := src.Diagnose(typ)
+		advice := advise.Diagnose(src, typ)
 		if !strings.HasPrefix(advice, "It reads as") || strings.Contains(advice, "damage") {
 			return
 		}

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -62,7 +63,7 @@ func (ids HexIDs) Check(rec *Record) error {
 	}
 	size := otelIDs[found.Name()]
 	e := rec.Fail(fmt.Errorf("%s looks like hex, as OpenTelemetry writes it, but standard JSON would read it as base64 and get %d wrong bytes", found.Name(), size*3/2))
-	e.Line, e.Column = positionAfter(rec.Data[:first], rec.Line, rec.Column)
+	e.Line, e.Column = layer.PositionAfter(rec.Data[:first], rec.Line, rec.Column)
 	e.Advice = "Add"
 	for _, id := range ids {
 		e.Advice += " --hex " + string(id.Name())

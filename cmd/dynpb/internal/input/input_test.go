@@ -16,10 +16,10 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
@@ -29,7 +29,7 @@ func given[T comparable](value T) form.Choice[T] {
 }
 
 func options(f form.Form) input.Options {
-	return input.Options{Format: form.Choice[dynamic.Format]{Value: f.Format, Given: true}, Framing: given(f.Framing), Encoding: given(f.Encoding)}
+	return input.Options{Format: form.Choice[form.Format]{Value: f.Format, Given: true}, Framing: given(f.Framing), Encoding: given(f.Encoding)}
 }
 
 // read returns the data of each record before the first error. It reads both a
@@ -48,7 +48,7 @@ func read(t testing.TB, content string, options input.Options) (records []string
 	go func() { _, _ = w.WriteString(content); _ = w.Close() }()
 	defer func() { _, _ = r.Close(), file.Close() }()
 
-	con := console.New(r, os.Stdout, os.Stderr).Muted()
+	con := console.New(r, os.Stdout, os.Stderr)
 	records, err = readSource(con, name, options)
 	piped, pipeErr := readSource(con, input.Stdin, options)
 	if !slices.Equal(records, piped) || (err == nil) != (pipeErr == nil) {
@@ -57,8 +57,20 @@ func read(t testing.TB, content string, options input.Options) (records []string
 	return records, err
 }
 
+func open(con *console.Console, name string, options input.Options) (*input.Source, error) {
+	file, err := input.Open(con, name)
+	if err != nil {
+		return nil, err
+	}
+	src, err := file.Records(options)
+	if err != nil {
+		_ = file.Close()
+	}
+	return src, err
+}
+
 func readSource(con *console.Console, name string, options input.Options) (records []string, _ error) {
-	src, err := input.Open(con, name, options)
+	src, err := open(con, name, options)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +82,7 @@ func readSource(con *console.Console, name string, options input.Options) (recor
 			return records, nil
 		}
 		if err != nil {
-			src.Diagnose(nil)
+			advise.Diagnose(src, nil)
 			return records, err
 		}
 		if rec.Kind == input.Message {
@@ -101,12 +113,12 @@ func tfrecord(data string) string {
 }
 
 var (
-	binary    = form.Form{Format: dynamic.Binary}
-	json      = form.Form{Format: dynamic.JSON}
-	text      = form.Form{Format: dynamic.Text}
-	inBase64  = form.Form{Format: dynamic.Binary, Encoding: form.Base64}
-	inHex     = form.Form{Format: dynamic.Binary, Encoding: form.Hex}
-	delimited = form.Form{Format: dynamic.Binary, Framing: record.Delimited}
+	binary    = form.Form{Format: form.Binary}
+	json      = form.Form{Format: form.JSON}
+	text      = form.Form{Format: form.Text}
+	inBase64  = form.Form{Format: form.Binary, Encoding: form.Base64}
+	inHex     = form.Form{Format: form.Binary, Encoding: form.Hex}
+	delimited = form.Form{Format: form.Binary, Framing: record.Delimited}
 )
 
 const payload = "\x0a\x02\xfb\xff\xbf"
@@ -131,15 +143,15 @@ var specimens = []struct {
 	{"base64 from PowerShell", inBase64, utf16(unicode.LittleEndian, "CgL7/78=\r\n"), []string{payload}},
 	{"base64 of gzip", inBase64, base64.StdEncoding.EncodeToString([]byte(gzipped(payload))), []string{payload}},
 	{"gzip of base64", inBase64, gzipped("CgL7/78="), []string{payload}},
-	{"base64 frame by frame", form.Form{Format: dynamic.Binary, Framing: record.Delimited, Encoding: form.Base64}, "AWE=AWI=", []string{"a", "b"}},
+	{"base64 frame by frame", form.Form{Format: form.Binary, Framing: record.Delimited, Encoding: form.Base64}, "AWE=AWI=", []string{"a", "b"}},
 	{"hex", inHex, "0a02FBffBF", []string{payload}},
 	{"hex spaced", inHex, "0a02 fb\r\n ff bf \n", []string{payload}},
 	{"hex from Wireshark", inHex, "0a:02:fb:ff:bf", []string{payload}},
 	{"hex from C", inHex, "0x0a, 0x02, 0XFB,\n0xff, 0xbf,", []string{payload}},
 	{"hex from PostgreSQL", inHex, `\x0a02fbffbf`, []string{payload}},
 	{"hex of a TFRecord", inHex, hex.EncodeToString([]byte(tfrecord("a"))), []string{"a"}},
-	{"Confluent lines", form.Form{Format: dynamic.Binary, Framing: record.Confluent, Encoding: form.Hex}, "00000000010061\r\n\r\n000000000100", []string{"a", ""}},
-	{"lines with any end", form.Form{Format: dynamic.Binary, Framing: record.Lines, Encoding: form.Hex}, "61\r62\r\n63\n64\r", []string{"a", "b", "c", "d"}},
+	{"Confluent lines", form.Form{Format: form.Binary, Framing: record.Confluent, Encoding: form.Hex}, "00000000010061\r\n\r\n000000000100", []string{"a", ""}},
+	{"lines with any end", form.Form{Format: form.Binary, Framing: record.Lines, Encoding: form.Hex}, "61\r62\r\n63\n64\r", []string{"a", "b", "c", "d"}},
 
 	{"no JSON", json, " \r\n", nil},
 	{"JSON Lines", json, "{\"a\":1}\r\n\r\n{}\r\n", []string{`{"a":1}`, "{}"}},
@@ -194,7 +206,7 @@ func TestFaults(t *testing.T) {
 		{binary, gzipped(payload) + "trailing rubbish", "the gzip data is followed by bytes that are not gzip"},
 		{binary, zstded(payload)[:8], "the zstd data ends too soon"},
 		{binary, "\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00", "window over the limit of 128 MiB"},
-		{binary, "\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x80\x01\x00\x00", "over the size limit of 2 GiB - 1"},
+		{binary, "\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x80\x01\x00\x00", "the zstd data is damaged"},
 		{text, "a: '#\\'#'\r# note\rb: 1\r", "column 11: the line ends in a bare carriage return"},
 		{delimited, gzipped("\x01a\x05b"), "record 2, byte 2 of the decompressed data: the record needs 5 bytes"},
 	} {

@@ -3,18 +3,16 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"io"
-	"math/bits"
 	"slices"
-	"unicode/utf8"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// jsonValues cuts a sequence of JSON values apart, and an outermost array into its
-// elements. It follows only brackets and strings, and leaves each value's faults for
+// jsonValues is the framer of JSON. It cuts a sequence of values apart, and an outermost array
+// into its elements. It follows only brackets and strings, and leaves each value's faults for
 // its parser to find and name.
 type jsonValues struct {
 	source       *Source
@@ -42,18 +40,22 @@ func newJSONValues(s *Source, text *bufio.Reader) *jsonValues {
 }
 
 func (j *jsonValues) next() (*Record, error) {
-	if err := j.skipGap(); err != nil {
-		j.source.trailer = j.gap
-		return nil, j.source.failAt(err, j.number+1, j.line, j.column)
+	switch err := j.skipGap(); {
+	case err == io.EOF && len(j.gap) > 0: //nolint:errorlint // io.EOF is never wrapped
+		rec := &Record{Source: j.source, Kind: Blank, Extra: &Extra{Text: j.gap}}
+		j.gap = nil
+		return rec, nil
+	case err != nil:
+		return nil, j.source.damage(err, Position{Record: j.number + 1, Line: j.line, Column: j.column})
 	}
 	j.number++
 	rec := &Record{Record: record.Record{Number: j.number, Offset: j.offset}, Source: j.source, Line: j.line, Column: j.column}
 	text, size, err := j.value()
 	if err != nil {
-		return nil, j.source.failAt(err, rec.Number, rec.Line, rec.Column)
+		return nil, j.source.damage(err, Position{Record: rec.Number, Line: rec.Line, Column: rec.Column})
 	}
-	rec.Extra = &Extra{Text: text, Lead: len(j.gap), inArray: j.array != outside}
-	rec.Data = text[rec.Lead : rec.Lead+size : rec.Lead+size]
+	rec.Extra = &Extra{Text: text, lead: len(j.gap), inArray: j.array != outside}
+	rec.Data = text[rec.lead : rec.lead+size : rec.lead+size]
 	rec.Frame, j.gap = rec.Data, j.gap[:0]
 	if j.array != outside {
 		j.array = afterElement
@@ -87,8 +89,8 @@ func (j *jsonValues) skipGap() error {
 // punctuation takes c if it belongs to an array of records, and to none of them.
 func (j *jsonValues) punctuation(c byte) (taken bool, err error) {
 	switch {
-	case j.array == outside && c == '[' && !j.source.options.ArrayIsMessage:
-		j.array, j.source.inArray = opened, true
+	case j.array == outside && c == '[' && !j.source.Options.ArrayIsMessage:
+		j.array = opened
 	case j.array == afterComma && c == ']':
 		return false, errs.New(errs.ErrMalformed, "JSON allows no comma before a closing bracket")
 	case j.array != outside && c == ']':
@@ -106,7 +108,7 @@ func (j *jsonValues) punctuation(c byte) (taken bool, err error) {
 // value reads one value of the size. text also has the gap before it, and the line
 // break after it if that is at hand, so that a pipe gets whole lines.
 func (j *jsonValues) value() (text []byte, size int, _ error) {
-	scan := jsonScan{mayBeCutLine: j.source.options.SkipDamaged && j.array == outside}
+	scan := jsonScan{mayBeCutLine: j.source.Options.SkipDamaged && j.array == outside}
 	for !scan.done {
 		window, err := j.window()
 		if err == io.EOF { //nolint:errorlint // io.EOF is never wrapped
@@ -156,26 +158,8 @@ func (j *jsonValues) window() ([]byte, error) {
 // skip moves past text, which starts the window.
 func (j *jsonValues) skip(text []byte) {
 	j.offset += int64(len(text))
-	j.line, j.column = positionAfter(text, j.line, j.column)
+	j.line, j.column = layer.PositionAfter(text, j.line, j.column)
 	_, _ = j.text.Discard(len(text)) // it is buffered
-}
-
-// positionAfter counts lines and characters, even if text cuts a character in two.
-func positionAfter(text []byte, line, column int) (int, int) {
-	if lines := bytes.Count(text, []byte{'\n'}); lines > 0 {
-		line, column, text = line+lines, 1, text[bytes.LastIndexByte(text, '\n')+1:]
-	}
-	for ; len(text) >= 8; text = text[8:] {
-		// A byte that goes on with a character starts with the bits 10.
-		x := binary.LittleEndian.Uint64(text)
-		column += 8 - bits.OnesCount64(x&^(x<<1)&0x8080808080808080)
-	}
-	for _, c := range text {
-		if utf8.RuneStart(c) {
-			column++
-		}
-	}
-	return line, column
 }
 
 // jsonScan finds the end of one value in text that comes in pieces.

@@ -9,13 +9,12 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 var (
-	inLiteral = form.Form{Format: dynamic.Binary, Encoding: form.Escaped}
-	inList    = form.Form{Format: dynamic.Binary, Encoding: form.Decimal}
+	inLiteral = form.Form{Format: form.Binary, Encoding: form.Escaped}
+	inList    = form.Form{Format: form.Binary, Encoding: form.Decimal}
 )
 
 func TestBytesAsProgramsPrintThem(t *testing.T) {
@@ -47,7 +46,7 @@ func TestBytesAsProgramsPrintThem(t *testing.T) {
 	}{
 		{inLiteral, `"\n\002`, `before its closing "`},
 		{inLiteral, `"\400"`, "more than a byte"},
-		{inLiteral, `"a\q"`, `column 4: \q is no escape`},
+		{inLiteral, `"a\q"`, `column 3: \q is no escape`},
 		{inLiteral, `"a"...`, "outside the quotes"},
 		{inLiteral, `\n\`, "ends in a backslash"},
 		{inList, "[10 256]", "256 is not a byte"},
@@ -71,7 +70,7 @@ func TestEachDecompressorKeepsToTheLimit(t *testing.T) {
 		{form.Gzip, gzipped(data)}, {form.Zstd, zstded(data)}, {form.Zlib, zlibbed(data)},
 		{form.Snappy, snappyStream(data)}, {form.Snappy, string(snappy.Encode(nil, []byte(data)))},
 	} {
-		onALine := form.Form{Format: dynamic.Binary, Framing: record.Lines, Encoding: form.Base64}
+		onALine := form.Form{Format: form.Binary, Framing: record.Lines, Encoding: form.Base64}
 		for in, content := range map[form.Form]string{binary: c.content, onALine: encodings[0].wrap(c.content)} {
 			for limit, want := range map[form.Size]error{100: nil, 99: record.ErrLimit} {
 				o := options(in)

@@ -21,8 +21,9 @@ type Record struct {
 	// Line and Column are where the record starts in text, from 1, or else 0.
 	Line, Column int
 	Kind         Kind
-	// Prefix is how much of Frame --skip-bytes has passed over.
-	Prefix int
+	// Prefix comes before Frame in a payload that stands alone. It is what --skip-bytes has
+	// passed over, or Kubernetes' prefix.
+	Prefix []byte
 	// Envelope is nil unless Data is the object inside one.
 	Envelope *Envelope
 	// Extra is there for Trailers, for JSON, and with a value a line.
@@ -36,17 +37,17 @@ type Kind uint8
 const (
 	Message    Kind = iota
 	FileHeader      // what --skip-bytes passes over before a stream
-	Blank           // a line with no payload
+	Blank           // a line with no payload, or the text after the last value of JSON
 	Tombstone       // Kafka's null value, which deletes its key
 	Trailers        // the end of a gRPC-Web or Connect call
 )
 
 // Extra is what only some records have.
 type Extra struct {
-	// Text is the line as it stood, with its end. Frame is what it spells, uncompressed.
-	// For JSON it is Data with the text around it, of which Lead bytes come before.
-	Text    []byte
-	Lead    int
+	// Text is the line as it stood, with its end. For JSON it is Data with the text around it.
+	Text []byte
+	// lead is how much of that text comes before the JSON value.
+	lead    int
 	inArray bool
 	// LineCompression is the compression that the line's payload has by itself.
 	LineCompression form.Compression
@@ -65,25 +66,34 @@ func (r *Record) FramingSize() int {
 	if r.Compressed {
 		return grpcHeader
 	}
-	return len(r.Frame) - len(r.Data)
+	return len(r.Prefix) + len(r.Frame) - len(r.Data)
 }
 
-// Header returns the part of the frame that comes before the message.
-func (r *Record) Header() []byte {
+// dataOffset returns where the message starts, counted as Source.within says.
+func (r *Record) dataOffset() int64 {
+	before := r.FramingSize()
 	switch {
 	case r.Envelope != nil:
-		return r.Frame[:r.FramingSize()-len(r.Envelope.after)]
+		before -= len(r.Envelope.after)
 	case r.Source.Framing == record.TFRecord:
-		return r.Frame[:r.FramingSize()-tfRecordTrailer]
+		before -= tfRecordTrailer
 	}
-	return r.Frame[:r.FramingSize()]
+	return r.Offset + int64(before)
+}
+
+// Surroundings returns the text before and after a document, which an edit keeps.
+func (r *Record) Surroundings() (before, after []byte) {
+	if r.Extra == nil {
+		return nil, nil
+	}
+	return r.Text[:r.lead], r.Text[r.lead+len(r.Data):]
 }
 
 // Position returns the place of the record, and of a path in it.
 func (r *Record) Position(path string) Position {
 	s := r.Source
 	p := Position{Offset: -1, Path: path}
-	if !s.HoldsOne() && (s.Format == dynamic.Binary || r.Number > 1) {
+	if !s.HoldsOne() && (s.Format == form.Binary || r.Number > 1) {
 		p.Record, p.Line = r.Number, r.Line
 	}
 	return p
@@ -113,11 +123,11 @@ func (r *Record) Fail(err error) *Error {
 		if inner.Line == 1 {
 			e.Column += r.Column - 1
 		}
-	case offset < 0 || r.Source.Format != dynamic.Binary:
+	case offset < 0 || r.Source.Format != form.Binary:
 	case r.Compressed:
 		e.Offset, e.Within = offset, "the decompressed record"
 	default:
-		e.Offset, e.Within = r.Offset+int64(len(r.Header()))+offset, r.Source.within()
+		e.Offset, e.Within = r.dataOffset()+offset, r.Source.within()
 	}
 	return e
 }

@@ -6,7 +6,8 @@ import (
 	"iter"
 	"regexp"
 
-	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 )
 
 // Header is what the opening comments of a text file say about its schema:
@@ -21,7 +22,7 @@ var headerLine = regexp.MustCompile(`^#\s*proto-(file|message|import):\s*(.*\S)`
 // Header returns the header of a text file, which may be empty.
 func (s *Source) Header() Header {
 	var header Header
-	if s.Format != dynamic.Text {
+	if s.Format != form.Text {
 		return header
 	}
 	for _, rec := range s.Peek(1) {
@@ -68,26 +69,27 @@ func comments(text []byte) iter.Seq2[int, []byte] {
 
 // FirstComment returns the line of the first comment in a text record, or 0.
 func (r *Record) FirstComment() int {
-	if r.Source.Format == dynamic.Text {
+	if r.Source.Format == form.Text {
 		for at := range comments(r.Data) {
-			line, _ := positionAfter(r.Data[:at], 1, 1)
+			line, _ := layer.PositionAfter(r.Data[:at], 1, 1)
 			return line
 		}
 	}
 	return 0
 }
 
-// checkLineEnds refuses text in which a comment would swallow what looks like
-// the lines after it: only a line feed ends a comment.
-func (s *Source) checkLineEnds(text []byte) error {
-	if bytes.Count(text, []byte("\r")) == bytes.Count(text, []byte("\r\n")) {
+// checkLineEnds refuses text format in which a comment would swallow what looks like the
+// lines after it. Only a line feed ends a comment.
+func (r *Record) checkLineEnds() error {
+	text := r.Data
+	if r.Source.Format != form.Text || bytes.Count(text, []byte("\r")) == bytes.Count(text, []byte("\r\n")) {
 		return nil
 	}
 	for at, comment := range comments(text) {
 		if bytes.ContainsRune(bytes.TrimSpace(comment), '\r') {
-			line, column := positionAfter(text[:at], 1, 1)
+			line, column := layer.PositionAfter(text[:at], 1, 1)
 			return &Error{
-				Name: s.Name, Position: Position{Line: line, Column: column, Offset: -1},
+				Name: r.Source.Name, Position: Position{Line: line, Column: column, Offset: -1},
 				Err:    errors.New("the line ends in a bare carriage return, which does not end its comment"),
 				Advice: "Save the file with LF or CRLF line ends.",
 			}

@@ -11,8 +11,10 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Item is a message on its way out.
@@ -36,11 +38,11 @@ func (w *Writer) Put(out io.Writer, item Item) error {
 		}
 		item.Untouched = true
 	}
-	if item.Salvaged && w.to.Format == dynamic.JSON {
+	if item.Salvaged && w.To.Format == form.JSON {
 		item.Message = feed.ValidText(item.Message)
 	}
 	switch {
-	case w.to.ValuePerLine():
+	case w.To.ValuePerLine():
 		return w.putLine(out, item)
 	case !w.holds:
 		return w.put(out, item)
@@ -55,29 +57,29 @@ func (w *Writer) Put(out io.Writer, item Item) error {
 	return err
 }
 
-// dropsHeaders reports whether to leave out what --skip-bytes has passed over.
-func (w *Writer) dropsHeaders() bool { return w.Framing.Given && !w.InPlace }
+// DropsHeaders reports whether to leave out what --skip-bytes has passed over.
+func (w *Writer) DropsHeaders() bool { return w.Framing.Given && !w.InPlace }
 
 // framesLike reports whether the output has the format and framing of rec, which may be nil.
 func (w *Writer) framesLike(rec *input.Record) bool {
-	return rec != nil && rec.Source.Format == w.to.Format && rec.Source.Framing == w.to.Framing
+	return rec != nil && rec.Source.Format == w.To.Format && rec.Source.Framing == w.To.Framing
 }
 
 // putBetween writes what is no message, or is not of the type.
 func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 	switch like := w.framesLike(rec); {
-	case rec.Kind == input.Trailers && like && w.to.FramePerLine:
+	case rec.Kind == input.Trailers && like && w.To.FramePerLine:
 		err = w.putLine(out, Item{From: &input.Record{Record: rec.Record, Source: rec.Source}, Untouched: true})
-	case rec.Kind == input.Trailers && like, rec.Kind == input.FileHeader && like && !w.dropsHeaders() && w.first == rec.Source:
+	case rec.Kind == input.Trailers && like, rec.Kind == input.FileHeader && like && !w.DropsHeaders() && w.first == rec.Source:
 		_, err = out.Write(rec.Frame)
-	case (rec.Kind == input.Tombstone || rec.Kind == input.Blank) && like && w.to.ValuePerLine():
+	case (rec.Kind == input.Tombstone || rec.Kind == input.Blank) && like && (w.To.ValuePerLine() || w.KeepsDocuments):
 		_, err = out.Write(rec.Text)
-		if err == nil && w.converts && !bytes.HasSuffix(rec.Text, newline) {
-			_, err = out.Write(newline)
+		if err == nil && w.Converts && !bytes.HasSuffix(rec.Text, []byte("\n")) {
+			_, err = io.WriteString(out, "\n")
 		}
-	case rec.Kind == input.Tombstone && w.converts:
+	case rec.Kind == input.Tombstone && w.Converts:
 		w.con.WarnOncef("%s: null values, which delete a key in Kafka, have no place in this output and are left out", rec.Source.Name)
-	case w.converts:
+	case w.Converts:
 	case rec.Kind == input.Tombstone:
 		return errNoPlace(rec, "null values, which delete a key in Kafka,")
 	case rec.Kind == input.Message:
@@ -95,104 +97,100 @@ func errNoPlace(rec *input.Record, what string) error {
 // putLine writes a value on a line, with the compression and the line end that it had.
 func (w *Writer) putLine(out io.Writer, item Item) error {
 	var old input.Extra
-	spelling := w.spelling
+	spelling, end := w.keep.spelling, "\n"
 	if from := item.From; w.framesLike(from) && from.Extra != nil {
 		old = *from.Extra
-		keepsSpelling := !w.converts && from.Source.Encoding == w.to.Encoding
-		if keepsSpelling && item.Untouched && w.keepsFrame(item) {
-			_, err := out.Write(old.Text)
-			return err
-		}
-		if keepsSpelling {
+		if !w.Converts && from.Source.Encoding == w.To.Encoding {
+			if w.copiesFrame(item) && (len(from.Prefix) == 0 || !w.DropsHeaders()) {
+				_, err := out.Write(old.Text)
+				return err
+			}
 			spelling = spelling.Like(old.Text)
 		}
-	}
-	end := "\n"
-	if oldEnd := old.Text[len(bytes.TrimRight(old.Text, "\r\n")):]; len(oldEnd) > 0 && !w.converts {
-		end = string(oldEnd)
+		if !w.Converts {
+			end = cmp.Or(string(old.Text[len(bytes.TrimRight(old.Text, "\r\n")):]), end)
+		}
 	}
 	var payload bytes.Buffer
 	if err := w.put(&payload, item); err != nil {
 		return err
 	}
 	if payload.Len() == 0 && old.LineCompression == "" {
-		_, err := io.WriteString(out, form.EmptyLine(w.to.Encoding)+end)
+		_, err := io.WriteString(out, form.EmptyLine(w.To.Encoding)+end)
 		return err
 	}
-	line := spell(w.to.Encoding, spelling, out, end)
+	line := layer.Encode(w.To.Encoding, spelling, out, end)
 	if old.LineCompression == "" {
-		_, err := line.Write(payload.Bytes())
+		_, err := payload.WriteTo(line)
 		return cmp.Or(err, line.Close())
 	}
-	packed := newCompressor(old.LineCompression, line)
-	_, err := packed.Write(payload.Bytes())
+	packed := layer.Compress(old.LineCompression, line)
+	_, err := payload.WriteTo(packed)
 	return cmp.Or(err, packed.Close(), line.Close())
 }
 
-// keepsFrame reports whether all that lay around an item's message still does.
-func (w *Writer) keepsFrame(item Item) bool {
-	return w.framesLike(item.From) && (!w.SchemaID.Given() || item.Message == nil) && (!w.dropsHeaders() || item.From.Prefix == 0)
+// copiesFrame reports whether an item can go out as its frame came in.
+func (w *Writer) copiesFrame(item Item) bool {
+	if !item.Untouched || !w.framesLike(item.From) {
+		return false
+	}
+	getsNewHeader := w.SchemaID.Given() && item.Message != nil
+	losesEnvelope := item.From.Envelope != nil && w.DropsHeaders()
+	return !getsNewHeader && !losesEnvelope
 }
 
-func (w *Writer) put(out io.Writer, item Item) (err error) {
+// put writes a message in its frame, with what stands before and after that.
+func (w *Writer) put(out io.Writer, item Item) error {
 	from := item.From
-	verbatim := item.Untouched && from.Source.Format == w.to.Format
-	if verbatim && w.keepsFrame(item) {
-		_, err = out.Write(from.Frame)
-	} else {
-		err = w.putAnew(out, item, verbatim)
+	var envelope *input.Envelope
+	before, after := []byte(nil), strs.UnsafeBytes(w.To.Format.Terminator())
+	if w.KeepsDocuments {
+		before, after = from.Surroundings()
+	} else if w.framesLike(from) && !w.DropsHeaders() {
+		before, envelope = from.Prefix, from.Envelope
 	}
-	if err == nil && w.to.Format == dynamic.JSON {
-		_, err = out.Write(newline)
+	_, err := out.Write(before)
+	switch {
+	case err != nil:
+	case w.copiesFrame(item):
+		_, err = out.Write(from.Frame)
+	case envelope == nil && (w.To.Framing == form.Unframed || w.To.Framing == record.Lines):
+		err = w.encode(out, item)
+	default:
+		var data bytes.Buffer
+		if err = w.encode(&data, item); err == nil && envelope != nil {
+			_, err = out.Write(envelope.Around(data.Bytes()))
+		} else if err == nil {
+			err = w.frame(out, item, data.Bytes())
+		}
+	}
+	if err == nil {
+		_, err = out.Write(after)
 	}
 	return err
 }
 
-var newline = []byte{'\n'}
-
-// putAnew writes the frame anew, and the message too unless verbatim.
-func (w *Writer) putAnew(out io.Writer, item Item, verbatim bool) error {
-	from := item.From
-	keepsPrefix := w.framesLike(from) && !w.dropsHeaders() && from.Prefix > 0
-	if keepsPrefix {
-		if _, err := out.Write(from.Frame[:from.Prefix]); err != nil {
-			return err
-		}
-	}
-	switch unframed := w.to.Framing == form.Unframed || w.to.Framing == record.Lines; {
-	case keepsPrefix && from.Envelope != nil:
-	case unframed && verbatim:
-		_, err := out.Write(from.Data)
-		return err
-	case unframed:
-		return item.Message.EncodeTo(out, w.to.Format, item.Options...)
-	case verbatim:
-		return w.putFrame(out, item, from.Data)
-	}
-	data, err := item.Message.Encode(w.to.Format, item.Options...)
-	if err != nil {
+// encode writes the bare message.
+func (w *Writer) encode(out io.Writer, item Item) error {
+	if item.Untouched && item.From.Source.Format == w.To.Format {
+		_, err := out.Write(item.From.Data)
 		return err
 	}
-	if keepsPrefix && from.Envelope != nil {
-		_, err = out.Write(from.Envelope.Around(data))
-		return err
-	}
-	return w.putFrame(out, item, data)
+	return w.To.Format.EncodeTo(out, item.Message, item.Options...)
 }
 
-// putFrame writes the encoded message of an item in a frame, with what its old one said of it.
-func (w *Writer) putFrame(out io.Writer, item Item, data []byte) error {
+// frame writes the encoded message of an item in a frame, with what its old frame said of it.
+func (w *Writer) frame(out io.Writer, item Item, data []byte) error {
 	from, rec := item.From, record.Record{Data: data, SchemaID: w.SchemaID.Number, SchemaGUID: w.SchemaID.GUID}
 	switch fromConfluent := from != nil && from.Source.Framing == record.Confluent; {
-	case w.to.Framing != record.Confluent:
+	case w.To.Framing != record.Confluent:
 		if from != nil {
 			rec.Compressed, rec.Compression = from.Compressed, from.Compression
 		}
-	case !w.SchemaID.Given() || item.Message == nil:
-		if !fromConfluent {
-			return errNoHeader
-		}
-		_, err := out.Write(slices.Concat(from.Header()[from.Prefix:], data))
+	case !w.SchemaID.Given() && !fromConfluent:
+		return errNoHeader
+	case !w.SchemaID.Given():
+		_, err := out.Write(slices.Concat(from.Frame[:len(from.Frame)-len(from.Data)], data))
 		return err
 	case fromConfluent && len(from.Indexes) > 0 && w.reader.IsUntyped(item.Message.Type()):
 		rec.Indexes = from.Indexes // there may be no schema to count in
@@ -204,7 +202,7 @@ func (w *Writer) putFrame(out io.Writer, item Item, data []byte) error {
 		rec = header
 		rec.Data = data
 	}
-	err := errors.Unwrap(record.NewWriter(out, w.to.Framing).Write(rec)) // the writer has not counted the records before
+	err := errors.Unwrap(record.NewWriter(out, w.To.Framing).Write(rec)) // the writer has not counted the records before
 	if errors.Is(err, record.ErrLimit) && from != nil {
 		return fmt.Errorf("%v: %w", from, err)
 	}
@@ -213,11 +211,11 @@ func (w *Writer) putFrame(out io.Writer, item Item, data []byte) error {
 
 //nolint:staticcheck,revive // advice is a sentence
 func (w *Writer) errSeveral() error {
-	if w.to.Framing == record.Confluent {
+	if w.To.Framing == record.Confluent {
 		return errors.New("there are several messages, and a Confluent value holds one\n  --to-encoding base64 writes one value a line.")
 	}
-	format := "text"
-	if w.to.Format == dynamic.Binary {
+	format := w.To.Format.String()
+	if w.To.Format == form.Binary {
 		format = "unframed binary"
 	}
 	return errors.New("there are several messages, and as " + format +

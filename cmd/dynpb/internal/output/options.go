@@ -1,5 +1,9 @@
-// Package output writes what a command makes: it chooses the form, frames and
-// compresses messages, and sends them to standard output or safely to a file.
+// Package output is the second half of the pipe:
+//
+//	encode → frame → compress → encode as text → replace the file
+//
+// Options choose the form. A Writer encodes and frames each message, and its Stream passes the
+// bytes through the writers of package layer to standard output or to a safefile.File.
 package output
 
 import (
@@ -20,7 +24,7 @@ type Options struct {
 	// InPlace is whether Name is the input, whose form then counts for more than its name.
 	InPlace bool
 
-	Format      form.Choice[dynamic.Format]
+	Format      form.Choice[form.Format]
 	Framing     form.Choice[record.Framing]
 	Compression form.Choice[form.Compression]
 	Encoding    form.Choice[form.Encoding]
@@ -46,7 +50,7 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
 	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
 		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text, or --to-encoding base64 or hex", o.Name, named.Foreign)
-	case to.Format != dynamic.Binary && to.Framing != form.Unframed:
+	case to.Format != form.Binary && to.Framing != form.Unframed:
 		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
 	case to.Framing == record.Lines && to.Encoding == "":
 		return to, errors.New("a line cannot hold binary\n  Give --to-encoding base64, or another --to-framing")
@@ -61,11 +65,11 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 // KeepSchemaIDForInput is for a run with a registry, where --schema-id also names the schema of
 // the input. The id then gives the output no header unless that is binary. byDefault is the
 // output's format if neither a flag nor its name says.
-func (o *Options) KeepSchemaIDForInput(byDefault dynamic.Format) {
+func (o *Options) KeepSchemaIDForInput(byDefault form.Format) {
 	if named := form.EndingOf(o.Name); named.Known {
 		byDefault = named.Format
 	}
-	if o.Format.Or(byDefault) != dynamic.Binary && o.Framing.Value != record.Confluent {
+	if o.Format.Or(byDefault) != form.Binary && o.Framing.Value != record.Confluent {
 		o.SchemaID = load.SchemaID{}
 	}
 }
@@ -77,10 +81,10 @@ func (o *Options) IsFile() bool { return o.Name != "" && o.Name != "-" }
 // or text format, which only messages have.
 func (o *Options) AsksForMessages() (byFlag, byName bool) {
 	if o.Format.Given || o.framing().Value != form.Unframed {
-		return o.Format.Or(dynamic.Binary) != dynamic.JSON, false
+		return o.Format.Or(form.Binary) != form.JSON, false
 	}
 	ending := form.EndingOf(o.Name)
-	return false, ending.Known && ending.Format != dynamic.JSON
+	return false, ending.Known && ending.Format != form.JSON
 }
 
 // AsLines reports whether the output's name asks for JSON Lines.
@@ -109,12 +113,12 @@ func (o *Options) layers(from form.Form, named form.Ending) form.Form {
 	case o.Format.Given:
 		to.Format = o.Format.Value
 	case framing.Value != form.Unframed && (!form.IsJSONFraming(framing.Value) || !named.Lines):
-		to.Format = dynamic.Binary
+		to.Format = form.Binary
 	case named.Known:
 		to.Format = named.Format
 	}
-	binary := to.Format == dynamic.Binary
-	if o.InPlace && to.Format == from.Format || binary && from.Format == dynamic.Binary {
+	binary := to.Format == form.Binary
+	if o.InPlace && to.Format == from.Format || binary && from.Format == form.Binary {
 		to = from
 	}
 
@@ -122,7 +126,7 @@ func (o *Options) layers(from form.Form, named form.Ending) form.Form {
 		to.Framing = record.TFRecord
 	}
 	to.Framing = framing.Or(to.Framing)
-	if to.Format == dynamic.JSON && form.IsJSONFraming(to.Framing) {
+	if to.Format == form.JSON && form.IsJSONFraming(to.Framing) {
 		to.Framing = form.Unframed
 	}
 
@@ -164,13 +168,13 @@ func (o *Options) surprises(to form.Form) (warnings []string) {
 	if named := form.EndingOf(o.Name); !o.InPlace {
 		const text = "the name %s promises %v, but a flag asks for %v"
 		add(named.Known && named.Encoding == "" && to.Format != named.Format, text, o.Name, named.Format, to.Format)
-		add(named.TFRecord && to.Format == dynamic.Binary && to.Framing != record.TFRecord, text, o.Name, record.TFRecord, "another framing")
+		add(named.TFRecord && to.Format == form.Binary && to.Framing != record.TFRecord, text, o.Name, record.TFRecord, "another framing")
 		add(named.Compression != "" && to.Compression.Flag() != named.Compression.Flag(), text, o.Name, named.Compression.Flag(), cmp.Or(to.Compression.Flag(), "no compression"))
 		add(named.Encoding != "" && to.Encoding != named.Encoding, text, o.Name, named.Encoding, cmp.Or(to.Encoding, "no encoding"))
 	}
-	add(o.Canonical && to.Format != dynamic.Binary, "%s", canonicalIgnored)
+	add(o.Canonical && to.Format != form.Binary, "%s", canonicalIgnored)
 	for _, flag := range o.JSON.given() {
-		add(to.Format != dynamic.JSON, "%s is for JSON, and has no effect on %v output", flag, to.Format)
+		add(to.Format != form.JSON, "%s is for JSON, and has no effect on %v output", flag, to.Format)
 	}
 	return warnings
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -18,15 +19,16 @@ import (
 type Writer struct {
 	Options
 	*Stream // nil until opened
+	// To is the form of the messages, once the writer is open.
+	To form.Form
+	// Converts is whether the output is a new file of the messages, and no changed copy of
+	// the input. It then takes no spelling from the input, and may leave out what is no message.
+	Converts bool
+	// KeepsDocuments has JSON or text written back with the text around it, and in its charset.
+	KeepsDocuments bool
 
 	reader *feed.Reader
-	// converts is whether the output is a new file of the messages, and no changed
-	// copy of the input. It then takes no spelling from the input.
-	converts bool
-
-	to form.Form
-	// spelling is the first input's, if the output is a changed copy in its encoding.
-	spelling form.Spelling
+	keep   habits
 	// holds is set if the form has room for one message, and more may come. The first
 	// is then held until no other can follow.
 	holds bool
@@ -38,14 +40,14 @@ type Writer struct {
 // NewWriter returns a writer of what comes from r. It opens nothing yet.
 func NewWriter(r *feed.Reader, options Options) *Writer {
 	if r.Schema.Registry.URL != "" {
-		options.KeepSchemaIDForInput(dynamic.Binary)
+		options.KeepSchemaIDForInput(form.Binary)
 	}
 	return &Writer{Options: options, reader: r}
 }
 
 // WriteOne writes a message that comes from no input, in binary unless the options say otherwise.
 func (w *Writer) WriteOne(message *dynamic.Message, style JSONStyle) error {
-	if err := w.Open(form.Form{Format: dynamic.Binary}, true); err != nil {
+	if err := w.Open(form.Form{Format: form.Binary}, true); err != nil {
 		return err
 	}
 	return w.Finish(w.Put(w, Item{Message: message, Options: w.EncodeOptions(w.reader, style)}))
@@ -57,11 +59,10 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	if err := cmp.Or(w.checkTarget(), err); err != nil {
 		return err
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling, w.reader.Withheld())
-	if err != nil {
+	if err := w.open(to); err != nil {
 		return err
 	}
-	w.to, w.holds = to, to.HoldsOne() && !sole
+	w.holds = to.HoldsOne() && !sole
 	for _, warning := range w.surprises(to) {
 		w.reader.Console.WarnOncef(strings.ReplaceAll(warning, "%", "%%"))
 	}
@@ -70,7 +71,7 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 
 // OpenLines opens the output for lines of text, compressed and encoded as the flags
 // or its name say. raw is whether they are the content of fields, which may suit any name.
-func (w *Writer) OpenLines(raw bool) (err error) {
+func (w *Writer) OpenLines(raw bool) error {
 	named := form.EndingOf(w.Name)
 	switch {
 	case raw:
@@ -85,7 +86,7 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if raw && named.Compression != "" && !w.Compression.Given {
 		return fmt.Errorf("%s: the values may be compressed already, or be meant to be\n  Say which with --compress none or --compress %s", w.Name, named.Compression.Flag())
 	}
-	to := form.Form{Format: dynamic.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
+	to := form.Form{Format: form.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
 	if to.Compression == form.Snappy {
 		to.Compression = form.SnappyStream
 	}
@@ -93,8 +94,20 @@ func (w *Writer) OpenLines(raw bool) (err error) {
 	if w.Canonical {
 		w.reader.Console.Warn(canonicalIgnored)
 	}
-	w.Stream, err = create(w.reader.Console, w.Name, to, w.spelling, w.reader.Withheld())
-	return err
+	return w.open(to)
+}
+
+func (w *Writer) open(to form.Form) error {
+	stream, err := create(w.reader.Console, w.Name, w.reader.Withheld())
+	if err != nil {
+		return err
+	}
+	if err := stream.addLayers(to, w.keep); err != nil {
+		stream.Discard()
+		return err
+	}
+	w.Stream, w.To = stream, to
+	return nil
 }
 
 // OpenFor opens the output for a feed, unless it is open, after refusing to overwrite the
@@ -112,7 +125,7 @@ func (w *Writer) OpenFor(f *feed.Feed, sole, keepsLayout bool) error {
 		err = w.openFirst(f, sole)
 	}
 	if err == nil && over && w.file != nil {
-		w.file.source = f.Info()
+		w.file.Source = f.Info()
 	}
 	return err
 }
@@ -120,21 +133,23 @@ func (w *Writer) OpenFor(f *feed.Feed, sole, keepsLayout bool) error {
 func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
 	from := f.Form
 	from.FramePerLine = w.InPlace && f.HasFramePerLine()
-	if to, _ := w.Form(from); !w.converts && to.Encoding == from.Encoding && (w.InPlace || from.ValuePerLine() && to.ValuePerLine()) { // Open has the error
-		w.spelling = f.Spelling()
-	}
-	if err := w.Open(from, sole); err != nil {
-		return err
-	}
-	w.first = f.Source
-	if sole {
-		w.Measure()
+	to, _ := w.Form(from) // Open returns the error
+	if !w.Converts && to.Encoding == from.Encoding && (w.InPlace || from.ValuePerLine() && to.ValuePerLine()) {
+		w.keep.spelling = f.Spelling()
 	}
 	// A run that may stop early has not seen all the margins.
-	if f.Compression != "" && w.to == f.Form && (!w.converts || !w.reader.Chooses()) {
-		return w.keepMargins(&f.Margins)
+	if f.Compression != "" && to == f.Form && (!w.Converts || !w.reader.Chooses()) {
+		w.keep.margins = &f.Margins
 	}
-	return nil
+	if w.KeepsDocuments {
+		w.keep.charset = layer.CharsetOf(f.Head)
+	}
+	w.first = f.Source
+	err := w.Open(from, sole)
+	if err == nil && sole {
+		w.Measure()
+	}
+	return err
 }
 
 // checkTarget refuses to overwrite a file that the run has read for another purpose.
@@ -153,14 +168,14 @@ func (w *Writer) IsSerial() bool { return w.holds }
 func (w *Writer) ForPeople() bool {
 	if w.IsFile() {
 		ending := form.EndingOf(w.Name)
-		return ending.Format == dynamic.JSON && !ending.Lines
+		return ending.Format == form.JSON && !ending.Lines
 	}
 	return console.IsTerminal(w.reader.Console.Out)
 }
 
 // Rewrites reports whether the flags change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
-	return w.Canonical || w.reader.DiscardUnknown || w.to.Format == dynamic.JSON && w.JSON != JSONOptions{}
+	return w.Canonical || w.reader.DiscardUnknown || w.To.Format == form.JSON && w.JSON != JSONOptions{}
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.
@@ -181,7 +196,16 @@ func (w *Writer) Finish(err error) error {
 		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
 	}
 	if w.file != nil {
-		w.file.withheld = w.reader.Withheld()
+		w.file.Withheld = w.reader.Withheld()
 	}
-	return w.Commit()
+	if err := w.Commit(); err != nil {
+		return err
+	}
+	if w.file != nil && w.file.OwnerLost {
+		w.con.Warnf("%s now belongs to you, since you may not give it its old owner and group", w.Name)
+	}
+	if w.keep.margins != nil && w.keep.margins.Indexed {
+		w.con.Warnf("the input had an index of its zstd frames, which the output lacks")
+	}
+	return nil
 }

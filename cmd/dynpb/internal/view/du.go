@@ -12,6 +12,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -70,7 +71,7 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 	var partErr error
 	root := inspect.Sizes[iter.Seq[*dynamic.Message]](func(yield func(*dynamic.Message) bool) {
 		for f, it := range r.Messages(files, &err) {
-			if f.Format != dynamic.Binary {
+			if f.Format != form.Binary {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 			}
 			for part, err := range parts.of(it.Message) {

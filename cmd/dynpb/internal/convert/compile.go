@@ -1,0 +1,90 @@
+package convert
+
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// Compile writes the reader's schema as a descriptor set.
+func Compile(r *feed.Reader, options output.Options) error {
+	loaded, err := r.LoadSchema()
+	if err != nil {
+		return err
+	}
+	set, err := descriptorSet(loaded, r.Schema.Type)
+	if err != nil {
+		return err
+	}
+	if !r.Schema.Comments {
+		for _, file := range set.File {
+			file.SourceCodeInfo = nil
+		}
+	}
+	// As a message of the schema itself, the set has names for its custom options.
+	typ, err := loaded.Resolver.TypeOf(set.ProtoReflect().Descriptor())
+	if err != nil {
+		return err
+	}
+	data, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(set)
+	if err != nil {
+		return err
+	}
+	message, err := typ.Decode(dynamic.Binary, data, append(r.FormatOptions(false), dynamic.Lend())...)
+	if err != nil {
+		return err
+	}
+	return output.NewWriter(r, options).WriteOne(message, output.JSONStyle{Pretty: !options.AsLines()})
+}
+
+// descriptorSet returns all of the schema, or what one type needs. Other tools
+// refuse a set that defines a name twice, so that is an error.
+func descriptorSet(loaded *load.Schema, typeName string) (*descriptorpb.FileDescriptorSet, error) {
+	files, set := loaded.Files(), loaded.Set.Descriptors()
+	if typeName != "" {
+		typ, err := loaded.Type(typeName)
+		if err != nil {
+			return nil, err
+		}
+		needed := map[string]bool{typ.Descriptor().ParentFile().Path(): true}
+		for i, file := range slices.Backward(set.File) { // importers before their imports
+			if !needed[file.GetName()] {
+				set.File, files = slices.Delete(set.File, i, i+1), slices.Delete(files, i, i+1)
+				continue
+			}
+			for _, name := range slices.Concat(file.Dependency, file.OptionDependency) {
+				needed[name] = true
+			}
+		}
+		if len(files) == 0 {
+			return nil, fmt.Errorf("%s is built in, and the schema does not import it", typ.Descriptor().FullName())
+		}
+	}
+	var names protoregistry.Files
+	for _, file := range files {
+		if err := names.RegisterFile(file); err != nil {
+			return nil, rivalError(&names, file, err)
+		}
+	}
+	return set, nil
+}
+
+// rivalError names the two files behind a conflict, which the registry's error does not.
+func rivalError(names *protoregistry.Files, file protoreflect.FileDescriptor, conflict error) error {
+	for _, d := range load.Declarations(file) {
+		if rival, err := names.FindDescriptorByName(d.FullName()); err == nil {
+			return fmt.Errorf("%s is defined in both %s and %s, and a descriptor set can hold only one\n  Name just one of them with -p",
+				d.FullName(), rival.ParentFile().Path(), file.Path())
+		}
+	}
+	return conflict
+}

@@ -1,0 +1,72 @@
+package form
+
+import (
+	"io"
+
+	"github.com/dynpb/dynpb/dynamic"
+)
+
+// Format is how one message is written down.
+//
+// A new format needs a constant and a row in the table below. If a file may hold several of
+// its documents, it also needs a case in input's newFramer, which cuts them apart.
+type Format int
+
+// The formats.
+const (
+	Binary Format = iota
+	JSON
+	Text
+)
+
+// formats has all that the pipe needs to know of each format.
+var formats = [...]struct {
+	name    string
+	endings []string
+	// library is the format in which package dynamic reads and writes it.
+	library dynamic.Format
+	// holdsSeveral is whether messages may follow one another with no framing, and
+	// terminator is what is written after each.
+	holdsSeveral bool
+	terminator   string
+}{
+	Binary: {
+		name: "binary", library: dynamic.Binary,
+		endings: []string{".binpb", ".binarypb", ".pb", ".bin", ".onnx", ".pftrace", ".perfetto-trace", ".protoset"},
+	},
+	JSON: {
+		name: "json", library: dynamic.JSON, holdsSeveral: true, terminator: "\n",
+		endings: []string{".json", ".jsonl", ".ndjson"},
+	},
+	Text: {
+		name: "text", library: dynamic.Text,
+		endings: []string{".txtpb", ".textpb", ".textproto", ".pbtxt", ".pbtext", ".prototxt", ".prototext", ".asciipb", ".pb_text"},
+	},
+}
+
+// Formats are the values that --from and --to take.
+var Formats = func() (all []Format) {
+	for f := range formats {
+		all = append(all, Format(f))
+	}
+	return all
+}()
+
+// String returns the name that a flag gives the format.
+func (f Format) String() string { return formats[f].name }
+
+// Library returns the format as package dynamic names it.
+func (f Format) Library() dynamic.Format { return formats[f].library }
+
+// Terminator returns what is written after each message.
+func (f Format) Terminator() string { return formats[f].terminator }
+
+// Decode reads one message. Every record of every input is decoded here.
+func (f Format) Decode(typ *dynamic.Type, data []byte, options ...dynamic.Option) (*dynamic.Message, error) {
+	return typ.Decode(f.Library(), data, options...)
+}
+
+// EncodeTo writes one message that has no frame around it.
+func (f Format) EncodeTo(w io.Writer, message *dynamic.Message, options ...dynamic.Option) error {
+	return message.EncodeTo(w, f.Library(), options...)
+}
