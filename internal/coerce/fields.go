@@ -48,8 +48,7 @@ func (c *Converter) named(t *wire.Table, depth wire.Depth, values map[string]any
 		return c.payload(t, depth, values)
 	}
 	all := make([]Assignment, 0, len(values))
-	var claims claims
-	names := make([]string, 0, 16)
+	claims, names := make([]claim, 0, 16), make([]string, 0, 16)
 	for name := range values {
 		names = append(names, name)
 	}
@@ -59,7 +58,8 @@ func (c *Converter) named(t *wire.Table, depth wire.Depth, values map[string]any
 		if unknown != nil {
 			return nil, unknown
 		}
-		if err := claims.add(f, name); err != nil {
+		var err error
+		if claims, err = addClaim(claims, f, name); err != nil {
 			return nil, err
 		}
 		v, err := c.field(f, depth, values[name])
@@ -110,21 +110,23 @@ func (c *Converter) payload(t *wire.Table, depth wire.Depth, values map[string]a
 	}, nil
 }
 
-// claims leads from a field, or the first of its oneof, to the name that has set it.
-type claims map[*wire.Field]string
+// claim is a field, or the first of its oneof, and the name that has set it.
+type claim struct {
+	field *wire.Field
+	name  string
+}
 
-func (c *claims) add(f *wire.Field, name string) error {
+// addClaim fails if another name has set f or its oneof.
+func addClaim(claims []claim, f *wire.Field, name string) ([]claim, error) {
 	if f.Oneof != nil {
 		f = f.Oneof.Fields[0]
 	}
-	if other, taken := (*c)[f]; taken {
-		return errs.New(errs.ErrValue, "%s and %s cannot both be set", other, name)
+	for _, other := range claims {
+		if other.field == f {
+			return nil, errs.New(errs.ErrValue, "%s and %s cannot both be set", other.name, name)
+		}
 	}
-	if *c == nil {
-		*c = claims{}
-	}
-	(*c)[f] = name
-	return nil
+	return append(claims, claim{f, name}), nil
 }
 
 // field converts the whole value of a field, in a message at the depth.

@@ -98,7 +98,7 @@ func (c *Converter) writeStruct(w *wire.Buffer, t *wire.Table, depth wire.Depth,
 	if err := cmp.Or(err, depth.Err(), wire.CheckSize(w.Len())); err != nil {
 		return err
 	}
-	var claims claims
+	var claims []claim
 	for i := range bindings {
 		b := &bindings[i]
 		// The error is a nil pointer to an embedded struct.
@@ -107,7 +107,7 @@ func (c *Converter) writeStruct(w *wire.Buffer, t *wire.Table, depth wire.Depth,
 			continue
 		}
 		if b.contested {
-			err = claims.add(b.field, b.Name)
+			claims, err = addClaim(claims, b.field, b.Name)
 		}
 		if err == nil {
 			err = c.writeMember(w, b, depth, value)

@@ -8,9 +8,10 @@ import (
 // Project appends what the mask names of the message v. A message on the way to a named
 // field stays set, and a list keeps its length.
 func (m Mask) Project(w *wire.Buffer, v *tree.Value) {
-	for value := range v.Fields {
-		switch below := m.at(fieldKey(value.Field)); {
-		case below == nil:
+	for _, f := range m.fields(v.Table()) {
+		value, set := v.Get(f)
+		switch below := m.at(fieldKey(f)); {
+		case below == nil || !set:
 		case below.IsWhole():
 			value.EncodeField(w)
 		case value.Field.Repeated:

@@ -54,8 +54,9 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path, if this step canSweep.
+	// sweep holds the rest of the path, if this step canSweep. trail is set by keepTrail.
 	sweep []tree.Step
+	trail *tree.Trail
 	// streams is set if a tree.Stream can follow the rest of the path from each element. below is that rest.
 	streams bool
 	below   []tree.Step

@@ -41,6 +41,9 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, err 
 		}
 		return !decisive, nil
 	}
+	if ok, decided := c.holdsAtOnce(v); decided {
+		return ok, nil
+	}
 	outerMode, outerProbe, outerSearched := r.mode, r.probe, r.searched
 	r.mode, r.probe = mode{lenient: true, skipAbsent: true, strict: true}, probe{condition: c}
 	if c.right != nil {
@@ -58,16 +61,29 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, err 
 	return false, err
 }
 
+// holdsAtOnce decides a condition with no executor, if that is on v itself or on one place, and the
+// place has a value which is neither zero nor a message.
+func (c *condition) holdsAtOnce(v *tree.Value) (ok, decided bool) {
+	o := &c.left
+	if c.right != nil || o.key != nil || o.first == nil {
+		return false, false
+	}
+	if o.first.op != opEnd {
+		if v = new(*v); Peek(v, o.direct) != Set || v.IsZero() {
+			return false, false
+		}
+	}
+	if v.Shape != tree.Single || v.Field.Class == wire.Message {
+		return false, false
+	}
+	p := probe{condition: c, operand: o}
+	return p.test(v, true), true
+}
+
 func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 	r.probe.operand, r.searched = o, nil
 	if o.key != nil {
 		return r.run(o.first, tree.KeyValue(o.key, key), true)
-	}
-	if o.direct != nil {
-		value := *v
-		if Peek(&value, o.direct) == Set && value.Shape == tree.Single && !value.IsZero() {
-			return r.match(&value, true)
-		}
 	}
 	return r.run(o.first, *v, true)
 }

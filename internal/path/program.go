@@ -119,6 +119,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		p.searched = p.first.ends()
 	}
 	p.self, p.direct = p, first.directSteps()
+	first.keepTrail()
 	if cached {
 		t.Cache.Store(text, p)
 	}
@@ -271,9 +272,13 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program
 
 // Holds reports whether the message v meets a filter.
 func (p *Program) Holds(v *tree.Value) (bool, error) {
-	r := p.runner(v, mode{})
-	defer r.release()
-	ok, err := r.holds(p.condition, v, wire.Key{})
+	var err error
+	ok, decided := p.condition.holdsAtOnce(v)
+	if !decided {
+		r := p.runner(v, mode{})
+		ok, err = r.holds(p.condition, v, wire.Key{})
+		r.release()
+	}
 	if ok {
 		p.report.matched(1)
 	}

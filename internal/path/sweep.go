@@ -107,24 +107,46 @@ func (r *runner) sweep(s *step, v *tree.Value) error {
 		return r.field(s, v)
 	}
 	r.found = Match{Value: s.sweptValue(v), set: true}
-	outer := len(r.frames)
-	for _, at := range s.sweep {
-		r.push(at)
-	}
 	if r.places {
-		r.found.Location.trail = r.link(len(r.frames))
+		r.found.Location.trail = r.sweepTrail(s)
 	}
 	misread, more := r.sweepOn(s, 0, whole.Records(s.field), 0)
-	if misread != nil {
-		place := Location{r.link(len(r.frames)), r.found.Location.indexes}
-		steps := place.Steps()
+	switch {
+	case misread != nil:
+		place := Location{r.sweepTrail(s), r.found.Location.indexes}
+		steps, outer := place.Steps(), len(r.frames)
 		last := slices.IndexFunc(steps[outer:], func(at tree.Step) bool { return at.Field == misread })
 		return errs.PrependPath(errMisread(misread), tree.PathOf(append(steps[:outer+last], tree.Step{Field: misread})))
-	}
-	if r.frames = r.frames[:outer]; !more {
+	case !more:
 		return errStop
 	}
 	return nil
+}
+
+// sweepTrail returns the trail that the matches of a sweep share.
+func (r *runner) sweepTrail(s *step) *tree.Trail {
+	if s.trail != nil {
+		return s.trail
+	}
+	for _, at := range s.sweep {
+		r.push(at)
+	}
+	trail := r.link(len(r.frames))
+	r.frames = r.frames[:len(r.frames)-len(s.sweep)]
+	return trail
+}
+
+// keepTrail gives the first sweep of the path from s its trail beforehand, if the way there is always the same.
+func (s *step) keepTrail() {
+	if _, plain := s.plainFrom(); !plain {
+		return
+	}
+	trail := LocationOf(s.swept()).trail
+	for ; s.op != opEnd && s.op != opEach; s = s.next {
+		if s.sweep != nil {
+			s.trail = trail
+		}
+	}
 }
 
 // sweepOn follows s from a value, and reports whether to go on. It stops at a field whose value cannot be read.

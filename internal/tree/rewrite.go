@@ -45,10 +45,15 @@ type level struct {
 	last    []Edit
 	closing bool
 
-	scratch Draft
-	nodes   [2]Node
-	cells   [12]cell
 	store   wire.Buffer
+	scratch *scratch
+}
+
+// scratch is a draft with its slabs, which a level uses again for each message.
+type scratch struct {
+	Draft
+	nodes [2]Node
+	cells [12]cell
 }
 
 // Begin starts a rewrite of the message n. With whole set, n is replaced as one, which detaches
@@ -71,8 +76,11 @@ func (r *Rewrite) Begin(n *Node, nested, whole bool) {
 func (r *Rewrite) Reset() {
 	const maxKeptBytes, maxKeptEdits = 64 << 10, 64
 	for _, l := range r.levels[:r.deepest] {
-		store := l.store.Inline
-		*l = level{}
+		store, kept := l.store.Inline, l.scratch
+		if kept != nil && kept.root.table != nil {
+			*kept = scratch{}
+		}
+		*l = level{scratch: kept}
 		if cap(store) <= maxKeptBytes {
 			l.store.Inline = store
 		}
@@ -225,12 +233,15 @@ func (r *Rewrite) apply(l *level, e *Edit) {
 
 // copy makes the level's message a scratch copy of itself.
 func (l *level) copy() {
-	d := &l.scratch
-	if d.wanted.nodes > 0 {
-		clear(l.nodes[:])
+	if l.scratch == nil {
+		l.scratch = new(scratch)
 	}
-	clear(l.cells[:min(int(d.wanted.cells), len(l.cells))])
-	d.root, d.nodes, d.cells, d.wanted = Node{draft: d}, l.nodes[:], l.cells[:], room{}
+	s, d := l.scratch, &l.scratch.Draft
+	if d.wanted.nodes > 0 {
+		clear(s.nodes[:])
+	}
+	clear(s.cells[:min(int(d.wanted.cells), len(s.cells))])
+	d.root, d.nodes, d.cells, d.wanted = Node{draft: d}, s.nodes[:], s.cells[:], room{}
 	t := l.message.Table()
 	if t == nil { // bytes that no schema declares
 		t = wire.Untyped
