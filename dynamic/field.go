@@ -104,7 +104,7 @@ func (s *directScratch) steps(t *wire.Table, h holder, field any, use matchUse) 
 	return s[:1]
 }
 
-// own returns steps in a form that may be changed.
+// own returns steps as a slice that the caller may change. Those of a compiled path are shared, so it copies them.
 func (s *directScratch) own(steps []tree.Step) []tree.Step {
 	if len(steps) == 0 || &steps[0] == &s[0] {
 		return steps
@@ -178,8 +178,8 @@ func resolveAfterFetching(v tree.Value, field any, err error) (*path.Program, er
 	return p, err
 }
 
-// compile is resolve for the fields that are the same in every message. Like all that it
-// serves, it lets the caller keep field on the stack.
+// compile is resolve for the kinds of field that mean the same in every message of a type. It does not let field
+// escape to the heap.
 func compile(t *wire.Table, field any) (*path.Program, error) {
 	switch f := field.(type) {
 	case string:

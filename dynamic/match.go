@@ -86,16 +86,16 @@ const (
 // errGone is the error forClearing, for a place that has gone.
 var errGone = errors.New("gone")
 
-// holder is the message in which a field is resolved: a builder's node or host, or else the
-// arrangement of a Message.
+// holder is the message in which a field is resolved. For a builder that is its node or its host. For a Message,
+// only its arrangement matters.
 type holder struct {
 	node        *tree.Node
 	host        *inplace.Host
 	arrangement tree.Arrangement
 }
 
-// startsAlike reports whether the elements stood where the match has them when h was made, or else
-// the match is of h's own draft.
+// startsAlike reports whether the indexes of the match can be trusted in h. They can if the match was found in h's
+// own draft, or if no element has moved between the message that was searched and the one that h began as.
 func (m *Match) startsAlike(h holder) bool {
 	if h.node != nil {
 		h.arrangement = h.node.Draft().Start

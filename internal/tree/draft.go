@@ -21,8 +21,9 @@ type Draft struct {
 	// isLoose is set if the root is no builder's, and so may be adopted.
 	isLoose bool
 
-	// nodes and cells are what is left of the draft's two slabs, which spare a small message an
-	// allocation for each part. There is never a second one, so they cannot keep much garbage alive.
+	// nodes and cells are the unused parts of the draft's two slabs, which spare a small message an allocation for
+	// each node and each array of cells. When a slab is used up it is not replaced, so slabs cannot keep much garbage
+	// alive.
 	nodes []Node
 	cells []cell
 	// wanted counts the nodes and cells that have been asked for.
@@ -33,9 +34,9 @@ type Draft struct {
 	// lends is set if Lend has been called since the last settleAll.
 	lends atomic.Bool
 
-	// Start is the Arrangement that the draft began with. moved counts the writes since that have
-	// moved elements, and followers are told of them. mu guards the list of followers against
-	// readers, since a loop over matches is a read.
+	// Start is the Arrangement that the draft began with. moved counts the writes since then that have inserted or
+	// removed elements, and the followers are told of each. mu guards followers, because a loop over matches adds one,
+	// and goroutines may run such loops at once.
 	Start     Arrangement
 	id, moved uint32
 	followers []*Follower
@@ -86,8 +87,9 @@ func (n *Node) IsReady() bool {
 	return attached && d.Err == nil && !n.volatile
 }
 
-// BeginWrite is touch for the writes in plain.go, and reports whether one may follow: n IsReady,
-// nobody watches its draft, and no snapshot or loan has been taken since the last write.
+// BeginWrite is the fast path of touch, for the writes in plain.go. It returns false, and the caller must take the
+// general way, unless n IsReady, its draft is not watched, and no snapshot or loan has been taken since the last
+// write.
 func (n *Node) BeginWrite() bool {
 	for ; !n.wasRead.Load(); n = n.parent {
 		if n.parent == nil {
@@ -102,7 +104,8 @@ func (n *Node) BeginWrite() bool {
 	return false
 }
 
-// touch comes before each change to n.
+// touch must come before each change to n. It drops the snapshots of n and of the nodes above it, and settles
+// their loans.
 func (n *Node) touch() {
 	n.touchAlone()
 	for n.parent != nil {
@@ -130,7 +133,8 @@ func (n *Node) forgetReads() {
 	n.settle()
 }
 
-// Pin notes that the caller hands n out, so that no write may take its identity away.
+// Pin notes that a child builder points to n. A rewrite then changes n in place, and does not replace it with
+// bytes.
 func (n *Node) Pin() {
 	for ; n != nil && !n.pinned; n = n.parent {
 		n.pinned = true
@@ -164,7 +168,7 @@ func (n *Node) copyFrom(d *Draft, old *Node) {
 	}
 }
 
-// Steps appends the way to n from the root, or from the outermost node that has been removed.
+// Steps appends the steps from the root to n. If n or a node above it has been removed, they start at that node.
 func (n *Node) Steps(out []Step) []Step {
 	if n.parent == nil {
 		return out
@@ -191,7 +195,7 @@ func (n *Node) Path() string {
 	return ""
 }
 
-// stepTo returns the place of a child. It searches outwards from where the child once was.
+// stepTo returns the step from n to one of its children. It searches outwards from the child's hint.
 func (n *Node) stepTo(child *Node) Step {
 	if at, lent := n.lentAt(child); lent {
 		return at

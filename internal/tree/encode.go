@@ -70,8 +70,9 @@ func (n *Node) encodeCell(w *wire.Buffer, c *cell, start, end int) {
 	}
 }
 
-// cut is a stretch of a message's source that is not copied. If it has a cell's own records,
-// the cell is written in its place. An empty one is where a field that the source lacks would go.
+// cut is a stretch of a message's source that is left out of the encoding. If the stretch has the records of a
+// cell's field, the cell is written in its place. An empty cut marks where to insert a field that the source
+// lacks.
 type cut struct {
 	start, end int32
 	// cell is a position in the node's cells, or -1 for records that are only dropped.
@@ -167,8 +168,9 @@ func (n *Node) findCuts(cuts []cut, standings []standing) []cut {
 	return cuts
 }
 
-// joinCuts makes one cut of those of a list or a map that stands apart, if no other lies between
-// them. Its holder copies the records of other fields itself, so there is then nothing to deal.
+// joinCuts is for a list or a map whose records are interleaved with those of other fields. If no other field is
+// cut between them, it joins their cuts into one. The holder then copies the other fields' records itself, and no
+// dealer is needed.
 func (n *Node) joinCuts(cuts []cut, standings []standing) []cut {
 	for i := range standings {
 		at, holder := &standings[i], n.cells[i].node
@@ -202,8 +204,8 @@ func (s *standing) add(c cut) {
 	s.end = c.end
 }
 
-// fate reports whether a record of the source is dropped, and if it is one of a cell's own,
-// the position of that cell. Otherwise that is -1. f is the field with its number, or nil.
+// fate reports whether a record of the source is dropped. If a cell replaces the record, own is the position of
+// that cell, and otherwise it is -1. f is the field with the record's number, or nil.
 func (n *Node) fate(f *wire.Field, r *wire.Record) (own int, drops bool) {
 	if f == nil {
 		return -1, n.more != nil && n.more.dropsUnknown
@@ -243,8 +245,8 @@ func (n *Node) purges(f *wire.Field) bool {
 	return c != nil && c.purges && c.at == f.Index
 }
 
-// dealer hands out the new records of a list or a map whose old ones stood apart. The new ones
-// have the same records of other fields between them, which say which cut each belongs in.
+// dealer distributes the new records of an interleaved list or map over its cuts. The new records have the same
+// records of other fields between them as the old ones had, and those show which cut each belongs in.
 type dealer struct {
 	rest []byte
 	// after is the end of the last cut that was dealt to, or 0 before the first.

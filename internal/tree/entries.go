@@ -8,9 +8,11 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// The cells of a map's holder come in pairs, a key and its value, in no order. A pair hides all the
-// source's entries with its key. The key's cell has the offset of the entry that the value
-// is written into. Once the key has been removed it has none, so that nothing of that entry comes back.
+// This file has the holder of a map. Its cells come in pairs, a key and its value, in no order. A pair hides all
+// the entries of the source that have its key.
+//
+// The key's cell has the offset of the source entry into which the value is written. When the key is removed, that
+// offset is cleared, so that no part of the old entry comes back if the key is set again.
 
 // fewKeys is the most keys that are searched one by one.
 const fewKeys = 8

@@ -17,20 +17,19 @@ type Follower struct {
 	moved uint32
 	// Start is the draft's Arrangement when the places were found.
 	Start Arrangement
-	// looping is set from Follow to Stop. A draft tells only one other Follower of its moves:
-	// the last that a write has used. If the places were not found in the message,
-	// origin is where they were.
+	// looping is set from Follow until Stop. Of the followers that are not looping, a draft keeps only the one that a
+	// write has used last. origin is the message in which the places were found, if that is another one.
 	looping bool
 	origin  any
 }
 
-// place is a message, a list or a map in which or to which something has happened.
+// place is a message, a list or a map that has been replaced or removed, or in which elements have moved.
 type place struct {
-	// below is by the step as it was at first.
+	// below has the places inside this one. Its keys have the indexes that elements had when the follower began.
 	below map[Step]*place
 	fate  Fate
-	// For a list, shifts is a Fenwick tree whose size is a power of two. For each of the
-	// first elements it has the number that were inserted before it, less 1 if it is removed.
+	// For a list, shifts is a Fenwick tree whose size is a power of two. Its item for each original element is the
+	// number of elements inserted just before that one, less 1 if the element has been removed.
 	shifts []int32
 }
 
@@ -124,7 +123,7 @@ func (n *Node) Locate(origin any, steps []Step, writing bool) Fate {
 	return Kept
 }
 
-// guest returns the Follower for places that no loop follows, or nil.
+// guest returns the Follower for matches that no running loop follows, or nil if there can be none.
 func (n *Node) guest(origin any, writing bool) *Follower {
 	d := n.Draft()
 	d.mu.Lock()
@@ -149,8 +148,8 @@ func (n *Node) guest(origin any, writing bool) *Follower {
 	return f
 }
 
-// Now changes steps, which named a place at first, to name it now. For a Removed place it
-// also returns which step's element has gone. That step has the index of the next one.
+// Now takes steps that named a place when f began, and changes their indexes to those of now. If the place is
+// Removed, gone says which step's element was removed, and that step has the index of the next element.
 func (f *Follower) Now(steps []Step) (fate Fate, gone int) {
 	p := &f.places
 	for i := -len(f.outer); i < len(steps) && p != nil; i++ {
@@ -207,8 +206,8 @@ func (p *place) index(i int) int {
 	return i
 }
 
-// first returns the first index of the element that is at index i now, and true. For an
-// inserted element, it returns that of the next.
+// first returns the original index of the element that is now at index i, and true. For an element that has been
+// inserted, it returns the original index of the next one, and false.
 func (p *place) first(i int) (int, bool) {
 	if beyond := i - p.total(); beyond >= len(p.shifts) {
 		return beyond, true

@@ -6,9 +6,10 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// At first the cells of a list's holder are a tail, which follows the source's elements. So to
-// append never looks at the source. Any other change gives the list an order, which has one number
-// for each element: its offset in the source, or the complement of its position in the cells.
+// This file has the holder of a list. While the list has only been appended to, its cells are the new elements,
+// which follow those of the source. So to append never reads the source. Any other change gives the list an order,
+// which has one number for each element: its offset in the source, or for a written element the bitwise complement
+// of its position in the cells.
 
 func (n *Node) isOrdered() bool { return n.more != nil && n.more.ordered }
 
@@ -35,7 +36,7 @@ func (n *Node) countSource() int {
 	return v.sourceLen()
 }
 
-// keepCount is for a holder whose elements are used by index, and that no other goroutine can see.
+// keepCount remembers the number of elements in the source. No other goroutine may be reading the holder.
 func (n *Node) keepCount() { n.hint = int32(n.sourceLength() + 1) }
 
 // elementCell returns the cell of element i, or nil if it has none or does not exist.

@@ -14,7 +14,8 @@ type Listener interface {
 	Hear(steps []Step, e *Edit)
 }
 
-// News collects what one write does to the places of a draft, for its followers and its Listener.
+// News collects what one write does to the places of a draft. When the write is sure to be made, Commit passes
+// that on to the draft's followers and its Listener.
 type News struct {
 	moved bool
 	moves []move

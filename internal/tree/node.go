@@ -17,41 +17,44 @@ import (
 type Node struct {
 	table *wire.Table
 	src   []byte
-	// A message has one cell for each written field, in the order of their numbers, and mask has the
-	// bit for that field's Index. For the cells of holders, see list.go and entries.go.
+	// A message has one cell for each written field, in the order of their numbers. mask has the bit for the Index of
+	// each such field, so the bits below it count the cells before it. For the cells of a holder, see list.go and
+	// entries.go.
 	cells []cell
 	mask  uint64
 	// more holds what few nodes need, or is nil.
 	more *more
 
-	// parent is nil for a root, and for a node that has been removed from its parent.
-	// Only such a node has a draft.
+	// parent is nil for a root, and for a node that has been removed from its parent. draft is set only if parent is
+	// nil.
 	parent *Node
 	draft  *Draft
 
-	// These are what reads have left behind, while other goroutines may have been reading too.
+	// Reads fill these caches, and several goroutines may read at once.
 	found    atomic.Pointer[index]
 	snapshot atomic.Pointer[Node]
 	loans    atomic.Pointer[loans]
 	scans    atomic.Uint32
-	// wasRead is set if the next write has to deal with a snapshot or loans, or the node is idle.
+	// wasRead tells the next write to drop the snapshot, settle the loans and clear idle.
 	wasRead atomic.Bool
 
 	// holds is 0 for a message. For a holder it is one more than the Index of its field.
 	holds int32
-	// hint is where a message was in its holder when it was put there. For a list's holder it is one
-	// more than the number of elements in the source, or 0 until they have been counted.
+	// hint is, for an element or a map's value, the position that it had when it was stored, where a search for it
+	// starts. For the holder of a list it is the number of elements in the source plus one, or 0 until they have been
+	// counted.
 	hint  int32
 	depth wire.Depth
 
 	mutable bool
 	// complete promises that src lacks no required field, at any depth.
 	complete bool
-	// inherits is set if a holder's source is the whole source of its message.
+	// inherits is set if a holder's source is the whole source of its message, and not only the records of its field.
 	inherits bool
 	// pinned is set once a child builder or a protoreflect value may point to the node, or below it.
 	pinned bool
-	// idle is set for a node that was opened by a read, until it is first written.
+	// idle is set for a node that a read has opened and no write has changed. Its source records are then copied as
+	// they are.
 	idle bool
 	// large is set once the node has had a snapshot of indexedSize or more.
 	large bool
@@ -59,33 +62,35 @@ type Node struct {
 	volatile bool
 }
 
-// cell is one written value. Its content is in bits or text, or else in node. For a list or
-// a map that was replaced whole, text is its records.
+// cell is one written value. A number is in bits, a string or an encoded message in text, and a message, a list or
+// a map that has a node in node. For a list or a map that was replaced whole, text has its records.
 type cell struct {
 	bits uint64
 	text string
 	node *Node
-	// at is the Index of the field, in a message. In a holder it is the offset in the source of the
-	// element or entry that the cell replaces, or 0 for a new one.
+	// at is, in a message, the Index of the field. In a holder it is the source offset of the element or entry that
+	// the cell replaces, or 0 for a new one.
 	at int32
 	// set is false for a field that was cleared, and for an entry that was removed.
 	set bool
 	// purges is set if the unknown records with the field's number are dropped too.
 	purges bool
-	// sparesShadowed is set for a message in a oneof that was changed only in part. The earlier
-	// members that it overrides then stay in the bytes.
+	// sparesShadowed is set for a message in a oneof that was changed only in part. If the source has earlier members
+	// of the oneof, which this message overrides, their records stay in the output.
 	sparesShadowed bool
 }
 
-// more is the state of a node that is wide, has had its unknown fields written, or is a holder
-// that was edited other than by appending.
+// more is the rarely needed part of a node. It is there if the type has over 64 fields, if unknown fields have
+// been written, or if a list or a map has been edited other than by appending.
 type more struct {
 	// masks goes on from Node.mask, for a message with over 64 fields.
 	masks []mask
-	// unknown follows the source's unknown fields, or with dropsUnknown takes their place.
+	// unknown has the unknown fields that writes have added. They follow those of the source, which dropsUnknown
+	// leaves out.
 	unknown      []byte
 	dropsUnknown bool
-	// purged has the earlier members of a oneof whose cell purged their unknown records.
+	// purged lists fields that have no cell, but whose unknown records are dropped all the same. They are members of a
+	// oneof whose cell another member has taken over.
 	purged []*wire.Field
 
 	// order and free are for a list.
@@ -96,7 +101,7 @@ type more struct {
 	keys          map[wire.Key]int32
 	dropsShadowed bool
 	dropsStrays   bool
-	// lost is the number of a map's pairs, less that of the entries which it has gained.
+	// lost is the number of key and value pairs in a map's cells, less the number of entries that the map has gained.
 	lost int
 	// shed counts the bytes of the source's elements or entries that are replaced or removed.
 	shed int
@@ -209,7 +214,8 @@ func (n *Node) wideRank(index int32, mustHave bool) int {
 	return bits.OnesCount64(n.mask) + m.before + bits.OnesCount64(m.bits&(bit-1))
 }
 
-// flip changes the bit of the field with the index, which adds so many cells. It returns the cell's position.
+// flip toggles the mask bit of the field with the index. adds is 1 if the field gains a cell, and -1 if it loses
+// its cell. flip returns the position of that cell.
 func (n *Node) flip(index int32, adds int) int {
 	bit := uint64(1) << (uint(index) % 64)
 	if index < 64 {

@@ -7,20 +7,21 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// pass is a level's way along one list. Edits to its elements wait in pending. Once they are so many
-// that to copy the list costs less than to keep them, the pass streams: it writes the list's
-// records anew, and each later edit goes straight there.
+// pass is the progress of a level along one list. At first, edits to the elements wait in pending, and become
+// cells at the end. Once there are so many that to copy the list is cheaper, the pass starts to stream: it writes
+// the list's records anew, and each later edit goes straight into that output.
 type pass struct {
 	// whole is the list. Its Field is nil between passes.
 	whole   Value
 	pending []Edit
-	// mayStream is false if only one element of a long list is edited, or if the list has nodes that
-	// must not lose their place. Otherwise needed is how many more edits will start the stream.
+	// mayStream is false if only one element of a long list is edited, or if child builders point into the list. If it
+	// is true, the stream starts after needed more edits.
 	mayStream bool
 	needed    int
 	// isMessage is set if the splicer has the level's whole message, and not just the list.
 	isMessage bool
-	// seeks is set if the splicer has the list as it is. Its out is nil until the stream starts.
+	// seeks is set if the splicer can be used to find elements, since no edit has changed its list. Its out is nil
+	// until the stream starts.
 	seeks bool
 	splicer
 	// from is where the result starts in out.

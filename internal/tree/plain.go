@@ -5,8 +5,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file has the commonest edits as calls of their own, whose arguments stay in registers. They
-// store the same cells as Apply does. Each must follow BeginWrite or EditAlong. A scalar is its bits or its text.
+// This file has the fast paths for the commonest edits. They store the same cells as Apply does, but take their
+// arguments in registers. BeginWrite or EditAlong must come before each. A scalar is passed as its bits or its
+// text.
 
 // SetScalar replaces the singular field f.
 func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {

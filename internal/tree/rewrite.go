@@ -38,10 +38,12 @@ type level struct {
 	inDraft bool
 	// spliced is set once message's bytes are new ones in store, and copied once it is the root of scratch.
 	spliced, copied bool
-	// small is set if the result will be bytes, and so what goes into it may lie in store.
+	// small is set if the level's result will be plain bytes. The values that go into it can then be kept in store,
+	// which is reused.
 	small bool
 	pass  pass
-	// last holds the edits that come after all inside the message. closing is set for their turn.
+	// last holds the edits that have to wait until all edits inside the message are made. closing is set while they
+	// are applied.
 	last    []Edit
 	closing bool
 
@@ -122,8 +124,9 @@ func (r *Rewrite) outer() int {
 	return 0
 }
 
-// Enter goes to the message at a step from the one that lies depth steps down the way. It is created
-// if an edit is made in it. alone says that no other element of its list will be edited.
+// Enter opens the level for the message at a step. The step starts at the message that lies depth steps below the
+// first. An unset message is created only if an edit is made in it. alone promises that no other element of its
+// list will be edited.
 func (r *Rewrite) Enter(depth int, at *Step, alone bool) {
 	if below := depth + r.outer() + 1; below < r.open && r.levels[below].step.equals(at) {
 		return
@@ -157,8 +160,8 @@ func (r *Rewrite) Enter(depth int, at *Step, alone bool) {
 	}
 }
 
-// Write makes an edit to the message that lies depth steps down the way, with alone as for Enter.
-// After an error, the rewrite can only be reset.
+// Write makes an edit to the message that lies depth steps below the first. alone is as for Enter. After an error,
+// the rewrite can only be reset.
 func (r *Rewrite) Write(depth int, e *Edit, alone bool) error {
 	l, f := r.at(depth), e.At.Field
 	mayHoldEdits := f == nil || f.Oneof != nil || f.Element().Class == wire.Message

@@ -6,9 +6,12 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Most of what a small message costs is the memory that it takes. So a type remembers in its Room how
-// much its builds have needed. These are the positions there. The first two have a neighbour each, for
-// an edit as opposed to a message that began empty. From wire.SpareRoom on are the cells of each holder.
+// Allocation is most of what it costs to build a small message. So each type remembers in its Room how much memory
+// its recent builds have needed, and the next build allocates that much at once.
+//
+// These constants are positions in Room. Each is for a message that began empty, and the next position is for an
+// edit of a decoded message. From wire.SpareRoom on, there is one position for each field, which has the number of
+// cells in its holder.
 const slabRoom, newMessageRoom = 0, 2
 
 // No node starts with more cells than this, in case the one that needed them was an exception.
@@ -28,8 +31,8 @@ func (d *Draft) usualRoom() room {
 	return room{packed >> 16, packed & 0xffff}
 }
 
-// Learn lets the next draft of the type start with the room that this one has needed. A small
-// difference is not stored, since all goroutines share the number.
+// Learn lets the next draft of the type start with as much room as this one has needed. It stores only a large
+// difference, since all goroutines share the numbers.
 func (d *Draft) Learn() {
 	usual, now := d.usualRoom(), room{min(d.wanted.nodes, maxSlabNodes), min(d.wanted.cells, maxSlabCells)}
 	tooSmall := now.nodes > usual.nodes || now.cells > usual.cells

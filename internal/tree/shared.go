@@ -6,10 +6,12 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// protoreflect's Set shares the message, the list or the map that it is given, and the caller may go
-// on to change that. A node that belongs to nobody is simply adopted. Any other value has a stand-in:
-// an empty node that only points to it. The nodes above a stand-in are volatile, and nothing
-// but protoreflect may read or write them before their stand-ins have been resolved.
+// protoreflect's Set shares the message, the list or the map that it is given, and the caller may go on changing
+// that value. If the value is a node that has no parent, it is simply adopted. For any other value the cell gets a
+// stand-in, which is an empty node that points to the value.
+//
+// The nodes above a stand-in are called volatile. Only protoreflect may read or write a volatile node, until
+// Resolve has copied the shared values in.
 
 // NewLoose returns a node that has no parent yet: the holder of f if that is not nil, and otherwise an
 // empty message of the type t. depth is that of the place that it is made for.

@@ -53,8 +53,9 @@ func (n *Node) takeSnapshot() *Node {
 	return s
 }
 
-// encodeIfCheap makes n's encoding the source of s, unless that would cost much more than the
-// writes to n have cost. A node that has been large before is likely to be frozen again and again.
+// encodeIfCheap makes the encoding of n the source of its snapshot s, unless to encode would cost much more than
+// the writes to n have. It also declines if n has had a large snapshot before, since it is then likely to be built
+// again and again.
 func (n *Node) encodeIfCheap(s *Node) bool {
 	const bytesPerCell, slack = 512, 16 << 10
 	if n.large || n.extent() > indexedSize+bytesPerCell*len(n.cells) {

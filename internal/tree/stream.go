@@ -13,8 +13,8 @@ type Stream struct {
 	pass    *pass
 }
 
-// Stream returns that of the list whose element has just had an edit, or false if the list is not
-// being streamed. The list's message lies depth steps down the way.
+// Stream returns the stream of the list whose element has just been edited, and false if that list is not being
+// streamed. The message that has the list lies depth steps below the first.
 func (r *Rewrite) Stream(depth int) (Stream, bool) {
 	p := &r.at(depth).pass
 	return Stream{r, depth, p}, p.isStreaming()

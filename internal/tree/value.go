@@ -1,9 +1,9 @@
-// Package tree is the message: its checked source bytes, and a cell for each value that has been
-// written since. A read goes to the bytes unless the field has a cell, and encoding copies the bytes
-// around the cells.
+// Package tree holds a message as its checked source bytes, and a cell for each value that has been written since.
+// A read goes to the bytes unless the field has a cell, and encoding copies the bytes around the cells.
+// docs/message.md follows an example.
 //
-// There are two ways to write. A write to one place stores a cell: see write.go. A write to many
-// places is a Rewrite, which goes from bytes to bytes and stores only its result.
+// There are two ways to write. A write to one place stores a cell: see write.go. A write to many places is a
+// Rewrite, which goes from bytes to bytes and stores only its result.
 package tree
 
 import (
@@ -19,7 +19,8 @@ type Shape uint8
 const (
 	// Single is one number, string or message.
 	Single Shape = iota
-	// Whole is a list or a map. Data or Node is its holder, or else a message that has its records.
+	// Whole is a list or a map. Node is its holder if it has been written. Otherwise Data or Node is the message that
+	// has its records.
 	Whole
 	// View is Data, read as a list of little-endian numbers.
 	View
@@ -54,8 +55,8 @@ func (v *Value) Complete() {
 	}
 }
 
-// Keep readies a message for many reads, so that what they find is remembered. Undeclared
-// bytes that a path has entered have no table, and nothing to remember.
+// Keep gives a large message a Node, in which reads can keep an index. Bytes of an undeclared field have no table,
+// and so get no index.
 func (v *Value) Keep() {
 	if v.Node == nil && len(v.Data) >= indexedSize && v.Table() != nil {
 		v.Node = newNode(v.Table(), v.Data)

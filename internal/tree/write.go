@@ -6,9 +6,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// The methods here change a mutable node. They cannot fail, so the caller checks everything
-// first. A value that goes in is of the field's type. Where a method takes a step into a list or a
-// map, n is either the message or the holder.
+// The methods in this file change a mutable node. They cannot fail, so the caller must check everything first, and
+// each value must be of its field's type. Where a method takes a step into a list or a map, n may be either the
+// message or the holder.
 
 // Verb says what an Edit does at its step.
 type Verb uint8
@@ -204,7 +204,8 @@ func (n *Node) ClearOneof(o *wire.Oneof) {
 	}
 }
 
-// unshadow gives a field a cell with the value that it has, since a cell stands for all its records.
+// unshadow drops the records of f that later records override. It stores the field's present value in a cell,
+// since a cell replaces all the records of its field.
 func (n *Node) unshadow(f *wire.Field) {
 	self := n.Value()
 	if f.IsMap() {
