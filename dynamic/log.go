@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -74,7 +73,7 @@ func logValue(v tree.Value, grouped bool) slog.Value {
 // logItems returns a list as a slice, and a map as a map, since a group could not have every key.
 func logItems(v tree.Value) any {
 	if !v.Field.IsMap() {
-		elements := []any{}
+		elements := make([]any, 0, v.Len())
 		for _, element := range v.Elements {
 			elements = append(elements, logValue(element, false).Any())
 		}
@@ -106,37 +105,56 @@ func logMessage(v tree.Value, grouped bool) slog.Value {
 			return slog.StringValue(x.String())
 		}
 	}
-	var scratch [8]slog.Attr
-	attrs := logFields(scratch[:0], v, grouped)
-	if grouped && len(attrs) > 0 { // handlers leave out an empty group
-		return slog.GroupValue(slices.Clone(attrs)...)
+	var out loggedFields
+	if !grouped {
+		out.byName = map[string]any{}
 	}
-	fields := make(map[string]any, len(attrs))
-	for _, attr := range attrs {
-		fields[attr.Key] = attr.Value.Any()
+	switch out.addAll(v); {
+	case !grouped:
+		return slog.AnyValue(out.byName)
+	case len(out.group) == 0: // handlers leave out an empty group
+		return slog.AnyValue(map[string]any{})
 	}
-	return slog.AnyValue(fields)
+	return slog.GroupValue(out.group...)
 }
 
-func logFields(attrs []slog.Attr, v tree.Value, grouped bool) []slog.Attr {
-	unknown := func(size int64) slog.Attr { return slog.String("@unknown", strconv.FormatInt(size, 10)+" bytes") }
+// loggedFields collects the fields of a message in byName, or if that is nil in group.
+type loggedFields struct {
+	group  []slog.Attr
+	byName map[string]any
+}
+
+func (l *loggedFields) add(name string, value slog.Value) {
+	if l.byName != nil {
+		l.byName[name] = value.Any()
+	} else {
+		l.group = append(l.group, slog.Attr{Key: name, Value: value})
+	}
+}
+
+func (l *loggedFields) addUnknown(size int64) {
+	l.add("@unknown", slog.StringValue(strconv.FormatInt(size, 10)+" bytes"))
+}
+
+func (l *loggedFields) addAll(v tree.Value) {
+	grouped := l.byName == nil
 	if v.Table().WellKnown == wire.Any {
 		url, data := v.Any()
-		attrs = append(attrs, slog.String(coerce.TypeKey, url))
+		l.add(coerce.TypeKey, slog.StringValue(url))
 		switch payload, _, ok := opened(new(v)); {
 		case !ok:
-			return append(attrs, unknown(data.Size()))
+			l.addUnknown(data.Size())
 		case payload.Table().WellKnown == wire.Ordinary:
-			return logFields(attrs, payload, grouped)
+			l.addAll(payload)
 		default:
-			return append(attrs, slog.Attr{Key: coerce.PayloadKey, Value: logMessage(payload, grouped)})
+			l.add(coerce.PayloadKey, logMessage(payload, grouped))
 		}
+		return
 	}
 	for value := range v.Fields {
-		attrs = append(attrs, slog.Attr{Key: value.Field.Desc.JSONName(), Value: logValue(value, grouped)})
+		l.add(value.Field.Desc.JSONName(), logValue(value, grouped))
 	}
 	if size := len(v.Unknown()); size > 0 {
-		attrs = append(attrs, unknown(int64(size)))
+		l.addUnknown(int64(size))
 	}
-	return attrs
 }
