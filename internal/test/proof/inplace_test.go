@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	reflectionpb "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -31,7 +33,11 @@ func playInPlace(s *script.Script, empty func() proto.Message) error {
 
 // TestScriptsInPlace plays the scripts that Java judges on dynamicpb and on generated code.
 func TestScriptsInPlace(t *testing.T) {
-	generated := []proto.Message{new(descriptorpb.FileDescriptorProto), new(typepb.Type)}
+	// The last two have maps and oneofs.
+	generated := []proto.Message{
+		new(descriptorpb.FileDescriptorProto), new(typepb.Type),
+		new(errdetails.QuotaFailure), new(reflectionpb.ServerReflectionResponse),
+	}
 	forSeeds(t, 300, func(maker *sample.Maker, syntax string) error {
 		maker.Java = true
 		typ, linked := allType(syntax), sample.Pick(maker, generated).ProtoReflect()
