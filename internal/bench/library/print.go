@@ -10,8 +10,49 @@ import (
 	"github.com/dynpb/dynpb/internal/bench/report"
 )
 
-// print writes a table for each suite, with the row that has the worst ratio first.
+// headlines are the rows of the summary, and their work in plain words.
+var headlines = []struct{ row, work string }{
+	{"build-generated", "Build a small message and encode it"},
+	{"small-build", "Build a small message and encode it"},
+	{"loop-all", "Loop over a list of a decoded message"},
+	{"get-name", "Read a field of a decoded message"},
+	{"edit", "Set a field of a generated message, with `Edit`"},
+	{"set-field", "`SetField`"},
+	{"clear-field", "`SetField` and `ClearField`"},
+	{"add-repeated", "`AddRepeatedField`"},
+	{"request", "Serve a request: decode, read 5 fields, write 4, encode"},
+	{"read", "Decode a file, and read a field of every element"},
+	{"set", "Decode a file, set one field, encode"},
+	{"set-all", "Decode a file, set a field in every element, encode"},
+	{"to-json", "Convert a file to JSON"},
+}
+
+// printSummary writes the range of each headline over its samples, the worst first.
+func (p Plan) printSummary(w io.Writer, results map[string][]result) {
+	type line struct {
+		work, peer string
+		low, high  float64
+	}
+	var lines []line
+	for _, h := range headlines {
+		ratios := ratiosOf(results[h.row])
+		if len(ratios) == 0 {
+			return // only a part of the benchmark has run
+		}
+		r := p.rows[slices.IndexFunc(p.rows, func(r row) bool { return r.name == h.row })]
+		lines = append(lines, line{h.work, r.peer, slices.Min(ratios), slices.Max(ratios)})
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.low, b.low) })
+	report.Header(w, "Work", "Peer", "On the worst sample", "On the best")
+	for _, l := range lines {
+		report.Row(w, l.work, l.peer, report.Ratio(l.low), report.Ratio(l.high))
+	}
+	fmt.Fprint(w, "\n## The library\n\n")
+}
+
+// print writes the summary, and a table for each suite with the row that has the worst ratio first.
 func (p Plan) print(w io.Writer, results map[string][]result) {
+	p.printSummary(w, results)
 	fmt.Fprintf(w, "%s. One core, best of %d turns of %v.\n", report.Machine(), p.rounds, p.turn)
 	worst := func(r row) float64 { return slices.Min(ratiosOf(results[r.name])) }
 	byWorst := func(a, b row) int { return cmp.Compare(worst(a), worst(b)) }
