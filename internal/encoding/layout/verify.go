@@ -18,7 +18,10 @@ func (s *splicer) verify(out []byte, t *wire.Table, want []byte, depth wire.Dept
 	if s.JSON {
 		read = json.Read
 	}
-	options := encoding.ReadOptions{KeepLayout: true, Hex: s.Options.Hex, AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved}
+	options := encoding.ReadOptions{
+		KeepLayout: true, Hex: s.Options.Hex, LooseEnums: s.Options.LooseEnums,
+		AllowUnresolved: s.Options.AllowUnresolved || s.options.AllowUnresolved,
+	}
 	got, _, err := read(t, out, depth, options)
 	switch {
 	case err != nil:
