@@ -28,6 +28,7 @@ var confined = map[string][]string{
 	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
 	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
 	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
+	"go.yaml.in/yaml/v4":               {"cmd/dynpb/internal/yaml"},
 	"github.com/spf13":                 {"cmd/dynpb/internal/cli"},
 	"unsafe":                           {"internal/strs"},
 	"C":                                nil,
@@ -68,7 +69,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // those on a later line.
 var layers = map[string][]string{
 	"cmd/dynpb/internal/": {
-		"cli", "complete convert edit get check view", "jq", "output", "feed", "advise load", "input", "layer", "console form safefile spool",
+		"cli", "complete convert edit get check view", "jq", "output", "feed", "advise load", "input", "layer", "console form safefile spool", "yaml",
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema inspect/stats inspect/against", "inspect/show", "opaque path inplace convert", "inspect/schemaless", "coerce",
@@ -103,7 +104,7 @@ func TestLayers(t *testing.T) {
 
 func TestTheLibraryLinksNoCommandOrServer(t *testing.T) {
 	for path := range strings.FieldsSeq(testenv.Go(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
-		if below(path, "github.com/spf13", "github.com/itchyny", "google.golang.org/grpc", "net/http") {
+		if below(path, "github.com/spf13", "github.com/itchyny", "go.yaml.in/yaml/v4", "google.golang.org/grpc", "net/http") {
 			t.Errorf("the library links %s", path)
 		}
 	}

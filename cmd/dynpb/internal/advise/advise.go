@@ -37,6 +37,9 @@ func Diagnose(src *input.Source, typ *dynamic.Type) string {
 			return file.advice
 		}
 	}
+	if src.Format == form.YAML && formatOfText(src.Head) != form.Binary {
+		return "" // JSON is YAML, and much YAML looks like text format
+	}
 	isBinary := src.Format == form.Binary
 	if message, cut := bytes.CutSuffix(src.Head, []byte("\n")); cut && isBinary && src.HoldsOne() && !input.IsMessage(src.Head) {
 		if message = bytes.TrimSuffix(message, []byte("\r")); len(message) > 0 && fits(typ, message) {
@@ -89,6 +92,8 @@ func (r *reading) String() string {
 	switch {
 	case r.Format == form.JSON:
 		what = "JSON"
+	case r.Format == form.YAML:
+		what = "YAML"
 	case r.Format == form.Text:
 		what = "protobuf's text format"
 	case r.Framing == record.Lines:

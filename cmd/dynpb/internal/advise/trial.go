@@ -190,20 +190,27 @@ func mayBeSpeltIn(encoding form.Encoding, sample input.Sample) bool {
 	return IsText(text) && len(bytes.TrimSpace(text)) > 0
 }
 
-var startsOfDocuments = sync.OnceValue(func() map[form.Format]*regexp.Regexp {
-	return map[form.Format]*regexp.Regexp{
-		form.JSON: regexp.MustCompile(`^(\s|//.*\n)*(\[\s*)?\{\s*["}/]`),
-		form.Text: regexp.MustCompile(`^(\s*#.*\n)*\s*([A-Za-z_]\w*|\[[\w./]+\])\s*[:{<]`),
+// signsOfFormats are tried in order, since YAML starts as text format does.
+var signsOfFormats = sync.OnceValue(func() []signOfFormat {
+	return []signOfFormat{
+		{form.JSON, regexp.MustCompile(`^(\s|//.*\n)*(\[\s*)?\{\s*["}/]`)},
+		{form.YAML, regexp.MustCompile(`^(\s*#.*\n)*\s*(---\s|(\w+: .*\n\s*)*\w+:\s*\n\s*(- |["'@\w]+:))`)},
+		{form.Text, regexp.MustCompile(`^(\s*#.*\n)*\s*([A-Za-z_]\w*|\[[\w./]+\])\s*[:{<]`)},
 	}
 })
 
-// formatOfText returns the format that content starts in: JSON, text, or else binary.
+type signOfFormat struct {
+	format form.Format
+	start  *regexp.Regexp
+}
+
+// formatOfText returns the format that content starts in: JSON, YAML, text, or else binary.
 func formatOfText(head []byte) form.Format {
 	const enough = 4 << 10 // for a licence in comments
 	if text := asText(head[:min(len(head), enough)]); IsText(text) {
-		for format, start := range startsOfDocuments() {
-			if start.Match(text) {
-				return format
+		for _, sign := range signsOfFormats() {
+			if sign.start.Match(text) {
+				return sign.format
 			}
 		}
 	}

@@ -28,5 +28,6 @@ With no schema, it checks the framing, the checksums and that each record is a m
 	hideFlags(cmd, "salvage", "secret")
 	// The sound part of a damaged message may have problems of its own.
 	in.Salvage, in.DiscardOnRead, in.ShowsMisfit = true, true, true
+	in.ExactEnums = true // other programs may refuse what the other commands take
 	return cmd
 }

@@ -18,7 +18,7 @@ var flagGroups = []struct{ heading, names string }{
 	{"Input", "from framing encoding decompress skip-bytes force"},
 	{"Choosing records", "where limit skip sample seed"},
 	{"Output", "output in-place to to-framing compress to-encoding schema-id canonical"},
-	{"JSON", "pretty proto-names emit-defaults enum-numbers int64-numbers hex allow-unresolved"},
+	{"JSON", "pretty proto-names emit-defaults emit-nulls enum-numbers int64-numbers hex allow-unresolved"},
 	{"Unknown and damaged data", "discard-unknown keep-unknown skip-damaged salvage max-size max-depth"},
 }
 
@@ -35,6 +35,9 @@ func flagSections(cmd *cobra.Command, width int) (sections []string) {
 	headingOf := func(name string) string {
 		if isNetworkFlag(cmd, name) {
 			return ""
+		}
+		if name == "seed" && cmd.Flags().Lookup("sample") == nil { // it is that of --example
+			return "Flags"
 		}
 		for _, group := range flagGroups {
 			if slices.Contains(strings.Fields(group.names), name) {

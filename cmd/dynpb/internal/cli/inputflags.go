@@ -28,7 +28,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.BoolVar(&o.Input.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
 	flags.BoolVar(&o.Input.Force, "force", false, "read the input as the flags say, even if it seems to have another type or framing")
-	flags.Var(&o.Input.MaxSize, "max-size", "the largest message to read (default 256MiB for a record, JSON or text, else 2GiB)")
+	flags.Var(&o.Input.MaxSize, "max-size", "the largest message to read (default 256MiB for a record, JSON or text, 16MiB for YAML, else 2GiB)")
 	flags.BoolVar(&o.KeepUnknown, "keep-unknown", false, "let .. pass over what the schema does not know, and leave that as it is")
 	addMessageFlags(cmd, o)
 }
@@ -54,7 +54,7 @@ func withReader(con *console.Console, o *feed.Options, run func(r *feed.Reader, 
 			return console.Usagef("--where is empty; leave it out to take every record")
 		case o.Skip < 0 || o.Input.SkipBytes.Value < 0:
 			return console.Usagef("--skip and --skip-bytes must not be negative")
-		case cmd.Flags().Changed("seed") && o.Sample == 0:
+		case cmd.Flags().Changed("seed") && cmd.Flags().Lookup("sample") != nil && o.Sample == 0:
 			return console.Usagef("--seed is for --sample")
 		case o.KeepUnknown && o.DiscardUnknown:
 			return console.Usagef("--keep-unknown and --discard-unknown contradict each other")

@@ -18,6 +18,7 @@ func addOutputFlags(cmd *cobra.Command, o *output.Options) {
 	cmd.Flags().BoolVar(&o.Canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
 	addSwitch(cmd, &o.JSON.ProtoNames, "proto-names", "name fields as the .proto file does, not in camelCase")
 	addSwitch(cmd, &o.JSON.EmitDefaults, "emit-defaults", "write zero values and empty lists too")
+	addSwitch(cmd, &o.JSON.EmitNulls, "emit-nulls", "write null for unset messages and optional fields")
 	addSwitch(cmd, &o.JSON.EnumNumbers, "enum-numbers", "write enums as numbers")
 	addSwitch(cmd, &o.JSON.Int64Numbers, "int64-numbers", "write 64-bit integers as numbers, not strings")
 	addSwitch(cmd, &o.JSON.Pretty, "pretty", "indent over many lines")

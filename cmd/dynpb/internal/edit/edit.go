@@ -9,7 +9,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
-	"github.com/dynpb/dynpb/dynamic"
 )
 
 // Options say what to change, and where the result goes.
@@ -71,32 +70,4 @@ func Run(r *feed.Reader, o Options, files []string) error {
 		return failures
 	}
 	return unmatched
-}
-
-// New makes the edits in an empty message.
-func New(r *feed.Reader, o Options) error {
-	typ, err := r.NamedType()
-	if err != nil {
-		return err
-	}
-	empty, err := typ.Decode(dynamic.Binary, nil, r.FormatOptions(false)...) // which gives it the depth limit
-	if err != nil {
-		return err
-	}
-	s := newScript(r, o)
-	s.isNew = true
-	made, err := s.apply(empty, false, true)
-	if err != nil {
-		return err
-	}
-	var t tally
-	t.add(made)
-	if err := s.checkMatches(&t, ""); err != nil {
-		return err
-	}
-	if made.message == nil {
-		return errRemoved
-	}
-	w := output.NewWriter(r, o.Output)
-	return w.WriteOne(made.message, output.JSONStyle{Pretty: w.ForPeople()})
 }

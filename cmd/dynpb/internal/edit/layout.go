@@ -10,7 +10,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// layout writes JSON or text back in its own format.
+// layout writes JSON, YAML or text back in its own format.
 type layout struct {
 	feed   *feed.Feed
 	reader *feed.Reader
@@ -27,6 +27,9 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
 	}
 	l := &layout{feed: f, reader: r, writer: w}
 	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
+	if f.Format == form.YAML && (anew || w.JSON != output.JSONOptions{}) {
+		return nil
+	}
 	if f.Format == form.JSON {
 		const sample = 16
 		var first []*dynamic.Message
@@ -101,6 +104,15 @@ func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error 
 	}
 	if !l.writer.KeepsDocuments {
 		item.Options = append(item.Options, dynamic.Canonical())
+	}
+	if l.feed.Format == form.YAML && !item.Untouched {
+		document, err := it.YAML()
+		if err == nil {
+			item.Text, err = document.Splice(message, append(l.reader.FormatOptions(false), dynamic.KeepLayout()), item.Options)
+		}
+		if err != nil {
+			return it.Fail(err)
+		}
 	}
 	return l.writer.Put(w, item)
 }

@@ -87,7 +87,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
-		out.value = dynamic.Literal(text, append(r.CommonOptions(true), dynamic.Quotes())...)
+		out.value = dynamic.Literal(text, append(r.ReadOptions(true), dynamic.Quotes())...)
 	}
 	if list, index, ok := cutIndex(expr); ok && err == nil && e.Verb == Insert {
 		if p, _ := r.Compile(typ, list); p != nil && p.Prototype.IsList() {

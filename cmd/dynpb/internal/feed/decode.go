@@ -61,14 +61,14 @@ func (f *Feed) isSoundButForUTF8(rec *input.Record, typ *dynamic.Type) bool {
 
 // decodeItem gives an item its message.
 func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
-	if p.Format == form.JSON {
+	if p.Format.FollowsJSON() {
 		ids, _ := p.reader.hexIDs(typ) // it cannot fail
-		if err := ids.Check(it.Record); err != nil {
+		if err := ids.Check(it.Record, typ); err != nil {
 			return err
 		}
 	}
 	if p.KeepLayout {
-		it.Message, err = p.Format.Decode(typ, it.Data, p.keeping...)
+		it.Message, err = it.Decode(typ, p.keeping...)
 		if it.KeepsLayout = err == nil; it.KeepsLayout {
 			return nil
 		}
@@ -77,7 +77,7 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 			return it.Fail(err)
 		}
 	}
-	if it.Message, err = p.Format.Decode(typ, it.Data, p.options...); err != nil {
+	if it.Message, err = it.Decode(typ, p.options...); err != nil {
 		return it.Fail(err)
 	}
 	return nil
@@ -87,7 +87,7 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 // Only a document can have more. rec may be nil.
 func (f *Feed) faults(rec *input.Record, first *input.Error) (faults []*input.Error) {
 	if rec != nil && f.Format != form.Binary {
-		_, err := f.Format.Decode(f.Type, rec.Data, append(f.options, dynamic.AllErrors())...)
+		_, err := rec.Decode(f.Type, append(f.options, dynamic.AllErrors())...)
 		if joined, ok := err.(interface{ Unwrap() []error }); ok {
 			for _, err := range joined.Unwrap() {
 				faults = append(faults, rec.Fail(err))

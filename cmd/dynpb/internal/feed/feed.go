@@ -56,6 +56,9 @@ func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }
 // CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
 func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
 	over := f.Is(output)
+	if f.Format == form.YAML && over && !keepsLayout {
+		return fmt.Errorf("%s: laying the YAML out anew would lose any comments and anchors\n  Write to another file with -o", f.Name)
+	}
 	if f.Format != form.Text || keepsLayout {
 		return nil
 	}

@@ -19,9 +19,11 @@ import (
 // sampled is how many of a stream's records speak for it.
 const sampled = 64
 
-func (f *Feed) sample() (messages [][]byte) {
+// sample returns the first records as the library reads them. typ may be nil.
+func (f *Feed) sample(typ *dynamic.Type) (messages [][]byte) {
 	for _, rec := range f.Peek(sampled) {
-		messages = append(messages, rec.Data)
+		data, _ := rec.InLibraryFormat(typ) // no type then fits, and Rank says why
+		messages = append(messages, data)
 	}
 	return messages
 }
@@ -29,7 +31,7 @@ func (f *Feed) sample() (messages [][]byte) {
 // Rank returns the schema's types that fit the first records, best first. If
 // not even one record can be read, it fails for that reason.
 func (f *Feed) Rank() (Ranking, error) {
-	messages := f.sample()
+	messages := f.sample(nil)
 	if len(messages) == 0 {
 		if rec, err := f.Next(); err != nil && err != io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			// Only guess can spare the record, and do with a part of it.
@@ -43,13 +45,16 @@ func (f *Feed) Rank() (Ranking, error) {
 	if f.Format == form.Binary {
 		return inspect.Guess(f.schema.Resolver, messages...), nil
 	}
-	fits, err := inspect.GuessDocuments(f.schema.Resolver, f.Format.Library(), f.sample(), f.options...)
+	fits, err := inspect.GuessDocuments(f.schema.Resolver, f.Format.Library(), f.sample(nil), f.options...)
+	if err != nil && f.Format == form.YAML { // only a type can say that 007 is text
+		fits, err = inspect.GuessDocuments(f.schema.Resolver, dynamic.JSON, f.sample(fits[0].Type), f.options...)
+	}
 	if err == nil {
 		return fits, nil
 	}
 	closest := fits[0].Type
 	for _, rec := range f.Peek(sampled) {
-		if _, err := f.Format.Decode(closest, rec.Data, f.options...); err != nil {
+		if _, err := rec.Decode(closest, f.options...); err != nil {
 			return nil, fmt.Errorf("%w\n  No type fits, and none gets further than %v.", f.explain(rec, closest, rec.Fail(err)), closest) //nolint:staticcheck,revive // advice is a sentence
 		}
 	}

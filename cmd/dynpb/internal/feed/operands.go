@@ -83,7 +83,8 @@ func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, *
 	if err != nil {
 		return nil, nil, err
 	}
-	return dynamic.Document(format.Library(), it.Data, r.CommonOptions(true)...), it.Message, nil
+	data, err := it.InLibraryFormat(typ)
+	return dynamic.Document(format.Library(), data, r.ReadOptions(true)...), it.Message, err
 }
 
 func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format form.Format, err error) {

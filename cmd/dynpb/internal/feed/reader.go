@@ -65,6 +65,8 @@ type Options struct {
 	GuessOnce bool
 	// DiscardOnRead makes DiscardUnknown apply as binary is read, and not only as it is written.
 	DiscardOnRead bool
+	// ExactEnums refuses the spellings that dynamic.LooseEnums takes.
+	ExactEnums bool
 }
 
 // Reader is how a command gets its messages. It holds the state that lasts from one
@@ -105,13 +107,21 @@ func NewReader(ctx context.Context, con *console.Console, options Options) *Read
 // the type is known, even if there proves to be no record. It may be nil.
 type Prepare func(*dynamic.Type) error
 
-// FormatOptions is CommonOptions for decoding, where the limit on depth applies too.
+// FormatOptions is ReadOptions for decoding, where the limit on depth applies too.
 func (r *Reader) FormatOptions(discard bool) []dynamic.Option {
-	options := append(r.CommonOptions(discard), dynamic.AllowPartial())
+	options := append(r.ReadOptions(discard), dynamic.AllowPartial())
 	if r.MaxDepth != DefaultDepth {
 		options = append(options, dynamic.MaxDepth(r.MaxDepth))
 	}
 	return options
+}
+
+// ReadOptions is CommonOptions for what people have written: documents and literals.
+func (r *Reader) ReadOptions(discard bool) []dynamic.Option {
+	if r.ExactEnums {
+		return r.CommonOptions(discard)
+	}
+	return append(r.CommonOptions(discard), dynamic.LooseEnums())
 }
 
 // CommonOptions returns what the flags ask of decoding, encoding and literals alike. Without
@@ -244,7 +254,7 @@ func (f *Feed) start(named *dynamic.Type) error {
 func (f *Feed) checkPaths() error {
 	err := f.reader.checkAgainst(f.Type, f.prepare)
 	if errors.Is(err, load.ErrNoSchema) && !f.Live {
-		if advice := advise.Diagnose(f.Source, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample()...)) {
+		if advice := advise.Diagnose(f.Source, nil); advice != "" && !input.IsMessage(slices.Concat(f.sample(nil)...)) {
 			return fmt.Errorf("%w\n  %s: %s", err, f.Name, advice)
 		}
 	}

@@ -44,7 +44,7 @@ func EndingOf(name string) Ending {
 	name = cutLayers(strings.ToLower(filepath.Base(name)), &e)
 	ending := filepath.Ext(name)
 	for _, format := range Formats {
-		if slices.Contains(formats[format].endings, ending) {
+		if slices.ContainsFunc(formats[format].endings, func(known string) bool { return strings.HasSuffix(name, known) }) {
 			e.Format, e.Lines = format, ending == ".jsonl" || ending == ".ndjson"
 			return e
 		}
@@ -52,7 +52,7 @@ func EndingOf(name string) Ending {
 	switch ending {
 	case ".tfrecord", ".tfrecords", ".tfrec":
 		e.TFRecord = true
-	case ".csv", ".tsv", ".yaml", ".yml", ".xml", ".txt", ".toml", ".html", ".md", ".proto",
+	case ".csv", ".tsv", ".xml", ".txt", ".toml", ".html", ".md", ".proto",
 		".parquet", ".avro", ".arrow", ".feather", ".orc", ".npy", ".npz", ".h5", ".pkl", ".sqlite", ".xlsx", ".riegeli", ".msgpack", ".cbor":
 		e.Known, e.Foreign = false, ending
 	case ".bz2", ".xz", ".lz4", ".br", ".zip", ".7z", ".tar", ".tgz":

@@ -3,6 +3,7 @@ package form
 import (
 	"io"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/yaml"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -17,13 +18,14 @@ const (
 	Binary Format = iota
 	JSON
 	Text
+	YAML
 )
 
 // formats has all that the pipe needs to know of each format.
 var formats = [...]struct {
 	name    string
 	endings []string
-	// library is the format in which package dynamic reads and writes it.
+	// library is the format in which package dynamic reads and writes it. YAML goes through JSON.
 	library dynamic.Format
 	// holdsSeveral is whether messages may follow one another with no framing, and
 	// terminator is what is written after each.
@@ -40,8 +42,9 @@ var formats = [...]struct {
 	},
 	Text: {
 		name: "text", library: dynamic.Text,
-		endings: []string{".txtpb", ".textpb", ".textproto", ".pbtxt", ".pbtext", ".prototxt", ".prototext", ".asciipb", ".pb_text"},
+		endings: []string{".txtpb", ".textpb", ".textproto", ".pbtxt", ".pbtext", ".prototxt", ".prototext", ".asciipb", ".pb_text", ".pb.txt", ".proto.txt"},
 	},
+	YAML: {name: "yaml", library: dynamic.JSON, holdsSeveral: true, endings: []string{".yaml", ".yml"}},
 }
 
 // Formats are the values that --from and --to take.
@@ -58,15 +61,20 @@ func (f Format) String() string { return formats[f].name }
 // Library returns the format as package dynamic names it.
 func (f Format) Library() dynamic.Format { return formats[f].library }
 
+// FollowsJSON reports whether the format has protobuf's JSON mapping, and so takes its options.
+func (f Format) FollowsJSON() bool { return f.Library() == dynamic.JSON }
+
 // Terminator returns what is written after each message.
 func (f Format) Terminator() string { return formats[f].terminator }
 
-// Decode reads one message. Every record of every input is decoded here.
-func (f Format) Decode(typ *dynamic.Type, data []byte, options ...dynamic.Option) (*dynamic.Message, error) {
-	return typ.Decode(f.Library(), data, options...)
-}
-
 // EncodeTo writes one message that has no frame around it.
 func (f Format) EncodeTo(w io.Writer, message *dynamic.Message, options ...dynamic.Option) error {
-	return message.EncodeTo(w, f.Library(), options...)
+	if f != YAML {
+		return message.EncodeTo(w, f.Library(), options...)
+	}
+	text, err := message.Encode(dynamic.JSON, options...)
+	if err != nil {
+		return err
+	}
+	return yaml.Write(w, text)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
-// open opens the output: for messages if binary or text format is asked for, and
+// open opens the output: for messages if binary, text format or YAML is asked for, and
 // otherwise for lines. A name such as w.bin may also be meant for raw bytes.
 func (g *getter) open(f *feed.Feed) error {
 	w := g.writer
@@ -34,9 +34,9 @@ func (g *getter) open(f *feed.Feed) error {
 	case w.Framing.Value == record.Confluent && !w.SchemaID.Given():
 		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
 	case feed.IsWhole(matched):
-		return fmt.Errorf("%s is a whole list or map, and only a message has a binary or text form\n  Try %[1]s[*]", g.expr)
+		return fmt.Errorf("%s is a whole list or map, and only a message has a form in binary, text or YAML\n  Try %[1]s[*]", g.expr)
 	case matched.IsValid() && !ofMessages:
-		return fmt.Errorf("%s is of type %s, and only a message has a binary or text form\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
+		return fmt.Errorf("%s is of type %s, and only a message has a form in binary, text or YAML\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
 	default:
 		g.format, g.asMessages = g.printMessage, true
 		return w.Open(form.Form{Format: form.JSON}, false)

@@ -104,7 +104,7 @@ func (g *getter) printValue(sink *feed.Sink, _ feed.Item, match dynamic.Match) e
 
 func (g *getter) printMessage(sink *feed.Sink, _ feed.Item, match dynamic.Match) error {
 	if !feed.IsMessage(match.Value) {
-		return feed.ValueErrorf("this is of type %s, and only a message has a binary or text form", feed.TypeName(match.Value))
+		return feed.ValueErrorf("this is of type %s, and only a message has a form in binary, text or YAML", feed.TypeName(match.Value))
 	}
 	return g.writer.Put(sink, output.Item{Message: feed.MessageOf(match.Value), Options: g.printer.options})
 }

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -47,13 +48,17 @@ func FindHexIDs(typ *dynamic.Type, asHex []string) HexIDs {
 	return ids
 }
 
-// Check fails if the JSON record has one of the ids in hex.
-func (ids HexIDs) Check(rec *Record) error {
+// Check fails if the record, which is JSON or YAML of the type, has one of the ids in hex.
+func (ids HexIDs) Check(rec *Record, typ *dynamic.Type) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	text, _ := rec.InLibraryFormat(typ) // decoding reports the error
 	first := -1
 	var found protoreflect.FieldDescriptor
 	for _, id := range ids {
 		for _, key := range []string{id.JSONName(), string(id.Name())} {
-			if at := findHex(rec.Data, key, 2*otelIDs[id.Name()]); at >= 0 && (first < 0 || at < first) {
+			if at := findHex(text, key, 2*otelIDs[id.Name()]); at >= 0 && (first < 0 || at < first) {
 				first, found = at, id
 			}
 		}
@@ -63,7 +68,9 @@ func (ids HexIDs) Check(rec *Record) error {
 	}
 	size := otelIDs[found.Name()]
 	e := rec.Fail(fmt.Errorf("%s looks like hex, as OpenTelemetry writes it, but standard JSON would read it as base64 and get %d wrong bytes", found.Name(), size*3/2))
-	e.Line, e.Column = layer.PositionAfter(rec.Data[:first], rec.Line, rec.Column)
+	if rec.Source.Format == form.JSON {
+		e.Line, e.Column = layer.PositionAfter(text[:first], rec.Line, rec.Column)
+	}
 	e.Advice = "Add"
 	for _, id := range ids {
 		e.Advice += " --hex " + string(id.Name())

@@ -131,3 +131,27 @@ func (r *Record) Fail(err error) *Error {
 	}
 	return e
 }
+
+// Decode reads the record's message. Every record of every input is decoded here.
+func (r *Record) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynamic.Message, error) {
+	if r.Source.Format != form.YAML {
+		return typ.Decode(r.Source.Format.Library(), r.Data, options...)
+	}
+	document, err := r.YAML()
+	if err != nil {
+		return nil, err
+	}
+	return document.Decode(typ, options...)
+}
+
+// InLibraryFormat returns the record's data, or for YAML its JSON. typ may be nil.
+func (r *Record) InLibraryFormat(typ *dynamic.Type) ([]byte, error) {
+	if r.Source.Format != form.YAML {
+		return r.Data, nil
+	}
+	document, err := r.YAML()
+	if err != nil {
+		return nil, err
+	}
+	return document.JSON(typ)
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/yaml"
 	"github.com/dynpb/dynpb/dynamic/record"
 )
 
@@ -96,6 +97,8 @@ func (s *Source) newFramer(content *bufio.Reader) framer {
 	switch {
 	case s.Format == form.JSON:
 		return newJSONValues(s, layer.ToUTF8(content))
+	case s.Format == form.YAML:
+		return &yamlDocuments{source: s, text: layer.ToUTF8(content)}
 	case s.ValuePerLine():
 		return newLines(s, layer.ToUTF8(content))
 	case s.Format != form.Binary:
@@ -215,6 +218,8 @@ func (s *Source) limit() form.Size {
 		return s.Options.MaxSize
 	case s.Format == form.Binary && s.Framing == form.Unframed:
 		return form.Largest
+	case s.Format == form.YAML:
+		return yaml.MaxSize
 	}
 	return form.RecordLimit
 }

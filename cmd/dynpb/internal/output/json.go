@@ -12,11 +12,11 @@ type JSONStyle struct {
 
 // JSONOptions are what the user has said about that.
 type JSONOptions struct {
-	ProtoNames, EmitDefaults, EnumNumbers, Int64Numbers, Pretty form.Choice[bool]
+	ProtoNames, EmitDefaults, EmitNulls, EnumNumbers, Int64Numbers, Pretty form.Choice[bool]
 }
 
-// options follows each choice that was given, and otherwise the defaults.
-func (j *JSONOptions) options(defaults JSONStyle) []dynamic.Option {
+// Options follows each choice that was given, and otherwise the defaults.
+func (j *JSONOptions) Options(defaults JSONStyle) []dynamic.Option {
 	var options []dynamic.Option
 	add := func(wanted bool, option dynamic.Option) {
 		if wanted {
@@ -25,6 +25,7 @@ func (j *JSONOptions) options(defaults JSONStyle) []dynamic.Option {
 	}
 	add(j.ProtoNames.Or(defaults.ProtoNames), dynamic.ProtoNames())
 	add(j.EmitDefaults.Value, dynamic.EmitDefaults())
+	add(j.EmitNulls.Value, dynamic.EmitNulls())
 	add(j.EnumNumbers.Or(defaults.EnumNumbers), dynamic.EnumNumbers())
 	add(j.Int64Numbers.Or(defaults.Int64Numbers), dynamic.Int64Numbers())
 	add(j.Pretty.Or(defaults.Pretty), dynamic.Pretty())
@@ -33,8 +34,8 @@ func (j *JSONOptions) options(defaults JSONStyle) []dynamic.Option {
 
 // given names the flags that ask for something.
 func (j *JSONOptions) given() (flags []string) {
-	names := []string{"--proto-names", "--emit-defaults", "--enum-numbers", "--int64-numbers", "--pretty"}
-	for i, choice := range []form.Choice[bool]{j.ProtoNames, j.EmitDefaults, j.EnumNumbers, j.Int64Numbers, j.Pretty} {
+	names := []string{"--proto-names", "--emit-defaults", "--emit-nulls", "--enum-numbers", "--int64-numbers", "--pretty"}
+	for i, choice := range []form.Choice[bool]{j.ProtoNames, j.EmitDefaults, j.EmitNulls, j.EnumNumbers, j.Int64Numbers, j.Pretty} {
 		if choice.Value {
 			flags = append(flags, names[i])
 		}

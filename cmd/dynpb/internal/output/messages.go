@@ -26,6 +26,8 @@ type Item struct {
 	// bytes are copied wherever the form allows, and Options do not apply.
 	From      *input.Record
 	Untouched bool
+	// Text is the message in the output's format, if the caller has that already.
+	Text []byte
 	// Salvaged is as in a feed.Item.
 	Salvaged bool
 }
@@ -38,7 +40,7 @@ func (w *Writer) Put(out io.Writer, item Item) error {
 		}
 		item.Untouched = true
 	}
-	if item.Salvaged && w.To.Format == form.JSON {
+	if item.Salvaged && w.To.Format.FollowsJSON() {
 		item.Message = feed.ValidText(item.Message)
 	}
 	switch {
@@ -144,9 +146,12 @@ func (w *Writer) put(out io.Writer, item Item) error {
 	from := item.From
 	var envelope *input.Envelope
 	before, after := []byte(nil), strs.UnsafeBytes(w.To.Format.Terminator())
-	if w.KeepsDocuments {
+	switch {
+	case w.KeepsDocuments:
 		before, after = from.Surroundings()
-	} else if w.framesLike(from) && !w.DropsHeaders() {
+	case w.To.Format == form.YAML && !w.sole:
+		before = []byte("---\n")
+	case w.framesLike(from) && !w.DropsHeaders():
 		before, envelope = from.Prefix, from.Envelope
 	}
 	_, err := out.Write(before)
@@ -174,6 +179,10 @@ func (w *Writer) put(out io.Writer, item Item) error {
 func (w *Writer) encode(out io.Writer, item Item) error {
 	if item.Untouched && item.From.Source.Format == w.To.Format {
 		_, err := out.Write(item.From.Data)
+		return err
+	}
+	if item.Text != nil {
+		_, err := out.Write(item.Text)
 		return err
 	}
 	return w.To.Format.EncodeTo(out, item.Message, item.Options...)

@@ -49,7 +49,7 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 	case named.IsTable() && !o.Format.Given:
 		return to, fmt.Errorf("%s: a message has no form as a table\n  dynpb get --column writes CSV", o.Name)
 	case named.Foreign != "" && !o.Format.Given && to.Encoding == "":
-		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json or text, or --to-encoding base64 or hex", o.Name, named.Foreign)
+		return to, fmt.Errorf("%s: %s is not a format of protobuf\n  Give --to binary, json, text or yaml, or --to-encoding base64 or hex", o.Name, named.Foreign)
 	case to.Format != form.Binary && to.Framing != form.Unframed:
 		return to, fmt.Errorf("--to-framing %v is for binary output, not %v", to.Framing, to.Format)
 	case to.Framing == record.Lines && to.Encoding == "":
@@ -92,7 +92,7 @@ func (o *Options) AsLines() bool { return !o.InPlace && form.EndingOf(o.Name).Li
 
 // EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
 func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Option {
-	options := append(r.CommonOptions(true), o.JSON.options(defaults)...)
+	options := append(r.CommonOptions(true), o.JSON.Options(defaults)...)
 	if o.Canonical {
 		options = append(options, dynamic.Canonical())
 	}
@@ -174,7 +174,7 @@ func (o *Options) surprises(to form.Form) (warnings []string) {
 	}
 	add(o.Canonical && to.Format != form.Binary, "%s", canonicalIgnored)
 	for _, flag := range o.JSON.given() {
-		add(to.Format != form.JSON, "%s is for JSON, and has no effect on %v output", flag, to.Format)
+		add(!to.Format.FollowsJSON(), "%s is for JSON, and has no effect on %v output", flag, to.Format)
 	}
 	return warnings
 }

@@ -29,6 +29,8 @@ type Writer struct {
 
 	reader *feed.Reader
 	keep   habits
+	// sole is whether exactly one message will come.
+	sole bool
 	// holds is set if the form has room for one message, and more may come. The first
 	// is then held until no other can follow.
 	holds bool
@@ -62,7 +64,7 @@ func (w *Writer) Open(from form.Form, sole bool) error {
 	if err := w.open(to); err != nil {
 		return err
 	}
-	w.holds = to.HoldsOne() && !sole
+	w.sole, w.holds = sole, to.HoldsOne() && !sole
 	for _, warning := range w.surprises(to) {
 		w.reader.Console.WarnOncef(strings.ReplaceAll(warning, "%", "%%"))
 	}
@@ -175,7 +177,7 @@ func (w *Writer) ForPeople() bool {
 
 // Rewrites reports whether the flags change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
-	return w.Canonical || w.reader.DiscardUnknown || w.To.Format == form.JSON && w.JSON != JSONOptions{}
+	return w.Canonical || w.reader.DiscardUnknown || w.To.Format.FollowsJSON() && w.JSON != JSONOptions{}
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.

@@ -3,6 +3,7 @@ package yaml
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"regexp"
 	"strings"
 
@@ -11,13 +12,16 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// FromJSON returns one JSON value as a document in block style, in the same order.
-func FromJSON(text []byte) ([]byte, error) {
+// Write writes one JSON value as a document in block style, in the same order.
+func Write(w io.Writer, text []byte) error {
 	n, err := parseJSON(text)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		text, err = dump(n)
 	}
-	return dump(n)
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
 }
 
 func dump(n *goyaml.Node) ([]byte, error) {

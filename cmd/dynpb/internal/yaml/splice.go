@@ -2,14 +2,15 @@ package yaml
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v4"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // This file makes an edit in the text of a document. It compares the document's JSON before and
@@ -45,7 +46,7 @@ func (d *Document) Splice(edited *dynamic.Message, decoding, encoding []dynamic.
 	}
 	// A change to an anchored value shows here, since it also changes each alias.
 	if !readsAs(out, edited.Type(), newText, decoding) {
-		return nil, errors.New("the YAML would not read back as the edited message. An alias or a << may share the value with another place")
+		return nil, refusal(place{}, "the YAML would not read back as the edited message. An alias or a << may share the value with another place")
 	}
 	return out, nil
 }
@@ -262,6 +263,12 @@ func census(nodes ...*goyaml.Node) (hashes, anchors int) {
 
 func (s *splicer) refuse(it item, harm string) {
 	if s.err == nil {
-		s.err = fmt.Errorf("the edit of line %d of the YAML would %s", 1+bytes.Count(s.src[:it.start], []byte("\n")), harm)
+		s.err = refusal(placeOf(cmp.Or(it.key, it.value)), "the edit would "+harm)
 	}
+}
+
+func refusal(p place, why string) error {
+	err := errs.New(errs.ErrValue, "%s", why)
+	err.Advice = "Make one edit at a time, or use an editor. dynpb convert writes a copy that has no comments or anchors."
+	return at(p, err)
 }

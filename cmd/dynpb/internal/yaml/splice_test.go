@@ -94,7 +94,7 @@ func TestAnEditChangesOnlyItsOwnText(t *testing.T) {
 
 func TestAnEditLosesNoCommentOrAnchor(t *testing.T) {
 	for edit, want := range map[string]string{
-		"name":          "line 3 of the YAML would lose a comment",
+		"name":          "line 3, column 1: the edit would lose a comment",
 		"hosts[0]":      "the comment above it",
 		"hosts[1]":      "lose a comment",
 		"main.port=1":   "An alias",

@@ -6,8 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	goyaml "go.yaml.in/yaml/v4"
 
@@ -30,12 +29,9 @@ type Document struct {
 	root *goyaml.Node
 }
 
-// Parse reads one document of at most maxSize bytes, and passes over empty ones. Its errors, and
-// all others of this package that have a place, are of the type *dynamic.Error.
+// Parse reads one document, and passes over empty ones. With its aliases written out, it may
+// have maxSize bytes. Each error of this package that has a place is a *dynamic.Error.
 func Parse(src []byte, maxSize int) (*Document, error) {
-	if len(src) > maxSize {
-		return nil, at(place{}, errs.New(errs.ErrLimit, "%s of YAML is over the size limit of %s", strs.Size(len(src)), strs.Size(maxSize)).Lifted("MaxSize"))
-	}
 	loader, err := goyaml.NewLoader(bytes.NewReader(src))
 	if err != nil {
 		return nil, err
@@ -51,7 +47,9 @@ func Parse(src []byte, maxSize int) (*Document, error) {
 		case len(document.Content) == 0 || isEmpty(document.Content[0]):
 			continue
 		case d.root != nil:
-			return nil, at(placeOf(&document), errs.New(errs.ErrMalformed, "expected one document, but another starts here"))
+			err := errs.New(errs.ErrMalformed, "expected one document, but another starts here")
+			err.Advice = "Save the file with LF or CRLF line ends." // a Splitter knows no others
+			return nil, at(placeOf(&document), err)
 		}
 		d.root = document.Content[0]
 		s := sizer{limit: int64(maxSize), anchored: map[*goyaml.Node]int64{}}
@@ -69,7 +67,8 @@ func (d *Document) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynami
 	if err != nil {
 		return nil, err
 	}
-	message, err := typ.Decode(dynamic.JSON, text, options...)
+	// The YAML has been held to the limit, and its JSON may be longer.
+	message, err := typ.Decode(dynamic.JSON, text, append(slices.Clip(options), dynamic.MaxSize(len(text)))...)
 	all := []error{err}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		all = joined.Unwrap()
@@ -95,43 +94,6 @@ func placeOf(n *goyaml.Node) place { return place{int32(n.Line), int32(n.Column)
 
 func at(p place, err *errs.Error) *dynamic.Error {
 	return &dynamic.Error{Op: "Decode", Offset: -1, Line: int(p.line), Column: int(p.column), Err: err}
-}
-
-// syntaxError rewords an error of the parser, and names the usual slip at its place, if any.
-func syntaxError(src []byte, err error) error {
-	e, ok := errors.AsType[*goyaml.LoadError](err)
-	if !ok {
-		return at(place{}, errs.New(errs.ErrMalformed, "invalid YAML: %v", err))
-	}
-	p := place{int32(e.Mark.Line), int32(e.Mark.Column)}
-	if e.Stage == goyaml.ReaderStage { // which knows only the offset
-		before := src[:min(e.Mark.Index, len(src))]
-		line := before[bytes.LastIndexByte(before, '\n')+1:]
-		p = place{int32(1 + bytes.Count(before, []byte("\n"))), int32(1 + utf8.RuneCount(line))}
-	}
-	fault := errs.New(errs.ErrMalformed, "invalid YAML: %s", e.Message)
-	if e.ContextMsg != "" && e.ContextMark.Line > 0 && e.ContextMark.Line != e.Mark.Line {
-		fault = errs.New(errs.ErrMalformed, "invalid YAML: %s, %s from line %d", e.Message, e.ContextMsg, e.ContextMark.Line)
-	}
-	rest := string(strs.Prefix(src[newLines(src).offset(p):], 3))
-	switch {
-	case strings.HasPrefix(rest, "*"): // the parser would quote the name, which may be a secret
-		fault.Text = "invalid YAML: the alias has no anchor before it"
-		fault.Advice = "Put text that starts with * in quotes."
-	case strings.HasPrefix(rest, "\t"):
-		fault.Advice = "YAML is indented with spaces, not tabs."
-	case strings.HasPrefix(rest, "```"):
-		fault.Advice = "Remove the Markdown fence around the YAML."
-	case strings.HasPrefix(rest, "@"):
-		fault.Advice = `Put text that starts with @ in quotes, as in "@type".`
-	case strings.HasPrefix(rest, ":"):
-		fault.Advice = `Check that this line and the one above are indented alike, and put text that has ": " in quotes.`
-	case e.Stage == goyaml.ReaderStage:
-		fault.Advice = "Save the document as UTF-8, and write a control character as an escape in double quotes."
-	case e.Stage == goyaml.ParserStage:
-		fault.Advice = "Check the indentation and the brackets."
-	}
-	return at(p, fault)
 }
 
 // sizer finds the size that a document would have with its aliases written out, in a time

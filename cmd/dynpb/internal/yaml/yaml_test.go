@@ -29,12 +29,12 @@ var pool = sync.OnceValue(func() *dynamic.Type {
 	return must(must(registry.Load(context.Background(), "testdata/pool.proto")).Type("pool.Pool"))
 })
 
-func decode(src string, options ...dynamic.Option) (*dynamic.Message, error) {
+func decode(src string) (*dynamic.Message, error) {
 	d, err := Parse([]byte(src), MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	return d.Decode(pool(), options...)
+	return d.Decode(pool())
 }
 
 // likeBuf has the JSON of documents that buf convert reads too.
@@ -89,7 +89,11 @@ func awkwardMessage(text string) *dynamic.Message {
 	return must(pool().DecodeValue(map[string]any{"name": text, "tags": []string{text}, "extra": map[string]any{text: text, "n": 1e-7}}))
 }
 
-func written(m *dynamic.Message) []byte { return must(FromJSON(must(m.Encode(dynamic.JSON)))) }
+func written(m *dynamic.Message) []byte {
+	var out bytes.Buffer
+	err := Write(&out, must(m.Encode(dynamic.JSON)))
+	return must(out.Bytes(), err)
+}
 
 func TestBufAgrees(t *testing.T) {
 	buf := testenv.Program(t, "buf")
@@ -155,6 +159,8 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 		"main:\n\tport: 1":                       "line 2, column 1: invalid YAML",
 		"name: a\n  serial: 1":                   "line 2, column 9: invalid YAML",
 		"config:\n  @type: x":                    `as in "@type"`,
+		"name: a\nserial:1\nlive: true":          "line 2, column 1: invalid YAML: could not find expected ':'",
+		"name:\u00a0a\nlive: true":               "line 1, column 6: invalid YAML: this is a no-break space",
 		"name: {{ name }}":                       "placeholder",
 		"name: !include a":                       "line 1, column 7: the value has a YAML tag",
 		"main: {<<: 1}":                          "line 1, column 12: << takes a mapping",
