@@ -170,6 +170,9 @@ func TestEditsKeepTheOtherBytes(t *testing.T) {
 		"an unpacked list stays so":   {"2801 0a0161 2802", add("sizes", 3), "2801 0a0161 2802 2803"},
 		"one entry":                   {"1a05 0a0162 1001 1a05 1002 0a0161", set(`stock["a"]`, 3), "1a05 0a0162 1001 1a05 1003 0a0161"},
 		"every copy of a key":         {"1a03 0a0161 1a03 0a0162 1a03 0a0161", unset(`stock["a"]`), "1a03 0a0162"},
+		"a shadowed sibling stays out after a write through a filter": {"42030a016f 3a0163 42030a0161", func(b builder) builder {
+			return b.SetField(`payer[name == "a"].name`, "b").ClearField("payer")
+		}, ""},
 		"a redaction leaves no trace": {
 			"3205 120161 1200" + "4203 120162 3a0163" + "2207 0801 1203 120163 2202 0801", unset("..email"),
 			"3200" + "3a0163" + "2202 0801",

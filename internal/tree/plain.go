@@ -25,7 +25,8 @@ func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
 // ClearField unsets a whole field and removes every old copy of it.
 func (n *Node) ClearField(f *wire.Field) {
 	if c := n.cell(f); c != nil && n.standsAlone(c, f) {
-		c.bits, c.text, c.set, c.purges = 0, "", false, true
+		c.bits, c.text, c.set = 0, "", false
+		c.purges, c.sparesShadowed = true, false
 	} else {
 		n.clear(f)
 	}
