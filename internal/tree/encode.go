@@ -34,10 +34,18 @@ func (n *Node) encode(w *wire.Buffer) {
 func (n *Node) encodeAlone(w *wire.Buffer) {
 	if n.holds == 0 {
 		n.encode(w)
-	} else {
-		start, end := n.Field().Stretch(n.src)
-		n.encodeHolder(w, start, end)
+		return
 	}
+	start, end := n.Field().Stretch(n.src)
+	if n.inherits {
+		n.encodeHolder(w, start, end)
+		return
+	}
+	// A list that was encoded anew may begin or end with records of other fields. They tell a dealer where
+	// the elements belong, so they stay.
+	w.Add(n.src[:start])
+	n.encodeHolder(w, start, end)
+	w.Add(n.src[end:])
 }
 
 func (n *Node) encodeHolder(w *wire.Buffer, start, end int) {
@@ -57,7 +65,7 @@ func (n *Node) encodeCell(w *wire.Buffer, c *cell, start, end int) {
 	case f.Repeated && c.node.inherits:
 		c.node.encodeHolder(w, start, end)
 	case f.Repeated && c.node.holds != 0:
-		c.node.encodeHolder(w, 0, len(c.node.src))
+		c.node.encodeAlone(w)
 	case f.Repeated:
 		w.Add(c.node.src)
 	case start < end:

@@ -71,7 +71,7 @@ func (l *level) beginPass(f *wire.Field, alone bool) {
 func (p *pass) stream(l *level) {
 	src := p.src
 	if !p.isMessage {
-		src = p.whole.records()
+		src = p.whole.records(l.message.Node.cell(p.whole.Field))
 	}
 	out := &l.store
 	if !l.small {
@@ -85,14 +85,18 @@ func (p *pass) stream(l *level) {
 }
 
 // records returns all the records of a whole list as it is now, with those of other fields between them.
-func (v *Value) records() []byte {
-	if !v.Edited() {
-		start, end := v.Field.Stretch(v.source())
-		return v.source()[start:end]
+// c is the list's cell, or nil.
+func (v *Value) records(c *cell) []byte {
+	if v.Edited() {
+		var w wire.Buffer
+		v.Node.encodeAlone(&w)
+		return w.Bytes()
 	}
-	var w wire.Buffer
-	v.Node.encodeAlone(&w)
-	return w.Bytes()
+	if c != nil && (c.node == nil || !c.node.inherits) { // the source is the list's own
+		return v.source()
+	}
+	start, end := v.Field.Stretch(v.source())
+	return v.source()[start:end]
 }
 
 // element returns the message at a step into the list.
