@@ -104,6 +104,17 @@ func TestNestedMessagesAreBuilders(t *testing.T) {
 	}
 }
 
+func TestTheChildOfAValueFromProtoreflectOutlivesItsPlaceToo(t *testing.T) {
+	b := order(`buyer { name: "Cy" }`).ToBuilder()
+	m := b.ProtoReflect()
+	buyer := m.Mutable(fieldOf(m, "buyer")).Message().Interface().(*dynamic.Builder)
+	friend := buyer.SetField("email", "cy@x").FieldBuilder("friend")
+	b.ClearField("buyer")
+	friend.SetField("name", "Di")
+	wantContent(t, buyer, `name: "Cy" email: "cy@x" friend { name: "Di" }`)
+	wantContent(t, b, "")
+}
+
 func TestSwappingAndReusingKeepValues(t *testing.T) {
 	b := order(`items { sku: "a" } items { sku: "b" } buyer { name: "Cy" }`).ToBuilder()
 	m := b.ProtoReflect()

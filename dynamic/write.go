@@ -298,7 +298,7 @@ func (b *Builder) child(field any, add bool) Builder {
 		return b.findChild(field, add)
 	}
 	child.Pin()
-	return Builder{node: child}
+	return Builder{node: child, outlives: b.outlives}
 }
 
 func (b *Builder) findChild(field any, add bool) Builder {
