@@ -173,6 +173,12 @@ func TestEditsKeepTheOtherBytes(t *testing.T) {
 		"a shadowed sibling stays out after a write through a filter": {"42030a016f 3a0163 42030a0161", func(b builder) builder {
 			return b.SetField(`payer[name == "a"].name`, "b").ClearField("payer")
 		}, ""},
+		"FieldBuilder joins a split message, also one that protoreflect has read": {"32030a0161 0a0162 3203120163", func(b builder) builder {
+			m := b.ProtoReflect()
+			m.Get(fieldOf(m, "buyer"))
+			b.SetField("order_id", "b").FieldBuilder("buyer")
+			return b
+		}, "3206 0a0161 120163 0a0162"},
 		"a redaction leaves no trace": {
 			"3205 120161 1200" + "4203 120162 3a0163" + "2207 0801 1203 120163 2202 0801", unset("..email"),
 			"3200" + "3a0163" + "2202 0801",

@@ -72,7 +72,9 @@ func (n *Node) AddMessage(f *wire.Field) *Node {
 // OpenField is Edit for the singular message f.
 func (n *Node) OpenField(f *wire.Field) *Node {
 	if len(n.src) > 0 || n.cell(f) != nil {
-		return n.open(&Step{Field: f})
+		child := n.open(&Step{Field: f})
+		child.touchAlone()
+		return child
 	}
 	child, c := n.newMessage(f), n.addCell(f)
 	c.node, c.set = child, true
