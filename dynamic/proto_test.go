@@ -115,6 +115,20 @@ func TestTheChildOfAValueFromProtoreflectOutlivesItsPlaceToo(t *testing.T) {
 	wantContent(t, b, "")
 }
 
+func TestAReadThroughProtoreflectChangesNoBytes(t *testing.T) {
+	// The buyer is split in two records. The blob is so large that Build keeps the builder's cells.
+	data := unhex("32030a0161 0a0162 3203120163 5a808001" + strings.Repeat("00", 1<<14))
+	m := must(typeNamed("Order").Decode(dynamic.Binary, data))
+	for round := range 2 {
+		b := m.ToBuilder()
+		b.ProtoReflect().Get(fieldOf(b.ProtoReflect(), "buyer"))
+		m = must(b.SetField("order_id", "b").Build())
+		if got := must(m.Encode(dynamic.Binary)); !bytes.Equal(got, data) {
+			t.Fatalf("round %d: got %.20x, want %.20x", round, got, data)
+		}
+	}
+}
+
 func TestSwappingAndReusingKeepValues(t *testing.T) {
 	b := order(`items { sku: "a" } items { sku: "b" } buyer { name: "Cy" }`).ToBuilder()
 	m := b.ProtoReflect()

@@ -62,7 +62,7 @@ func (n *Node) Lend(at *Step) *Node {
 	} else {
 		child = n.child(nil, at)
 	}
-	child.parent, child.idle = n, c == nil
+	child.parent, child.idle = n, c == nil || c.isIdle()
 	child.wasRead.Store(true)
 	l.add(key, child)
 	return child
