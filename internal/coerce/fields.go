@@ -12,8 +12,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A map stands for an Any as a JSON object does: TypeKey has the URL, beside the fields
-// of the payload, or beside PayloadKey if that is of a well-known type.
+// A Go map can stand for an Any, in the same form as in JSON. TypeKey holds the type URL, and the other keys are
+// the fields of the payload. If the payload is of a well-known type, PayloadKey holds it instead.
 const (
 	TypeKey    = "@type"
 	PayloadKey = "value"

@@ -23,9 +23,9 @@ import (
 type binding struct {
 	*Member
 	field *wire.Field
-	// plain is set if the member's values are numbers, bools, strings or structs that stand
-	// for nothing else, perhaps in a slice or behind a pointer. Those are read by reflection
-	// alone. Any other is put in an interface, and converted as for SetField.
+	// plain is set if the member holds only ordinary numbers, bools, strings or structs, perhaps in a slice or
+	// behind a pointer. Such values take a fast path, which reads them by reflection alone. Any other value is
+	// boxed in an interface, and converted as for SetField.
 	plain bool
 	// contested is set if another member stands for the same field or oneof.
 	contested bool
@@ -33,7 +33,7 @@ type binding struct {
 	writesZero bool
 }
 
-// bindingsOf returns the members of the struct type s by field number, which it finds once.
+// bindingsOf returns the members of the struct type s, in the order of their field numbers. It caches the result.
 func bindingsOf(t *wire.Table, s reflect.Type) ([]binding, error) {
 	const key = "\x00structs"
 	byType, ok := t.Cache.Load(key).(*sync.Map)
@@ -101,7 +101,7 @@ func (c *Converter) writeStruct(w *wire.Buffer, t *wire.Table, depth wire.Depth,
 	var claims []claim
 	for i := range bindings {
 		b := &bindings[i]
-		// The error is a nil pointer to an embedded struct.
+		// FieldByIndexErr fails only at a nil pointer to an embedded struct, whose members are then unset.
 		value, absent := s.FieldByIndexErr(b.Index)
 		if absent != nil || b.isUnset(value) {
 			continue
@@ -119,8 +119,8 @@ func (c *Converter) writeStruct(w *wire.Buffer, t *wire.Table, depth wire.Depth,
 	return nil
 }
 
-// isUnset reports whether a member's value leaves its field unset. Go's zero value does,
-// unless the field is required or would then read as something else.
+// isUnset reports whether a member's value leaves its field unset. Go's zero value does so, unless the field is
+// required or has a default other than zero.
 func (b *binding) isUnset(value reflect.Value) bool {
 	switch kind := value.Kind(); {
 	case !value.IsZero() || value.CanFloat() && math.Signbit(value.Float()):
@@ -178,8 +178,8 @@ func (c *Converter) writePlain(w *wire.Buffer, list *wire.ListWriter, f *wire.Fi
 	return err
 }
 
-// plainScalar converts the commonest values without allocating. It leaves all others, and
-// every error, to Single.
+// plainScalar is the fast path for common values, and does not allocate. If it returns false, Single converts the
+// value or reports the error.
 func plainScalar(f *wire.Field, x reflect.Value) (v tree.Value, ok bool) {
 	var err error
 	switch {

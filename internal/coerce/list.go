@@ -5,11 +5,10 @@ import (
 	"strings"
 )
 
-// splitList divides "[a, b]" into its elements, each as it was written. It fails if
-// text is not one list.
+// splitList divides "[a, b]" into its elements, each as it was written. It fails if text is not one list.
 //
-// Inside a message the rules are those of text format. An element of its own may be bare
-// text, in which an apostrophe, an inch mark, # or < is only that.
+// Inside a message in braces, the rules are those of text format. Any other element may be unquoted text, in which
+// an apostrophe, a double quote, # and < are ordinary characters.
 func splitList(text string) (elements []string, ok bool) {
 	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "[")
 	for ok {

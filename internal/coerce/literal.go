@@ -21,21 +21,21 @@ import (
 // how it is read.
 type Literal struct {
 	Text string
-	// Quotes is set if a string may stand in quotes, which are then no part of it.
+	// Quotes is set if a string may be written in quotes, which are then not part of its value.
 	Quotes bool
 	encoding.ReadOptions
-	// Err is a fault in the options, which waits for the write.
+	// Err is an error in the options. It is reported when the literal is written.
 	Err error
 }
 
-// element returns an element of the list l, in which quotes are syntax.
+// element returns the literal for one element of the list l. Inside a list, quotes always delimit a string.
 func (l Literal) element(text string) Literal {
 	l.Text, l.Quotes = text, true
 	return l
 }
 
-// unquoted returns the text, with its escapes read if it is in quotes. Text may start with
-// an apostrophe, so a single quote counts only if the text ends with one too.
+// unquoted returns the text. If the text is in quotes, it removes them and reads the escapes. Ordinary text may
+// start with an apostrophe, so a single quote counts only if the text also ends with one.
 func (l Literal) unquoted() (string, error) {
 	singleQuoted := len(l.Text) > 1 && l.Text[0] == '\'' && strings.HasSuffix(l.Text, "'")
 	if !singleQuoted && !strings.HasPrefix(l.Text, `"`) {
@@ -144,7 +144,8 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 	return tree.Value{}, mismatch(f, l)
 }
 
-// rounds reports whether s is an integer that x, its nearest float, neither is nor prints as.
+// rounds reports whether s is an integer that would change if it were stored as x, the nearest float. It has not
+// changed if x equals it exactly, or prints as the same digits.
 func rounds(s string, x float64, width int) bool {
 	n, ok := new(big.Int).SetString(s, 10)
 	return ok && n.String() != strconv.FormatFloat(x, 'f', -1, width) && new(big.Float).SetInt(n).Cmp(big.NewFloat(x)) != 0
@@ -188,7 +189,7 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	return nil, expected(t.Name()+" in braces, as JSON or text format", l)
 }
 
-// literals is several for a Literal: a list in brackets, or a map as JSON.
+// literals does the work of several for a Literal, which is a list in brackets or a map in JSON.
 func (c *collector) literals(l Literal, adding bool) (bool, error) {
 	f := c.field
 	if l.Err != nil {
@@ -198,7 +199,7 @@ func (c *collector) literals(l Literal, adding bool) (bool, error) {
 		return c.jsonMap(l, adding)
 	}
 	elements, ok := splitList(l.Text)
-	// Without Quotes a string stands as it is, so to add "[draft]" is to add that text.
+	// Without Quotes a string is taken as it is, so adding "[draft]" adds that text as one element.
 	if adding && f.Class == wire.String && !l.Quotes {
 		return false, nil
 	}

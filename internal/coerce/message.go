@@ -13,7 +13,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// fieldMessage converts a value for a field of type t, which packs it if t is Any.
+// fieldMessage converts a value for a field of the type t. If t is Any, a message of another type is packed into
+// it.
 func (c *Converter) fieldMessage(t *wire.Table, depth wire.Depth, value any) ([]byte, error) {
 	return c.encode(t, depth, value, t.WellKnown == wire.Any)
 }
@@ -109,8 +110,8 @@ func fromProto(t *wire.Table, depth wire.Depth, message proto.Message, pack bool
 	})
 }
 
-// fromBytes converts a message whose type has the name. encode returns its bytes for a
-// target at a depth. The target is nil for a payload whose type the schema lacks.
+// fromBytes converts a message whose type has the full name. encode returns the message's bytes for a target type
+// at a depth. The target is nil if the message is packed into an Any and the schema lacks its type.
 func fromBytes(t *wire.Table, depth wire.Depth, name string, pack bool, encode func(*wire.Table, wire.Depth) ([]byte, error)) ([]byte, error) {
 	switch {
 	case name == t.Name():

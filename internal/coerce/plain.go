@@ -7,8 +7,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Plain is Converter.Single for the commonest values: those of Go's own types that fit the
-// field as they are. It returns their bits or their text. If it returns false, Single has the last word.
+// Plain is the fast path of Converter.Single, for a value of a built-in Go type that fits the field as it is. It
+// returns the bits of a number, or the text of a string or bytes. If it returns false, the caller must use Single,
+// which converts the value or reports the error.
 func Plain(f *wire.Field, value any) (bits uint64, text string, ok bool) {
 	var n int64
 	switch x := value.(type) {

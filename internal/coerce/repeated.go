@@ -16,7 +16,7 @@ import (
 type collector struct {
 	*Converter
 	field *wire.Field
-	// depth is that of the message which has the field.
+	// depth is the depth of the message that has the field.
 	depth wire.Depth
 	out   *wire.Buffer
 	list  wire.ListWriter
@@ -40,8 +40,9 @@ func (c *Converter) Whole(f *wire.Field, depth wire.Depth, value any) (tree.Valu
 	return all.finish(err)
 }
 
-// Elements is Whole for values that are each one element or entry, or several.
-// The only element to add to a list comes back as it is, without a copy.
+// Elements converts the values to append to a list or a map. Each value is one element or entry, or a collection of
+// them. The result is as for Whole, except that a single element for a list is returned as a Single value, without
+// a copy.
 func (c *Converter) Elements(f *wire.Field, depth wire.Depth, values []any) (tree.Value, error) {
 	all := c.collect(f, depth)
 	defer all.out.Release()
@@ -70,7 +71,7 @@ func (c *collector) finish(err error) (tree.Value, error) {
 	}
 	data := c.out.Copy()
 	if f := c.field; f.IsMap() && c.count > 1 {
-		// The last value for a key wins, and the others are not to linger.
+		// The last value for a key wins, and the earlier values must not stay in the bytes.
 		if entries := f.Elements(data).Entries(nil); len(entries) < c.count {
 			var out wire.Buffer
 			for _, e := range entries {
@@ -108,7 +109,7 @@ func (c *collector) one(value any) error {
 	return wire.CheckSize(c.out.Len())
 }
 
-// element is one for element i of a slice.
+// element adds element i of a slice. Unless it is adding to a list, it puts the index in the path of an error.
 func (c *collector) element(i int, value any, adding bool) error {
 	err := c.one(value)
 	if err != nil && !adding && c.field.IsList() {
@@ -117,8 +118,8 @@ func (c *collector) element(i int, value any, adding bool) error {
 	return err
 }
 
-// several adds the contents of a value if it is a collection, and reports
-// whether it is. With adding set, it could also be one element.
+// several adds the contents of a value if the value is a collection, and reports whether it is one. adding is set
+// for AddRepeatedField, where a value may also be a single element.
 func (c *collector) several(value any, adding bool) (bool, error) {
 	f := c.field
 	value = c.indirect(value)

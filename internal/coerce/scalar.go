@@ -1,5 +1,5 @@
-// Package coerce converts Go values to the values of fields, strictly: nothing
-// is guessed, nothing overflows, and nothing of the caller's is kept.
+// Package coerce converts Go values to the values of fields. It is strict: it never guesses, never lets a number
+// overflow, and keeps no reference to memory that the caller can change.
 package coerce
 
 import (
@@ -26,10 +26,11 @@ type Converter struct {
 	// with no Field for anything else.
 	Unwrap func(any) (tree.Value, error)
 
-	// inMap is set below a Go map. Such a map has often been JSON, in which bytes are base64.
+	// inMap is set for the values inside a Go map. Such a map was often decoded from JSON, where bytes are base64,
+	// so a string for a bytes field is ambiguous there.
 	inMap bool
-	// keepZeros makes a message have a record for each zero that is spelt out, which a
-	// field without presence would omit. See Spelt.
+	// keepZeros writes a record for each zero that the value gives explicitly, even in a field without presence.
+	// See Spelt.
 	keepZeros bool
 }
 

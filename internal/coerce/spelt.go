@@ -12,16 +12,16 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file is about values that spell their fields out. Unlike a message, a document, a Go
-// map or a struct's pointer can tell a zero from no value, and a merge must see the difference.
+// This file handles values that spell out their fields: documents, Go maps, and structs with pointers. Unlike a
+// message, these can tell an explicit zero from no value, and a merge must see that difference.
 
-// Document is a message in one of protobuf's formats, whose type is that of the place it goes to.
+// Document is a message encoded in one of protobuf's formats. Its type is that of the field that it is written to.
 type Document struct {
 	Data []byte
 	// Text is set for text format and JSON for JSON. Otherwise it is binary.
 	Text, JSON bool
 	encoding.ReadOptions
-	// Err is a fault in the options, which waits for the write.
+	// Err is an error in the options. It is reported when the document is written.
 	Err error
 }
 
@@ -46,7 +46,7 @@ func (c *Converter) document(t *wire.Table, depth wire.Depth, d Document) (data 
 	return bytes.Clone(d.Data), nil
 }
 
-// IsMessage reports whether a value is a message already, and so spells nothing out.
+// IsMessage reports whether a value is already a message, and so has no explicit zeros.
 func (c *Converter) IsMessage(value any) bool {
 	value = c.indirect(value)
 	if _, ok := value.(proto.Message); ok || value != nil && IsProto(reflect.TypeOf(value)) {
@@ -56,13 +56,13 @@ func (c *Converter) IsMessage(value any) bool {
 	return err == nil && v.Field != nil && v.IsMessage()
 }
 
-// Spelt is Message with a record for each zero that the value spells out.
+// Spelt is Message, but it also writes a record for each zero that the value gives explicitly.
 func (c *Converter) Spelt(t *wire.Table, depth wire.Depth, value any) ([]byte, error) {
 	return (&Converter{Unwrap: c.Unwrap, keepZeros: true}).Message(t, depth, value)
 }
 
-// withoutZeros takes the result of converting a message. If its bytes happen to have a
-// record for a zero, that is not to pass for one that was spelt out.
+// withoutZeros takes the result of converting a message, and with keepZeros removes the records of zeros from it. A
+// message's bytes may happen to have such a record, which a merge must not take for an explicit zero.
 func (c *Converter) withoutZeros(t *wire.Table, depth wire.Depth, data []byte, err error) ([]byte, error) {
 	if err != nil || !c.keepZeros {
 		return data, err

@@ -17,15 +17,15 @@ import (
 // Member is a field of a Go struct that stands for a field of a message.
 type Member struct {
 	reflect.StructField
-	// tag and jsonName are what its dynpb and json tags call it.
+	// tag and jsonName are the names in the member's dynpb and json tags.
 	tag, jsonName string
 }
 
-// members leads from a struct's reflect.Type to its []Member.
+// members caches the []Member of each struct's reflect.Type.
 var members sync.Map
 
-// Members returns the exported fields of a struct, and of those that it embeds, but for
-// any that is tagged `dynpb:"-"`.
+// Members returns the exported fields of a struct and of the structs that it embeds, except those tagged
+// `dynpb:"-"`.
 func Members(t reflect.Type) []Member {
 	if known, ok := members.Load(t); ok {
 		return known.([]Member)
@@ -60,8 +60,8 @@ func hasExported(t reflect.Type) bool {
 	return slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
 }
 
-// IsProto reports whether t is a struct whose pointer is a proto.Message, by methods of
-// its own. Those of an embedded field could meet a nil.
+// IsProto reports whether t is a struct whose pointer is a proto.Message. A struct with an embedded field does not
+// count, since the methods may be those of that field, which may be nil.
 func IsProto(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || !reflect.PointerTo(t).Implements(reflect.TypeFor[proto.Message]()) {
 		return false
@@ -74,14 +74,14 @@ func IsProto(t reflect.Type) bool {
 	return true
 }
 
-// Binds reports whether a Go struct can stand for a message of the type t. One that keeps
-// its content to itself, such as a big.Int, cannot.
+// Binds reports whether a Go struct can stand for a message of the type t. A struct with no exported fields, such
+// as a big.Int, cannot.
 func Binds(t *wire.Table, s reflect.Type) bool {
 	return t.WellKnown != wire.Any && !t.WellKnown.HoldsJSON() && len(Members(s)) > 0
 }
 
-// Field returns the field of t that the member stands for: the one that its dynpb tag
-// names, or else its json tag, or else its own name, whatever its case and underscores.
+// Field returns the field of t that the member stands for. It goes by the member's dynpb tag, or else by its json
+// tag, or else by its Go name, ignoring case and underscores.
 func (m *Member) Field(t *wire.Table) (*wire.Field, error) {
 	if m.tag != "" {
 		f, err := lookup(t, m.tag)

@@ -14,21 +14,22 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// The fields of a google.protobuf.Value, and bytesMember for what JSON lacks.
+// These are the names of the fields of a google.protobuf.Value. bytesMember is no field: it stands for bytes, which
+// JSON lacks.
 const (
 	nullMember, numberMember, stringMember = "null_value", "number_value", "string_value"
 	boolMember, structMember, listMember   = "bool_value", "struct_value", "list_value"
 	bytesMember                            = "bytes"
 )
 
-// wrapped returns the fields of a wrapper, a Struct, a ListValue or a Value, if
-// value is what such a message stands for. Otherwise it returns nil.
+// wrapped returns the fields of a wrapper, a Struct, a ListValue or a Value, if value is the plain Go value that
+// such a message stands for, as an int is for an Int32Value. Otherwise it returns nil.
 func (c *Converter) wrapped(t *wire.Table, value any) map[string]any {
 	if !t.WellKnown.Wraps() {
 		return nil
 	}
 	if t.WellKnown == wire.JSONValue {
-		// These two go as they do in structpb.
+		// These two types are converted as structpb.NewValue converts them.
 		switch x := value.(type) {
 		case json.Number:
 			return map[string]any{numberMember: Literal{Text: string(x)}}
@@ -79,12 +80,12 @@ func (c *Converter) memberFor(value any) (member string, isMessage bool) {
 	return numberMember, false
 }
 
-// memberForForeign is memberFor of a value that is of none of package dynamic's types.
+// memberForForeign is memberFor for a value that is not of one of package dynamic's types.
 func memberForForeign(value any) (member string, isMessage bool) {
 	switch x := value.(type) {
 	case nil, structpb.NullValue:
 		return nullMember, false
-	case json.Number: // which would turn into text
+	case json.Number: // as a Go string, it would otherwise be taken for text
 		return "", false
 	case proto.Message:
 		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {

@@ -1,8 +1,8 @@
-// Package inplace makes a builder's edits to a message of protobuf-go's own, through protoreflect.
+// Package inplace applies a builder's writes to a generated or dynamicpb message, through protoreflect.
 //
-// It decides nothing about a write. A direct path gives its one tree.Edit at once. Any other write
-// runs as usual on a shadow, which is a draft with a copy of the fields that it may look at. Only if
-// that succeeds are the edits which the shadow has heard of made to the message.
+// It does not decide what a write means. A direct path gives one tree.Edit, which is applied at once. Any other
+// write first runs on a shadow, which is an ordinary draft with a copy of the fields that the write can reach. The
+// shadow's edits are recorded, and are replayed on the message only if the write succeeds.
 package inplace
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Top is the depth of an outermost message, under the limit of protobuf-go.
+// Top is the depth of an outermost message, with protobuf-go's limit on nesting.
 var Top = wire.Depth{Limit: wire.MaxDepth}
 
 // Host is a message that is written in place.
@@ -27,13 +27,14 @@ type Host struct {
 	Table   *wire.Table
 	Depth   wire.Depth
 
-	// parent is nil for the outermost host. at is the step from there, but for an element's index.
+	// parent is nil for the outermost host. at is the step from the parent. For an element, the index in at may be
+	// stale, and index has the current one.
 	parent *Host
 	at     *tree.Step
-	// index is where in its list the message was last seen.
+	// index is the position in its list at which the message was last found.
 	index atomic.Int32
-	// shadow is made when it is first needed. It is empty between writes, and keeps the followers of matches.
-	// It has been told of the family's first so many moves.
+	// shadow is made when it is first needed. Between writes it is empty, and serves only to keep the followers of
+	// matches. told is how many of the family's moves the shadow has been told of.
 	shadow *tree.Node
 	told   int
 	family *Family
@@ -46,23 +47,25 @@ type Family struct {
 	Err error
 	// writing is set while a write runs on a shadow.
 	writing bool
-	// moves counts the edits that have moved elements, and start is a tree.Arrangement for the message since.
+	// moves counts the edits that have moved elements. start is the tree.Arrangement of the message since the last
+	// of them.
 	moves int
 	start tree.Arrangement
-	// looping has the hosts in whose matches a loop is running.
+	// looping has the hosts on which a loop over Select is running.
 	looping []*Host
-	// mu guards looping and the shadows against reads, which may change them. shadowed is set if there is one.
+	// mu guards looping and the shadows, which concurrent reads may change. shadowed is set once any host has a
+	// shadow.
 	mu       sync.Mutex
 	shadowed bool
 }
 
-// Begin makes a zero Family that of the message m, whose type is t.
+// Begin initializes a zero Family for the message m, whose type is t, and returns its outermost host.
 func (f *Family) Begin(m protoreflect.Message, t *wire.Table) *Host {
 	f.Message, f.Table, f.Depth, f.family = m, t, Top, f
 	return &f.Host
 }
 
-// Family returns the one that h is in.
+// Family returns the family that h belongs to.
 func (h *Host) Family() *Family { return h.family }
 
 // Ready reports whether h may be written: no write has failed or is running, and it is still attached.
@@ -102,7 +105,7 @@ func (h *Host) isInParent() bool {
 	return is(value)
 }
 
-// Steps returns the way to h from the outermost host, as IsAttached has last found it.
+// Steps returns the path from the outermost host to h. The indexes are those that IsAttached last found.
 func (h *Host) Steps() (steps []tree.Step) {
 	for ; h.parent != nil; h = h.parent {
 		at := *h.at
@@ -115,8 +118,8 @@ func (h *Host) Steps() (steps []tree.Step) {
 	return steps
 }
 
-// Child returns the host at the end of a way, whose elements exist. With add, the way ends in a
-// list, and the host is a new element of that.
+// Child returns the host at the end of the steps in way. Every element on the way must exist. With add, the way
+// ends at a list, and the host is a new element of that list.
 func (h *Host) Child(way []tree.Step, add bool) (*Host, error) {
 	if slices.ContainsFunc(way, isInBytes) {
 		err := errs.New(errs.ErrPath, "a message that is kept as bytes has no builder under Edit. Write through its path")
@@ -139,8 +142,8 @@ func (h *Host) Child(way []tree.Step, add bool) (*Host, error) {
 	return h, nil
 }
 
-// Shadow returns the node that stands for h where matches are followed. One that has missed a move is
-// replaced, and its matches are then lost.
+// Shadow returns h's shadow, in which matches follow their elements. If the shadow has missed a move, Shadow
+// replaces it, and the matches that it had are no longer valid.
 func (h *Host) Shadow() *tree.Node {
 	family := h.family
 	family.mu.Lock()
@@ -152,7 +155,8 @@ func (h *Host) Shadow() *tree.Node {
 	return h.shadow
 }
 
-// Loop has the shadow told of all moves, also those made through a host outside h, until stop is called.
+// Loop makes sure that h's shadow is told of every move until stop is called, including the moves made through a
+// host outside h.
 func (h *Host) Loop() (stop func()) {
 	family := h.family
 	family.mu.Lock()
@@ -178,7 +182,7 @@ func (j *journal) Hear(steps []tree.Step, e *tree.Edit) {
 	}
 }
 
-// Run lets write change the shadow, which has what Read gives for only. If that succeeds, it makes the
+// Run calls write on the shadow, which holds the copy that Read(only) returns. If write succeeds, Run makes the
 // same changes to the message.
 func (h *Host) Run(only *wire.Field, write func(*tree.Node) error) error {
 	if h.family.writing {
@@ -202,7 +206,8 @@ func (h *Host) Run(only *wire.Field, write func(*tree.Node) error) error {
 	return h.replay(edits)
 }
 
-// tell tells the shadows around an edit, but for that of a host which knows, so that their matches follow it.
+// tell reports an edit to the shadows of h, of its ancestors and of the looping hosts, so that their matches follow
+// it. It skips the host knows, whose shadow has made the edit itself.
 func (h *Host) tell(way []tree.Step, e *tree.Edit, knows *Host) {
 	family, before := h.family, h.family.moves
 	if e.Moves() {

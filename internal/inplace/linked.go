@@ -12,8 +12,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// maxTypes is how many types are remembered. The descriptors of dynamicpb may come from one reload
-// after another, and each would keep its whole load alive.
+// maxTypes limits the cache of types that are not linked into the program. The descriptors of dynamicpb messages
+// may come from one reload after another, and each would keep its whole load alive.
 const maxTypes = 4096
 
 var (
@@ -56,8 +56,8 @@ func schemaOf(file protoreflect.FileDescriptor) *wire.Schema {
 	return schema.(*wire.Schema)
 }
 
-// source is the wire.Source of the files that the program has linked. A name that its own
-// files declare is theirs alone.
+// source is a wire.Source for the files that are linked into the program, and for the files in own. If those in own
+// declare a name, the linked files are not searched for it.
 type source struct {
 	own      []protoreflect.FileDescriptor
 	declared *wire.Schema // nil if there are none

@@ -11,8 +11,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Read returns a copy of the message. Unless only is nil, that has just this field, the others
-// of its oneof, and the unknown fields.
+// Read returns a copy of the message. If only is not nil, the copy has just that field, the other members of its
+// oneof, and the unknown fields.
 func (h *Host) Read(only *wire.Field) (tree.Value, error) {
 	m := h.Message
 	if only != nil {
@@ -43,8 +43,9 @@ func Copy(m protoreflect.Message, t *wire.Table, depth wire.Depth) (tree.Value, 
 	return tree.Root(t, data, depth), nil
 }
 
-// Find returns the value at the end of a direct path, and whether it is set. ok is false if an element
-// is missing, or if protoreflect does not show all that the path reads, so that a shadow is needed.
+// Find returns the value at the end of a direct path, and whether it is set. ok is false if the caller must use a
+// shadow instead: an element or a key is missing, or the value may depend on something that protoreflect does not
+// show, such as an unknown field with the same number.
 func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) {
 	m := h.Message
 	for i := range steps {
@@ -74,7 +75,8 @@ func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) 
 	return value, set, len(steps) > 0
 }
 
-// Peek puts the number, string or bytes at the end of a direct path in v, if Find can tell it.
+// Peek stores in v the number, string or bytes at the end of a direct path. ok is false if the path ends at
+// anything else, or if Find cannot read it.
 func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
 	if len(steps) == 0 {
 		return false, false
@@ -95,7 +97,8 @@ func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
 	return set, f.Enum == nil || f.Enum.Allows(v.Bits)
 }
 
-// hasUnknown reports whether m has an unknown field with the number, as it has if it was read without an extension.
+// hasUnknown reports whether m has an unknown field with the number. That happens, for example, to an extension
+// that was not known when m was decoded.
 func hasUnknown(m protoreflect.Message, number protowire.Number) bool {
 	unknown := m.GetUnknown()
 	if len(unknown) == 0 {
@@ -105,7 +108,7 @@ func hasUnknown(m protoreflect.Message, number protowire.Number) bool {
 	return len(own) > 0
 }
 
-// split parts unknown fields by whether they have the number. What is malformed counts as having another.
+// split divides unknown fields into those that have the number and the others. Malformed bytes go with the others.
 func split(unknown []byte, number protowire.Number) (own, others []byte) {
 	for len(unknown) > 0 {
 		found, _, size := protowire.ConsumeField(unknown)

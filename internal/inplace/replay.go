@@ -11,20 +11,21 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// edit is one to the message at the end of a way.
+// edit is a tree.Edit, and the steps to the message that it changes.
 type edit struct {
 	way []tree.Step
 	tree.Edit
 }
 
-// isInBytes reports whether protoreflect cannot take a step: it goes into a payload, to a field that no
-// schema declares, or to an element whose index depends on which numbers a closed enum has.
+// isInBytes reports whether a step must be taken in the encoded bytes, because protoreflect cannot take it. Such a
+// step goes into a payload, to a field that no schema declares, or to an element of a list of a closed enum, whose
+// index depends on which numbers the enum declares.
 func isInBytes(at tree.Step) bool {
 	f := at.Field
 	return f != nil && (at.As != nil || f.Undeclared || f.IsClosed() && at.Select == tree.Element)
 }
 
-// outside returns the part of the edit's way that protoreflect can take, and the next step if there is one.
+// outside returns the leading steps that protoreflect can take, and the first step that it cannot, or nil.
 func (e *edit) outside() ([]tree.Step, *tree.Step) {
 	if i := slices.IndexFunc(e.way, isInBytes); i >= 0 {
 		return e.way[:i], &e.way[i]
@@ -35,7 +36,8 @@ func (e *edit) outside() ([]tree.Step, *tree.Step) {
 	return e.way, nil
 }
 
-// replay makes the edits that the shadow has had. None of them moves the place of a later one.
+// replay applies the edits that the shadow has recorded. They are in an order in which no edit moves the place of a
+// later one.
 func (h *Host) replay(edits []edit) error {
 	for len(edits) > 0 {
 		run := edits[:1]
@@ -66,8 +68,8 @@ func (h *Host) replay(edits []edit) error {
 	return nil
 }
 
-// goesWith reports whether two edits lie in the bytes of one field, or remove elements of one list. To
-// make such edits one by one would take quadratic time.
+// goesWith reports whether two edits belong in one batch: both lie in the bytes of the same field, or both remove
+// elements of the same list. Making such edits one by one would take quadratic time.
 func (e *edit) goesWith(other *edit) bool {
 	way, next := e.outside()
 	otherWay, otherNext := other.outside()
@@ -81,7 +83,8 @@ func (e *edit) goesWith(other *edit) bool {
 	return removes(e) && removes(other) && e.At.Field == other.At.Field && e.At.Index() > other.At.Index() && slices.Equal(way, otherWay)
 }
 
-// replayInBytes makes edits whose ways reach m after so many steps, and go on into the bytes of one field.
+// replayInBytes applies edits that lie in the bytes of one field of m. The first skip steps of each edit's way lead
+// to m.
 func replayInBytes(m protoreflect.Message, t *wire.Table, skip int, at *tree.Step, edits []edit) error {
 	p, err := takeApart(m, t, at.Field.Number)
 	var r tree.Rewrite
@@ -102,7 +105,8 @@ func replayInBytes(m protoreflect.Message, t *wire.Table, skip int, at *tree.Ste
 	return err
 }
 
-// part is a draft with all that a message has under one number, or with the whole of an Any.
+// part is a draft with a copy of everything that a message has under one field number, unknown fields included. For
+// an Any, it has the whole message.
 type part struct {
 	of     protoreflect.Message
 	number protowire.Number
@@ -131,7 +135,7 @@ func takeApart(m protoreflect.Message, t *wire.Table, number protowire.Number) (
 	return p, err
 }
 
-// putBack gives the message what the draft has now.
+// putBack replaces that part of the message with the current content of the draft.
 func (p *part) putBack() {
 	v := p.node.Value()
 	if v.Table().WellKnown == wire.Any {

@@ -8,10 +8,10 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A redaction has to look at every message, and to encode them all for a shadow would cost several times
-// as much as that. So a search goes through the messages where they are. Like a direct path, it gives way to
-// the shadow wherever there is something to decide: unknown fields, a payload, an extension, a number that
-// a closed enum lacks, or nesting that may have no end.
+// This file is the fast path for ClearField("..name"). A redaction has to visit every message, and encoding them
+// all for a shadow would cost several times as much as the visit. So a search walks the messages in place. It falls
+// back to the shadow at anything that needs the executor's rules: unknown fields, an Any, an extension, a number
+// that a closed enum lacks, or nesting so deep that it may be a cycle.
 
 // Selector returns the fields and the entries that a ".." names in a message of the type t.
 type Selector func(t *wire.Table) []tree.Step
@@ -19,7 +19,8 @@ type Selector func(t *wire.Table) []tree.Step
 type search struct {
 	selects Selector
 	found   []match
-	// budget is how many more messages may be visited, since one that is shared is visited many times.
+	// budget is how many more messages the search may visit. A message that is shared by many parents is visited
+	// once for each, so without a budget the work could grow exponentially.
 	budget int
 }
 
@@ -34,7 +35,8 @@ func (h *Host) search(selects Selector) (found []match, ok bool) {
 	return s.found, ok
 }
 
-// IsPlain reports whether a search finds nothing to decide, and so there is no unknown field at any depth.
+// IsPlain reports whether a search meets nothing that needs the shadow. If so, the message has no unknown field at
+// any depth.
 func (h *Host) IsPlain() bool {
 	_, ok := h.search(func(*wire.Table) []tree.Step { return nil })
 	return ok
@@ -56,7 +58,8 @@ func (h *Host) ClearEverywhere(selects Selector) bool {
 	return true
 }
 
-// visit searches m, in which places are selected, and so many levels below it. It returns false to give way.
+// visit searches m, and at most levels levels below it. places has what the path selects in m's type. visit returns
+// false if the search must fall back to the shadow.
 func (s *search) visit(m protoreflect.Message, t *wire.Table, places []tree.Step, levels int) bool {
 	if s.budget--; s.budget < 0 || levels < 0 || len(m.GetUnknown()) > 0 || hasOpaquePart(m, t) {
 		return false
@@ -107,7 +110,7 @@ type items struct {
 	levels int
 }
 
-// visitEntries takes a copy, so that only a search through a map moves it to the heap.
+// visitEntries has a value receiver, so that items escapes to the heap only in a search through a map.
 func (s items) visitEntries(entries protoreflect.Map) bool {
 	for key, value := range entries.Range {
 		if !s.visit(value, key.String()) {
@@ -124,7 +127,7 @@ func (s *items) visit(value protoreflect.Value, key string) bool {
 	}
 	ok := s.search.visit(value.Message(), element.Message, s.places, s.levels)
 	for _, m := range s.own {
-		// What is cleared as a whole is not changed inside, since the caller may still hold it.
+		// A value that is cleared as a whole must not be changed inside, since the caller may still hold it.
 		if m.at.Field == s.field && (m.at.Select == tree.Field || m.at.Key.Text == key) {
 			s.found = s.found[:before]
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Reaches reports whether Write can go along a direct path. It creates messages and entries, but no element.
+// Reaches reports whether Write can follow a direct path. Write creates missing messages and map entries, but every
+// element on the path must exist.
 func (h *Host) Reaches(steps []tree.Step) bool {
 	for i := range slices.Backward(steps) {
 		if steps[i].Select == tree.Element {
@@ -29,8 +30,8 @@ func (h *Host) Write(way []tree.Step, e *tree.Edit) {
 	apply(m, t, e)
 }
 
-// along opens each step in turn. It returns a nil message if an element is missing, as it can be
-// in a message that lies in two places, and so has had an edit already.
+// along opens each step of way in turn. It returns a nil message if an element is missing. That can happen if the
+// same Go message lies in two places, and an edit through the other place has removed the element.
 func (h *Host) along(way []tree.Step) (m protoreflect.Message, t *wire.Table) {
 	m, t = h.Message, h.Table
 	for i := 0; i < len(way) && m != nil; i++ {
@@ -39,7 +40,8 @@ func (h *Host) along(way []tree.Step) (m protoreflect.Message, t *wire.Table) {
 	return m, t
 }
 
-// open returns the message at a step for writing, or nil. Generated code may have a nil pointer there.
+// open returns the message at a step for writing, or nil if the element is missing. It replaces a nil pointer in a
+// generated list or map with a new message.
 func open(m protoreflect.Message, at *tree.Step) protoreflect.Message {
 	value := mutable(m, at.Field)
 	switch i := at.Index(); {
@@ -63,13 +65,14 @@ func open(m protoreflect.Message, at *tree.Step) protoreflect.Message {
 	}
 }
 
-// mutable returns a message, a list or a map of m for writing, with what the unknown fields have of it.
+// mutable returns the message, list or map in the field f of m, for writing. It first adopts any unknown fields
+// that belong to f.
 func mutable(m protoreflect.Message, f *wire.Field) protoreflect.Value {
 	adopt(m, f)
 	return m.Mutable(reflected.FieldIn(m, f))
 }
 
-// adopt moves into the field f what the unknown fields of m have of it.
+// adopt moves the unknown fields of m that have f's number into the field f, if they are valid for it.
 func adopt(m protoreflect.Message, f *wire.Field) {
 	if hasUnknown(m, f.Number) {
 		if own, others := split(m.GetUnknown(), f.Number); reflected.Check(f.Parent, own, Top) == nil {
@@ -129,8 +132,9 @@ func applyToMessage(m protoreflect.Message, t *wire.Table, e *tree.Edit) {
 	}
 }
 
-// clearUnknown removes all that t has as unknown fields. Besides m's own, those are the extensions that t
-// lacks, and the numbers that a closed enum lacks, which generated code keeps in the field.
+// clearUnknown removes everything that is an unknown field according to t. Besides m's own unknown fields, that
+// means the extensions that t lacks, and the numbers that a closed enum lacks, which generated code keeps in the
+// field.
 func clearUnknown(m protoreflect.Message, t *wire.Table) {
 	for r := m.GetUnknown(); len(r) > 0; {
 		number, _, size := protowire.ConsumeField(r)
@@ -172,7 +176,7 @@ func applyToList(list protoreflect.List, e *tree.Edit) {
 	}
 }
 
-// remove takes the elements at the indexes, which fall, out of a list.
+// remove removes the elements at the indexes from a list. The indexes are in descending order.
 func remove(list protoreflect.List, indexes []int) {
 	size, next := list.Len(), len(indexes)-1
 	kept := min(indexes[next], size)

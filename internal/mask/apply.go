@@ -11,8 +11,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Edit is one change to a message. All are planned before any is made, so that an
-// update happens whole or not at all.
+// Edit is one change to a message. All the edits of an update are planned before any is made, so that the update
+// happens whole or not at all.
 type Edit struct {
 	at    tree.Step
 	verb  verb
@@ -25,9 +25,9 @@ type verb uint8
 const (
 	set verb = iota
 	unset
-	// open makes the changes below in the message at the step, which it creates if need be.
+	// open applies the edits in below to the message at the step, and creates that message if it is unset.
 	open
-	// reset makes the message itself the value.
+	// reset replaces the whole message with the value.
 	reset
 )
 
@@ -46,8 +46,8 @@ func Apply(n *tree.Node, edits []Edit) {
 	}
 }
 
-// Plan returns the changes that give the message old what the mask names in source. A
-// nil mask names what is set in source.
+// Plan returns the edits that copy the fields which the mask names from source into the message old. A nil mask
+// names the fields that are set in source.
 func (m Mask) Plan(old, source *tree.Value) ([]Edit, error) {
 	if m.IsWhole() {
 		data, err := keep(old, source)
@@ -59,7 +59,7 @@ func (m Mask) Plan(old, source *tree.Value) ([]Edit, error) {
 	return planMessage(m, old, source)
 }
 
-// place is a value, and whether it is set. An empty list or map is not.
+// place is a value, and whether it is set. An empty list or map counts as unset.
 type place struct {
 	tree.Value
 	set bool
@@ -70,7 +70,7 @@ func placeAt(message *tree.Value, at tree.Step) place {
 	return place{v, set && (v.Shape == tree.Single || v.Len() > 0)}
 }
 
-// equals reports whether the place is set, and means the same as a value that is ready for a write.
+// equals reports whether the place is set, and its value is equal to v. v is in the form that a write takes.
 func (p *place) equals(v *tree.Value) bool {
 	switch f := p.Field; {
 	case !p.set:
@@ -84,8 +84,8 @@ func (p *place) equals(v *tree.Value) bool {
 }
 
 func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {
-	// What source lacks is dealt with first, or to open one member of a oneof could undo
-	// the setting of another.
+	// The edits for the fields that source lacks come first. Otherwise, opening one member of a oneof to clear
+	// something inside it could unset another member that the update has just set.
 	var lacking, given []Edit
 	behaviors := behaviorsOf(old.Table())
 	for _, f := range m.fields(old.Table()) {
@@ -137,7 +137,8 @@ func checkMutable(f *wire.Field, old *tree.Value) error {
 	return nil
 }
 
-// planWhole plans the replacement of a place. One that is to stay as it is keeps its bytes.
+// planWhole plans the replacement of a place. If the value does not change, there is no edit, so its bytes stay as
+// they are.
 func planWhole(at tree.Step, to, from *place) ([]Edit, error) {
 	switch value, isSet, err := replacement(at, to, from); {
 	case err != nil:
@@ -150,8 +151,7 @@ func planWhole(at tree.Step, to, from *place) ([]Edit, error) {
 	return nil, nil
 }
 
-// planValue plans the changes to a place that the mask names whole, or to a message on the
-// way to what it names.
+// planValue plans the edits to a place. The mask names either the whole place, or fields inside the message there.
 func planValue(at tree.Step, m Mask, to, from *place) ([]Edit, error) {
 	if m.IsWhole() || !to.set && !from.set {
 		return planWhole(at, to, from)

@@ -10,8 +10,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file reads the option google.api.field_behavior, of AIP-203. It goes by number, since
-// a load may lack the file that defines the option.
+// This file reads the option google.api.field_behavior, which AIP-203 defines. It finds the option by its number,
+// since a load may lack the file that declares it.
 
 // behavior says what an update may do to a field.
 type behavior uint8

@@ -15,7 +15,8 @@ func Changed(t *wire.Table, a, b []byte) []string {
 	return paths
 }
 
-// appendChanged fails if the messages differ in what no path can name.
+// appendChanged appends the paths in which a and b differ. It returns false if no path can name a difference, as
+// with unknown fields and extensions.
 func appendChanged(paths []string, prefix string, t *wire.Table, a, b []byte, depth wire.Depth) ([]string, bool) {
 	if bytes.Equal(a, b) || t.WellKnown == wire.Any && t.Equal(a, b) {
 		return paths, true
@@ -33,7 +34,7 @@ func appendChanged(paths []string, prefix string, t *wire.Table, a, b []byte, de
 		var (
 			f       *wire.Field
 			differs = true
-			// inner holds the paths into a message that both have.
+			// inner holds the paths inside a sub-message that is set in both.
 			inner []string
 		)
 		switch {
@@ -59,8 +60,8 @@ func appendChanged(paths []string, prefix string, t *wire.Table, a, b []byte, de
 	return paths, true
 }
 
-// compare reports whether a field that both messages have differs. If paths into it can name
-// the differences, it returns those too.
+// compare reports whether a field that is set in both messages differs. If the field is a message, and paths inside
+// it can name the differences, compare returns those paths too.
 func compare(prefix string, x *wire.Run, a []byte, y *wire.Run, b []byte, depth wire.Depth) (inner []string, differs bool) {
 	f := x.Field
 	if !isTraversed(f) {
@@ -84,8 +85,8 @@ func hasNumber(records []byte, f *wire.Field) bool {
 	return false
 }
 
-// isTraversed reports whether a mask that is made for f names its parts. A well-known
-// type is one value.
+// isTraversed reports whether a computed mask names the fields inside f, rather than f as a whole. A well-known
+// type such as Timestamp is always named as a whole.
 func isTraversed(f *wire.Field) bool {
 	return !f.Repeated && f.Message != nil && f.Message.WellKnown == wire.Ordinary
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file makes the value that replaces a message whole. That value keeps the old one's
-// output-only fields, and the immutable fields that the update leaves out.
+// This file builds the value that replaces a whole message. That value keeps the old message's output-only fields,
+// and those of its immutable fields that the update leaves out.
 
 func errImmutable(f *wire.Field) error {
 	return errs.PrependPath(errs.New(errs.ErrValue, "the field is immutable, so an update cannot change it"), f.Name)
@@ -64,7 +64,7 @@ func keep(old, source *tree.Value) ([]byte, error) {
 	return v.Bytes(), nil
 }
 
-// isDisplaced reports whether source sets another member of f's oneof, which a client may set.
+// isDisplaced reports whether source sets another member of f's oneof, and that member is not output-only.
 func isDisplaced(f *wire.Field, source *tree.Value) bool {
 	if f.Oneof == nil {
 		return false
@@ -73,9 +73,9 @@ func isDisplaced(f *wire.Field, source *tree.Value) bool {
 	return member != nil && member != f && behaviorsOf(f.Parent)[member] != outputOnly
 }
 
-// replacement returns what the place to becomes when from replaces it, and whether it is then
-// set. A message field that the update lacks stays if it has a field to keep. An element or
-// an entry that the update lacks is removed, with all that it has.
+// replacement returns the new value of the place to when from replaces it, and whether the place is then set. A
+// sub-message that the update lacks stays if it has a field that must be kept. An element or an entry that the
+// update lacks is removed with all its fields.
 func replacement(at tree.Step, to, from *place) (v tree.Value, isSet bool, err error) {
 	switch guarded := isGuarded(from.Field.Element().Message); {
 	case !from.set && (!guarded || !to.set || at.Field.Repeated):
@@ -95,7 +95,7 @@ func replacement(at tree.Step, to, from *place) (v tree.Value, isSet bool, err e
 	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}, true, err
 }
 
-// keepEntries pairs the entries of two maps by their keys.
+// keepEntries writes the entries of source. Each keeps the protected fields of the old entry with the same key.
 func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
 	f := source.Field
 	for key, value := range source.Entries {
@@ -109,8 +109,9 @@ func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
 	return nil
 }
 
-// keepElements gives an element the output-only fields of an old one that it equals in all
-// else. Any other counts as new, since nothing tells which it was made from.
+// keepElements writes the elements of source. If an element equals an old one apart from output-only fields, it
+// keeps those fields. Any other element counts as new, since there is no way to tell which old element it was made
+// from.
 func keepElements(w *wire.Buffer, old, source *tree.Value) {
 	f, t := source.Field, source.Field.Message
 	empty, unchanged := tree.Root(t, nil, source.Depth), map[string][][]byte{}

@@ -1,5 +1,5 @@
-// Package mask reads and applies field masks, by AIP-134, 157 and 161. A mask comes
-// from a client, so it has a parser of its own and nothing of the path language.
+// Package mask parses and applies field masks, as AIP-134, AIP-157 and AIP-161 define them. A mask comes from a
+// client, so it has its own parser, and accepts none of the filters or searches of the path language.
 package mask
 
 import (
@@ -15,17 +15,18 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// node is what the paths say of one place: a message, a list, a map or a single value.
+// node is one place in the tree of a mask's paths: a message, a list, a map or a single value.
 type node struct {
 	// whole is set if a path ends here.
 	whole bool
-	// below leads on from a field's number in Bits, or from a map's key.
+	// below has the children. The key is a field's number, in Bits, or a map's key.
 	below map[wire.Key]*node
-	// every is what follows a *.
+	// every is the child for a *, or nil.
 	every *node
 }
 
-// Mask is all that names one place. There are several nodes where a key meets a *.
+// Mask is the set of nodes that apply to one place. There can be several: with the paths "m.k.a" and "m.*.b", two
+// nodes apply to the entry k.
 type Mask []*node
 
 // maxNames bounds the names in all the paths of a mask, each of which takes memory.
@@ -76,7 +77,8 @@ func (n *node) add(t *wire.Table, path string) *errs.Error {
 	return nil
 }
 
-// step goes from a value of f, or from all of the list or map f, through a segment.
+// step follows one segment from a value of f, or with whole set from the whole list or map f. more says that
+// further segments follow. It returns the next node, with the f and the whole for it.
 func (n *node) step(f *wire.Field, whole bool, s segment, more bool) (*node, *wire.Field, bool, *errs.Error) {
 	switch {
 	case s.isWildcard() && !more && (whole || f.Message != nil):
@@ -121,7 +123,7 @@ type segment struct {
 
 func (s segment) isWildcard() bool { return s.text == "*" && !s.quoted }
 
-// cutSegment reads the segment that starts path. Inside backticks, two stand for one.
+// cutSegment reads the segment at the start of path. Inside backticks, two backticks stand for one.
 func cutSegment(path string) (s segment, rest string, more bool, err *errs.Error) {
 	rest, s.quoted = strings.CutPrefix(path, "`")
 	if !s.quoted {
@@ -168,7 +170,7 @@ func parseKey(f *wire.Field, text string) (wire.Key, *errs.Error) {
 	return wire.Key{}, errs.New(errs.ErrPath, "the keys of %s are of type %s, and %s is not", f.Name, f.Key.TypeName(), strs.Brief(text))
 }
 
-// IsWhole reports whether the mask names all of its place.
+// IsWhole reports whether the mask names its whole place, and not only parts of it.
 func (m Mask) IsWhole() bool {
 	for _, n := range m {
 		if n.whole {
@@ -178,7 +180,8 @@ func (m Mask) IsWhole() bool {
 	return false
 }
 
-// fields returns those of the message type t that the mask names, by number. A nil mask may name any.
+// fields returns the fields of the message type t that the mask names, in the order of their numbers. For a nil
+// mask it returns all the fields.
 func (m Mask) fields(t *wire.Table) (named []*wire.Field) {
 	for _, n := range m {
 		if n.every != nil {

@@ -5,9 +5,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Overwritten returns the changes that come before a merge of the message spelt into old.
-// They unset what protobuf's own merge would wrongly leave: a field for which spelt has the
-// record of a zero, and a time or a wrapper, which is one value and not two to be blended.
+// Overwritten returns the edits to make before the message spelt is merged into old. They unset two kinds of value
+// that protobuf's own merge would wrongly keep. One is a field for which spelt has an explicit zero. The other is a
+// time or a wrapper, which is a single value, so its old and new fields must not be mixed.
 func Overwritten(old *tree.Value, spelt []byte) (edits []Edit) {
 	t := old.Table()
 	if t.IsTime() || t.WellKnown == wire.Wrapper {

@@ -12,25 +12,25 @@ import (
 
 // This file compiles "..". search.go runs it.
 
-// search is a compiled "..". The rest of the path is compiled once for each field that it
-// selects, and the fields that the rest does not fit are left out.
+// search is a compiled "..". The rest of the path is compiled once for each field that the search selects. A field
+// that the rest does not fit is left out: in "..a.b", that is each field a that has no field b.
 type search struct {
-	// name is that of the term. option is the condition on a field's options, if it has none.
+	// name is the name after "..". For ..option( ) it is empty, and option is the condition on a field's options.
 	name   string
 	option *optionFilter
-	// byTable leads from a *wire.Table to its branches, each an opField step. An Any may bring
-	// a type that was not foreseen, which is added then.
+	// byTable maps a *wire.Table to its branches, which are the opField steps to the fields that the search selects
+	// there. An Any may hold a type that the compiler did not foresee, and that type is added when it is met.
 	byTable sync.Map
-	// placesByTable has the same as the steps that Program.Anywhere gives.
+	// placesByTable caches the same branches in the form that Program.Anywhere returns.
 	placesByTable sync.Map
 
 	compiler *compiler
 	rest     []term
-	// fitting holds all the branches. misfit is the error that has come furthest, of those
-	// that kept a field out. Both are the compiler's.
+	// fitting holds all the branches. Of the errors that kept a field out, misfit is the one that lies furthest
+	// along the path. Only the compiler uses these two.
 	fitting []*step
 	misfit  *errs.Error
-	// fitsField is set if one of them is to a field, and not to a key.
+	// fitsField is set if at least one branch is to a field, rather than to a map's key.
 	fitsField bool
 }
 
@@ -60,8 +60,8 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 	if search.fitsField || search.option != nil && search.misfit == nil {
 		return s, nil
 	}
-	// Either an Any may hold the field, or it is nowhere in such a message, which is no
-	// mistake. A name that the whole schema lacks is one.
+	// No type that this message can hold has the field. That is no mistake, since an Any may hold it, or the path
+	// may be meant for many types. It is a mistake only if no type in the whole schema has the name.
 	var names []string
 	for f := range c.schema.Fields {
 		search.add(f.Parent)
@@ -76,7 +76,7 @@ func (c *compiler) anywhere(terms []term, from *wire.Table) (_ *step, err *errs.
 		return nil, search.misfit
 	}
 	slices.Sort(names)
-	// Any name can be a key. One that is close to a field's is more likely to be a slip.
+	// Any name can be a map's key. But a name that is close to a field's name is more likely to be a typo.
 	hint := strs.DidYouMean(t.name, slices.Compact(names))
 	if fitsKey && hint == "" {
 		return s, nil
@@ -148,8 +148,9 @@ func (s *search) fit(match *step) bool {
 	return false
 }
 
-// throughJSON returns the terms as they are meant where they go through free-form JSON, from a
-// message of the kind: a name is that of a member, and brackets are on a list.
+// throughJSON rewrites terms that continue inside a Struct, a ListValue or a Value, so that they mean what they
+// would in JSON. A name becomes the member with that name, and brackets apply to a list. from is the type that the
+// terms start at.
 func throughJSON(terms []term, from wire.WellKnown) (out []term) {
 	for i, t := range terms {
 		inner := []term{{name: "list_value"}, {name: "values"}, t}
@@ -167,7 +168,7 @@ func throughJSON(terms []term, from wire.WellKnown) (out []term) {
 	return out
 }
 
-// explainsBetter reports whether err has come further in the path than s.misfit, or as far and is about a name.
+// explainsBetter reports whether err lies further along the path than s.misfit, or lies as far and is about a name.
 func (s *search) explainsBetter(err *errs.Error) bool {
 	if s.misfit == nil || err.Column != s.misfit.Column {
 		return s.misfit == nil || err.Column > s.misfit.Column
@@ -175,7 +176,7 @@ func (s *search) explainsBetter(err *errs.Error) bool {
 	return err.Is(errs.ErrName) && !s.misfit.Is(errs.ErrName)
 }
 
-// branches is add for a path that is in use.
+// branches returns the branches of t. Unlike add, it is safe to call while goroutines are running the path.
 func (s *search) branches(t *wire.Table) []*step {
 	if known, ok := s.byTable.Load(t); ok {
 		return known.([]*step)
@@ -185,8 +186,8 @@ func (s *search) branches(t *wire.Table) []*step {
 	return s.add(t)
 }
 
-// Anywhere returns the fields and the entries that a path from the type t selects in each type, if the path is one
-// ".." and has no Report. Otherwise it returns nil. p may be nil.
+// Anywhere returns a function that gives the fields and entries that the path selects in a type. It returns nil
+// unless the path is a single ".." step, was compiled for t, and has no Report. p may be nil.
 func (p *Program) Anywhere(t *wire.Table) func(*wire.Table) []tree.Step {
 	if p == nil || p.table != t || p.report != nil || p.first.op != opAnywhere || len(p.first.search.rest) > 0 {
 		return nil
@@ -218,10 +219,11 @@ func (s *search) selects(f *wire.Field) bool {
 	case s.option != nil:
 		return s.option.holds(f)
 	case s.name == "*":
-		// A message that stands for one scalar has matched as that scalar.
+		// A wrapper or a Value has already matched as the scalar that it holds, so its inner field does not match
+		// again.
 		return f.Message != nil || t.WellKnown != wire.Wrapper && t.WellKnown != wire.JSONValue
 	case (t.WellKnown == wire.Struct || t.WellKnown == wire.ListValue) && len(s.rest) == 0:
-		return false // JSON does not show its one field, so the name means a member
+		return false // JSON does not show the inner field, so the name means a member
 	case f.Desc.IsExtension():
 		return string(f.Desc.Name()) == s.name
 	}

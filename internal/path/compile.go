@@ -54,7 +54,8 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path, if this step canSweep. trail is set by keepTrail.
+	// sweep holds the rest of the path as tree steps, if this step canSweep. trail is the trail of the sweep's
+	// matches, if keepTrail could build it at compile time.
 	sweep []tree.Step
 	trail *tree.Trail
 	// streams is set if a tree.Stream can follow the rest of the path from each element. below is that rest.
@@ -72,7 +73,7 @@ type step struct {
 	undeclared *undeclared
 }
 
-// slice is the elements from one index up to another, which count from the end if negative.
+// slice is the elements from one index up to, but not including, another. A negative index counts from the end.
 type slice struct{ from, to int }
 
 // bounds returns the indexes in a list of the length.
@@ -107,7 +108,7 @@ func (s *step) ends() []place {
 		case s.op == opAnywhere:
 			passed[s] = true
 			for _, branch := range s.search.fitting {
-				// A path that is about a field is not taken to be about all that a map may hold.
+				// If the name is that of a field, the types of map entries with the same key do not count.
 				if !branch.byKey || !s.search.fitsField {
 					follow(branch)
 				}
@@ -128,7 +129,7 @@ type compiler struct {
 	Dialect
 	text   string
 	schema *wire.Schema
-	// searches remembers each .. step, which is the same wherever it starts.
+	// searches has the step for each .. term. The step is the same whatever type it starts from.
 	searches map[*term]*step
 	// untyped is set if there is no schema.
 	untyped bool

@@ -20,16 +20,16 @@ type condition struct {
 	kind  exprKind
 	parts []*condition
 
-	// A comparison holds if left's order to the other side is one of orders,
-	// which has bit 0 for less, 1 for equal and 2 for greater.
+	// A comparison holds if the order of left to the other side is in the set orders. Bit 0 is for less, bit 1 for
+	// equal and bit 2 for greater.
 	left   operand
 	orders uint8
 	// The other side is one of these.
 	right   *operand
 	literal *literal
 	pattern *regexp.Regexp
-	// constants has the literal as the first few fields that left can end at compare
-	// with it. For any other field it is worked out when it is needed.
+	// constants caches the literal, converted for each of the first few fields that left can end at. For any other
+	// field, the literal is converted when it is needed.
 	constants []constant
 	dialect   Dialect
 }
@@ -41,7 +41,7 @@ type constant struct {
 
 const maxConstants = 8
 
-// constant returns the literal as values of f are compared with it.
+// constant returns the literal, converted for comparison with values of f.
 func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
 	for i := range c.constants {
 		if c.constants[i].field == f {
@@ -63,11 +63,11 @@ func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
 // operand is a compiled path from an element, or from its key or index if key is set.
 type operand struct {
 	first *step
-	// direct holds the steps from first, if they are a direct path on which a set field hides no value.
+	// direct holds the steps from first, if they are a direct path and none of their fields mayHideValue.
 	direct []tree.Step
 	key    *wire.Field
 	length bool
-	// oneof is the name in which( ), of a oneof of the messages that the path leads to.
+	// oneof is the name of the oneof in which( ).
 	oneof string
 }
 
@@ -80,11 +80,12 @@ type subject struct {
 	element, key *wire.Field
 	// listed is set if there is an @index.
 	listed bool
-	// anyAlone lets a path that is no bool stand alone too, for has( ) of it.
+	// anyAlone lets a path of any type stand alone as a condition. Unless it is a bool, it then means has( ) of
+	// that path.
 	anyAlone bool
 }
 
-// equalOnly is the orders of ==.
+// equalOnly is the value of orders for ==.
 const equalOnly = 0b010
 
 var operators = map[string]struct {
@@ -117,7 +118,7 @@ func (c *compiler) condition(e *expression, on subject) (out *condition, err *er
 	return out, err
 }
 
-// operand also returns the types that the operand's values can have.
+// operand compiles one side of a condition, and returns the types that its values can have.
 func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *errs.Error) {
 	out, from := operand{length: o.length}, on.element
 	switch {
@@ -156,7 +157,7 @@ func (c *compiler) operand(o *operandSyntax, on subject) (operand, []place, *err
 	return out, []place{{field: lengthField}}, nil
 }
 
-// which compiles which( ). Its values are of an enum of sorts, whose names members gives.
+// which compiles which( ). Its result is compared like an enum, whose names operand.members returns.
 func (c *compiler) which(o *operandSyntax, from *wire.Field) (out operand, _ []place, err *errs.Error) {
 	last := len(o.terms) - 1
 	if last < 0 || o.terms[last].kind != termName {
@@ -286,7 +287,7 @@ func (c *compiler) comparison(e *expression, on subject) (*condition, *errs.Erro
 	return nil, c.fail(e.at, "a value of type %s cannot be compared with one of type %s", fields[0].TypeName(), others[0].TypeName())
 }
 
-// constants compares with l, which has to fit one of the fields.
+// constants makes out compare with the literal l, which must fit at least one of the fields.
 func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.Field) (err *errs.Error) {
 	out.literal = l
 	for _, f := range fields {
@@ -311,7 +312,8 @@ func (c *compiler) constants(out *condition, at int, l *literal, fields []*wire.
 	return nil
 }
 
-// errEncoded refuses to compare the bytes field f with a string that may be either the bytes or their spelling.
+// errEncoded returns the error for comparing the bytes field f with a string that could be the bytes themselves, or
+// their hex or base64.
 func errEncoded(f *wire.Field, text string) *errs.Error {
 	const format = "%s is bytes, and %s may be either text or %s. Compare %[1]s.as(string) for text"
 	if spelling := strs.LooksEncoded(text); spelling == "hex" {

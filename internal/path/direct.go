@@ -8,9 +8,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A direct path has only fields, indexes and keys. It can be made at run time with no
-// compiler, and most reads and writes can follow it with no executor. Whenever anything is
-// amiss they give way, and the executor has the last word.
+// A direct path has only fields, indexes and keys, as in items[2].sku. It can be built at run time without the
+// compiler, and most reads and writes follow it on a fast path, without the executor. If anything is unusual, the
+// fast path falls back to the executor, which gives the result or the error.
 
 // maxDirect bounds the steps of a direct path, so that its depth cannot overflow.
 const maxDirect = 256
@@ -34,8 +34,8 @@ func (s *step) directSteps() (steps []tree.Step) {
 	return nil
 }
 
-// Direct returns the steps of a direct path from the type t, unless the executor has to count or guard
-// what it does there. Otherwise it returns nil. p may be nil.
+// Direct returns the steps of the path, if it is a direct path from the type t. It returns nil for any other path,
+// and for one that needs the executor because it has a Report or KeepOneofs. p may be nil.
 func (p *Program) Direct(t *wire.Table) []tree.Step {
 	if p == nil || p.table != t || p.report != nil || p.recipe.KeepOneofs {
 		return nil
@@ -43,7 +43,7 @@ func (p *Program) Direct(t *wire.Table) []tree.Step {
 	return p.direct
 }
 
-// plainRecipe is that of a path without options.
+// plainRecipe is the recipe of a path without options.
 var plainRecipe recipe
 
 // Along returns the path of a match's steps, which may come from another load of t.
@@ -102,8 +102,8 @@ const (
 // Found reports whether there is a value.
 func (k Peeked) Found() bool { return k == Unset || k == Set }
 
-// Peek turns the message v into the value that a direct path names. Unless that is Found,
-// v is left in no useful state.
+// Peek turns the message v into the value that a direct path names. Unless the result is Found, v is left in no
+// useful state.
 func Peek(v *tree.Value, steps []tree.Step) Peeked {
 	result := Undecided
 	for i := range steps {

@@ -7,12 +7,12 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file has the writes to the one place that a direct path names. Each reports whether it has
-// made the write. If it has not, it has changed nothing, and the executor finds out why.
+// This file has the fast path for writes to the one place that a direct path names. Each function reports whether
+// it has made the write. If it has not, nothing has changed, and the caller falls back to the executor.
 
-// reach follows steps from n as far as earlier writes have opened them, and returns the node there and
-// the steps that remain. Those are nil if an element on the way is missing, or if the place is too deep.
-// Everything else is created by the write. depth is that which a tree.Value at the place has.
+// reach follows steps from n as far as earlier writes have opened the messages, and returns the node there and the
+// remaining steps. rest is nil if an element on the way is missing, or if the place is too deep. The write creates
+// anything else that is missing. depth is the Depth of a tree.Value at the place.
 func reach(n *tree.Node, steps []tree.Step) (_ *tree.Node, rest []tree.Step, depth wire.Depth) {
 	if len(steps) == 0 {
 		return nil, nil, depth
@@ -46,8 +46,8 @@ func isSet(n *tree.Node, steps []tree.Step) bool {
 	return present(&v, found == Set)
 }
 
-// Convert gives e its value, for a place where a tree.Value has the depth, and reports whether that fits.
-// Append takes any number of values, Clear none, and the other verbs one.
+// Convert converts values and stores the result in e, and reports whether they fit. depth is the Depth of a
+// tree.Value at the place. Append takes any number of values, Clear takes none, and the other verbs take one.
 func Convert(c *coerce.Converter, e *tree.Edit, depth wire.Depth, values []any) bool {
 	to, appends := placeOf(&e.At), e.Verb == tree.Append
 	if e.Verb == tree.Clear || appends && !to.whole {
@@ -72,7 +72,7 @@ func Convert(c *coerce.Converter, e *tree.Edit, depth wire.Depth, values []any) 
 func WriteDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, verb tree.Verb, values []any) bool {
 	n, steps, depth := reach(n, steps)
 	last := len(steps) - 1
-	// To clear must not create the way to the place.
+	// Clearing must not create the messages on the way to the place.
 	if last < 0 || verb == tree.Clear && last > 0 && !isSet(n, steps) {
 		return false
 	}
@@ -84,7 +84,7 @@ func WriteDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, verb tree
 	return true
 }
 
-// ChildDirect is Program.Child. It returns nil if it has done nothing.
+// ChildDirect is the fast path of Program.Child. If it returns nil, it has changed nothing.
 func ChildDirect(n *tree.Node, steps []tree.Step, add bool) *tree.Node {
 	n, steps, depth := reach(n, steps)
 	if len(steps) == 0 || !HoldsChild(&steps[len(steps)-1], add) || depth.Level == depth.Limit {

@@ -11,8 +11,8 @@ import (
 type probe struct {
 	condition *condition
 	operand   *operand
-	// others holds the values of the right side. While collecting is set they
-	// are being gathered.
+	// others holds the values of the comparison's right side. collecting is set while the executor is gathering
+	// them.
 	others     []scalar
 	collecting bool
 }
@@ -61,8 +61,8 @@ func (r *runner) holds(c *condition, v *tree.Value, key wire.Key) (ok bool, err 
 	return false, err
 }
 
-// holdsAtOnce decides a condition with no executor, if that is on v itself or on one place, and the
-// place has a value which is neither zero nor a message.
+// holdsAtOnce is the fast path of holds. It decides a condition without the executor if the operand is v itself, or
+// a direct path to a value that is set and not zero. The value must be a single scalar.
 func (c *condition) holdsAtOnce(v *tree.Value) (ok, decided bool) {
 	o := &c.left
 	if c.right != nil || o.key != nil || o.first == nil {
@@ -93,7 +93,8 @@ func (c *condition) takesZero(f *wire.Field) bool {
 	return c != nil && f.EqualsZero && c.orders == equalOnly
 }
 
-// misread returns a field of the message v that test would read and that has a value which it cannot hold, or nil.
+// misread returns a field of the message v that test would read, and whose data has a value that the field cannot
+// hold. If there is none, it returns nil.
 func (p *probe) misread(v *tree.Value) *wire.Field {
 	if !v.IsMessage() || v.Table() == nil || p.condition.kind == exprHas {
 		return nil
@@ -117,7 +118,7 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 	switch {
 	case c.kind == exprHas:
 		return present(v, set)
-	case f.IsUntyped() && f.Message != nil: // it may as well be text
+	case f.IsUntyped() && f.Message != nil: // a record that was guessed to be a message may also be text
 		return p.test(&tree.Value{Field: nameField, Data: v.Bytes()}, set)
 	case p.operand.length:
 		n, ok := v.Length()
@@ -163,7 +164,7 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 	return false
 }
 
-// memberName returns the name of the member that is set in v's oneof of the name, or "".
+// memberName returns the name of the member that is set in the named oneof of v, or "".
 func memberName(v *tree.Value, oneof string) string {
 	if v.IsMessage() {
 		if o, err := v.Table().Oneof(oneof); err == nil {
@@ -180,7 +181,7 @@ func (c *condition) accepts(left, right scalar) bool {
 	return ok && c.orders>>(order+1)&1 != 0
 }
 
-// present reports whether a match is set. An empty list or map is not.
+// present reports whether a match is set. An empty list or map counts as unset.
 func present(v *tree.Value, set bool) bool {
 	return set && (v.Shape == tree.Single || !v.IsEmptyWhole())
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Key is an index, a map's key or a field's name that is known only at run time. A value that is no
-// key has the class Message, and the name of its Go type as its text.
+// Key is an index, a map's key or a field's name that is known only at run time. For a Go value that cannot be a
+// key, class is wire.Message and the text is the name of the value's type.
 type Key struct {
 	key   wire.Key
 	class wire.Class
 }
 
-// KeyOf takes a string, an integer or a bool. Any other value fits nothing.
+// KeyOf returns the key for a string, an integer or a bool. Any other value gives a key that fits no field.
 func KeyOf(value any) Key {
 	switch x := value.(type) {
 	case string:
@@ -87,11 +87,11 @@ func (p *Program) At(k *Key) (*Program, error) {
 	return p.compileAt(k)
 }
 
-// compileAt is At for any path, and gives the errors.
+// compileAt is the slow path of At. It works for any path, and reports the errors.
 func (p *Program) compileAt(k *Key) (*Program, error) {
 	text, args := p.String(), slices.Clone(p.recipe.args)
 	if p.text == "" {
-		args = nil // they are in the text
+		args = nil // p.String has written them into the text
 	}
 	isMessage := slices.ContainsFunc(p.ends(), func(end place) bool { return !end.whole && end.field.Message != nil })
 	switch {

@@ -18,7 +18,8 @@ type literal struct {
 	wide, narrow float64
 	// integer is the exact value of a Float that was written as a whole number, such as 1e18.
 	integer *literal
-	// isBytes is set if a program has passed the literal as bytes, so that it is no spelling of other bytes.
+	// isBytes is set if a program passed the literal as a []byte, so that it cannot be the hex or base64 of other
+	// bytes.
 	isBytes bool
 }
 
@@ -46,7 +47,7 @@ func boolLiteral(b bool) *literal {
 	return l
 }
 
-// literalOf returns the argument of a placeholder, or nil if its type is not one for that.
+// literalOf returns the literal for the argument of a ? placeholder, or nil if a placeholder cannot take that type.
 func literalOf(value any) *literal {
 	switch x := value.(type) {
 	case time.Time:
@@ -77,8 +78,8 @@ func stringLiteral(text string) *literal {
 	return &literal{scalar: scalar{class: wire.String, text: text}}
 }
 
-// as returns the literal as a field's values are compared with it: an enum's
-// name as its number, a number at the width of a float, and a string as a time.
+// as converts the literal for comparison with values of f. An enum's name becomes its number, a number is rounded
+// to the width of a float field, and a string becomes a time for a Timestamp or a Duration.
 func (l *literal) as(f *wire.Field) (scalar, *errs.Error) {
 	switch {
 	case f.Enum != nil && l.class == wire.String:
@@ -119,8 +120,8 @@ func (l *literal) key(f *wire.Field) (wire.Key, bool) {
 	return wire.Key{Bits: l.bits, Text: l.text}, l.class == f.Class && (!f.UTF8 || utf8.ValidString(l.text))
 }
 
-// index returns a whole number as an index, or fallback if l is nil. No list is longer
-// than an int32 counts, so an index beyond that stays missing.
+// index returns a whole number as an index, or fallback if l is nil. It clamps the index to the range of an int32.
+// No list is that long, so a clamped index is still out of range.
 func (l *literal) index(fallback int) int {
 	if l == nil {
 		return fallback

@@ -80,7 +80,8 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
 	return &step{op: opOpen, place: place{field: table.Self}}, nil
 }
 
-// messageType returns the type that as( ) names. It may be a slip for one of the others that as( ) takes there.
+// messageType returns the message type that as( ) names. others has the other names that as( ) takes at this place,
+// which the error may suggest.
 func (c *compiler) messageType(name string, at int, others []string) (*wire.Table, *errs.Error) {
 	table, err := c.schema.Lookup(name)
 	if err == nil {

@@ -15,14 +15,14 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// optionFilter is a condition on the options of a field, such as that of ..option( ).
+// optionFilter is a condition on the options of a field, as in ..option( ).
 type optionFilter struct {
 	program Program
 	// extensions has the full names of the custom options that the condition reads.
 	extensions []string
-	// readsSecret is set if it reads debug_redact, which is true of every secret field.
+	// readsSecret is set if the condition reads debug_redact, which counts as true for every secret field.
 	readsSecret bool
-	// verdicts leads from a *wire.Field to whether its options meet the condition.
+	// verdicts caches, for each *wire.Field, whether its options meet the condition.
 	verdicts sync.Map
 	// checked has each *wire.Table that checkBelow has passed.
 	checked sync.Map
@@ -83,8 +83,7 @@ func (o *optionFilter) noteNames(e *expression, options *wire.Table) {
 	}
 }
 
-// nameOptions lets the paths in e begin with a custom option as people speak of it, acme.pii,
-// where any other path has (acme.pii).
+// nameOptions lets a path in e begin with a custom option without parentheses: acme.pii in place of (acme.pii).
 func nameOptions(e *expression, options *wire.Table) *errs.Error {
 	for _, part := range e.parts {
 		if err := nameOptions(part, options); err != nil {
@@ -111,7 +110,7 @@ func nameOptions(e *expression, options *wire.Table) *errs.Error {
 	return nil
 }
 
-// optionPrefix returns how many of the names make up that of a custom option.
+// optionPrefix returns how many of the leading names make up the name of a custom option.
 func optionPrefix(options *wire.Table, names []string) (int, *errs.Error) {
 	for n := len(names); n > 0; n-- {
 		if _, err := options.Extension(strings.Join(names[:n], ".")); err == nil || !err.Is(errs.ErrName) {
@@ -126,8 +125,8 @@ func optionPrefix(options *wire.Table, names []string) (int, *errs.Error) {
 	return 0, errs.New(errs.ErrName, "the schema has no field option %s%s", strs.Brief(name), strs.DidYouMean(name, known))
 }
 
-// holds reports whether f's options meet the condition. Options that cannot be read do, so
-// that a redaction errs on the safe side.
+// holds reports whether f's options meet the condition. Options that cannot be read count as meeting it, so that a
+// redaction errs on the safe side.
 func (o *optionFilter) holds(f *wire.Field) bool {
 	if verdict, known := o.verdicts.Load(f); known {
 		return verdict.(bool)
@@ -158,8 +157,8 @@ func (o *optionFilter) checkBelow(t *wire.Table) *errs.Error {
 	return nil
 }
 
-// checkLost fails if the field has lost an option that the condition depends on.
-// doubtful says that it is secret only for want of that option.
+// checkLost fails if the field has lost an option that the condition depends on. doubtful says that the field
+// counts as secret only because it has lost an option.
 func (o *optionFilter) checkLost(desc protoreflect.FieldDescriptor, doubtful bool) *errs.Error {
 	for _, lost := range wire.LostOptions(desc) {
 		isRead := slices.ContainsFunc(o.extensions, func(full string) bool { return strs.IsNameSuffix(lost.Name, full) })
@@ -174,7 +173,7 @@ func (o *optionFilter) checkLost(desc protoreflect.FieldDescriptor, doubtful boo
 	return nil
 }
 
-// test runs the condition on a field's options, in which debug_redact is set if it is secret.
+// test runs the condition on a field's options. If secret is set, debug_redact counts as true.
 func (o *optionFilter) test(desc protoreflect.FieldDescriptor, secret bool) (bool, error) {
 	if err := o.checkLost(desc, false); err != nil {
 		return false, err

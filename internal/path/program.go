@@ -18,19 +18,19 @@ type Program struct {
 	text  string
 	table *wire.Table
 	first *step
-	// searches counts the path's .. steps, and hasAll and hasFilter tell of its
-	// brackets. None counts what lies inside a filter.
+	// searches counts the path's .. steps. hasAll is set if it has [*] or a slice, and hasFilter if it has a
+	// filter. None of the three counts what lies inside a filter.
 	searches          int
 	hasAll, hasFilter bool
-	// searched holds the types that a path with .. can match, since those take long to find.
+	// searched caches the types that a path with .. can match, since they are slow to find.
 	searched []place
 	// doublesBack is set if the executor may come back to a message that it has left.
 	doublesBack bool
 	// hasUndeclared is set if the path names a field by a number that may be undeclared.
 	hasUndeclared bool
-	// direct holds the steps of a direct path. One that was made at run time has no text.
+	// direct holds the steps of a direct path. A direct path that was built at run time has no text.
 	direct []tree.Step
-	// condition is all there is of a filter.
+	// condition is set for a Program from CompileFilter, which has no steps.
 	condition *condition
 
 	// self is the Program on the heap, so that For need not let its receiver escape.
@@ -39,8 +39,8 @@ type Program struct {
 	report *Report // or nil
 }
 
-// recipe is what a Program was compiled from, so that it can be compiled again for a
-// later load. latest is the last result of that.
+// recipe is what a Program was compiled from, so that it can be compiled again for a later load. latest is the most
+// recent Program that was compiled again in that way.
 type recipe struct {
 	Dialect
 	args   []any
@@ -76,7 +76,7 @@ func Compile(t *wire.Table, text string, args []any) (*Program, error) {
 	return Dialect{}.Compile(t, text, args)
 }
 
-// Cached returns what Compile has lately made of a text without arguments, or nil.
+// Cached returns the cached result of Compile for a text without arguments, or nil.
 func Cached(t *wire.Table, text string) *Program {
 	p, _ := t.Cache.Load(text).(*Program)
 	return p
@@ -212,7 +212,7 @@ func (p *Program) Scope() *wire.Field {
 	return p.first.field
 }
 
-// Many reports whether the path may name other than exactly one place.
+// Many reports whether the path may name several places or none, because it has "..", [*], a slice or a filter.
 func (p *Program) Many() bool { return p.searches > 0 || p.hasAll || p.hasFilter }
 
 func (p *Program) ends() []place {

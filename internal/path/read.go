@@ -5,7 +5,7 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// Match is a value that a path names. It is good only while it is being yielded.
+// Match is a value that a path names. It is valid only until the function that it is yielded to returns.
 type Match struct {
 	Value    tree.Value
 	Location Location
@@ -15,7 +15,7 @@ type Match struct {
 // Exists reports whether the place is set, or is a list or a map.
 func (m *Match) Exists() bool { return m.set }
 
-// IsSet reports whether the place is set. An empty list or map is not.
+// IsSet reports whether the place is set. An empty list or map counts as unset.
 func (m *Match) IsSet() bool { return present(&m.Value, m.set) }
 
 func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bool) error {
@@ -43,7 +43,7 @@ func (p *Program) Select(v *tree.Value, yield func(*Match) bool) error {
 	return p.read(v, selecting, true, yield)
 }
 
-// Values is Select for those who need no Location.
+// Values is Select for a caller that does not need the matches' Location.
 func (p *Program) Values(v *tree.Value, yield func(*Match) bool) error {
 	return p.read(v, selecting, false, yield)
 }

@@ -14,23 +14,23 @@ import (
 
 // mode says what the executor does about a place that does not exist.
 type mode struct {
-	// skipAbsent passes over a field that has no value, where otherwise it reads as its default.
+	// skipAbsent skips a field that has no value. Without it, such a field reads as its default.
 	skipAbsent bool
 	// strict fails on a field whose value is in the data but cannot be read.
 	strict bool
 	// lenient passes over a missing element or key, and an Any of another type,
 	// where otherwise they are errors.
 	lenient bool
-	// writing lets the last step name what does not exist yet, and without
-	// skipAbsent every step. clearing is a write that creates nothing.
+	// writing lets the last step name a place that does not exist yet. Without skipAbsent, every step may. clearing
+	// is set for a write that creates nothing.
 	writing, clearing bool
-	// overwriting is a write that has no use for what the last step holds.
+	// overwriting is set for a write that does not need the old value of the place.
 	overwriting bool
-	// guardsOneofs is a write that discards no message in a oneof, and updating one that passes over
-	// the fields which have no value.
+	// guardsOneofs is set for a write that must not discard a message in a oneof. updating is set for Update, which
+	// skips the fields that have no value.
 	guardsOneofs, updating bool
-	// selecting is set if only the matches' values and places are wanted. The caller may write to
-	// the message between them, so what the executor loops over is frozen first.
+	// selecting is set for a read that wants only the matches' values and places. The caller may write to the
+	// message between two matches, so the executor freezes whatever it loops over.
 	selecting bool
 }
 
@@ -38,7 +38,7 @@ type mode struct {
 type runner struct {
 	mode
 	root *tree.Node
-	// keepsUnknown is as in the Dialect.
+	// keepsUnknown is Dialect.KeepUnknown.
 	keepsUnknown bool
 
 	// A match goes to the probe if it has a condition, else to yield if that is
@@ -50,20 +50,21 @@ type runner struct {
 	found  Match
 	places bool
 
-	// frames is the way to the current place, and deepest the longest it has been.
+	// frames is the stack of steps to the current place, and deepest is the greatest length that it has had.
 	frames  []frame
 	deepest int
 	links   []tree.Trail
-	// searched holds where a .. has been that another .. comes before.
+	// searched holds the places where a .. has already run, if an earlier .. in the path can lead there twice.
 	searched map[searchStart]bool
 	searches int
 	// fields is a stack of the set fields of the messages that a .. is in.
 	fields []tree.Value
-	// verdicts holds what a .. in a filter has come to.
+	// verdicts caches the result of a .. in a filter, for each message that it has searched.
 	verdicts map[searchedMessage]error
 }
 
-// frame is a step on the way. link is its lasting copy, once one is needed.
+// frame is one step on the way to the current place. link is a copy of it that outlasts the run, and is made when
+// it is first needed.
 type frame struct {
 	step tree.Step
 	link *tree.Trail
@@ -136,7 +137,7 @@ func (r *runner) path() string {
 // here puts the path of the current place on an error.
 func (r *runner) here(err error) error { return errs.PrependPath(err, r.path()) }
 
-// missing deals with a place that is not there.
+// missing returns the error for a place that does not exist, or nil if the run is lenient.
 func (r *runner) missing(format string, args ...any) error {
 	if r.lenient {
 		return nil
@@ -168,7 +169,8 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 	case opUndeclared:
 		return r.undeclaredField(s, &v)
 	}
-	// The other steps refine the last one, which is restored afterwards.
+	// The other steps change the top frame, as from a list to one of its elements. The frame is restored
+	// afterwards.
 	last := *r.top()
 	var err error
 	switch s.op {
@@ -250,8 +252,9 @@ func (r *runner) inField(s *step, v *tree.Value) error {
 	return r.run(s.next, value, set)
 }
 
-// mayHideValue reports whether a singular field may be set, and yet have its true value in a record
-// that cannot be read: a later number of a closed enum, or the digits that a Struct's number has lost.
+// mayHideValue reports whether a singular field may be set, and yet have its true value in a record that cannot be
+// read. That record is a later number that a closed enum lacks, or has the digits of a Struct's number that a
+// double cannot hold.
 func mayHideValue(f *wire.Field) bool {
 	return f.IsClosed() || f.Class == wire.Float && f.Parent.WellKnown == wire.JSONValue
 }
@@ -320,7 +323,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 	return err
 }
 
-// eachInSource is each for all of a list that no write has touched.
+// eachInSource is the fast path of each, for a whole list that has not been written.
 func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}

@@ -27,11 +27,11 @@ func timeScalar(kind wire.WellKnown, seconds int64, nanos int32) scalar {
 	return scalar{class: wire.Message, time: kind, bits: uint64(seconds), nanos: nanos}
 }
 
-// comparedAs returns the fields whose values can stand for one of f in a
-// comparison. That is f itself, unless it is a message other than a time.
+// comparedAs returns the fields that a comparison with f may actually read. For a scalar or a time, that is f
+// itself. For a wrapper or a Value, it is their scalar fields. Any other message has none.
 func comparedAs(f *wire.Field) []*wire.Field {
 	switch t := f.Message; {
-	case f.IsUntyped() && t != nil: // it may as well be text
+	case f.IsUntyped() && t != nil: // a record that was guessed to be a message may also be text
 		return nil
 	case t == nil || t.IsTime():
 		return []*wire.Field{f}

@@ -16,7 +16,8 @@ type searchStart struct {
 	path string
 }
 
-// searchedMessage is a .. step in a filter, and a message by its content.
+// searchedMessage is the key of runner.verdicts: a .. step in a filter, and a message, identified by its node or by
+// the address of its bytes.
 type searchedMessage struct {
 	step *step
 	node *tree.Node
@@ -43,8 +44,8 @@ func (r *runner) search(s *step, v *tree.Value) error {
 
 // descend runs s on v and all below it.
 func (r *runner) descend(s *step, v tree.Value, again bool) error {
-	// A filter under another .. comes to the same messages from every level above them.
-	// Unless it has two paths, its verdict on each is always the same.
+	// A .. in the filter of another .. reaches the same message again from every level above it. Unless the filter
+	// compares two paths, its result there is always the same, and so can be cached.
 	if c := r.probe.condition; again && c != nil && c.right == nil {
 		return r.descendOnce(s, &v)
 	}
@@ -109,8 +110,8 @@ func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
 	return err
 }
 
-// matchFields runs the rest of the path from each of the set fields of v that the search selects, and
-// from each entry whose key it does.
+// matchFields runs the rest of the path from each set field of v that the search selects, and from each map entry
+// whose key it selects.
 func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) error {
 	branches := s.branches(v.Table())
 	mayMisread := r.strict && !r.keepsUnknown && len(branches) > 0 && v.HasUnknown()
@@ -123,7 +124,7 @@ func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) erro
 		case found && branch.byKey:
 			_, found = fields[0].Lookup(branch.next.key)
 		case !found && !branch.byKey:
-			found = mayMisread && v.Misread(branch.field) // and the field then fails
+			found = mayMisread && v.Misread(branch.field) // r.field then reports the error
 		}
 		if !found {
 			continue
@@ -135,8 +136,8 @@ func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) erro
 	return nil
 }
 
-// checkHidden deals with what a write through .. cannot match in the message v. Unknown fields may
-// hold what it looks for, so it fails on those. It drops the shadowed records that may.
+// checkHidden deals with the data in the message v that a write through .. cannot match. Unknown fields may hold
+// what the search looks for, so they are an error. Shadowed records that may hold it are dropped.
 func (r *runner) checkHidden(s *search, v *tree.Value) error {
 	hidden := v.Hidden()
 	if hidden.Unknown && !r.keepsUnknown && (hidden.Strays || !encoding.OnlyDigits(v.Table(), v.Bytes())) {
@@ -189,8 +190,8 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 	return err
 }
 
-// lingersIn reports whether a shadowed value is, or may hold, a copy of the
-// field that s looks for, as its unknown fields may. A redaction has to remove those too.
+// lingersIn reports whether a shadowed value is, or may contain, a copy of the field that s looks for. Its unknown
+// fields may contain one. A redaction has to remove such copies too.
 func (s *search) lingersIn(v *tree.Value) bool {
 	f := v.Field
 	switch {

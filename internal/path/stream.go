@@ -5,7 +5,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// planStream notes whether a tree.Stream can follow the path on from the brackets s.
+// planStream records whether a tree.Stream can follow the rest of the path from each element that the brackets s
+// select.
 func (s *step) planStream() {
 	if s.op != opEach || !s.list {
 		return
@@ -22,8 +23,8 @@ func (s *step) planStream() {
 	s.streams, s.below = last.Class != wire.Message, below
 }
 
-// setElement runs a Set in element i of a list. Once the rewrite streams the list, it goes on to
-// do all the later elements, and reports that it has.
+// setElement runs a Set in element i of a list. If the rewrite has begun to stream the list, setElement also sets
+// all the later elements on the fast path, and reports that it is done.
 func (r *runner) setElement(s *step, i int, element *tree.Value) (done bool, err error) {
 	w := r.writer
 	before := w.edits

@@ -8,12 +8,11 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A sweep is the executor's shortcut for the commonest path: all the elements
-// of a list that no write has touched, and a plain path from each. It passes
-// bytes where run passes values, and its matches share one trail, in which only
-// the indexes differ.
+// A sweep is the executor's fast path for reading a path such as items[*].sku: every element of a list that has not
+// been written, and a plain path from each. It passes raw bytes down where run passes a tree.Value. Its matches
+// share one trail, and differ only in their indexes.
 
-// maxSweeps is how many [*] one sweep can take.
+// maxSweeps is the greatest number of [*] in one sweep.
 const maxSweeps = 4
 
 // Location is where a match lies.
@@ -136,7 +135,8 @@ func (r *runner) sweepTrail(s *step) *tree.Trail {
 	return trail
 }
 
-// keepTrail gives the first sweep of the path from s its trail beforehand, if the way there is always the same.
+// keepTrail builds the trail of the path's first sweep at compile time, if the steps that lead to the sweep are the
+// same in every run.
 func (s *step) keepTrail() {
 	if _, plain := s.plainFrom(); !plain {
 		return

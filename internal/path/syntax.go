@@ -39,11 +39,11 @@ const (
 type term struct {
 	kind termKind
 	at   int
-	// name is "*" in a search for any field, and "" in one by option.
+	// name is "*" for ..*, and "" for ..option( ).
 	name string
-	// literal is an index or a key. It and end are the bounds of a slice, and may then be nil.
+	// literal is an index or a key. In a slice, literal and end are the bounds, and either may be nil.
 	literal, end *literal
-	// filter is that in brackets, or that of ..option( ).
+	// filter is the condition in brackets, or in ..option( ).
 	filter *expression
 }
 
@@ -82,8 +82,8 @@ func (p *parser) expected(what string) *errs.Error {
 	return p.fail("expected %s, not %s%s", what, strs.Brief(found), habits[[2]string{what, found}])
 }
 
-// habits has advice on what other languages would have people write, by what
-// was expected and what was found.
+// habits has advice for syntax that people bring from other languages. Its key is what the parser expected, and
+// what it found.
 var habits = map[[2]string]string{
 	{"a field", "@"}:            ". @, @key and @index are for filters, and the type of an Any is its type_url",
 	{"a field", "["}:            ". An extension goes in parentheses, and an index takes no dot",

@@ -12,8 +12,7 @@ import (
 type exprKind uint8
 
 const (
-	// exprOperand is an operand alone. As a literal it is an index or a key, and as a
-	// path it is a bool.
+	// exprOperand is an operand that stands alone. A literal there is an index or a key, and a path is a bool.
 	exprOperand exprKind = iota
 	exprCompare
 	exprHas
@@ -101,7 +100,8 @@ func (p *parser) condition() (e *expression, err *errs.Error) {
 	return e, err
 }
 
-// startsGroup tells a parenthesis from an extension, which holds a name alone.
+// startsGroup reports whether a parenthesis opens a group of conditions. If it holds only a name, it is an
+// extension instead.
 func (p *parser) startsGroup() bool {
 	look := *p
 	if !look.take("(") {

@@ -18,12 +18,12 @@ import (
 // This file compiles a step to records whose number no schema declares, with its
 // brackets and its as( ), and reads their values.
 
-// undeclared is such a step.
+// undeclared is a step to records whose number no schema declares.
 type undeclared struct {
 	// choice is the brackets, as an opElement or opEach step, or nil.
 	choice *step
-	// readings has a stand-in for each way that a record may be read: all that a guess can
-	// give, or the one of as( ), to which a message adds that of a group.
+	// readings has a stand-in field for each way in which a record may be read. Without as( ), those are all the
+	// types that a guess can give. With as( ), there is the one type, and for a message also its form as a group.
 	readings []*wire.Field
 }
 
@@ -38,7 +38,8 @@ var scalarTypes = func() map[string]protoreflect.Kind {
 	return kinds
 }()
 
-// guessedKinds are the types that a guess can give. A write tries those of one wire type in this order.
+// guessedKinds are the types that a guess can give. A write tries the types with the record's wire type in this
+// order.
 var guessedKinds = []protoreflect.Kind{
 	protoreflect.Uint64Kind, protoreflect.Int64Kind, protoreflect.BoolKind,
 	protoreflect.Fixed32Kind, protoreflect.Sfixed32Kind, protoreflect.FloatKind,
@@ -67,8 +68,8 @@ func untypedEnds(f *wire.Field) []*wire.Field {
 	return standIns(f.Number, kinds, f.Message, "")
 }
 
-// isUndeclared reports whether the number that starts the terms may name records of a value of
-// from that no field declares. Under a schema, as( ) has to show that this is meant.
+// isUndeclared reports whether the number that starts the terms names an undeclared field inside a value of from.
+// With a schema, the path must also have as( ), to show that the number is not a typo.
 func (c *compiler) isUndeclared(terms []term, from *wire.Field) bool {
 	number, err := strconv.ParseInt(terms[0].name, 10, 32)
 	switch {
@@ -105,7 +106,7 @@ func (c *compiler) undeclaredField(terms []term) (s *step, err *errs.Error) {
 	} else {
 		u.readings = standIns(number, guessedKinds, t, "")
 	}
-	// Of a guess, the compiler needs to know only that it may be a message.
+	// If the type is a guess, the compiler only needs to know that it may be a message.
 	s = &step{op: opUndeclared, place: place{field: u.readings[max(len(u.readings)-2, 0)]}, undeclared: u}
 	if brackets != nil {
 		list := *s.field

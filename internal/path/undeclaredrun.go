@@ -16,7 +16,7 @@ import (
 
 // This file is the executor's part for fields that no schema declares.
 
-// undeclaredField runs s from v: a message, or a record that was taken for something else.
+// undeclaredField runs s from v, which is a message, or a record that was guessed to be something else.
 func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 	u, data, depth := s.undeclared, v.Bytes(), v.Depth
 	if v.Field.Message == nil {
@@ -68,7 +68,8 @@ func isOneRecord(b []byte, f *wire.Field) bool {
 	return count == 1
 }
 
-// choose goes on from those of the count values that the brackets of s choose.
+// choose runs the rest of the path from each value that the brackets of s select. The field has count values in
+// data.
 func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err error) {
 	choice := s.undeclared.choice
 	from, to := 0, count
@@ -82,7 +83,7 @@ func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err 
 		from, to = choice.slice.bounds(count)
 	}
 	i := -1
-	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // counting them has found any error
+	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // any error was found when the values were counted
 		i++
 		if i < from || i >= to {
 			return i < to
@@ -103,13 +104,13 @@ func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err 
 
 const noWireType = "there is no field %s. A write makes one if it gives the type, as in %[1]s.as(string)"
 
-// takesList reports whether the write is one that names a list.
+// takesList reports whether the write applies to a list: it appends, inserts, or sets an element by its index.
 func (w *writer) takesList() bool {
 	return w.verb == verbAdd || w.verb == verbSetAt || w.verb == verbInsert
 }
 
-// writeUndeclaredList makes such a write to the count values of s in a message at the depth. f is the
-// type of the last, if there is one.
+// writeUndeclaredList appends, inserts or sets an element of the undeclared field s, which has count values in a
+// message at the depth. f is the type of the last value, or nil if there is none.
 func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wire.Depth) error {
 	w := r.writer
 	values, verb := []any{w.value}, tree.Insert

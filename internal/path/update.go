@@ -5,7 +5,7 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// update asks what is to become of the current place, which holds v.
+// update calls the Updater for the current place, which holds v, and makes the edit that it asks for.
 func (r *runner) update(v *tree.Value, set bool) error {
 	w := r.writer
 	// A write to many places would create such a place, but a read does not match it.
@@ -44,7 +44,7 @@ func (r *runner) update(v *tree.Value, set bool) error {
 	return r.edit(depth, &e)
 }
 
-// stepSet is a set of places, as a tree of their steps. A place leads to nil.
+// stepSet is a set of places, stored as a trie of their steps. The last step of a place maps to nil.
 type stepSet map[tree.Step]stepSet
 
 func (set *stepSet) add(way []frame) {
@@ -61,7 +61,7 @@ func (set *stepSet) add(way []frame) {
 	at[way[len(way)-1].step] = nil
 }
 
-// covers reports whether a place lies in one of the set.
+// covers reports whether a place is in the set, or lies inside a place that is.
 func (set stepSet) covers(way []frame) bool {
 	for i := 0; i < len(way) && set != nil; i++ {
 		if whole, ok := set[tree.Step{Field: way[i].step.Field}]; ok && whole == nil {

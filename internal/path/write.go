@@ -51,7 +51,7 @@ const (
 // Updater returns the new value for a match, or an Outcome. Its error is passed on as it is.
 type Updater func(*Match) (any, error)
 
-// Update asks about each match, and makes all the changes at once.
+// Update calls update for each match, and makes all the changes at once.
 func (p *Program) Update(n *tree.Node, c *coerce.Converter, update Updater) error {
 	_, err := p.write(n, request{verb: verbUpdate, converter: c, update: update})
 	return err

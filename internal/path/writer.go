@@ -12,9 +12,9 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// A write is one run of the executor. At each place it converts the new value, and hands
-// an edit to a tree.Rewrite. That changes nothing before its Commit, so the executor goes on
-// seeing the message as it was, and a write that fails leaves no trace.
+// A write is one run of the executor. At each place it converts the new value, and hands an edit to a tree.Rewrite.
+// The rewrite changes nothing before its Commit, so the executor goes on seeing the message as it was, and a write
+// that fails leaves no trace.
 
 type verb uint8
 
@@ -29,7 +29,7 @@ const (
 	verbFind
 )
 
-// request is a write, as its caller has put it.
+// request is a write as its caller asked for it.
 type request struct {
 	verb      verb
 	converter *coerce.Converter
@@ -39,7 +39,8 @@ type request struct {
 	update    Updater
 }
 
-// places counts those that a write has matched. verbFind also gives the first.
+// places counts the places that a write has matched. For verbFind, it also has the trail and the value of the
+// first.
 type places struct {
 	count int
 	trail tree.Trail
@@ -57,15 +58,17 @@ type writer struct {
 	// edits counts the places that change.
 	edits int
 
-	// converted is the last value that was converted, for places like that one.
+	// converted caches the last converted value. It is used again for each place of the same type and depth.
 	converted     tree.Value
 	convertedFor  place
 	convertedFrom wire.Depth
 
-	// held has the edits, if sorts says that they do not come depth first.
+	// sorts is set if the executor may produce edits out of depth-first order. They then wait in held, and are
+	// sorted before the commit.
 	sorts bool
 	held  []heldEdit
-	// changed has the places that an update has replaced or removed, if one may hold others.
+	// changed has the messages that an update through .. has replaced or removed, so that it skips the matches
+	// inside them.
 	changed stepSet
 }
 
@@ -129,8 +132,8 @@ func (r *runner) target(v *tree.Value, set bool) error {
 	return r.edit(depth, &e)
 }
 
-// place gives the step that an edit to the current place has, and returns the number of
-// frames that lead to its message.
+// place stores in at the step for an edit to the current place, and returns the number of frames that lead to the
+// place's message.
 func (r *runner) place(at *tree.Step) (depth int) {
 	depth = len(r.frames)
 	// A string inside bytes is written as those bytes.
@@ -185,7 +188,7 @@ func (r *request) indexIn(size int) (index int, ok bool) {
 	return index, 0 <= index && (index < size || index == size && r.verb == verbInsert)
 }
 
-// convert converts a value for a place. The depth is that which a tree.Value there has.
+// convert converts a value for a place. depth is the Depth of a tree.Value there.
 func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.Value, error) {
 	switch {
 	case to.whole:
@@ -200,8 +203,8 @@ func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.V
 	return v, err
 }
 
-// clear unsets or removes the current place. If that changes no bytes, it is still told to the draft's
-// Listener, whose document may spell out a zero there.
+// clear unsets or removes the current place. Even if that changes no bytes, the draft's Listener is told, since its
+// document may have an explicit zero there.
 func (r *runner) clear(changesBytes bool) error {
 	e := tree.Edit{Verb: tree.Clear}
 	depth := r.place(&e.At)
@@ -227,7 +230,7 @@ func (r *runner) edit(depth int, e *tree.Edit) error {
 	return r.send(depth, e)
 }
 
-// tell notes an edit for those who watch the draft.
+// tell records an edit for the draft's followers and its Listener.
 func (r *runner) tell(depth int, e *tree.Edit) {
 	if w := r.writer; w.draft.Wants(e) {
 		var way []tree.Step
@@ -271,7 +274,8 @@ func (r *runner) commit(p *Program) (err error) {
 	return nil
 }
 
-// editInOrder makes the held edits depth first. A message's shadowed records go first.
+// editInOrder sorts the held edits depth first, and makes them. Within a message, the edits that drop shadowed
+// records come first.
 func (r *runner) editInOrder() error {
 	var x, y []tree.Step
 	place := func(e *heldEdit, out []tree.Step) []tree.Step {

@@ -16,7 +16,7 @@ import (
 // refers to long ones, so that writing a large message takes little memory.
 type Buffer struct {
 	Inline []byte
-	// Flat makes it copy long pieces too, so that Inline is the encoding.
+	// Flat makes the buffer copy long pieces too, so that Inline is the whole encoding.
 	Flat bool
 
 	spans []span
@@ -37,7 +37,7 @@ var buffers = sync.Pool{New: func() any { return new(Buffer) }}
 // NewBuffer returns an empty buffer that may reuse the memory of a released one.
 func NewBuffer() *Buffer { return buffers.Get().(*Buffer) }
 
-// Release gives up a buffer from NewBuffer, and with it the result of Bytes.
+// Release returns a buffer from NewBuffer to the pool. The result of Bytes must not be used afterwards.
 func (w *Buffer) Release() {
 	const maxKept = 16 << 20
 	if cap(w.Inline) <= maxKept {
@@ -81,7 +81,7 @@ func (w *Buffer) Number(f *Field, bits uint64) {
 
 // Field appends one record of the field.
 func (w *Buffer) Field(f *Field, bits uint64, data []byte) {
-	if f.shortTag != 0 && len(data) < 0x80 { // the commonest record, with no call
+	if f.shortTag != 0 && len(data) < 0x80 { // the fast path, for a short tag and a short length
 		w.Inline = append(append(w.Inline, f.shortTag, byte(len(data))), data...)
 		return
 	}
@@ -155,7 +155,7 @@ func (w *Buffer) End(f *Field, m Mark) {
 	}
 }
 
-// BeginLike is Begin for a record that takes the place of r, a record of b. It keeps r's tag.
+// BeginLike is Begin for a record that replaces r, which is a record of b. The new record keeps r's tag.
 func (w *Buffer) BeginLike(b []byte, r *Record) Mark {
 	tag := len(w.Inline)
 	if w.Inline = append(w.Inline, b[r.Start]); r.Value > r.Start+1 {
@@ -167,7 +167,8 @@ func (w *Buffer) BeginLike(b []byte, r *Record) Mark {
 	return Mark{tag: tag, at: len(w.Inline), spans: len(w.spans), length: w.Len()}
 }
 
-// EndLike finishes a record from BeginLike. It keeps r's length if that still holds, even if it is padded.
+// EndLike finishes a record from BeginLike. If the size has not changed, it keeps r's length prefix, padding
+// included.
 func (w *Buffer) EndLike(m Mark, b []byte, r *Record) {
 	switch size := w.Since(m); {
 	case r.Type() != protowire.BytesType:
@@ -189,12 +190,12 @@ func (w *Buffer) endLength(m Mark, size int64) {
 	w.setLength(m, length[:binary.PutUvarint(length[:], uint64(size))])
 }
 
-// FieldLike is BeginLike, Add and EndLike.
+// FieldLike appends a record with the contents data in place of r. It does the work of BeginLike, Add and EndLike.
 func (w *Buffer) FieldLike(data, b []byte, r *Record) {
 	switch {
 	case r.Type() != protowire.BytesType || len(data) == r.Stop-r.Body:
 		w.Inline = append(w.Inline, b[r.Start:r.Body]...)
-	case r.Value == r.Start+1 && len(data) < 0x80: // the commonest, with no call
+	case r.Value == r.Start+1 && len(data) < 0x80: // the fast path, for a short tag and a short length
 		w.Inline = append(w.Inline, b[r.Start], byte(len(data)))
 	default:
 		w.Inline = binary.AppendUvarint(append(w.Inline, b[r.Start:r.Value]...), uint64(len(data)))
@@ -205,7 +206,7 @@ func (w *Buffer) FieldLike(data, b []byte, r *Record) {
 	}
 }
 
-// setLength puts a length of several bytes before the contents that follow the mark.
+// setLength fills in a length of several bytes. Begin left room for one, so the contents move to the right.
 func (w *Buffer) setLength(m Mark, length []byte) {
 	grow := len(length) - 1
 	w.Inline = append(w.Inline, length[:grow]...)
@@ -224,7 +225,7 @@ func (w *Buffer) Bytes() []byte {
 	return w.Copy()
 }
 
-// Copy is Bytes that shares no memory with the buffer either.
+// Copy returns the encoding in new memory, which stays valid after the buffer is released.
 func (w *Buffer) Copy() []byte {
 	if len(w.spans) == 0 {
 		return append([]byte{}, w.Inline...)

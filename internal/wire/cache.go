@@ -23,7 +23,7 @@ type cached struct {
 
 var cacheSeed = maphash.MakeSeed()
 
-// hash is quick on the short keys that most are, and then takes in every byte.
+// hash is fast for short keys, which are the common case. It reads every byte of a longer key.
 func hash(key string) uint {
 	if len(key) > shortName {
 		return uint(maphash.String(cacheSeed, key))
@@ -31,7 +31,7 @@ func hash(key string) uint {
 	return mix(ends(key))
 }
 
-// cell returns the cell of a key, or the empty one where it belongs.
+// cell returns the cell that holds a key, or else the empty cell where the key belongs.
 func cell(cells []atomic.Pointer[cached], key string) (*atomic.Pointer[cached], *cached) {
 	for i := hash(key); ; i++ {
 		at := &cells[i&uint(len(cells)-1)]

@@ -17,8 +17,8 @@ type Canonical struct {
 	Payloads bool
 	// DiscardUnknown leaves unknown fields out.
 	DiscardUnknown bool
-	// meaning goes on until equal messages have equal bytes: every NaN becomes
-	// the same one, and unknown fields are sorted and made regular.
+	// meaning normalizes further, so that equal messages get equal bytes: every NaN becomes the same NaN, and
+	// unknown fields are sorted and made regular.
 	meaning bool
 
 	// discarded is set once an unknown field has been left out.
@@ -26,8 +26,8 @@ type Canonical struct {
 	Out       Buffer
 }
 
-// EqualityKey returns bytes that are the same exactly for equal messages. Its depth
-// is fixed, so that it does not matter where a message came from.
+// EqualityKey returns bytes that are the same for two messages exactly if the messages are equal. It always starts
+// at the depth Top, so the key does not depend on where a message was nested.
 func (t *Table) EqualityKey(b []byte) []byte {
 	c := Canonical{Payloads: true, meaning: true}
 	c.Message(t, b, Top)

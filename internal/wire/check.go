@@ -38,7 +38,7 @@ func checkFor(f *Field) checkOp {
 	return checkFixed64
 }
 
-// quickOp is all that Check has to do for a record with a tag of one byte.
+// quickOp is the fast path's whole check for a record whose tag is one byte.
 type quickOp uint8
 
 const (
@@ -109,8 +109,8 @@ func IsMessage(b []byte, depth Depth) bool {
 	return err == nil
 }
 
-// message checks input[at:end], or within it the rest of the group with the
-// given number. It returns the offset after the message, or -1.
+// message checks input[at:end] as a message. If group is not 0, it checks only as far as the end of the group with
+// that number. room is how many more levels may nest. It returns the offset after the message, or -1.
 func (c *checker) message(t *Table, at, end, room int, group protowire.Number) int {
 	if room < 0 {
 		c.err = c.depth.exceeded()
@@ -123,8 +123,8 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		seen  uint64
 	)
 	for uint(at) < uint(len(b)) {
-		// Most records have a tag of one byte, and then one byte of value or length.
-		// Anything else, and anything wrong, takes the full way below.
+		// Most records have a one-byte tag, followed by a one-byte value or length. All other records, and all
+		// faults, take the slow path below.
 		if at+1 < len(b) && b[at]|b[at+1] < 0x80 {
 			quick, body := t.quick[b[at]&0x7f], at+2
 			if quick == quickVarint {
@@ -290,7 +290,7 @@ func isASCII(b []byte) bool {
 		}
 		return bits < 0x80
 	}
-	// The last eight may overlap those before.
+	// The last eight bytes may overlap the eight before them.
 	for bits = binary.LittleEndian.Uint64(b[len(b)-8:]); len(b) > 8; b = b[8:] {
 		bits |= binary.LittleEndian.Uint64(b)
 	}
@@ -301,13 +301,13 @@ func validVarints(b []byte) bool {
 	if len(b) > 0 && b[len(b)-1] >= 0x80 {
 		return false
 	}
-	// Only a varint of ten bytes can be too long, and it has a whole aligned
-	// four of them continued. Most lists have no such four anywhere.
+	// Only a varint of ten bytes or more can be too long. Such a varint covers an aligned block of four bytes that
+	// all have the continuation bit, and most lists have no such block.
 	suspect := false
 	for rest := b; len(rest) >= 4 && !suspect; rest = rest[4:] {
 		suspect = ^binary.LittleEndian.Uint32(rest)&0x80808080 == 0
 	}
-	// The count has no branch on where a varint ends, which cannot be predicted.
+	// This loop counts continuation bytes without a branch, since the processor cannot predict where a varint ends.
 	for i, continued := 0, 0; suspect && i < len(b); i++ {
 		if continued == 9 && b[i] > 1 {
 			return false

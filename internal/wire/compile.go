@@ -51,7 +51,7 @@ func (c *compiler) run(desc protoreflect.MessageDescriptor) *Table {
 	return root
 }
 
-// table returns the table for desc, which is still to be filled if it is new.
+// table returns the table for desc. A new table is empty until fill has run on it.
 func (c *compiler) table(desc protoreflect.MessageDescriptor) *Table {
 	if t := c.schema.tables[desc]; t != nil {
 		return t
@@ -119,7 +119,8 @@ func (c *compiler) fill(t *Table) {
 	}
 }
 
-// link tells each member of the others, in a table of so many fields.
+// link gives each member of the oneof the masks that name all its members. fields is the number of fields in the
+// table.
 func (o *Oneof) link(fields int) {
 	var (
 		members numbers
@@ -263,7 +264,7 @@ func verifiesUTF8(desc protoreflect.FieldDescriptor) bool {
 	return true
 }
 
-// markRequired sets HasRequired, and gives each field that Check must see a bit.
+// markRequired sets HasRequired, and assigns a bit to each field that Check must find in a complete message.
 func (c *compiler) markRequired() {
 	for changed := true; changed; {
 		changed = false
@@ -276,7 +277,7 @@ func (c *compiler) markRequired() {
 		}
 	}
 	for _, t := range c.fresh {
-		const never = 1 << 63 // no field has this bit, so Check always doubts the type
+		const never = 1 << 63 // no field gets this bit, so Check never calls such a message complete
 		bit := uint64(1)
 		for _, f := range t.Fields {
 			// An entry without its value stands for an empty message.

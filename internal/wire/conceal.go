@@ -14,13 +14,12 @@ import (
 
 // This file keeps the values of secret fields out of errors.
 
-// pathStep matches one step of a path to a place: as(type), (extension), a name or
-// a number, or else what stands in brackets.
+// pathStep matches one step of a path: as(type), (extension), a name, a number, or a pair of brackets.
 var pathStep = regexp.MustCompile(`^\.*(?:as\(([\w.]+)\)|\(([\w.]+)\)|(\w+)|\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]+)`)
 
-// Conceal takes out of err whatever it quotes from a secret field, and returns err. It
-// follows err's path from a message of the type t, so every reader and writer is covered.
-// t may be nil.
+// Conceal removes from err any value that it quotes from a secret field, and returns err. It finds the field by
+// following err's path from a message of the type t, so it works for the errors of every reader and writer. t may
+// be nil.
 func (t *Table) Conceal(err error) error {
 	if err == nil {
 		return nil
@@ -80,7 +79,7 @@ func (f *Field) Conceal(err error, depth Depth) error {
 
 func isInPathText(e *errs.Error) bool { return e.Line == 0 && e.Column > 0 }
 
-// conceal rewords an error about a value of the field f, which is secret or lies in one that is.
+// conceal rewords an error about a value of the field f, which is secret or lies inside a secret field.
 func conceal(e *errs.Error, why string, f *Field) {
 	inner := f.Element().Message
 	var cause string

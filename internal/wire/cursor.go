@@ -8,9 +8,8 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// Cursor steps through the elements of a list, packed or not, and passes over
-// the records of other fields. Declare one before its loop: a loop's own
-// variable would be copied on every turn.
+// Cursor steps through the elements of a list, packed or not, and skips the records of other fields. Declare a
+// cursor before the loop that uses it, since Go copies a loop's own variable on every iteration.
 type Cursor struct {
 	// Bits or Data is the current element, and Offset is where ReadValue finds it.
 	Bits   uint64
@@ -21,7 +20,7 @@ type Cursor struct {
 
 	field *Field
 	b     []byte
-	// at is the next record, or the next number while it is below packedEnd.
+	// at is the offset of the next record. While it is below packedEnd, it is that of the next packed number.
 	at, packedEnd int
 }
 
@@ -50,7 +49,7 @@ func (c *Cursor) Next() bool {
 		if c.at == len(c.b) {
 			break
 		}
-		// The commonest element has a tag of one byte and a length of one.
+		// The fast path is for an element with a one-byte tag and a one-byte length.
 		if b, body := c.b, c.at+2; b[c.at] == f.shortTag && b[c.at+1] < 0x80 {
 			c.Offset, c.at = c.at+1, body+int(b[c.at+1])
 			c.Data = b[body:c.at]
@@ -115,9 +114,8 @@ func (f *Field) ReadKey(b []byte) Key {
 	return Key{Bits: bits, Text: strs.UnsafeString(text)}
 }
 
-// Stray returns the first remaining entry of a map that has a record other than
-// a key or a value, or nil. Such a record is an unknown field that only the
-// entry's own bytes can hold.
+// Stray returns the first remaining entry of a map that has a stray record, or nil. A stray record is neither the
+// key nor the value. It is an unknown field, which survives only in the entry's own bytes.
 func (c Cursor) Stray() []byte {
 	for c.Next() {
 		if c.field.IsStray(c.Data) {
@@ -127,7 +125,7 @@ func (c Cursor) Stray() []byte {
 	return nil
 }
 
-// IsStray reports whether the contents of an entry of the map f have such a record.
+// IsStray reports whether the contents of an entry of the map f include a stray record.
 func (f *Field) IsStray(entry []byte) bool {
 	key, value := protowire.EncodeTag(1, f.Key.Wire), protowire.EncodeTag(2, f.Value.Wire)
 	var r Record
@@ -140,8 +138,8 @@ func (f *Field) IsStray(entry []byte) bool {
 	return false
 }
 
-// Entries returns the remaining entries of a map in key order, the last of
-// each key only. It builds them in scratch, if that has room.
+// Entries returns the remaining entries of a map in key order. Of several with the same key, it returns only the
+// last. It uses scratch for the result, if that has room.
 func (c Cursor) Entries(scratch []Entry) []Entry {
 	f, entries, sorted := c.field, scratch[:0], true
 	for c.Next() {

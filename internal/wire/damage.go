@@ -12,7 +12,8 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// This file explains what Check has refused. Each method returns Check's -1.
+// This file builds the errors for bytes that Check refuses. A method that returns an int returns -1, which is how
+// checker.message reports a failure.
 
 // damagedRecord is a record that a fault lies in. The records before start
 // are sound.
@@ -27,8 +28,7 @@ func (c *checker) fail(at int, format string, args ...any) int {
 	return -1
 }
 
-// cut fails on a record that runs past end. Only at the end of the input does
-// that mean that bytes are missing.
+// cut reports a record that runs past end. The input counts as truncated only if end is the end of the whole input.
 func (c *checker) cut(at, end int, format string, args ...any) {
 	c.fail(at, format, args...)
 	c.err.Cut = end == len(c.input)
@@ -137,10 +137,10 @@ func (f *Field) leadingKey(entry []byte) (Key, bool) {
 	return f.ReadKey(entry[:size]), true
 }
 
-// Salvage returns a valid message of all that comes before the first damage in
-// b. A message that the damage cuts is kept if it has a whole field, and is
-// otherwise left out. Undamaged bytes come back as they are, and so does a string
-// that is not UTF-8: it hides nothing, and no reader relies on it.
+// Salvage returns a valid message that has everything before the first damage in b. A sub-message that contains the
+// damage is kept if it has at least one whole field, and is otherwise left out. Undamaged bytes come back as they
+// are. So does a string that is not UTF-8, since the bytes after it can still be read, and no reader relies on its
+// being valid.
 func Salvage(t *Table, b []byte, depth Depth) []byte {
 	b = b[:min(len(b), MaxSize)]
 	c := checker{input: b, depth: depth, anyText: true}

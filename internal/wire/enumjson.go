@@ -9,7 +9,7 @@ import (
 // The numbers of the option (pb.enumvalue.json).string, which came with edition 2026.
 const jsonOption, jsonOptionString = 998, 1
 
-// JSONName returns the name in JSON of the first value with a number, if it has one of its own.
+// JSONName returns the custom JSON name of the first value with the number, if that value has one.
 func (e *Enum) JSONName(number int32) (name string, ok bool) {
 	if e.Desc.Syntax() != protoreflect.Editions {
 		return "", false
@@ -17,7 +17,7 @@ func (e *Enum) JSONName(number int32) (name string, ok bool) {
 	return jsonNameOf(e.Desc.Values().ByNumber(protoreflect.EnumNumber(number)))
 }
 
-// ByJSONName returns the number of the value whose own name in JSON is name.
+// ByJSONName returns the number of the value that has the custom JSON name.
 func (e *Enum) ByJSONName(name string) (number int32, ok bool) {
 	if e.Desc.Syntax() != protoreflect.Editions {
 		return 0, false
@@ -36,7 +36,7 @@ func jsonNameOf(value protoreflect.EnumValueDescriptor) (string, bool) {
 	if value == nil || !value.Options().ProtoReflect().IsValid() {
 		return "", false
 	}
-	options, _ := proto.MarshalOptions{AllowPartial: true}.Marshal(value.Options()) // what cannot be written has no name
+	options, _ := proto.MarshalOptions{AllowPartial: true}.Marshal(value.Options()) // options that fail to marshal give no name
 	option, _ := lastBytes(options, jsonOption)
 	name, ok := lastBytes(option, jsonOptionString)
 	return string(name), ok

@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// This file compares two encodings of one type by meaning. It goes field by field, and never
-// opens what has the same bytes in both. Two messages are equal exactly if their EqualityKey is.
+// This file compares two encodings of one type by meaning. It goes field by field, and never opens a value whose
+// bytes are the same in both. Two messages are equal exactly if they have the same EqualityKey.
 
 // Equal reports whether the messages a and b mean the same.
 func (t *Table) Equal(a, b []byte) bool { return t.equal(a, b, Top) }
@@ -19,7 +19,8 @@ func (t *Table) equal(a, b []byte, depth Depth) bool {
 		return t.equalAny(a, b, depth)
 	}
 	var scratchA, scratchB [12]Run
-	// To scan a wide message takes memory, and the first record that differs usually settles it.
+	// Scanning a message with many fields allocates. So first compare only the field of the first record that
+	// differs, which usually shows that the messages are unequal.
 	var settled *Field
 	if len(t.Fields) > 4*len(scratchA) {
 		if settled = t.firstDifference(a, b); settled != nil && !settled.equal(a, b, depth) {

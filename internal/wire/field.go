@@ -34,15 +34,15 @@ type Field struct {
 	Required bool
 	// Extension is set for a field that is declared outside its message.
 	Extension bool
-	// AlwaysValued is set if the field has a value even when it is unset: it has no presence, or it
-	// declares a default. EqualsZero is set for the scalars outside a oneof of proto2 and editions,
-	// which have presence whether or not their author wanted it.
+	// AlwaysValued is set if the field has a value even when it is unset, because it has no presence or declares a
+	// default. EqualsZero is set if a filter takes the unset field as equal to zero. That holds for the scalars
+	// outside a oneof in proto2 and editions, which have presence whether or not their author wanted it.
 	AlwaysValued, EqualsZero bool
 
 	// Index is the field's position in its table's Fields.
 	Index int32
-	// Rivals has the bit 1<<Index for the field and for each other member of its oneof, as far
-	// as those fit in 64 bits. Wide is set if one does not.
+	// Rivals has the bit 1<<Index of the field, and of each other member of its oneof, for the indexes below 64.
+	// Wide is set if any of those indexes is 64 or more.
 	Rivals uint64
 	Wide   bool
 
@@ -53,15 +53,16 @@ type Field struct {
 	check      checkOp
 	// secret and surelySecret are explained in secret.go.
 	secret, surelySecret bool
-	// shortTag is the tag if it is one byte, and every record with it holds one
-	// string or message of the field. Otherwise it is 0, which no record has.
+	// shortTag is the field's tag, if the tag is one byte long and every record with it holds one string, bytes
+	// value or message of the field. Otherwise it is 0, which is no valid tag.
 	shortTag byte
-	// varintTag is likewise the tag of a field whose bits are written as they are, as a varint.
+	// varintTag is the field's tag, if the tag is one byte long and the value is a varint without zigzag encoding.
+	// Otherwise it is 0.
 	varintTag byte
 	// oneofMask holds the field's number, and those of the rest of its oneof.
 	oneofMask numbers
 	required  uint64
-	// valueOf is the map, if this is the value of its entries.
+	// valueOf is the map field, if this field is the value of a map entry.
 	valueOf *Field
 
 	// Message is the table of a message, a group or a map's entry.
@@ -83,13 +84,12 @@ type Field struct {
 	DefaultBytes []byte
 	// Width is the size of one number, in a view of bytes as numbers.
 	Width int
-	// Base64 is set for a view of bytes as a string that has their base64.
+	// Base64 is set for the view as(base64), which shows bytes as base64 text.
 	Base64 bool
-	// Widen turns such a number into a float's bits, if it is a half-precision one.
+	// Widen is set for a view of half-precision floats. It turns the bits of one into the bits of a float32.
 	Widen func(uint16) uint32
-	// Undeclared is set for a stand-in for records whose number no schema declares.
-	// Reading is then the step that gives their type, such as ".as(sint64)", or "" if
-	// that is a guess.
+	// Undeclared is set if the Field stands in for records whose number no schema declares. Reading is then the
+	// path step that gives their type, such as ".as(sint64)", or "" if the type is a guess.
 	Undeclared bool
 	Reading    string
 }
@@ -149,8 +149,7 @@ func (f *Field) isZigZag() bool {
 	return f.Kind == protoreflect.Sint32Kind || f.Kind == protoreflect.Sint64Kind
 }
 
-// Fits reports whether an integer field can hold the number, whose bits are
-// extended by its sign.
+// Fits reports whether an integer field can hold a number. The bits of a negative number are sign-extended.
 func (f *Field) Fits(bits uint64, negative bool) bool {
 	switch {
 	case f.Class == Unsigned:
@@ -248,7 +247,7 @@ func (e *Enum) Undeclared(bits uint64) *errs.Error {
 	return errs.New(errs.ErrValue, "%d is not a value of the closed enum %s", int64(bits), e.Desc.FullName())
 }
 
-// Lookup returns the number with the name, or else with that name in JSON.
+// Lookup returns the number of the value that has the name, or else that has it as its custom JSON name.
 func (e *Enum) Lookup(name string) (uint64, *errs.Error) {
 	values := e.Desc.Values()
 	if value := values.ByName(protoreflect.Name(name)); value != nil {

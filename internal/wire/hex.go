@@ -9,18 +9,18 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// IsHex reports whether f holds bytes and is among the names of the Hex option:
-// by its JSON name, or by a suffix of its full name. A map's value goes by the map's.
+// IsHex reports whether f is a bytes field that one of the names of the Hex option selects. A name is the field's
+// JSON name or a suffix of its full name. The value of a map entry goes by the name of the map.
 func (f *Field) IsHex(names []string) bool {
 	desc := cmp.Or(f.valueOf, f).Desc
 	return f.Class == Bytes && desc != nil && strs.NamesField(names, desc)
 }
 
-// HexName returns a name under which the bytes field f IsHex.
+// HexName returns a name that selects the bytes field f in the Hex option.
 func (f *Field) HexName() string { return string(cmp.Or(f.valueOf, f).Desc.Name()) }
 
-// CheckHex refuses a name that no bytes field has, since a misspelt one would leave
-// its field in base64, and hex is valid base64.
+// CheckHex refuses a name that no bytes field has. A misspelt name would leave its field in base64, and nothing
+// else would notice, because hex digits are valid base64.
 func (s *Schema) CheckHex(names []string) error {
 	for i, name := range names {
 		if _, ok := s.hexNames.Load(name); ok {
@@ -49,7 +49,8 @@ func (f *Field) WrapsBytes() bool {
 	return f.Message != nil && f.Message.WellKnown == Wrapper && f.Message.Fields[0].Class == Bytes
 }
 
-// WrapsHex is IsHex for a field that WrapsBytes, which goes by its own name.
+// WrapsHex is IsHex for a field that holds a BytesValue. The names select the field itself, not the value inside
+// the wrapper.
 func (f *Field) WrapsHex(names []string) bool {
 	return f.WrapsBytes() && (&Field{Class: Bytes, Desc: cmp.Or(f.valueOf, f).Desc}).IsHex(names)
 }

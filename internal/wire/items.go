@@ -2,8 +2,8 @@ package wire
 
 import "iter"
 
-// This file is how code that goes through a whole message, and is not on a hot
-// path, reaches what lies inside: Scan, then Items for each run, and Unpack.
+// Code that walks a whole message, and is not on a hot path, calls Scan, then Items for each run, and Unpack for
+// each Any.
 
 // Items yields each single value of a field that is set in the message b: the
 // entries of a map in key order, the elements of a list with their index in

@@ -7,9 +7,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Run is the stretch of a message's bytes that gives one field its value: from
-// the first record that counts to the last. Other fields' records may lie
-// between them, and this field's records outside it are shadowed.
+// Run is the range of a message's bytes that gives one field its value, from the first record that counts to the
+// last. Records of other fields may lie within the range. This field's records outside the range are shadowed: a
+// later record overrides them.
 type Run struct {
 	// Field is nil if the field is unset.
 	Field      *Field
@@ -20,7 +20,7 @@ type Run struct {
 	Several bool
 }
 
-// Layout says what the records of one message mean.
+// Layout says which records of a message give each field its value.
 type Layout struct {
 	// Runs holds the set fields, by number.
 	Runs []Run
@@ -84,8 +84,8 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 	return shadowed
 }
 
-// Stretch returns the bounds of the field's records in the message b, from the first
-// that it accepts to the last. Unlike a Run, that includes records which count for nothing.
+// Stretch returns the range of the message b from the first record that the field accepts to the last. Unlike a
+// Run, the range includes records that add nothing to the value, such as an empty packed record.
 func (f *Field) Stretch(b []byte) (start, end int) {
 	var r Record
 	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, r.End, f.oneofMask) {
@@ -124,9 +124,8 @@ func (f *Field) Misread(b []byte) bool {
 // depends on its value as well as its tag.
 func (f *Field) IsClosed() bool { return f.closedEnum }
 
-// IsPlain reports whether a record with the field's number holds just what it
-// seems to: one value that counts, or packed numbers that all do. An entry of a
-// map is not plain.
+// IsPlain reports whether a record with the field's number can be taken at face value: it holds one value that sets
+// the field, or packed numbers that are all elements of it. An entry of a map is never plain.
 func (f *Field) IsPlain(b []byte, r *Record) bool {
 	if r.Type() == f.Wire && !f.closedEnum {
 		return f.Key == nil && (f.Presence || f.Repeated || !f.omitsRecord(b, r))
@@ -193,7 +192,7 @@ func (f *Field) Read(b []byte) (bits uint64, data []byte, set bool) {
 	if f.Class == Message || f.Oneof != nil || f.closedEnum {
 		return f.readRun(b)
 	}
-	// Of any other field, the last record with its tag has the value.
+	// For any other field, the last record with the field's tag has the value.
 	var r Record
 	last, tag := 0, uint32(protowire.EncodeTag(f.Number, f.Wire))
 	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, at, f.oneofMask) {
@@ -252,7 +251,7 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		if f.closedEnum && !unknown {
 			unknown = f.HidesUnknown(b, &r)
 		}
-		// A field beyond all so far has no run yet, which spares the search.
+		// A field whose number is higher than all before it has no run yet, so there is no need to search for one.
 		i, repeating = -1, 0
 		if f.Repeated && !f.closedEnum && !f.IsPacked(&r) {
 			repeating = r.Tag
@@ -297,8 +296,8 @@ func (l *Layout) Run(f *Field) Run {
 // Holds reports whether a record of the run's field counts towards its value.
 func (run *Run) Holds(r *Record) bool { return run.Start <= r.Start && r.Start < run.End }
 
-// Value returns the value of a singular field that is set in the message b.
-// The parts of a split message are joined, which merges them.
+// Value returns the value of a singular field that is set in the message b. If a sub-message is split over several
+// records, Value concatenates their contents, which in protobuf merges them.
 func (run *Run) Value(b []byte) (bits uint64, data []byte) {
 	switch {
 	case run.Field.Class.IsPackable():

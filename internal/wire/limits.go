@@ -11,12 +11,12 @@ const (
 	MaxSize = math.MaxInt32
 	// DefaultDepth is the limit on nesting that C++ and Java have too.
 	DefaultDepth = 100
-	// MaxDepth is the highest limit on nesting that may be asked for.
+	// MaxDepth is the highest limit on nesting that a caller may ask for.
 	MaxDepth = 10000
 )
 
-// Depth is how far below the outermost message a message lies, and how far it
-// may. A map's entry and a payload each count as a level.
+// Depth is the nesting level of a message, and the limit on that level. The outermost message is at level 0. A
+// map's entry and a payload each count as a level.
 type Depth struct {
 	Level, Limit int16
 	// Secret is set in and below a secret field. It is kept here because every read passes

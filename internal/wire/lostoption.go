@@ -23,7 +23,7 @@ type LostOption struct {
 // UnreadValue stands for an encoded value, which may be that of an enum.
 const UnreadValue = "UNREAD"
 
-// AddTo notes the option in a field's options.
+// AddTo records the lost option in a field's options.
 func (l LostOption) AddTo(options *descriptorpb.FieldOptions) {
 	options.UninterpretedOption = append(options.UninterpretedOption, &descriptorpb.UninterpretedOption{
 		Name:            []*descriptorpb.UninterpretedOption_NamePart{{NamePart: &l.Name, IsExtension: new(true)}},
@@ -46,11 +46,11 @@ func LostOptions(desc protoreflect.FieldDescriptor) (lost []LostOption) {
 // publicOptions are the packages of widely used options that have enums, and no secrets.
 var publicOptions = []string{"google.api.", "buf.validate.", "validate.", "grpc.gateway."}
 
-// valueToken matches a string, a comment, a number, the name of a field, or in its group a bare word.
+// valueToken matches a string, a comment, a number, a field's name or a bare word. Only a bare word is captured.
 var valueToken = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|\d[\w.]*|\w+\s*[:{<\[]|(\w+)`)
 
-// MayMarkSecret reports whether the option may be set to an enum value that is marked
-// debug_redact. One that holds only numbers, strings and bools cannot be.
+// MayMarkSecret reports whether the option may be set to an enum value that is marked debug_redact. An option that
+// holds only numbers, strings and bools cannot be.
 func (l LostOption) MayMarkSecret() bool {
 	name := strings.TrimPrefix(l.Name, ".")
 	if slices.ContainsFunc(publicOptions, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {

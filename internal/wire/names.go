@@ -20,7 +20,7 @@ type namedField struct {
 	field      *Field
 }
 
-// shortName is the length up to which a name is no more than its ends.
+// shortName is the greatest length at which ends covers every byte of a name.
 const shortName = 16
 
 // ends returns the first and the last bytes of a name, up to eight of each.
@@ -66,7 +66,8 @@ func (t nameTable) find(name string) *Field {
 	return nil
 }
 
-// withoutSyntax deletes the JSON names that a path would read as something else, and returns names.
+// withoutSyntax deletes the names that are not identifiers, and returns names. A JSON name such as "a.b" would be
+// read as two steps in a path.
 func withoutSyntax(names map[string]*Field) map[string]*Field {
 	maps.DeleteFunc(names, func(name string, _ *Field) bool { return !protoreflect.Name(name).IsValid() })
 	return names

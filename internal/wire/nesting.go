@@ -2,11 +2,12 @@ package wire
 
 import "slices"
 
-// IsShallow reports whether the schema alone limits how deep a message of the type can be:
-// no type in it holds itself, or can be extended.
+// IsShallow reports whether the schema alone limits the nesting of a message of this type. That is so if no type
+// that the message can hold is recursive or has extension ranges.
 func (t *Table) IsShallow() bool { return t.shallow }
 
-// markShallow starts from the tables that hold no message, so it never reaches a cycle.
+// markShallow works upwards from the tables that hold no message, so it never marks a table that is in a cycle or
+// leads to one.
 func (c *compiler) markShallow() {
 	mayBeDeep := func(f *Field) bool { return f.Message != nil && !f.Message.shallow }
 	for changed := true; changed; {

@@ -8,19 +8,20 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// This file is about a message that goes from one load to another. Its bytes are read by
-// number there, so a field that has been narrowed, or whose number has been reused, would
-// silently get another value.
+// This file checks a message that moves from one load of a schema to another. The new load reads the bytes by field
+// number, so a field that has been narrowed, or whose number has been reused, would otherwise get another value
+// without any error.
 
-// Origin is a type whose messages are given to a table of another load.
+// Origin is the type that a message comes from, paired with the table of another load that receives the message.
 type Origin struct {
 	// Table is the type as its own load has it.
 	Table *Table
 
 	target *Table
-	// key is the *Table or the descriptor that the origin was asked for by.
+	// key is the *Table or the descriptor under which the origin is cached.
 	key any
-	// alike is set if no value of the type can change its meaning, so that none need be read.
+	// alike is set if no value of the type can change its meaning in the target, so that Check need not read the
+	// message.
 	alike bool
 }
 
@@ -39,7 +40,8 @@ func (t *Table) OriginOfDescriptor(desc protoreflect.MessageDescriptor) *Origin 
 	})
 }
 
-// origin remembers only the latest few, since each keeps its whole load alive.
+// origin returns the cached Origin for a key, or makes one. It caches only the latest few, since each keeps its
+// whole load alive.
 func (t *Table) origin(key any, table func() *Table) *Origin {
 	const cacheKey, remembered = "\x00origins", 4
 	known, _ := t.Cache.Load(cacheKey).([]*Origin)
@@ -138,7 +140,7 @@ func counterpart(f *Field, t *Table) (*Field, *errs.Error) {
 	return g, nil
 }
 
-// sameSort reports whether g reads at least some values of f as what they are.
+// sameSort reports whether g can read at least some values of f with their meaning intact.
 func sameSort(f, g *Field) bool {
 	switch {
 	case f.Wire != g.Wire || f.Repeated != g.Repeated || f.IsMap() != g.IsMap():

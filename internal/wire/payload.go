@@ -27,8 +27,8 @@ func (t *Table) OpenAny(url string, payload []byte, depth Depth) (*Table, error)
 	return inner, nil
 }
 
-// Unpack opens the message b, which lies at the depth, if it is an Any. inner is
-// nil if it is not one, if it is empty, or if err says why it cannot be opened.
+// Unpack opens the payload of the message b, which lies at the depth. inner is nil if b is not an Any, if the Any
+// is empty, or if the payload cannot be opened. In the last case, err says why.
 func (t *Table) Unpack(b []byte, depth Depth) (inner *Table, payload []byte, err error) {
 	if t.WellKnown != Any {
 		return nil, nil, nil
@@ -41,9 +41,9 @@ func (t *Table) Unpack(b []byte, depth Depth) (inner *Table, payload []byte, err
 	return inner, payload, err
 }
 
-// CheckPayload checks a message that is held in bytes, by a message at the
-// depth. An error's path starts at the step that opens the payload. Its offset
-// within the payload goes in the text, since it is no offset into the input.
+// CheckPayload checks a message that is stored in a bytes field of a message at the depth. An error's path starts
+// at the step that opens the payload. The offset of the fault goes in the error's text, since it counts from the
+// start of the payload and not from that of the input.
 func (t *Table) CheckPayload(payload []byte, depth Depth) error {
 	_, err := t.Check(payload, depth.Below())
 	if e, ok := errors.AsType[*errs.Error](err); ok {

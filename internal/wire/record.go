@@ -83,9 +83,8 @@ func (set *numbers) add(number protowire.Number) {
 	}
 }
 
-// seek passes over records that are quick to tell as unwanted: those of the
-// commonest shapes whose number is not in the set. It returns the offset of the
-// next record to look at, or len(b).
+// seek is the fast path for skipping records. It skips each record that has a one-byte tag, a one-byte varint or
+// length, and a number that is not in wanted. It returns the offset of the first other record, or len(b).
 func seek(b []byte, at int, wanted numbers) int {
 	for at+1 < len(b) {
 		tag, next := b[at], b[at+1]
@@ -103,8 +102,8 @@ func seek(b []byte, at int, wanted numbers) int {
 	return at
 }
 
-// skipShort passes over the records that have the tag, for as long as that is one byte and
-// is followed by a length of one. It returns the offset after them.
+// skipShort skips consecutive records that have the tag and a one-byte length, if the tag is itself one byte long.
+// It returns the offset after them.
 func skipShort(b []byte, at int, tag uint32) int {
 	if tag >= 0x80 || protowire.Type(tag&7) != protowire.BytesType {
 		return at
@@ -115,7 +114,8 @@ func skipShort(b []byte, at int, tag uint32) int {
 	return at
 }
 
-// SkipAlike moves the end of r on over the short records that follow it with the same tag.
+// SkipAlike extends r.End over the records that directly follow r and have the same one-byte tag and a one-byte
+// length.
 func (r *Record) SkipAlike(b []byte) { r.End = skipShort(b, r.End, r.Tag) }
 
 // groupEnd returns the bounds of the tag that ends the group whose contents
@@ -197,8 +197,8 @@ func Exact(bits uint64, negative bool) *big.Float {
 	return new(big.Float).SetUint64(bits)
 }
 
-// WholeNumber reads a decimal number that may have a fraction or an exponent, if it
-// is exactly an integer of 64 bits. The bits are extended by its sign.
+// WholeNumber parses a decimal number, which may have a fraction or an exponent. It succeeds only if the value is
+// exactly an integer of 64 bits, as "1.5e3" is. The bits of a negative number are sign-extended.
 func WholeNumber(text string) (bits uint64, negative, ok bool) {
 	x, _, err := big.ParseFloat(text, 10, 256, big.ToZero)
 	if err != nil || strings.ContainsAny(text, "pP") || x.Acc() != big.Exact || !x.IsInt() {

@@ -9,13 +9,13 @@ import (
 // Redacted stands for the value of a secret field.
 const Redacted = "[REDACTED]"
 
-// Redact returns the message b in regular form, with no byte of its secret fields. One
-// that holds strings or bytes has Redacted for its only value, and any other is unset.
+// Redact returns the message b in regular form, with no byte of its secret fields. A secret field of strings or
+// bytes gets Redacted as its only value, and any other secret field is unset.
 //
-// What the schema cannot read may be secret too. So unknown fields and a payload of an unknown
-// type are an error, or with discardUnknown they are left out.
+// What the schema cannot read may be secret too. So unknown fields and payloads of unknown type are an error,
+// unless discardUnknown is set, which leaves them out.
 func (t *Table) Redact(b []byte, depth Depth, discardUnknown bool) ([]byte, error) {
-	// In regular form, to remove a record brings no shadowed one back.
+	// The regular form has no shadowed records, so removing a record cannot bring an older value back.
 	regular := Canonical{DiscardUnknown: discardUnknown}
 	regular.Message(t, b, depth)
 	var out Buffer
@@ -60,8 +60,8 @@ func (t *Table) redact(out *Buffer, b []byte, depth Depth, discardUnknown bool) 
 	return nil
 }
 
-// redactPayload appends the payload of the Any b. A damaged one may have secrets anywhere,
-// and is left out.
+// redactPayload appends the redacted payload of the Any b. A damaged payload may have secrets anywhere, so it is
+// left out.
 func (t *Table) redactPayload(out *Buffer, b []byte, depth Depth, discardUnknown bool) error {
 	inner, payload, err := t.Unpack(b, depth)
 	if inner != nil {

@@ -23,11 +23,11 @@ type Schema struct {
 	// secretRules are those of WithSecrets.
 	secretRules []SecretRule
 
-	// byFullName and byEnding hold the *Table that Exact and Lookup gave for a name.
+	// byFullName and byEnding cache the *Table that Exact and Lookup returned for a name.
 	byFullName, byEnding sync.Map
 	// hexNames holds the names that CheckHex has passed.
 	hexNames sync.Map
-	// options leads from the *Table of a type of options to its optionsTable.
+	// options maps the *Table of an options type, such as FieldOptions, to its optionsTable.
 	options sync.Map
 
 	mu     sync.Mutex
@@ -37,14 +37,14 @@ type Schema struct {
 
 // A Source has the files of a Schema, and may have to compile or fetch them. It is safe for concurrent use.
 type Source interface {
-	// Find returns the files that declare or extend a name, or an ending unless
-	// it starts with a dot. An error says why there are none, if more can be said.
+	// Find returns the files that declare or extend a name. A name that starts with a dot is a full name, and any
+	// other may also be a suffix. If there are no such files, the error may say why.
 	Find(name string) ([]protoreflect.FileDescriptor, error)
-	// Broken returns the first fault of a file that declares such a message and did not load, or nil.
+	// Broken returns the first error of a file that declares a message with the name but failed to load, or nil.
 	Broken(name string) error
-	// Files returns them all.
+	// Files returns all the files.
 	Files() []protoreflect.FileDescriptor
-	// MessageNames returns the full names of their messages, at less cost.
+	// MessageNames returns the full names of the messages in all the files. It is cheaper than Files.
 	MessageNames() []string
 	// SuppliedFiles returns the paths of the files that only stand in for missing imports.
 	SuppliedFiles() map[string]bool
@@ -64,8 +64,8 @@ func NewSchemaFrom(source Source) *Schema {
 	return s
 }
 
-// extensionsOf leaves out a number that two different extensions claim. Such
-// a field stays unknown, since either reading could be wrong.
+// extensionsOf returns the extensions of a message. It leaves out a number that two different extensions claim.
+// Such a field stays unknown, since either reading could be wrong.
 func (s *Schema) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflect.ExtensionDescriptor {
 	first := map[protoreflect.FieldNumber]protoreflect.ExtensionDescriptor{}
 	disputed := map[protoreflect.FieldNumber]bool{}
@@ -82,8 +82,8 @@ func (s *Schema) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflec
 	})
 }
 
-// dispute returns the error for an extension that extensionsOf has left out of t for a rival,
-// given its full name or a suffix. For any other name it returns nil.
+// dispute returns an error if name is the full name, or a suffix, of an extension that extensionsOf left out of t
+// because another extension has the same number. Otherwise it returns nil.
 func (t *Table) dispute(name string) *errs.Error {
 	extensions := t.Schema.index.extensionsOf(t.Desc)
 	for _, x := range extensions {
@@ -132,11 +132,11 @@ func (s *Schema) Exact(name string) (*Table, *errs.Error) {
 	if t := remembered(&s.byFullName, name); t != nil {
 		return t, nil
 	}
-	_ = s.index.fetch("." + name) // a caller that fails for want of it asks for the reason
+	_ = s.index.fetch("." + name) // a caller that needs the reason for a missing type asks again
 	return s.indexed(name)
 }
 
-// indexed is Exact once the source has been asked.
+// indexed is the part of Exact that runs after the source has been asked for the name.
 func (s *Schema) indexed(name string) (*Table, *errs.Error) {
 	switch rivals := s.index.definitions(name); len(rivals) {
 	case 0:
@@ -185,7 +185,7 @@ func (s *Schema) Lookup(name string) (*Table, *errs.Error) {
 	return t, err
 }
 
-// ending returns the table whose name ends in name. reason is the source's for having none.
+// ending returns the table whose full name ends in name. reason is the source's error for that name, or nil.
 func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	const missing = "the schema has no message type"
 	if err := s.brokenRival(name); err != nil {
@@ -259,9 +259,9 @@ func (s *Schema) Extension(name protoreflect.FullName) *Field {
 	return nil
 }
 
-// Options returns the table of a type of options, by its full name, with all the extensions that
-// are known by now. A table's fields are fixed, so one that a fetched file has come too late for
-// is made anew, in a schema of its own.
+// Options returns the table of an options type, such as google.protobuf.FieldOptions, with all the extensions that
+// are known by now. A table's fields are fixed once it is compiled. So if a file that was fetched later adds an
+// extension, Options compiles the table again, in a schema of its own.
 func (s *Schema) Options(name string) (*Table, *errs.Error) {
 	t, err := s.Lookup("." + name)
 	if err != nil || s.index.source == nil {
@@ -283,7 +283,7 @@ func (s *Schema) Options(name string) (*Table, *errs.Error) {
 	return current, nil
 }
 
-// optionsTable is what Options gave while the index had so many extensions of the type.
+// optionsTable is a cached result of Options. It is valid while the index has exactly known extensions of the type.
 type optionsTable struct {
 	table *Table
 	known int
@@ -292,7 +292,8 @@ type optionsTable struct {
 // Fetches reports whether the schema may still get more types from its source.
 func (s *Schema) Fetches() bool { return s.index.source != nil }
 
-// Tables yields the files' own types by name, without map entries. It has the source compile them all.
+// Tables yields the tables of the files' own message types, in the order of their names, without map entries. It
+// makes the source compile all its files.
 func (s *Schema) Tables() iter.Seq[*Table] {
 	return func(yield func(*Table) bool) {
 		s.index.fetchAll()

@@ -18,15 +18,16 @@ type index struct {
 	mu     sync.Mutex
 	seen   map[protoreflect.FileDescriptor]bool
 	own    []string // the full names of the files' own types, without map entries
-	sorted bool     // own is, and may have been handed out
-	// byName holds more than one definition where files are rivals.
+	sorted bool     // own is sorted, and a caller may hold it
+	// byName has the definitions of each full name. There are several if different files define the same name.
 	byName     map[string][]*definition
 	extensions map[protoreflect.MessageDescriptor][]protoreflect.ExtensionDescriptor
 	extended   map[protoreflect.FullName]protoreflect.ExtensionDescriptor
 
-	// builtInNames lists the well-known types, each of which serves until a file defines it.
+	// builtInNames lists the built-in well-known types. Each is used unless a file defines a type of the same name.
 	builtInNames []string
-	// suppliedNames lists the types of the files in supplied, which are not the schema's own either.
+	// supplied has the files that only stand in for missing imports, and suppliedNames lists their types. Like the
+	// built-in types, those are not the schema's own.
 	supplied      map[string]bool
 	suppliedNames []string
 }
@@ -126,8 +127,8 @@ func (x *index) addScope(in scope, isBuiltIn bool) {
 	}
 }
 
-// names returns the full names of the files' own types, sorted, of the well-known types that the files
-// lack, and of the supplied ones.
+// names returns three lists of full names: the files' own types, sorted; the well-known types that no file defines;
+// and the types of the supplied files.
 func (x *index) names() (own, builtIn, supplied []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -157,14 +158,14 @@ func (x *index) definitionOf(desc protoreflect.MessageDescriptor) *definition {
 	if d := find(); d != nil {
 		return d
 	}
-	_ = x.fetch("." + string(desc.FullName())) // without it, the descriptor is not of this schema
+	_ = x.fetch("." + string(desc.FullName())) // if this fails, the descriptor is not of this schema
 	return find()
 }
 
 // extensionsOf returns a new list of a message's extensions, from every file that has one.
 func (x *index) extensionsOf(desc protoreflect.MessageDescriptor) []protoreflect.ExtensionDescriptor {
 	if desc.ExtensionRanges().Len() > 0 {
-		_ = x.fetch("." + string(desc.FullName())) // those of a broken file stay unknown fields
+		_ = x.fetch("." + string(desc.FullName())) // the extensions of a broken file stay unknown fields
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -187,6 +188,6 @@ func (x *index) extension(name protoreflect.FullName) protoreflect.ExtensionDesc
 	if desc := find(); desc != nil {
 		return desc
 	}
-	_ = x.fetch("." + string(name)) // without it, there is no such extension
+	_ = x.fetch("." + string(name)) // if this fails, there is no such extension
 	return find()
 }

@@ -30,8 +30,8 @@ func (f *Field) IsSurelySecret() bool { return f.surelySecret }
 // CanHoldSecret reports whether the type has a secret field or an Any at any depth.
 func (t *Table) CanHoldSecret() bool { return t.canHoldSecret }
 
-// SecretRule says whether a field's options make it secret. An error means that it cannot
-// tell. The rule runs while its schema is locked, so it must use another schema's tables.
+// SecretRule reports whether a field's options make it secret. An error means that the rule cannot tell. A rule
+// runs while its schema is locked, so it must use the tables of another schema.
 type SecretRule func(protoreflect.FieldDescriptor) (bool, error)
 
 // WithSecrets returns a schema of the same files, in which the fields that meet the rule
@@ -48,7 +48,7 @@ func (s *Schema) WithSecrets(rule SecretRule) *Schema {
 	return wider
 }
 
-// markSecrets finds the secret fields of the fresh tables, and the tables that reach one.
+// markSecrets marks the secret fields of the new tables, and the tables that can hold a secret field at any depth.
 func (c *compiler) markSecrets() {
 	extensions := optionTypes{}
 	for _, t := range c.fresh {
@@ -118,8 +118,8 @@ func marksSecret(options protoreflect.Message) bool {
 // optionTypes has the extensions that each file can use as options.
 type optionTypes map[protoreflect.FileDescriptor]*protoregistry.Types
 
-// optionsOf returns a field's options, or nil. In descriptors that package protodesc has
-// made, custom options are unknown fields, and they are parsed here.
+// optionsOf returns a field's options, or nil. In a descriptor from package protodesc, custom options are unknown
+// fields, so optionsOf parses them.
 func (o optionTypes) optionsOf(desc protoreflect.FieldDescriptor) *descriptorpb.FieldOptions {
 	options, _ := desc.Options().(*descriptorpb.FieldOptions)
 	if options == nil || len(options.ProtoReflect().GetUnknown()) == 0 {
@@ -153,7 +153,7 @@ func registerImports(types *protoregistry.Types, file protoreflect.FileDescripto
 func registerExtensions(types *protoregistry.Types, in scope) {
 	for i := range in.Extensions().Len() {
 		if desc := in.Extensions().Get(i); hasKind(desc) {
-			_ = types.RegisterExtension(dynamicpb.NewExtensionType(desc)) // of two rivals, the first serves
+			_ = types.RegisterExtension(dynamicpb.NewExtensionType(desc)) // if two extensions conflict, the first one is used
 		}
 	}
 	for i := range in.Messages().Len() {

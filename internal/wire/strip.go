@@ -18,7 +18,7 @@ func (t *Table) strip(w *Buffer, b []byte, depth Depth) {
 		inner := f.Message
 		if f.IsPayload() {
 			url, _ := t.ReadAny(b)
-			inner, _ = t.OpenAny(url, contents, depth) // one that cannot be opened stays as it is
+			inner, _ = t.OpenAny(url, contents, depth) // a payload that cannot be opened stays as it is
 		}
 		switch {
 		case inner != nil:

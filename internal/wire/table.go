@@ -1,9 +1,8 @@
-// Package wire knows protobuf's binary format. It compiles descriptors into
-// tables, checks bytes against them, and says what checked bytes mean. The
-// rules for reading repeated, split and shadowed records live in layout.go and
-// cursor.go. Shortcuts elsewhere only notice such records, and give way.
+// Package wire implements protobuf's binary format. It compiles descriptors into tables, checks bytes against a
+// table, and reads bytes that have been checked. The rules for reading repeated, split and shadowed records are in
+// layout.go and cursor.go. A fast path elsewhere only detects such records, and then falls back to those rules.
 //
-// Only Check and Salvage take unchecked bytes.
+// Only Check and Salvage accept unchecked bytes.
 package wire
 
 import (
@@ -17,7 +16,7 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// Table is a compiled message type. Apart from what it keeps for other packages, it never changes.
+// Table is a compiled message type. It never changes, apart from the caches that it holds for other packages.
 type Table struct {
 	Desc   protoreflect.MessageDescriptor
 	Schema *Schema
@@ -27,9 +26,9 @@ type Table struct {
 	// Self describes a whole message of this type that no field holds.
 	Self      *Field
 	WellKnown WellKnown
-	// HasRequired reports a required field here or in any message below.
+	// HasRequired is set if this type, or any message type that it can hold, has a required field.
 	HasRequired bool
-	// RequiredFields counts those of this type itself.
+	// RequiredFields counts the required fields of this type itself.
 	RequiredFields int
 	// Empty is an empty dynamicpb message of the type, only ever read.
 	Empty protoreflect.Message
@@ -37,8 +36,8 @@ type Table struct {
 	Public atomic.Value
 	// Cache keeps the paths compiled for this type.
 	Cache Cache
-	// Room is where package tree keeps how much memory the type's builds have needed. It has
-	// SpareRoom numbers, and one more for each field.
+	// Room is where package tree records how much memory the builders of this type have needed. It has SpareRoom
+	// counters, and then one for each field.
 	Room []atomic.Uint32
 	// Names keeps what package encoding has compiled for this type.
 	Names atomic.Value
@@ -70,7 +69,7 @@ const SpareRoom = 4
 // Named returns the field with the proto name, else the JSON name, or nil.
 func (t *Table) Named(name string) *Field { return t.byName.find(name) }
 
-// Step returns the field that a path names if all of it is one name, or nil.
+// Step returns the field that a path names, if the whole path is a single name. Otherwise it returns nil.
 func (t *Table) Step(path string) *Field { return t.byStep.find(path) }
 
 // Lookup is Named with an error that suggests what was meant.
@@ -129,5 +128,6 @@ type Oneof struct {
 	Mask []uint64
 }
 
-// Has reports whether f is a member. The oneof of an optional field has that field.
+// Has reports whether f is a member of the oneof. A proto3 optional field is the only member of its synthetic
+// oneof.
 func (o *Oneof) Has(f *Field) bool { return f.Oneof == o || len(o.Fields) == 1 && o.Fields[0] == f }

@@ -61,8 +61,8 @@ var wellKnownNames = map[protoreflect.Name]WellKnown{
 	"Int32Value": Wrapper, "Int64Value": Wrapper, "UInt32Value": Wrapper, "UInt64Value": Wrapper,
 }
 
-// wellKnown trusts a name only if the fields are Google's too, so that code
-// for a well-known type can rely on them.
+// wellKnown returns which well-known type desc is. A type counts only if its fields match Google's definition as
+// well as its name, so that the code for that type can rely on the fields.
 func wellKnown(desc protoreflect.MessageDescriptor) WellKnown {
 	if desc.FullName().Parent() != "google.protobuf" {
 		return Ordinary

@@ -12,17 +12,18 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding/text"
 )
 
-// block gathers the items to remove from a pair of brackets and to add to it. Only
-// with all of them known can apply tell which separators and lines must stay.
+// block gathers the items to remove from a pair of brackets, and those to add to it. apply needs to know them all
+// before it can tell which separators and lines must stay.
 type block struct {
 	// Start and End bound what is between the brackets.
 	Start, End int
 	Items      []encoding.Item
 	// owner is the item whose value this is, or nil for the top of a text document.
 	owner *encoding.Item
-	// commas is set where a comma goes between items, and nowhere else.
+	// commas is set if items must be separated by commas, with none after the last. That is so in JSON, and in a
+	// list in text format.
 	commas bool
-	// idle marks the items that are there only as neighbours: see openAround.
+	// idle marks the items that will not change, and are kept only as neighbours of those that do. See openAround.
 	idle []bool
 
 	removed []bool
@@ -42,8 +43,8 @@ func (s *splicer) open(owner *encoding.Item) *block {
 	return s.openAround(owner, func(encoding.Item) bool { return false })
 }
 
-// openAround is open that spares the memory for items that will not change. Of several in a row
-// that are idle it keeps only the first two and the last two, which an edit beside them may look at.
+// openAround is like open, but saves memory on items that will not change. Of several idle items in a row, it keeps
+// only the first two and the last two, which an edit next to them may look at.
 func (s *splicer) openAround(owner *encoding.Item, isIdle func(encoding.Item) bool) *block {
 	b := &block{End: len(s.Source), owner: owner, commas: s.hasCommas(owner)}
 	if owner != nil {
@@ -157,7 +158,7 @@ func (s *splicer) replaceItem(b *block, i int, n node) {
 	}
 }
 
-// prepend adds nodes before the first item. followed says that some item stays.
+// prepend adds nodes before the first item. followed is set if at least one item stays.
 func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 	if len(nodes) == 0 {
 		return
@@ -182,7 +183,7 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 		}
 	}
 	at := first.Start
-	// The comments above an item are its own, but those atop a file may be the file's.
+	// The comments above an item belong to it, but those at the top of a file may belong to the whole file.
 	switch {
 	case !alone:
 	case b.isRemoved(0) || b.owner == nil && len(b.Items) == 1:
@@ -195,8 +196,8 @@ func (s *splicer) prepend(b *block, nodes []node, followed bool) {
 	s.replace(at, at, out.String())
 }
 
-// addAfter adds nodes after the item with the index, and mends its separator. followed
-// says that a later item stays.
+// addAfter adds nodes after the item with the index, and adds or removes that item's separator as needed. followed
+// is set if a later item stays.
 func (s *splicer) addAfter(b *block, i int, nodes []node, followed bool) {
 	item := &b.Items[i]
 	alone := len(nodes) > 0 && s.isAlone(b, i) && (item.Separator == 0 || s.tail(item) > item.End)
@@ -265,11 +266,11 @@ func (s *splicer) fill(b *block, nodes []node) {
 	}
 }
 
-// removeItems removes Items[from:to], with their separators and trailing comments.
-// replaced says that something is added right before them, and takes their blanks.
+// removeItems removes Items[from:to], with their separators and trailing comments. replaced is set if something is
+// added right before them, which then takes over their white space.
 func (s *splicer) removeItems(b *block, from, to int, replaced bool) {
 	for from < to {
-		// Neighbours on one line go as one, so that the line can go too.
+		// Items that share a line are removed together, so that the line can be removed too.
 		last := from
 		for last+1 < to && s.skipBlanks(s.tail(&b.Items[last])) == b.Items[last+1].Start {
 			last++

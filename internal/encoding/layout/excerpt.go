@@ -7,20 +7,20 @@ import (
 
 // This file cuts a list down to the elements that an edit needs, so that the others cost no memory.
 
-// excerpt is a list before and after an edit. It may leave out an element that is unchanged,
-// unless that is the first, or lies next to one that is changed, removed or inserted.
+// excerpt is a list before and after an edit. It may leave out an unchanged element, unless that element is the
+// first, or lies next to one that is changed, removed or inserted.
 type excerpt struct {
 	before, after []value
-	// origins has, for each of after, an index of before or inserted.
+	// origins has, for each element of after, its index in before, or the constant inserted.
 	origins []int
 	// oldIndexes and newIndexes say where each of before and after is in its whole list.
 	// They are nil if nothing may be left out.
 	oldIndexes, newIndexes []int
-	// place has the places of the elements.
+	// place records the writes to the elements.
 	place *place
 
-	// passed counts the document's elements that skipsNext has been asked about, and taken
-	// those of them that are in before.
+	// passed counts the document's elements that skipsNext has been asked about, and taken counts those of them
+	// that are in before.
 	passed, taken int
 	// lists has the block of each pair of square brackets that skips has opened, by its offset.
 	lists map[int]*block
@@ -32,8 +32,8 @@ type element struct {
 	index int
 }
 
-// follow returns the excerpt that the writes to a list give. It returns nil for a map, for a list
-// that was replaced, and for one that has also changed in a way that they do not account for.
+// follow builds the excerpt of a list from the writes that were recorded for it. It returns nil for a map, for a
+// list that was replaced whole, and for a list with a change that the recorded writes do not explain.
 func (s *splicer) follow(f field) *excerpt {
 	if !f.Repeated || f.IsMap() || f.place.stateOf() != intact {
 		return nil
@@ -106,8 +106,8 @@ func (x *excerpt) newIndex(i int) int {
 	return x.newIndexes[i]
 }
 
-// skipsNext reports whether the excerpt leaves out the document's next element. It is to be
-// called once for each, in order. A nil excerpt leaves out none.
+// skipsNext reports whether the excerpt leaves out the document's next element. It must be called once for each
+// element, in order. A nil excerpt leaves out nothing.
 func (x *excerpt) skipsNext(encoding.Item) bool {
 	if x == nil {
 		return false
@@ -120,8 +120,8 @@ func (x *excerpt) skipsNext(encoding.Item) bool {
 	return !isTaken
 }
 
-// skips is skipsNext for a member of a message, which is either one element or some in square
-// brackets. Text format can mix the two, so brackets are opened here, in their turn.
+// skips is skipsNext for a member of a message, which is either one element, or several in square brackets. Text
+// format can mix the two forms, so skips opens the brackets itself, to keep the elements in order.
 func (s *splicer) skips(x *excerpt, member encoding.Item) bool {
 	switch {
 	case x == nil:

@@ -7,9 +7,9 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 )
 
-// This file has the one rule of style: what is added makes each choice as the nearest example
-// before it does, or else as the first after it. An example lies where its item ends, so a
-// neighbour counts before the items within it.
+// This file has the one rule of style. For each choice, such as the indentation or the kind of quote, new text
+// follows the nearest example before it, or else the first example after it. An example counts as lying at the end
+// of its item, so a neighbouring item is nearer than the items nested inside that neighbour.
 
 // habits has a document's examples for each field of style.
 type habits struct {
@@ -18,7 +18,8 @@ type habits struct {
 	inlineSeparator, lineSeparator                  encoding.Choice[string]
 	quote, brace                                    encoding.Choice[byte]
 	spreadScalars                                   encoding.Choice[bool]
-	// scalarLists and messageLists tell whether text has a list in square brackets, or repeats its name.
+	// scalarLists and messageLists record whether text format writes a list in square brackets, or repeats the
+	// field's name.
 	scalarLists, messageLists encoding.Choice[bool]
 	// newline is how the first line ends.
 	newline string
@@ -54,7 +55,8 @@ func (s *splicer) styleAt(at int) *style {
 	return y
 }
 
-// habitsOnce goes through the document when the first thing is added.
+// habitsOnce returns the document's habits. It scans the document on the first call, which comes when something is
+// added.
 func (s *splicer) habitsOnce() *habits {
 	if s.habits != nil {
 		return s.habits
@@ -76,7 +78,8 @@ func (s *splicer) isBlock(item *encoding.Item) bool {
 	return strings.IndexByte("{[<", s.Source[item.Value]) >= 0
 }
 
-// learnBlock learns from all that the owner's value holds. The owner is nil for the top of text.
+// learnBlock records the habits of everything inside the owner's value. The owner is nil for the top level of text
+// format.
 func (s *splicer) learnBlock(owner *encoding.Item) {
 	var first, previous, current encoding.Item
 	count, commas := 0, s.hasCommas(owner)
@@ -87,7 +90,7 @@ func (s *splicer) learnBlock(owner *encoding.Item) {
 		case count == 1:
 			first = item
 		case count > 2 && item.Name == "" && !s.isBlock(&current):
-			return // the start of a list of scalars stands for the rest
+			return // the first two scalars of a list are example enough
 		default:
 			s.learnBetween(&previous, &current, commas)
 		}
@@ -132,7 +135,7 @@ func (h *habits) lists(ofMessages bool) *encoding.Choice[bool] {
 	return &h.scalarLists
 }
 
-// learnBrackets learns from how the first item lies in the value of its owner.
+// learnBrackets records how the first item is placed inside the brackets of its owner.
 func (s *splicer) learnBrackets(owner, first *encoding.Item) {
 	h, at, start := s.habits, owner.End, owner.Value+1
 	isList, inline := s.Source[owner.Value] == '[', s.skipBlanks(start) == first.Start
@@ -175,7 +178,7 @@ func (s *splicer) learnItem(item *encoding.Item) {
 		h.beforeList.Add(at, between)
 	case s.isBlock(item):
 		h.beforeMessage.Add(at, between)
-	case strings.Contains(between, ":"): // which a name that is kept unread may lack
+	case strings.Contains(between, ":"): // a field that is kept unread may have no colon
 		h.beforeScalar.Add(at, between)
 	}
 }

@@ -43,8 +43,8 @@ func (s *splicer) startsLine(at int) bool {
 	return s.isTop(at) || s.Source[at-1] == '\n'
 }
 
-// lineStart returns the start of the line that has the offset. For a line too long to
-// be a person's, that is only some way back.
+// lineStart returns the start of the line that contains the offset. It looks back at most 4,096 bytes, since a
+// longer line was not written by a person.
 func (s *splicer) lineStart(at int) int {
 	const longest = 4096
 	from := max(0, at-longest)
@@ -73,8 +73,8 @@ func (s *splicer) lineEnd(at int) (end int, ok bool) {
 	return end, true
 }
 
-// wholeLines widens a stretch that starts a line and ends at a line break, so that to
-// remove it leaves no empty line.
+// wholeLines widens a range that starts a line and ends at a line break, so that removing the range leaves no empty
+// line.
 func (s *splicer) wholeLines(start, lineEnd int) (from, to int) {
 	from = s.backOverBlanks(start)
 	if lineEnd < len(s.Source) {
@@ -111,7 +111,7 @@ func (s *splicer) spansLines(item *encoding.Item) bool {
 	return bytes.ContainsRune(s.Source[item.Start:item.End], '\n')
 }
 
-// spreads reports whether a message that becomes the item's value takes many lines.
+// spreads reports whether a message that becomes the item's value should be written on several lines.
 func (s *splicer) spreads(item *encoding.Item) bool {
 	return s.spansLines(item) || item != &s.root && s.startsLine(item.Start)
 }
@@ -146,8 +146,8 @@ func (s *splicer) commentsAbove(item *encoding.Item, limit int) span {
 	return span{from, to}
 }
 
-// commentsOfFirst is commentsAbove for the first of some items. What exceeds the lines above the
-// second is a heading for them all.
+// commentsOfFirst is commentsAbove for the first of several items. That item owns only as many lines of comments as
+// the second item has. Any lines above those are a heading for all the items.
 func (s *splicer) commentsOfFirst(first, second *encoding.Item) span {
 	if !s.startsLine(second.Start) {
 		return s.commentsAbove(first, 0)
@@ -156,7 +156,7 @@ func (s *splicer) commentsOfFirst(first, second *encoding.Item) span {
 	return s.commentsAbove(first, bytes.Count(s.Source[above.from:above.to], []byte{'\n'}))
 }
 
-// hasOwnComments reports whether a block has a comment that trails none of its items.
+// hasOwnComments reports whether a block has a comment that is not at the end of an item's line.
 func (s *splicer) hasOwnComments(b *block) bool {
 	from := b.Start
 	for i := range b.Items {

@@ -14,14 +14,14 @@ import (
 type members struct {
 	*block
 	names *encoding.Names
-	// of holds the indexes of each field's items. unread has instead the item of a
-	// field whose value is a name that its enum lacks.
+	// of holds the indexes of each field's items. If a field's value is a name that its enum lacks, the item is in
+	// unread instead.
 	of     map[*wire.Field][]int
 	unread map[*wire.Field]int
 }
 
-// field is change for a whole field of the messages before and after, which lie at
-// the depth. A run's Field is nil where it is unset.
+// field is the change to one whole field. The embedded change is that of the message which has the field. was and
+// is are the field's runs before and after, and a run's Field is nil if the field is unset.
 type field struct {
 	*wire.Field
 	change
@@ -79,8 +79,8 @@ func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 	return nil
 }
 
-// membersOf tells the items of a block apart. An item that was kept unread stays if
-// the message after still has it. added holds those that it has gained.
+// membersOf sorts the items of a block by field. An item that was kept unread stays if the edited message, after,
+// still has it. added holds the unread members that the edited message has gained.
 func (s *splicer) membersOf(t *wire.Table, b *block, after []byte) (m members, added []string) {
 	m = members{b, encoding.NamesOf(t), map[*wire.Field][]int{}, map[*wire.Field]int{}}
 	index, kept := s.indexOf(t), map[string]int{}
@@ -169,8 +169,8 @@ func (s *splicer) addSingular(m members, f field, c change) error {
 	return err
 }
 
-// displace removes the items of the other members of f's oneof, unless they are null,
-// and returns one of them.
+// displace removes the items of the other members of f's oneof, except those that are null, and returns the index
+// of one that it removed.
 func (m members) displace(f field) (index int, ok bool) {
 	if f.Oneof == nil {
 		return 0, false

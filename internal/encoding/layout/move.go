@@ -8,10 +8,10 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// This file knows which comments are an element's own, and moves them with it.
+// This file decides which comments belong to an element, and moves them with it.
 
-// reorder makes elements trade places as text, so that each keeps its spelling and its comments.
-// It changes each of the origins to the place where that element then is.
+// reorder puts the elements in their new order by moving their text, so that each keeps its spelling and its
+// comments. It updates each of the origins to the position where that element now is.
 func (s *splicer) reorder(e *elements, origins []int) error {
 	places := slices.DeleteFunc(slices.Sorted(slices.Values(origins)), func(i int) bool { return i == inserted })
 	for j, from := range origins {
@@ -28,7 +28,7 @@ func (s *splicer) reorder(e *elements, origins []int) error {
 	return nil
 }
 
-// move writes the element with one index over that with another.
+// move writes the text of the element at from over the element at to.
 func (s *splicer) move(e *elements, from, to int) error {
 	source, target := e.at[from].item(), e.at[to].item()
 	above, trailing := s.commentsOf(e, from)
@@ -73,9 +73,9 @@ func (s *splicer) hasComments(e *elements, i int) bool {
 	return !above.isEmpty() || !trailing.isEmpty() || text.HasComment(s.Source[item.Start:item.End])
 }
 
-// removeCommentsAbove removes the lines of comments above an element that is removed, unless
-// they may be a heading for what follows. They cannot be if the next element has such lines too,
-// or if this is the last of several.
+// removeCommentsAbove removes the lines of comments above an element that is removed, unless they may be a heading
+// for the elements that follow. They are no heading if the next element has such lines too, or if this element is
+// the last of several.
 func (s *splicer) removeCommentsAbove(e *elements, i int) {
 	above, _ := s.commentsOf(e, i)
 	if above.isEmpty() || above != s.commentsAbove(e.at[i].item(), math.MaxInt) {

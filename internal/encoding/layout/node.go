@@ -23,8 +23,8 @@ type node struct {
 
 func (n *node) holdsMessages() bool { return len(n.children) > 0 && n.children[0].opener != 0 }
 
-// isPayload reports whether n is what an expanded Any holds in text format. Python takes
-// no separator after that.
+// isPayload reports whether n is the payload of an expanded Any in text format. Python's parser accepts no
+// separator after a payload.
 func (n *node) isPayload() bool {
 	return strings.HasPrefix(n.name, "[") && strings.Contains(n.name, "/")
 }
@@ -46,8 +46,8 @@ func (s *splicer) printWith(options encoding.WriteOptions, at int, f *wire.Field
 	return s.nodeOf(at, printed, encoding.Item{End: len(printed)}, f.Message), nil
 }
 
-// nodeOf takes printed text apart. In text format it needs the type t of a message,
-// if that is known, to tell which fields are lists.
+// nodeOf parses printed text into a node. In text format it needs the message's type t to tell which fields are
+// lists. t is nil if the type is unknown.
 func (s *splicer) nodeOf(at int, printed []byte, item encoding.Item, t *wire.Table) node {
 	n := node{name: string(printed[item.Start:item.NameEnd])}
 	switch printed[item.Value] {
@@ -58,7 +58,7 @@ func (s *splicer) nodeOf(at int, printed []byte, item encoding.Item, t *wire.Tab
 	default:
 		n.text = string(printed[item.Value:item.End])
 		if s.JSON && n.text == "-0" {
-			n.text = "-0.0" // Python takes the other for an integer, which has no sign
+			n.text = "-0.0" // Python reads -0 as an integer, and so loses the sign
 		}
 		return n
 	}
@@ -81,7 +81,8 @@ func (s *splicer) nodeOf(at int, printed []byte, item encoding.Item, t *wire.Tab
 	return n
 }
 
-// fieldOf returns what a name stands for in text of type t, or a singular stand-in.
+// fieldOf returns the field that a name means in text format for the type t. If there is none, it returns a
+// singular stand-in.
 func (s *splicer) fieldOf(t *wire.Table, name string) *wire.Field {
 	if s.JSON || t == nil {
 		return &unknownField
@@ -99,8 +100,8 @@ func (s *splicer) fieldOf(t *wire.Table, name string) *wire.Field {
 
 var unknownField wire.Field
 
-// repeat returns a named list as it is, or as one field for each element if that is
-// the document's way at the offset.
+// repeat returns a named list as it is, or as one field for each element, if that is how the document writes lists
+// near the offset.
 func (s *splicer) repeat(at int, list node) []node {
 	if s.JSON || s.habitsOnce().lists(list.holdsMessages()).Near(at, false) {
 		return []node{list}
@@ -111,7 +112,8 @@ func (s *splicer) repeat(at int, list node) []node {
 	return list.children
 }
 
-// scalarOf returns the field whose value stands for one of f.
+// scalarOf returns the field inside f if f is a wrapper in JSON, where a wrapper is written as its value. Otherwise
+// it returns f.
 func (s *splicer) scalarOf(f *wire.Field) *wire.Field {
 	if s.JSON && f.Message != nil && f.Message.WellKnown == wire.Wrapper {
 		return f.Message.Fields[0]
@@ -130,8 +132,8 @@ func (s *splicer) optionsLike(item *encoding.Item, f *wire.Field) encoding.Write
 	return options
 }
 
-// isNamed reports whether a token is a number that its enum has a name for, and so
-// was a choice.
+// isNamed reports whether a token is a number for which f's enum has a name. If so, the author chose to write the
+// number.
 func isNamed(f *wire.Field, token string) bool {
 	n, err := strconv.ParseInt(token, 0, 32)
 	return err == nil && f.Enum != nil && f.Enum.Name(uint64(n)) != ""
@@ -167,7 +169,8 @@ var toURLSafe = strings.NewReplacer("+", "-", "/", "_")
 
 var toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `\'`, `'`, `\'`)
 
-// requote puts a token of text format in the quote, if it is one string in double quotes.
+// requote changes a token of text format to single quotes, if quote is a single quote and the token is one string
+// in double quotes.
 func requote(token string, quote byte) string {
 	if quote != '\'' || !strings.HasPrefix(token, `"`) {
 		return token

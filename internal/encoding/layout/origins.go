@@ -8,16 +8,17 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Origins is a document, and where in it the parts of an edited message came from. The
-// message's bytes alone say what the document must come to mean. Origins settles what they
-// leave open: which element is which, and whether a zero was set or its field cleared.
+// Origins is a document, and a record of where in it each part of an edited message came from. The message's bytes
+// alone say what the edited document must mean. Origins settles what the bytes leave open: which new element is
+// which old one, and whether a field was set to zero or cleared.
 //
-// An Origins never changes. Its size is bounded by those of the document and the message,
-// however many writes it has heard of.
+// An Origins never changes. Its size is bounded by the sizes of the document and the message, however many writes
+// it has recorded.
 type Origins struct {
 	Document *encoding.Document
 	root     *place
-	// searched is set once a write has gone through .., which leaves nothing shadowed.
+	// searched is set once a write has gone through "..". Such a write also removes shadowed entries from the
+	// document.
 	searched bool
 	// clearedKeys counts the entries of maps that were cleared.
 	clearedKeys int
@@ -70,33 +71,35 @@ func (o *Origins) After(steps []tree.Step, verb Verb) *Origins {
 	return new(next)
 }
 
-// place is what has been written to a message, a field, an element or an entry. It is nil if
-// nothing has, and it never changes.
+// place records the writes to a message, a field, an element or an entry. It is nil if there have been none. A
+// place never changes.
 type place struct {
-	// below has the places inside an intact one: fields by number, elements by index, and
-	// entries by the hash of their key. It is nil if nothing was written there.
+	// below has the places inside a place whose state is intact: fields by number, elements by index, and entries
+	// by the hash of their key. It is nil if nothing inside was written.
 	below *sequence
 	state state
 	// last is Set or Clear, if one of those was the last write to the place itself.
 	last Verb
 }
 
-// state says how the elements of the lists in a place are told.
+// state says how the elements of the lists in a place are matched with those in the document.
 type state uint8
 
 const (
-	// intact is a place whose elements are followed by their indexes.
+	// intact means that elements are followed by their indexes.
 	intact state = iota
-	// replaced is one that was set as a whole. An element is the old one that it equals.
+	// replaced means that the place was set as a whole. A new element is matched with an old element that it
+	// equals.
 	replaced
-	// mixed is one that was written both as a whole and in part, so that an element may
-	// have come to equal another.
+	// mixed means that the place was written both as a whole and in part, so an element may have come to equal a
+	// different old element.
 	mixed
-	// cleared is one whose elements are all new.
+	// cleared means that all the elements are new.
 	cleared
 )
 
-// leaves has each place with nothing below it, so that stretches of them can be fused.
+// leaves has one shared place for each state and last verb, with nothing below it. Sharing lets fuse compare places
+// by their pointers.
 var leaves = func() (all [cleared + 1][Clear + 1]place) {
 	for s := range all {
 		for last := range all[s] {
@@ -184,7 +187,8 @@ func (p *place) after(steps []tree.Step, verb Verb) *place {
 	return p
 }
 
-// withoutRivalsOf returns a message's place once a write to f has unset the rest of its oneof.
+// withoutRivalsOf returns the place of a message after a write to f, which has unset the other members of f's
+// oneof.
 func (p *place) withoutRivalsOf(f *wire.Field) *place {
 	if f.Oneof == nil {
 		return p

@@ -8,9 +8,10 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// This file tells which element of the document each element of an edited list is.
+// This file matches the elements of an edited list with those in the document.
 
-// pair returns the elements of the list f with their origins: those of its excerpt, or else all.
+// pair returns the elements of the list f with their origins. That is f's excerpt if it has one, and otherwise all
+// the elements.
 func (s *splicer) pair(e *elements, f field) (x *excerpt, err error) {
 	if f.excerpt != nil {
 		return f.excerpt, nil
@@ -25,10 +26,11 @@ func (s *splicer) pair(e *elements, f field) (x *excerpt, err error) {
 	return x, err
 }
 
-// pairEquals pairs each element of a replaced list with an old one that equals it. It fails
-// if that is only a guess for an old element that has comments.
+// pairEquals pairs each element of a replaced list with an old element that equals it. It fails if an old element
+// has comments and its pairing is only a guess.
 func (s *splicer) pairEquals(e *elements, f *wire.Field, before, after []value, state state) ([]int, error) {
-	// equal has the old elements with one value, of which the first few are paired.
+	// equal has the indexes of the old elements that have the same value. paired counts those that have a partner
+	// so far.
 	type equal struct {
 		indexes []int
 		paired  int
@@ -87,7 +89,7 @@ func identityOf(f *wire.Field, v value) identity {
 	return identity{v.bits, strs.UnsafeString(v.data)}
 }
 
-// isInOrder reports whether the elements that the document has are in its order.
+// isInOrder reports whether the elements that come from the document are still in the document's order.
 func isInOrder(origins []int) bool {
 	last := inserted
 	for _, origin := range origins {

@@ -20,12 +20,12 @@ type position struct {
 
 func (p position) item() *encoding.Item { return &p.in.Items[p.index] }
 
-// elements is where a document has the elements of a list or the entries of a map.
-// In text format they may lie in several lists, and among the fields themselves.
-// Of a list with an excerpt, it has only the elements of that.
+// elements is where a document has the elements of a list or the entries of a map. In text format they may lie in
+// several pairs of brackets, and also directly among the message's fields. If the list has an excerpt, only the
+// excerpt's elements are here.
 type elements struct {
 	at []position
-	// last is the gap where elements go if there is none to go beside.
+	// last is the gap where new elements go if there is no old element to put them next to.
 	last position
 	// fields is the block in which an element needs the field's name, or nil.
 	fields *block
@@ -56,7 +56,7 @@ func (e *elements) add(f *wire.Field, after int, n node) {
 	gap.in.add(gap.index, n)
 }
 
-// offsetAfter returns the offset whose style an element takes that add puts after the index.
+// offsetAfter returns the offset whose style applies to an element that is added after the index.
 func (e *elements) offsetAfter(index int) int {
 	if len(e.at) == 0 {
 		return e.last.in.End
@@ -144,7 +144,7 @@ func (s *splicer) elements(e *elements, f field) error {
 		} else {
 			s.removeElements(e, next, origin)
 			next = origin + 1
-			if origin == stood[i] { // one that has moved equals its old self
+			if origin == stood[i] { // an element that has moved is unchanged
 				err = s.value(f.Field, e.at[origin].item(), change{before[origin], after[i], f.depth.Below(), x.place.at(int64(x.newIndex(i)))})
 			}
 		}
@@ -178,8 +178,8 @@ func valuesOf(run wire.Run, b []byte) (values []value) {
 // entries is elements for a map. New entries go last.
 func (s *splicer) entries(e *elements, f field) error {
 	before, after := entriesOf(f.was, f.before.data), entriesOf(f.is, f.after.data)
-	// Of the entries that text gives for one key, only the last counts. As in binary,
-	// the others go when that changes.
+	// If text format has several entries for one key, only the last counts. As in binary, the others are removed
+	// when the last one changes.
 	keys, last := make([]wire.Key, len(e.at)), map[wire.Key]int{}
 	for i, p := range e.at {
 		keys[i] = s.keyOf(f.Field, p.item())
@@ -220,7 +220,7 @@ func (s *splicer) entry(f *wire.Field, item *encoding.Item, c change) error {
 		return nil
 	}
 	if !s.JSON {
-		// Text has an entry as a message, of which the place is the field named value.
+		// Text format writes an entry as a message, so the writes to the entry apply to its field named value.
 		ofValue := c.place
 		c.after.data, c.place = withDefaults(f, c.after.data), new(place).with(int64(f.Value.Number), func(*place) *place { return ofValue })
 		return s.value(f, item, c)
@@ -254,7 +254,7 @@ func entriesOf(run wire.Run, b []byte) map[wire.Key][]byte {
 	return entries
 }
 
-// keyOf reads the key of an entry of the map f, which has been read soundly before.
+// keyOf reads the key of an entry of the map f. The entry has been parsed before, so there can be no error.
 func (s *splicer) keyOf(f *wire.Field, item *encoding.Item) (key wire.Key) {
 	if !s.JSON {
 		fields := s.open(item)

@@ -2,10 +2,10 @@ package layout
 
 import "math/rand/v2"
 
-// sequence says, for each index from 0 up, where its item came from and what has been
-// written there. It is an immutable treap of stretches, so a change takes logarithmic time
-// and shares all else with the sequence before it. A sequence has no end: an element that
-// is appended to a list of three has the origin 3, which the document lacks.
+// sequence records, for each index from 0 up, where the item at that index came from and what has been written to
+// it. It is an immutable treap of stretches, so a change takes logarithmic time and shares most of its nodes with
+// the previous sequence. A sequence has no end: an element that is appended to a list of three has the origin 3,
+// which the document lacks.
 type sequence struct {
 	stretch
 	left, right *sequence
@@ -14,7 +14,7 @@ type sequence struct {
 	priority uint32
 }
 
-// stretch is some items whose origins follow one another, or that were all inserted.
+// stretch is a run of items that have consecutive origins, or that were all inserted.
 type stretch struct {
 	origin, count int64
 	place         *place
@@ -117,7 +117,7 @@ func join(a, b *sequence) *sequence {
 	return b.between(join(a, b.left), b.right)
 }
 
-// fuse is join that makes one stretch of the two that meet, if the second continues the first.
+// fuse is like join, but merges the last stretch of a with the first of b, if the second continues the first.
 func fuse(a, b *sequence) *sequence {
 	if a == nil || b == nil {
 		return join(a, b)

@@ -1,6 +1,6 @@
-// Package layout edits a JSON or text document in place. It compares what the
-// document means with the bytes of the edited message, goes down only where they
-// differ, and splices the text there. All else stays as it was written.
+// Package layout edits a JSON or text document in place. It compares what the document means with the bytes of the
+// edited message, descends only where they differ, and splices new text in there. Everything else stays as it was
+// written.
 package layout
 
 import (
@@ -18,7 +18,7 @@ type splicer struct {
 	// root is the document's one value in JSON.
 	root  encoding.Item
 	edits []edit
-	// searched is as in Origins.
+	// searched is set if shadowed entries have to be removed. See Origins.searched.
 	searched bool
 	// habits is nil until something is added.
 	habits *habits
@@ -87,7 +87,7 @@ func (s *splicer) replace(from, to int, text string) {
 	s.edits = append(s.edits, edit{from: from, to: to, text: text})
 }
 
-// result makes the edits. What two of them both remove is removed once.
+// result applies the edits to the source. If two edits remove the same text, it is removed once.
 func (s *splicer) result() []byte {
 	slices.SortStableFunc(s.edits, func(a, b edit) int {
 		order := cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
@@ -120,7 +120,7 @@ func (s *splicer) result() []byte {
 	return out
 }
 
-// leaves reports whether there is nothing to do within an item.
+// leaves reports whether the item can be left as it is.
 func (s *splicer) leaves(item *encoding.Item, c change) bool {
 	return c.isNone() && !s.hidesShadowed(item)
 }

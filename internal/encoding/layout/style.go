@@ -8,12 +8,13 @@ type style struct {
 	newline, indent string
 	// beforeScalar, beforeMessage and beforeList go between a name and its value.
 	beforeScalar, beforeMessage, beforeList string
-	// gap follows a separator within a line, and the paddings line the brackets.
+	// gap follows a separator within a line. The paddings go just inside the brackets of a message or a list on one
+	// line.
 	gap, messagePadding, listPadding string
-	// separator follows a field of text format, on one line and on many.
+	// inlineSeparator and lineSeparator follow a field in text format, within a line and at the end of a line.
 	inlineSeparator, lineSeparator string
 	quote, brace                   byte
-	// spreadScalars gives each scalar of a list a line, where the list may have many.
+	// spreadScalars puts each scalar of a list on its own line, where the list may take several lines.
 	spreadScalars bool
 }
 

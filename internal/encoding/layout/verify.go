@@ -37,8 +37,8 @@ func sameValue(f *wire.Field, a, b value, depth wire.Depth) bool {
 	return a.equal(b) || f.Message != nil && sameMessage(f.Message, a.data, b.data, depth)
 }
 
-// sameMessage is sameValue for messages. It goes down only where their bytes differ, and so
-// copies no part that an edit has left alone.
+// sameMessage is sameValue for messages. It descends only where their bytes differ, and so copies no part that an
+// edit has left alone.
 func sameMessage(t *wire.Table, a, b []byte, depth wire.Depth) bool {
 	if bytes.Equal(a, b) {
 		return true

@@ -11,8 +11,8 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// wellKnown changes the inside of an item whose type has a JSON form of its own. It
-// reports false if only the whole can be replaced.
+// wellKnown edits the inside of an item whose type has a JSON form of its own. It returns false if the item can
+// only be replaced as a whole.
 func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done bool, err error) {
 	if digits, _ := encoding.KeptDigits(t, c.before.data); digits != nil {
 		return s.integer(t, item, c)
@@ -55,8 +55,8 @@ func (s *splicer) integer(t *wire.Table, item *encoding.Item, c change) (done bo
 	return c.place == nil && sameMessage(t, c.before.data, c.after.data, c.depth), nil
 }
 
-// checkUnread refuses a write to the URL or the value of an Any that keeps its unread payload,
-// since only the whole of that can be written.
+// checkUnread refuses a write to the type URL or the value of an Any whose payload is kept as unread text. Such an
+// Any can only be written as a whole.
 func (s *splicer) checkUnread(t *wire.Table, c change) error {
 	isUnread := false
 	for member := range encoding.Kept(t, c.after.data) {
@@ -108,7 +108,8 @@ func (s *splicer) jsonAny(t *wire.Table, item *encoding.Item, c change) (done bo
 	return true, errs.PrependPath(err, inner.Self.Name)
 }
 
-// textAny is message for an Any. It reports false if that is written as its two fields.
+// textAny does the work of message for an Any in text format. It returns false if the Any is written as its two
+// plain fields, type_url and value.
 func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err error) {
 	expanded := b.find(func(name string) bool { return strings.HasPrefix(name, "[") })
 	inner, within := payload(t, c)
