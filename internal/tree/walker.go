@@ -91,7 +91,8 @@ func (p *Place) Unopened() error {
 	return p.unopened
 }
 
-// The methods below return false once the walk has been stopped.
+// The methods below return false once the walk has been stopped. They set a step's fields one by one,
+// since to build a Step and copy it takes a tenth of a walk.
 
 func (p *Place) visit(f *wire.Field, bits uint64, data []byte, depth wire.Depth, shape Shape) bool {
 	p.Field, p.Bits, p.Data, p.Depth, p.Shape = f, bits, data, depth, shape
@@ -116,11 +117,13 @@ func (p *Place) single(f *wire.Field, bits uint64, data []byte, depth wire.Depth
 
 func (p *Place) fields(b []byte, depth wire.Depth) bool {
 	base, level, runs := len(p.runs), len(p.Steps), p.Layout().Runs
-	p.runs, p.Steps = reserve(p.runs, len(runs)), append(p.Steps, Step{})
+	p.runs = reserve(p.runs, len(runs))
+	p.Steps = append(p.Steps, Step{})
 	for i := range runs {
 		run := &runs[i]
 		f := run.Field
-		p.Steps[level] = Step{Field: f}
+		step := &p.Steps[level]
+		step.Field, step.Select, step.Key.Bits, step.Key.Text = f, Field, 0, ""
 		if !f.Repeated {
 			if bits, data := run.Value(b); !p.single(f, bits, data, depth.In(f)) {
 				return false
@@ -143,8 +146,8 @@ func (p *Place) items(run *wire.Run, b []byte, depth wire.Depth) bool {
 		entries := c.Entries(p.entries[base:])
 		p.entries = reserve(p.entries, len(entries))
 		for i := range entries {
-			e := &entries[i]
-			p.Steps[level] = EntryStep(f, e.Key)
+			e, step := &entries[i], &p.Steps[level]
+			step.Select, step.Key.Bits, step.Key.Text = Entry, e.Key.Bits, e.Key.Text
 			if !p.single(f.Value, e.Bits, e.Data, depth) {
 				return false
 			}
