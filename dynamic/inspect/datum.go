@@ -40,7 +40,7 @@ func (d Datum) String() string {
 	case v.Field == nil:
 		return "<nil>"
 	case !d.moment.IsZero():
-		return d.moment.Format(time.RFC3339)
+		return d.moment.Format("2006-01-02T15:04:05.999Z")
 	case d.Size > 0:
 		return show.Brief(v, show.Options{Full: true}) + "… (" + strs.Size(d.Size) + ")"
 	case d.isMean && v.Field.Class == wire.Float:
@@ -89,9 +89,9 @@ func datumOf(f *wire.Field, item stats.Item, unit float64) (d Datum) {
 		v.Bits, v.Data = 0, w.Bytes()
 	case unit == 0 || item.Bits == 0:
 	case f.Class != wire.Float:
-		d.moment = time.Unix(int64(item.Bits)/int64(unit), 0).UTC()
+		d.moment = time.Unix(0, int64(item.Bits)*int64(1e9/unit)).UTC()
 	case math.Abs(f.Float(item.Bits)) <= math.MaxFloat64:
-		d.moment = time.Unix(int64(f.Float(item.Bits)/unit), 0).UTC()
+		d.moment = time.UnixMilli(int64(math.Round(f.Float(item.Bits) / unit * 1000))).UTC()
 	}
 	d.Value = valueOf(v)
 	return d
@@ -110,6 +110,9 @@ func meanOf(r *stats.Range, unit float64) Datum {
 	}
 	d := datumOf(f, item, unit)
 	d.isMean = true
+	if unit == 1 && r.Field.Class.IsInteger() {
+		d.moment = d.moment.Round(time.Second)
+	}
 	return d
 }
 
@@ -118,7 +121,7 @@ var speaksOfTime = regexp.MustCompile(`(?i)time|date|stamp|_at\b`)
 // unixUnit returns how many of a column's numbers make a second, if they seem to be Unix times, or else 0.
 func unixUnit(path string, c *stats.Column) float64 {
 	low, high := c.Range.Bounds()
-	if !c.Field.Class.IsNumber() || !speaksOfTime.MatchString(path) {
+	if !c.Field.Class.IsNumber() || !speaksOfTime.MatchString(path+c.Field.Name) {
 		return 0
 	}
 	unit := schemaless.UnixUnit(high)

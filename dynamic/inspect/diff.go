@@ -47,8 +47,8 @@ type Change struct {
 	OldPath, NewPath string
 	// Old and New are what the place holds, or the zero Value if there is none.
 	Old, New dynamic.Value
-	// OldRecord and NewRecord are set by [DiffStreams]. They count from 1, and are 0 for no record.
-	OldRecord, NewRecord int64
+	// OldRecord and NewRecord are set by [DiffStreams], to the numbers of the records, or -1 for no record.
+	OldRecord, NewRecord int
 
 	found    *diff.Change
 	settings *settings
@@ -117,14 +117,14 @@ func DiffSeq(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] 
 	}
 }
 
-// DiffStreams compares two streams. It aligns their records as [Diff] aligns the elements of a list, so
-// a record that is added or removed is one change, at the path ".". An error is the last thing that it
-// yields. Nil messages are skipped.
+// DiffStreams compares two streams of numbered records, such as slices.All gives. It aligns the records as
+// [Diff] aligns the elements of a list, so one that is added or removed is one change, at the path ".".
+// An error is the last thing that it yields. Nil messages are skipped.
 //
 // It looks about 16 MiB ahead in each stream, so a longer run of added or removed records puts the two out
 // of step. [Key] and [Unordered] take "." for the records themselves. They match records at any distance,
 // and so hold both streams in memory from their first difference on.
-func DiffStreams(a, b iter.Seq[*dynamic.Message], options ...Option) iter.Seq2[Change, error] {
+func DiffStreams(a, b iter.Seq2[int, *dynamic.Message], options ...Option) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		s, err := sumOptions(options, diffOptions)
 		if err != nil {
@@ -133,7 +133,7 @@ func DiffStreams(a, b iter.Seq[*dynamic.Message], options ...Option) iter.Seq2[C
 		}
 		more := true
 		rules := func(t *wire.Table) (*diff.Rules, error) { return s.rules(t, options) }
-		order, alignErr := diff.Streams(openAll(a), openAll(b), rules, func(x, y diff.Record) bool {
+		order, alignErr := diff.Streams(records(a), records(b), rules, func(x, y diff.Record) bool {
 			err = compare(x.Value, y.Value, options, func(c Change) bool {
 				c.OldRecord, c.NewRecord = x.Number, y.Number
 				more = yield(c, nil)
@@ -146,7 +146,19 @@ func DiffStreams(a, b iter.Seq[*dynamic.Message], options ...Option) iter.Seq2[C
 		case err != nil:
 			yield(Change{}, failed("DiffStreams", err))
 		case order != nil:
-			yield(s.change(order), nil)
+			c := s.change(order)
+			c.OldRecord, c.NewRecord = -1, -1
+			yield(c, nil)
+		}
+	}
+}
+
+func records(messages iter.Seq2[int, *dynamic.Message]) iter.Seq[diff.Record] {
+	return func(yield func(diff.Record) bool) {
+		if messages != nil {
+			messages(func(number int, m *dynamic.Message) bool {
+				return open(m) == nil || yield(diff.Record{Value: open(m), Number: number})
+			})
 		}
 	}
 }

@@ -36,15 +36,17 @@ type Stat struct {
 	NotFinite int64 `json:"notFinite,omitempty"`
 
 	// Distinct is the number of different values, and Commonest has up to ten of them. For a map
-	// whose keys have no paths of their own, these two and the ranges are about its keys.
+	// whose keys have no paths of their own, these, Example and the ranges are about its keys.
 	Distinct  int64    `json:"distinct,omitempty"`
 	Commonest []Common `json:"commonest,omitempty"`
+	// Example is one of the values, and is zero or empty only if they all are.
+	Example *Datum `json:"example,omitempty"`
 	// Estimated is set if Distinct and the counts in Commonest are estimates, as they are beyond 1,536
 	// different values. Commonest then has only the values that stand out. All else is always exact.
 	Estimated bool `json:"estimated,omitempty"`
 
 	// NeverSet names the fields that no message at this path sets. It leaves out extensions, and the
-	// members of a oneof that are set at another path.
+	// members of a oneof that are set at another path. The oneofs in a map's values are named for the whole map.
 	NeverSet []string `json:"neverSet,omitempty"`
 	// Unknown counts the unknown fields of the messages by number. Beyond 64 numbers, the rest count as 0.
 	Unknown map[int32]int64 `json:"unknown,omitempty"`
@@ -154,13 +156,17 @@ func (r *statsReport) add(n *stats.Node, path string, of int64) {
 }
 
 func (r *statsReport) neverSet(n *stats.Node) (names []string) {
-	if !n.IsOrdinary() || n.Omitted > 0 {
+	hasKeyedMessages := len(n.Children) > 0 && n.Children[0].Kind == stats.Keyed && n.Children[0].IsOrdinary()
+	if !n.IsOrdinary() && !hasKeyedMessages || n.Omitted > 0 {
 		return nil
 	}
-	for _, f := range n.Field.Message.Fields {
-		isSet := slices.ContainsFunc(n.Children, func(child *stats.Node) bool { return child.Field == f })
-		isAlternative := f.Oneof != nil && len(f.Oneof.Fields) > 1 && r.used[f]
-		if !isSet && !isAlternative && !f.Extension {
+	for _, f := range n.Field.Element().Message.Fields {
+		never := !hasKeyedMessages && !slices.ContainsFunc(n.Children, func(child *stats.Node) bool { return child.Field == f })
+		// A key has one member of a oneof as a rule, so the others are named once, for the whole map.
+		if f.Oneof != nil && len(f.Oneof.Fields) > 1 {
+			never = !r.used[f] && n.Kind != stats.Keyed
+		}
+		if never && !f.Extension {
 			names = append(names, f.Name)
 		}
 	}
@@ -179,7 +185,7 @@ func (s *Stat) describe(c *stats.Column) {
 		s.Range = rangeOf(&c.Range, unit)
 	}
 	s.Distinct, s.Estimated = c.Distinct()
-	s.Distinct = min(s.Distinct, s.Count)
+	s.Distinct, s.Example = min(s.Distinct, s.Count), new(datumOf(c.Field, c.Example, unit))
 	for _, common := range c.Commonest(commonest) {
 		s.Commonest = append(s.Commonest, Common{datumOf(c.Field, common.Item, unit), common.Count})
 	}

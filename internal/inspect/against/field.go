@@ -166,10 +166,10 @@ func (c *comparer) pairs(h *holder, before, after *tree.Value) bool {
 // retyped says how a field's type changes.
 func retyped(f, g *wire.Field) string {
 	switch before, after := f.WholeTypeName(), g.WholeTypeName(); {
+	case f.Enum != nil && g.Enum != nil && f.Repeated == g.Repeated:
+		return "the enum " + string(f.Enum.Desc.Name()) + " changes"
 	case before != after:
 		return before + " becomes " + after
-	case f.Enum != nil:
-		return "the " + f.TypeName() + " changes"
 	case f.Class == wire.String:
 		return "it must be UTF-8"
 	}

@@ -20,34 +20,36 @@ const (
 	recordSize = 400
 )
 
-// Record is a message and its number in its stream, or zero if there is none.
+// Record is a message and its number in its stream.
 type Record struct {
 	Value  *tree.Value
-	Number int64
+	Number int
 }
+
+var noRecord = Record{Number: -1}
 
 // window has the records of one stream that have been read and not yet matched.
 type window struct {
-	next    func() (*tree.Value, bool)
+	next    func() (Record, bool)
 	records []Record
-	read    int64
+	read    int
 	ended   bool
 }
 
 // pull reads one more record, and returns its size.
 func (w *window) pull() int64 {
-	v, ok := w.next()
+	r, ok := w.next()
 	if w.ended = !ok; w.ended {
 		return 0
 	}
 	w.read++
-	w.records = append(w.records, Record{v, w.read})
-	return v.Size() + recordSize
+	w.records = append(w.records, r)
+	return r.Value.Size() + recordSize
 }
 
 func (w *window) first() Record {
 	if len(w.records) == 0 {
-		return Record{}
+		return noRecord
 	}
 	return w.records[0]
 }
@@ -55,7 +57,7 @@ func (w *window) first() Record {
 // at returns the record that an element stands for. The zero element stands for none.
 func (w *window) at(e element) Record {
 	if e.list == nil {
-		return Record{}
+		return noRecord
 	}
 	return w.records[e.index]
 }
@@ -73,7 +75,7 @@ type stream struct {
 
 // Streams yields the records of two streams that belong together and do not have the same bytes, and
 // each record that only one stream has. It returns a change if the records have a key and another order.
-func Streams(a, b iter.Seq[*tree.Value], rules func(*wire.Table) (*Rules, error), yield func(x, y Record) bool) (order *Change, err error) {
+func Streams(a, b iter.Seq[Record], rules func(*wire.Table) (*Rules, error), yield func(x, y Record) bool) (order *Change, err error) {
 	s := stream{rulesOf: rules, rules: map[*wire.Field]*Rules{}}
 	var stopA, stopB func()
 	s.a.next, stopA = iter.Pull(a)
@@ -81,7 +83,7 @@ func Streams(a, b iter.Seq[*tree.Value], rules func(*wire.Table) (*Rules, error)
 	defer stopA()
 	defer stopB()
 	for s.skipSame() {
-		first := cmp.Or(s.a.first(), s.b.first()).Value
+		first := cmp.Or(s.a.first().Value, s.b.first().Value)
 		r, err := s.rulesFor(first)
 		if err != nil {
 			return nil, err
@@ -175,7 +177,7 @@ func (s *stream) match(r *Rules, depth wire.Depth) (order *Change, err error) {
 	switch {
 	case r.records.keyed:
 		if moved := l.byKey(nil, xs, ys); moved > 0 && !r.records.unordered {
-			tally := Tally{Old: int(s.a.read), New: int(s.b.read), Differing: moved}
+			tally := Tally{Old: s.a.read, New: s.b.read, Differing: moved}
 			order = &Change{Kind: Reordered, OldPath: Records, NewPath: Records, Tally: tally}
 		}
 	case r.records.unordered:
@@ -195,12 +197,12 @@ func (s *stream) unpaired(xs, ys []element) {
 	}
 }
 
-// settle yields the matches. While a stream goes on, the last quarter of the windows is kept
+// settle yields the matches. While a stream goes on, the last eighth of the windows is kept
 // for the next round, since the partners of those records may be yet to come.
 func (s *stream) settle(yield func(x, y Record) bool) bool {
 	var done [2]int
 	final := s.a.ended && s.b.ended
-	limit := 3 * max(len(s.a.records), len(s.b.records)) / 4
+	limit := 7 * max(len(s.a.records), len(s.b.records)) / 8
 	for _, m := range s.matches {
 		if !final && max(done[0], done[1]) >= limit {
 			break

@@ -59,10 +59,20 @@ func (p *profile) enter(parent *Node, at *tree.Place) *Node {
 	return n
 }
 
+// beginList starts on a list or a map. It counts the elements at once, unless they are messages.
 func (n *Node) beginList(at *tree.Place) {
 	n.endList()
-	if at.Field.IsSecret() || at.Depth.Secret {
+	switch f := at.Field; {
+	case f.IsSecret() || at.Depth.Secret:
 		n.Secret, n.Count = true, n.Count+int64(at.Len())
+		at.Skip()
+	case f.Class != wire.Message:
+		elements := at.Run.Elements(at.Data)
+		for elements.Next() {
+			n.Values.add(f, elements.Bits, elements.Data, 1)
+			n.length++
+		}
+		n.Count += n.length
 		at.Skip()
 	}
 }

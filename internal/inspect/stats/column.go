@@ -48,6 +48,8 @@ func (hasher) Hash(item Item) uint64 { return item.hash() }
 // The sketches fail only on a size or a count that is never given here, so their errors are not looked at.
 type Column struct {
 	Field *wire.Field
+	// Example is the first value that was not zero or empty, if there was one.
+	Example Item
 	// Range is that of numbers and times, or of the sizes of strings and bytes.
 	Range Range
 	// NotFinite counts what Range leaves out: NaN, the infinities, and times outside the range of their type.
@@ -84,10 +86,17 @@ func (c *Column) add(f *wire.Field, bits uint64, data []byte, times int64) {
 	default:
 		c.Range.add(f, item, f.Float(bits), times)
 	}
+	c.offer(f, item)
 	c.makeRoom(f, 1)
 	_ = c.frequent.UpdateMany(item, times)
 	if c.distinct != nil {
 		c.distinct.InsertHash(item.hash())
+	}
+}
+
+func (c *Column) offer(f *wire.Field, example Item) {
+	if c.Example.Bits == 0 || f.Class.IsText() && c.Example.Size == 0 {
+		c.Example = example
 	}
 }
 
@@ -127,6 +136,7 @@ func (c *Column) merge(other *Column) {
 		return
 	}
 	c.Range.merge(&other.Range)
+	c.offer(other.Field, other.Example)
 	if other.distinct != nil {
 		c.makeRoom(other.Field, sketchSize)
 		_ = c.distinct.Merge(other.distinct)
@@ -154,7 +164,7 @@ type Common struct {
 }
 
 // Commonest returns at most n values, the commonest first. Of estimates, it gives only those that are
-// at least twice their possible error.
+// surely repeated, and at least twice their possible error.
 func (c *Column) Commonest(n int) (common []Common) {
 	rows, _ := c.frequent.GetFrequentItems(frequencies.ErrorTypeEnum.NoFalsePositives)
 	for _, row := range rows {

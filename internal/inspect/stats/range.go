@@ -36,13 +36,24 @@ type Range struct {
 var countField = wire.Scalar(protoreflect.Int64Kind)
 
 // addCount adds a length or a size.
-func (r *Range) addCount(n, times int64) { r.add(countField, Item{Bits: uint64(n)}, float64(n), times) }
+func (r *Range) addCount(n, times int64) {
+	x := float64(n)
+	if r.Count == 0 || x < r.low || x > r.high {
+		r.include(countField, Item{Bits: uint64(n)}, x)
+	}
+	r.count(x, times)
+}
 
 // add adds an item of f, which is about the number x.
 func (r *Range) add(f *wire.Field, item Item, x float64, times int64) {
 	if r.Count == 0 || x <= r.low || x >= r.high {
 		r.include(f, item, x)
 	}
+	r.count(x, times)
+}
+
+// count adds a number that lies within the range.
+func (r *Range) count(x float64, times int64) {
 	r.Count, r.sum = r.Count+times, r.sum+x*sumScale*float64(times)
 	r.bins[clampBin(r.index(x)-r.first)] += times
 }

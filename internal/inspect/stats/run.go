@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	batchSize = 1 << 20
+	batchSize = 512 << 10
 	// taskSize is about the memory of a task, which counts towards the size of its batch.
 	taskSize = 96
 )
@@ -51,30 +51,26 @@ type task struct {
 }
 
 func (r *run) add(v *tree.Value) {
-	whole := tree.Value{Field: v.Field, Bits: v.Bits, Data: v.Bytes(), Depth: v.Depth}
-	// Where a message came from does not matter, and a value that no schema declares has only its kind.
-	if f := v.Field; f.Message != nil && f.Message.Desc != nil {
-		whole.Field = f.Message.Self
-	} else if f.Desc == nil {
-		whole.Field = r.undeclared(f)
-	}
+	whole := tree.Value{Field: r.rootField(v.Field), Bits: v.Bits, Data: v.Bytes(), Depth: v.Depth}
 	if n := r.trunk.child(&r.trunk.root, whole.Field); n != nil && !r.postpone(n, &whole) {
 		r.trunk.add(n, &whole, r.postpone)
 	}
 }
 
-// undeclared returns the one field that stands for all undeclared values of the kind that f has.
-func (r *run) undeclared(f *wire.Field) *wire.Field {
-	kind := f.Kind
-	if f.Class == wire.Message {
-		kind = protoreflect.BytesKind
+// rootField returns the one field that stands for all the values of f's type, wherever they came from.
+func (r *run) rootField(f *wire.Field) *wire.Field {
+	switch {
+	case f.Message != nil && f.Message.Desc != nil:
+		return f.Message.Self
+	case f.Class == wire.Message: // no schema declares it
+		f = wire.Scalar(protoreflect.BytesKind)
 	}
 	for _, n := range r.trunk.root.Children {
-		if n.Field.Desc == nil && n.Field.Kind == kind {
-			return n.Field
+		if g := n.Field; g.Kind == f.Kind && g.Enum == f.Enum && g.IsPayload() == f.IsPayload() && g.IsSecret() == f.IsSecret() {
+			return g
 		}
 	}
-	return wire.Scalar(kind)
+	return f
 }
 
 // postpone puts a value in the batch, unless it is larger than one.
