@@ -21,6 +21,8 @@ type Problem struct {
 	Text, Advice string
 	Count        int
 	First        input.Position
+	// Harmless is set for what is worth telling, but does not fail the check.
+	Harmless bool
 
 	kind string
 }
@@ -32,24 +34,46 @@ type Report struct {
 	Others int
 }
 
-// add counts a problem. Only for a new kind does it ask for the details.
-func (r *Report) add(kind string, count int, details func() Problem) {
+// add counts a problem, and keeps its details if it is the first of its kind.
+func (r *Report) add(kind string, p Problem) {
 	switch i := slices.IndexFunc(r.Problems, func(p Problem) bool { return p.kind == kind }); {
 	case i >= 0:
-		r.Problems[i].Count += count
-	case len(r.Problems) == maxProblems:
-		r.Others += count
-	default:
-		p := details()
-		p.kind, p.Count = kind, count
+		r.Problems[i].Count += p.Count
+	case len(r.Problems) < maxProblems:
+		p.kind = kind
 		r.Problems = append(r.Problems, p)
+	case !p.Harmless:
+		r.Others += p.Count
 	}
+}
+
+// inOrder returns the problems with the harmless ones last.
+func (r *Report) inOrder() []Problem {
+	var harmful, harmless []Problem
+	for _, p := range r.Problems {
+		if p.Harmless {
+			harmless = append(harmless, p)
+		} else {
+			harmful = append(harmful, p)
+		}
+	}
+	return append(harmful, harmless...)
+}
+
+// harmful counts the kinds of problem that fail the check.
+func (r *Report) harmful() (kinds int) {
+	for _, p := range r.Problems {
+		if !p.Harmless {
+			kinds++
+		}
+	}
+	return max(kinds, min(r.Others, 1))
 }
 
 // Add adds the problems of a later message.
 func (r *Report) Add(later Report) {
 	for _, p := range later.Problems {
-		r.add(p.kind, p.Count, func() Problem { return p })
+		r.add(p.kind, p)
 	}
 	r.Others += later.Others
 }
@@ -57,7 +81,7 @@ func (r *Report) Add(later Report) {
 // Damaged adds an error in reading a record.
 func (r *Report) Damaged(e *input.Error) {
 	text := e.Err.Error()
-	r.add(strs.ReplaceSubscripts(e.Path, "")+numbers.ReplaceAllString(text, ""), 1, func() Problem { return Problem{Text: text, Advice: e.Advice, First: e.Position} })
+	r.add(strs.ReplaceSubscripts(e.Path, "")+numbers.ReplaceAllString(text, ""), Problem{Text: text, Advice: e.Advice, First: e.Position, Count: 1})
 }
 
 // numbers are left out of a kind, like indexes and keys: the same fault at other sizes is of one kind.
@@ -81,7 +105,7 @@ func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 		case errors.Is(e, dynamic.ErrValue):
 			kind = strs.ReplaceSubscripts(e.Path, "") + numbers.ReplaceAllString(text, "")
 		}
-		r.add(kind, 1, func() Problem { return Problem{Text: text, First: rec.Position(e.Path)} })
+		r.add(kind, Problem{Text: text, First: rec.Position(e.Path), Count: 1})
 	}
 	return r
 }

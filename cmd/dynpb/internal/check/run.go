@@ -7,21 +7,42 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// Run reports the problems of each file.
-func Run(r *feed.Reader, files []string) error {
+// Run reports the problems of each file, or else what the next schema would do to its values.
+func Run(r *feed.Reader, next feed.Next, files []string) (err error) {
+	var (
+		nextType feed.PerType[*dynamic.Type]
+		prepare  feed.Prepare
+	)
+	if len(next.Protos) > 0 {
+		if nextType, err = r.NextTypes(next); err != nil {
+			return err
+		}
+		prepare = nextType.Prepare
+	}
 	out := output.Stdout(r.Console)
 	defer out.Discard()
 	failed := false
-	err := r.Files(files, nil, func(f *feed.Feed) error {
+	err = r.Files(files, prepare, func(f *feed.Feed) error {
+		if nextType != nil && !f.HasSchema() {
+			return fmt.Errorf("--against compares two schemas, and %w", load.ErrNoSchema)
+		}
 		var report Report
 		records := 0
 		err := f.Each(out, feed.EachOptions{Incomplete: true, OnDamage: report.Damaged}, func(it feed.Item, sink *feed.Sink) error {
 			var found Report
-			if f.HasSchema() { // with none, every field is unknown, and only damage is a problem
+			if nextType != nil {
+				typ, err := nextType(it.Message.Type())
+				if err != nil {
+					return err
+				}
+				found = against(r, it, typ)
+			} else if f.HasSchema() { // with none, every field is unknown, and only damage is a problem
 				found = Message(it.Record, it.Message, !it.Salvaged)
 			}
 			sink.InOrder(func() {
@@ -35,7 +56,7 @@ func Run(r *feed.Reader, files []string) error {
 		if err != nil {
 			return err
 		}
-		failed = failed || len(report.Problems) > 0
+		failed = failed || report.harmful() > 0
 		printReport(out, f, records, &report)
 		return out.Flush()
 	})
@@ -54,14 +75,14 @@ func printReport(out io.Writer, f *feed.Feed, records int, report *Report) {
 	if f.Chooses() && records == 0 {
 		verdict = "nothing checked"
 	}
-	if len(report.Problems) > 0 {
-		verdict = strs.Count(len(report.Problems), "problem")
+	if report.harmful() > 0 {
+		verdict = strs.Count(report.harmful(), "problem")
 	}
 	if !f.Single {
 		verdict += ", " + strs.Count(records, "record") + " read"
 	}
 	fmt.Fprintf(out, "%s: %s\n", f.Name, verdict)
-	for _, p := range report.Problems {
+	for _, p := range report.inOrder() {
 		place := p.First.String()
 		switch {
 		case p.Count > 1 && place == "":

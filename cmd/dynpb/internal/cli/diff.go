@@ -30,7 +30,7 @@ func newDiff(con *console.Console) *cobra.Command {
 			# The two may have different formats
 			dynpb diff config.json config.binpb -p envoy/ -t Bootstrap --json`),
 		Long: `A line starts with ~ for a change, - for what only A has and + for what only B has. Its path is for get on A, or
-after + on B. Streams are compared record by record. The exit status is 1 if there are differences.`,
+after + on B. The records of streams are aligned, as the elements of a list are. The exit status is 1 if there are differences.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case git:
@@ -50,9 +50,9 @@ after + on B. Streams are compared record by record. The exit status is 1 if the
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&o.Keys, "key", nil, "match the elements of a list by a field of theirs, as `LIST=FIELD`; repeatable")
+	flags.StringArrayVar(&o.Keys, "key", nil, "match the elements of a list by a field of theirs, as `LIST=FIELD`, or records by FIELD; repeatable")
 	flags.StringArrayVar(&o.Ignores, "ignore", nil, "leave out what this `PATH` matches; repeatable")
-	flags.StringArrayVar(&o.Unordered, "unordered", nil, "compare the lists at this `PATH` in any order; repeatable")
+	flags.StringArrayVar(&o.Unordered, "unordered", nil, "compare the lists at this `PATH` in any order, or with . the records; repeatable")
 	flags.StringArrayVar(&o.ReadAs, "as", nil, "compare bytes as this `PATH` reads them, as in raw_data.as(float32); repeatable")
 	flags.Float64Var(&o.Tolerance, "tolerance", 0, "take floats for the same if they are at most `X` apart")
 	flags.BoolVar(&o.Stat, "stat", false, "count the changes by field")

@@ -14,7 +14,7 @@ func newDu(con *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "du [FILE...]",
 		Short:      "Show which fields take the bytes, with or without a schema",
-		SuggestFor: []string{"size", "sizes", "stats", "usage"},
+		SuggestFor: []string{"size", "sizes", "usage"},
 		Example: examples(`
 			# Why is this model so big?
 			dynpb du model.onnx -p onnx/ -t ModelProto

@@ -24,6 +24,7 @@ var commands = []func(*console.Console) *cobra.Command{
 	newCheck,
 	newDiff,
 	newDu,
+	newStats,
 	newGuess,
 	newInfer,
 	newDescribe,
@@ -34,7 +35,7 @@ var commands = []func(*console.Console) *cobra.Command{
 }
 
 // pagedCommands print for people, and at any length.
-var pagedCommands = []string{"show", "get", "diff", "du", "guess", "infer", "describe"}
+var pagedCommands = []string{"show", "get", "diff", "du", "stats", "guess", "infer", "describe"}
 
 // Main runs the command line args and returns the exit status. An empty
 // version stands for the one that Go recorded in the binary.

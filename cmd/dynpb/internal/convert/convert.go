@@ -12,9 +12,13 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 )
 
-// Run writes the messages of the files, as they are, in the form that the options choose.
-func Run(r *feed.Reader, options output.Options, files []string) error {
-	w := converter{output.NewWriter(r, options), r}
+// Run writes the messages of the files in the form that the options choose, and as the target's type if there is one.
+func Run(r *feed.Reader, options output.Options, target Target, files []string) error {
+	move, err := newMove(r, target)
+	if err != nil {
+		return err
+	}
+	w := converter{output.NewWriter(r, options), r, move}
 	w.Converts = true
 	return w.Finish(w.convert(files))
 }
@@ -22,6 +26,7 @@ func Run(r *feed.Reader, options output.Options, files []string) error {
 type converter struct {
 	*output.Writer
 	reader *feed.Reader
+	move   *move // nil if the messages keep their type
 }
 
 func (w converter) convert(files []string) error {
@@ -76,6 +81,9 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 		if it.Message == nil && r.Chooses() && it.Kind != input.FileHeader && it.Kind != input.Trailers {
 			return nil
 		}
+		if w.move != nil && it.Message != nil {
+			return w.putMoved(sink, it, options)
+		}
 		return w.Put(sink, output.Item{Message: it.Message, Options: options, From: it.Record, Untouched: untouched && !it.Salvaged, Salvaged: it.Salvaged})
 	})
 }
@@ -89,6 +97,8 @@ func (w converter) checkSchemaless(f *feed.Feed) error {
 	switch {
 	case err != nil:
 		return err
+	case w.move != nil:
+		return errors.New("no schema was given, and a move to another type needs the names of fields\n  Name .proto files with -p")
 	case to.Format != form.Binary:
 		return errors.New("no schema was given, and JSON and text need the names of fields\n  Name .proto files with -p. dynpb show prints fields by number, and dynpb infer makes a schema")
 	case w.reader.DiscardUnknown || w.Canonical || w.SchemaID.Given() && f.Framing != to.Framing:

@@ -27,21 +27,19 @@ type DiffOptions struct {
 type differ struct {
 	DiffOptions
 	reader  *feed.Reader
-	options feed.PerType[[]inspect.Option]
 	colour  console.Colour
 	out     *bufio.Writer
 	streams bool
 	changes int64
 	stat    stat
-	// titled is whether the current pair of records has had its heading.
-	titled bool
+	// titled has the numbers of the last pair of records that has had its heading.
+	titled [2]int
 }
 
 // Diff prints the changes from one file to another. A name of "" stands for no
 // file, which has no records.
 func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 	c := differ{DiffOptions: o, reader: r, colour: r.Console.Colour(), out: bufio.NewWriter(r.Console.Data())}
-	c.options = feed.OncePerType(c.compile)
 	var (
 		feeds   [2]*feed.Feed
 		sources []*input.Source
@@ -50,7 +48,7 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 		if name == "" {
 			continue
 		}
-		f, failed := r.Open(name, c.options.Prepare)
+		f, failed := r.Open(name, func(typ *dynamic.Type) error { _, err := c.options(typ); return err })
 		if failed != nil {
 			return failed
 		}
@@ -75,8 +73,8 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 	return err
 }
 
-// compile turns the flags into options, and finds their faults for the type.
-func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
+// options turns the flags into options, and finds their faults for the type, unless that is nil.
+func (c *differ) options(typ *dynamic.Type) ([]inspect.Option, error) {
 	hex := inspect.Hex(c.reader.Hex...)
 	options := []inspect.Option{hex}
 	if c.Full {
@@ -87,6 +85,9 @@ func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
 	}
 	add := func(option inspect.Option) error {
 		options = append(options, option)
+		if typ == nil {
+			return nil
+		}
 		_, err := inspect.Diff(typ.Default(), typ.Default(), hex, option)
 		return err
 	}
@@ -107,10 +108,10 @@ func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
 	for _, pair := range c.Keys {
 		list, key, ok := strs.CutPath(pair, "=")
 		if !ok {
-			return nil, console.Usagef("--key %s: give a list and a field of its elements, as in --key graph.node=name", pair)
+			list, key = ".", pair
 		}
-		if e, ok := errors.AsType[*dynamic.Error](add(inspect.Key(list, key))); ok {
-			if e.Column > 0 && e.Path != list {
+		if e, failed := errors.AsType[*dynamic.Error](add(inspect.Key(list, key))); failed {
+			if ok && e.Column > 0 && e.Path != list {
 				e.Column += len([]rune(list + "="))
 			}
 			return nil, console.InPath("--key ", pair, e)
@@ -119,82 +120,67 @@ func (c *differ) compile(typ *dynamic.Type) ([]inspect.Option, error) {
 	return options, nil
 }
 
-// compare takes the records of two feeds, of which one may be nil, in pairs.
+// compare aligns the records of two feeds, of which one may be nil.
 func (c *differ) compare(feeds [2]*feed.Feed) error {
-	var next [2]func() (feed.Item, error, bool)
-	for i, f := range feeds {
-		if f != nil {
-			var stop func()
-			next[i], stop = iter.Pull2(f.All(c.out))
-			defer stop()
+	for _, key := range c.Keys {
+		if _, _, ofList := strs.CutPath(key, "="); !ofList && !c.streams {
+			return console.Usagef("--key %s: give a list and a field of its elements, as in --key graph.node=name", key)
 		}
 	}
-	for !c.Quiet || c.changes == 0 {
-		var (
-			items [2]feed.Item
-			err   error
-		)
-		for i := range next {
-			if next[i] != nil && err == nil {
-				items[i], err, _ = next[i]()
+	options, readErr := c.options(nil)
+	records := func(f *feed.Feed) iter.Seq2[int, *dynamic.Message] {
+		return func(yield func(int, *dynamic.Message) bool) {
+			if f == nil {
+				return
+			}
+			for it, err := range f.All(c.out) {
+				if readErr = cmp.Or(readErr, err); err != nil || !yield(int(it.Number), it.Message) || readErr != nil {
+					return
+				}
 			}
 		}
-		if err != nil || items[0].Record == nil && items[1].Record == nil {
-			return err
-		}
-		if err := c.records(items[0], items[1]); err != nil {
-			return err
-		}
 	}
-	return nil
-}
-
-func (c *differ) records(x, y feed.Item) error {
-	c.titled = false
-	if a, b := x.Message.Type(), y.Message.Type(); a != nil && b != nil && a.String() != b.String() {
-		c.reader.Console.WarnOncef("%v has the type %v, and %v has %v", x.Record, a, y.Record, b)
-	}
-	options, err := c.options(cmp.Or(x.Message, y.Message).Type())
-	if err != nil {
-		return err
-	}
-	for change, err := range inspect.DiffSeq(x.Message, y.Message, options...) {
+	for change, err := range inspect.DiffStreams(records(feeds[0]), records(feeds[1]), options...) {
 		if err != nil {
-			return fmt.Errorf("comparing %v with %v: %w", x.Record, y.Record, console.Explained(err))
+			return cmp.Or(readErr, fmt.Errorf("comparing the files: %w", console.Explained(err)))
 		}
-		c.changes++
-		if c.Quiet {
-			break
+		// After damage, a record that seems to be in only one file may lie in the rest of the other.
+		if readErr != nil && min(change.OldRecord, change.NewRecord) < 0 {
+			continue
 		}
-		if err := c.print(c.number(x), c.number(y), change); err != nil {
+		if change.Kind == inspect.Changed && change.OldPath == "." && feed.TypeName(change.Old) != feed.TypeName(change.New) {
+			c.reader.Console.WarnOncef("%s has the type %s, and %s has %s", feeds[0].Name, feed.TypeName(change.Old), feeds[1].Name, feed.TypeName(change.New))
+		}
+		if c.changes++; c.Quiet {
+			return nil
+		}
+		if err := c.print(change); err != nil {
 			return err
 		}
 	}
-	return nil
+	return readErr
 }
 
-// number returns a record's number in its stream, or 0.
-func (c *differ) number(it feed.Item) int64 {
-	if !c.streams || it.Record == nil {
-		return 0
+func (c *differ) print(change inspect.Change) error {
+	var (
+		line          string
+		before, after int // 0 for no record, or for one that is no part of a stream
+	)
+	if c.streams {
+		before, after = max(change.OldRecord, 0), max(change.NewRecord, 0)
 	}
-	return it.Number
-}
-
-func (c *differ) print(before, after int64, change inspect.Change) error {
-	var line string
 	switch {
 	case c.Stat:
 		c.stat.add(change)
 		return nil
 	case c.JSON:
 		line = console.Escape("{" + member("oldRecord", before) + member("newRecord", after) + string(change.JSON()[1:]))
-	case c.streams && !c.titled:
+	case before+after > 0 && c.titled != [2]int{before, after}:
 		title := fmt.Sprintf("# record %d", cmp.Or(before, after))
 		if before != after && min(before, after) > 0 {
 			title += fmt.Sprintf(", now %d", after)
 		}
-		line, c.titled = c.colour.Paint(console.Bold, title)+"\n"+change.String(), true
+		line, c.titled = c.colour.Paint(console.Bold, title)+"\n"+change.String(), [2]int{before, after}
 	default:
 		line = change.String()
 	}
@@ -203,9 +189,9 @@ func (c *differ) print(before, after int64, change inspect.Change) error {
 }
 
 // member writes a number, unless it is 0, as a member of JSON that another follows.
-func member(name string, number int64) string {
+func member(name string, number int) string {
 	if number == 0 {
 		return ""
 	}
-	return `"` + name + `":` + strconv.FormatInt(number, 10) + ","
+	return `"` + name + `":` + strconv.Itoa(number) + ","
 }

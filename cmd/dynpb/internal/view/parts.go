@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"iter"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -14,7 +15,9 @@ type parts struct {
 	reader *feed.Reader
 	expr   string
 	paths  feed.PerType[*feed.Path]
-	found  bool
+	found  atomic.Bool
+	// isWhole is set once expr has proved to be a whole list or map.
+	isWhole atomic.Bool
 }
 
 // newParts takes "" for the whole record.
@@ -28,9 +31,18 @@ func newParts(r *feed.Reader, expr string) *parts {
 func (p *parts) compile(typ *dynamic.Type) (*feed.Path, error) {
 	path, err := p.reader.Compile(typ, cmp.Or(p.expr, "."))
 	if err == nil && feed.IsWhole(path.Prototype) {
-		path, err = p.reader.Compile(typ, p.expr+"[*]")
+		p.isWhole.Store(true)
+		path, err = p.reader.Compile(typ, p.path())
 	}
 	return path, p.reader.InPath(typ, "--at ", p.expr, err)
+}
+
+// path returns the path that matches the parts.
+func (p *parts) path() string {
+	if p.isWhole.Load() {
+		return p.expr + "[*]"
+	}
+	return p.expr
 }
 
 func (p *parts) of(record *dynamic.Message) iter.Seq2[dynamic.Match, error] {
@@ -41,7 +53,7 @@ func (p *parts) of(record *dynamic.Message) iter.Seq2[dynamic.Match, error] {
 			return
 		}
 		for match, err := range record.Select(path.Path) {
-			p.found = true
+			p.found.Store(true)
 			if !yield(match, err) {
 				return
 			}
@@ -51,7 +63,7 @@ func (p *parts) of(record *dynamic.Message) iter.Seq2[dynamic.Match, error] {
 
 // noneFound says so and returns console.ErrNo if no record has been chosen, or none has had a part.
 func (p *parts) noneFound() error {
-	if err := p.reader.NoneChosen(); err != nil || p.found || p.expr == "" {
+	if err := p.reader.NoneChosen(); err != nil || p.found.Load() || p.expr == "" {
 		return err
 	}
 	p.reader.Console.Notef("--at %s matches nothing", p.expr)
