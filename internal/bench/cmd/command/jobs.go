@@ -119,6 +119,15 @@ var jobs = []job{
 		digest: exactDigest, counts: true, target: 5, maxHeap: smallHeap, scale: 10, grow: repeat,
 	},
 	{
+		name: "stats", work: "`stats` of `examples.tfrecord`", file: "$INPUTS/examples.tfrecord",
+		ours: []string{
+			"stats", "$FILE", "--to", "json",
+			"-p", "$CORPUS/tensorflow/proto/tensorflow/core/example/example.proto", "-t", "tensorflow.Example",
+		},
+		peerName: "Python", peer: python("stats"),
+		digest: statsDigest, target: 5, maxHeap: 150e6,
+	},
+	{
 		name: "compile", work: "a small SavedModel to JSON, compiling TensorFlow's folder",
 		file:     "$CORPUS/tensorflow/data/half_plus_two.saved_model.pb",
 		ours:     []string{"convert", "--to", "json", "$FILE", "-p", "$CORPUS/tensorflow/proto", "-t", "tensorflow.SavedModel"},

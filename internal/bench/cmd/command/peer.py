@@ -56,7 +56,7 @@ def clear_names(path: str) -> None:
     sys.stdout.buffer.write(model.SerializeToString())
 
 
-def count_cash(path: str) -> None:
+def read_examples(path: str):
     from google_crc32c import value as crc32c
     from tensorflow.core.example.example_pb2 import Example
 
@@ -65,17 +65,50 @@ def count_cash(path: str) -> None:
         if ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF != stored:
             sys.exit(f"{path}: a record fails its checksum")
 
-    count = 0
     with open(path, "rb") as records:
         while header := records.read(12):
             size, stored = struct.unpack("<QI", header)
             verify(header[:8], stored)
             data = records.read(size)
             verify(data, int.from_bytes(records.read(4), "little"))
-            values = Example.FromString(data).features.feature["payment_type"].bytes_list.value
-            if values and values[0] == b"Cash":
-                count += 1
+            yield Example.FromString(data)
+
+
+def count_cash(path: str) -> None:
+    count = 0
+    for example in read_examples(path):
+        values = example.features.feature["payment_type"].bytes_list.value
+        if values and values[0] == b"Cash":
+            count += 1
     print(count)
+
+
+def stats(path: str) -> None:
+    """Counts each feature's lists as wholes, which is quickest, and takes the figures from those."""
+    import json
+    from collections import Counter, defaultdict
+
+    lists = defaultdict(Counter)
+    for example in read_examples(path):
+        for name, feature in example.features.feature.items():
+            if kind := feature.WhichOneof("kind"):
+                lists[name, kind][tuple(getattr(feature, kind).value)] += 1
+    for (name, kind), counts in sorted(lists.items()):
+        values, numbers = Counter(), Counter()
+        for whole, count in counts.items():
+            for value in whole:
+                values[value] += count
+                numbers[len(value) if kind == "bytes_list" else value] += count
+        mean = sum(x * count for x, count in numbers.items()) / numbers.total()
+        print(json.dumps({
+            "path": f'features.feature["{name}"].{kind}.value[*]',
+            "set": counts.total() - counts[()],
+            "count": values.total(),
+            "lengths": {"least": min(map(len, counts)), "mean": values.total() / counts.total(), "greatest": max(map(len, counts))},
+            "sizes" if kind == "bytes_list" else "range": {"least": min(numbers), "mean": mean, "greatest": max(numbers)},
+            "distinct": len(values),
+            "commonest": [{"count": count} for _, count in values.most_common(10)],
+        }))
 
 
 def version() -> None:
@@ -88,5 +121,5 @@ def version() -> None:
     print(f"Python {sys.version.split()[0]} with protobuf {protobuf.__version__} (upb)")
 
 
-work = {f.__name__: f for f in (op_types, set_opset, zero_all, zero_negative, clear_names, count_cash, version)}
+work = {f.__name__: f for f in (op_types, set_opset, zero_all, zero_negative, clear_names, count_cash, stats, version)}
 work[sys.argv[1]](*sys.argv[2:])
