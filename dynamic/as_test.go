@@ -2,7 +2,6 @@ package dynamic_test
 
 import (
 	"errors"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -10,14 +9,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
-
-func wantGet[T any](t *testing.T, m *dynamic.Message, path string, want T) {
-	t.Helper()
-	if got, err := dynamic.Get[T](m, path); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("Get[%T](%s) = %#v, %v; want %#v", want, path, got, err, want)
-	}
-}
 
 func wantLoss[T any](t *testing.T, m *dynamic.Message, path string) {
 	t.Helper()
@@ -28,18 +21,18 @@ func wantLoss[T any](t *testing.T, m *dynamic.Message, path string) {
 
 func TestGetLosesNothing(t *testing.T) {
 	m := order(sample + `placed { seconds: 1 nanos: 2 } wait { seconds: 315576000000 } total: 0.1`)
-	wantGet(t, m, "items[1].count", int8(-2))
-	wantGet(t, m, "items[1].count", float32(-2))
-	wantGet(t, m, "items[0].price", float64(float32(0.1)))
-	wantGet(t, m, "items[0].state", "STATE_PAID")
-	wantGet[any](t, m, "items[0].state", protoreflect.EnumNumber(1))
-	wantGet(t, m, "order_id", []byte("o1"))
-	wantGet(t, m, "sizes", []uint16{3, 600, 900})
-	wantGet[any](t, m, "sizes", []any{int32(3), int32(600), int32(900)})
-	wantGet(t, m, "stock", map[string]int{"fig": 0, "pear": 2})
-	wantGet(t, m, "seats[5]", map[string]any{"name": "Bo", "email": "bo@x"})
-	wantGet(t, m, "items[*].tags", [][]string{{"x", "y"}, {}, {"z"}})
-	wantGet(t, m, "placed", time.Unix(1, 2).UTC())
+	fixture.WantGet(t, m, "items[1].count", int8(-2))
+	fixture.WantGet(t, m, "items[1].count", float32(-2))
+	fixture.WantGet(t, m, "items[0].price", float64(float32(0.1)))
+	fixture.WantGet(t, m, "items[0].state", "STATE_PAID")
+	fixture.WantGet[any](t, m, "items[0].state", protoreflect.EnumNumber(1))
+	fixture.WantGet(t, m, "order_id", []byte("o1"))
+	fixture.WantGet(t, m, "sizes", []uint16{3, 600, 900})
+	fixture.WantGet[any](t, m, "sizes", []any{int32(3), int32(600), int32(900)})
+	fixture.WantGet(t, m, "stock", map[string]int{"fig": 0, "pear": 2})
+	fixture.WantGet(t, m, "seats[5]", map[string]any{"name": "Bo", "email": "bo@x"})
+	fixture.WantGet(t, m, "items[*].tags", [][]string{{"x", "y"}, {}, {"z"}})
+	fixture.WantGet(t, m, "placed", time.Unix(1, 2).UTC())
 	wantLoss[int32](t, m, "items[0].count")
 	wantLoss[float64](t, m, "items[0].count")
 	wantLoss[uint64](t, m, "items[1].count")
@@ -54,13 +47,13 @@ func TestGetLosesNothing(t *testing.T) {
 
 func TestGetThroughAFilter(t *testing.T) {
 	m := order(sample)
-	wantGet(t, m, `items[sku == "a"].tags`, []string{"x", "y"})
-	wantGet(t, m, `items[sku != "b"].tags`, [][]string{{"x", "y"}, {"z"}})
-	wantGet(t, m, `items[sku != "b"].tags[*]`, []string{"x", "y", "z"})
-	wantGet(t, m, `flags[*].as(float32)`, []float32{1, -2})
-	wantGet(t, order(`extra { fields { key: "a" value { list_value { values { number_value: 2 } } } } }`), `extra.fields[*].list_value`, []float64{2})
-	wantGet(t, order(`mask { paths: "a" paths: "b" }`), `..paths`, []string{"a", "b"})
-	wantGet[any](t, m, `stock`, map[string]any{"fig": int32(0), "pear": int32(2)})
+	fixture.WantGet(t, m, `items[sku == "a"].tags`, []string{"x", "y"})
+	fixture.WantGet(t, m, `items[sku != "b"].tags`, [][]string{{"x", "y"}, {"z"}})
+	fixture.WantGet(t, m, `items[sku != "b"].tags[*]`, []string{"x", "y", "z"})
+	fixture.WantGet(t, m, `flags[*].as(float32)`, []float32{1, -2})
+	fixture.WantGet(t, order(`extra { fields { key: "a" value { list_value { values { number_value: 2 } } } } }`), `extra.fields[*].list_value`, []float64{2})
+	fixture.WantGet(t, order(`mask { paths: "a" paths: "b" }`), `..paths`, []string{"a", "b"})
+	fixture.WantGet[any](t, m, `stock`, map[string]any{"fig": int32(0), "pear": int32(2)})
 	if _, err := dynamic.Get[[]string](m, `items[*].tags`); !errors.Is(err, dynamic.ErrAmbiguous) {
 		t.Errorf("several lists as one give %v", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 type object = map[string]any
@@ -108,7 +109,7 @@ func TestStructs(t *testing.T) {
 	wantContent(t, typeNamed("Order").NewBuilder().MergeFrom(&want), text)
 	wantContent(t, typeNamed("Order").NewBuilder().MergeFrom(receipt{}), ``)
 	wantContent(t, typeNamed("Order").NewBuilder().AddRepeatedField("items", line{SKU: "a"}, []*line{{Rank: new(0)}}), `items { sku: "a" } items { rank: 0 }`)
-	wantGet(t, order(""), ".", receipt{})
+	fixture.WantGet(t, order(""), ".", receipt{})
 
 	// A zero that would read back as something else is written.
 	type box struct {
@@ -116,7 +117,7 @@ func TestStructs(t *testing.T) {
 		Label string
 	}
 	wantContent(t, typeNamed("Box").NewBuilder().MergeFrom(box{}), `id: 0 label: ""`)
-	wantGet(t, fromText("Box", `id: 1`), ".", box{1, "none"})
+	fixture.WantGet(t, fromText("Box", `id: 1`), ".", box{1, "none"})
 }
 
 func TestStructsThatDoNotFit(t *testing.T) {
@@ -139,10 +140,10 @@ func TestStructsThatDoNotFit(t *testing.T) {
 
 func TestPointersTellPresence(t *testing.T) {
 	m := order(sample)
-	wantGet(t, m, "items[0].rank", new(0))
-	wantGet[*int](t, m, "items[1].rank", nil)
-	wantGet[*time.Time](t, m, "placed", nil)
-	wantGet[*timestamppb.Timestamp](t, m, "placed", nil)
+	fixture.WantGet(t, m, "items[0].rank", new(0))
+	fixture.WantGet[*int](t, m, "items[1].rank", nil)
+	fixture.WantGet[*time.Time](t, m, "placed", nil)
+	fixture.WantGet[*timestamppb.Timestamp](t, m, "placed", nil)
 	wantLoss[*string](t, m, "items[1].rank")
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/coerce"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 type builder = *dynamic.Builder
@@ -175,7 +176,7 @@ func TestEditsKeepTheOtherBytes(t *testing.T) {
 		}, ""},
 		"FieldBuilder joins a split message, also one that protoreflect has read": {"32030a0161 0a0162 3203120163", func(b builder) builder {
 			m := b.ProtoReflect()
-			m.Get(fieldOf(m, "buyer"))
+			m.Get(m.Descriptor().Fields().ByName("buyer"))
 			b.SetField("order_id", "b").FieldBuilder("buyer")
 			return b
 		}, "3206 0a0161 120163 0a0162"},
@@ -301,10 +302,10 @@ func TestPlainValuesInWellKnownTypes(t *testing.T) {
 
 	m := must(b.Build())
 	object["m"] = 7.0
-	wantGet(t, m, "floor", uint8(3))
-	wantGet(t, m, "extra", object)
-	wantGet[any](t, m, "extra", object)
-	wantGet(t, m, `extra.fields["fields"]`, "a")
+	fixture.WantGet(t, m, "floor", uint8(3))
+	fixture.WantGet(t, m, "extra", object)
+	fixture.WantGet[any](t, m, "extra", object)
+	fixture.WantGet(t, m, `extra.fields["fields"]`, "a")
 	wantLoss[string](t, m, `extra.fields["list"].list_value.values[1]`)
 	wantLoss[string](t, m, "floor")
 

@@ -35,7 +35,7 @@ var confined = map[string][]string{
 }
 
 // users are the folders that use or test the product, and so may import any of it.
-var users = []string{"cmd", "examples", "internal/test/conformance", "internal/test/proof", "internal/test/testserver"}
+var users = []string{"cmd", "examples", "internal/test/conformance", "internal/test/fixture", "internal/test/proof", "internal/test/testserver"}
 
 func below(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })

@@ -1,8 +1,7 @@
-package dynamic_test
+package path_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -12,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/schema"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 var privateTypes = sync.OnceValue(func() *dynamic.Resolver {
-	return dynamic.NewResolver(must(schema.Load(context.Background(), "testdata/private.proto")).Files()...)
+	return fixture.LoadFiles("private.proto")
 })
 
 func privateAccount(text string) *dynamic.Message {
@@ -85,7 +84,7 @@ func TestSearchesInsideEachOther(t *testing.T) {
 	for i := range 90 {
 		text = fmt.Sprintf(`name: "%s" friend { %s }`, map[bool]string{true: "q", false: "n"}[i == 40], text)
 	}
-	m := fromText("Person", text)
+	m := fixture.FromText("Person", text)
 	// A friend matches if one below it is named q and has an email q at or below it: all above the last.
 	if n, err := m.Count(`..friend[..friend[..email == "q"].name == "q"].name`); n != 89 || err != nil {
 		t.Errorf("got %d, %v", n, err)
@@ -104,7 +103,7 @@ func TestHalfFloats(t *testing.T) {
 		"blob.as(float16)":  {"003c 00c0 ff7b 0100 0004 5535 007c 0080", []float32{1, -2, 65504, 0x1p-24, 0x1p-14, 0.333251953125, float32(math.Inf(1)), 0}},
 		"blob.as(bfloat16)": {"803f 00c0 4940 80ff", []float32{1, -2, 3.140625, float32(math.Inf(-1))}},
 	} {
-		got, err := dynamic.Get[[]float32](typeNamed("Order").NewBuilder().SetField("blob", unhex(c.bytes)), path)
+		got, err := dynamic.Get[[]float32](fixture.Type("Order").NewBuilder().SetField("blob", fixture.Unhex(c.bytes)), path)
 		if !slices.Equal(got, c.want) || err != nil {
 			t.Errorf("%s is %v, %v; want %v", path, got, err, c.want)
 		}
@@ -114,30 +113,30 @@ func TestHalfFloats(t *testing.T) {
 func TestWhich(t *testing.T) {
 	for text, want := range map[string]string{`card: ""`: "card", `payer {}`: "payer", ``: ""} {
 		for _, name := range []string{"card", "payer", ""} {
-			if got, err := must(typeNamed("Order").Filter(`which(payment) == ?`, name)).Match(order(text)); got != (name == want) || err != nil {
+			if got, err := must(fixture.Type("Order").Filter(`which(payment) == ?`, name)).Match(fixture.Order(text)); got != (name == want) || err != nil {
 				t.Errorf("in {%s}, which(payment) == %q is %v, %v", text, name, got, err)
 			}
 		}
 	}
-	if !must(must(typeNamed("Order").Filter(`which(payment) != payer`)).Match(order(`card: "c"`))) {
+	if !must(must(fixture.Type("Order").Filter(`which(payment) != payer`)).Match(fixture.Order(`card: "c"`))) {
 		t.Error("a member's name needs quotes")
 	}
 }
 
 func TestSearchFailsBesideUnknownFieldsInAnEntry(t *testing.T) {
-	m := must(typeNamed("Order").Decode(dynamic.Binary, unhex("1a0a 0a0161 1001 1a036f4078"))) // stock["a"] = 1, and "o@x" as field 3
+	m := must(fixture.Type("Order").Decode(dynamic.Binary, fixture.Unhex("1a0a 0a0161 1001 1a036f4078"))) // stock["a"] = 1, and "o@x" as field 3
 	if err := m.ToBuilder().ClearField("..email").Err(); !errors.Is(err, dynamic.ErrUnknownField) {
 		t.Errorf("got %v", err)
 	}
 	clean := must(m.ToBuilder().DiscardUnknownFields().ClearField("..email").Build())
-	if got := must(clean.Encode(dynamic.Binary)); !bytes.Equal(got, unhex("1a05 0a0161 1001")) {
+	if got := must(clean.Encode(dynamic.Binary)); !bytes.Equal(got, fixture.Unhex("1a05 0a0161 1001")) {
 		t.Errorf("once they are discarded, the bytes are %x", got)
 	}
 }
 
 func TestUpdatesErrorHidesASecretKey(t *testing.T) {
 	own := errors.New("refused")
-	err := account(`codes { key: "hunter2" value: 1 }`).ToBuilder().Update("codes[*]", func(dynamic.Match) (any, error) { return nil, own }).Err()
+	err := fixture.Account(`codes { key: "hunter2" value: 1 }`).ToBuilder().Update("codes[*]", func(dynamic.Match) (any, error) { return nil, own }).Err()
 	if !errors.Is(err, own) || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "codes") {
 		t.Errorf("got %v", err)
 	}

@@ -1,4 +1,4 @@
-package dynamic_test
+package layout_test
 
 import (
 	"bytes"
@@ -42,7 +42,8 @@ func leavesOf(m *dynamic.Message, prefix string) (leaves []leaf) {
 		if fd.IsList() || fd.IsMap() {
 			field += "[*]"
 		}
-		for match := range eachMatch(m.Select(field)) {
+		for match, err := range m.Select(field) {
+			must(match, err)
 			if inner, err := dynamic.Get[*dynamic.Message](m, match.Path()); err == nil {
 				leaves = append(leaves, leavesOf(inner, prefix+match.Path()+".")...)
 			} else {

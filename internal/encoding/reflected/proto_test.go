@@ -1,4 +1,4 @@
-package dynamic_test
+package reflected_test
 
 import (
 	"bytes"
@@ -20,47 +20,57 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func fieldOf(m protoreflect.Message, name protoreflect.Name) protoreflect.FieldDescriptor {
 	return m.Descriptor().Fields().ByName(name)
 }
 
 func TestBuilderInProtobufGo(t *testing.T) {
-	typ := typeNamed("Order")
-	b, want := order(sample).ToBuilder(), reference(typ, sample)
+	typ := fixture.Type("Order")
+	b, want := fixture.Order(fixture.Sample).ToBuilder(), fixture.Reference(typ, fixture.Sample)
 	if diff := cmp.Diff(proto.Message(want), proto.Message(b), protocmp.Transform()); diff != "" || !proto.Equal(b, want) {
 		t.Errorf("the builder differs from dynamicpb:\n%s", diff)
 	}
 	if cmp.Equal(b, b.Clone().SetField("items[1].count", 1), protocmp.Transform()) {
 		t.Error("protocmp misses a change")
 	}
-	text := must(protojson.MarshalOptions{Resolver: types()}.Marshal(b))
-	if wantText := must(protojson.MarshalOptions{Resolver: types()}.Marshal(want)); !bytes.Equal(text, wantText) {
+	text := must(protojson.MarshalOptions{Resolver: fixture.Types()}.Marshal(b))
+	if wantText := must(protojson.MarshalOptions{Resolver: fixture.Types()}.Marshal(want)); !bytes.Equal(text, wantText) {
 		t.Errorf("protojson gives %s, want %s", text, wantText)
 	}
 	for name, read := range map[string]func(proto.Message) error{
-		"protojson": func(to proto.Message) error { return protojson.UnmarshalOptions{Resolver: types()}.Unmarshal(text, to) },
+		"protojson": func(to proto.Message) error {
+			return protojson.UnmarshalOptions{Resolver: fixture.Types()}.Unmarshal(text, to)
+		},
 		"prototext": func(to proto.Message) error {
-			return prototext.UnmarshalOptions{Resolver: types()}.Unmarshal([]byte(sample), to)
+			return prototext.UnmarshalOptions{Resolver: fixture.Types()}.Unmarshal([]byte(fixture.Sample), to)
 		},
 		"anypb": must(anypb.New(b)).UnmarshalTo,
 	} {
 		got := typ.NewBuilder().SetField("card", "left over")
-		if err := read(got); err != nil || !must(got.Build()).Equal(order(sample)) {
+		if err := read(got); err != nil || !must(got.Build()).Equal(fixture.Order(fixture.Sample)) {
 			t.Errorf("%s reads %v, %v", name, got, err)
 		}
 	}
 }
 
 func TestProtoMerge(t *testing.T) {
-	typ := typeNamed("Order")
+	typ := fixture.Type("Order")
 	const more = `items { sku: "c" } stock { key: "pear" value: 9 } buyer { name: "Dee" } card: "1"`
-	want := reference(typ, sample)
-	proto.Merge(want, reference(typ, more))
-	explicitZero := must(typ.Decode(dynamic.Binary, append(unhex("0a00"), must(order(more).Encode(dynamic.Binary))...)))
-	for _, from := range []proto.Message{reference(typ, more), explicitZero.ToBuilder()} {
-		b := order(sample).ToBuilder()
+	want := fixture.Reference(typ, fixture.Sample)
+	proto.Merge(want, fixture.Reference(typ, more))
+	explicitZero := must(typ.Decode(dynamic.Binary, append(fixture.Unhex("0a00"), must(fixture.Order(more).Encode(dynamic.Binary))...)))
+	for _, from := range []proto.Message{fixture.Reference(typ, more), explicitZero.ToBuilder()} {
+		b := fixture.Order(fixture.Sample).ToBuilder()
 		proto.Merge(b, from)
 		if !proto.Equal(b, want) {
 			t.Errorf("merging a %T gives %v", from, b)
@@ -69,7 +79,7 @@ func TestProtoMerge(t *testing.T) {
 }
 
 func TestWritesThroughWhatGetReturns(t *testing.T) {
-	start := order(`items { sku: "a" maker { email: "m@x" } } seats { key: 5 value { name: "Bo" email: "bo@x" } }`)
+	start := fixture.Order(`items { sku: "a" maker { email: "m@x" } } seats { key: 5 value { name: "Bo" email: "bo@x" } }`)
 	b := start.ToBuilder()
 	if err := protorange.Range(b.ProtoReflect(), func(p protopath.Values) error {
 		if fd := p.Index(-1).Step.FieldDescriptor(); fd != nil && fd.Name() == "email" {
@@ -79,21 +89,21 @@ func TestWritesThroughWhatGetReturns(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	wantContent(t, b, `items { sku: "a" maker {} } seats { key: 5 value { name: "Bo" } }`)
+	fixture.WantContent(t, b, `items { sku: "a" maker {} } seats { key: 5 value { name: "Bo" } }`)
 	if n := must(start.Count("..email")); n != 2 {
 		t.Errorf("the message that the builder came from has %d emails left", n)
 	}
 }
 
 func TestNestedMessagesAreBuilders(t *testing.T) {
-	b := order(`items { sku: "a" } items { sku: "b" }`).ToBuilder()
+	b := fixture.Order(`items { sku: "a" } items { sku: "b" }`).ToBuilder()
 	m := b.ProtoReflect()
 	item := m.Get(fieldOf(m, "items")).List().Get(1).Message().Interface().(*dynamic.Builder)
 	other := m.Get(fieldOf(m, "items")).List().Get(1).Message()
 	item.SetField("count", 2).FieldBuilder("maker").SetField("name", "Mo")
 	b.SetField("items[1].gift", true)
-	wantContent(t, b, `items { sku: "a" } items { sku: "b" count: 2 gift: true maker { name: "Mo" } }`)
-	wantContent(t, item, `sku: "b" count: 2 gift: true maker { name: "Mo" }`)
+	fixture.WantContent(t, b, `items { sku: "a" } items { sku: "b" count: 2 gift: true maker { name: "Mo" } }`)
+	fixture.WantContent(t, item, `sku: "b" count: 2 gift: true maker { name: "Mo" }`)
 	if !proto.Equal(other.Interface(), item) {
 		t.Errorf("a second value for the place reads %v", other.Interface())
 	}
@@ -105,20 +115,20 @@ func TestNestedMessagesAreBuilders(t *testing.T) {
 }
 
 func TestTheChildOfAValueFromProtoreflectOutlivesItsPlaceToo(t *testing.T) {
-	b := order(`buyer { name: "Cy" }`).ToBuilder()
+	b := fixture.Order(`buyer { name: "Cy" }`).ToBuilder()
 	m := b.ProtoReflect()
 	buyer := m.Mutable(fieldOf(m, "buyer")).Message().Interface().(*dynamic.Builder)
 	friend := buyer.SetField("email", "cy@x").FieldBuilder("friend")
 	b.ClearField("buyer")
 	friend.SetField("name", "Di")
-	wantContent(t, buyer, `name: "Cy" email: "cy@x" friend { name: "Di" }`)
-	wantContent(t, b, "")
+	fixture.WantContent(t, buyer, `name: "Cy" email: "cy@x" friend { name: "Di" }`)
+	fixture.WantContent(t, b, "")
 }
 
 func TestAReadThroughProtoreflectChangesNoBytes(t *testing.T) {
 	// The buyer is split in two records. The blob is so large that Build keeps the builder's cells.
-	data := unhex("32030a0161 0a0162 3203120163 5a808001" + strings.Repeat("00", 1<<14))
-	m := must(typeNamed("Order").Decode(dynamic.Binary, data))
+	data := fixture.Unhex("32030a0161 0a0162 3203120163 5a808001" + strings.Repeat("00", 1<<14))
+	m := must(fixture.Type("Order").Decode(dynamic.Binary, data))
 	for round := range 2 {
 		b := m.ToBuilder()
 		b.ProtoReflect().Get(fieldOf(b.ProtoReflect(), "buyer"))
@@ -130,26 +140,26 @@ func TestAReadThroughProtoreflectChangesNoBytes(t *testing.T) {
 }
 
 func TestSwappingAndReusingKeepValues(t *testing.T) {
-	b := order(`items { sku: "a" } items { sku: "b" } buyer { name: "Cy" }`).ToBuilder()
+	b := fixture.Order(`items { sku: "a" } items { sku: "b" } buyer { name: "Cy" }`).ToBuilder()
 	m := b.ProtoReflect()
 	items := m.Mutable(fieldOf(m, "items")).List()
 	first, second := items.Get(0), items.Get(1)
 	items.Set(0, second)
 	items.Set(1, first)
-	wantContent(t, b, `items { sku: "b" } items { sku: "a" } buyer { name: "Cy" }`)
+	fixture.WantContent(t, b, `items { sku: "b" } items { sku: "a" } buyer { name: "Cy" }`)
 
 	buyer := m.Get(fieldOf(m, "buyer")).Message().Interface().(*dynamic.Builder)
-	if err := proto.Unmarshal(must(order(`buyer { name: "Di" }`).Encode(dynamic.Binary)), b); err != nil {
+	if err := proto.Unmarshal(must(fixture.Order(`buyer { name: "Di" }`).Encode(dynamic.Binary)), b); err != nil {
 		t.Fatal(err)
 	}
-	wantContent(t, buyer, `name: "Cy"`)
+	fixture.WantContent(t, buyer, `name: "Cy"`)
 }
 
 // Input from outside reaches protoreflect's writes, so what is wrong with it cannot panic.
 func TestInvalidInputIsAnError(t *testing.T) {
 	deep := strings.Repeat(`{"friend":`, 150) + "{}" + strings.Repeat("}", 150)
 	deepList := strings.Repeat(`{"id":1,"inner":[`, 150) + `{"id":1}` + strings.Repeat("]}", 150)
-	if err := protojson.Unmarshal([]byte(deep), typeNamed("Person").NewBuilder()); err != nil {
+	if err := protojson.Unmarshal([]byte(deep), fixture.Type("Person").NewBuilder()); err != nil {
 		t.Errorf("what dynamicpb takes gives %v", err)
 	}
 	for _, c := range []struct {
@@ -162,7 +172,7 @@ func TestInvalidInputIsAnError(t *testing.T) {
 		{"Box", `{"id":1,"inner":[{"id":1,"size":7}]}`, dynamic.ErrValue},
 		{"Box", `{"inner":[{"id":1}]}`, dynamic.ErrRequired},
 	} {
-		b := must(typeNamed(c.typ).Decode(dynamic.Binary, nil, dynamic.AllowPartial(), dynamic.MaxDepth(120))).ToBuilder()
+		b := must(fixture.Type(c.typ).Decode(dynamic.Binary, nil, dynamic.AllowPartial(), dynamic.MaxDepth(120))).ToBuilder()
 		if err := protojson.Unmarshal([]byte(c.json), b); !errors.Is(err, c.want) {
 			t.Errorf("%.40s gives %v, want %v", c.json, err, c.want)
 		}
@@ -176,7 +186,7 @@ func TestInvalidInputIsAnError(t *testing.T) {
 }
 
 func TestUnmarshalOptions(t *testing.T) {
-	person := typeNamed("Person")
+	person := fixture.Type("Person")
 	for _, c := range []struct {
 		options  proto.UnmarshalOptions
 		in, want string
@@ -190,21 +200,21 @@ func TestUnmarshalOptions(t *testing.T) {
 		{proto.UnmarshalOptions{}, "1205 62", "", dynamic.ErrMalformed},
 	} {
 		b := person.NewBuilder().SetField("name", "a")
-		err := c.options.Unmarshal(unhex(c.in), b)
-		if got := must(proto.Marshal(b)); !errors.Is(err, c.err) || !bytes.Equal(got, unhex(c.want)) {
+		err := c.options.Unmarshal(fixture.Unhex(c.in), b)
+		if got := must(proto.Marshal(b)); !errors.Is(err, c.err) || !bytes.Equal(got, fixture.Unhex(c.want)) {
 			t.Errorf("%s under %+v gives %x, %v", c.in, c.options, got, err)
 		}
 	}
 }
 
 func TestBuildersThatHoldNoMessageDoNotMarshal(t *testing.T) {
-	parent := typeNamed("Order").NewBuilder()
+	parent := fixture.Type("Order").NewBuilder()
 	detached := parent.FieldBuilder("buyer")
 	parent.ClearField("buyer")
 	for name, b := range map[string]*dynamic.Builder{
 		"nil": nil, "zero": {}, "detached": detached,
-		"failed":       typeNamed("Order").NewBuilder().SetField("total", "x"),
-		"failed child": typeNamed("Order").NewBuilder().FieldBuilder("absent"),
+		"failed":       fixture.Type("Order").NewBuilder().SetField("total", "x"),
+		"failed child": fixture.Type("Order").NewBuilder().FieldBuilder("absent"),
 	} {
 		_, binary := proto.Marshal(b)
 		_, text := protojson.Marshal(b)
@@ -218,13 +228,13 @@ func TestBuildersThatHoldNoMessageDoNotMarshal(t *testing.T) {
 }
 
 func TestExtensionsThroughPackageProto(t *testing.T) {
-	b := fromText("Box", `id: 1 [legacy.scratches]: [4, 5]`).ToBuilder()
-	sticker, scratches := must(types().FindExtensionByName("legacy.sticker")), must(types().FindExtensionByName("legacy.scratches"))
+	b := fixture.FromText("Box", `id: 1 [legacy.scratches]: [4, 5]`).ToBuilder()
+	sticker, scratches := must(fixture.Types().FindExtensionByName("legacy.sticker")), must(fixture.Types().FindExtensionByName("legacy.scratches"))
 	proto.SetExtension(b, sticker, "up")
 	if list := proto.GetExtension(b, scratches).(protoreflect.List); list.Len() != 2 || list.Get(1).Int() != 5 {
 		t.Errorf("got a list of %d", list.Len())
 	}
-	wantContent(t, b, `id: 1 [legacy.sticker]: "up" [legacy.scratches]: [4, 5]`)
+	fixture.WantContent(t, b, `id: 1 [legacy.sticker]: "up" [legacy.scratches]: [4, 5]`)
 
 	// A generated extension comes out as its own Go type, whether or not the schema has it.
 	value := &gofeaturespb.GoFeatures{LegacyUnmarshalJsonEnum: new(true)}
@@ -245,7 +255,7 @@ func TestExtensionsThroughPackageProto(t *testing.T) {
 }
 
 func TestGoroutinesShareABuilderThatNobodyWrites(t *testing.T) {
-	b := order(sample).ToBuilder().SetField("items[0].maker.name", "Mo").SetField(`stock["fig"]`, 3).AddRepeatedField("sizes", 1, 2, 3)
+	b := fixture.Order(fixture.Sample).ToBuilder().SetField("items[0].maker.name", "Mo").SetField(`stock["fig"]`, 3).AddRepeatedField("sizes", 1, 2, 3)
 	want := must(b.Clone().Build()).Proto()
 	b.SetField("buyer.name", "Cy")
 	shared := b.ProtoReflect()

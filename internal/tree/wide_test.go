@@ -1,4 +1,4 @@
-package dynamic_test
+package tree_test
 
 import (
 	"fmt"
@@ -11,7 +11,15 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 // wideType has the fields f1 to f1000. Its oneofs lie across the multiples of 64, and the
 // members of the last are far apart.
@@ -35,7 +43,7 @@ func wideType() *dynamic.Type {
 			source.WriteString([]string{"", "optional ", "", "repeated "}[n%4] + declare(n))
 		}
 	}
-	return must(compile(`syntax = "proto3"; message Wide {` + source.String() + `}`).Type("Wide"))
+	return must(fixture.Compile(`syntax = "proto3"; message Wide {` + source.String() + `}`).Type("Wide"))
 }
 
 // wantSame has protobuf-go read the bytes of m and compare them with want.
@@ -87,7 +95,7 @@ func TestAThousandFieldsAgreeWithDynamicpb(t *testing.T) {
 				if random.IntN(100) == 0 {
 					m := must(b.Build())
 					built[m] = proto.Clone(want)
-					b = []builder{b, m.ToBuilder(), decodedAgain(m).ToBuilder()}[random.IntN(3)]
+					b = []*dynamic.Builder{b, m.ToBuilder(), decodedAgain(m).ToBuilder()}[random.IntN(3)]
 				}
 			}
 			built[must(b.Build())] = want
@@ -117,7 +125,7 @@ func decodedAgain(m *dynamic.Message) *dynamic.Message {
 }
 
 func TestAMapsLengthAgreesWithDynamicpb(t *testing.T) {
-	typ := typeNamed("Order")
+	typ := fixture.Type("Order")
 	stock := typ.Descriptor().Fields().ByName("stock")
 	for _, keys := range []int{2, 10, 100, 1000} {
 		t.Run(fmt.Sprint(keys, " keys"), func(t *testing.T) {
@@ -125,9 +133,9 @@ func TestAMapsLengthAgreesWithDynamicpb(t *testing.T) {
 			// The source lacks some keys and repeats others, of which the last entry counts.
 			var source []byte
 			for i := range keys {
-				source = append(source, must(proto.Marshal(reference(typ, fmt.Sprintf(`stock { key: "%d" value: %d }`, random.IntN(keys), i))))...)
+				source = append(source, must(proto.Marshal(fixture.Reference(typ, fmt.Sprintf(`stock { key: "%d" value: %d }`, random.IntN(keys), i))))...)
 			}
-			b, want := must(typ.Decode(dynamic.Binary, source)).ToBuilder(), reference(typ, ``)
+			b, want := must(typ.Decode(dynamic.Binary, source)).ToBuilder(), fixture.Reference(typ, ``)
 			must(0, proto.Unmarshal(source, want))
 			entries := want.Mutable(stock).Map()
 			for turn := range 2000 {
@@ -156,7 +164,7 @@ func TestAMapsLengthAgreesWithDynamicpb(t *testing.T) {
 				if random.IntN(200) == 0 {
 					m := must(b.Build())
 					wantSame(t, m, want)
-					b = []builder{b, m.ToBuilder(), decodedAgain(m).ToBuilder()}[random.IntN(3)]
+					b = []*dynamic.Builder{b, m.ToBuilder(), decodedAgain(m).ToBuilder()}[random.IntN(3)]
 				}
 			}
 			wantSame(t, must(b.Build()), want)

@@ -1,4 +1,4 @@
-package dynamic_test
+package path_test
 
 import (
 	"errors"
@@ -8,10 +8,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 var eventType = sync.OnceValue(func() *dynamic.Type {
-	return must(compile(`syntax = "proto3";
+	return must(fixture.Compile(`syntax = "proto3";
 		message Part { int32 n = 1; repeated int32 list = 2; map<string, int32> counts = 3; }
 		message Event {
 			oneof kind { Part start = 1; Part stop = 2; string note = 3; int32 code = 4; }
@@ -22,17 +23,17 @@ var eventType = sync.OnceValue(func() *dynamic.Type {
 func TestAWriteDiscardsNoMessageOfAOneof(t *testing.T) {
 	const refused = "refused"
 	typ := eventType()
-	event := func(text string) builder { return must(typ.From(reference(typ, text))).ToBuilder() }
-	setTo := func(value any) func(builder, any) builder {
-		return func(b builder, path any) builder { return b.SetField(path, value) }
+	event := func(text string) *dynamic.Builder { return must(typ.From(fixture.Reference(typ, text))).ToBuilder() }
+	setTo := func(value any) func(*dynamic.Builder, any) *dynamic.Builder {
+		return func(b *dynamic.Builder, path any) *dynamic.Builder { return b.SetField(path, value) }
 	}
-	appendOne := func(b builder, path any) builder { return b.AddRepeatedField(path, 1) }
-	update := func(b builder, path any) builder {
+	appendOne := func(b *dynamic.Builder, path any) *dynamic.Builder { return b.AddRepeatedField(path, 1) }
+	update := func(b *dynamic.Builder, path any) *dynamic.Builder {
 		return b.Update(path, func(dynamic.Match) (any, error) { return 1, nil })
 	}
 	for _, c := range []struct {
 		before, path string
-		write        func(builder, any) builder
+		write        func(*dynamic.Builder, any) *dynamic.Builder
 		want         string
 	}{
 		{`start {}`, "start.n", setTo(1), `start { n: 1 }`},
@@ -45,19 +46,19 @@ func TestAWriteDiscardsNoMessageOfAOneof(t *testing.T) {
 		{`stop { n: 2 }`, "start", (*dynamic.Builder).ClearField, `stop { n: 2 }`},
 		{``, "code", setTo(1), `code: 1`},
 		{`note: "a"`, "code", setTo(1), `code: 1`},
-		{`start { n: 2 }`, "start", setTo(object{"n": 1}), `start { n: 1 }`},
+		{`start { n: 2 }`, "start", setTo(map[string]any{"n": 1}), `start { n: 1 }`},
 		{`stop { n: 2 }`, "code", setTo(1), refused},
 		{`stop {}`, "note", setTo(""), refused},
-		{`stop { n: 2 }`, "start", setTo(object{"n": 1}), refused},
+		{`stop { n: 2 }`, "start", setTo(map[string]any{"n": 1}), refused},
 	} {
-		check := func(how string, b builder, want string) {
+		check := func(how string, b *dynamic.Builder, want string) {
 			t.Helper()
 			m, err := b.Build()
 			if c.want == refused {
 				if !errors.Is(err, dynamic.ErrValue) {
 					t.Errorf("%s of {%s}, %s: got %v, %v", c.path, c.before, how, m, err)
 				}
-			} else if err != nil || !proto.Equal(m.Proto(), reference(typ, want)) {
+			} else if err != nil || !proto.Equal(m.Proto(), fixture.Reference(typ, want)) {
 				t.Errorf("%s of {%s}, %s: got %v, %v; want %s", c.path, c.before, how, m, err, want)
 			}
 		}

@@ -1,4 +1,4 @@
-package dynamic_test
+package reflected_test
 
 import (
 	"errors"
@@ -10,10 +10,11 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 var nodeType = sync.OnceValue(func() *dynamic.Type {
-	return must(compile(`syntax = "proto3"; message Node { Node next = 1; repeated Node list = 2; map<int32, Node> table = 3; }`).Type("Node"))
+	return must(fixture.Compile(`syntax = "proto3"; message Node { Node next = 1; repeated Node list = 2; map<int32, Node> table = 3; }`).Type("Node"))
 })
 
 // protoreflect's Set shares its value, so a caller can ask for a message that contains itself.

@@ -1,4 +1,4 @@
-package dynamic_test
+package path_test
 
 import (
 	"bytes"
@@ -7,21 +7,22 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 // The first four cases are test vectors of RFC 4648.
 func TestBytesAsBase64(t *testing.T) {
 	for raw, encoded := range map[string]string{"": "", "f": "Zg==", "fo": "Zm8=", "foobar": "Zm9vYmFy", "\xfb\xff": "+/8="} {
-		m := must(order(``).ToBuilder().SetField("blob", raw).SetField("flags[true]", raw).Build())
-		wantGet(t, m, "blob.as(base64)", encoded)
-		wantGet(t, m, "flags[*].as(base64)", []string{encoded})
+		m := must(fixture.Order(``).ToBuilder().SetField("blob", raw).SetField("flags[true]", raw).Build())
+		fixture.WantGet(t, m, "blob.as(base64)", encoded)
+		fixture.WantGet(t, m, "flags[*].as(base64)", []string{encoded})
 		if !must(must(m.Type().Filter("blob.as(base64) == ?", encoded)).Match(m)) {
 			t.Errorf("a filter does not find %q", encoded)
 		}
 		for _, value := range []any{encoded, dynamic.Literal(encoded)} {
-			b := order(`blob: "old" flags { key: true value: "old" }`).ToBuilder().SetField("blob.as(base64)", value).SetField("flags[*].as(base64)", value)
-			wantGet(t, must(b.Build()), "blob", raw)
-			wantGet(t, must(b.Build()), "flags[true]", raw)
+			b := fixture.Order(`blob: "old" flags { key: true value: "old" }`).ToBuilder().SetField("blob.as(base64)", value).SetField("flags[*].as(base64)", value)
+			fixture.WantGet(t, must(b.Build()), "blob", raw)
+			fixture.WantGet(t, must(b.Build()), "flags[true]", raw)
 		}
 	}
 }
@@ -29,7 +30,7 @@ func TestBytesAsBase64(t *testing.T) {
 // Protobuf's JSON takes both alphabets, with or without padding.
 func TestBase64IsReadAsInJSON(t *testing.T) {
 	for _, text := range []string{"+/8", "-_8=", "-_8"} {
-		wantContent(t, order(``).ToBuilder().SetField("blob.as(base64)", text), `blob: "\xfb\xff"`)
+		fixture.WantContent(t, fixture.Order(``).ToBuilder().SetField("blob.as(base64)", text), `blob: "\xfb\xff"`)
 	}
 	for _, c := range []struct {
 		path  string
@@ -41,7 +42,7 @@ func TestBase64IsReadAsInJSON(t *testing.T) {
 		{"blob.as(base64)", 1234, dynamic.ErrValue},
 		{"total.as(base64)", "Zg==", dynamic.ErrPath},
 	} {
-		if err := order(``).ToBuilder().SetField(c.path, c.value).Err(); !errors.Is(err, c.want) {
+		if err := fixture.Order(``).ToBuilder().SetField(c.path, c.value).Err(); !errors.Is(err, c.want) {
 			t.Errorf("%s = %v gives %v, want %v", c.path, c.value, err, c.want)
 		}
 	}
@@ -66,7 +67,7 @@ func TestANegativeVarintNeedsItsType(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), "as(sint64)") {
 				t.Errorf("%s = %v gives %v, %v", c.path, c.value, m, err)
 			}
-		} else if got := must(must(m, err).Encode(dynamic.Binary)); !bytes.Equal(got, unhex(c.want)) {
+		} else if got := must(must(m, err).Encode(dynamic.Binary)); !bytes.Equal(got, fixture.Unhex(c.want)) {
 			t.Errorf("%s = %v gives %x, want %s", c.path, c.value, got, c.want)
 		}
 	}

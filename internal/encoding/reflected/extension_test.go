@@ -1,4 +1,4 @@
-package dynamic_test
+package reflected_test
 
 import (
 	"testing"
@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -22,7 +23,7 @@ func TestAnExtensionThatOnlyTheCallerKnowsStaysVisible(t *testing.T) {
 	typ := must(must(dynamic.NewResolver(set.File("base.proto")), known.RegisterExtension(note)).Type("Base"))
 
 	// next has the note "a", and the top has an unknown field 101.
-	data := unhex("0a04 a20601 61 a806 01")
+	data := fixture.Unhex("0a04 a20601 61 a806 01")
 	for name, change := range map[string]func(proto.Message) proto.Message{
 		"Unmarshal": func(m proto.Message) proto.Message { return m },
 		"Clone":     proto.Clone,

@@ -1,23 +1,15 @@
-package dynamic_test
+package path_test
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/schema"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
-
-// compile loads one .proto file from its text.
-func compile(source string) *dynamic.Resolver {
-	loader := &schema.Loader{FS: fstest.MapFS{"test.proto": {Data: []byte(source)}}, Paths: []string{"."}}
-	return dynamic.NewResolver(must(loader.Load(context.Background())).Files()...)
-}
 
 // rowTypes has one message in each syntax, with the same names and numbers. Only proto2 and
 // editions can declare a default or have a closed enum.
@@ -46,19 +38,19 @@ var rowTypes = sync.OnceValue(func() map[string]*dynamic.Type {
 				string text = 7; Color color = 8;
 			}`,
 	} {
-		types[syntax] = must(compile(source).Type("Row"))
+		types[syntax] = must(fixture.Compile(source).Type("Row"))
 	}
 	return types
 })
 
 func row(syntax, text string) *dynamic.Message {
 	typ := rowTypes()[syntax]
-	return must(typ.From(reference(typ, text)))
+	return must(typ.From(fixture.Reference(typ, text)))
 }
 
 // readsOfMany has each read that follows the rule of what has a value. Count gives only a length.
-var readsOfMany = map[string]func(b builder, path string) ([]int, error){
-	"Select": func(b builder, path string) (values []int, err error) {
+var readsOfMany = map[string]func(b *dynamic.Builder, path string) ([]int, error){
+	"Select": func(b *dynamic.Builder, path string) (values []int, err error) {
 		for match, err := range b.Select(path) {
 			if err != nil {
 				return nil, err
@@ -67,18 +59,18 @@ var readsOfMany = map[string]func(b builder, path string) ([]int, error){
 		}
 		return values, nil
 	},
-	"Count": func(b builder, path string) ([]int, error) {
+	"Count": func(b *dynamic.Builder, path string) ([]int, error) {
 		n, err := b.Count(path)
 		return make([]int, n), err
 	},
-	"Update": func(b builder, path string) (values []int, err error) {
+	"Update": func(b *dynamic.Builder, path string) (values []int, err error) {
 		b.Update(path, func(match dynamic.Match) (any, error) {
 			values = append(values, must(dynamic.As[int](match.Value)))
 			return dynamic.Keep, nil
 		})
 		return values, b.Err()
 	},
-	"Get": func(b builder, path string) ([]int, error) {
+	"Get": func(b *dynamic.Builder, path string) ([]int, error) {
 		// Get gives all the matches only for a path to many places, so the message goes into a list.
 		return dynamic.Get[[]int](b.Type().NewBuilder().AddRepeatedField("rows", b), "rows[*]."+path)
 	},
@@ -129,7 +121,7 @@ func TestOnePlaceStillReadsAsItsDefault(t *testing.T) {
 		{"proto2", "opt", 0}, {"proto2", "sub.seven", 7}, {"edition", "sub.sub.seven", 7},
 	} {
 		m := row(c.syntax, ``)
-		wantGet(t, m, c.path, c.want)
+		fixture.WantGet(t, m, c.path, c.want)
 		if got := must(dynamic.As[int](must(m.GetField(c.path)))); got != c.want {
 			t.Errorf("%s: GetField of %s gives %d, want %d", c.syntax, c.path, got, c.want)
 		}
@@ -182,7 +174,7 @@ func TestAValueThatCannotBeReadIsNeitherUnsetNorZero(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			typ := rowTypes()[c.syntax]
-			m := must(typ.Decode(dynamic.Binary, unhex(c.hex)))
+			m := must(typ.Decode(dynamic.Binary, fixture.Unhex(c.hex)))
 			list := must(typ.NewBuilder().AddRepeatedField("rows", m).Build())
 			for name, read := range readsOfMany {
 				for path, from := range map[string]*dynamic.Message{c.path: m, "rows[*]." + c.path: list} {
@@ -215,7 +207,7 @@ func TestAWrongWireTypeInsideAValueIsNoZero(t *testing.T) {
 		`placed < "2020-01-01T00:00:00Z"`: "6203 0a0105",
 		`which(payment) == ""`:            "3805",
 	} {
-		if got, err := must(typeNamed("Order").Filter(filter)).Match(orderOfHex(hex)); !errors.Is(err, dynamic.ErrUnknownField) {
+		if got, err := must(fixture.Type("Order").Filter(filter)).Match(orderOfHex(hex)); !errors.Is(err, dynamic.ErrUnknownField) {
 			t.Errorf("%s is %v, %v", filter, got, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package dynamic_test
+package layout_test
 
 import (
 	"errors"
@@ -10,7 +10,15 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 // A slice of lines is the model. The counts are few, so that many elements are equal.
 func TestCommentsFollowTheirElements(t *testing.T) {
@@ -30,7 +38,7 @@ func TestCommentsFollowTheirElements(t *testing.T) {
 		for i := range lines {
 			lines[i] = line{1 + random.IntN(2), fmt.Sprint(" # ", i)}
 		}
-		b := must(typeNamed("Order").Decode(dynamic.Text, []byte(text(lines)), dynamic.KeepLayout())).ToBuilder()
+		b := must(fixture.Type("Order").Decode(dynamic.Text, []byte(text(lines)), dynamic.KeepLayout())).ToBuilder()
 		wants := map[*dynamic.Message]string{}
 		for range 11 {
 			i, count := random.IntN(len(lines)), 1+random.IntN(2)
@@ -69,24 +77,29 @@ func TestCommentsFollowTheirElements(t *testing.T) {
 }
 
 func TestAGuessAtWhoseCommentItIsIsRefused(t *testing.T) {
-	type builder = *dynamic.Builder
 	const three = "sizes: 1 # ann\nsizes: 2 # bo\nsizes: 3 # cy\n"
 	for name, c := range map[string]struct {
 		document string
-		edit     func(builder) builder
+		edit     func(*dynamic.Builder) *dynamic.Builder
 	}{
-		"each may have been raised": {three, func(b builder) builder { return b.SetField("sizes", []int{2, 3, 4}) }},
-		"one may have been changed": {"items { sku: 'a' # in\n}", func(b builder) builder { return b.SetField("items", []map[string]any{{"sku": "b"}}) }},
-		"one of two equals is left": {"sizes: 1 # a\nsizes: 1 # b\n", func(b builder) builder { return b.SetField("sizes", []int{1}) }},
-		"changed and then replaced": {three, func(b builder) builder { return b.SetField("sizes[0]", 2).SetField("sizes", []int{2}) }},
-		"replaced and then changed": {three, func(b builder) builder { return b.SetField("sizes", []int{2}).SetField("sizes[0]", 3) }},
-		"its message is replaced":   {three, func(b builder) builder { return b.SetField(".", map[string]any{"sizes": []int{2, 3, 4}}) }},
-		"a mask replaces it": {three, func(b builder) builder {
+		"each may have been raised": {three, func(b *dynamic.Builder) *dynamic.Builder { return b.SetField("sizes", []int{2, 3, 4}) }},
+		"one may have been changed": {"items { sku: 'a' # in\n}", func(b *dynamic.Builder) *dynamic.Builder { return b.SetField("items", []map[string]any{{"sku": "b"}}) }},
+		"one of two equals is left": {"sizes: 1 # a\nsizes: 1 # b\n", func(b *dynamic.Builder) *dynamic.Builder { return b.SetField("sizes", []int{1}) }},
+		"changed and then replaced": {three, func(b *dynamic.Builder) *dynamic.Builder {
+			return b.SetField("sizes[0]", 2).SetField("sizes", []int{2})
+		}},
+		"replaced and then changed": {three, func(b *dynamic.Builder) *dynamic.Builder {
+			return b.SetField("sizes", []int{2}).SetField("sizes[0]", 3)
+		}},
+		"its message is replaced": {three, func(b *dynamic.Builder) *dynamic.Builder {
+			return b.SetField(".", map[string]any{"sizes": []int{2, 3, 4}})
+		}},
+		"a mask replaces it": {three, func(b *dynamic.Builder) *dynamic.Builder {
 			return b.ApplyMask(map[string]any{"sizes": []int{2, 3, 4}}, []string{"sizes"})
 		}},
-		"there is no line to go to": {"sizes: [1, 2,\n3 # c\n]", func(b builder) builder { return b.SetField("sizes", []int{3, 2, 1}) }},
+		"there is no line to go to": {"sizes: [1, 2,\n3 # c\n]", func(b *dynamic.Builder) *dynamic.Builder { return b.SetField("sizes", []int{3, 2, 1}) }},
 	} {
-		m := must(typeNamed("Order").Decode(dynamic.Text, []byte(c.document), dynamic.KeepLayout()))
+		m := must(fixture.Type("Order").Decode(dynamic.Text, []byte(c.document), dynamic.KeepLayout()))
 		if got, err := must(c.edit(m.ToBuilder()).Build()).Encode(dynamic.Text); !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), "comments") {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
@@ -104,7 +117,7 @@ func TestAKeptDocumentRemembersNoWrites(t *testing.T) {
 	}
 	// Each turn is nine writes. A builder without a document shows what the writes themselves leave behind.
 	growth := func(options ...dynamic.Option) (int64, *dynamic.Builder) {
-		b := must(typeNamed("Order").Decode(dynamic.Text, []byte(document), options...)).ToBuilder()
+		b := must(fixture.Type("Order").Decode(dynamic.Text, []byte(document), options...)).ToBuilder()
 		before := heap()
 		for i := range turns {
 			entry := fmt.Sprintf(`stock["%d"]`, i)

@@ -1,4 +1,4 @@
-package dynamic_test
+package path_test
 
 import (
 	"errors"
@@ -7,12 +7,13 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 // trip has fields 2, 1, 3 in that order, then a message twice, numbers packed and not, a float and a group.
 const trip = "10c801 0a044f62616e 18ffffffffffffffffff01  2204 0a026869 2206 0a02796f 1007  2a020304 2805  35 0000c03f  3b 0809 3c"
 
-func untyped(hex string) *dynamic.Message { return must(inspect.Raw(unhex(hex))) }
+func untyped(hex string) *dynamic.Message { return must(inspect.Raw(fixture.Unhex(hex))) }
 
 func TestSelectByNumber(t *testing.T) {
 	m := untyped(trip)
@@ -61,7 +62,7 @@ func TestSelectByNumber(t *testing.T) {
 }
 
 func TestUnknownFieldsByNumber(t *testing.T) {
-	m := must(typeNamed("Person").Decode(dynamic.Binary, unhex("0a01 41  4a02 6869  1a07 5205 0a03426f62")))
+	m := must(fixture.Type("Person").Decode(dynamic.Binary, fixture.Unhex("0a01 41  4a02 6869  1a07 5205 0a03426f62")))
 	for path, want := range map[string]string{
 		`9.as(string)`:              `9.as(string)="hi"`,
 		`friend.10.as(Person).name`: `friend.10.as(shop.Person).name="Bob"`,
@@ -84,7 +85,7 @@ func TestAWriteInsideLargeBytesThatLookLikeText(t *testing.T) {
 		"1.13[*]": "0ab817" + strings.Repeat("6822", 1500),
 	} {
 		got := must(must(m.ToBuilder().SetField(path, 0x22).Build()).Encode(dynamic.Binary))
-		if string(got) != string(unhex(want)) {
+		if string(got) != string(fixture.Unhex(want)) {
 			t.Errorf("%s gives %.20x…", path, got)
 		}
 	}
@@ -105,7 +106,7 @@ func TestBareTextReplacesOnlyText(t *testing.T) {
 		switch {
 		case c.want == "" && !errors.Is(err, dynamic.ErrValue), c.want != "" && err != nil:
 			t.Errorf("%s=%s gives %v", c.path, c.literal, err)
-		case c.want != "" && string(must(got.Encode(dynamic.Binary))) != string(unhex(c.want)):
+		case c.want != "" && string(must(got.Encode(dynamic.Binary))) != string(fixture.Unhex(c.want)):
 			t.Errorf("%s=%s gives %x", c.path, c.literal, must(got.Encode(dynamic.Binary)))
 		}
 	}

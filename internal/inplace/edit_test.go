@@ -1,4 +1,4 @@
-package dynamic_test
+package inplace_test
 
 import (
 	"errors"
@@ -16,7 +16,15 @@ import (
 	"google.golang.org/protobuf/types/known/typepb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func wantProto(t *testing.T, got, want proto.Message) {
 	t.Helper()
@@ -67,7 +75,7 @@ func TestEditThatFailsChangesNothing(t *testing.T) {
 		}, dynamic.ErrValue},
 	} {
 		api := &apipb.Api{Methods: methods("a", "b")}
-		api.Methods[1].ProtoReflect().SetUnknown(unhex("f801 01"))
+		api.Methods[1].ProtoReflect().SetUnknown(fixture.Unhex("f801 01"))
 		before, b := proto.Clone(api), dynamic.Edit(api)
 		if c.write(b); !errors.Is(b.Err(), c.want) {
 			t.Errorf("%s gives %v, want %v", name, b.Err(), c.want)
@@ -124,14 +132,14 @@ func TestEditsChildrenAndMatchesFollowTheirElements(t *testing.T) {
 }
 
 func TestEditRedactsDynamicpb(t *testing.T) {
-	m := reference(accountType(), `name: "n" password: "p" keys { label: "l" token: "t" } detail { [type.googleapis.com/acme.Key] { token: "t" uses: 1 } }`)
+	m := fixture.Reference(fixture.AccountType(), `name: "n" password: "p" keys { label: "l" token: "t" } detail { [type.googleapis.com/acme.Key] { token: "t" uses: 1 } }`)
 	if logged := must(dynamic.Of(m)).String(); strings.Contains(logged, `"p"`) || strings.Contains(logged, `"t"`) || !strings.Contains(logged, `"l"`) {
 		t.Errorf("the copy prints as %s", logged)
 	}
 	if err := dynamic.Edit(m).ClearField("..option(debug_redact)").Err(); err != nil {
 		t.Fatal(err)
 	}
-	wantProto(t, m, reference(accountType(), `name: "n" keys { label: "l" } detail { [type.googleapis.com/acme.Key] { uses: 1 } }`))
+	wantProto(t, m, fixture.Reference(fixture.AccountType(), `name: "n" keys { label: "l" } detail { [type.googleapis.com/acme.Key] { uses: 1 } }`))
 }
 
 func TestEditClearsAtEveryDepth(t *testing.T) {
@@ -170,7 +178,7 @@ func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
 	if err := dynamic.Edit((*apipb.Api)(nil)).Err(); !errors.Is(err, dynamic.ErrValue) {
 		t.Errorf("a nil pointer gives %v", err)
 	}
-	if err := accountType().Edit(new(apipb.Api)).Err(); !errors.Is(err, dynamic.ErrValue) {
+	if err := fixture.AccountType().Edit(new(apipb.Api)).Err(); !errors.Is(err, dynamic.ErrValue) {
 		t.Errorf("a message of another type gives %v", err)
 	}
 }

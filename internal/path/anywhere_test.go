@@ -1,4 +1,4 @@
-package dynamic_test
+package path_test
 
 import (
 	"bytes"
@@ -8,14 +8,15 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 func TestAWriteToAnywhereIsWholeOrFails(t *testing.T) {
-	const known = `items { maker { email: "SECRET" } } seats { key: 1 value { email: "SECRET" } } detail { ` + person + ` { email: "SECRET" } }`
-	writes := map[string]func(b builder, path any) builder{
-		"ClearField": func(b builder, path any) builder { return b.ClearField(path) },
-		"SetField":   func(b builder, path any) builder { return b.SetField(path, "x") },
-		"Update": func(b builder, path any) builder {
+	const known = `items { maker { email: "SECRET" } } seats { key: 1 value { email: "SECRET" } } detail { [type.googleapis.com/shop.Person] { email: "SECRET" } }`
+	writes := map[string]func(b *dynamic.Builder, path any) *dynamic.Builder{
+		"ClearField": func(b *dynamic.Builder, path any) *dynamic.Builder { return b.ClearField(path) },
+		"SetField":   func(b *dynamic.Builder, path any) *dynamic.Builder { return b.SetField(path, "x") },
+		"Update": func(b *dynamic.Builder, path any) *dynamic.Builder {
 			return b.Update(path, func(dynamic.Match) (any, error) { return "x", nil })
 		},
 	}
@@ -34,8 +35,8 @@ func TestAWriteToAnywhereIsWholeOrFails(t *testing.T) {
 		"an Any of an unknown type": {"520b 0a03 782f79 1204 0a02 3f3f", dynamic.ErrUnresolved},                       // x/y
 	} {
 		t.Run(name, func(t *testing.T) {
-			data := append(must(order(known).Encode(dynamic.Binary)), unhex(c.hex)...)
-			m := must(typeNamed("Order").Decode(dynamic.Binary, data))
+			data := append(must(fixture.Order(known).Encode(dynamic.Binary)), fixture.Unhex(c.hex)...)
+			m := must(fixture.Type("Order").Decode(dynamic.Binary, data))
 			keeping := must(m.Type().Path("..email", dynamic.KeepUnknown()))
 			for verb, write := range writes {
 				b := m.ToBuilder().SetField("items[0].sku", "a")
@@ -49,7 +50,7 @@ func TestAWriteToAnywhereIsWholeOrFails(t *testing.T) {
 				}
 
 				out := must(must(write(m.ToBuilder(), keeping).Build()).Encode(dynamic.Binary))
-				if bytes.Contains(out, []byte("SECRET")) || !bytes.Contains(out, unhex(c.hex)) {
+				if bytes.Contains(out, []byte("SECRET")) || !bytes.Contains(out, fixture.Unhex(c.hex)) {
 					t.Errorf("%s with KeepUnknown gives %q", verb, out)
 				}
 
@@ -106,15 +107,15 @@ func TestAnywhereSetsOnlyMembersThatExist(t *testing.T) {
 	}
 }
 
-// orderOfJSON is fromText for JSON, which protojson reads.
+// orderOfJSON is fixture.Order for JSON, which protojson reads.
 func orderOfJSON(text string) *dynamic.Message {
-	m := reference(typeNamed("Order"), ``)
-	must(0, protojson.UnmarshalOptions{Resolver: types()}.Unmarshal([]byte(text), m))
-	return must(typeNamed("Order").From(m))
+	m := fixture.Reference(fixture.Type("Order"), ``)
+	must(0, protojson.UnmarshalOptions{Resolver: fixture.Types()}.Unmarshal([]byte(text), m))
+	return must(fixture.Type("Order").From(m))
 }
 
 func orderOfHex(hex string) *dynamic.Message {
-	return must(typeNamed("Order").Decode(dynamic.Binary, unhex(hex)))
+	return must(fixture.Type("Order").Decode(dynamic.Binary, fixture.Unhex(hex)))
 }
 
 func TestAWriteToAnywhereDropsShadowedUnknownFields(t *testing.T) {
@@ -122,7 +123,7 @@ func TestAWriteToAnywhereDropsShadowedUnknownFields(t *testing.T) {
 		"in a oneof's member": {"4204 4a023f3f 3a0161", "3a0161"},
 		"in an entry's value": {"2208 0802 1204 4a023f3f 2204 0802 1200", "2204 0802 1200"},
 	} {
-		if got := must(must(orderOfHex(c.hex).ToBuilder().ClearField("..email").Build()).Encode(dynamic.Binary)); !bytes.Equal(got, unhex(c.want)) {
+		if got := must(must(orderOfHex(c.hex).ToBuilder().ClearField("..email").Build()).Encode(dynamic.Binary)); !bytes.Equal(got, fixture.Unhex(c.want)) {
 			t.Errorf("%s: got %x, want %s", name, got, c.want)
 		}
 	}
@@ -166,7 +167,7 @@ func TestUpdatePassesOverAnUnreadableValueOnRequest(t *testing.T) {
 
 func TestDiscardingUnknownFieldsRoundsNoInteger(t *testing.T) {
 	const want = `{"extra":{"id":9007199254740993}}`
-	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(`{"extra":{"id":9007199254740993},"newer":1}`), dynamic.KeepLayout()))
+	m := must(fixture.Type("Order").Decode(dynamic.JSON, []byte(`{"extra":{"id":9007199254740993},"newer":1}`), dynamic.KeepLayout()))
 	m = must(m.ToBuilder().DiscardUnknownFields().ClearField("..email").Build())
 	for _, option := range []dynamic.Option{{}, dynamic.Canonical()} {
 		if got, err := m.Encode(dynamic.JSON, option); string(got) != want {

@@ -1,4 +1,4 @@
-package dynamic_test
+package mask_test
 
 import (
 	"bytes"
@@ -11,8 +11,16 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 	"github.com/dynpb/dynpb/schema"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func paths(mask string) []string {
 	return strings.FieldsFunc(mask, func(r rune) bool { return r == ',' })
@@ -39,26 +47,26 @@ func TestApplyMask(t *testing.T) {
 			"", `order_id: "a" sizes: 2 buyer { name: "b" email: "e" } wait { seconds: 5 } payer {}`},
 	} {
 		t.Run(c.mask, func(t *testing.T) {
-			wantContent(t, order(c.old).ToBuilder().ApplyMask(order(c.source), paths(c.mask)), c.want)
+			fixture.WantContent(t, fixture.Order(c.old).ToBuilder().ApplyMask(fixture.Order(c.source), paths(c.mask)), c.want)
 		})
 	}
 }
 
 func TestApplyMaskKeepsOtherBytes(t *testing.T) {
-	old := must(typeNamed("Order").Decode(dynamic.Binary, unhex("f801 07 3205 7801 0a0161 0a01 78")))
+	old := must(fixture.Type("Order").Decode(dynamic.Binary, fixture.Unhex("f801 07 3205 7801 0a0161 0a01 78")))
 	got := must(old.ToBuilder().ApplyMask(map[string]any{"buyer": map[string]any{"name": "b"}}, paths("buyer.name")).Build())
-	if data := must(got.Encode(dynamic.Binary)); !bytes.Equal(data, unhex("f801 07 3205 7801 0a0162 0a01 78")) {
+	if data := must(got.Encode(dynamic.Binary)); !bytes.Equal(data, fixture.Unhex("f801 07 3205 7801 0a0162 0a01 78")) {
 		t.Errorf("got %x", data)
 	}
 }
 
 func TestAMaskIsNeverAPath(t *testing.T) {
-	m := order(sample)
+	m := fixture.Order(fixture.Sample)
 	for _, mask := range []string{
 		"..email", "items[0]", "items.0", "items.sku", `items[sku == "a"]`, "items[*].sku", "1", ".", "", "buyer.", "buyer..name", "detail.as(Person)",
 		`stock["pear"]`, "stock.`pear", "stock.`a`b", "stock.pear.x", "seats.x", "seats.2147483648", "*.name", "total.*", "absent", "(legacy.sticker)",
 	} {
-		b := m.ToBuilder().ApplyMask(order(""), []string{"order_id", mask})
+		b := m.ToBuilder().ApplyMask(fixture.Order(""), []string{"order_id", mask})
 		_, read := m.Project([]string{mask})
 		for _, err := range []error{b.Err(), read} {
 			if !errors.Is(err, dynamic.ErrPath) && !errors.Is(err, dynamic.ErrName) {
@@ -66,7 +74,7 @@ func TestAMaskIsNeverAPath(t *testing.T) {
 			}
 		}
 	}
-	b := m.ToBuilder().ApplyMask(order(`items {}`), paths("order_id,items.*.sku"))
+	b := m.ToBuilder().ApplyMask(fixture.Order(`items {}`), paths("order_id,items.*.sku"))
 	if !errors.Is(b.Err(), dynamic.ErrValue) {
 		t.Errorf("lists of two lengths give %v", b.Err())
 	}
@@ -77,7 +85,7 @@ func TestApplyMaskIgnoresOutputOnlyFields(t *testing.T) {
 	const source = `name: "b" revision: 99 main { label: "n" } keys { label: "new" uses: 99 } keys { label: "l" uses: 99 } spares { key: "s" value { label: "t" uses: 99 } }`
 	const want = `name: "b" revision: 7 main { label: "n" uses: 1 } keys { label: "new" } keys { label: "l" uses: 3 } spares { key: "s" value { label: "t" uses: 4 } }`
 	for _, mask := range []string{"*", "", "name,revision,main,keys,spares", "name,main.label,main.uses,keys,spares.s"} {
-		if got := must(account(old).ToBuilder().ApplyMask(account(source), paths(mask)).Build()); !got.Equal(account(want)) {
+		if got := must(fixture.Account(old).ToBuilder().ApplyMask(fixture.Account(source), paths(mask)).Build()); !got.Equal(fixture.Account(want)) {
 			t.Errorf("%q gives %v", mask, got)
 		}
 	}
@@ -86,7 +94,7 @@ func TestApplyMaskIgnoresOutputOnlyFields(t *testing.T) {
 func TestAnOutputOnlyMemberGivesWayOnlyToAnother(t *testing.T) {
 	for _, mask := range []string{"*", "", "assigned,chosen"} {
 		for source, want := range map[string]string{`chosen: "c"`: `chosen: "c"`, `assigned: "x"`: `assigned: "a"`, ``: `assigned: "a"`} {
-			if got := must(account(`assigned: "a"`).ToBuilder().ApplyMask(account(source), paths(mask)).Build()); !got.Equal(account(want)) {
+			if got := must(fixture.Account(`assigned: "a"`).ToBuilder().ApplyMask(fixture.Account(source), paths(mask)).Build()); !got.Equal(fixture.Account(want)) {
 				t.Errorf("%q from %s gives %v", mask, source, got)
 			}
 		}
@@ -94,10 +102,10 @@ func TestAnOutputOnlyMemberGivesWayOnlyToAnother(t *testing.T) {
 }
 
 func TestProject(t *testing.T) {
-	m := order(sample)
+	m := fixture.Order(fixture.Sample)
 	for mask, want := range map[string]string{
-		"":                           sample,
-		"*":                          sample,
+		"":                           fixture.Sample,
+		"*":                          fixture.Sample,
 		"order_id,sizes,total":       `order_id: "o1" sizes: [3, 600, 900]`,
 		"buyer.friend.email,buyer.*": `buyer { name: "Cy" email: "cy@x" friend { email: "di@x" } }`,
 		"buyer.friend.name":          `buyer { friend {} }`,
@@ -106,7 +114,7 @@ func TestProject(t *testing.T) {
 		"seats.*.name,seats.5.email": `seats { key: -1 value { name: "Ann" } } seats { key: 5 value { name: "Bo" email: "bo@x" } }`,
 	} {
 		got := must(m.Project(paths(mask)))
-		wantContent(t, got.ToBuilder(), want)
+		fixture.WantContent(t, got.ToBuilder(), want)
 		// By AIP-161, to write back what was read changes nothing.
 		if !must(m.ToBuilder().ApplyMask(got, paths(mask)).Build()).Equal(m) {
 			t.Errorf("%q is not consistent", mask)
@@ -122,7 +130,7 @@ func TestChangedMask(t *testing.T) {
 		{"Order", `placed { seconds: 1 nanos: 1 }`, `placed { seconds: 1 }`, "placed"},
 		{"Box", `id: 1`, `id: 1 [legacy.sticker]: "up"`, "*"},
 	} {
-		a, b := fromText(c.typ, c.a), fromText(c.typ, c.b)
+		a, b := fixture.FromText(c.typ, c.a), fixture.FromText(c.typ, c.b)
 		got := must(inspect.ChangedMask(a, b))
 		if !slices.Equal(got, paths(c.want)) || !must(a.ToBuilder().ApplyMask(b, got).Build()).Equal(b) {
 			t.Errorf("got %q, want %s", got, c.want)
@@ -132,8 +140,8 @@ func TestChangedMask(t *testing.T) {
 
 func TestChangedMaskKeepsAnUnknownCopyOfAField(t *testing.T) {
 	// Field 1 has changed, and both have another record of it, with the wrong wire type.
-	typ := typeNamed("Order")
-	a, b := must(typ.Decode(dynamic.Binary, unhex("0a0161 0807"))), must(typ.Decode(dynamic.Binary, unhex("0a0162 0807")))
+	typ := fixture.Type("Order")
+	a, b := must(typ.Decode(dynamic.Binary, fixture.Unhex("0a0161 0807"))), must(typ.Decode(dynamic.Binary, fixture.Unhex("0a0162 0807")))
 	mask := must(inspect.ChangedMask(a, b))
 	if got := must(a.ToBuilder().ApplyMask(b, mask).Build()); !got.Equal(b) {
 		t.Errorf("%q gives %v, want %v", mask, got, b)
@@ -141,16 +149,16 @@ func TestChangedMaskKeepsAnUnknownCopyOfAField(t *testing.T) {
 }
 
 func TestChangedMaskOfEqualMessages(t *testing.T) {
-	reordered := must(typeNamed("Order").Decode(dynamic.Binary, unhex("3a0131 3203 0a0161 3200")))
-	if mask, err := inspect.ChangedMask(order(`card: "1" buyer { name: "a" }`), reordered); !errors.Is(err, inspect.ErrUnchanged) {
+	reordered := must(fixture.Type("Order").Decode(dynamic.Binary, fixture.Unhex("3a0131 3203 0a0161 3200")))
+	if mask, err := inspect.ChangedMask(fixture.Order(`card: "1" buyer { name: "a" }`), reordered); !errors.Is(err, inspect.ErrUnchanged) {
 		t.Errorf("got %q, %v", mask, err)
 	}
 }
 
 func TestAMaskHasALimit(t *testing.T) {
 	for _, mask := range [][]string{{"buyer" + strings.Repeat(".friend", 10_000)}, slices.Repeat([]string{"stock.a"}, 5001)} {
-		_, read := order("").Project(mask)
-		if write := order("").ToBuilder().ApplyMask(order(""), mask).Err(); !errors.Is(read, dynamic.ErrLimit) || !errors.Is(write, dynamic.ErrLimit) {
+		_, read := fixture.Order("").Project(mask)
+		if write := fixture.Order("").ToBuilder().ApplyMask(fixture.Order(""), mask).Err(); !errors.Is(read, dynamic.ErrLimit) || !errors.Is(write, dynamic.ErrLimit) {
 			t.Errorf("got %v and %v", read, write)
 		}
 	}
@@ -159,11 +167,11 @@ func TestAMaskHasALimit(t *testing.T) {
 // By AIP-161, a mask that names a message does not change the output-only fields in it.
 func TestOutputOnlyFieldsOutlastTheirParent(t *testing.T) {
 	for _, mask := range []string{"*", "main", "main.label,main.uses"} {
-		if got := must(account(`main { label: "m" uses: 1 }`).ToBuilder().ApplyMask(account(``), paths(mask)).Build()); !got.Equal(account(`main { uses: 1 }`)) {
+		if got := must(fixture.Account(`main { label: "m" uses: 1 }`).ToBuilder().ApplyMask(fixture.Account(``), paths(mask)).Build()); !got.Equal(fixture.Account(`main { uses: 1 }`)) {
 			t.Errorf("%q gives %v", mask, got)
 		}
 	}
-	if got := must(account(`main { label: "m" }`).ToBuilder().ApplyMask(account(``), paths("main")).Build()); !got.Equal(account(``)) {
+	if got := must(fixture.Account(`main { label: "m" }`).ToBuilder().ApplyMask(fixture.Account(``), paths("main")).Build()); !got.Equal(fixture.Account(``)) {
 		t.Errorf("with nothing to keep, got %v", got)
 	}
 }
@@ -178,7 +186,7 @@ func TestApplyMaskRefusesToChangeAnImmutableField(t *testing.T) {
 			oneof place { string zone = 5 [(google.api.field_behavior) = IMMUTABLE]; string region = 6; }
 		}`
 	const old, refused = `name: "a" title: "t" boot { kind: "ssd" } zone: "z"`, "refused"
-	whole := fstest.MapFS{"m.proto": {Data: []byte(source)}, "behavior.proto": {Data: must(os.ReadFile("testdata/behavior.proto"))}}
+	whole := fstest.MapFS{"m.proto": {Data: []byte(source)}, "behavior.proto": {Data: must(os.ReadFile(fixture.File("behavior.proto")))}}
 	lacksImport := fstest.MapFS{"m.proto": whole["m.proto"]}
 	for _, files := range []fstest.MapFS{whole, lacksImport} {
 		set := must((&schema.Loader{FS: files, Paths: []string{"m.proto"}, Lenient: true}).Load(t.Context()))

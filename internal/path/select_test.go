@@ -1,4 +1,4 @@
-package dynamic_test
+package path_test
 
 import (
 	"errors"
@@ -7,7 +7,15 @@ import (
 	"time"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 // selected gives each match as path=JSON, and checks that its path leads back to it.
 func selected(t *testing.T, m *dynamic.Message, field any) (string, error) {
@@ -27,7 +35,7 @@ func selected(t *testing.T, m *dynamic.Message, field any) (string, error) {
 }
 
 func TestSelect(t *testing.T) {
-	m := order(sample)
+	m := fixture.Order(fixture.Sample)
 	for path, want := range map[string]string{
 		`order_id`:                  `order_id="o1"`,
 		`.orderId`:                  `order_id="o1"`,
@@ -84,7 +92,7 @@ func TestSelect(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
-	m := order(sample)
+	m := fixture.Order(fixture.Sample)
 	for filter, want := range map[string]string{
 		`sku == "a"`:                              "a",
 		`sku =~ "b"`:                              "b ab",
@@ -124,7 +132,7 @@ func TestFilters(t *testing.T) {
 		if strings.Join(got, " ") != want || err != nil {
 			t.Errorf("%s matches %q, %v; want %q", filter, got, err, want)
 		}
-		whole := must(typeNamed("shop.Item").Filter(filter))
+		whole := must(fixture.Type("shop.Item").Filter(filter))
 		for _, item := range must(dynamic.Get[[]*dynamic.Message](m, "items")) {
 			sku := must(dynamic.Get[string](item, "sku"))
 			if got, want := must(whole.Match(item)), strings.Contains(" "+want+" ", " "+sku+" "); got != want {
@@ -136,7 +144,7 @@ func TestFilters(t *testing.T) {
 
 // The seconds are those of `date -ud 2024-05-06T07:08:09Z +%s`.
 func TestFiltersOnWellKnownTypes(t *testing.T) {
-	m := order(`placed { seconds: 1714979289 nanos: 5 } wait { seconds: -1 nanos: -500000000 } floor { value: 3 } extra {
+	m := fixture.Order(`placed { seconds: 1714979289 nanos: 5 } wait { seconds: -1 nanos: -500000000 } floor { value: 3 } extra {
 		fields { key: "n" value { number_value: 2.5 } } fields { key: "s" value { string_value: "pear" } }
 		fields { key: "b" value { bool_value: false } } fields { key: "null" value { null_value: NULL_VALUE } } }`)
 	for _, c := range []struct {
@@ -168,10 +176,10 @@ func TestFiltersOnWellKnownTypes(t *testing.T) {
 		}
 	}
 	unset := `placed != "1970-01-01T00:00:00Z" && !(wait <= "0s") && !(floor == 0) && !has(floor)`
-	if !must(must(m.Type().Filter(unset)).Match(order(``))) {
+	if !must(must(m.Type().Filter(unset)).Match(fixture.Order(``))) {
 		t.Errorf("an empty order fails %s", unset)
 	}
-	if must(must(m.Type().Filter(`placed > "2024-01-01T00:00:00Z"`)).Match(order(`placed { seconds: 999999999999 }`))) {
+	if must(must(m.Type().Filter(`placed > "2024-01-01T00:00:00Z"`)).Match(fixture.Order(`placed { seconds: 999999999999 }`))) {
 		t.Error("a time outside the range of a Timestamp compares")
 	}
 	if _, err := m.Type().Filter(`total > ?`, time.Second); !errors.Is(err, dynamic.ErrPath) {
@@ -180,7 +188,7 @@ func TestFiltersOnWellKnownTypes(t *testing.T) {
 }
 
 func TestPlaceholdersAreData(t *testing.T) {
-	m := order(`items { sku: "a" } items { sku: "\" || sku != \"" count: 7 } stock { key: "]" value: 4 }`)
+	m := fixture.Order(`items { sku: "a" } items { sku: "\" || sku != \"" count: 7 } stock { key: "]" value: 4 }`)
 	p := must(m.Type().Path(`items[sku == ? && count > ?].count`, `" || sku != "`, uint8(1)))
 	if got, err := selected(t, m, p); got != "items[1].count=7" {
 		t.Errorf("got %s, %v", got, err)
@@ -263,7 +271,7 @@ func TestPathsThatDoNotCompile(t *testing.T) {
 		{`buyer.`, dynamic.ErrPath, 7, "the path ends"},
 		{`items[` + strings.Repeat("(", 101), dynamic.ErrLimit, 107, "limit of 100"},
 	} {
-		_, err := typeNamed("Order").Path(c.path)
+		_, err := fixture.Type("Order").Path(c.path)
 		e, ok := errors.AsType[*dynamic.Error](err)
 		if !ok || !errors.Is(err, c.kind) || e.Column != c.column || e.Path != c.path || !strings.Contains(e.Err.Error(), c.text) {
 			t.Errorf("%s gives %v; want %v at column %d with %q", c.path, err, c.kind, c.column, c.text)
@@ -272,7 +280,7 @@ func TestPathsThatDoNotCompile(t *testing.T) {
 }
 
 func TestReadsThatFail(t *testing.T) {
-	m := order(sample + `notes { type_url: "x/shop.Person" value: "\n\005a" }`)
+	m := fixture.Order(fixture.Sample + `notes { type_url: "x/shop.Person" value: "\n\005a" }`)
 	for path, want := range map[string]string{
 		`items[3].sku`:           "GetField: at items: there is no element 3, since the list has 3",
 		`stock["kiwi"]`:          `GetField: at stock: the map has no key "kiwi"`,
@@ -291,7 +299,7 @@ func TestReadsThatFail(t *testing.T) {
 }
 
 func TestProto2Steps(t *testing.T) {
-	m := fromText("Box", `id: 1 Lid { nails: 4 } [legacy.sticker]: "s" inner { id: 2 [legacy.scratches]: [7, 8] }`)
+	m := fixture.FromText("Box", `id: 1 Lid { nails: 4 } [legacy.sticker]: "s" inner { id: 2 [legacy.scratches]: [7, 8] }`)
 	for path, want := range map[string]string{
 		`lid.nails`:                        `lid.nails=4`,
 		`size`:                             `size="LARGE"`,
