@@ -88,7 +88,7 @@ func (b *bench) prepare(ctx context.Context) (string, error) {
 }
 
 func (b bench) expand(text, file string) string {
-	return strings.NewReplacer("$FILE", file, "$INPUTS", b.inputs, "$CORPUS", b.corpus, "$SCRATCH", b.scratch).Replace(text)
+	return strings.NewReplacer("$FILE", file, "$INPUTS", b.inputs, "$CORPUS", b.corpus, "$SCRATCH", b.scratch, "$DYNPB", b.dynpb).Replace(text)
 }
 
 func (b bench) process(file string, args ...string) process {

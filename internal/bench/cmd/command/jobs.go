@@ -3,7 +3,7 @@ package main
 import "io"
 
 // A job is one piece of work for dynpb and a peer. In its command lines, $FILE is the
-// input, $CORPUS the corpus and $SCRATCH the folder of the Python code.
+// input, $CORPUS the corpus, $DYNPB the program and $SCRATCH the folder of the Python code.
 type job struct {
 	name, work, file string
 	ours             []string
@@ -42,6 +42,10 @@ func onTensor(args ...string) []string {
 
 func onModel(args ...string) []string {
 	return append(args, "$FILE", "-p", "$CORPUS/onnx/proto", "-t", "onnx.ModelProto")
+}
+
+func onExamples(args ...string) []string {
+	return append(args, "$FILE", "-p", "$CORPUS/tensorflow/proto/tensorflow/core/example/example.proto", "-t", "tensorflow.Example")
 }
 
 func bufConvert(schema, typ string) []string {
@@ -95,7 +99,7 @@ var jobs = []job{
 		name: "set-some", work: "set the half of them that a filter finds", file: "$INPUTS/floats.pb",
 		ours:     onTensor("edit", "--set", "float_data[@ < 0]=0"),
 		peerName: "Python", peer: python("zero_negative"),
-		digest: exactDigest, maxHeap: floatsHeap,
+		digest: exactDigest, target: 2, maxHeap: floatsHeap,
 	},
 	{
 		name: "clear", work: "clear `..name` in `nodes.onnx`", file: "$INPUTS/nodes.onnx",
@@ -126,6 +130,36 @@ var jobs = []job{
 		},
 		peerName: "Python", peer: python("stats"),
 		digest: statsDigest, target: 5, maxHeap: 150e6,
+	},
+	{
+		name: "update", work: "add to every node's name in `nodes.onnx` with jq", file: "$INPUTS/nodes.onnx",
+		ours:     onModel("edit", "--update", `graph.node[*]=.name += "x"`),
+		peerName: "Python", peer: python("rename_nodes"),
+		digest: exactDigest, target: 0.5,
+	},
+	{
+		name: "operators", work: "count the nodes of each operator in `nodes.onnx`", file: "$INPUTS/nodes.onnx",
+		ours:     onModel("get", "graph.node[*].op_type", "--slurp", "--jq", "group_by(.) | map({(.[0]): length}) | add"),
+		peerName: "Python", peer: python("count_operators"),
+		digest: jsonDigest, target: 2,
+	},
+	{
+		name: "range", work: "the least and greatest fare in `examples.tfrecord`", file: "$INPUTS/examples.tfrecord",
+		ours:     onExamples("get", `features.feature["fare"].float_list.value[*]`, "--slurp", "-r", "--jq", "[min, max] | @csv"),
+		peerName: "Python", peer: python("fare_range"),
+		digest: csvDigest, target: 2,
+	},
+	{
+		name: "table", work: "a column of CSV for each feature in `examples.tfrecord`", file: "$INPUTS/examples.tfrecord",
+		ours:     onExamples("get", ".", "-r", "--column", "*=features.feature[*]..value[0]"),
+		peerName: "Python", peer: python("feature_table"),
+		digest: csvDigest, target: 2,
+	},
+	{
+		name: "check", work: "check `nodes.onnx`", file: "$INPUTS/nodes.onnx",
+		ours:     onModel("check"),
+		peerName: "dynpb to JSON", peer: onModel("$DYNPB", "convert", "--to", "json"),
+		digest: exactDigest, prints: new(": ok"), target: 1, maxHeap: smallHeap,
 	},
 	{
 		name: "compile", work: "a small SavedModel to JSON, compiling TensorFlow's folder",

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 )
 
 // An output is what is kept of all that a process printed.
@@ -79,4 +82,23 @@ func jsonDigest(r io.Reader) (digest, error) {
 	}
 	regular, err := json.Marshal(value)
 	return sha256.Sum256(regular), err
+}
+
+// csvDigest ignores quoting, and the digits of a number that a float32 does not hold.
+func csvDigest(r io.Reader) (digest, error) {
+	rows, hash := csv.NewReader(r), sha256.New()
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return digest(hash.Sum(nil)), nil
+		} else if err != nil {
+			return digest{}, err
+		}
+		for i, cell := range row {
+			if number, err := strconv.ParseFloat(cell, 32); err == nil && strings.Contains(cell, ".") {
+				row[i] = strconv.FormatFloat(number, 'f', -1, 32)
+			}
+		}
+		fmt.Fprintf(hash, "%q\n", row)
+	}
 }

@@ -56,6 +56,20 @@ def clear_names(path: str) -> None:
     sys.stdout.buffer.write(model.SerializeToString())
 
 
+def rename_nodes(path: str) -> None:
+    model = read_model(path)
+    for node in model.graph.node:
+        node.name += "x"
+    sys.stdout.buffer.write(model.SerializeToString())
+
+
+def count_operators(path: str) -> None:
+    import json
+    from collections import Counter
+
+    print(json.dumps(Counter(node.op_type for node in read_model(path).graph.node)))
+
+
 def read_examples(path: str):
     from google_crc32c import value as crc32c
     from tensorflow.core.example.example_pb2 import Example
@@ -111,6 +125,30 @@ def stats(path: str) -> None:
         }))
 
 
+def fare_range(path: str) -> None:
+    fares = [x for example in read_examples(path) for x in example.features.feature["fare"].float_list.value]
+    print(f"{min(fares)},{max(fares)}")
+
+
+def feature_table(path: str) -> None:
+    """The first record gives the columns, which spares Python a second pass."""
+    import csv
+
+    table, keys = csv.writer(sys.stdout, lineterminator="\n"), None
+    for example in read_examples(path):
+        features = example.features.feature
+        if not keys:
+            keys = sorted(features)
+            table.writerow(keys)
+        row = []
+        for key in keys:
+            feature = features[key]
+            kind = feature.WhichOneof("kind")
+            values = getattr(feature, kind).value if kind else ()
+            row.append("" if not values else values[0].decode() if kind == "bytes_list" else values[0])
+        table.writerow(row)
+
+
 def version() -> None:
     import google_crc32c
     from google import protobuf
@@ -121,5 +159,9 @@ def version() -> None:
     print(f"Python {sys.version.split()[0]} with protobuf {protobuf.__version__} (upb)")
 
 
-work = {f.__name__: f for f in (op_types, set_opset, zero_all, zero_negative, clear_names, count_cash, stats, version)}
+jobs = (
+    op_types, set_opset, zero_all, zero_negative, clear_names, rename_nodes, count_operators,
+    count_cash, fare_range, feature_table, stats, version,
+)
+work = {f.__name__: f for f in jobs}
 work[sys.argv[1]](*sys.argv[2:])
