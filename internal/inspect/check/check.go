@@ -20,7 +20,9 @@ func Message(v *tree.Value, yield func(error) bool) {
 	for steps := range v.Missing {
 		c.report(steps, errs.New(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field.Desc.FullName()))
 	}
-	v.Walk(c.visit)
+	if v.Edited() || !isPlain(v.Table(), v.Bytes()) {
+		v.Walk(c.visit)
+	}
 }
 
 type checker struct {
