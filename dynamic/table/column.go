@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -20,7 +21,9 @@ type Column struct {
 
 	table  *Table
 	syntax path.Column
-	paths  sync.Map // pathKey → compiled
+	paths  sync.Map // pathKey → *compiled
+	// last has the path that was used last for each part, which mostly spares the map.
+	last [entryPath + 1]atomic.Pointer[compiled]
 
 	// keys is nil unless the column stands for one column for each key of a map. It holds
 	// nil for a key that another column takes the place of.
@@ -53,23 +56,33 @@ const (
 )
 
 type compiled struct {
+	typ  *dynamic.Type
 	path *dynamic.Path
 	err  error
 }
 
 // pathIn returns a part of the column's path, compiled for a type. It is nil if it can have no value there.
 func (c *Column) pathIn(typ *dynamic.Type, part pathPart) (*dynamic.Path, error) {
-	if known, ok := c.paths.Load(pathKey{typ, part}); ok {
-		return known.(compiled).path, known.(compiled).err
+	last := c.last[part].Load()
+	if last == nil || last.typ != typ {
+		known, ok := c.paths.Load(pathKey{typ, part})
+		if !ok {
+			known, _ = c.paths.LoadOrStore(pathKey{typ, part}, c.compile(typ, part))
+		}
+		last = known.(*compiled)
+		c.last[part].Store(last)
 	}
+	return last.path, last.err
+}
+
+func (c *Column) compile(typ *dynamic.Type, part pathPart) *compiled {
 	p, err := c.table.compile(typ, c.part(part))
 	if err == nil && p != nil && part == mapPath && slices.ContainsFunc(p.Defaults(), func(v dynamic.Value) bool { return !v.IsMap() }) {
 		err = c.errNoMap()
 	} else if err == nil && part != mapPath {
 		err = c.checkFunction(prototypeOf(p))
 	}
-	c.paths.Store(pathKey{typ, part}, compiled{p, err})
-	return p, err
+	return &compiled{typ, p, err}
 }
 
 func (c *Column) part(part pathPart) string {

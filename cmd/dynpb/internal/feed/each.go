@@ -3,6 +3,7 @@ package feed
 import (
 	"errors"
 	"iter"
+	"runtime"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -37,6 +38,7 @@ var errFull = errors.New("the limit is reached")
 // Each calls visit for the selected records: on all cores, unless o.Serial, but
 // with what it writes to its sink reaching out in order.
 func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) error {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	r := f.reader
 	p := &pass{Feed: f, EachOptions: o, chosen: &r.chosen}
 	if r.PerFile {

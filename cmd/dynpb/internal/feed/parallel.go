@@ -130,7 +130,6 @@ func runParallel(src *input.Source, out Output, work workFunc) error {
 	if cores == 1 || src.HoldsOne() {
 		return runSerial(src, out, func() bool { return true }, work)
 	}
-	defer runtime.KeepAlive(make([]byte, heapFloor))
 	started, quit := make(chan *batch, 2*cores), make(chan struct{})
 	defer close(quit)
 	go startBatches(src, work, started, quit)

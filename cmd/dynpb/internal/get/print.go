@@ -70,12 +70,20 @@ func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error)
 			return strconv.FormatInt(n, 10), false, nil
 		}
 	}
-	var out bytes.Buffer
-	if err := p.json(&out, v); err != nil || out.Bytes()[0] != '"' {
-		return strs.UnsafeString(out.Bytes()), false, err
+	var out []byte
+	if p.isUntyped(v) {
+		var buffer bytes.Buffer
+		err = p.json(&buffer, v)
+		out = buffer.Bytes()
+	} else {
+		out, err = v.Encode(dynamic.JSON, p.options...)
 	}
-	err = json.Unmarshal(out.Bytes(), &text)
-	return text, true, err
+	if err != nil || out[0] != '"' {
+		return strs.UnsafeString(out), false, err
+	}
+	var unquoted string
+	err = json.Unmarshal(out, &unquoted)
+	return unquoted, true, err
 }
 
 func (p *printer) isBase64(v dynamic.Value) bool {

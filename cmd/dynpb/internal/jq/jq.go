@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
@@ -26,6 +26,8 @@ type Program struct {
 	text     string
 	query    *gojq.Query
 	code     *gojq.Code
+	// idle holds the machines that have given all the results for their last input.
+	idle sync.Pool
 }
 
 // Compile checks an expression for messages of at most so many levels. An error is a *dynamic.Error, with a Column if it is one of syntax.
@@ -38,7 +40,7 @@ func Compile(text string, levels int) (*Program, error) {
 	// A level of messages is a list and an object, and the expression may add as many of its own.
 	p := &Program{maxDepth: 4 * (levels + 1), text: text, query: query}
 	if err == nil {
-		p.code, err = gojq.Compile(query, gojq.WithEnvironLoader(os.Environ))
+		p.code, err = compileLoop(query)
 	}
 	if err != nil {
 		return nil, &dynamic.Error{Err: fmt.Errorf("jq: %w", err)}
@@ -63,15 +65,21 @@ func Format(value any) []byte {
 // Run yields the results for one input. An error, a *dynamic.Error, is the last thing that it yields.
 func (p *Program) Run(input any) iter.Seq2[any, error] {
 	return func(yield func(any, error) bool) {
-		for results := p.code.Run(input); ; {
-			result, more := results.Next()
+		m, ok := p.idle.Get().(*machine)
+		if !ok {
+			m = new(machine)
+			m.results = p.code.Run(m)
+		}
+		for m.input = input; ; {
+			result, _ := m.results.Next()
 			if err, failed := result.(error); failed {
 				if halt, ok := errors.AsType[*gojq.HaltError](err); !ok || halt.Value() != nil {
 					yield(nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrValue, "jq: %v", err)})
 				}
 				return
 			}
-			if !more {
+			if _, ended := result.(endOfResults); ended {
+				p.idle.Put(m)
 				return
 			}
 			if room := maxValues; !isWithin(result, p.maxDepth, &room) {

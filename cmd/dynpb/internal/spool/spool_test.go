@@ -17,8 +17,8 @@ func TestAllComesBackAfterAnOverflow(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if s.memory.Len() > 1<<20 {
-		t.Errorf("%d bytes are still in memory", s.memory.Len())
+	if s.size > 1<<20 {
+		t.Errorf("%d bytes are still in memory", s.size)
 	}
 	if got, err := io.ReadAll(s.Reader()); !bytes.Equal(got, want) {
 		t.Errorf("got %d bytes of %d, %v", len(got), len(want), err)
