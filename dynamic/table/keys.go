@@ -100,7 +100,7 @@ func (c *Column) spread(row *Row) error {
 			return err
 		}
 		for key, value := range match.Value.All() {
-			ofKey, err := c.columnFor(key, message.Type())
+			ofKey, err := c.columnFor(key, row)
 			entry := messageOf(value)
 			switch {
 			case ofKey == nil:
@@ -119,28 +119,45 @@ func (c *Column) spread(row *Row) error {
 	return nil
 }
 
-// columnFor returns the column for a key, or nil if another column takes its place.
-func (c *Column) columnFor(key dynamic.Value, rowType *dynamic.Type) (*Column, error) {
-	t := c.table
+// keyColumn is the column that a spread has for a key.
+type keyColumn struct {
+	spread, column *Column
+	key            string
+}
+
+// columnFor returns the column for a key, or nil if another column takes its place. Rows mostly
+// have the same keys, so it first tries the key that the last row had at this point, which takes no lock.
+func (c *Column) columnFor(key dynamic.Value, row *Row) (*Column, error) {
 	text, err := dynamic.As[string](key)
 	if err != nil {
 		text = fmt.Sprint(key.Interface())
 	}
-	t.mu.RLock()
-	ofKey, isKnown := c.keys[text]
-	t.mu.RUnlock()
-	if isKnown {
-		return ofKey, nil
+	if row.keyCount == len(row.lastKeys) {
+		row.lastKeys = append(row.lastKeys, keyColumn{})
 	}
+	last := &row.lastKeys[row.keyCount]
+	row.keyCount++
+	if last.spread != c || last.key != text {
+		text = strings.Clone(text) // to outlast the message
+		column, err := c.findKey(text, key.Kind(), row.message.Type())
+		if err != nil {
+			return nil, err
+		}
+		*last = keyColumn{c, column, text}
+	}
+	return last.column, nil
+}
 
+// findKey returns the column for a key, and makes one if the key is new.
+func (c *Column) findKey(text string, kind protoreflect.Kind, rowType *dynamic.Type) (ofKey *Column, err error) {
+	t := c.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if ofKey, isKnown := c.keys[text]; isKnown {
 		return ofKey, nil
 	}
-	text = strings.Clone(text) // to outlast the message
 	subscript := text
-	if key.Kind() == protoreflect.StringKind {
+	if kind == protoreflect.StringKind {
 		subscript = strs.Quote(text)
 	}
 	name, entry := cmp.Or(text, subscript), c.part(mapPath)+"["+subscript+"]"

@@ -29,7 +29,7 @@ type Table struct {
 	columns []*Column
 
 	// mu guards what the rows add: the columns for keys.
-	mu     sync.RWMutex
+	mu     sync.Mutex
 	count  int // of all the columns so far
 	frozen bool
 }
@@ -78,6 +78,9 @@ type Row struct {
 	// message is the match, once a column has looked inside it.
 	message *dynamic.Message
 	values  []Value // which the cells share
+	// lastKeys are the keys of an earlier row, and keyCount counts those of this row so far.
+	lastKeys []keyColumn
+	keyCount int
 	// holders keeps the last message that was looked up for each number of ^, since
 	// neighbouring rows mostly share it.
 	holders map[int]holder
@@ -128,7 +131,7 @@ func (t *Table) Rows(record *dynamic.Message, rows *dynamic.Path) iter.Seq2[*Row
 }
 
 func (t *Table) fill(row *Row) (err error) {
-	row.Cells, row.values = row.Cells[:0], row.values[:0]
+	row.Cells, row.values, row.keyCount = row.Cells[:0], row.values[:0], 0
 	for _, c := range t.columns {
 		if c.keys != nil {
 			err = c.spread(row)

@@ -27,7 +27,7 @@ func (u *Updater) Update(match dynamic.Match) (any, error) {
 }
 
 func (u *Updater) update(old dynamic.Value) (any, error) {
-	if m := feed.MessageOf(old); m != nil && m.Type().Descriptor().Fields().Len() == 0 && m.Size() > 0 {
+	if hasOnlyUnknown(old) {
 		return nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrUnknownField, "no schema describes this message, so jq cannot be given it. Name one of its fields in the path")}
 	}
 	p := &patcher{Updater: u, conversion: conversion{Converter: u.converter}}
@@ -68,4 +68,13 @@ func (p *patcher) run(old dynamic.Value) (given, result any, found bool, _ error
 		result, found = value, true
 	}
 	return given, result, found, nil
+}
+
+// hasOnlyUnknown reports whether v is a message that is not empty, although its type has no fields.
+func hasOnlyUnknown(v dynamic.Value) bool {
+	if field := v.Descriptor(); field != nil && field.Message() != nil && field.Message().Fields().Len() > 0 {
+		return false // as most are, and this takes no allocation
+	}
+	m := feed.MessageOf(v)
+	return m != nil && m.Type().Descriptor().Fields().Len() == 0 && m.Size() > 0
 }
