@@ -37,6 +37,8 @@ type Error struct {
 	Advice string
 	// Cut reports that the input ended too soon.
 	Cut bool
+	// LacksType reports that the schema has no message type of a name, for no known reason.
+	LacksType bool
 
 	Path         string
 	Offset       int // -1 if there is none

@@ -211,7 +211,9 @@ func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	if s.index.source != nil {
 		own = s.index.source.MessageNames()
 	}
-	return nil, errs.New(errs.ErrName, "%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, own))
+	err := errs.New(errs.ErrName, "%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, own))
+	err.LacksType = true
+	return nil, err
 }
 
 // ByURL returns the table for the type URL of an Any.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
@@ -208,9 +208,10 @@ func (s *Schema) CheckWhole() error {
 const FullNameAdvice = "A server can be asked only by full name, so give that for a type that no service imports."
 
 // LacksType reports whether err is about the name of a message type that the schema lacks, for no known reason.
-func LacksType(err error) bool { return err != nil && noType.MatchString(err.Error()) }
-
-var noType = regexp.MustCompile(`has no message type "[^"]*"($|[^:])`)
+func LacksType(err error) bool {
+	e, ok := errors.AsType[*errs.Error](err)
+	return ok && e.LacksType
+}
 
 // isSmall reports whether all of the schema compiles in a moment.
 func (s *Schema) isSmall() bool {
