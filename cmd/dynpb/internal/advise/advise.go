@@ -60,7 +60,7 @@ func Diagnose(src *input.Source, typ *dynamic.Type) string {
 // allow. The note then says which. typ may be nil.
 func FindForm(file *input.File, given input.Options, typ *dynamic.Type) (_ input.Options, note string) {
 	// A pipe is waited for only if its first bytes show it to hold one message.
-	for _, size := range []int{1, input.SampleSize} {
+	for _, size := range []int{1, 64, input.SampleSize} {
 		src, err := file.WaitForSample(size).Records(given)
 		if err != nil || given.Framing.Given || src.Format != form.Binary || !src.HoldsOne() {
 			return given, ""

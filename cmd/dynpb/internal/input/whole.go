@@ -62,20 +62,10 @@ func (w *whole) contentLimit() int64 {
 }
 
 func (w *whole) readAll() ([]byte, error) {
-	if !w.Live && w.Compression == "" && w.Encoding == "" {
-		size := w.info.Size() - w.offset
-		if size > w.contentLimit() {
-			return nil, w.tooLarge()
-		}
-		// Some file systems cannot map, and are read instead.
-		if size >= minMapped && w.Format == form.Binary {
-			if mapped, err := mmap.MapRegion(w.file, int(w.info.Size()), mmap.RDONLY, 0, 0); err == nil {
-				w.mapped = mapped
-				return mapped[w.offset:], nil
-			}
-		}
-	}
 	content := io.LimitReader(w.content, w.contentLimit()+1)
+	if !w.Live && w.Compression == "" && w.Encoding == "" {
+		return w.readFile(content)
+	}
 	start, err := io.ReadAll(io.LimitReader(content, pieceSize))
 	switch isBare := w.Format == form.Binary && w.Framing == form.Unframed; {
 	case int64(len(start)) > w.contentLimit():
@@ -86,6 +76,27 @@ func (w *whole) readAll() ([]byte, error) {
 		return start, nil // nothing that follows can mend it, and decoding will say why
 	}
 	return w.gather(start, content)
+}
+
+// readFile reads content that is a plain file, whose size is known.
+func (w *whole) readFile(content io.Reader) ([]byte, error) {
+	size := w.info.Size() - w.offset
+	if size > w.contentLimit() {
+		return nil, w.tooLarge()
+	}
+	// Some file systems cannot map, and are read instead.
+	if size >= minMapped && w.Format == form.Binary {
+		if mapped, err := mmap.MapRegion(w.file, int(w.info.Size()), mmap.RDONLY, 0, 0); err == nil {
+			w.mapped = mapped
+			return mapped[w.offset:], nil
+		}
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	n, err := data.ReadFrom(content)
+	if n > w.contentLimit() { // text may grow as it becomes UTF-8
+		return nil, w.tooLarge()
+	}
+	return data.Bytes(), err
 }
 
 // gather reads the rest of large content in little more memory than its size. The pieces lie
