@@ -201,7 +201,7 @@ func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 		case err != nil:
 			return nil, err
 		case strings.Contains(name, "."):
-			return nil, errs.New(errs.ErrName, "%s %s. A name with a dot must be in full, such as %q", missing, strs.Brief(name), names[i])
+			return nil, lacksType("%s %s. A name with a dot must be in full, such as %q", missing, strs.Brief(name), names[i])
 		}
 		return s.Exact(names[i])
 	}
@@ -211,9 +211,13 @@ func (s *Schema) ending(name string, reason error) (*Table, *errs.Error) {
 	if s.index.source != nil {
 		own = s.index.source.MessageNames()
 	}
-	err := errs.New(errs.ErrName, "%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, own))
+	return nil, lacksType("%s %s%s", missing, strs.Brief(name), strs.DidYouMean(name, own))
+}
+
+func lacksType(format string, args ...any) *errs.Error {
+	err := errs.New(errs.ErrName, format, args...)
 	err.LacksType = true
-	return nil, err
+	return err
 }
 
 // ByURL returns the table for the type URL of an Any.
