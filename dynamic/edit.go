@@ -101,7 +101,11 @@ func writeInPlace(h *inplace.Host, steps []tree.Step, verb tree.Verb, values []a
 		return false
 	}
 	if verb == tree.Clear && last > 0 { // to clear must not create the way to the place
-		if _, set, ok := h.Find(steps); !ok || !set {
+		way := steps
+		if steps[last].Select == tree.Field {
+			way = steps[:last]
+		}
+		if _, set, ok := h.Find(way); !ok || !set {
 			return ok
 		}
 	}

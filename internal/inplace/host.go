@@ -177,7 +177,8 @@ func (j *journal) Hear(steps []tree.Step, e *tree.Edit) {
 	if e.At.Field != nil {
 		steps = steps[:len(steps)-1]
 	}
-	if e.Verb != tree.Patch && (e.Verb != tree.Unshadow || slices.ContainsFunc(steps, isInBytes)) {
+	endsSearch := e.Verb == tree.Unshadow && e.At.Field == nil
+	if e.Verb != tree.Patch && !endsSearch {
 		*j = append(*j, edit{steps, *e})
 	}
 }

@@ -143,9 +143,9 @@ func isSet(m protoreflect.Message, at *tree.Step) bool {
 	return at.Select == tree.Field || m.Get(f.Desc).Map().Has(reflected.MapKey(f, at.Key))
 }
 
-// hasOpaquePart reports whether m is an Any, or has an extension.
+// hasOpaquePart reports whether m is an Any, has an extension, or is a Builder, which may have shadowed records.
 func hasOpaquePart(m protoreflect.Message, t *wire.Table) bool {
-	return t.WellKnown == wire.Any || t.Desc.ExtensionRanges().Len() > 0 && hasExtension(m)
+	return t.WellKnown == wire.Any || reflected.IsView(m) || t.Desc.ExtensionRanges().Len() > 0 && hasExtension(m)
 }
 
 func hasExtension(m protoreflect.Message) bool {

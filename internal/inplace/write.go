@@ -96,6 +96,8 @@ func apply(m protoreflect.Message, t *wire.Table, e *tree.Edit) {
 	switch {
 	case f == nil:
 		applyToMessage(m, t, e)
+	case e.Verb == tree.Unshadow:
+		reflected.Unshadow(m, f.Number)
 	case e.At.Select == tree.Entry:
 		entries, key := mutable(m, f).Map(), reflected.MapKey(f, e.At.Key)
 		if e.Verb == tree.Clear {

@@ -102,6 +102,11 @@ func checkEnum(f *wire.Field, v protoreflect.Value) error {
 }
 
 func (e *Encoder) value(f *wire.Field, v protoreflect.Value, depth wire.Depth) error {
+	if f.Message != nil && IsView(v.Message()) { // its bytes may have more than protoreflect shows
+		data, err := checkedBytes(f.Message, v.Message(), depth.Below())
+		e.Out.Field(f, 0, data)
+		return err
+	}
 	if f.Class == wire.Message {
 		mark := e.Out.Begin(f)
 		err := e.Message(f.Message, v.Message(), depth.Below())

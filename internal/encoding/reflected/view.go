@@ -42,6 +42,19 @@ func ownerOf(n *tree.Node) Owner { return n.Draft().Owner.(Owner) }
 // View returns a message's node as protoreflect has it.
 func View(n *tree.Node) protoreflect.Message { return (*message)(n) }
 
+// IsView reports whether m is a builder's message.
+func IsView(m protoreflect.Message) bool {
+	_, isView := m.(*message)
+	return isView
+}
+
+// Unshadow drops the overridden records of the field with the number. Only a view has any.
+func Unshadow(m protoreflect.Message, number protoreflect.FieldNumber) {
+	if view, ok := m.(*message); ok && view.IsValid() && view.table().Field(number) != nil {
+		view.node().Write(nil, &tree.Edit{At: tree.Step{Field: view.table().Field(number)}, Verb: tree.Unshadow})
+	}
+}
+
 // EmptyTable is the type of a builder that has none, since protoreflect has no message without a type.
 var EmptyTable = sync.OnceValue(func() *wire.Table {
 	t, _ := wire.NewSchema(nil).Exact("google.protobuf.Empty")
