@@ -224,11 +224,11 @@ func (s *splicer) render(it item, value *goyaml.Node) string {
 	case it.key != nil:
 		value = &goyaml.Node{Kind: goyaml.MappingNode, Content: []*goyaml.Node{withoutComments(it.key), value}}
 	}
-	text, err := dump(value)
+	text, err := dumpAt(value, s.newline, it.indent)
 	if err != nil && s.err == nil {
 		s.err = err
 	}
-	return strings.ReplaceAll(strings.TrimSuffix(string(text), "\n"), "\n", s.newline+strings.Repeat(" ", it.indent))
+	return text
 }
 
 // checkLoss refuses to replace the text of an item by a value, or by nothing, if a comment or an anchor would go.

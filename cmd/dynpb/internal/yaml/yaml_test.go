@@ -86,7 +86,8 @@ var awkward = []string{
 }
 
 func awkwardMessage(text string) *dynamic.Message {
-	return must(pool().DecodeValue(map[string]any{"name": text, "tags": []string{text}, "extra": map[string]any{text: text, "n": 1e-7}}))
+	nested := []any{[]any{text, []any{}}, map[string]any{text: text, "m": map[string]any{text: map[string]any{"a": text}}}}
+	return must(pool().DecodeValue(map[string]any{"name": text, "tags": []string{text}, "extra": map[string]any{text: nested, "n": 1e-7}}))
 }
 
 func written(m *dynamic.Message) []byte {
@@ -139,6 +140,16 @@ func FuzzTextReadsBack(f *testing.F) {
 			t.Errorf("%q reads back as %v, %v", written(m), back, err)
 		}
 	})
+}
+
+func TestAStringIsADocumentToo(t *testing.T) {
+	typ := must(pool().Resolver().Type("google.protobuf.StringValue"))
+	for _, text := range awkward {
+		m := must(typ.DecodeValue(text))
+		if back, err := must(Parse(written(m), MaxSize)).Decode(typ); err != nil || !back.Equal(m) {
+			t.Errorf("%q reads back as %v, %v", written(m), back, err)
+		}
+	}
 }
 
 func TestErrorsHaveTheirPlace(t *testing.T) {
