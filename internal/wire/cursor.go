@@ -96,19 +96,30 @@ type Entry struct {
 // ReadEntry reads the contents of an entry of the map f. A key or value that
 // is absent has its default.
 func (f *Field) ReadEntry(b []byte) (e Entry) {
+	if end := f.shortKeyEnd(b); end > 0 && f.Value.Wire == protowire.BytesType {
+		return Entry{Key: Key{Text: strs.UnsafeString(b[2:end])}, Data: b[end+2:]}
+	}
 	e.Key = f.ReadKey(b)
 	e.Bits, e.Data, _ = f.Value.Read(b)
 	return e
 }
 
-// ReadKey is ReadEntry for the key alone.
-func (f *Field) ReadKey(b []byte) Key {
-	// Nearly every entry is a short string key and then a value that ends it.
+// shortKeyEnd is the fast path for nearly every entry: a short string key, and then a short value
+// with a length, which ends the entry. It returns the offset after the key, or 0 for any other entry.
+func (f *Field) shortKeyEnd(b []byte) int {
 	const keyTag, valueTag = 1<<3 | 2, 2<<3 | 2
 	if len(b) > 3 && b[0] == keyTag && b[1] < 0x80 && f.Key.Class == String {
 		if end := 2 + int(b[1]); end+1 < len(b) && b[end] == valueTag && b[end+1] < 0x80 && end+2+int(b[end+1]) == len(b) {
-			return Key{Text: strs.UnsafeString(b[2:end])}
+			return end
 		}
+	}
+	return 0
+}
+
+// ReadKey is ReadEntry for the key alone.
+func (f *Field) ReadKey(b []byte) Key {
+	if end := f.shortKeyEnd(b); end > 0 {
+		return Key{Text: strs.UnsafeString(b[2:end])}
 	}
 	bits, text, _ := f.Key.Read(b)
 	return Key{Bits: bits, Text: strs.UnsafeString(text)}
