@@ -51,6 +51,7 @@ type Stat struct {
 	// Unknown counts the unknown fields of the messages by number. Beyond 64 numbers, the rest count as 0.
 	Unknown map[int32]int64 `json:"unknown,omitempty"`
 	// Omitted counts the values in the messages that are not described, since there were over 16,384 paths.
+	// The paths below this one then cover only a part of the data.
 	Omitted int64 `json:"omitted,omitempty"`
 }
 

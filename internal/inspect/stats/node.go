@@ -101,6 +101,10 @@ func (n *Node) isPooled() bool { return len(n.Children) > 0 && n.Children[0].Kin
 
 // entry returns the node for a key of the map n, or nil if there is no room.
 func (p *profile) entry(n *Node, key wire.Key) *Node {
+	// Most maps that recur have the same keys each time, so the entry is the one at the same position.
+	if i := n.length - 1; i >= 0 && i < int64(len(n.byKey)) && n.Children[i].Key == key {
+		return n.Children[i]
+	}
 	if child := n.byKey[key]; child != nil {
 		return child
 	}

@@ -37,11 +37,17 @@ func Of(values iter.Seq[*tree.Value]) []*Node {
 type run struct {
 	// trunk has what lies outside the batches: the part of a large message around its lists.
 	trunk, total profile
-	// tasks is the batch that is being filled, and data holds copies of its values.
+	filling      batch
+	// running has the batches that have been started, oldest first.
+	running []batch
+}
+
+// batch is the work for one core.
+type batch struct {
 	tasks []task
-	data  []byte
-	// running has the result of each batch that has been started, oldest first.
-	running []chan *profile
+	// data holds copies of the tasks' values.
+	data []byte
+	done chan *profile
 }
 
 // task is a value, and the node of the trunk that says where it lies.
@@ -78,36 +84,38 @@ func (r *run) postpone(at *Node, v *tree.Value) bool {
 	if len(v.Data) > batchSize {
 		return false
 	}
-	if len(r.data)+len(v.Data)+taskSize*len(r.tasks) > batchSize {
+	b := &r.filling
+	if len(b.data)+len(v.Data)+taskSize*len(b.tasks) > batchSize {
 		r.start()
 	}
 	t := task{at, *v}
-	r.data = append(r.data, v.Data...)
-	t.value.Data = r.data[len(r.data)-len(v.Data):]
-	r.tasks = append(r.tasks, t)
+	b.data = append(b.data, v.Data...)
+	t.value.Data = b.data[len(b.data)-len(v.Data):]
+	b.tasks = append(b.tasks, t)
 	return true
 }
 
-// start has the batch profiled in the background, once a core is free.
+// start has the batch profiled in the background, once a core is free. The next reuses a finished one's memory.
 func (r *run) start() {
-	r.mergeUntil(runtime.GOMAXPROCS(0))
-	tasks, done := r.tasks, make(chan *profile, 1)
-	r.running = append(r.running, done)
-	r.tasks, r.data = make([]task, 0, len(tasks)), make([]byte, 0, cap(r.data))
+	b, spare := r.filling, r.mergeUntil(runtime.GOMAXPROCS(0))
+	b.done = make(chan *profile, 1)
+	r.running, r.filling = append(r.running, b), batch{tasks: spare.tasks[:0], data: spare.data[:0]}
 	go func() {
 		p := new(profile)
-		for i := range tasks {
-			if n := p.twin(tasks[i].at); n != nil {
-				p.add(n, &tasks[i].value, nil)
+		for i := range b.tasks {
+			if n := p.twin(b.tasks[i].at); n != nil {
+				p.add(n, &b.tasks[i].value, nil)
 			}
 		}
-		done <- p
+		b.done <- p
 	}()
 }
 
-func (r *run) mergeUntil(left int) {
+// mergeUntil merges batches until only so many are running, and returns the last that it has merged.
+func (r *run) mergeUntil(left int) (last batch) {
 	for len(r.running) > left {
-		r.total.merge(&r.total.root, &(<-r.running[0]).root)
-		r.running = r.running[1:]
+		last, r.running = r.running[0], r.running[1:]
+		r.total.merge(&r.total.root, &(<-last.done).root)
 	}
+	return last
 }

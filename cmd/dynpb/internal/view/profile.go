@@ -139,7 +139,7 @@ func (p profile) details(s *inspect.Stat) {
 		p.line(nil, console.Yellow, labelled("unknown fields: ", unknown)...)
 	}
 	if s.Omitted > 0 {
-		p.line(nil, console.Yellow, "too many paths: "+strs.Count(s.Omitted, "value")+" left out", "--at shows a part")
+		p.line(nil, console.Yellow, "too many paths: "+strs.Count(s.Omitted, "value")+" left out", "so the figures below are partial")
 	}
 }
 
