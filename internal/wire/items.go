@@ -2,8 +2,8 @@ package wire
 
 import "iter"
 
-// Code that walks a whole message, and is not on a hot path, calls Scan, then Items for each run, and Unpack for
-// each Any.
+// To visit all of a message, use the walker in package tree. Code that cannot, because it rewrites a message or
+// compares two, calls Scan, then Items for each run, and Unpack for each Any.
 
 // Items yields each single value of a field that is set in the message b: the
 // entries of a map in key order, the elements of a list with their index in
