@@ -24,6 +24,8 @@ func TestWhatANewSchemaDoes(t *testing.T) {
 		{m(`float a = 1;`), `a: 1.5`, m(`double a = 1;`), `lost a ×1: float becomes double: 1.5`},
 		{m(`string a = 1;`), `a: "x"`, m(`bytes a = 1;`), ``},
 		{m(`bytes a = 1;`), `a: "\xff"`, m(`string a = 1;`), `unreadable a ×1: bytes becomes string: 0xff`},
+		{m(`bytes a = 1;`), `a: "\x10\x01"`, m(`M a = 1; int32 n = 2;`), ``},
+		{m(`bytes a = 1;`), `a: "\x10\x00"`, m(`M a = 1;`), `altered a ×1: bytes becomes M: 0x1000 → { 2: 0 (unknown) }`},
 		{m(`string a = 1;`), `a: "x"`, m(`M a = 1;`), `unreadable a ×1: string becomes M: "x"`},
 		{m(`string a = 1; int32 b = 2;`), `a: "x"`, m(`string name = 1;`), `renamed a ×1: to name: `},
 		{m(`string a = 1;`), `a: "x"`, m(`string a = 2;`), `lost a ×1: its number changes from 1 to 2: "x"`},

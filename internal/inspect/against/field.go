@@ -194,8 +194,11 @@ func fateOf(x, y item) Fate {
 	case x.Class.IsInteger() && y.Class.IsInteger():
 		same = same && (x.Class == y.Class || int64(x.bits) >= 0)
 	case x.Class == wire.Bytes || y.Class == wire.Bytes:
-		// Bytes hold text or a message as it is.
+		// Bytes hold text or a message as it is. They are that message only if its type reads all of them.
 		same = same && !x.Class.IsPackable() && !y.Class.IsPackable()
+		if same && y.Class == wire.Message {
+			same = len(y.Message.StripUnknown(y.data, wire.Top)) == len(y.data)
+		}
 	case x.Class == wire.Float && y.Class == wire.Float && x.Kind != y.Kind:
 		same = x.Float(x.bits) == y.Float(y.bits)
 	default:
