@@ -85,6 +85,24 @@ func TestConcurrentRecordsKeepTheirOrder(t *testing.T) {
 	}
 }
 
+// The keys come in any order on several cores, and the columns must not.
+func TestConcurrentRowsFindTheirKeys(t *testing.T) {
+	t.Parallel()
+	const records = 6000
+	var stream, want strings.Builder
+	want.WriteString("k0,k1,k2\n")
+	for n := range records {
+		key := 2 - 3*n/records
+		fmt.Fprintf(&stream, `{"k%d": %d}`+"\n", key, n)
+		fmt.Fprintf(&want, "%s%d%s\n", ",,"[:key], n, ",,"[key:])
+	}
+	cmd := command(t, "get", ".", tempFile(t, "rows.jsonl", []byte(stream.String())), "-t", "google.protobuf.Struct", "--column", "*=fields[*].number_value")
+	cmd.Env = append(cmd.Env, "GOMAXPROCS=4")
+	if got, err := cmd.Output(); string(got) != want.String() {
+		t.Errorf("got %d bytes of %d, starting %.40q: %v", len(got), want.Len(), got, err)
+	}
+}
+
 // A message that is large once decompressed is gathered in pieces.
 func TestLargeCompressedMessage(t *testing.T) {
 	t.Parallel()

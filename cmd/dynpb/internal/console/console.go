@@ -116,13 +116,3 @@ func (c *Console) WarnOncef(format string, args ...any) {
 		c.Warnf(format, args...)
 	}
 }
-
-// Said reports whether WarnOncef has printed a warning of the format.
-func (c *Console) Said(format string) bool {
-	_, said := c.said.Load(format)
-	return said
-}
-
-// Warnf is how work that does not know which record it is on gives a warning. The
-// format is the same for all warnings of a kind.
-type Warnf func(format string, args ...any)

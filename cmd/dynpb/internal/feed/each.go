@@ -128,13 +128,3 @@ func (f *Feed) All(out Output) iter.Seq2[Item, error] {
 		}
 	}
 }
-
-// Warner returns a function that prints the first warning of each kind in the whole run,
-// when the record's turn comes.
-func (r *Reader) Warner(rec *input.Record, sink *Sink) console.Warnf {
-	return func(format string, args ...any) {
-		if format := "%v: " + format; !r.Console.Said(format) {
-			sink.InOrder(func() { r.Console.WarnOncef(format, append([]any{rec}, args...)...) })
-		}
-	}
-}

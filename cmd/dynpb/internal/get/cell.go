@@ -87,7 +87,7 @@ func (t *tablePrinter) guard(text string) (string, error) {
 	for i, part := range parts {
 		cell := strings.Trim(part, ";\t\r\n")
 		if i == 0 {
-			cell = strings.TrimLeft(strings.TrimSuffix(part, ";"), " ")
+			cell = strings.TrimLeft(text, " ")
 		}
 		switch {
 		case !isFormula(cell):
@@ -104,7 +104,7 @@ func (t *tablePrinter) guard(text string) (string, error) {
 
 // warnOfBytes says so if a cell of CSV is base64, and its bytes look like text.
 func (t *tablePrinter) warnOfBytes(sink *feed.Sink, it feed.Item, cell table.Cell) {
-	if t.asJSON || t.printer.raw || len(cell.Values) != 1 || cell.IsList() || !t.printer.isBase64(cell.Values[0].Field) {
+	if t.asJSON || t.printer.raw || t.warnedOfBytes.Load() || len(cell.Values) != 1 || cell.IsList() || !t.printer.isBase64(cell.Values[0].Field) {
 		return
 	}
 	text, _ := dynamic.As[string](cell.Values[0].Field) // it is bytes
@@ -113,7 +113,12 @@ func (t *tablePrinter) warnOfBytes(sink *feed.Sink, it feed.Item, cell table.Cel
 		if cell.Column.Text == "." {
 			asText = "the path with .as(string) at its end"
 		}
-		t.reader.Warner(it.Record, sink)("the column %s holds bytes, and so is base64; for text, give -r, or make it %s", cell.Column.Name, asText)
+		rec, name := it.Record, cell.Column.Name
+		sink.InOrder(func() {
+			if !t.warnedOfBytes.Swap(true) {
+				t.reader.Console.Warnf("%v: the column %s holds bytes, and so is base64; for text, give -r, or make it %s", rec, name, asText)
+			}
+		})
 	}
 }
 

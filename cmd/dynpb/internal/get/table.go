@@ -36,7 +36,8 @@ type tablePrinter struct {
 	// asJSON is whether a row is an object.
 	asJSON bool
 	// filled has the columns that have had a value.
-	filled sync.Map
+	filled        sync.Map
+	warnedOfBytes atomic.Bool
 
 	// These are set by writeHeader. A line has the fields of --paths, and then the columns.
 	hasHeader atomic.Bool
