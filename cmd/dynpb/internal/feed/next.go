@@ -52,7 +52,7 @@ func (r *Reader) NextTypes(next Next) (PerType[*dynamic.Type], error) {
 		return nil, err
 	}
 	r.schemas["\nnext"] = schema // so that no output overwrites it
-	var mu sync.Mutex // a load.Schema is for one goroutine at a time
+	var mu sync.Mutex            // a load.Schema is for one goroutine at a time
 	return OncePerType(func(typ *dynamic.Type) (*dynamic.Type, error) {
 		mu.Lock()
 		defer mu.Unlock()
