@@ -93,7 +93,7 @@ func SkipReserved() Option { return flag(option.SkipReserved) }
 // to the nearest double, as protojson does. Otherwise one that would change is [ErrValue].
 func AllowRounding() Option { return flag(option.AllowRounding) }
 
-// LooseEnums lets JSON, text and a [Literal] name an enum's value as people spell it, such as
+// LooseEnums lets JSON, text, a filter and a [Literal] name an enum's value as people spell it, such as
 // strict_dns for STRICT_DNS or RunStarted for STEP_KIND_RUN_STARTED. Just one value must fit
 // once case, underscores and the enum's prefix are ignored.
 func LooseEnums() Option { return flag(option.LooseEnums) }

@@ -27,8 +27,8 @@ func (p *Path) program() *path.Program {
 // a key or a side of a comparison. An argument is a number, a bool, a string,
 // bytes, a time.Time or a time.Duration, and is never read as syntax.
 //
-// An [Option] among args stands for no ?. [AllowMissing], [KeepUnknown] and [KeepOneofs] apply,
-// and so does [Hex], under which a filter compares those fields with strings of hex digits.
+// An [Option] among args stands for no ?. [AllowMissing], [KeepUnknown], [KeepOneofs] and [LooseEnums]
+// apply, and so does [Hex], under which a filter compares those fields with strings of hex digits.
 func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))
@@ -55,7 +55,10 @@ func dialectOf(args []any) (dialect path.Dialect, values []any, err error) {
 		}
 	}
 	s := option.Sum(options)
-	dialect = path.Dialect{Hex: s.Hex, AllowMissing: s.Has(option.AllowMissing), KeepUnknown: s.Has(option.KeepUnknown), KeepOneofs: s.Has(option.KeepOneofs)}
+	dialect = path.Dialect{
+		Hex: s.Hex, AllowMissing: s.Has(option.AllowMissing), KeepUnknown: s.Has(option.KeepUnknown), KeepOneofs: s.Has(option.KeepOneofs),
+		LooseEnums: s.Has(option.LooseEnums),
+	}
 	return dialect, values, s.Only(option.OfPath, "a path")
 }
 

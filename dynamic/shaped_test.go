@@ -128,5 +128,9 @@ func TestLooseEnumsNeedJustOneFit(t *testing.T) {
 				t.Errorf("%s reads as %q, want %q", name, got, want)
 			}
 		}
+		filter, err := job.Filter("mode == "+name, dynamic.LooseEnums())
+		if (err != nil) != (want == "") || err == nil && !must(filter.Match(decoded)) {
+			t.Errorf("a filter does not take %s for %q: %v", name, want, err)
+		}
 	}
 }

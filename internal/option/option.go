@@ -64,7 +64,7 @@ const (
 	OfDecode   = OfDocument | AllowPartial | Lend | MaxDepth | MaxSize | Salvage | AllErrors | KeepLayout
 	JSONStyles = Pretty | ProtoNames | EmitDefaults | EmitNulls | EnumNumbers | Int64Numbers
 	OfEncode   = JSONStyles | AllowPartial | DiscardUnknown | AllowUnresolved | Hex | Canonical | Redact | EmitUnknown
-	OfPath     = AllowMissing | KeepUnknown | KeepOneofs | Hex
+	OfPath     = AllowMissing | KeepUnknown | KeepOneofs | Hex | LooseEnums
 	OfConvert  = Rename | DiscardUnknown | AllowRounding | AllowPartial
 )
 

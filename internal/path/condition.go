@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -49,6 +50,11 @@ func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
 		}
 	}
 	value, err := c.literal.as(f)
+	if err != nil && f.Enum != nil && c.dialect.LooseEnums {
+		if bits, ok := encoding.LooseEnumValue(f.Enum, c.literal.text); ok {
+			return scalar{class: wire.Signed, bits: bits}, nil
+		}
+	}
 	if err != nil || !c.dialect.IsHex(f) {
 		return value, err
 	}

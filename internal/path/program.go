@@ -58,11 +58,13 @@ type Dialect struct {
 	KeepUnknown bool
 	// KeepOneofs makes a write to one place treat a oneof as a write to many does.
 	KeepOneofs bool
+	// LooseEnums lets a filter name an enum's value as people spell it.
+	LooseEnums bool
 }
 
 // isPlain reports whether the dialect changes nothing.
 func (d Dialect) isPlain() bool {
-	return len(d.Hex) == 0 && !d.AllowMissing && !d.KeepUnknown && !d.KeepOneofs
+	return len(d.Hex) == 0 && !d.AllowMissing && !d.KeepUnknown && !d.KeepOneofs && !d.LooseEnums
 }
 
 // IsHex reports whether f is one of the fields that Hex names.

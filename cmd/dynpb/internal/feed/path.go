@@ -29,7 +29,7 @@ type Path struct {
 
 // pathOptions returns the arguments for a path or a filter: what the flags ask for, and more.
 func (r *Reader) pathOptions(more ...any) []any {
-	options := append([]any{dynamic.Hex(r.Hex...)}, more...)
+	options := append([]any{dynamic.Hex(r.Hex...), dynamic.LooseEnums()}, more...)
 	if r.KeepUnknown {
 		options = append(options, dynamic.KeepUnknown())
 	}
