@@ -14,6 +14,16 @@ import (
 
 // encode writes v to w, or returns it if w is nil.
 func encode(w io.Writer, v *tree.Value, format Format, s *option.Settings) ([]byte, error) {
+	v, err := toEncode(v, format, s)
+	if err != nil {
+		return nil, err
+	}
+	data, err := encodeFormat(w, v, format, s)
+	return data, concealed(v, err)
+}
+
+// toEncode checks the options, and returns v as they have it written.
+func toEncode(v *tree.Value, format Format, s *option.Settings) (*tree.Value, error) {
 	if err := s.Only(option.OfEncode, "encoding"); err != nil {
 		return nil, err
 	}
@@ -23,13 +33,9 @@ func encode(w io.Writer, v *tree.Value, format Format, s *option.Settings) ([]by
 		}
 	}
 	if s.Has(option.Redact) {
-		var err error
-		if v, err = redacted(v, s.Has(option.DiscardUnknown)); err != nil {
-			return nil, err
-		}
+		return redacted(v, s.Has(option.DiscardUnknown))
 	}
-	data, err := encodeFormat(w, v, format, s)
-	return data, concealed(v, err)
+	return v, nil
 }
 
 func encodeFormat(w io.Writer, v *tree.Value, format Format, s *option.Settings) ([]byte, error) {

@@ -46,7 +46,7 @@ func (t *Type) DecodeValue(value any, options ...Option) (*Message, error) {
 // integers and all other numbers are json.Number, so that no digit is lost.
 //
 // The options are those of [Message.Encode] for JSON. The caller may keep and change the result.
-// Its strings share one buffer, so use strings.Clone to keep a small part of a large message.
+// Its strings share the message's memory, so use strings.Clone to keep a small part of a large message.
 func (m *Message) EncodeValue(options ...Option) (any, error) {
 	const op = "EncodeValue"
 	v := m.value()
@@ -59,9 +59,10 @@ func (m *Message) EncodeValue(options ...Option) (any, error) {
 			return nil, failed(op, concealed(v, err))
 		}
 	}
-	text, err := encode(nil, v, JSON, &s)
+	v, err := toEncode(v, JSON, &s)
 	if err != nil {
 		return nil, failed(op, err)
 	}
-	return json.ToValue(text, s.Has(option.Int64Numbers)), nil
+	value, err := json.ToValue(v, s.Printing())
+	return value, failed(op, concealed(v, err))
 }

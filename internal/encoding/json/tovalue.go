@@ -3,114 +3,209 @@ package json
 import (
 	stdjson "encoding/json"
 	"hash/maphash"
-	"sync"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// ToValue returns what encoding/json would make of src, which this package has written.
-// Numbers are float64, or json.Number if useNumber is set. Strings share the memory
-// of src, so the caller must give that up.
-func ToValue(src []byte, useNumber bool) any {
-	p := valueParsers.Get().(*valueParser)
-	p.Src, p.useNumber = src, useNumber
-	value := p.value()
-	const maxReused = 1 << 10
-	if cap(p.members) <= maxReused && cap(p.elements) <= maxReused {
-		clear(p.members[:cap(p.members)])
-		clear(p.elements[:cap(p.elements)])
-		*p = valueParser{members: p.members, elements: p.elements}
-		valueParsers.Put(p)
+// ToValue returns what encoding/json would make of the JSON of the message v. Numbers are float64,
+// or json.Number under Int64Numbers. Strings may share the memory of v.
+//
+// Objects and arrays are made straight from the message. Each other value is written as JSON and read back,
+// so the mapping of scalars and of the well-known types stands only in the writer.
+func ToValue(v *tree.Value, options encoding.WriteOptions) (value any, err error) {
+	options.EmitUnknown, options.Pretty = false, false
+	if err := v.Table().Schema.CheckHex(options.Hex); err != nil {
+		return nil, err
 	}
-	return value
+	var s shaper
+	data := v.Bytes()
+	if len(data) >= repetitiveSize {
+		s.recent = new([256]recentValue)
+	}
+	_, err = s.Run(nil, options, func() error {
+		value, err = s.value(v.Field, 0, data, v.Depth)
+		return err
+	})
+	return value, err
 }
 
-var valueParsers = sync.Pool{New: func() any { return new(valueParser) }}
+// repetitiveSize is the size from which a message is likely to have the same values again and again.
+const repetitiveSize = 16 << 10
 
-// valueParser spends most of its time allocating, so it does as little of that as it can.
-type valueParser struct {
-	reader
-	useNumber bool
-	// members and elements are stacks for the open objects and arrays, so
-	// that each map and slice is made at its final size.
-	members  []valueMember
-	elements []any
-	// recent holds strings by their hash. To put a string in an interface
-	// allocates, and many strings of a message repeat.
-	recent [64]any
+// shaper makes Go values. Its writer's output has only the value that is being read back.
+type shaper struct {
+	writer
+	text reader
+	// recent is nil, or holds scalars by their hash, since to put a value in an interface allocates.
+	recent *[256]recentValue
 }
 
-type valueMember struct {
-	name  string
+type recentValue struct {
+	field *wire.Field
+	bits  uint64
+	text  string
 	value any
 }
 
 var recentSeed = maphash.MakeSeed()
 
-func (p *valueParser) value() any {
-	switch p.peek() {
-	case '"':
-		text := p.keep(p.string())
-		slot := &p.recent[maphash.String(recentSeed, text[:min(len(text), 64)])%uint64(len(p.recent))]
-		if known, ok := (*slot).(string); !ok || known != text {
-			*slot = text
+// value makes one value. The depth is the value's own, if it is a message.
+func (s *shaper) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth) (any, error) {
+	const longestRecent = 64
+	if f.Class == wire.Message && f.Message.WellKnown == wire.Ordinary {
+		return s.object(encoding.NamesOf(f.Message), data, depth)
+	}
+	if s.recent == nil || f.Class == wire.Message || len(data) > longestRecent {
+		return s.leaf(f, bits, data, depth)
+	}
+	hash := (bits + uint64(f.Number)<<32) * 0x9e3779b97f4a7c15 >> 56
+	if len(data) > 0 {
+		hash = maphash.Bytes(recentSeed, data)
+	}
+	slot := &s.recent[uint8(hash)]
+	if slot.field != f || slot.bits != bits || slot.text != string(data) {
+		value, err := s.leaf(f, bits, data, depth)
+		if err != nil {
+			return nil, err
 		}
-		return *slot
+		slot.field, slot.bits, slot.text, slot.value = f, bits, strs.UnsafeString(data), value
+	}
+	return slot.value, nil
+}
+
+// leaf is value for a scalar or a well-known type.
+func (s *shaper) leaf(f *wire.Field, bits uint64, data []byte, depth wire.Depth) (any, error) {
+	if f.Class == wire.String && encoding.IsPlain(data) {
+		return strs.UnsafeString(data), nil
+	}
+	if err := s.writer.value(f, bits, data, depth); err != nil {
+		return nil, err
+	}
+	s.text.Src, s.text.Pos, s.Out = s.Out, 0, s.Out[:0]
+	return s.parse(), nil
+}
+
+func (s *shaper) object(names *encoding.Names, b []byte, depth wire.Depth) (any, error) {
+	set, _, err := s.Parts(names, b)
+	if err != nil {
+		return nil, err
+	}
+	parts := set
+	if s.EmitDefaults || s.EmitNulls {
+		parts = s.withUnset(names, set)
+	}
+	object := make(map[string]any, len(parts))
+	for i := range parts {
+		m := &names.Members[parts[i].Member]
+		name := m.JSONName(s.ProtoNames)
+		if name == "" {
+			return nil, errs.PrependPath(names.Clash(m.Field), m.Name)
+		}
+		if strings.Contains(name, `\`) {
+			s.text.Src, s.text.Pos = []byte(name), 0
+			name = `"` + string(s.text.string()) + `"`
+		}
+		if object[name[1:len(name)-1]], err = s.field(m, &parts[i], b, depth); err != nil {
+			return nil, err
+		}
+	}
+	s.Release(set)
+	return object, nil
+}
+
+// field makes the value of a whole field of the message b, which lies at the depth.
+func (s *shaper) field(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) (any, error) {
+	switch {
+	case part.End == 0 && m.Presence:
+		return nil, nil
+	case m.IsMap():
+		return s.entries(m, part, b, depth)
+	case !m.Repeated:
+		bits, data := part.Value(m, b)
+		value, err := s.value(m.Field, bits, data, depth.Below())
+		if err != nil {
+			return nil, errs.PrependPath(err, m.Name)
+		}
+		return value, nil
+	}
+	c := m.Elements(b[part.Start:part.End])
+	array := make([]any, 0, c.Count())
+	for c.Next() {
+		element, err := s.value(m.Field, c.Bits, c.Data, depth.Below())
+		if err != nil {
+			return nil, errs.PrependPath(err, m.ElementPath(len(array)))
+		}
+		array = append(array, element)
+	}
+	return array, nil
+}
+
+func (s *shaper) entries(m *encoding.Member, part *encoding.Part, b []byte, depth wire.Depth) (any, error) {
+	entries, err := s.Entries(m, part, b)
+	if err != nil {
+		return nil, err
+	}
+	object := make(map[string]any, len(entries))
+	for i := range entries {
+		e, key := &entries[i], entries[i].Key.Text
+		if m.Key.Class != wire.String {
+			key = m.KeyText(e.Key)
+		} else if !utf8.ValidString(key) {
+			err = s.string(key) // which refuses it
+		}
+		if err == nil {
+			object[key], err = s.value(m.Value, e.Bits, e.Data, depth.Below().Below())
+		}
+		if err != nil {
+			return nil, errs.PrependPath(err, m.EntryPath(e.Key))
+		}
+	}
+	s.ReleaseEntries(entries)
+	return object, nil
+}
+
+// parse reads back the next value that the writer has written.
+func (s *shaper) parse() any {
+	r := &s.text
+	switch r.peek() {
+	case '"':
+		return string(r.string())
 	case '{':
-		return p.object()
+		object := map[string]any{}
+		for more := r.first('}'); more; more = r.more('}') {
+			name, _ := r.name()
+			key := string(name)
+			object[key] = s.parse()
+		}
+		return object
 	case '[':
-		return p.array()
+		array := []any{}
+		for more := r.first(']'); more; more = r.more(']') {
+			array = append(array, s.parse())
+		}
+		return array
 	case 't':
-		return p.word("true")
+		return r.word("true")
 	case 'f':
-		return !p.word("false")
+		return !r.word("false")
 	case 'n':
-		p.word("null")
+		r.word("null")
 		return nil
 	}
 	var d encoding.Decimal
-	size, negative := scanNumber(&d, p.Src[p.Pos:])
-	p.Pos += size
+	size, negative := scanNumber(&d, r.Src[r.Pos:])
+	r.Pos += size
 	switch {
-	case p.useNumber:
-		return stdjson.Number(strs.UnsafeString(p.Src[p.Pos-size : p.Pos]))
+	case s.Int64Numbers:
+		return stdjson.Number(r.Src[r.Pos-size : r.Pos])
 	case negative:
 		return -d.Float(64)
 	}
 	return d.Float(64)
-}
-
-func (p *valueParser) object() map[string]any {
-	base := len(p.members)
-	for more := p.first('}'); more; more = p.more('}') {
-		name, _ := p.name()
-		member := valueMember{p.keep(name), p.value()}
-		p.members = append(p.members, member)
-	}
-	object := make(map[string]any, len(p.members)-base)
-	for _, member := range p.members[base:] {
-		object[member.name] = member.value
-	}
-	p.members = p.members[:base]
-	return object
-}
-
-func (p *valueParser) array() []any {
-	base := len(p.elements)
-	for more := p.first(']'); more; more = p.more(']') {
-		element := p.value()
-		p.elements = append(p.elements, element)
-	}
-	array := make([]any, len(p.elements)-base)
-	copy(array, p.elements[base:])
-	p.elements = p.elements[:base]
-	return array
-}
-
-// keep returns the latest string without a copy. One that had escapes lies in the reader's
-// buffer, which the next such string must then not reuse.
-func (p *valueParser) keep(text []byte) string {
-	p.text = nil
-	return strs.UnsafeString(text)
 }

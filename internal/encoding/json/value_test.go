@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -26,8 +27,8 @@ func FuzzValuesAgreeWithEncodingJSON(f *testing.F) {
 		if got := ReadValue(typ, want, encoding.MaxSize, wire.Top, encoding.ReadOptions{}); !got.OK || !bytes.Equal(got.Data, data) {
 			t.Errorf("the value reads as %x, %v, and the text as %x", got.Data, got.Errors, data)
 		}
-		text, err := WriteValue(typ.Self, 0, data, wire.Top, encoding.WriteOptions{})
-		if got := ToValue(text, false); err != nil || !reflect.DeepEqual(got, want) {
+		got, err := ToValue(&tree.Value{Field: typ.Self, Data: data, Depth: wire.Top}, encoding.WriteOptions{})
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %#v, %v, want %#v", got, err, want)
 		}
 	})

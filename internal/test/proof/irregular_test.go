@@ -2,8 +2,10 @@ package proof
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -168,6 +170,31 @@ func TestPrintingAgreesWithProtobufGo(t *testing.T) {
 			theirs := must(c.marshal(parsed))
 			if err := holds(must(s.typ.Decode(c.format, theirs, dynamic.AllowPartial())), known.String()); err != nil {
 				return fmt.Errorf("%s\n%w", theirs, err)
+			}
+		}
+		return nil
+	})
+}
+
+// EncodeValue gives what encoding/json makes of the message's JSON, and fails where that does.
+// The last style has the message many times over, since a large one shares its equal values.
+func TestValuesEqualTheParsedJSON(t *testing.T) {
+	styles := [][]dynamic.Option{
+		{},
+		{dynamic.DiscardUnknown(), dynamic.ProtoNames(), dynamic.EmitDefaults()},
+		{dynamic.DiscardUnknown(), dynamic.EnumNumbers(), dynamic.EmitNulls()},
+	}
+	forSpecimens(t, 200, func(s *specimen) error {
+		for i, style := range styles {
+			m := decode(s.typ, bytes.Repeat(s.data, 1+i/2*min(40, 20_000/(1+len(s.data)))))
+			style = append(style, dynamic.AllowPartial())
+			text, wantErr := m.Encode(dynamic.JSON, style...)
+			var want any
+			if wantErr == nil {
+				wantErr = json.Unmarshal(text, &want)
+			}
+			if got, err := m.EncodeValue(style...); (err == nil) != (wantErr == nil) || err == nil && !reflect.DeepEqual(got, want) {
+				return fmt.Errorf("the value is %v, %w, and the JSON %s, %w", got, err, text, wantErr)
 			}
 		}
 		return nil
