@@ -3,8 +3,13 @@ package json
 import (
 	stdjson "encoding/json"
 	"hash/maphash"
+	"math"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -16,8 +21,8 @@ import (
 // ToValue returns what encoding/json would make of the JSON of the message v. Numbers are float64,
 // or json.Number under Int64Numbers. Strings may share the memory of v.
 //
-// Objects and arrays are made straight from the message. Each other value is written as JSON and read back,
-// so the mapping of scalars and of the well-known types stands only in the writer.
+// Objects, arrays and the commonest scalars are made straight from the message. Each other value is written
+// as JSON and read back, so that the rest of the mapping stands only in the writer.
 func ToValue(v *tree.Value, options encoding.WriteOptions) (value any, err error) {
 	options.EmitUnknown, options.Pretty = false, false
 	if err := v.Table().Schema.CheckHex(options.Hex); err != nil {
@@ -26,7 +31,7 @@ func ToValue(v *tree.Value, options encoding.WriteOptions) (value any, err error
 	var s shaper
 	data := v.Bytes()
 	if len(data) >= repetitiveSize {
-		s.recent = new([256]recentValue)
+		s.recent = new([1024]recentValue)
 	}
 	_, err = s.Run(nil, options, func() error {
 		value, err = s.value(v.Field, 0, data, v.Depth)
@@ -36,14 +41,14 @@ func ToValue(v *tree.Value, options encoding.WriteOptions) (value any, err error
 }
 
 // repetitiveSize is the size from which a message is likely to have the same values again and again.
-const repetitiveSize = 16 << 10
+const repetitiveSize = 64 << 10
 
 // shaper makes Go values. Its writer's output has only the value that is being read back.
 type shaper struct {
 	writer
 	text reader
 	// recent is nil, or holds scalars by their hash, since to put a value in an interface allocates.
-	recent *[256]recentValue
+	recent *[1024]recentValue
 }
 
 type recentValue struct {
@@ -61,14 +66,14 @@ func (s *shaper) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth
 	if f.Class == wire.Message && f.Message.WellKnown == wire.Ordinary {
 		return s.object(encoding.NamesOf(f.Message), data, depth)
 	}
-	if s.recent == nil || f.Class == wire.Message || len(data) > longestRecent {
+	if s.recent == nil || f.Class == wire.Message || len(data) > longestRecent || f.Class.IsPackable() && f.Enum == nil && bits < smallIntegers {
 		return s.leaf(f, bits, data, depth)
 	}
-	hash := (bits + uint64(f.Number)<<32) * 0x9e3779b97f4a7c15 >> 56
+	hash := (bits + uint64(f.Number)<<32) * 0x9e3779b97f4a7c15 >> 32
 	if len(data) > 0 {
 		hash = maphash.Bytes(recentSeed, data)
 	}
-	slot := &s.recent[uint8(hash)]
+	slot := &s.recent[hash%uint64(len(s.recent))]
 	if slot.field != f || slot.bits != bits || slot.text != string(data) {
 		value, err := s.leaf(f, bits, data, depth)
 		if err != nil {
@@ -81,8 +86,8 @@ func (s *shaper) value(f *wire.Field, bits uint64, data []byte, depth wire.Depth
 
 // leaf is value for a scalar or a well-known type.
 func (s *shaper) leaf(f *wire.Field, bits uint64, data []byte, depth wire.Depth) (any, error) {
-	if f.Class == wire.String && encoding.IsPlain(data) {
-		return strs.UnsafeString(data), nil
+	if value := s.plain(f, bits, data); value != nil {
+		return value, nil
 	}
 	if err := s.writer.value(f, bits, data, depth); err != nil {
 		return nil, err
@@ -90,6 +95,45 @@ func (s *shaper) leaf(f *wire.Field, bits uint64, data []byte, depth wire.Depth)
 	s.text.Src, s.text.Pos, s.Out = s.Out, 0, s.Out[:0]
 	return s.parse(), nil
 }
+
+// plain returns a value whose JSON is no more than the value itself, or else nil.
+func (s *shaper) plain(f *wire.Field, bits uint64, data []byte) any {
+	switch {
+	case f.Class == wire.String && utf8.Valid(data):
+		return strs.UnsafeString(data)
+	case f.Class == wire.Bool:
+		return bits != 0
+	case f.Kind == protoreflect.DoubleKind && !s.Int64Numbers && math.Abs(f.Float(bits)) <= math.MaxFloat64:
+		return f.Float(bits)
+	case f.Enum != nil:
+		if _, isRenamed := f.Enum.JSONName(int32(bits)); !isRenamed && !f.Enum.Null && !s.EnumNumbers && f.Enum.Name(bits) != "" {
+			return f.Enum.Name(bits)
+		}
+		return nil
+	case !f.Class.IsInteger() || s.Int64Numbers:
+		return nil
+	case bits < smallIntegers && f.Is32():
+		return boxedIntegers()[bits].number
+	case bits < smallIntegers:
+		return boxedIntegers()[bits].text
+	case f.Is32():
+		return float64(int64(bits))
+	case f.Class == wire.Signed:
+		return strconv.FormatInt(int64(bits), 10)
+	}
+	return strconv.FormatUint(bits, 10)
+}
+
+const smallIntegers = 256
+
+// boxedIntegers has the two forms of each small integer, so that to use one allocates nothing.
+var boxedIntegers = sync.OnceValue(func() (boxed *[smallIntegers]struct{ number, text any }) {
+	boxed = new([smallIntegers]struct{ number, text any })
+	for i := range boxed {
+		boxed[i].number, boxed[i].text = float64(i), strconv.Itoa(i)
+	}
+	return boxed
+})
 
 func (s *shaper) object(names *encoding.Names, b []byte, depth wire.Depth) (any, error) {
 	set, _, err := s.Parts(names, b)
