@@ -44,11 +44,6 @@ const maxConstants = 8
 
 // constant returns the literal, converted for comparison with values of f.
 func (c *condition) constant(f *wire.Field) (scalar, *errs.Error) {
-	for i := range c.constants {
-		if c.constants[i].field == f {
-			return c.constants[i].scalar, nil
-		}
-	}
 	value, err := c.literal.as(f)
 	if err != nil && f.Enum != nil && c.dialect.LooseEnums {
 		if bits, ok := encoding.LooseEnumValue(f.Enum, c.literal.text); ok {

@@ -140,7 +140,7 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 		inner, ok := v.Unwrapped()
 		return ok && inner.Field.Enum == nil && p.test(&inner, set)
 	default:
-		value = scalarOf(v)
+		value.read(v)
 	}
 	switch {
 	case p.collecting:
@@ -153,11 +153,16 @@ func (p *probe) test(v *tree.Value, set bool) bool {
 		return value.class == wire.String && c.pattern.MatchString(value.text)
 	}
 	if c.literal != nil {
+		for i := range c.constants {
+			if c.constants[i].field == f {
+				return c.accepts(&value, &c.constants[i].scalar)
+			}
+		}
 		constant, err := c.constant(f)
-		return err == nil && c.accepts(value, constant)
+		return err == nil && c.accepts(&value, &constant)
 	}
-	for _, other := range p.others {
-		if c.accepts(value, other) {
+	for i := range p.others {
+		if c.accepts(&value, &p.others[i]) {
 			return true
 		}
 	}
@@ -176,7 +181,7 @@ func memberName(v *tree.Value, oneof string) string {
 	return ""
 }
 
-func (c *condition) accepts(left, right scalar) bool {
+func (c *condition) accepts(left, right *scalar) bool {
 	order, ok := compare(left, right)
 	return ok && c.orders>>(order+1)&1 != 0
 }

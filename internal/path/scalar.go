@@ -41,22 +41,26 @@ func comparedAs(f *wire.Field) []*wire.Field {
 	return nil
 }
 
-func scalarOf(v *tree.Value) scalar {
+// read gives the zero scalar the value of v.
+func (s *scalar) read(v *tree.Value) {
 	switch f := v.Field; f.Class {
 	case wire.String, wire.Bytes:
-		return scalar{class: wire.String, text: strs.UnsafeString(v.Bytes())}
+		s.class, s.text = wire.String, strs.UnsafeString(v.Bytes())
 	case wire.Float:
-		return scalar{class: wire.Float, bits: math.Float64bits(f.Float(v.Bits))}
+		s.class, s.bits = wire.Float, math.Float64bits(f.Float(v.Bits))
+	default:
+		s.class, s.bits = f.Class, v.Bits
 	}
-	return scalar{class: v.Field.Class, bits: v.Bits}
 }
 
-func (s scalar) negative() bool { return s.class == wire.Signed && int64(s.bits) < 0 }
+func (s *scalar) negative() bool { return s.class == wire.Signed && int64(s.bits) < 0 }
 
 // compare orders two scalars exactly. It fails on NaN and on unlike classes.
-func compare(a, b scalar) (order int, ok bool) {
+func compare(a, b *scalar) (order int, ok bool) {
 	x, y := math.Float64frombits(a.bits), math.Float64frombits(b.bits)
 	switch {
+	case a.class == wire.Float && b.class == wire.Float:
+		return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
 	case a.class == wire.Message || b.class == wire.Message:
 		return cmp.Or(cmp.Compare(int64(a.bits), int64(b.bits)), cmp.Compare(a.nanos, b.nanos)), a.time == b.time
 	case a.class == wire.String || b.class == wire.String:
@@ -65,8 +69,6 @@ func compare(a, b scalar) (order int, ok bool) {
 		return cmp.Compare(a.bits, b.bits), a.class == b.class
 	case a.class == wire.Float && math.IsNaN(x) || b.class == wire.Float && math.IsNaN(y):
 		return 0, false
-	case a.class == wire.Float && b.class == wire.Float:
-		return cmp.Compare(x, y), true
 	case a.class == wire.Float || b.class == wire.Float:
 		return a.exact().Cmp(b.exact()), true
 	case a.negative() == b.negative():
@@ -77,7 +79,7 @@ func compare(a, b scalar) (order int, ok bool) {
 	return 1, true
 }
 
-func (s scalar) exact() *big.Float {
+func (s *scalar) exact() *big.Float {
 	if s.class.IsInteger() {
 		return wire.Exact(s.bits, s.negative())
 	}
