@@ -212,11 +212,17 @@ func (c *Column) addMatches(row *Row, start *dynamic.Message, part pathPart) err
 		return err
 	}
 	before := len(row.values)
-	for match, err := range start.Select(p) {
-		if err != nil {
-			return err
+	if row.take == nil {
+		row.take = func(match dynamic.Match, err error) bool {
+			if row.err = err; err == nil {
+				row.column.add(row, match.Value)
+			}
+			return err == nil
 		}
-		c.add(row, match.Value)
+	}
+	row.column, row.err = c, nil
+	if start.Select(p)(row.take); row.err != nil {
+		return row.err
 	}
 	if c.table.EmitDefaults && len(row.values) == before && p.IsSingular() {
 		if v, err := start.GetField(p); err == nil {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -76,8 +77,10 @@ func (c *Cursor) Next() bool {
 }
 
 // Count returns how many elements remain.
-func (c Cursor) Count() (n int) {
-	for c.Next() {
+func (c Cursor) Count() int { return c.countUpTo(math.MaxInt) }
+
+func (c Cursor) countUpTo(most int) (n int) {
+	for n < most && c.Next() {
 		n++
 	}
 	return n
@@ -152,6 +155,7 @@ func (f *Field) IsStray(entry []byte) bool {
 // Entries returns the remaining entries of a map in key order. Of several with the same key, it returns only the
 // last. It uses scratch for the result, if that has room.
 func (c Cursor) Entries(scratch []Entry) []Entry {
+	const many = 1024
 	f, entries, sorted := c.field, scratch[:0], true
 	for c.Next() {
 		e := f.ReadEntry(c.Data)
@@ -159,8 +163,11 @@ func (c Cursor) Entries(scratch []Entry) []Entry {
 		if n := len(entries); n > 0 && sorted {
 			sorted = f.CompareKeys(entries[n-1].Key, e.Key) < 0
 		}
-		// Dropping shadowed entries before the slice grows keeps memory in step with the distinct keys.
-		if n := len(entries); !sorted && n == cap(entries) && n >= 1024 {
+		switch n := len(entries); {
+		case n < cap(entries):
+		case n < many:
+			entries = slices.Grow(entries, 1+c.countUpTo(many))
+		case !sorted: // dropping shadowed entries before the slice grows keeps memory in step with the distinct keys
 			entries = f.lastByKey(entries)
 			entries = slices.Grow(entries, len(entries))
 		}

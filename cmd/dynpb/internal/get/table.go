@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 	"sync"
@@ -38,6 +39,7 @@ type tablePrinter struct {
 	// filled has the columns that have had a value.
 	filled        sync.Map
 	warnedOfBytes atomic.Bool
+	lineMakers    sync.Pool
 
 	// These are set by writeHeader. A line has the fields of --paths, and then the columns.
 	hasHeader atomic.Bool
@@ -61,7 +63,7 @@ func newTablePrinter(g *getter) (*tablePrinter, error) {
 		}
 		return p.Path, nil
 	}
-	return &tablePrinter{getter: g, table: t}, nil
+	return &tablePrinter{getter: g, table: t, lineMakers: sync.Pool{New: newLineMaker}}, nil
 }
 
 // start is called when the output has been opened.
@@ -97,6 +99,8 @@ type field struct {
 
 // lineMaker is the memory in which a goroutine makes lines.
 type lineMaker struct {
+	// filled has a bit for the ID of each column that the printer has been told is filled.
+	filled big.Int
 	fields []field
 	texts  []string
 	bytes  []byte
@@ -104,15 +108,15 @@ type lineMaker struct {
 	csv    *csv.Writer
 }
 
-var lineMakers = sync.Pool{New: func() any {
+func newLineMaker() any {
 	buffer := bufio.NewWriter(nil)
 	return &lineMaker{buffer: buffer, csv: csv.NewWriter(buffer)}
-}}
+}
 
 // printRows prints the rows of one record.
 func (t *tablePrinter) printRows(sink *feed.Sink, it feed.Item, p *feed.Path) (rows int, _ error) {
-	m := lineMakers.Get().(*lineMaker)
-	defer lineMakers.Put(m)
+	m := t.lineMakers.Get().(*lineMaker)
+	defer t.lineMakers.Put(m)
 	for row, err := range t.table.Rows(it.Message, p.Path) {
 		if errors.Is(err, table.ErrLateKey) {
 			return rows, fmt.Errorf("%v: %w\n  Name a file, not a pipe, or add a --column for the key", it.Record, err)
@@ -130,7 +134,8 @@ func (t *tablePrinter) printRows(sink *feed.Sink, it feed.Item, p *feed.Path) (r
 
 func (t *tablePrinter) printRow(sink *feed.Sink, m *lineMaker, it feed.Item, row *table.Row) error {
 	for _, cell := range row.Cells {
-		if _, known := t.filled.Load(cell.Column); !known && len(cell.Values) > 0 {
+		if id := cell.Column.ID; len(cell.Values) > 0 && m.filled.Bit(id) == 0 {
+			m.filled.SetBit(&m.filled, id, 1)
 			t.filled.Store(cell.Column, true)
 		}
 	}
@@ -212,7 +217,7 @@ func (t *tablePrinter) writeHeader() error {
 		t.fieldOf = append(t.fieldOf, make([]int, max(0, c.ID+1-len(t.fieldOf)))...)
 		t.fieldOf[c.ID], names, t.blanks = len(names), append(names, c.Name), append(t.blanks, blank)
 	}
-	m := lineMakers.Get().(*lineMaker)
+	m := t.lineMakers.Get().(*lineMaker)
 	m.fields = m.fields[:0]
 	seen := map[string]bool{}
 	for i, name := range names {
