@@ -58,16 +58,22 @@ func logValue(v tree.Value, grouped bool) slog.Value {
 	case f.Class == wire.String:
 		return slog.StringValue(strs.UnsafeString(v.Bytes()))
 	case f.Class == wire.Float:
-		// JSON has only finite numbers, and a float32 would show digits that it does not have.
-		text := fmt.Sprint(plainScalar(f, v.Bits, nil))
-		if x, _ := strconv.ParseFloat(text, 64); !math.IsNaN(x) && !math.IsInf(x, 0) {
-			return slog.Float64Value(x)
-		}
-		return slog.StringValue(text)
+		return logFloat(f, v.Bits)
 	case f.Class == wire.Signed && f.Enum == nil:
 		return slog.Int64Value(int64(v.Bits))
 	}
 	return slog.AnyValue(plainScalar(v.Field, v.Bits, v.Bytes()))
+}
+
+func logFloat(f *wire.Field, bits uint64) slog.Value {
+	x := f.Float(bits)
+	switch {
+	case math.IsNaN(x) || math.IsInf(x, 0): // JSON has only finite numbers
+		return slog.StringValue(fmt.Sprint(x))
+	case f.Is32(): // as a float64, it would show digits that it does not have
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', -1, 32), 64)
+	}
+	return slog.Float64Value(x)
 }
 
 // logItems returns a list as a slice, and a map as a map, since a group could not have every key.
@@ -106,7 +112,9 @@ func logMessage(v tree.Value, grouped bool) slog.Value {
 		}
 	}
 	var out loggedFields
-	if !grouped {
+	if grouped {
+		out.group = make([]slog.Attr, 0, min(len(t.Fields), 16))
+	} else {
 		out.byName = map[string]any{}
 	}
 	switch out.addAll(v); {
