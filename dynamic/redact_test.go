@@ -247,6 +247,18 @@ func TestWhatIsReadFromASecretIsSecret(t *testing.T) {
 	}
 }
 
+func TestIsSecret(t *testing.T) {
+	m := account(secrets)
+	for path, want := range map[string]bool{"vault": true, "vault.word": true, "detail.value": true, "detail.type_url": false, ".": false} {
+		if got := must(m.GetField(path)).IsSecret(); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+	}
+	if (dynamic.Value{}).IsSecret() {
+		t.Error("the zero Value is secret")
+	}
+}
+
 func TestChangesInASliceAreMasked(t *testing.T) {
 	changes := must(inspect.Diff(account(`name: "bo" codes { key: "hunter" value: 1 }`), account(`pin: 4242 main { token: "hunter" }`)))
 	if j, text := logged(changes); leaks(j+text+string(must(json.Marshal(changes)))) || !strings.Contains(j, `"old":"bo"`) {

@@ -46,7 +46,7 @@ func byName(r *feed.Reader, it feed.Item, next *dynamic.Type, add func(inspect.E
 			effect.Cause = "it is read as another value"
 		}
 		// The new schema's error hides only the secrets that the new schema knows of.
-		if old, err := it.Message.GetField(effect.Path); err != nil || old.String() == redacted {
+		if old, err := it.Message.GetField(effect.Path); err != nil || old.IsSecret() {
 			effect.Path, effect.Example = strs.ReplaceSubscripts(effect.Path, "[*]"), ""
 		} else if errors.Is(e, dynamic.ErrUnknownField) || errors.Is(e, dynamic.ErrName) {
 			effect.Cause, effect.Example = effect.Example, "" // each name is a problem of its own
@@ -83,6 +83,3 @@ func byName(r *feed.Reader, it feed.Item, next *dynamic.Type, add func(inspect.E
 		fault(inspect.Altered, &dynamic.Error{Path: cmp.Or(change.OldPath, change.NewPath), Err: errors.New(change.String())})
 	}
 }
-
-// redacted is how a secret value prints.
-const redacted = "[REDACTED]"

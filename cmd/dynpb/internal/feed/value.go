@@ -3,7 +3,6 @@ package feed
 import (
 	"bytes"
 	"errors"
-	"log/slog"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -104,8 +103,7 @@ func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
 // HoldsSecret reports whether v is a secret, lies in one or has one. It encodes a message that may.
 func HoldsSecret(v dynamic.Value) bool {
 	if typ := TypeOf(v); !IsWhole(v) && !typ.CanHoldSecret() {
-		logged := v.LogValue()
-		return logged.Kind() == slog.KindString && logged.String() == "[REDACTED]" // as all is that lies in a secret
+		return v.IsSecret()
 	}
 	plain, err := v.Encode(dynamic.Text, dynamic.DiscardUnknown())
 	masked, maskErr := v.Encode(dynamic.Text, dynamic.DiscardUnknown(), dynamic.Redact())

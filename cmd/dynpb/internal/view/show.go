@@ -139,7 +139,7 @@ func (s *showRun) part(out *lineCounter, part dynamic.Match) error {
 
 // pathOf leaves out the keys on the way to a secret, which may be secret too.
 func (s *showRun) pathOf(part dynamic.Match) string {
-	if !s.full && part.Value.String() == "[REDACTED]" {
+	if !s.full && part.Value.IsSecret() {
 		return strs.ReplaceSubscripts(part.Path(), "[*]")
 	}
 	return console.Escape(part.Path())
