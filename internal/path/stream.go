@@ -35,6 +35,11 @@ func (r *runner) setElement(s *step, i int, element *tree.Value) (done bool, err
 	if !ok {
 		return false, nil
 	}
+	if s.filter == nil && len(s.below) == 0 {
+		count := stream.Fill(&w.converted)
+		w.count, w.edits = w.count+count, w.edits+count
+		return true, nil
+	}
 	for i++; err == nil && stream.Next(element); i++ {
 		if ok, err = r.enterElement(s, i, element); !ok {
 			continue

@@ -23,11 +23,7 @@ func (r *Rewrite) Stream(depth int) (Stream, bool) {
 // Next reads the next element into v, and reports whether there is one.
 func (s *Stream) Next(v *Value) bool {
 	p := s.pass
-	if p.out.Len() > wire.MaxSize {
-		s.rewrite.err = wire.CheckSize(p.out.Len())
-		return false
-	}
-	if !p.next() {
+	if !s.hasRoom() || !p.next() {
 		return false
 	}
 	if !p.field.Class.IsPackable() {
@@ -36,6 +32,22 @@ func (s *Stream) Next(v *Value) bool {
 		v.Bits, _ = p.field.ReadNumber(p.src, p.offset())
 	}
 	return true
+}
+
+// Fill gives v to all the remaining elements, and returns how many there are.
+func (s *Stream) Fill(v *Value) (count int) {
+	for p := s.pass; s.hasRoom() && p.next(); count++ {
+		p.replace(v)
+	}
+	return count
+}
+
+// hasRoom fails the rewrite if its result has grown too large.
+func (s *Stream) hasRoom() bool {
+	if size := s.pass.out.Len(); size > wire.MaxSize {
+		s.rewrite.err = wire.CheckSize(size)
+	}
+	return s.rewrite.err == nil
 }
 
 // Leave ends the edits that the caller has made to the current element through the Rewrite.
