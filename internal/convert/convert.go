@@ -337,14 +337,18 @@ func (w *writer) throughJSON(f, g *wire.Field, b []byte, depth wire.Depth) error
 	text, err := json.WriteValue(holder.Field, 0, alone.Bytes(), depth, encoding.WriteOptions{DiscardUnknown: w.DiscardUnknown})
 	var records []byte
 	if err == nil {
+		options := encoding.ReadOptions{DiscardUnknown: w.DiscardUnknown, AllowRounding: w.AllowRounding, ExactFloats: !w.AllowRounding}
 		text = append([]byte("{"+g.JSONName), bytes.TrimPrefix(text, []byte("{"+f.JSONName))...)
-		records, _, err = json.Read(g.Parent, text, depth, encoding.ReadOptions{DiscardUnknown: w.DiscardUnknown, AllowRounding: w.AllowRounding})
+		records, _, err = json.Read(g.Parent, text, depth, options)
 	}
 	if cause, ok := errors.AsType[*errs.Error](err); ok {
 		// The cause has a place in JSON that nobody has seen, and may quote a secret.
 		err := errs.New(errs.ErrValue, "%s does not fit the new %s", describe(old), g.WholeTypeName())
-		if cause.Is(errs.ErrUnknownField) {
+		switch {
+		case cause.Is(errs.ErrUnknownField):
 			err.Kind, err.Option = cause.Kind, "DiscardUnknown"
+		case cause.Option == "AllowRounding":
+			return errs.New(errs.ErrValue, "%s would be rounded in the new %s", describe(old), g.WholeTypeName()).Lifted(cause.Option)
 		}
 		return err
 	}

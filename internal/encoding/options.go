@@ -12,6 +12,8 @@ type ReadOptions struct {
 	// KeepZeros gives a zero its record in a field without presence too, for a merge. It
 	// does not apply inside an Any, which a merge replaces whole.
 	KeepZeros bool
+	// ExactFloats makes JSON refuse a number that a float or a double would round.
+	ExactFloats bool
 }
 
 // WriteOptions are those of package dynamic, which documents them.

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"math"
+	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,10 +61,16 @@ func (r *reader) number(m *encoding.Member, c byte) (bits uint64, ok bool) {
 	if !quoted {
 		bits, size := parseNumber(m, src[at:])
 		r.Pos += size
+		if r.ExactFloats && size > 0 {
+			r.checkUnrounded(m, bits, src[at:r.Pos], at)
+		}
 		return bits, size > 0
 	}
 	text := r.string()
 	if bits, size := parseNumber(m, text); size > 0 && size == len(text) {
+		if r.ExactFloats {
+			r.checkUnrounded(m, bits, text, at)
+		}
 		return bits, true
 	}
 	if x, special := specialFloats[string(text)]; special && m.Class == wire.Float {
@@ -70,6 +78,26 @@ func (r *reader) number(m *encoding.Member, c byte) (bits uint64, ok bool) {
 	}
 	r.Pos = at
 	return 0, false
+}
+
+// checkUnrounded refuses a float that is neither the number in text nor written with its digits.
+func (r *reader) checkUnrounded(m *encoding.Member, bits uint64, text []byte, at int) {
+	if m.Class != wire.Float {
+		return
+	}
+	parse := func(text string) *big.Float {
+		const precision = 256
+		x, _, _ := big.ParseFloat(text, 10, precision, big.ToNearestEven) // nil for an absurd exponent
+		return x
+	}
+	x, meant := m.Float(bits), parse(string(text))
+	readings := []*big.Float{big.NewFloat(x), parse(strconv.FormatFloat(x, 'g', -1, 64))}
+	if m.Is32() {
+		readings = append(readings, parse(strconv.FormatFloat(x, 'g', -1, 32)))
+	}
+	if meant == nil || !slices.ContainsFunc(readings, func(y *big.Float) bool { return y.Cmp(meant) == 0 }) {
+		r.Fail(at, errs.New(errs.ErrValue, "the number would be rounded").Lifted("AllowRounding"))
+	}
 }
 
 var specialFloats = map[string]float64{"NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1)}
