@@ -69,9 +69,11 @@ func (m Match) IsSet() bool {
 	return m.set && (m.Value.open().Shape == tree.Single || !m.Value.open().IsEmptyWhole())
 }
 
-func matchOf(match *path.Match, origin any) Match {
+func matchOf(match *path.Match, origin any) (out Match) {
 	match.Value.Freeze()
-	return Match{frozen(match.Value), match.Location, origin, match.Exists()}
+	out.Value.fill(&match.Value)
+	out.place, out.origin, out.set = match.Location, origin, match.Exists()
+	return out
 }
 
 // matchUse says what a match is the field of.

@@ -19,13 +19,24 @@ type Value valueContent
 
 type valueContent = opaque.Value
 
-func valueOf(v tree.Value) Value {
+func valueOf(v tree.Value) (out Value) {
 	v.Freeze()
-	return frozen(v)
+	out.fill(&v)
+	return out
 }
 
 // frozen is valueOf for a value that is frozen already.
-func frozen(v tree.Value) Value { return Value(opaque.Frozen(v)) }
+func frozen(v tree.Value) (out Value) {
+	out.fill(&v)
+	return out
+}
+
+// fill copies frozen content field by field. To copy a whole struct that has just
+// been written stalls the processor, and took a third of a loop over a list.
+func (v *Value) fill(from *tree.Value) {
+	c := v.open()
+	c.Field, c.Bits, c.Data, c.Node, c.Depth, c.Shape = from.Field, from.Bits, from.Data, from.Node, from.Depth, from.Shape
+}
 
 func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Content() }
 
@@ -78,8 +89,10 @@ func (v Value) All() iter.Seq2[Value, Value] {
 				return yield(frozen(keyValue), frozen(value))
 			})
 		default:
+			index := frozen(tree.Value{Field: indexField})
 			x.Elements(func(i int, element tree.Value) bool {
-				return yield(frozen(tree.Value{Field: indexField, Bits: uint64(i)}), frozen(element))
+				index.open().Bits = uint64(i)
+				return yield(index, frozen(element))
 			})
 		}
 	}

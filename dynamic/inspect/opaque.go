@@ -25,9 +25,10 @@ func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(opaque.TypeOf(
 // contentOf has no Field for the zero Value.
 func contentOf(v *dynamic.Value) *tree.Value { return (*opaque.Value)(v).Content() }
 
-func valueOf(v tree.Value) dynamic.Value {
+func valueOf(v tree.Value) (out dynamic.Value) {
 	v.Freeze()
-	return dynamic.Value(opaque.Frozen(v))
+	*contentOf(&out) = v
+	return out
 }
 
 func failed(op string, err error) *dynamic.Error {

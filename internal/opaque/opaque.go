@@ -50,9 +50,6 @@ func onlyOne[T any](slot *atomic.Value, first T) *T {
 // Value is a dynamic.Value.
 type Value struct{ frozen tree.Value }
 
-// Frozen returns a value that is frozen already as a Value.
-func Frozen(v tree.Value) Value { return Value{v} }
-
 // Content returns the value, which may also be filled in place with content that is frozen.
 func (v *Value) Content() *tree.Value { return &v.frozen }
 

@@ -42,7 +42,9 @@ func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 				}
 				outcomes = append(outcomes, outcome)
 				if v, ok := outcome.(tree.Value); ok {
-					return dynamic.Value(opaque.Frozen(v)), nil
+					var value opaque.Value
+					*value.Content() = v
+					return dynamic.Value(value), nil
 				}
 				return outcome, nil
 			})))
