@@ -49,6 +49,23 @@ type shaper struct {
 	text reader
 	// recent is nil, or holds scalars by their hash, since to put a value in an interface allocates.
 	recent *[1024]recentValue
+	// elements and digits are what is left of the blocks from which short arrays and numbers are cut.
+	elements []any
+	digits   []byte
+}
+
+// cut returns an empty slice with room for n items. In a large message it comes from a block, to save allocations.
+func cut[T any](s *shaper, block *[]T, n int) []T {
+	const size = 512
+	if s.recent == nil || n > size/8 || n == 0 {
+		return make([]T, 0, n)
+	}
+	if len(*block) < n {
+		*block = make([]T, size)
+	}
+	items := (*block)[:0:n]
+	*block = (*block)[n:]
+	return items
 }
 
 type recentValue struct {
@@ -118,10 +135,10 @@ func (s *shaper) plain(f *wire.Field, bits uint64, data []byte) any {
 		return boxedIntegers()[bits].text
 	case f.Is32():
 		return float64(int64(bits))
-	case f.Class == wire.Signed:
-		return strconv.FormatInt(int64(bits), 10)
 	}
-	return strconv.FormatUint(bits, 10)
+	var room [len("-9223372036854775808")]byte
+	text := encoding.AppendInteger(room[:0], f, bits)
+	return strs.UnsafeString(append(cut(s, &s.digits, len(text)), text...))
 }
 
 const smallIntegers = 256
@@ -179,7 +196,7 @@ func (s *shaper) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 		return value, nil
 	}
 	c := m.Elements(b[part.Start:part.End])
-	array := make([]any, 0, c.Count())
+	array := cut(s, &s.elements, c.Count())
 	for c.Next() {
 		element, err := s.value(m.Field, c.Bits, c.Data, depth.Below())
 		if err != nil {

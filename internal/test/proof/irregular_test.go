@@ -186,7 +186,7 @@ func TestValuesEqualTheParsedJSON(t *testing.T) {
 	}
 	forSpecimens(t, 200, func(s *specimen) error {
 		for i, style := range styles {
-			m := decode(s.typ, bytes.Repeat(s.data, 1+i/2*min(40, 20_000/(1+len(s.data)))))
+			m := decode(s.typ, bytes.Repeat(s.data, 1+i/2*(70_000/max(len(s.data), 100))))
 			style = append(style, dynamic.AllowPartial())
 			text, wantErr := m.Encode(dynamic.JSON, style...)
 			var want any
