@@ -41,9 +41,6 @@ func (c *checker) visit(p *tree.Place) bool {
 	switch f := p.Field; {
 	case p.IsMessage():
 		c.message(p)
-		if p.Table().WellKnown != wire.Any && !holdsMessages(p.Layout()) {
-			p.Skip()
-		}
 	case f.IsMap():
 		c.entries(p)
 	}
@@ -51,15 +48,6 @@ func (c *checker) visit(p *tree.Place) bool {
 		p.Skip()
 	}
 	return !c.stopped
-}
-
-func holdsMessages(layout *wire.Layout) bool {
-	for i := range layout.Runs {
-		if layout.Runs[i].Field.Class == wire.Message {
-			return true
-		}
-	}
-	return false
 }
 
 func (c *checker) message(p *tree.Place) {

@@ -37,9 +37,6 @@ func fits(f *wire.Field, varint uint64) bool {
 // wideNumbers yields each varint of the message b that is too wide for its field.
 func wideNumbers(t *wire.Table, b []byte) iter.Seq2[*wire.Field, uint64] {
 	return func(yield func(*wire.Field, uint64) bool) {
-		if !slices.ContainsFunc(t.Fields, isNarrow) {
-			return
-		}
 		for r := range wire.Records(b) {
 			f := t.Field(r.Number())
 			if f == nil || !isNarrow(f) || !f.Accepts(b, r) {
