@@ -131,13 +131,13 @@ func (c *Column) check(record *dynamic.Type, rows *dynamic.Path) (err error) {
 		return c.checkFunction(start)
 	case !start.IsValid():
 		return nil
-	case isWhole(start):
+	case start.IsWhole():
 		return failf(errs.ErrValue, "%s is a whole list or map, and a column needs a message for each row. Try %[1]s[*]", rows)
-	case messageOf(start) == nil:
-		return failf(errs.ErrValue, "%s is of type %s, which has no fields. The column . is the match itself, and ^.NAME is a field beside it", rows, typeName(start))
+	case !start.IsMessage():
+		return failf(errs.ErrValue, "%s is of type %s, which has no fields. The column . is the match itself, and ^.NAME is a field beside it", rows, start.TypeName())
 	}
-	if _, err = c.pathIn(messageOf(start).Type(), wholePath); err == nil && c.keys != nil {
-		_, err = c.pathIn(messageOf(start).Type(), mapPath)
+	if _, err = c.pathIn(start.Message().Type(), wholePath); err == nil && c.keys != nil {
+		_, err = c.pathIn(start.Message().Type(), mapPath)
 	}
 	return err
 }
@@ -152,15 +152,15 @@ func (c *Column) checkFunction(v dynamic.Value) error {
 		takes = "len( ) takes a list, a map, a string or bytes"
 	case function == path.Not && !isBool(v):
 		takes = "! takes a bool"
-	case function == path.Which && messageOf(v) == nil:
+	case function == path.Which && !v.IsMessage():
 		takes = "which( ) takes the oneof of a message"
 	case function == path.Which:
-		_, err := messageOf(v).WhichOneof(c.syntax.Oneof)
+		_, err := v.Message().WhichOneof(c.syntax.Oneof)
 		return err
 	default:
 		return nil
 	}
-	return failf(errs.ErrValue, "column %s: %s, not %s", c.Text, takes, typeName(v))
+	return failf(errs.ErrValue, "column %s: %s, not %s", c.Text, takes, v.TypeName())
 }
 
 // read adds the column's cell to a row.
@@ -188,10 +188,10 @@ func (c *Column) start(row *Row) (*dynamic.Message, error) {
 	case c.syntax.FromRecord:
 		return row.record, nil
 	case c.syntax.Up > 0:
-		return messageOf(row.above(c.syntax.Up).Value), nil
+		return row.above(c.syntax.Up).Value.Message(), nil
 	case row.message == nil:
-		if row.message = messageOf(row.Match.Value); row.message == nil {
-			return nil, failf(errs.ErrValue, "this is of type %s, and only a message has fields for a column", typeName(row.Match.Value))
+		if row.message = row.Match.Value.Message(); row.message == nil {
+			return nil, failf(errs.ErrValue, "this is of type %s, and only a message has fields for a column", row.Match.Value.TypeName())
 		}
 	}
 	return row.message, nil
@@ -245,7 +245,7 @@ func (c *Column) add(row *Row, v dynamic.Value) {
 		truth, _ := dynamic.As[bool](v) // it is one
 		row.values = append(row.values, Value{Result: !truth})
 	case function == path.Which:
-		if member, _ := messageOf(v).WhichOneof(c.syntax.Oneof); member != nil {
+		if member, _ := v.Message().WhichOneof(c.syntax.Oneof); member != nil {
 			row.values = append(row.values, Value{Result: string(member.Name())})
 		}
 	}

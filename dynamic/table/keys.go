@@ -101,7 +101,7 @@ func (c *Column) spread(row *Row) error {
 		}
 		for key, value := range match.Value.All() {
 			ofKey, err := c.columnFor(key, row)
-			entry := messageOf(value)
+			entry := value.Message()
 			switch {
 			case ofKey == nil:
 			case readsEntry && entry != nil:

@@ -53,7 +53,7 @@ func messageAbove(place dynamic.Match) dynamic.Match {
 		if !exists {
 			return dynamic.Match{}
 		}
-		message := messageOf(parent.Value)
+		message := parent.Value.Message()
 		isPayloadOfAny := steps[len(steps)-1].As != nil && message.Type().String() == "google.protobuf.Any"
 		if message != nil && !isPayloadOfAny {
 			return parent
@@ -70,33 +70,10 @@ func prototypeOf(p *dynamic.Path) dynamic.Value {
 	return dynamic.Value{}
 }
 
-func isWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }
-
-// messageOf returns nil unless v is one message.
-func messageOf(v dynamic.Value) *dynamic.Message {
-	if v.Kind() != protoreflect.MessageKind && v.Kind() != protoreflect.GroupKind || isWhole(v) {
-		return nil
-	}
-	message, _ := dynamic.As[*dynamic.Message](v) // it is one
-	return message
-}
-
 func hasLength(v dynamic.Value) bool {
-	return isWhole(v) || v.Kind() == protoreflect.StringKind || v.Kind() == protoreflect.BytesKind
+	return v.IsWhole() || v.Kind() == protoreflect.StringKind || v.Kind() == protoreflect.BytesKind
 }
 
 func isBool(v dynamic.Value) bool {
-	return v.Kind() == protoreflect.BoolKind && !isWhole(v) || messageOf(v).Type().String() == "google.protobuf.BoolValue"
-}
-
-func typeName(v dynamic.Value) string {
-	switch {
-	case v.IsList():
-		return "list"
-	case v.IsMap():
-		return "map"
-	case messageOf(v) != nil:
-		return messageOf(v).Type().String()
-	}
-	return v.Kind().String()
+	return v.Kind() == protoreflect.BoolKind && !v.IsWhole() || v.Message().Type().String() == "google.protobuf.BoolValue"
 }

@@ -18,20 +18,10 @@ func (p Context) values() []dynamic.Value {
 	return path.Defaults()
 }
 
-func isWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }
-
-// messageOf returns the type of a single message, or nil.
-func messageOf(v dynamic.Value) protoreflect.MessageDescriptor {
-	if m, err := dynamic.As[*dynamic.Message](v); err == nil && !isWhole(v) {
-		return m.Type().Descriptor()
-	}
-	return nil
-}
-
 // isOpenable reports whether as( ) may follow.
 func isOpenable(v dynamic.Value) bool {
-	message := messageOf(v)
-	return !isWhole(v) && v.Kind() == protoreflect.BytesKind || message != nil && message.FullName() == "google.protobuf.Any"
+	isBytes := v.Kind() == protoreflect.BytesKind && !v.IsWhole()
+	return isBytes || v.Message().Type().String() == "google.protobuf.Any"
 }
 
 // isLeaf reports whether no step can follow a field.
@@ -49,7 +39,7 @@ func (p Context) fields(deep bool) (fields []protoreflect.FieldDescriptor) {
 		}
 	}
 	for _, v := range p.values() {
-		add(messageOf(v))
+		add(v.Message().Type().Descriptor())
 	}
 	for next := 0; next < len(messages); next++ {
 		own := p.schema.Extensions(messages[next])

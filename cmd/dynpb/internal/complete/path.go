@@ -82,7 +82,7 @@ func (p Context) Filter(typed string) []Choice {
 
 // following returns every step that may come next, with its punctuation.
 func (p Context) following() []Choice {
-	if slices.ContainsFunc(p.values(), isWhole) {
+	if slices.ContainsFunc(p.values(), dynamic.Value.IsWhole) {
 		return prefixed("[*]", p.step("[*]").following())
 	}
 	return p.finish(".")

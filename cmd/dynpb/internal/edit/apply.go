@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 )
@@ -56,11 +55,11 @@ func (s *step) update(b *dynamic.Builder, p *dynamic.Path) error {
 
 // setEach sets places of various types from a file, which to a message is binary.
 func setEach(b *dynamic.Builder, p *dynamic.Path, content []byte) error {
-	if !slices.ContainsFunc(p.Defaults(), feed.IsMessage) {
+	if !slices.ContainsFunc(p.Defaults(), dynamic.Value.IsMessage) {
 		return b.SetField(p, content).Err()
 	}
 	return flatten(b.Update(p, func(match dynamic.Match) (any, error) {
-		if typ := feed.TypeOf(match.Value); typ != nil {
+		if typ := match.Value.Message().Type(); typ != nil {
 			return typ.Decode(dynamic.Binary, content, dynamic.AllowPartial())
 		}
 		return content, nil
@@ -131,9 +130,9 @@ func checkOneofs(into, patch *dynamic.Message) error {
 				return &dynamic.Error{Offset: -1, Err: e}
 			}
 		}
-		if inner := feed.MessageOf(value); inner != nil {
+		if inner := value.Message(); inner != nil {
 			held, _ := into.GetField(field) // both have the field's type
-			if e, ok := errors.AsType[*dynamic.Error](checkOneofs(feed.MessageOf(held), inner)); ok {
+			if e, ok := errors.AsType[*dynamic.Error](checkOneofs(held.Message(), inner)); ok {
 				e.Path = errs.JoinPath(string(field.Name()), e.Path)
 				return e
 			}

@@ -82,8 +82,8 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		if e, ok := errors.AsType[*dynamic.Error](err); ok && e.Column > 0 {
 			e.Column += utf8.RuneCountInString(expr + "=")
 		}
-	case e.Verb == SetFile && feed.IsMessage(out.path.Prototype):
-		out.value, err = r.Message(text, feed.TypeOf(out.path.Prototype), s.Output.Name)
+	case e.Verb == SetFile && out.path.Prototype.IsMessage():
+		out.value, err = r.Message(text, out.path.Prototype.Message().Type(), s.Output.Name)
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
@@ -101,7 +101,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspect.Option) {
 	for expr != "" && expr != "." {
 		holder, last := strs.CutLastStep(expr)
-		if p, err := r.Compile(typ, expr); err == nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(p.Defaults(), feed.IsMessage) {
+		if p, err := r.Compile(typ, expr); err == nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(p.Defaults(), dynamic.Value.IsMessage) {
 			option := inspect.ReadAs(expr)
 			if _, err := inspect.Diff(typ.Default(), typ.Default(), option); err == nil { // or else it is an Any, which a diff opens
 				options = append(options, option)

@@ -49,7 +49,7 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string, options ...any) (*Path,
 	p := &Path{Path: compiled, Searches: searches}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, r.pathOptions()...) }
 	all := p.Defaults()
-	p.MayBeWhole = slices.ContainsFunc(all, IsWhole)
+	p.MayBeWhole = slices.ContainsFunc(all, dynamic.Value.IsWhole)
 	if len(all) == 1 {
 		p.Prototype = all[0]
 	}

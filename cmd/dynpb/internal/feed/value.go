@@ -14,44 +14,9 @@ import (
 
 // This file answers the command's questions about the type of a value.
 
-// IsWhole reports whether v is a whole list or map.
-func IsWhole(v dynamic.Value) bool { return v.IsList() || v.IsMap() }
-
-// IsMessage reports whether v is one message.
-func IsMessage(v dynamic.Value) bool {
-	return (v.Kind() == protoreflect.MessageKind || v.Kind() == protoreflect.GroupKind) && !IsWhole(v)
-}
-
-// MessageOf returns v as a message, or nil if it is not one.
-func MessageOf(v dynamic.Value) *dynamic.Message {
-	if !IsMessage(v) {
-		return nil
-	}
-	message, _ := dynamic.As[*dynamic.Message](v) // it is one
-	return message
-}
-
-// TypeOf returns the type of v, or nil if it is not one message.
-func TypeOf(v dynamic.Value) *dynamic.Type { return MessageOf(v).Type() }
-
 // ValueErrorf returns an error like the library's own for a value that does not suit its place.
 func ValueErrorf(format string, args ...any) *dynamic.Error {
 	return &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrValue, format, args...)}
-}
-
-// TypeName names the type of v, for an error.
-func TypeName(v dynamic.Value) string {
-	switch {
-	case v.IsList():
-		return "list"
-	case v.IsMap():
-		return "map"
-	case IsMessage(v):
-		return TypeOf(v).String()
-	case v.Kind() == protoreflect.EnumKind && v.Descriptor() != nil:
-		return "enum " + string(v.Descriptor().Enum().FullName())
-	}
-	return v.Kind().String()
 }
 
 // IsBase64 reports whether v's field holds bytes, bare or in a BytesValue,
@@ -102,7 +67,7 @@ func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
 
 // HoldsSecret reports whether v is a secret, lies in one or has one. It encodes a message that may.
 func HoldsSecret(v dynamic.Value) bool {
-	if typ := TypeOf(v); !IsWhole(v) && !typ.CanHoldSecret() {
+	if typ := v.Message().Type(); !v.IsWhole() && !typ.CanHoldSecret() {
 		return v.IsSecret()
 	}
 	plain, err := v.Encode(dynamic.Text, dynamic.DiscardUnknown())

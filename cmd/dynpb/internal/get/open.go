@@ -22,7 +22,7 @@ func (g *getter) open(f *feed.Feed) error {
 		p, _ := g.paths(f.Type) // Prepare has reported any error
 		matched = p.Prototype
 	}
-	ofMessages := feed.IsMessage(matched)
+	ofMessages := matched.IsMessage()
 	if g.reader.Schema.Registry.URL != "" {
 		w.KeepSchemaIDForInput(form.JSON)
 	}
@@ -33,10 +33,10 @@ func (g *getter) open(f *feed.Feed) error {
 	case !byFlag && (!byName || lines || g.printer.raw && (!ofMessages || hasOwnJSON(matched))):
 	case w.Framing.Value == record.Confluent && !w.SchemaID.Given():
 		return errors.New("a match has no Confluent header of its own\n  dynpb convert keeps that of a whole value, and --schema-id makes one")
-	case feed.IsWhole(matched):
+	case matched.IsWhole():
 		return fmt.Errorf("%s is a whole list or map, and only a message has a form in binary, text or YAML\n  Try %[1]s[*]", g.expr)
 	case matched.IsValid() && !ofMessages:
-		return fmt.Errorf("%s is of type %s, and only a message has a form in binary, text or YAML\n  -j writes strings and bytes as they are", g.expr, feed.TypeName(matched))
+		return fmt.Errorf("%s is of type %s, and only a message has a form in binary, text or YAML\n  -j writes strings and bytes as they are", g.expr, matched.TypeName())
 	default:
 		g.format, g.asMessages = g.printMessage, true
 		return w.Open(form.Form{Format: form.JSON}, false)

@@ -26,7 +26,7 @@ type printer struct {
 
 // print writes a value of any size.
 func (p *printer) print(w io.Writer, v dynamic.Value) error {
-	if !p.raw || feed.IsWhole(v) || feed.IsMessage(v) && !hasOwnJSON(v) {
+	if !p.raw || v.IsWhole() || v.IsMessage() && !hasOwnJSON(v) {
 		return p.json(w, v)
 	}
 	text, _, err := p.bare(v)
@@ -38,7 +38,7 @@ func (p *printer) print(w io.Writer, v dynamic.Value) error {
 
 // wellKnown returns the name of a message's type within google.protobuf, or "".
 func wellKnown(v dynamic.Value) string {
-	if name, ok := strings.CutPrefix(feed.TypeOf(v).String(), "google.protobuf."); ok {
+	if name, ok := strings.CutPrefix(v.Message().Type().String(), "google.protobuf."); ok {
 		return name
 	}
 	return ""
@@ -46,7 +46,7 @@ func wellKnown(v dynamic.Value) string {
 
 // hasOwnJSON reports whether v is a message whose JSON is other than an object of its fields.
 func hasOwnJSON(v dynamic.Value) bool {
-	return feed.IsMessage(v) && feed.HasOwnJSON(feed.TypeOf(v).Descriptor())
+	return v.IsMessage() && feed.HasOwnJSON(v.Message().Type().Descriptor())
 }
 
 // isNumeric reports whether v is a number or a time, even if JSON has it in quotes.
@@ -60,13 +60,13 @@ func isNumeric(v dynamic.Value) bool {
 
 // bare returns v as JSON, but a JSON string without its quotes and escapes.
 func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error) {
-	if v.Kind() == protoreflect.StringKind && !feed.IsWhole(v) || p.raw && p.isBase64(v) {
+	if v.Kind() == protoreflect.StringKind && !v.IsWhole() || p.raw && p.isBase64(v) {
 		text, err = dynamic.As[string](v)
 		return text, true, err
 	}
 	switch v.Kind() {
 	case protoreflect.Int32Kind, protoreflect.Int64Kind, protoreflect.Sint32Kind, protoreflect.Sint64Kind, protoreflect.Uint32Kind:
-		if n, err := dynamic.As[int64](v); err == nil && !feed.IsWhole(v) {
+		if n, err := dynamic.As[int64](v); err == nil && !v.IsWhole() {
 			return strconv.FormatInt(n, 10), false, nil
 		}
 	}
@@ -87,7 +87,7 @@ func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error)
 }
 
 func (p *printer) isBase64(v dynamic.Value) bool {
-	if v.Kind() != protoreflect.BytesKind || feed.IsWhole(v) {
+	if v.Kind() != protoreflect.BytesKind || v.IsWhole() {
 		return false
 	}
 	return p.reader.IsBase64(v)
@@ -95,12 +95,12 @@ func (p *printer) isBase64(v dynamic.Value) bool {
 
 // isUntyped reports whether v is a message that no schema describes.
 func (p *printer) isUntyped(v dynamic.Value) bool {
-	return feed.IsMessage(v) && p.reader.IsUntyped(feed.TypeOf(v))
+	return v.IsMessage() && p.reader.IsUntyped(v.Message().Type())
 }
 
 func (p *printer) json(w io.Writer, v dynamic.Value) error {
 	if p.isUntyped(v) {
-		return feed.MessageOf(v).EncodeByNumber(w, p.options...)
+		return v.Message().EncodeByNumber(w, p.options...)
 	}
 	return v.EncodeTo(w, dynamic.JSON, p.options...)
 }

@@ -52,7 +52,7 @@ func count(message *dynamic.Message, p *feed.Path) (n int, _ error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case feed.IsWhole(match.Value):
+		case match.Value.IsWhole():
 			n += match.Value.Len()
 		default:
 			n++
@@ -63,7 +63,7 @@ func count(message *dynamic.Message, p *feed.Path) (n int, _ error) {
 
 // printsAsIs reports whether the strings that p matches get to the output without JSON.
 func (g *getter) printsAsIs(p *feed.Path) bool {
-	isJSON := func(v dynamic.Value) bool { return feed.IsWhole(v) || feed.IsMessage(v) }
+	isJSON := func(v dynamic.Value) bool { return v.IsWhole() || v.IsMessage() }
 	return g.asMessages || g.printer.raw && g.table == nil && g.query == nil && !slices.ContainsFunc(p.Defaults(), isJSON)
 }
 
@@ -103,10 +103,10 @@ func (g *getter) printValue(sink *feed.Sink, _ feed.Item, match dynamic.Match) e
 }
 
 func (g *getter) printMessage(sink *feed.Sink, _ feed.Item, match dynamic.Match) error {
-	if !feed.IsMessage(match.Value) {
-		return feed.ValueErrorf("this is of type %s, and only a message has a form in binary, text or YAML", feed.TypeName(match.Value))
+	if !match.Value.IsMessage() {
+		return feed.ValueErrorf("this is of type %s, and only a message has a form in binary, text or YAML", match.Value.TypeName())
 	}
-	return g.writer.Put(sink, output.Item{Message: feed.MessageOf(match.Value), Options: g.printer.options})
+	return g.writer.Put(sink, output.Item{Message: match.Value.Message(), Options: g.printer.options})
 }
 
 // compute gives a match to jq.

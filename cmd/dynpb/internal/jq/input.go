@@ -111,7 +111,7 @@ type conversion struct {
 
 // input is value for the outermost one, of which only the fields are given that the program reaches.
 func (c *conversion) input(v dynamic.Value) (any, error) {
-	m := feed.MessageOf(v)
+	m := v.Message()
 	if m == nil || c.named == nil || feed.HasOwnJSON(m.Type().Descriptor()) {
 		return c.value(v)
 	}
@@ -179,8 +179,8 @@ func (c *conversion) value(v dynamic.Value) (_ any, err error) {
 			}
 		}
 		return entries, nil
-	case feed.IsMessage(v):
-		return c.message(feed.MessageOf(v))
+	case v.IsMessage():
+		return c.message(v.Message())
 	}
 	switch plain := v.Interface().(type) {
 	case string:

@@ -60,9 +60,9 @@ func (p *Program) CheckNames(values []dynamic.Value, protoNames, slurp bool) err
 	var input shape
 	for i, v := range values {
 		var one shape
-		if typ := feed.TypeOf(v); typ != nil && !feed.HasOwnJSON(typ.Descriptor()) && typ.Descriptor().Fields().Len() > 0 {
+		if typ := v.Message().Type(); typ != nil && !feed.HasOwnJSON(typ.Descriptor()) && typ.Descriptor().Fields().Len() > 0 {
 			one.messages = []protoreflect.MessageDescriptor{typ.Descriptor()}
-		} else if feed.IsWhole(v) && v.Descriptor() != nil {
+		} else if v.IsWhole() && v.Descriptor() != nil {
 			one = shapeOf(v.Descriptor(), true)
 		}
 		if one.messages == nil || i > 0 && one.collection != input.collection {

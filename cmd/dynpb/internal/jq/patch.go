@@ -39,14 +39,14 @@ func (p *patcher) patch(old dynamic.Value, given, result any) (any, error) {
 	case given != nil && same(given, result):
 		p.keep(result)
 		return dynamic.Keep, nil
-	case result == nil && feed.TypeOf(old).String() != "google.protobuf.Value":
+	case result == nil && old.Message().Type().String() != "google.protobuf.Value":
 		return nil, errNull()
 	case old.IsList():
 		return p.list(old, given, result)
 	case old.IsMap():
 		return p.entries(old, given, result)
-	case feed.IsMessage(old):
-		return p.patchMessage(feed.MessageOf(old), given, result)
+	case old.IsMessage():
+		return p.patchMessage(old.Message(), given, result)
 	}
 	return p.scalar(old, result)
 }

@@ -75,6 +75,6 @@ func hasOnlyUnknown(v dynamic.Value) bool {
 	if field := v.Descriptor(); field != nil && field.Message() != nil && field.Message().Fields().Len() > 0 {
 		return false // as most are, and this takes no allocation
 	}
-	m := feed.MessageOf(v)
+	m := v.Message()
 	return m != nil && m.Type().Descriptor().Fields().Len() == 0 && m.Size() > 0
 }

@@ -148,8 +148,8 @@ func (c *differ) compare(feeds [2]*feed.Feed) error {
 		if readErr != nil && min(change.OldRecord, change.NewRecord) < 0 {
 			continue
 		}
-		if change.Kind == inspect.Changed && change.OldPath == "." && feed.TypeName(change.Old) != feed.TypeName(change.New) {
-			c.reader.Console.WarnOncef("%s has the type %s, and %s has %s", feeds[0].Name, feed.TypeName(change.Old), feeds[1].Name, feed.TypeName(change.New))
+		if change.Kind == inspect.Changed && change.OldPath == "." && change.Old.TypeName() != change.New.TypeName() {
+			c.reader.Console.WarnOncef("%s has the type %s, and %s has %s", feeds[0].Name, change.Old.TypeName(), feeds[1].Name, change.New.TypeName())
 		}
 		if c.changes++; c.Quiet {
 			return nil

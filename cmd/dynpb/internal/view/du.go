@@ -75,14 +75,14 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 			}
 			for part, err := range parts.of(it.Message) {
-				if err == nil && !feed.IsMessage(part.Value) {
-					err = fmt.Errorf("--at %s is of type %s, and only a message has parts", o.At, feed.TypeName(part.Value))
+				if err == nil && !part.Value.IsMessage() {
+					err = fmt.Errorf("--at %s is of type %s, and only a message has parts", o.At, part.Value.TypeName())
 				}
 				if partErr = err; err != nil {
 					return
 				}
 				d.add(f, it, part, len(files) > 1)
-				if d.Largest == 0 && !yield(feed.MessageOf(part.Value)) {
+				if d.Largest == 0 && !yield(part.Value.Message()) {
 					return
 				}
 			}
@@ -98,7 +98,7 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 }
 
 func (d *du) add(f *feed.Feed, it feed.Item, part dynamic.Match, named bool) {
-	message := feed.MessageOf(part.Value)
+	message := part.Value.Message()
 	d.mixed, d.typ = d.mixed || d.typ != nil && d.typ != message.Type(), message.Type()
 	d.messages += int64(message.Size())
 	if d.At == "" {

@@ -30,7 +30,7 @@ func newParts(r *feed.Reader, expr string) *parts {
 // compile lets a whole list or map stand for its elements.
 func (p *parts) compile(typ *dynamic.Type) (*feed.Path, error) {
 	path, err := p.reader.Compile(typ, cmp.Or(p.expr, "."))
-	if err == nil && feed.IsWhole(path.Prototype) {
+	if err == nil && path.Prototype.IsWhole() {
 		p.isWhole.Store(true)
 		path, err = p.reader.Compile(typ, p.path())
 	}

@@ -112,7 +112,7 @@ func (s *showRun) file(f *feed.Feed) error {
 
 // part shows a record, or what --at has matched in one.
 func (s *showRun) part(out *lineCounter, part dynamic.Match) error {
-	message := feed.MessageOf(part.Value)
+	message := part.Value.Message()
 	if message == nil {
 		const longest = 120
 		text := strs.Shorten(part.Value.String(), longest)
