@@ -179,7 +179,7 @@ func (r *Reader) NoField(t *wire.Table, name string) *errs.Error {
 		if r.unknown == nil {
 			r.unknown = map[unknownName]*errs.Error{}
 		}
-		r.unknown[key] = noField(t, name, r.json)
+		r.unknown[key] = noField(t, name, r.json).About(t.Name() + "." + name)
 	}
 	return new(*r.unknown[key])
 }
@@ -209,14 +209,14 @@ func noField(t *wire.Table, name string, json bool) *errs.Error {
 func NoEnumValue(m *Member, name string) *errs.Error {
 	e := m.Enum
 	if bits, ok := m.LooseEnumValue(name); ok {
-		return errs.New(errs.ErrUnknownField, "enum %s spells %s as %s", e.Desc.FullName(), strs.Brief(name), e.Name(bits)).Lifted("LooseEnums")
+		return errs.New(errs.ErrUnknownField, "enum %s spells %s as %s", e.Desc.FullName(), strs.Brief(name), e.Name(bits)).Lifted("LooseEnums").About(name)
 	}
 	names := make([]string, e.Desc.Values().Len())
 	for i := range names {
 		names[i] = string(e.Desc.Values().Get(i).Name())
 	}
 	near := strs.DidYouMean(name, names)
-	return unlessTypo(errs.New(errs.ErrUnknownField, "enum %s has no value %s%s%s", e.Desc.FullName(), strs.Brief(name), invisibleIn(name), near), near)
+	return unlessTypo(errs.New(errs.ErrUnknownField, "enum %s has no value %s%s%s", e.Desc.FullName(), strs.Brief(name), invisibleIn(name), near), near).About(name)
 }
 
 func unlessTypo(err *errs.Error, near string) *errs.Error {

@@ -204,7 +204,7 @@ func KeptError(t *wire.Table, b []byte) error {
 			// Only the name is quoted, since what the schema does not know may be secret.
 			name := member[:max(1, bytes.IndexAny(member, ":{< \t\r\n"))]
 			return errs.New(errs.ErrUnknownField, "%s has an unread %s, which only the layout of its own document can hold",
-				t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown")
+				t.Name(), strs.Brief(string(bytes.Trim(name, `"`)))).Lifted("DiscardUnknown").About(t.Name() + "." + string(name))
 		}
 	}
 	return nil

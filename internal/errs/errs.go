@@ -30,6 +30,9 @@ var (
 type Error struct {
 	Kind error
 	Text string
+	// Format is what Text was made from, and Subject the name that the error is about, if it is
+	// about one. Errors that share both are the same fault, whatever their places and figures.
+	Format, Subject string
 	// Option names the option of package dynamic that would lift the error. It
 	// is kept apart from Text so that the command can name its flag instead.
 	Option string
@@ -47,7 +50,7 @@ type Error struct {
 
 // New returns an error of the given kind that has no place yet.
 func New(kind error, format string, args ...any) *Error {
-	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Offset: -1}
+	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...), Format: format, Offset: -1}
 }
 
 // Truncated returns the error for input that ends too soon.
@@ -60,6 +63,12 @@ func Truncated(format string, args ...any) *Error {
 // Lifted records the option that would lift e, and returns e.
 func (e *Error) Lifted(option string) *Error {
 	e.Option = option
+	return e
+}
+
+// About records the subject of e, and returns e.
+func (e *Error) About(subject string) *Error {
+	e.Subject = strings.Clone(subject) // to outlast the input
 	return e
 }
 

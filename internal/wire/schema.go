@@ -241,7 +241,7 @@ func (s *Schema) ByURL(url string) (*Table, *errs.Error) {
 
 // Unresolved returns the error for an Any whose type the schema lacks.
 func Unresolved(url string) *errs.Error {
-	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", quoteURL(url))
+	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", quoteURL(url)).About(url)
 }
 
 func quoteURL(url string) string {
