@@ -18,11 +18,15 @@ import (
 func Message(v *tree.Value, yield func(error) bool) {
 	c := checker{yield: yield}
 	for steps := range v.Missing {
-		c.report(steps, errs.New(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field.Desc.FullName()))
+		c.report(steps, errOfField(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field))
 	}
-	if v.Edited() || !isPlain(v.Table(), v.Bytes()) {
-		v.Walk(c.visit)
-	}
+	v.Walk(c.visit)
+}
+
+// errOfField returns an error about f. The field's full name is the first argument of the format.
+func errOfField(kind error, format string, f *wire.Field, args ...any) error {
+	name := string(f.Desc.FullName())
+	return errs.New(kind, format, append([]any{name}, args...)...).About(name)
 }
 
 type checker struct {
@@ -39,6 +43,8 @@ func (c *checker) report(steps []tree.Step, err error) {
 
 func (c *checker) visit(p *tree.Place) bool {
 	switch f := p.Field; {
+	case p.IsMessage() && len(p.Data) <= maxPlain && isPlain(p.Table(), p.Data):
+		p.Skip()
 	case p.IsMessage():
 		c.message(p)
 	case f.IsMap():
@@ -64,7 +70,7 @@ func (c *checker) message(p *tree.Place) {
 	switch err := p.Unopened(); {
 	case errors.Is(err, errs.ErrUnresolved):
 		url, _ := t.ReadAny(p.Data)
-		c.report(p.Steps, errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)))
+		c.report(p.Steps, errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)).About(url))
 	case err != nil:
 		c.report(p.Steps, err)
 	}
@@ -92,20 +98,20 @@ func (c *checker) unknown(steps []tree.Step, t *wire.Table, b []byte) {
 	for r := range wire.Records(records) {
 		err := encoding.KeptError(t, records[r.Start:r.End])
 		if err == nil {
-			err = errs.New(errs.ErrUnknownField, "%s", describeUnknown(t, r))
+			err = errUnknown(t, r).About(fmt.Sprintf("%s.%d", t.Name(), r.Number()))
 		}
 		c.report(steps, err)
 	}
 }
 
-func describeUnknown(t *wire.Table, record *wire.Record) string {
-	text := fmt.Sprintf("unknown field %d in %s", record.Number(), t.Name())
+func errUnknown(t *wire.Table, record *wire.Record) *errs.Error {
+	const unknown = "unknown field %d in %s"
 	switch f := t.Field(record.Number()); {
 	case f == nil:
-		return text
+		return errs.New(errs.ErrUnknownField, unknown, record.Number(), t.Name())
 	case f.Element().Enum != nil && record.Type() == f.Wire:
-		return fmt.Sprintf("%s, a value that the enum of %s does not have", text, f.Name)
+		return errs.New(errs.ErrUnknownField, unknown+", a value that the enum of %s does not have", f.Number, t.Name(), f.Name)
 	default:
-		return fmt.Sprintf("%s, whose wire type does not fit %s", text, f.Name)
+		return errs.New(errs.ErrUnknownField, unknown+", whose wire type does not fit %s", f.Number, t.Name(), f.Name)
 	}
 }

@@ -55,7 +55,7 @@ func wideNumbers(t *wire.Table, b []byte) iter.Seq2[*wire.Field, uint64] {
 
 func errTooWide(f *wire.Field, varint uint64, depth wire.Depth) error {
 	if depth.Secret {
-		return errs.New(errs.ErrValue, "a number is too wide for the %s %s", f.Kind, f.Desc.FullName())
+		return errOfField(errs.ErrValue, "a number is too wide for the %[2]s %[1]s", f, f.Kind)
 	}
 	written := int64(varint)
 	if f.Kind == protoreflect.Sint32Kind {
@@ -63,7 +63,7 @@ func errTooWide(f *wire.Field, varint uint64, depth wire.Depth) error {
 	}
 	bits, _ := f.ReadNumber(protowire.AppendVarint(nil, varint), 0)
 	read := show.Brief(&tree.Value{Field: f, Bits: bits}, show.Options{})
-	return errs.New(errs.ErrValue, "%d is too wide for the %s %s, and reads as %s", written, f.Kind, f.Desc.FullName(), read)
+	return errOfField(errs.ErrValue, "%[3]d is too wide for the %[2]s %[1]s, and reads as %[4]s", f, f.Kind, written, read)
 }
 
 // overridden reports each field of the message b that loses a value to a later record.
@@ -83,11 +83,11 @@ func (c *checker) overridden(steps []tree.Step, t *wire.Table, b []byte, layout 
 		case f.Omits(bits, data):
 			continue
 		case f.Oneof != nil && (run.Field == nil || f.Class == wire.Message):
-			c.report(below(steps, f), errs.New(errs.ErrValue, "%s is overridden by another member of its oneof", f.Desc.FullName()))
+			c.report(below(steps, f), errOfField(errs.ErrValue, "%s is overridden by another member of its oneof", f))
 		case run.Field != nil && bytes.Equal(b[r.Body:r.Stop], b[run.Body:run.Stop]):
 			continue
 		default:
-			c.report(below(steps, f), errs.New(errs.ErrValue, "%s has several values but is no list, so only the last is read", f.Desc.FullName()))
+			c.report(below(steps, f), errOfField(errs.ErrValue, "%s has several values but is no list, so only the last is read", f))
 		}
 		reported = append(reported, f)
 	}

@@ -6,6 +6,10 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
+// maxPlain is the size of the largest message that is tried with isPlain. A larger one is walked, and
+// its parts are tried, so that one problem does not cost a pass over the file for each level above it.
+const maxPlain = 16 << 10
+
 // isPlain reports whether a walk of the message b would find nothing, as it does in most data. It
 // takes one pass over the bytes and keeps no paths. For what is rare it just returns false.
 func isPlain(t *wire.Table, b []byte) bool {

@@ -3,8 +3,8 @@ package check
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -20,12 +20,14 @@ func against(r *feed.Reader, it feed.Item, next *dynamic.Type) (report Report) {
 		if e.Fate == inspect.Renamed && e.Example != "" {
 			e.Cause, e.Example = e.Example, "" // each value of an enum has a rename of its own
 		}
-		text := e.Fate.String() + " " + strs.ReplaceSubscripts(e.Path, "[*]") + ": " + e.Cause
-		p := Problem{Text: text, Advice: e.Example, First: it.Position(e.Path), Count: e.Count, Harmless: e.Fate == inspect.Renamed}
-		if !strings.Contains(e.Path, "[") {
-			p.First.Path = ""
+		field := strs.ReplaceSubscripts(e.Path, "[*]")
+		if field == e.Path {
+			e.Path = "" // the text has it
 		}
-		report.add(text, p)
+		report.add(Problem{
+			Text: fmt.Sprintf("%v %s: %s", e.Fate, field, e.Cause), Advice: e.Example, First: it.Position(e.Path), Count: e.Count,
+			Harmless: e.Fate == inspect.Renamed, kind: kind{format: e.Fate.String(), subject: e.Cause, field: field},
+		})
 	}
 	if it.Source.Format != form.Binary {
 		byName(r, it, next, add)

@@ -4,12 +4,12 @@ package check
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -24,7 +24,29 @@ type Problem struct {
 	// Harmless is set for what is worth telling, but does not fail the check.
 	Harmless bool
 
-	kind string
+	kind kind
+}
+
+// kind is what the problems that are counted together have in common.
+type kind struct {
+	// format and subject are as in an errs.Error, and field is a path without its indexes and keys.
+	format, subject, field string
+	// foreign is an error from outside dynpb, which has none of those.
+	foreign error
+}
+
+func kindOf(err error, field string) kind {
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		return kind{format: e.Format, subject: e.Subject, field: field}
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return kind{foreign: err}
+}
+
+func (k kind) equals(other kind) bool {
+	return k.format == other.format && k.subject == other.subject && k.field == other.field && errors.Is(k.foreign, other.foreign)
 }
 
 // Report is the problems of a message or a file, in the order first met.
@@ -35,29 +57,15 @@ type Report struct {
 }
 
 // add counts a problem, and keeps its details if it is the first of its kind.
-func (r *Report) add(kind string, p Problem) {
-	switch i := slices.IndexFunc(r.Problems, func(p Problem) bool { return p.kind == kind }); {
+func (r *Report) add(p Problem) {
+	switch i := slices.IndexFunc(r.Problems, func(known Problem) bool { return p.kind.equals(known.kind) }); {
 	case i >= 0:
 		r.Problems[i].Count += p.Count
 	case len(r.Problems) < maxProblems:
-		p.kind = kind
 		r.Problems = append(r.Problems, p)
 	case !p.Harmless:
 		r.Others += p.Count
 	}
-}
-
-// inOrder returns the problems with the harmless ones last.
-func (r *Report) inOrder() []Problem {
-	var harmful, harmless []Problem
-	for _, p := range r.Problems {
-		if p.Harmless {
-			harmless = append(harmless, p)
-		} else {
-			harmful = append(harmful, p)
-		}
-	}
-	return append(harmful, harmless...)
 }
 
 // harmful counts the kinds of problem that fail the check.
@@ -73,39 +81,28 @@ func (r *Report) harmful() (kinds int) {
 // Add adds the problems of a later message.
 func (r *Report) Add(later Report) {
 	for _, p := range later.Problems {
-		r.add(p.kind, p)
+		r.add(p)
 	}
 	r.Others += later.Others
 }
 
 // Damaged adds an error in reading a record.
 func (r *Report) Damaged(e *input.Error) {
-	text := e.Err.Error()
-	r.add(strs.ReplaceSubscripts(e.Path, "")+numbers.ReplaceAllString(text, ""), Problem{Text: text, Advice: e.Advice, First: e.Position, Count: 1})
+	kind := kindOf(e.Err, strs.ReplaceSubscripts(e.Path, ""))
+	r.add(Problem{Text: e.Err.Error(), Advice: e.Advice, First: e.Position, Count: 1, kind: kind})
 }
-
-// numbers are left out of a kind, like indexes and keys: the same fault at other sizes is of one kind.
-var numbers = regexp.MustCompile(`-?\b(0x[[:xdigit:]]+|\d+)\b`)
 
 // Message returns the problems of the message in rec. If it is not whole, the
 // required fields that it lacks may lie in the rest, and are not reported.
 func Message(rec *input.Record, message *dynamic.Message, whole bool) Report {
 	var r Report
 	for e := range inspect.Check(message) {
-		text := e.Err.Error()
-		kind := text
 		switch {
 		case errors.Is(e, dynamic.ErrMalformed) || errors.Is(e, dynamic.ErrLimit):
 			r.Damaged(rec.Fail(e))
-			continue
-		case errors.Is(e, dynamic.ErrRequired) && !whole:
-			continue
-		case errors.Is(e, dynamic.ErrRequired):
-			kind = "missing " + strs.ReplaceSubscripts(e.Path, "")
-		case errors.Is(e, dynamic.ErrValue):
-			kind = strs.ReplaceSubscripts(e.Path, "") + numbers.ReplaceAllString(text, "")
+		case whole || !errors.Is(e, dynamic.ErrRequired):
+			r.add(Problem{Text: e.Err.Error(), First: rec.Position(e.Path), Count: 1, kind: kindOf(e, "")})
 		}
-		r.add(kind, Problem{Text: text, First: rec.Position(e.Path), Count: 1})
 	}
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -82,7 +83,9 @@ func printReport(out io.Writer, f *feed.Feed, records int, report *Report) {
 		verdict += ", " + strs.Count(records, "record") + " read"
 	}
 	fmt.Fprintf(out, "%s: %s\n", f.Name, verdict)
-	for _, p := range report.inOrder() {
+	harmful := slices.DeleteFunc(slices.Clone(report.Problems), func(p Problem) bool { return p.Harmless })
+	harmless := slices.DeleteFunc(report.Problems, func(p Problem) bool { return !p.Harmless })
+	for _, p := range append(harmful, harmless...) {
 		place := p.First.String()
 		switch {
 		case p.Count > 1 && place == "":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -73,7 +74,7 @@ func (r *Reader) CheckTypeOccurred() error {
 
 func (p *pass) reportOther(rec *input.Record, other string) {
 	if p.OnDamage != nil {
-		p.OnDamage(rec.Fail(fmt.Errorf("the Confluent header names %s, not %v", other, p.wanted())))
+		p.OnDamage(rec.Fail(errs.New(errs.ErrValue, "the Confluent header names %s, not %v", other, p.wanted()).About(other)))
 		return
 	}
 	if p.passed.others == nil {

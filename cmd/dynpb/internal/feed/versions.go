@@ -14,6 +14,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // This file tells a misspelt name from one that only some versions of a registry's type have.
@@ -95,7 +96,7 @@ func (f *Feed) checkVersion(it Item) error {
 	}
 	for problem := range inspect.Check(it.Message) {
 		if errors.Is(problem, dynamic.ErrUnknownField) {
-			e := it.Fail(fmt.Errorf("%v of schema %s lacks a name in %s, and the value has an unknown field that may be it", typ, it.SchemaName(), expr))
+			e := it.Fail(errs.New(errs.ErrUnknownField, "%v of schema %s lacks a name in %s, and the value has an unknown field that may be it", typ, it.SchemaName(), expr))
 			e.Advice = "--discard-unknown drops such fields, and --keep-unknown lets them pass unread."
 			return e
 		}

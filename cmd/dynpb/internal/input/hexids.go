@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -67,7 +67,7 @@ func (ids HexIDs) Check(rec *Record, typ *dynamic.Type) error {
 		return nil
 	}
 	size := otelIDs[found.Name()]
-	e := rec.Fail(fmt.Errorf("%s looks like hex, as OpenTelemetry writes it, but standard JSON would read it as base64 and get %d wrong bytes", found.Name(), size*3/2))
+	e := rec.Fail(errs.New(errs.ErrAmbiguous, "%s looks like hex, as OpenTelemetry writes it, but standard JSON would read it as base64 and get %d wrong bytes", found.Name(), size*3/2))
 	if rec.Source.Format == form.JSON {
 		e.Line, e.Column = layer.PositionAfter(text[:first], rec.Line, rec.Column)
 	}
