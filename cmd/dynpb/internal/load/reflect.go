@@ -8,8 +8,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -51,7 +53,8 @@ func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := grpc.NewClient(o.Reflect, grpc.WithTransportCredentials(transport), grpc.WithDisableServiceConfig())
+	watched := &handshakes{TransportCredentials: transport}
+	conn, err := grpc.NewClient(o.Reflect, grpc.WithTransportCredentials(watched), grpc.WithDisableServiceConfig())
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +65,7 @@ func (o *Options) fetch(ctx context.Context) (*schema.Set, error) {
 		source.Symbols = []string{o.Type}
 	}
 	set, err := source.Load(ctx)
-	if advice := o.Server.advice(err); advice != "" {
+	if advice := o.Server.advice(err, watched.last.Load()); advice != "" {
 		return nil, fmt.Errorf("%w\n%s", err, advice)
 	}
 	return set, err
@@ -147,10 +150,21 @@ func (s *Server) tlsConfig() (*tls.Config, error) {
 	return config, nil
 }
 
-// advice names the flag that would probably help. gRPC passes on only the text
-// of a failed handshake.
-func (s *Server) advice(err error) string {
-	code, text := status.Code(err), status.Convert(err).Message()
+// handshakes keeps the outcome of the last handshake, of which gRPC passes on only the text.
+type handshakes struct {
+	credentials.TransportCredentials
+	last atomic.Pointer[error]
+}
+
+func (h *handshakes) ClientHandshake(ctx context.Context, authority string, raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	conn, info, err := h.TransportCredentials.ClientHandshake(ctx, authority, raw)
+	h.last.Store(&err)
+	return conn, info, err
+}
+
+// advice names the flag that would probably help. handshake is nil if no connection got that far.
+func (s *Server) advice(err error, handshake *error) string {
+	code := status.Code(err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "--reflect-timeout allows more time."
@@ -158,15 +172,15 @@ func (s *Server) advice(err error) string {
 		return "Name its .proto files with -p instead."
 	case code == codes.Unauthenticated || code == codes.PermissionDenied:
 		return "--reflect-header 'authorization: ...' sends credentials."
-	case code != codes.Unavailable || strings.Contains(text, "while dialing") || strings.Contains(text, "resolver"):
+	case code != codes.Unavailable || handshake == nil:
 		return ""
 	case s.Plaintext:
 		return "If the server uses TLS, leave out --plaintext."
-	case strings.Contains(text, "certificate is valid for") || strings.Contains(text, "IP SANs") || strings.Contains(text, "wanted to match"):
+	case errors.As(*handshake, new(x509.HostnameError)):
 		return "--tls-server-name gives the name to expect in the certificate."
-	case strings.Contains(text, "x509"):
+	case errors.As(*handshake, new(*tls.CertificateVerificationError)):
 		return "--tls-ca names the certificates to trust."
-	case strings.Contains(text, "handshake failed"):
+	case *handshake != nil:
 		return "If the server uses no TLS, add --plaintext."
 	case s.Cert == "":
 		return "If the server wants a client certificate, give it with --tls-cert."
