@@ -50,6 +50,9 @@ func Run(r *feed.Reader, o Options, files []string) error {
 		files = []string{input.Stdin}
 	}
 	s := newScript(r, o)
+	if _, err := r.CheckFlags(files[0], s.steps.Prepare); err != nil {
+		return err // which every file would meet
+	}
 	var failures console.List
 	var unmatched error
 	for _, name := range files {
@@ -62,7 +65,7 @@ func Run(r *feed.Reader, o Options, files []string) error {
 			unmatched = err
 		case err != nil && !e.several:
 			return err
-		case err != nil && !slices.ContainsFunc(failures, func(other error) bool { return other.Error() == err.Error() }):
+		case err != nil && !slices.ContainsFunc(failures, func(other error) bool { return errors.Is(err, other) }):
 			failures = append(failures, err)
 		}
 	}

@@ -9,6 +9,7 @@ package feed
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -207,14 +208,20 @@ func (r *Reader) Messages(names []string, err *error) iter.Seq2[*Feed, Item] {
 // errBreak ends the reading of all files for a loop that wants no more.
 var errBreak = errors.New("the loop has ended")
 
-// Open opens one file and finds its schema and type. Close the feed, and touch
-// its records only inside input.Guard; Files does both.
-func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
-	// A fault in the schema or in a path should not have to wait for a pipe.
+// CheckFlags finds the faults in the schema and in the paths that need no input to show, and so
+// should not have to wait for a pipe. It returns the type of -t, or nil.
+func (r *Reader) CheckFlags(name string, prepare Prepare) (*dynamic.Type, error) {
 	named, err := r.typeOfFlags(name)
 	if err == nil && r.Schema.Given() {
 		err = r.checkAgainst(named, prepare)
 	}
+	return named, err
+}
+
+// Open opens one file and finds its schema and type. Close the feed, and touch
+// its records only inside input.Guard; Files does both.
+func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
+	named, err := r.CheckFlags(name, prepare)
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +232,7 @@ func (r *Reader) Open(name string, prepare Prepare) (*Feed, error) {
 	f.prepare = prepare
 	err = input.Guard(func() error { return f.start(named) }, f.Source)
 	if err != nil {
-		return nil, errors.Join(console.Explained(err), f.Close())
+		return nil, cmp.Or(f.Close(), console.Explained(err))
 	}
 	return f, nil
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -80,10 +81,16 @@ func (f *Feed) chooseType(name string) (err error) {
 
 // useNoSchema gives a feed messages whose fields are all unknown, so that they are
 // checked, salvaged and explained like any others.
-func (f *Feed) useNoSchema() (err error) {
+func (f *Feed) useNoSchema() error {
 	if f.Format != form.Binary {
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
 	}
-	f.Type, err = dynamic.NewResolver().Type(".google.protobuf.Empty")
-	return err
+	f.Type = untyped()
+	return nil
 }
+
+// untyped returns the type of the messages that no schema describes.
+var untyped = sync.OnceValue(func() *dynamic.Type {
+	empty, _ := dynamic.NewResolver().Type(".google.protobuf.Empty") // it is built in
+	return empty
+})

@@ -43,7 +43,7 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 	to := o.layers(from, named)
 	switch {
 	case o.InPlace && to != from:
-		return to, errors.New("-i keeps the file's format, framing, compression and encoding\n  To change them, write to another file with -o")
+		return to, errFormInPlace
 	case named.Archive != "":
 		return to, errArchive(o.Name, named)
 	case named.IsTable() && !o.Format.Given:
@@ -184,3 +184,5 @@ func errArchive(name string, named form.Ending) error {
 }
 
 var errNoHeader = errors.New("a Confluent header holds an id that only the schema registry can give\n  Give it with --schema-id, or keep it from input that is read with --framing confluent")
+
+var errFormInPlace = errors.New("-i keeps the file's format, framing, compression and encoding\n  To change them, write to another file with -o")
