@@ -17,6 +17,9 @@ type Stat struct {
 	Path string `json:"path"`
 	// Type is that of one value, or for a map that of the whole field.
 	Type string `json:"type"`
+	// Depth counts the Stats that this one lies inside, and IsMap is set for a whole map.
+	Depth int  `json:"-"`
+	IsMap bool `json:"-"`
 	// Set counts the messages in which the field is set, or the map has the key, out of Of.
 	Set int64 `json:"set"`
 	Of  int64 `json:"of"`
@@ -104,7 +107,7 @@ func Stats[V *dynamic.Message | dynamic.Value](values iter.Seq[V]) []Stat {
 	r.noteUsed(roots)
 	for _, root := range roots {
 		root.Set = root.Count
-		r.add(root, ".", root.Count)
+		r.add(root, ".", 0, root.Count)
 	}
 	return r.stats
 }
@@ -123,12 +126,12 @@ func (r *statsReport) noteUsed(nodes []*stats.Node) {
 }
 
 // add describes the node n, whose field could have been set in so many messages, and those below it.
-func (r *statsReport) add(n *stats.Node, path string, of int64) {
+func (r *statsReport) add(n *stats.Node, path string, depth int, of int64) {
 	s := Stat{
-		Path: path, Type: n.Field.TypeName(), Set: n.Set, Of: of, Count: n.Count, Secret: n.Secret,
+		Path: path, Type: n.Field.TypeName(), Depth: depth, IsMap: n.Field.IsMap(), Set: n.Set, Of: of, Count: n.Count, Secret: n.Secret,
 		Lengths: rangeOf(&n.Lengths, 0), NotFinite: n.Values.NotFinite, NeverSet: r.neverSet(n), Omitted: n.Omitted,
 	}
-	if n.Field.IsMap() {
+	if s.IsMap {
 		s.Type = n.Field.WholeTypeName()
 	}
 	if n.Kind == stats.Pooled {
@@ -145,13 +148,13 @@ func (r *statsReport) add(n *stats.Node, path string, of int64) {
 	for _, child := range n.Children {
 		switch {
 		case child.Kind == stats.Keyed:
-			r.add(child, path+"["+n.Field.KeyText(child.Key)+"]", of)
+			r.add(child, path+"["+n.Field.KeyText(child.Key)+"]", depth+1, of)
 		case child.Kind == stats.Pooled:
-			r.add(child, path+"[*]", of)
+			r.add(child, path+"[*]", depth+1, of)
 		case child.Field.IsList():
-			r.add(child, errs.JoinPath(path, child.Field.Name+"[*]"), n.Count)
+			r.add(child, errs.JoinPath(path, child.Field.Name+"[*]"), depth+1, n.Count)
 		default:
-			r.add(child, errs.JoinPath(path, child.Field.Name), n.Count)
+			r.add(child, errs.JoinPath(path, child.Field.Name), depth+1, n.Count)
 		}
 	}
 }

@@ -23,5 +23,9 @@ func MaskedStep(step tree.Step, secret bool) string {
 	if !secret || step.Select != tree.Entry {
 		return step.String()
 	}
-	return strings.Replace(step.String(), step.Field.EntryPath(step.Key), step.Field.Name+"[*]", 1)
+	text := step.Field.Name + "[*]" + step.Field.Reading
+	if step.As != nil {
+		text += "." + step.As.Self.Name
+	}
+	return text
 }

@@ -39,7 +39,7 @@ func printProfile(w io.Writer, con *console.Console, all []inspect.Stat) {
 	for i := range all {
 		s, below := &all[i], inside(all, i)
 		// A message with nothing to say shows in the paths below it, if those can tell how often it is set.
-		isPlain := i > 0 && s.Path != "." && len(below) > 0 && s.Lengths == nil && len(s.NeverSet)+len(s.Unknown) == 0 && s.Omitted == 0
+		isPlain := s.Depth > 0 && len(below) > 0 && s.Lengths == nil && len(s.NeverSet)+len(s.Unknown) == 0 && s.Omitted == 0
 		switch {
 		case isPlain && s.Set == s.Of:
 		case isPlain && len(inside(below, 0)) == len(below)-1 && below[0].Set == below[0].Of:
@@ -59,13 +59,8 @@ func printProfile(w io.Writer, con *console.Console, all []inspect.Stat) {
 
 // inside returns the stats of the paths below that of all[i].
 func inside(all []inspect.Stat, i int) []inspect.Stat {
-	rest, path := all[i+1:], all[i].Path
-	end := slices.IndexFunc(rest, func(s inspect.Stat) bool {
-		if path == "." {
-			return s.Path == "."
-		}
-		return !strings.HasPrefix(s.Path, path+".") && !strings.HasPrefix(s.Path, path+"[")
-	})
+	rest := all[i+1:]
+	end := slices.IndexFunc(rest, func(s inspect.Stat) bool { return s.Depth <= all[i].Depth })
 	if end < 0 {
 		return rest
 	}
@@ -101,7 +96,6 @@ func (p profile) heading(s *inspect.Stat) {
 func share(part, whole int64) string { return strs.Percent(float64(part) / float64(max(whole, 1))) }
 
 func (p profile) details(s *inspect.Stat) {
-	isMap := strings.HasPrefix(s.Type, "map<")
 	if s.Secret {
 		p.line(nil, console.Red, "secret, so only counted")
 	}
@@ -110,19 +104,19 @@ func (p profile) details(s *inspect.Stat) {
 	} else if r != nil && s.Of > 1 && r.Least.String() != "1" {
 		p.line(nil, console.Plain, "length always "+r.Least.String())
 	}
-	if s.Range != nil && len(s.Range.Histogram) > 1 && !isMap {
+	if s.Range != nil && len(s.Range.Histogram) > 1 && !s.IsMap {
 		p.span("", s.Range, "")
 	}
 	// A few different strings are categories, whose sizes say little.
 	const few = 20
-	if r := s.Sizes; r != nil && len(r.Histogram) > 1 && s.Distinct > few && !isMap {
+	if r := s.Sizes; r != nil && len(r.Histogram) > 1 && s.Distinct > few && !s.IsMap {
 		p.span("", r, " bytes")
 	}
 	if s.NotFinite > 0 {
 		p.line(nil, console.Yellow, strs.Number(s.NotFinite)+" NaN, infinite or out of range")
 	}
 	if s.Distinct > 0 {
-		p.commonest(s, isMap)
+		p.commonest(s)
 	}
 	if len(s.NeverSet) > 0 {
 		p.line(nil, console.Faint, labelled("never set: ", s.NeverSet)...)
@@ -153,12 +147,12 @@ func (p profile) span(label string, r *inspect.Range, unit string) {
 
 // commonest prints the number of distinct values, and the commonest ones. Numbers get a line, since they
 // have a histogram too. Names and text get up to three.
-func (p profile) commonest(s *inspect.Stat, ofKeys bool) {
+func (p profile) commonest(s *inspect.Stat) {
 	about, noun := "", " distinct"
 	if s.Estimated {
 		about = "~"
 	}
-	if ofKeys {
+	if s.IsMap {
 		noun += " keys"
 	}
 	label := about + strs.Number(s.Distinct) + noun
@@ -168,7 +162,7 @@ func (p profile) commonest(s *inspect.Stat, ofKeys bool) {
 		return
 	case s.Distinct > 1:
 		label += ": "
-	case ofKeys:
+	case s.IsMap:
 		label = "only the key "
 	case s.Count > 1:
 		label = "always "
