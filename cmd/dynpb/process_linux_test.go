@@ -223,6 +223,30 @@ func TestOnlyLongOutputIsPaged(t *testing.T) {
 	}
 }
 
+func TestStatsFitTheTerminal(t *testing.T) {
+	const columns = 80
+	schema := tempFile(t, "long.proto", []byte(`syntax = "proto3"; import "google/protobuf/timestamp.proto";
+		enum WhatToDoWithAPathThatHasEscapedSlashes { KEEP = 0; REJECT = 1; }
+		message Route { WhatToDoWithAPathThatHasEscapedSlashes action_on_a_path_with_escaped_slashes = 1; google.protobuf.Timestamp at = 2; }`))
+	data := tempFile(t, "routes.jsonl", []byte(`{"actionOnAPathWithEscapedSlashes": "REJECT", "at": "2026-01-01T00:00:00.123456789Z"}
+		{"at": "2026-02-01T00:00:00.123456789Z"}`))
+	screen, tty := openTerminal(t)
+	must(t, unix.IoctlSetWinsize(int(tty.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: columns}))
+	cmd := command(t, "stats", data, "-p", schema, "-t", "Route")
+	cmd.Stdout, cmd.Env = tty, append(cmd.Environ(), "NO_COLOR=1", "PAGER=")
+	must(t, errors.Join(cmd.Start(), tty.Close()))
+	shown, _ := io.ReadAll(screen) // it ends in an error, when the command does
+	must(t, cmd.Wait())
+	if !bytes.Contains(shown, []byte("enum WhatToDoWithAPathThatHasEscapedSlashes")) {
+		t.Errorf("the type is not named in:\n%s", shown)
+	}
+	for line := range strings.SplitSeq(string(shown), "\r\n") {
+		if len([]rune(line)) > columns {
+			t.Errorf("this line is too long: %s", line)
+		}
+	}
+}
+
 func TestConcurrentProgressBar(t *testing.T) {
 	t.Parallel()
 	screen, tty := openTerminal(t)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
 	"github.com/rivo/uniseg"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -39,7 +40,7 @@ func printProfile(w io.Writer, con *console.Console, all []inspect.Stat) {
 	for i := range all {
 		s, below := &all[i], inside(all, i)
 		// A message with nothing to say shows in the paths below it, if those can tell how often it is set.
-		isPlain := s.Depth > 0 && len(below) > 0 && s.Lengths == nil && len(s.NeverSet)+len(s.Unknown) == 0 && s.Omitted == 0
+		isPlain := s.Depth > 0 && len(below) > 0 && s.Lengths == nil && len(s.NeverSet)+len(s.Unknown) == 0
 		switch {
 		case isPlain && s.Set == s.Of:
 		case isPlain && len(inside(below, 0)) == len(below)-1 && below[0].Set == below[0].Of:
@@ -47,7 +48,7 @@ func printProfile(w io.Writer, con *console.Console, all []inspect.Stat) {
 		default:
 			p.heading(s)
 			p.details(s)
-			if isEmpty := len(below)+len(s.NeverSet)+len(s.Unknown) == 0 && s.Distinct+s.NotFinite+s.Omitted == 0; isEmpty && !s.Secret && s.Count > 0 {
+			if isEmpty := len(below)+len(s.NeverSet)+len(s.Unknown) == 0 && s.Distinct+s.NotFinite == 0; isEmpty && !s.Secret && s.Count > 0 {
 				p.line(nil, console.Faint, "always empty")
 			}
 		}
@@ -89,8 +90,16 @@ func (p profile) heading(s *inspect.Stat) {
 		}
 		path = "…" + rest
 	}
-	fmt.Fprintf(p.w, "%5s %10s  %s  %s\n",
-		share(s.Set, s.Of), strs.Number(s.Count), p.colour.Paint(console.Bold, path), p.colour.Paint(console.Faint, typ))
+	if p.cutsPaths {
+		path = strs.Abridge(path, p.room-1)
+	}
+	fmt.Fprintf(p.w, "%5s %10s  %s", share(s.Set, s.Of), strs.Number(s.Count), p.colour.Paint(console.Bold, path))
+	if p.cutsPaths && uniseg.StringWidth(path)+2+len(typ) > p.room {
+		fmt.Fprintln(p.w)
+		p.line(nil, console.Faint, typ)
+	} else {
+		fmt.Fprintln(p.w, "  "+p.colour.Paint(console.Faint, typ))
+	}
 }
 
 func share(part, whole int64) string { return strs.Percent(float64(part) / float64(max(whole, 1))) }
@@ -131,9 +140,6 @@ func (p profile) details(s *inspect.Stat) {
 	}
 	if unknown != nil {
 		p.line(nil, console.Yellow, labelled("unknown fields: ", unknown)...)
-	}
-	if s.Omitted > 0 {
-		p.line(nil, console.Yellow, "too many paths: "+strs.Count(s.Omitted, "value")+" left out", "so the figures below are partial")
 	}
 }
 
@@ -202,8 +208,10 @@ func (p profile) line(histogram []int64, style console.Style, items ...string) {
 		if len(items) > 0 {
 			text += ","
 		}
-		fmt.Fprintf(p.w, "%*s%s  %s\n", gutter-2-len(histogram), "", p.colour.Paint(console.Cyan, bars(histogram)), p.colour.Paint(style, text))
-		histogram = nil
+		for line := range strings.SplitSeq(wordwrap.WrapString(text, uint(p.room)), "\n") { // one item may be too long
+			fmt.Fprintf(p.w, "%*s%s  %s\n", gutter-2-len(histogram), "", p.colour.Paint(console.Cyan, bars(histogram)), p.colour.Paint(style, line))
+			histogram = nil
+		}
 	}
 }
 

@@ -3,8 +3,10 @@ package view
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
@@ -38,6 +40,9 @@ func Stats(r *feed.Reader, o Options, files []string) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(all, func(s inspect.Stat) bool { return s.Omitted > 0 }) {
+		return errors.New("the data has too many different paths to profile, as that of a recursive type may\n  Choose a part with --at, such as --at ..name")
 	}
 	for i := range all {
 		all[i].Path = cmp.Or(errs.JoinPath(parts.path(), all[i].Path), ".")
