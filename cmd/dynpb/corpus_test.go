@@ -139,7 +139,7 @@ func TestCorpusRoundTrips(t *testing.T) {
 					}
 					continue
 				}
-				if got := c.pipe(c.run("convert", "--to", format), append(canonical, "--from", format)...); !bytes.Equal(got, want) {
+				if got := c.pipe(c.run("convert", "--to", format, "--discard-comments"), append(canonical, "--from", format)...); !bytes.Equal(got, want) {
 					t.Errorf("the message has changed on its way through %s", format)
 				}
 			}

@@ -54,6 +54,7 @@ The exit status is 1 if an edit matches nothing.`,
 	cmd.Flags().BoolVarP(&o.Output.InPlace, "in-place", "i", false, "replace each file, all at once")
 	addOutputFlags(cmd, &o.Output)
 	addInputFlags(cmd, &in)
+	hideFlags(cmd, "skip-others")
 	return cmd
 }
 

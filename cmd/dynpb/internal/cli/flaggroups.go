@@ -16,8 +16,8 @@ import (
 var flagGroups = []struct{ heading, names string }{
 	{"Schema", "proto import-path type secret"},
 	{"Input", "from framing encoding decompress skip-bytes force"},
-	{"Choosing records", "where limit skip sample seed"},
-	{"Output", "output in-place to to-framing compress to-encoding schema-id canonical"},
+	{"Choosing records", "where limit skip sample seed skip-others"},
+	{"Output", "output in-place to to-framing compress to-encoding schema-id canonical discard-comments"},
 	{"JSON", "pretty proto-names emit-defaults emit-nulls enum-numbers int64-numbers hex allow-unresolved"},
 	{"Unknown and damaged data", "discard-unknown keep-unknown skip-damaged salvage max-size max-depth"},
 }

@@ -60,5 +60,6 @@ and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has 
 	flags.BoolVar(&o.Slurp, "slurp", false, "give jq one array of all the matches or rows")
 	addOutputFlags(cmd, &o.Output)
 	addInputFlags(cmd, &in)
+	hideFlags(cmd, "discard-comments")
 	return cmd
 }

@@ -32,7 +32,7 @@ The exit status is 1 unless one type clearly wins. That is the type which the ot
 	cmd.Flags().BoolVar(&o.JSON, "json", false, "print each type as a line of JSON")
 	addInputFlags(cmd, &in)
 	// These need a type, or go past the first records, which are all that is read.
-	unfit := []string{"type", "where", "limit", "skip", "sample", "seed"}
+	unfit := []string{"type", "where", "limit", "skip", "sample", "seed", "skip-others"}
 	hideFlags(cmd, append(unfit, "secret", "keep-unknown")...)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, name := range unfit {

@@ -25,6 +25,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.Int64Var(&o.Skip, "skip", 0, "leave out the first `N` records that would be taken")
 	flags.Var(sampleFlag{o}, "sample", "take a random share of the records, such as 0.01 or 80%; 80%-100% takes the rest")
 	flags.Uint64Var(&o.Seed, "seed", 0, "draw another --sample; the same `N` gives the same records")
+	flags.BoolVar(&o.SkipOthers, "skip-others", false, "leave out Kafka's tombstones, and its values of another type than -t")
 	flags.BoolVar(&o.Input.SkipDamaged, "skip-damaged", false, "go on past damaged records, count them, and still exit with an error")
 	flags.BoolVar(&o.Salvage, "salvage", false, "use what comes before any damage, and still exit with an error")
 	flags.BoolVar(&o.Input.Force, "force", false, "read the input as the flags say, even if it seems to have another type or framing")

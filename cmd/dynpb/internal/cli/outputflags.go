@@ -16,6 +16,7 @@ func addOutputFlags(cmd *cobra.Command, o *output.Options) {
 	addChoice(cmd, &o.Encoding, "to-encoding", form.Encodings, "how to spell the output's bytes as text")
 	cmd.Flags().Var(&o.SchemaID, "schema-id", "write Confluent values, with this `ID` or GUID in the header; with --schema-registry, also the schema of input that names none")
 	cmd.Flags().BoolVar(&o.Canonical, "canonical", false, "binary: write fields by number and map keys in order, with nothing shadowed")
+	cmd.Flags().BoolVar(&o.DiscardComments, "discard-comments", false, "let text or YAML be written without the comments of the input")
 	addSwitch(cmd, &o.JSON.ProtoNames, "proto-names", "name fields as the .proto file does, not in camelCase")
 	addSwitch(cmd, &o.JSON.EmitDefaults, "emit-defaults", "write zero values and empty lists too")
 	addSwitch(cmd, &o.JSON.EmitNulls, "emit-nulls", "write null for unset messages and optional fields")

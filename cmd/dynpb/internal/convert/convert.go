@@ -35,7 +35,7 @@ func (w converter) convert(files []string) error {
 		return fmt.Errorf("%s: no such file\n  If it is the output, give it as -o %[1]s", files[last])
 	}
 	// Some of the files may never be opened, if --limit is reached first.
-	errDropping := fmt.Errorf("--where, --limit, --skip and --sample leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.Name)
+	errDropping := fmt.Errorf("--where, --limit, --skip, --sample and --skip-others leave records out, so they will not overwrite the input %s\n  Write to another file with -o", w.Name)
 	if r.Chooses() && input.IsAmong(w.Name, files) {
 		return errDropping
 	}
@@ -60,9 +60,6 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 	if err := w.checkSchemaless(f); err != nil {
 		return err
 	}
-	if f.Is(w.Name) && f.FiltersByHeader() {
-		return fmt.Errorf("-t leaves out Confluent values of other types, so it will not overwrite %s\n  Write to another file with -o", f.Name)
-	}
 	first := w.Stream == nil
 	if err := w.OpenFor(f, single && r.Where == "" && r.Skip == 0 && r.Sample == 0 && !r.Salvage && !r.Input.SkipDamaged, false); err != nil {
 		return err
@@ -76,7 +73,7 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 	}
 	options := w.EncodeOptions(r, output.JSONStyle{Pretty: single && w.ForPeople()})
 	untouched := f.Format == form.Binary && !w.Rewrites()
-	return f.Each(w, feed.EachOptions{Serial: w.IsSerial(), Between: alike}, func(it feed.Item, sink *feed.Sink) error {
+	return f.Each(w, feed.EachOptions{Serial: w.IsSerial(), Between: true}, func(it feed.Item, sink *feed.Sink) error {
 		// Which key a tombstone deletes cannot be told, so a choice of values has none.
 		if it.Message == nil && r.Chooses() && it.Kind != input.FileHeader && it.Kind != input.Trailers {
 			return nil

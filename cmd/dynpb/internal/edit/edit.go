@@ -35,6 +35,8 @@ func Run(r *feed.Reader, o Options, files []string) error {
 	switch {
 	case len(o.Edits) == 0:
 		return console.Usagef("there is no edit to make: give --set, --set-file, --add, --insert, --update, --clear or --merge")
+	case r.SkipOthers:
+		return console.Usagef("an edit drops nothing, so it takes no --skip-others; dynpb convert does")
 	case o.passesUnchosen(r):
 		return console.Usagef("--limit, --skip and --sample would choose the records that change, and the others would pass through as they are\n" +
 			"  To keep only the chosen records, take them with dynpb convert first. To change only some, choose them with --where")

@@ -73,7 +73,7 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 			return nil
 		}
 		// What cannot be kept can still be discarded, if no comment goes with the layout.
-		if !p.reader.DiscardUnknown || it.FirstComment() > 0 {
+		if !p.reader.DiscardUnknown || it.Source.Format == form.Text && it.HasComments() {
 			return it.Fail(err)
 		}
 	}

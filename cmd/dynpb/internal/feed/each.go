@@ -8,6 +8,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // EachOptions change what Each does.
@@ -61,7 +62,9 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 	if err != nil && !errors.Is(err, errFull) {
 		return err
 	}
-	p.reportPassed()
+	if n := p.passed.tombstones; n > 0 {
+		r.Console.Notef("%s: passed over %s, which Kafka writes to delete a key", p.Name, strs.Count(n, "null value"))
+	}
 	if r.hasVersions() {
 		return out.Flush()
 	}
@@ -70,11 +73,14 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 
 // work takes a result of Source.Next to visit, and says whether the pass goes on.
 func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Item, *Sink) error) error {
-	if readErr == nil && p.passOver(rec, sink) {
-		if p.Unselected || p.Between && rec.Kind != input.Message {
+	if readErr == nil {
+		isPassed, err := p.passOver(rec, sink)
+		switch isVisited := p.Unselected || p.Between && rec.Kind != input.Message; {
+		case isPassed && isVisited && err == nil:
 			return visit(Item{Record: rec}, sink)
+		case isPassed:
+			return err
 		}
-		return nil
 	}
 	it, err := p.admit(rec, readErr)
 	if it.Selected && !p.Incomplete {

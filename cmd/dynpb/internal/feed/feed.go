@@ -50,24 +50,17 @@ func (f *Feed) HasSchema() bool { return f.schema != nil || f.reader.Schema.Type
 // Chooses reports whether the options leave some records out.
 func (f *Feed) Chooses() bool { return f.reader.Chooses() }
 
-// FiltersByHeader reports whether the feed may leave out Confluent values of other types.
-func (f *Feed) FiltersByHeader() bool { return f.otherType != nil && !f.Single }
-
 // CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
 func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
-	over := f.Is(output)
-	if f.Format == form.YAML && over && !keepsLayout {
-		return fmt.Errorf("%s: laying the YAML out anew would lose any comments and anchors\n  Write to another file with -o", f.Name)
-	}
-	if f.Format != form.Text || keepsLayout {
+	if keepsLayout || f.Format == form.Binary || !f.Is(output) {
 		return nil
 	}
+	if f.Format == form.YAML {
+		return fmt.Errorf("%s: laying the YAML out anew would lose any comments and anchors\n  Write to another file with -o", f.Name)
+	}
 	for _, rec := range f.Peek(1) {
-		switch line := rec.FirstComment(); {
-		case line > 0 && over:
-			return fmt.Errorf("%s: line %d: the file has comments, and rewriting it would lose them\n  Write to another file with -o", f.Name, line)
-		case line > 0:
-			f.reader.Console.Warnf("%s: line %d: comments are not carried over to the output", f.Name, line)
+		if rec.HasComments() {
+			return fmt.Errorf("%s: the file has comments, and rewriting it would lose them\n  Write to another file with -o", f.Name)
 		}
 	}
 	return nil

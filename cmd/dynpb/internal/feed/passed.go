@@ -6,7 +6,6 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // This file speaks of what an input holds beside the messages that a command is given.
@@ -14,37 +13,29 @@ import (
 // passed counts what has been passed over in a feed.
 type passed struct {
 	tombstones  int
-	sawStatusOK bool           // a gRPC call in the input has ended with status OK
-	others      map[string]int // Confluent values, by the name of their type
+	sawStatusOK bool // a gRPC call in the input has ended with status OK
 }
 
 // passOver reports whether rec is no message for the command, and says what it is instead.
-func (p *pass) passOver(rec *input.Record, sink *Sink) bool {
-	con := p.reader.Console
+func (p *pass) passOver(rec *input.Record, sink *Sink) (bool, error) {
 	switch {
 	case rec.Kind == input.Message && p.otherType == nil:
-		return false
+		return false, nil
 	case rec.Kind == input.Message:
-		other := p.otherType(rec)
-		if other == "" {
-			p.reader.sawType.Store(true)
-		} else {
-			sink.InOrder(func() { p.reportOther(rec, other) })
-		}
-		return other != ""
-	case rec.Kind == input.Tombstone && !p.Unselected && !p.Between:
+		return p.passOverOther(rec, sink)
+	case rec.Kind == input.Tombstone && !p.Unselected && !p.Between && !p.reader.SkipOthers:
 		sink.InOrder(func() { p.passed.tombstones++ })
 	case rec.Kind == input.Trailers && rec.Status != nil:
 		sink.InOrder(func() { p.reportFailedCall(rec) })
 	case rec.Kind == input.Trailers:
 		sink.InOrder(func() {
 			if !p.passed.sawStatusOK {
-				con.Notef("%s: the call ended with status OK", p.Name)
+				p.reader.Console.Notef("%s: the call ended with status OK", p.Name)
 			}
 			p.passed.sawStatusOK = true
 		})
 	}
-	return true
+	return true, nil
 }
 
 // reportFailedCall makes a call's failure that of the command, since messages may be missing. An edit keeps the status.
@@ -72,28 +63,34 @@ func (r *Reader) CheckTypeOccurred() error {
 	return fmt.Errorf("no value has the type %s of -t, and the first has %s\n  Leave out -t, and each header chooses its type", r.Schema.Type, r.otherType)
 }
 
-func (p *pass) reportOther(rec *input.Record, other string) {
-	if p.OnDamage != nil {
-		p.OnDamage(rec.Fail(errs.New(errs.ErrValue, "the Confluent header names %s, not %v", other, p.wanted()).About(other)))
-		return
+// passOverOther is passOver for a Confluent value. One of another type than -t is refused, unless the
+// command accounts for it: check calls it a problem, and an edit keeps it.
+func (p *pass) passOverOther(rec *input.Record, sink *Sink) (bool, error) {
+	r, other := p.reader, p.otherType(rec)
+	if other == "" {
+		r.sawType.Store(true)
+		return false, nil
 	}
-	if p.passed.others == nil {
-		p.passed.others = map[string]int{}
+	fault := func() *input.Error {
+		return rec.Fail(errs.New(errs.ErrValue, "the Confluent header names %s, not %v", other, p.wanted()).About(other))
 	}
-	p.reader.otherType = cmp.Or(p.reader.otherType, other)
-	p.passed.others[other]++
-	if p.passed.others[other] > 1 {
-		return
+	switch {
+	case r.SkipOthers:
+	case p.OnDamage != nil:
+		sink.InOrder(func() { p.OnDamage(fault()) })
+		return true, nil
+	case p.Unselected:
+		sink.InOrder(func() { r.Console.WarnOncef("%v, so such records are left alone", fault()) })
+	default:
+		e := fault()
+		e.Advice = "Leave out -t, and each value has its own type. --skip-others takes only those of -t."
+		if r.Schema.Registry.URL == "" {
+			e.Advice += "\n  If the producer's .proto file has its messages in another order, give that file."
+		}
+		return true, e
 	}
-	fate := "left out"
-	if p.Unselected {
-		fate = "left alone"
-	}
-	advice := "Without -t, each has its own type."
-	if p.reader.Schema.Registry.URL == "" {
-		advice += " If the producer's .proto file has another order, give that file."
-	}
-	p.reader.Console.Warnf("%v: the Confluent header names %s, not %v, so such records are %s\n  %s", rec, other, p.wanted(), fate, advice)
+	sink.InOrder(func() { r.otherType = cmp.Or(r.otherType, other) })
+	return true, nil
 }
 
 // wanted names the type of -t, of which a registry has a version for each schema.
@@ -102,18 +99,4 @@ func (p *pass) wanted() string {
 		return p.reader.Schema.Type
 	}
 	return p.Type.String()
-}
-
-// reportPassed gives the counts, once all has been read.
-func (p *pass) reportPassed() {
-	con, others := p.reader.Console, 0
-	for _, n := range p.passed.others {
-		others += n
-	}
-	if others > len(p.passed.others) {
-		con.Warnf("%s: %d records in all are of another type than %v", p.Name, others, p.wanted())
-	}
-	if n := p.passed.tombstones; n > 0 {
-		con.Notef("%s: passed over %s, which Kafka writes to delete a key", p.Name, strs.Count(n, "null value"))
-	}
 }

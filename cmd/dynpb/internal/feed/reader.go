@@ -45,6 +45,7 @@ type Options struct {
 	// Sample. If Sample is 0, all are taken.
 	SampleFrom, Sample float64
 	Seed               uint64
+	SkipOthers         bool // leave out tombstones, and Confluent values of another type than Schema.Type
 	Salvage            bool
 	DiscardUnknown     bool
 	KeepUnknown        bool

@@ -18,7 +18,9 @@ type selection struct {
 }
 
 // Chooses reports whether the options leave some records out.
-func (o *Options) Chooses() bool { return o.Where != "" || o.Limit > 0 || o.Skip > 0 || o.Sample > 0 }
+func (o *Options) Chooses() bool {
+	return o.Where != "" || o.Limit > 0 || o.Skip > 0 || o.Sample > 0 || o.SkipOthers
+}
 
 func (r *Reader) isSkipping(s *selection) bool { return s.skipped.Load() < r.Skip }
 

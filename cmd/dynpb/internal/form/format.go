@@ -64,6 +64,9 @@ func (f Format) Library() dynamic.Format { return formats[f].library }
 // FollowsJSON reports whether the format has protobuf's JSON mapping, and so takes its options.
 func (f Format) FollowsJSON() bool { return f.Library() == dynamic.JSON }
 
+// HoldsComments reports whether a document in the format may have comments.
+func (f Format) HoldsComments() bool { return f == Text || f == YAML }
+
 // Terminator returns what is written after each message.
 func (f Format) Terminator() string { return formats[f].terminator }
 

@@ -67,15 +67,21 @@ func comments(text []byte) iter.Seq2[int, []byte] {
 	}
 }
 
-// FirstComment returns the line of the first comment in a text record, or 0.
-func (r *Record) FirstComment() int {
-	if r.Source.Format == form.Text {
-		for at := range comments(r.Data) {
-			line, _ := layer.PositionAfter(r.Data[:at], 1, 1)
-			return line
+// HasComments reports whether a record of text format or YAML has any.
+func (r *Record) HasComments() bool {
+	switch r.Source.Format {
+	case form.Text:
+		for range comments(r.Data) {
+			return true
 		}
+	case form.YAML:
+		if !bytes.ContainsRune(r.Data, '#') {
+			return false
+		}
+		document, err := r.YAML()
+		return err == nil && document.HasComments()
 	}
-	return 0
+	return false
 }
 
 // checkLineEnds refuses text format in which a comment would swallow what looks like the

@@ -40,6 +40,9 @@ func (w *Writer) Put(out io.Writer, item Item) error {
 		}
 		item.Untouched = true
 	}
+	if w.losesComments(item) {
+		return fmt.Errorf("%v has comments, which the output would lack\n  dynpb edit keeps them in the input's format, and --discard-comments goes on without them", item.From)
+	}
 	if item.Salvaged && w.To.Format.FollowsJSON() {
 		item.Message = feed.ValidText(item.Message)
 	}
@@ -57,6 +60,15 @@ func (w *Writer) Put(out io.Writer, item Item) error {
 		w.held = held
 	}
 	return err
+}
+
+// losesComments reports whether the output could have the comments of an item, and so might be trusted to.
+// They are no part of the message, so binary and JSON go on without them.
+func (w *Writer) losesComments(item Item) bool {
+	if !w.To.Format.HoldsComments() || w.KeepsDocuments || w.DiscardComments {
+		return false
+	}
+	return item.From != nil && item.From.HasComments()
 }
 
 // DropsHeaders reports whether to leave out what --skip-bytes has passed over.
@@ -79,11 +91,9 @@ func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 		if err == nil && w.Converts && !bytes.HasSuffix(rec.Text, []byte("\n")) {
 			_, err = io.WriteString(out, "\n")
 		}
-	case rec.Kind == input.Tombstone && w.Converts:
-		w.con.WarnOncef("%s: null values, which delete a key in Kafka, have no place in this output and are left out", rec.Source.Name)
-	case w.Converts:
 	case rec.Kind == input.Tombstone:
 		return errNoPlace(rec, "null values, which delete a key in Kafka,")
+	case w.Converts:
 	case rec.Kind == input.Message:
 		return errNoPlace(rec, "records of another type")
 	case rec.Kind == input.Trailers && rec.Status != nil:
@@ -93,7 +103,7 @@ func (w *Writer) putBetween(out io.Writer, rec *input.Record) (err error) {
 }
 
 func errNoPlace(rec *input.Record, what string) error {
-	return fmt.Errorf("%s: %s have no place in this output, and an edit drops nothing\n  Keep the input's form, or leave them out with dynpb convert first", rec.Source.Name, what)
+	return fmt.Errorf("%s: %s have no place in this output\n  Keep the input's form, or leave them out with dynpb convert --skip-others", rec.Source.Name, what)
 }
 
 // putLine writes a value on a line, with the compression and the line end that it had.

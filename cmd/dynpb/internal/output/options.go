@@ -31,6 +31,8 @@ type Options struct {
 	SchemaID    load.SchemaID // for new Confluent headers
 	Canonical   bool
 	JSON        JSONOptions
+	// DiscardComments lets text or YAML be written without the comments of the input.
+	DiscardComments bool
 }
 
 // Form chooses each layer by its flag, else by the output's name, else as the

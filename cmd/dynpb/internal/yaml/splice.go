@@ -269,6 +269,6 @@ func (s *splicer) refuse(it item, harm string) {
 
 func refusal(p place, why string) error {
 	err := errs.New(errs.ErrValue, "%s", why)
-	err.Advice = "Make one edit at a time, or use an editor. dynpb convert writes a copy that has no comments or anchors."
+	err.Advice = "Make one edit at a time, or use an editor. dynpb convert --discard-comments writes a copy that has no comments or anchors."
 	return at(p, err)
 }

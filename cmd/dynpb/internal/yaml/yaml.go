@@ -61,6 +61,12 @@ func Parse(src []byte, maxSize int) (*Document, error) {
 
 func isEmpty(n *goyaml.Node) bool { return isNull(n) && n.Value == "" }
 
+// HasComments reports whether the document has any.
+func (d *Document) HasComments() bool {
+	hashes, _ := census(d.root)
+	return bytes.Count(d.src, []byte("#")) > hashes
+}
+
 // Decode is Type.Decode of the document's JSON, with errors at their places in the YAML.
 func (d *Document) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynamic.Message, error) {
 	text, places, err := d.convert(typ)
