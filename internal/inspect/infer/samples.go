@@ -62,9 +62,9 @@ const rootName = "Message"
 func (s *Samples) Add(v *tree.Value) {
 	s.count++
 	if v.Table().Name() == schemaless.TypeName {
-		s.read(s.typeNamed(rootName, nil).shape, v.Bytes(), v.Depth, false)
+		s.read(s.typeNamed(rootName, nil).shape, v.Bytes(), v.Depth)
 	} else {
-		s.known(v.Table(), v.Bytes(), v.Depth, false)
+		s.known(v.Table(), v.Bytes(), v.Depth)
 	}
 }
 
@@ -86,8 +86,9 @@ func (s *Samples) cannot(format string, args ...any) {
 	}
 }
 
-// known reads a message of a known type. secret is set in and below a secret field.
-func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth, secret bool) {
+// known reads a message of a known type. It needs no order of fields or keys and no path, so it
+// passes over the records itself, which is quicker than the walker.
+func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth) {
 	n := s.typeNamed(t.Desc.FullName(), t)
 	var unknown []byte
 	for r := range wire.Records(b) {
@@ -107,11 +108,11 @@ func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth, secret bool) 
 			}
 		}
 		if inner := f.Element().Message; inner != nil {
-			s.known(inner, data, depth.In(f), secret || f.IsSecret())
+			s.known(inner, data, depth.In(f))
 		}
 	}
-	s.read(n.shape, unknown, depth, secret)
-	s.payload(t, b, depth, secret)
+	s.read(n.shape, unknown, depth)
+	s.payload(t, b, depth)
 }
 
 // sortOut notes the unknown records that have a declared number, and appends the others to rest.
@@ -147,10 +148,10 @@ func (s *Samples) missingValue(enum *wire.Enum, bits uint64) {
 }
 
 // payload reads what an Any holds. A type that the schema lacks is inferred under its name.
-func (s *Samples) payload(t *wire.Table, b []byte, depth wire.Depth, secret bool) {
+func (s *Samples) payload(t *wire.Table, b []byte, depth wire.Depth) {
 	inner, payload, err := t.Unpack(b, depth)
 	if inner != nil {
-		s.known(inner, payload, depth.Below(), secret)
+		s.known(inner, payload, depth.Below())
 	}
 	if err == nil {
 		return
@@ -164,6 +165,6 @@ func (s *Samples) payload(t *wire.Table, b []byte, depth wire.Depth, secret bool
 	case s.byName[name] == nil && len(s.named) >= maxPayloads:
 		s.cannot("they have over %d types", maxPayloads)
 	default:
-		s.read(s.typeNamed(name, nil).shape, payload, depth.Below(), secret)
+		s.read(s.typeNamed(name, nil).shape, payload, depth.Below())
 	}
 }

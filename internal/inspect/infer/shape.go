@@ -91,7 +91,7 @@ func (h *shape) size() (n int) {
 
 // read adds the well-formed message b to h. It reports whether b is exact: its
 // fields come by number, and no varint is longer than it need be.
-func (s *Samples) read(h *shape, b []byte, depth wire.Depth, secret bool) (exact bool) {
+func (s *Samples) read(h *shape, b []byte, depth wire.Depth) (exact bool) {
 	h.messages++
 	var f *field
 	exact = true
@@ -107,9 +107,9 @@ func (s *Samples) read(h *shape, b []byte, depth wire.Depth, secret bool) (exact
 			f.holders, f.holder, f.run = f.holders+1, h.messages, 0
 		}
 		f.records, f.run, f.maxRun = f.records+1, f.run+1, max(f.maxRun, f.run+1)
-		f.wireTypes, f.secret = f.wireTypes|1<<r.Type(), f.secret || secret
+		f.wireTypes, f.secret = f.wireTypes|1<<r.Type(), f.secret || depth.Secret
 		record, tagSize := schemaless.FieldAt(b, r), protowire.SizeTag(r.Number())
-		exact = s.record(f, &record, depth, secret) && exact && r.Value-r.Start == tagSize && r.End-r.Stop <= tagSize &&
+		exact = s.record(f, &record, depth) && exact && r.Value-r.Start == tagSize && r.End-r.Stop <= tagSize &&
 			r.Body-r.Value <= protowire.SizeVarint(uint64(len(record.Data)))
 	}
 	return exact
@@ -131,7 +131,7 @@ func (s *Samples) fieldOf(h *shape, r *wire.Record) *field {
 }
 
 // record adds a record of a message at the depth. It reports whether that is exact in any reading.
-func (s *Samples) record(f *field, r *schemaless.Field, depth wire.Depth, secret bool) bool {
+func (s *Samples) record(f *field, r *schemaless.Field, depth wire.Depth) bool {
 	const exampleSize = 48
 	isNumber := r.Type != protowire.BytesType && r.Type != protowire.StartGroupType
 	if f.example == nil && r.Type == f.first && len(r.Data) > 0 && (!isNumber || r.Bits() != 0) {
@@ -142,22 +142,22 @@ func (s *Samples) record(f *field, r *schemaless.Field, depth wire.Depth, secret
 		return f.numbers.add(r)
 	case r.Type == protowire.StartGroupType:
 		f.inner = cmp.Or(f.inner, new(shape))
-		return s.read(f.inner, r.Data, depth.Below(), secret)
+		return s.read(f.inner, r.Data, depth.Below())
 	}
 	if f.allows(asMessage) {
-		s.message(f, r, depth, secret)
+		s.message(f, r, depth)
 	}
 	f.contents(r.Data)
 	return true
 }
 
 // message tries contents as a message, and forgets all that they seemed to hold if they are none.
-func (s *Samples) message(f *field, r *schemaless.Field, depth wire.Depth, secret bool) {
+func (s *Samples) message(f *field, r *schemaless.Field, depth wire.Depth) {
 	kind := r.Kind(depth)
 	if kind == schemaless.Message || kind == schemaless.Text && wire.IsMessage(r.Data, depth.Below()) {
 		f.require(asPrintableMessage, kind == schemaless.Message || len(r.Data) == 0)
 		f.inner = cmp.Or(f.inner, new(shape))
-		f.require(asExactMessage, s.read(f.inner, r.Data, depth.Below(), secret))
+		f.require(asExactMessage, s.read(f.inner, r.Data, depth.Below()))
 		// Chance gives no large message. Not to try it as numbers too keeps the time linear.
 		const large = 256
 		f.require(asPacked, len(r.Data) < large)

@@ -87,6 +87,7 @@ func (t *Total) opens(n *node, size int) bool {
 	return false
 }
 
+// message counts each record where it lies. The walker would hide tags, lengths and shadowed records, which take bytes too.
 func (t *Total) message(n *node, table *wire.Table, b []byte, depth wire.Depth) {
 	if !t.opens(n, len(b)) {
 		return
