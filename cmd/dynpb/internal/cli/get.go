@@ -36,8 +36,10 @@ func newGet(con *console.Console) *cobra.Command {
 			    --column 'step=$.step' --column 'loss=tensor.tensor_content.as(float32)[0]'
 
 			# How many nodes each operator has
-			dynpb get 'graph.node[*].op_type' model.onnx -p onnx/ -t ModelProto \
-			    --slurp --jq 'group_by(.) | map({(.[0]): length}) | add'
+			dynpb get -r 'graph.node[*].op_type' model.onnx -p onnx/ -t ModelProto | sort | uniq -c
+
+			# The least and the greatest value of a feature, with jq
+			dynpb get 'features.feature["age"]..value[*]' train.tfrecord -p tensorflow/ -t Example --slurp --jq 'min, max'
 
 			# With no schema, by field number
 			dynpb get '7.1[*].4' model.onnx`),

@@ -100,7 +100,11 @@ func (b bench) process(file string, args ...string) process {
 }
 
 func (b bench) ours(j job, file string) process {
-	return b.process(file, append([]string{b.dynpb}, j.ours...)...)
+	args := append([]string{b.dynpb}, j.ours...)
+	if j.then != "" { // exec, so that the memory which is watched is dynpb's and not the shell's
+		args = append([]string{"bash", "-c", `exec "$@" > >(` + j.then + `)`, "bash"}, args...)
+	}
+	return b.process(file, args...)
 }
 
 // measure runs each side once to check its answer and to watch its memory, which also

@@ -10,6 +10,9 @@ type job struct {
 	peerName         string
 	peer             []string
 
+	// then is a shell pipeline that takes dynpb's output, and is timed with it.
+	then string
+
 	// witness gives the right answer where the peer does not do the work itself.
 	witness []string
 	// digest reduces an output to what must be the same on both sides. If there is a
@@ -139,9 +142,15 @@ var jobs = []job{
 	},
 	{
 		name: "operators", work: "count the nodes of each operator in `nodes.onnx`", file: "$INPUTS/nodes.onnx",
+		ours: onModel("get", "-r", "graph.node[*].op_type"), then: "sort | uniq -c",
+		peerName: "Python", peer: python("list_operators"),
+		digest: exactDigest, target: 2,
+	},
+	{
+		name: "group", work: "the same with jq's `group_by`", file: "$INPUTS/nodes.onnx",
 		ours:     onModel("get", "graph.node[*].op_type", "--slurp", "--jq", "group_by(.) | map({(.[0]): length}) | add"),
 		peerName: "Python", peer: python("count_operators"),
-		digest: jsonDigest, target: 2,
+		digest: jsonDigest,
 	},
 	{
 		name: "range", work: "the least and greatest fare in `examples.tfrecord`", file: "$INPUTS/examples.tfrecord",

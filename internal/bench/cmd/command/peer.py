@@ -70,6 +70,13 @@ def count_operators(path: str) -> None:
     print(json.dumps(Counter(node.op_type for node in read_model(path).graph.node)))
 
 
+def list_operators(path: str) -> None:
+    from collections import Counter
+
+    for name, count in sorted(Counter(node.op_type for node in read_model(path).graph.node).items()):
+        print(f"{count:7} {name}")
+
+
 def read_examples(path: str):
     from google_crc32c import value as crc32c
     from tensorflow.core.example.example_pb2 import Example
@@ -161,7 +168,7 @@ def version() -> None:
 
 jobs = (
     op_types, set_opset, zero_all, zero_negative, clear_names, rename_nodes, count_operators,
-    count_cash, fare_range, feature_table, stats, version,
+    list_operators, count_cash, fare_range, feature_table, stats, version,
 )
 work = {f.__name__: f for f in jobs}
 work[sys.argv[1]](*sys.argv[2:])
