@@ -33,7 +33,7 @@ lists, over records and over files, and the parts add up to the whole.`,
 			return nil
 		},
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
-			return onlyFiles("du", args, view.Du(r, o, args))
+			return view.Du(r, o, args)
 		}),
 	}
 	flags := cmd.Flags()

@@ -30,7 +30,7 @@ func newShow(con *console.Console) *cobra.Command {
 		Long: `Long lists and values are shortened, each with a count of what is hidden, and fields marked debug_redact are
 masked. The layout is for people and may change: programs should use get or convert.`,
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
-			return onlyFiles("show", args, view.Show(r, o, args))
+			return view.Show(r, o, args)
 		}),
 	}
 	cmd.Flags().StringVar(&o.At, "at", "", "show only what this `PATH` matches")

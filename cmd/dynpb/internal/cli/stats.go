@@ -32,7 +32,7 @@ func newStats(con *console.Console) *cobra.Command {
 marked with ~. Secret fields are counted, and their values are never shown.`,
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
 			o.JSON = to.Given && to.Value == form.JSON
-			return onlyFiles("stats", args, view.Stats(r, o, args))
+			return view.Stats(r, o, args)
 		}),
 	}
 	cmd.Flags().StringVar(&o.At, "at", "", "profile only what this `PATH` matches")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,21 +39,11 @@ func flagError(cmd *cobra.Command, err error) error {
 	if args := cmd.Flags().Args(); !cmd.HasParent() && len(args) > 0 {
 		return unknownCommand(cmd, args)
 	}
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		// The words of a flag for the output are no slip for those of the input.
-		output := strings.HasPrefix(invalid.GetFlag().Name, "to") && invalid.GetValue() != "csv"
-		if meant := meantFlag(cmd, invalid.GetValue()); meant != "" && !output {
-			return console.Usagef("--%s does not take %q. Did you mean %s?", invalid.GetFlag().Name, invalid.GetValue(), meant)
-		}
-	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return console.Usagef("%w", err)
 	}
 	name := unknown.GetSpecifiedName()
-	if meant := meantFlag(cmd, name); meant != "" {
-		return console.Usagef("unknown flag --%s. Did you mean %s?", name, meant)
-	}
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !flag.Hidden {
@@ -63,29 +52,6 @@ func flagError(cmd *cobra.Command, err error) error {
 	})
 	// The dashes are no part of the likeness.
 	return console.Usagef("unknown flag --%s%s", name, strings.ReplaceAll(strs.DidYouMean(name, names), ` "`, ` "--`))
-}
-
-// synonyms are words that people try for a flag or for its value, and what does that job.
-var synonyms = map[string]string{
-	"base64": "--encoding base64", "hex": "--encoding hex",
-	"delimited": "--framing delimited", "tfrecord": "--framing tfrecord", "grpc": "--framing grpc", "confluent": "--framing confluent",
-	"delete": "--clear", "remove": "--clear", "unset": "--clear", "append": "--add",
-	"top": "--largest", "path": "--at", "filter": "--where", "json": "--to json", "csv": "--column",
-}
-
-// meantFlag returns the flag that does what the word suggests, or "".
-func meantFlag(cmd *cobra.Command, word string) string {
-	flag := synonyms[word]
-	name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), " ")
-	switch {
-	case cmd.Flags().Lookup(name) != nil:
-		return strconv.Quote(flag)
-	case name == "column":
-		return `"dynpb get --column"`
-	case word == "path":
-		return `"dynpb get PATH"`
-	}
-	return ""
 }
 
 // singleDash refuses a long flag with one dash, which would be taken for a

@@ -56,9 +56,6 @@ type getter struct {
 
 // Run prints what the path expr matches in the files.
 func Run(r *feed.Reader, o Options, expr string, files []string) error {
-	if len(files) == 1 && input.IsMissing(files[0]) && input.IsFile(expr) {
-		return fmt.Errorf("%s is a file, but the path comes first\n  Try: dynpb get '%s' %[1]s", expr, files[0])
-	}
 	g := &getter{Options: o, reader: r, writer: output.NewWriter(r, o.Output), expr: expr, files: files}
 	if err := g.prepare(); err != nil {
 		return err
@@ -84,9 +81,6 @@ func (g *getter) prepare() (err error) {
 		return console.Usagef("--spreadsheet is for the table of --column")
 	case computes && g.Paths && len(g.Columns) == 0:
 		return console.Usagef("--paths prints no values for --jq or --slurp; add --column . for rows that have both")
-	}
-	if g.Output.JSON != (output.JSONOptions{}) && (g.Count || g.Paths && len(g.Columns) == 0) {
-		g.reader.Console.Warnf("--count and --paths print no values, so the flags for JSON have no effect")
 	}
 	g.paths = feed.OncePerType(g.compile)
 	// On a terminal, a value is for a person to read.
@@ -174,9 +168,6 @@ func (g *getter) explain() error {
 	r := g.reader
 	switch {
 	case g.matches.Load() > 0:
-		if r.Limit > 0 && g.matches.Load() > r.Limit && !g.stream {
-			r.Console.Warnf("--limit counts records, and the input is one. For the first matches, take a slice, such as [:%d], or pipe them to: head -n %[1]d", r.Limit)
-		}
 		if g.table != nil {
 			g.table.warn()
 		}
@@ -204,7 +195,7 @@ func (g *getter) compileIn(typ *dynamic.Type, lead, expr string) (*feed.Path, er
 func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 	p, err := g.compileIn(typ, "", g.expr)
 	if err != nil && input.IsFile(g.expr) {
-		return nil, fmt.Errorf("%s is a file, but the path comes first\n  For the whole message: dynpb get . %[1]s", g.expr)
+		return nil, fmt.Errorf("%s is a file, but the path comes first\n  Try: dynpb get PATH %[1]s, where . is the whole message", g.expr)
 	}
 	if p == nil {
 		return nil, err
