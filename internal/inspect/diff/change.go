@@ -43,10 +43,11 @@ type Change struct {
 	// Tally is set if the values are whole lists.
 	Tally Tally
 
-	// secret is set in and below a secret field. The masked paths are
-	// then the others without the keys that lie there.
-	secret               bool
-	maskedOld, maskedNew string
+	// moved is NewPath as far as its last index that differs from the old.
+	moved string
+	// secret is set in and below a secret field. masked then has the paths without the keys that lie there.
+	secret bool
+	masked paths
 	// damaged marks the payload of an Any that cannot be opened. Its type may have
 	// secrets, and nothing can tell where they lie.
 	damaged bool
@@ -81,36 +82,30 @@ func (c *Change) dropKept() {
 // briefWidth is the room for a value, beside its path.
 const briefWidth = 60
 
+// paths are those of a Change.
+type paths struct{ old, new, moved string }
+
 // shownPaths returns the paths for output, which only full leaves unmasked.
-func (c *Change) shownPaths(full bool) (before, after string) {
+func (c *Change) shownPaths(full bool) paths {
 	if c.secret && !full {
-		return c.maskedOld, c.maskedNew
+		return c.masked
 	}
-	return c.OldPath, c.NewPath
+	return paths{c.OldPath, c.NewPath, c.moved}
 }
 
 // Line describes the change on one line, with no control character.
 func (c *Change) Line(options show.Options) string {
 	paint := options.Highlight.Paint
-	before, after := c.shownPaths(options.Full)
+	at := c.shownPaths(options.Full)
 	switch {
 	case c.Kind == Added:
-		return paint(show.Added, "+ "+after) + ": " + c.describe(options)
+		return paint(show.Added, "+ "+at.new) + ": " + c.describe(options)
 	case c.Kind == Removed:
-		return paint(show.Removed, "- "+before) + ": " + c.describe(options)
-	case before != after:
-		return paint(show.Changed, "~ "+before) + ": " + c.describe(options) + paint(show.Remark, " (now "+shifted(before, after)+")")
+		return paint(show.Removed, "- "+at.old) + ": " + c.describe(options)
+	case at.moved != "":
+		return paint(show.Changed, "~ "+at.old) + ": " + c.describe(options) + paint(show.Remark, " (now "+at.moved+")")
 	}
-	return paint(show.Changed, "~ "+before) + ": " + c.describe(options)
-}
-
-// shifted returns the new path as far as its last index that differs from the old.
-func shifted(before, after string) string {
-	i, j := len(before), len(after)
-	for i > 0 && j > 0 && before[i-1] == after[j-1] {
-		i, j = i-1, j-1
-	}
-	return after[:j+strings.IndexByte(after[j:], ']')+1]
+	return paint(show.Changed, "~ "+at.old) + ": " + c.describe(options)
 }
 
 // describe says what the values were and are.

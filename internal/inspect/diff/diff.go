@@ -76,12 +76,12 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	var inSecret bool
-	c.OldPath, c.NewPath, inSecret = d.paths(c.Kind, false)
+	at, inSecret := d.paths(c.Kind, false)
+	c.OldPath, c.NewPath, c.moved = at.old, at.new, at.moved
 	c.secret = c.secret || inSecret
 	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
 	if c.secret {
-		c.maskedOld, c.maskedNew, _ = d.paths(c.Kind, true)
+		c.masked, _ = d.paths(c.Kind, true)
 	}
 	c.dropKept()
 	d.stopped = !d.yield(&c)
@@ -89,7 +89,7 @@ func (d *differ) report(c Change) {
 
 // paths writes the way to the current place, for each message that has it. secret
 // is whether it enters a secret field, whose keys mask hides.
-func (d *differ) paths(kind Kind, mask bool) (before, after string, secret bool) {
+func (d *differ) paths(kind Kind, mask bool) (at paths, secret bool) {
 	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
 	secret = d.inSecret
 	for i, f := range d.frames {
@@ -102,15 +102,16 @@ func (d *differ) paths(kind Kind, mask bool) (before, after string, secret bool)
 		news[i] = olds[i]
 		if filter == "" && f.new != f.old {
 			news[i] = f.new.String()
+			at.moved = strings.Join(news[:i+1], ".")
 		}
 	}
 	if kind != Added {
-		before = cmp.Or(strings.Join(olds, "."), ".")
+		at.old = cmp.Or(strings.Join(olds, "."), ".")
 	}
 	if kind != Removed {
-		after = cmp.Or(strings.Join(news, "."), ".")
+		at.new = cmp.Or(strings.Join(news, "."), ".")
 	}
-	return before, after, secret
+	return at, secret
 }
 
 // same reports whether two values have no change between them.

@@ -31,8 +31,8 @@ type object struct {
 // being long or secret.
 func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	const longest = 4096
-	j := object{Kind: c.Kind.String()}
-	j.OldPath, j.NewPath = c.shownPaths(full)
+	at := c.shownPaths(full)
+	j := object{Kind: c.Kind.String(), OldPath: at.old, NewPath: at.new}
 	switch {
 	case c.Kind == Reordered:
 		j.Moved = c.Tally.Differing
