@@ -20,7 +20,7 @@ const (
 	largeRecord = 4 << 20
 	// heapFloor is memory that is held but never touched. A stream keeps so little
 	// alive that the collector would otherwise run all the time.
-	heapFloor = 8 << 20
+	heapFloor = 14 << 20
 )
 
 // Output is where the results go.
