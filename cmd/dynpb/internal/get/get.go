@@ -63,6 +63,8 @@ func Run(r *feed.Reader, o Options, expr string, files []string) error {
 	err := r.Files(files, g.paths.Prepare, g.file)
 	if err == nil {
 		err = g.printEnd()
+	} else if g.writer.Stream == nil && input.IsFile(expr) {
+		err = fmt.Errorf("%w\n  %s is a file, but the path comes first. For the whole message: dynpb get . %[2]s", console.Explained(err), expr)
 	}
 	err = g.writer.Finish(err)
 	if err == nil || errors.Is(err, console.ErrNo) {
@@ -194,9 +196,6 @@ func (g *getter) compileIn(typ *dynamic.Type, lead, expr string) (*feed.Path, er
 // compile compiles the path of the matches, and tries the columns or jq's names on their type.
 func (g *getter) compile(typ *dynamic.Type) (*feed.Path, error) {
 	p, err := g.compileIn(typ, "", g.expr)
-	if err != nil && input.IsFile(g.expr) {
-		return nil, fmt.Errorf("%s is a file, but the path comes first\n  Try: dynpb get PATH %[1]s, where . is the whole message", g.expr)
-	}
 	if p == nil {
 		return nil, err
 	}
