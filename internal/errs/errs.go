@@ -121,3 +121,14 @@ func PlaceOf(err error) (path string, offset, line, column int) {
 	}
 	return path, e.Offset, e.Line, e.Column
 }
+
+// Split returns the errors that err has joined, or else err alone. It returns none for nil.
+func Split(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return joined.Unwrap()
+	}
+	if err == nil {
+		return nil
+	}
+	return []error{err}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
@@ -57,11 +58,7 @@ func byName(r *feed.Reader, it feed.Item, next *dynamic.Type, add func(inspect.E
 	}
 	read, err := it.Decode(next, append(r.FormatOptions(false), dynamic.AllErrors())...)
 	if err != nil {
-		faults := []error{err}
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			faults = joined.Unwrap()
-		}
-		for _, err := range faults {
+		for _, err := range errs.Split(err) {
 			e, ok := errors.AsType[*dynamic.Error](err)
 			if !ok {
 				e = &dynamic.Error{Err: err}

@@ -58,7 +58,7 @@ func Run(r *feed.Reader, next feed.Next, files []string) (err error) {
 			return err
 		}
 		failed = failed || report.harmful() > 0
-		printReport(out, f, records, &report)
+		printReport(out, r, f, records, &report)
 		return out.Flush()
 	})
 	err = errors.Join(err, out.Commit())
@@ -71,9 +71,9 @@ func Run(r *feed.Reader, next feed.Next, files []string) (err error) {
 	return r.NoneChosen()
 }
 
-func printReport(out io.Writer, f *feed.Feed, records int, report *Report) {
+func printReport(out io.Writer, r *feed.Reader, f *feed.Feed, records int, report *Report) {
 	verdict := "ok"
-	if f.Chooses() && records == 0 {
+	if r.Chooses() && records == 0 {
 		verdict = "nothing checked"
 	}
 	if report.harmful() > 0 {

@@ -61,14 +61,3 @@ func (s *switchFlag) Set(word string) (err error) {
 
 func (*switchFlag) String() string { return "" }
 func (*switchFlag) Type() string   { return "bool" }
-
-// textFlag is a string flag whose absence differs from "".
-type textFlag form.Choice[string]
-
-func (t *textFlag) Set(text string) error {
-	*t = textFlag{Value: text, Given: true}
-	return nil
-}
-
-func (*textFlag) String() string { return "" }
-func (*textFlag) Type() string   { return "string" }

@@ -45,7 +45,8 @@ func newGet(con *console.Console) *cobra.Command {
 			dynpb get '7.1[*].4' model.onnx`),
 		Long: `A path has fields (a.b), elements (a[0], a["key"]), all of them (a[*]), filters (a[n > 1]), searches (..name)
 and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has the rest. The exit status is 1 if nothing matches.`,
-		Args: operands(1, -1),
+		Args:   operands(1, -1),
+		PreRun: func(cmd *cobra.Command, _ []string) { o.JQ.Given = cmd.Flags().Changed("jq") },
 		RunE: withReader(con, &in, func(r *feed.Reader, args []string) error {
 			return get.Run(r, o, args[0], args[1:])
 		}),
@@ -58,7 +59,7 @@ and payloads (a.as(Type)); "." is the whole message, and "dynpb help paths" has 
 	flags.StringArrayVar(&o.Columns, "column", nil, "print CSV, or JSON with --to json, with a column for this `PATH` from each match; also NAME=PATH, "+
 		"^.PATH from the message above, $.PATH from the record, len(), has(), which(), @index, @key, and *=MAP[*] for a column for each key; repeatable")
 	flags.BoolVar(&o.Spreadsheet, "spreadsheet", false, "put ' before the text in a table that a spreadsheet would run as a formula")
-	flags.Var((*textFlag)(&o.JQ), "jq", "print what this jq `EXPR` makes of each match, or of each row")
+	flags.StringVar(&o.JQ.Value, "jq", "", "print what this jq `EXPR` makes of each match, or of each row")
 	flags.BoolVar(&o.Slurp, "slurp", false, "give jq one array of all the matches or rows")
 	addOutputFlags(cmd, &o.Output)
 	addInputFlags(cmd, &in)

@@ -57,22 +57,8 @@ func (p Context) fields(deep bool) (fields []protoreflect.FieldDescriptor) {
 	return fields
 }
 
-func wholeTypeName(f protoreflect.FieldDescriptor) string {
-	switch {
-	case f.IsMap():
-		return "map<" + typeName(f.MapKey()) + ", " + typeName(f.MapValue()) + ">"
-	case f.IsList():
-		return "list of " + typeName(f)
-	}
-	return typeName(f)
-}
-
-func typeName(f protoreflect.FieldDescriptor) string {
-	switch {
-	case f.Message() != nil:
-		return string(f.Message().FullName())
-	case f.Enum() != nil:
-		return "enum " + string(f.Enum().FullName())
-	}
-	return f.Kind().String()
+func (p Context) typeName(f protoreflect.FieldDescriptor) string {
+	holder, _ := p.root.Resolver().TypeOf(f.ContainingMessage()) // if either fails, there is no hint
+	unset, _ := holder.Default().GetField(f)
+	return unset.TypeName()
 }

@@ -117,7 +117,7 @@ func (p Context) finish(typed string) []Choice {
 		if f.IsExtension() && dots != ".." {
 			text = dots + "(" + string(f.FullName()) + ")"
 		}
-		add(Choice{text, wholeTypeName(f), isLeaf(f)})
+		add(Choice{text, p.typeName(f), isLeaf(f)})
 	}
 	if opener := ".as("; opens && typed != "" && strings.HasPrefix(opener, typed) {
 		choices = append(choices, Choice{Text: opener, Hint: "open the payload"})

@@ -7,6 +7,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // decode takes a result of Source.Next. Only under --salvage does an error come with an item.
@@ -88,10 +89,8 @@ func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
 func (f *Feed) faults(rec *input.Record, first *input.Error) (faults []*input.Error) {
 	if rec != nil && f.Format != form.Binary {
 		_, err := rec.Decode(f.Type, append(f.options, dynamic.AllErrors())...)
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			for _, err := range joined.Unwrap() {
-				faults = append(faults, rec.Fail(err))
-			}
+		for _, err := range errs.Split(err) {
+			faults = append(faults, rec.Fail(err))
 		}
 	}
 	// The first has advice that the others lack, and may come from outside the decoder.

@@ -47,9 +47,6 @@ type Item struct {
 // HasSchema reports whether the feed's fields have names.
 func (f *Feed) HasSchema() bool { return f.schema != nil || f.reader.Schema.Type != "" }
 
-// Chooses reports whether the options leave some records out.
-func (f *Feed) Chooses() bool { return f.reader.Chooses() }
-
 // CheckOverwrite refuses an output that would replace the feed's file and lose part of it.
 func (f *Feed) CheckOverwrite(output string, keepsLayout bool) error {
 	if keepsLayout || f.Format == form.Binary || !f.Is(output) {

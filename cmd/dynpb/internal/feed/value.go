@@ -45,26 +45,6 @@ func (r *Reader) IsUntyped(typ *dynamic.Type) bool {
 	return typ.String() == "google.protobuf.Empty" && !r.Schema.Given() && r.Schema.Registry.URL == ""
 }
 
-// IsWrapper reports whether a message is one of the well-known wrappers of a scalar.
-func IsWrapper(desc protoreflect.MessageDescriptor) bool {
-	switch desc.FullName() {
-	case "google.protobuf.BoolValue", "google.protobuf.StringValue", "google.protobuf.BytesValue", "google.protobuf.FloatValue", "google.protobuf.DoubleValue",
-		"google.protobuf.Int32Value", "google.protobuf.Int64Value", "google.protobuf.UInt32Value", "google.protobuf.UInt64Value":
-		return true
-	}
-	return false
-}
-
-// HasOwnJSON reports whether the JSON of a message is other than an object of its fields.
-func HasOwnJSON(desc protoreflect.MessageDescriptor) bool {
-	switch desc.FullName() {
-	case "google.protobuf.Any", "google.protobuf.Timestamp", "google.protobuf.Duration", "google.protobuf.FieldMask",
-		"google.protobuf.Struct", "google.protobuf.Value", "google.protobuf.ListValue":
-		return true
-	}
-	return IsWrapper(desc)
-}
-
 // HoldsSecret reports whether v is a secret, lies in one or has one. It encodes a message that may.
 func HoldsSecret(v dynamic.Value) bool {
 	if typ := v.Message().Type(); !v.IsWhole() && !typ.CanHoldSecret() {

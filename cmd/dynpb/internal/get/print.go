@@ -36,24 +36,16 @@ func (p *printer) print(w io.Writer, v dynamic.Value) error {
 	return err
 }
 
-// wellKnown returns the name of a message's type within google.protobuf, or "".
-func wellKnown(v dynamic.Value) string {
-	if name, ok := strings.CutPrefix(v.Message().Type().String(), "google.protobuf."); ok {
-		return name
-	}
-	return ""
-}
-
 // hasOwnJSON reports whether v is a message whose JSON is other than an object of its fields.
 func hasOwnJSON(v dynamic.Value) bool {
-	return v.IsMessage() && feed.HasOwnJSON(v.Message().Type().Descriptor())
+	return v.IsMessage() && strs.HasOwnJSON(v.Message().Type().Descriptor())
 }
 
 // isNumeric reports whether v is a number or a time, even if JSON has it in quotes.
 func isNumeric(v dynamic.Value) bool {
-	switch wellKnown(v) {
+	switch name, isWellKnown := strings.CutPrefix(v.Message().Type().String(), "google.protobuf."); name {
 	case "Timestamp", "Duration", "DoubleValue", "FloatValue", "Int32Value", "Int64Value", "UInt32Value", "UInt64Value":
-		return true
+		return isWellKnown
 	}
 	return v.Kind() == protoreflect.FloatKind || v.Kind() == protoreflect.DoubleKind
 }
@@ -87,10 +79,7 @@ func (p *printer) bare(v dynamic.Value) (text string, wasString bool, err error)
 }
 
 func (p *printer) isBase64(v dynamic.Value) bool {
-	if v.Kind() != protoreflect.BytesKind || v.IsWhole() {
-		return false
-	}
-	return p.reader.IsBase64(v)
+	return v.Kind() == protoreflect.BytesKind && !v.IsWhole() && p.reader.IsBase64(v)
 }
 
 // isUntyped reports whether v is a message that no schema describes.

@@ -17,6 +17,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // This file gives values to jq. They are shaped as their JSON, except that integers are exact
@@ -112,7 +113,7 @@ type conversion struct {
 // input is value for the outermost one, of which only the fields are given that the program reaches.
 func (c *conversion) input(v dynamic.Value) (any, error) {
 	m := v.Message()
-	if m == nil || c.named == nil || feed.HasOwnJSON(m.Type().Descriptor()) {
+	if m == nil || c.named == nil || strs.HasOwnJSON(m.Type().Descriptor()) {
 		return c.value(v)
 	}
 	all, err := c.fields(m.Type())
@@ -255,8 +256,8 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 		c.mark(object, m)
 		return object, c.noteUnknown(m)
 	}
-	if feed.HasOwnJSON(desc) {
-		if feed.IsWrapper(desc) && !hasUnknown(m) && desc.Name() != "BytesValue" {
+	if strs.HasOwnJSON(desc) {
+		if strs.IsWrapper(desc) && !hasUnknown(m) && desc.Name() != "BytesValue" {
 			v, _ := m.GetField("value") // a wrapper has it
 			return c.value(v)
 		}
@@ -282,7 +283,7 @@ func payloadOf(m *dynamic.Message) (url, step string) {
 	}
 	url, _ = dynamic.Get[string](m, "type_url")
 	name := "." + url[strings.LastIndexByte(url, '/')+1:]
-	if typ, err := m.Type().Resolver().Type(name); err != nil || feed.HasOwnJSON(typ.Descriptor()) {
+	if typ, err := m.Type().Resolver().Type(name); err != nil || strs.HasOwnJSON(typ.Descriptor()) {
 		return "", ""
 	}
 	return url, "as(" + name + ")"

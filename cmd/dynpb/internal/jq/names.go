@@ -8,7 +8,6 @@ import (
 	"github.com/itchyny/gojq"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -48,7 +47,7 @@ func shapeOf(field protoreflect.FieldDescriptor, collection bool) shape {
 	if field.IsMap() {
 		field = field.MapValue()
 	}
-	if field.Message() == nil || feed.HasOwnJSON(field.Message()) {
+	if field.Message() == nil || strs.HasOwnJSON(field.Message()) {
 		return shape{}
 	}
 	return shape{messages: []protoreflect.MessageDescriptor{field.Message()}, collection: collection}
@@ -60,7 +59,7 @@ func (p *Program) CheckNames(values []dynamic.Value, protoNames, slurp bool) err
 	var input shape
 	for i, v := range values {
 		var one shape
-		if typ := v.Message().Type(); typ != nil && !feed.HasOwnJSON(typ.Descriptor()) && typ.Descriptor().Fields().Len() > 0 {
+		if typ := v.Message().Type(); typ != nil && !strs.HasOwnJSON(typ.Descriptor()) && typ.Descriptor().Fields().Len() > 0 {
 			one.messages = []protoreflect.MessageDescriptor{typ.Descriptor()}
 		} else if v.IsWhole() && v.Descriptor() != nil {
 			one = shapeOf(v.Descriptor(), true)

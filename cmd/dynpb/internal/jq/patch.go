@@ -67,7 +67,7 @@ func (p *patcher) patchMessage(old *dynamic.Message, given, result any) (*dynami
 			old, given, o.kept = o.message, o.given, true
 		} else {
 			old, given = typ.Default(), nil
-			p.madeAnew = p.madeAnew || !feed.HasOwnJSON(typ.Descriptor()) || typ.String() == "google.protobuf.Any"
+			p.madeAnew = p.madeAnew || !strs.HasOwnJSON(typ.Descriptor()) || typ.String() == "google.protobuf.Any"
 		}
 	}
 	object, isObject := result.(map[string]any)
@@ -83,7 +83,7 @@ func (p *patcher) patchMessage(old *dynamic.Message, given, result any) (*dynami
 		return old.ToBuilder().SetField(step, payload).BuildPartial()
 	}
 	switch {
-	case feed.HasOwnJSON(typ.Descriptor()):
+	case strs.HasOwnJSON(typ.Descriptor()):
 		return p.wellKnown(typ, unmarked(result))
 	case !isObject:
 		return nil, errNotA(typ.String(), result)
@@ -93,7 +93,7 @@ func (p *patcher) patchMessage(old *dynamic.Message, given, result any) (*dynami
 
 // wellKnown reads a message that has a JSON form of its own.
 func (p *patcher) wellKnown(typ *dynamic.Type, result any) (*dynamic.Message, error) {
-	if feed.IsWrapper(typ.Descriptor()) && typ.Descriptor().Name() != "BytesValue" {
+	if strs.IsWrapper(typ.Descriptor()) && typ.Descriptor().Name() != "BytesValue" {
 		like, _ := typ.Default().GetField("value") // a wrapper has it
 		value, err := p.scalar(like, result)
 		if err != nil {

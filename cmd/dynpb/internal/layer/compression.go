@@ -182,14 +182,8 @@ func expandBlock(src *bufio.Reader, limit form.Size) (io.Reader, error) {
 	return bytes.NewReader(content), err
 }
 
-// Compressor is a writer that compresses. Close ends the data, and leaves the writer below open.
-type Compressor interface {
-	io.WriteCloser
-	Flush() error
-}
-
-// Compress returns a writer that compresses into w.
-func Compress(name form.Compression, w io.Writer) Compressor {
+// Compress returns a writer that compresses into w. Close ends the data, and leaves w open.
+func Compress(name form.Compression, w io.Writer) io.WriteCloser {
 	if name == form.Snappy {
 		return &snappyBlock{w: w}
 	}
@@ -201,8 +195,6 @@ type snappyBlock struct {
 	bytes.Buffer
 	w io.Writer
 }
-
-func (b *snappyBlock) Flush() error { return nil }
 
 func (b *snappyBlock) Close() error {
 	block, err := compress.PackBlock(b.Bytes())

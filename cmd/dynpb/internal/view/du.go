@@ -8,7 +8,6 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"unicode"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -36,7 +35,7 @@ type size struct {
 }
 
 func sizeOf(s inspect.Size) *size {
-	out := &size{Name: s.Name, Path: s.Path, Unknown: unicode.IsDigit(rune(s.Name[0])), Bytes: s.Bytes, Count: s.Count}
+	out := &size{Name: s.Name, Path: s.Path, Unknown: s.Path == "" && s.Count > 0, Bytes: s.Bytes, Count: s.Count}
 	for _, part := range s.Parts {
 		out.Parts = append(out.Parts, sizeOf(part))
 	}
@@ -94,7 +93,7 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(d.print(out, r.Console, root), out.Flush())
+	return cmp.Or(d.print(out, r, root), out.Flush())
 }
 
 func (d *du) add(f *feed.Feed, it feed.Item, part dynamic.Match, named bool) {
@@ -127,10 +126,10 @@ func (d *du) trim() {
 	}
 }
 
-func (d *du) print(out io.Writer, con *console.Console, root inspect.Size) error {
-	bars := chart{colour: con.Colour(), untyped: d.typ.String() == untyped}
+func (d *du) print(out io.Writer, r *feed.Reader, root inspect.Size) error {
+	bars := chart{colour: r.Console.Colour(), untyped: r.IsUntyped(d.typ)}
 	if !d.Full {
-		bars.minShare, bars.width = 0.01, con.Columns()
+		bars.minShare, bars.width = 0.01, r.Console.Columns()
 	}
 	if d.framing > 0 {
 		root.Bytes, root.Parts = root.Bytes+d.framing, append(root.Parts, inspect.Size{Name: "(framing)", Bytes: d.framing})

@@ -16,9 +16,6 @@ type Options struct {
 	At string
 }
 
-// untyped is the type of the messages that are read without a schema.
-const untyped = "google.protobuf.Empty"
-
 // writeJSON writes one line of JSON that is safe on a terminal.
 func writeJSON(w io.Writer, value any) error {
 	var line strings.Builder

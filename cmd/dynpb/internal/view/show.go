@@ -104,7 +104,7 @@ func (s *showRun) file(f *feed.Feed) error {
 		s.remark(s.out, fmt.Sprintf("… %s. A slice such as [100:200] shows others", strs.Count(rest, "more part")))
 	case rest > 0:
 		s.remark(s.out, fmt.Sprintf("\n… %s (%s). --limit N shows the first N", strs.Count(rest, "more record"), strs.Size(size)))
-	case records == 0 && err == nil && !f.Chooses():
+	case records == 0 && err == nil && !s.reader.Chooses():
 		s.reader.Console.Notef("%s: no records to show", f.Name)
 	}
 	return err

@@ -42,16 +42,13 @@ func (s slot) isMap() bool  { return s.whole && s.field.IsMap() }
 
 // wellKnown returns the name of the slot's message if that has a JSON form of its own.
 func (s slot) wellKnown() protoreflect.Name {
-	if s.message == nil || s.isList() || s.message.FullName().Parent() != "google.protobuf" {
+	switch {
+	case s.message == nil || s.isList() || !strs.HasOwnJSON(s.message):
 		return ""
-	}
-	switch name := s.message.Name(); name {
-	case "Any", "Timestamp", "Duration", "FieldMask", "Struct", "ListValue", "Value":
-		return name
-	case "BoolValue", "StringValue", "BytesValue", "FloatValue", "DoubleValue", "Int32Value", "Int64Value", "UInt32Value", "UInt64Value":
+	case strs.IsWrapper(s.message):
 		return wrapper
 	}
-	return ""
+	return s.message.Name()
 }
 
 const wrapper = "a wrapper"

@@ -75,11 +75,7 @@ func (d *Document) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynami
 	}
 	// The YAML has been held to the limit, and its JSON may be longer.
 	message, err := typ.Decode(dynamic.JSON, text, append(slices.Clip(options), dynamic.MaxSize(len(text)))...)
-	all := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		all = joined.Unwrap()
-	}
-	for _, err := range all {
+	for _, err := range errs.Split(err) {
 		if e, ok := errors.AsType[*dynamic.Error](err); ok && e.Line > 0 {
 			p := places[min(e.Line, len(places))-1]
 			e.Line, e.Column = int(p.line), int(p.column)
