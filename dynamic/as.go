@@ -20,14 +20,16 @@ import (
 func Get[T any](from MessageOrBuilder, field any) (T, error) { return get[T]("Get", from, field) }
 
 func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
-	if from == nil {
-		return out, failed(op, errNil("Message"))
-	}
 	var peeked tree.Value
 	if peek(from, field, &peeked).Found() && asPlain(&peeked, &out) {
 		return out, nil
 	}
-	root, p, err := locate(from, field)
+	return getByExecutor[T](op, from, field)
+}
+
+func getByExecutor[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
+	var root tree.Value
+	p, err := locate(from, field, &root)
 	if err != nil {
 		return out, failedIn(from, op, err)
 	}
@@ -56,8 +58,8 @@ func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) 
 func placeOf(v *tree.Value, p *path.Program) string {
 	place := p.String()
 	if p.Many() {
-		_ = p.Select(v, func(match *path.Match) bool { // it has just succeeded
-			place = match.Location.String()
+		_ = p.Select(v, func(_ tree.Packed, at path.Location) bool { // it has just succeeded
+			place = at.String()
 			return false
 		})
 	}
@@ -69,13 +71,13 @@ func getAll[T any](v *tree.Value, p *path.Program) (out T, err error) {
 	t := reflect.TypeFor[T]()
 	all := reflect.MakeSlice(t, 0, 0)
 	var misfit error
-	err = p.Select(v, func(match *path.Match) bool {
+	err = p.Select(v, func(match tree.Packed, at path.Location) bool {
 		element := reflect.New(t.Elem()).Elem()
-		if match.IsSet() || !tellsPresence(t.Elem()) {
-			misfit = assign(element, &match.Value)
+		if (Match{Value: packedValue(match)}).IsSet() || !tellsPresence(t.Elem()) {
+			misfit = assign(element, new(match.Value()))
 		}
 		if misfit != nil {
-			misfit = errs.PrependPath(misfit, match.Location.String())
+			misfit = errs.PrependPath(misfit, at.String())
 		}
 		all = reflect.Append(all, element)
 		return misfit == nil
@@ -136,13 +138,16 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 // then a []any, and a map has values of type any. A Struct, a ListValue and a
 // google.protobuf.Value are what encoding/json would make of their JSON. For plain
 // values at every depth, see [Value.Interface].
-func As[T any](v Value) (T, error) {
+func As[T any](v Value) (out T, err error) {
 	if !v.IsValid() {
-		return *new(T), failed("As", errNil("Value"))
+		return out, failed("As", errNil("Value"))
 	}
-	out, err := as[T](v.open())
-	if err != nil {
-		return out, failed("As", errs.PrependPath(concealed(v.open(), err), v.open().Field.Name))
+	var x tree.Value
+	if v.content().Into(&x); asPlain(&x, &out) {
+		return out, nil
+	}
+	if out, err = as[T](&x); err != nil {
+		return out, failed("As", errs.PrependPath(concealed(&x, err), x.Field.Name))
 	}
 	return out, nil
 }

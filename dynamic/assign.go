@@ -28,7 +28,7 @@ func cannot(to reflect.Value, v *tree.Value) error {
 func assign(to reflect.Value, v *tree.Value) error {
 	switch t := to.Type(); {
 	case t == reflect.TypeFor[Value]():
-		to.Set(reflect.ValueOf(valueOf(*v)))
+		to.Set(reflect.ValueOf(valueOf(v)))
 		return nil
 	case t == reflect.TypeFor[any]() && (!v.IsMessage() || v.Table().WellKnown != wire.JSONValue):
 		natural := reflect.New(naturalType(v)).Elem()

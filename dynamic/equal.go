@@ -49,7 +49,7 @@ func (m *Message) Hash() uint64 {
 // Equal reports whether two values are of one kind and mean the same, by the rules of
 // [Message.Equal]. They may be of different fields. go-cmp compares Values by it.
 func (v Value) Equal(other Value) bool {
-	a, b := v.open(), other.open()
+	a, b := new(v.open()), new(other.open())
 	switch {
 	case !v.IsValid() || !other.IsValid():
 		return v.IsValid() == other.IsValid()

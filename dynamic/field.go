@@ -64,12 +64,7 @@ func numberedField(t *wire.Table, field any) *wire.Field {
 		}
 		return nil
 	}
-	if desc, ok := descriptorOf(field); ok {
-		if f := t.Field(desc.Number()); f != nil && f.Desc == desc {
-			return f
-		}
-	}
-	return nil
+	return t.Described(field)
 }
 
 // directScratch is room for the steps of most direct paths.
@@ -90,10 +85,7 @@ func (s *directScratch) steps(t *wire.Table, h holder, field any, use matchUse) 
 	case Subscript:
 		return f.key.Extend(s.own(s.steps(t, h, f.field, use)))
 	case Match:
-		if steps, fate := f.locate(h, use, s[:0]); fate == tree.Kept && path.IsDirect(t, steps) {
-			return steps
-		}
-		return nil
+		return s.ofMatch(t, h, &f, use)
 	default:
 		plain = numberedField(t, field)
 	}
@@ -102,6 +94,13 @@ func (s *directScratch) steps(t *wire.Table, h holder, field any, use matchUse) 
 	}
 	s[0] = tree.Step{Field: plain}
 	return s[:1]
+}
+
+func (s *directScratch) ofMatch(t *wire.Table, h holder, m *Match, use matchUse) []tree.Step {
+	if steps, fate := m.locate(h, use, s[:0]); fate == tree.Kept && path.IsDirect(t, steps) {
+		return steps
+	}
+	return nil
 }
 
 // own returns steps as a slice that the caller may change. Those of a compiled path are shared, so it copies them.

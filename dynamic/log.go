@@ -31,7 +31,7 @@ func (v Value) LogValue() slog.Value {
 	if !v.IsValid() {
 		return slog.AnyValue(nil)
 	}
-	return logValue(*v.open(), true)
+	return logValue(v.open(), true)
 }
 
 // LogValue is [Value.LogValue] of the match's value.

@@ -32,7 +32,6 @@ type Match struct {
 	place path.Location
 	// origin is the *tree.Follower of a builder's match, and otherwise the *Message.
 	origin any
-	set    bool
 }
 
 // Path returns the path to this place alone, which can be used as a field. While a
@@ -66,14 +65,8 @@ func (m *Match) now() (steps []tree.Step, gone int) {
 // IsSet reports whether the place is set, as [Message.HasField] would. If it is not,
 // Value is its default.
 func (m Match) IsSet() bool {
-	return m.set && (m.Value.open().Shape == tree.Single || !m.Value.open().IsEmptyWhole())
-}
-
-func matchOf(match *path.Match, origin any) (out Match) {
-	match.Value.Freeze()
-	out.Value.fill(&match.Value)
-	out.place, out.origin, out.set = match.Location, origin, match.Exists()
-	return out
+	v := m.Value.open()
+	return v.Field != nil && m.Value.content().Exists() && (v.Shape == tree.Single || !v.IsEmptyWhole())
 }
 
 // matchUse says what a match is the field of.
@@ -149,9 +142,12 @@ func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, e
 
 // selectMatches is Select for matches with the origin.
 func selectMatches(r MessageOrBuilder, field, origin any, yield func(Match, error) bool) {
-	v, p, err := locate(r, field)
+	var v tree.Value
+	p, err := locate(r, field, &v)
 	if err == nil {
-		err = p.Select(&v, func(match *path.Match) bool { return yield(matchOf(match, origin), nil) })
+		err = p.Select(&v, func(v tree.Packed, at path.Location) bool {
+			return yield(Match{packedValue(v), at, origin}, nil)
+		})
 	}
 	if err != nil {
 		yield(Match{}, failedIn(r, "Select", err))
@@ -217,11 +213,11 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			return errNil("function")
 		}
 		origin := n.Mark()
-		return p.Update(n, &converter, func(match *path.Match) (any, error) {
-			value, err := update(matchOf(match, origin))
+		return p.Update(n, &converter, func(v tree.Packed, place path.Location) (any, error) {
+			value, err := update(Match{packedValue(v), place, origin})
 			if err != nil {
 				// The path must not show a secret's key, but the caller's own error stays as it is.
-				at, _ := errors.AsType[*Error](b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), match.Location.String())))
+				at, _ := errors.AsType[*Error](b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), place.String())))
 				at.Err = err
 				return nil, at
 			}

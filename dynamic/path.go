@@ -73,7 +73,7 @@ func (p *Path) Defaults() []Value {
 	var values []Value
 	if p.String() != "" {
 		for v := range p.program().Results {
-			values = append(values, valueOf(v))
+			values = append(values, valueOf(&v))
 		}
 	}
 	return values

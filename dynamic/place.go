@@ -43,11 +43,11 @@ func (m Match) Key() Value {
 func (m *Match) keyOf(at *tree.Step) Value {
 	switch at.Select {
 	case tree.Element:
-		return frozen(tree.Value{Field: indexField, Bits: at.Key.Bits})
+		return indexValue(at.Index())
 	case tree.Entry:
 		key := tree.KeyValue(at.Field.Key, at.Key)
 		key.Depth = m.Value.open().Depth // which says whether it is secret
-		return frozen(key)
+		return valueOf(&key)
 	}
 	return Value{}
 }
@@ -66,7 +66,7 @@ func (m Match) Parent() (parent Match, ok bool) {
 	default:
 		steps[last] = tree.Step{Field: steps[last].Field}
 	}
-	parent = Match{place: path.LocationOf(steps), origin: m.origin, set: true}
+	parent = Match{place: path.LocationOf(steps), origin: m.origin}
 	var from MessageOrBuilder
 	switch origin := m.origin.(type) {
 	case *Message:

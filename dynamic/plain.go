@@ -30,7 +30,7 @@ func (v Value) Interface() any {
 	if !v.IsValid() {
 		return nil
 	}
-	return plain(v.open())
+	return plain(new(v.open()))
 }
 
 // AsMap returns the fields by their names in the .proto file, each as [Value.Interface]

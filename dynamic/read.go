@@ -36,14 +36,15 @@ func currentOf(r MessageOrBuilder) (tree.Value, error) {
 }
 
 func (v Value) current() (tree.Value, error) {
+	x := v.open()
 	switch {
 	case !v.IsValid():
 		return tree.Value{}, errNil("Value")
-	case !v.open().IsMessage():
-		return tree.Value{}, errs.New(ErrValue, "a value of type %s has no fields", v.open().TypeName())
+	case !x.IsMessage():
+		return tree.Value{}, errs.New(ErrValue, "a value of type %s has no fields", x.TypeName())
 	}
-	v.open().Field = v.open().Table().Self
-	return *v.open(), nil
+	x.Field = x.Table().Self
+	return x, nil
 }
 
 func failedIn(r MessageOrBuilder, op string, err error) error {
@@ -85,7 +86,7 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		}
 		n.ReadInto(v)
 	case Value:
-		if *v = *r.open(); v.Field == nil || !v.IsMessage() {
+		if r.content().Into(v); v.Field == nil || !v.IsMessage() {
 			return path.Undecided
 		}
 	default:
@@ -99,60 +100,61 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		}
 	case *Path:
 		return path.Peek(v, field.program().Direct(v.Table()))
-	case Subscript, Match:
-		return peekAlong(v, holderOf(r), field)
+	case Subscript:
+		if !peek(r, field.field, v).Found() {
+			return path.Undecided // even if it is missing, since the key may be an error
+		}
+		return field.key.Peek(v)
+	case Match:
+		return peekMatch(v, holderOf(r), field)
 	default:
 		if f = numberedField(v.Table(), field); f == nil {
 			return path.Undecided
 		}
 	}
-	switch set := v.Enter(f); {
-	case v.Depth.Level > v.Depth.Limit:
-		return path.Undecided
-	case set:
-		return path.Set
-	}
-	return path.Unset
+	return path.Entered(v, v.Enter(f))
 }
 
-func peekAlong(v *tree.Value, h holder, field any) path.Peeked {
+func peekMatch(v *tree.Value, h holder, m Match) path.Peeked {
 	var scratch directScratch
-	return path.Peek(v, scratch.steps(v.Table(), h, field, forReading))
+	return path.Peek(v, scratch.ofMatch(v.Table(), h, &m, forReading))
 }
 
-func locate(r MessageOrBuilder, field any) (tree.Value, *path.Program, error) {
-	var (
-		v   tree.Value
-		err error
-	)
-	if b, ok := r.(*Builder); ok && b != nil && b.host != nil {
-		v, err = b.currentFor(b.scope(field, forReading))
-	} else {
-		v, err = currentOf(r)
+// locate puts the message in the zero Value v, and returns the path that field names there.
+func locate(r MessageOrBuilder, field any, v *tree.Value) (p *path.Program, err error) {
+	m, _ := r.(*Message)
+	b, _ := r.(*Builder)
+	switch {
+	case m.value() != nil:
+		*v = *m.value()
+	case b != nil:
+		*v, err = b.currentFor(b.scope(field, forReading))
+	default:
+		*v, err = currentOf(r)
 	}
 	if err != nil {
-		return v, nil, err
+		return nil, err
 	}
-	p, err := resolve(v.Table(), holderOf(r), field, forReading)
-	if err != nil {
-		p, err = resolveAfterFetching(v, field, err)
+	if p, err = resolve(v.Table(), holderOf(r), field, forReading); err != nil {
+		return resolveAfterFetching(*v, field, err)
 	}
-	return v, p, err
+	return p, nil
 }
 
 func getField(r MessageOrBuilder, field any) (Value, error) {
 	var v tree.Value
 	if peek(r, field, &v).Found() {
-		return valueOf(v), nil
+		return valueOf(&v), nil
 	}
-	root, p, err := locate(r, field)
+	var root tree.Value
+	p, err := locate(r, field, &root)
 	if err == nil {
 		v, err = p.Get(&root)
 	}
 	if err != nil {
 		return Value{}, failedIn(r, "GetField", err)
 	}
-	return valueOf(v), nil
+	return valueOf(&v), nil
 }
 
 func has(r MessageOrBuilder, field any) (bool, error) {
@@ -160,7 +162,8 @@ func has(r MessageOrBuilder, field any) (bool, error) {
 	if found := peek(r, field, &v); found != path.Undecided {
 		return found == path.Set && (v.Shape == tree.Single || !v.IsEmptyWhole()), nil
 	}
-	root, p, err := locate(r, field)
+	var root tree.Value
+	p, err := locate(r, field, &root)
 	if err != nil {
 		return false, err
 	}
@@ -182,7 +185,8 @@ func length(r MessageOrBuilder, field any) (n int, err error) {
 			return n, nil
 		}
 	}
-	v, p, err := locate(r, field)
+	var v tree.Value
+	p, err := locate(r, field, &v)
 	if err == nil {
 		n, err = p.Len(&v)
 	}
@@ -190,7 +194,8 @@ func length(r MessageOrBuilder, field any) (n int, err error) {
 }
 
 func count(r MessageOrBuilder, field any) (int, error) {
-	v, p, err := locate(r, field)
+	var v tree.Value
+	p, err := locate(r, field, &v)
 	if err != nil {
 		return 0, failedIn(r, "Count", err)
 	}
@@ -205,7 +210,7 @@ func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 	return func(yield func(protoreflect.FieldDescriptor, Value) bool) {
 		if v, err := currentOf(r); err == nil {
 			v.Freeze()
-			v.Fields(func(value tree.Value) bool { return yield(value.Field.Desc, valueOf(value)) })
+			v.Fields(func(value tree.Value) bool { return yield(value.Field.Desc, valueOf(&value)) })
 		}
 	}
 }

@@ -17,7 +17,7 @@ func isMasked(v *tree.Value) bool {
 
 // IsSecret reports whether [Value.String] masks all of the value: it is that of a secret field, it was read
 // from inside one, or it is the unopened payload of an Any.
-func (v Value) IsSecret() bool { return v.IsValid() && isMasked(v.open()) }
+func (v Value) IsSecret() bool { return v.IsValid() && isMasked(new(v.open())) }
 
 // describe returns v as text for people, which cannot fail.
 func describe(v *tree.Value) string {

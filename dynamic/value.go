@@ -19,35 +19,27 @@ type Value valueContent
 
 type valueContent = opaque.Value
 
-func valueOf(v tree.Value) (out Value) {
+// valueOf freezes v.
+func valueOf(v *tree.Value) Value {
 	v.Freeze()
-	out.fill(&v)
-	return out
+	return packedValue(v.Pack())
 }
 
-// frozen is valueOf for a value that is frozen already.
-func frozen(v tree.Value) (out Value) {
-	out.fill(&v)
-	return out
-}
+func packedValue(p tree.Packed) Value { return Value(opaque.ValueOf(p)) }
 
-// fill copies frozen content field by field. To copy a whole struct that has just
-// been written stalls the processor, and took a third of a loop over a list.
-func (v *Value) fill(from *tree.Value) {
-	c := v.open()
-	c.Field, c.Bits, c.Data, c.Node, c.Depth, c.Shape = from.Field, from.Bits, from.Data, from.Node, from.Depth, from.Shape
-}
+func (v Value) content() tree.Packed { return opaque.Value(v).Content() }
 
-func (v *Value) open() *tree.Value { return (*opaque.Value)(v).Content() }
+// open returns a copy of the content.
+func (v Value) open() tree.Value { return v.content().Value() }
 
 // IsValid is false for the zero Value, which stands for no value at all.
-func (v Value) IsValid() bool { return v.open().Field != nil }
+func (v Value) IsValid() bool { return v.content().Field != nil }
 
 // Descriptor returns the field that the value is of. For a map's key or value
 // that is the field of the entry. It is nil for a message that no field holds,
 // such as a payload, and for an index.
 func (v Value) Descriptor() protoreflect.FieldDescriptor {
-	if f := v.open().Field; f != nil {
+	if f := v.content().Field; f != nil {
 		return f.Desc
 	}
 	return nil
@@ -55,45 +47,51 @@ func (v Value) Descriptor() protoreflect.FieldDescriptor {
 
 // Kind returns the kind of the value, or of a list's elements or a map's values.
 func (v Value) Kind() protoreflect.Kind {
-	if f := v.open().Field; f != nil {
+	if f := v.content().Field; f != nil {
 		return f.Element().Kind
 	}
 	return 0
 }
 
 // IsList reports whether the value is a whole list.
-func (v Value) IsList() bool { return v.open().Shape != tree.Single && !v.open().Field.IsMap() }
+func (v Value) IsList() bool { return v.content().Shape() != tree.Single && !v.content().Field.IsMap() }
 
 // IsMap reports whether the value is a whole map.
-func (v Value) IsMap() bool { return v.open().Shape != tree.Single && v.open().Field.IsMap() }
+func (v Value) IsMap() bool { return v.content().Shape() != tree.Single && v.content().Field.IsMap() }
 
 // Len returns the number of elements of a list or a map, or of bytes in a string
 // or bytes. For anything else it is 0.
 func (v Value) Len() int {
-	n, _ := v.open().Length()
+	x := v.open()
+	n, _ := x.Length()
 	return n
 }
 
 var indexField = wire.Scalar(protoreflect.Int64Kind)
 
+func indexValue(i int) Value { return packedValue(tree.Packed{Field: indexField}.With(uint64(i), nil)) }
+
 // All yields the indexes and elements of a list, or the keys and values of a
 // map in key order. For anything else it yields nothing.
 func (v Value) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		switch x := v.open(); {
+		var x tree.Value
+		switch v.content().Into(&x); {
 		case x.Shape == tree.Single:
 		case x.Field.IsMap():
 			x.Entries(func(key wire.Key, value tree.Value) bool {
 				keyValue := tree.KeyValue(x.Field.Key, key)
 				keyValue.Depth = value.Depth // which says whether it is secret
-				return yield(frozen(keyValue), frozen(value))
+				return yield(valueOf(&keyValue), valueOf(&value))
 			})
+		case x.Shape == tree.Whole && !x.Edited():
+			c := x.Field.Elements(x.Records(x.Field))
+			element := (&tree.Value{Field: x.Field, Depth: x.Depth.In(x.Field)}).Pack()
+			for i := 0; c.Next() && yield(indexValue(i), packedValue(element.With(c.Bits, c.Data))); {
+				i++
+			}
 		default:
-			index := frozen(tree.Value{Field: indexField})
-			x.Elements(func(i int, element tree.Value) bool {
-				index.open().Bits = uint64(i)
-				return yield(index, frozen(element))
-			})
+			x.Elements(func(i int, element tree.Value) bool { return yield(indexValue(i), valueOf(&element)) })
 		}
 	}
 }
@@ -106,7 +104,7 @@ func (v Value) Encode(format Format, options ...Option) ([]byte, error) {
 		return nil, failed("Encode", errNil("Value"))
 	}
 	s := option.Sum(options)
-	data, err := encode(nil, v.open(), format, &s)
+	data, err := encode(nil, new(v.open()), format, &s)
 	return data, failed("Encode", err)
 }
 
@@ -116,7 +114,7 @@ func (v Value) EncodeTo(w io.Writer, format Format, options ...Option) error {
 		return failed("EncodeTo", errNil("Value or the Writer"))
 	}
 	s := option.Sum(options)
-	_, err := encode(w, v.open(), format, &s)
+	_, err := encode(w, new(v.open()), format, &s)
 	return failed("EncodeTo", err)
 }
 
@@ -135,5 +133,5 @@ func (v Value) String() string {
 	if !v.IsValid() {
 		return "<nil>"
 	}
-	return describe(v.open())
+	return describe(new(v.open()))
 }

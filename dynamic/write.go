@@ -23,7 +23,7 @@ func unwrap(value any) (tree.Value, error) {
 		if !x.IsValid() {
 			return tree.Value{}, errNil("Value")
 		}
-		return *x.open(), nil
+		return x.open(), nil
 	case *Message:
 		return x.current()
 	case *Builder:

@@ -35,7 +35,7 @@ type Datum struct {
 // String writes the value for people, as [Show] does. A mean is rounded. A number is written as a time
 // if its path speaks of one, and all the numbers there but zero are Unix times from 2004 to 2038.
 func (d Datum) String() string {
-	v := contentOf(&d.Value)
+	v := contentOf(d.Value)
 	switch {
 	case v.Field == nil:
 		return "<nil>"
@@ -56,7 +56,7 @@ func (d Datum) String() string {
 // MarshalJSON writes the value as protobuf's JSON does, but with every integer as a number. Bytes
 // are text if they read as text, and otherwise "0x" and hex. A value that is cut short ends in "…".
 func (d Datum) MarshalJSON() ([]byte, error) {
-	v := contentOf(&d.Value)
+	v := contentOf(d.Value)
 	if v.Field == nil {
 		return []byte("null"), nil
 	}
@@ -93,7 +93,7 @@ func datumOf(f *wire.Field, item stats.Item, unit float64) (d Datum) {
 	case math.Abs(f.Float(item.Bits)) <= math.MaxFloat64:
 		d.moment = time.UnixMilli(int64(math.Round(f.Float(item.Bits) / unit * 1000))).UTC()
 	}
-	d.Value = valueOf(v)
+	d.Value = valueOf(&v)
 	return d
 }
 

@@ -164,7 +164,7 @@ func records(messages iter.Seq2[int, *dynamic.Message]) iter.Seq[diff.Record] {
 }
 
 func (s *settings) change(c *diff.Change) Change {
-	return Change{Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath, Old: valueOf(c.Old), New: valueOf(c.New), found: c, settings: s}
+	return Change{Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath, Old: valueOf(&c.Old), New: valueOf(&c.New), found: c, settings: s}
 }
 
 func (s *settings) rules(t *wire.Table, options []Option) (*diff.Rules, error) {

@@ -23,12 +23,11 @@ func schemaOf(r *dynamic.Resolver) *wire.Schema { return (*opaque.Resolver)(r).S
 func typeOf(t *wire.Table) *dynamic.Type { return (*dynamic.Type)(opaque.TypeOf(t)) }
 
 // contentOf has no Field for the zero Value.
-func contentOf(v *dynamic.Value) *tree.Value { return (*opaque.Value)(v).Content() }
+func contentOf(v dynamic.Value) *tree.Value { return new(opaque.Value(v).Content().Value()) }
 
-func valueOf(v tree.Value) (out dynamic.Value) {
+func valueOf(v *tree.Value) dynamic.Value {
 	v.Freeze()
-	*contentOf(&out) = v
-	return out
+	return dynamic.Value(opaque.ValueOf(v.Pack()))
 }
 
 func failed(op string, err error) *dynamic.Error {

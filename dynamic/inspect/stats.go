@@ -93,7 +93,7 @@ func Stats[V *dynamic.Message | dynamic.Value](values iter.Seq[V]) []Stat {
 			case *dynamic.Message:
 				v = open(value)
 			case dynamic.Value:
-				v = contentOf(&value)
+				v = contentOf(value)
 			}
 			if v == nil || v.Field == nil {
 				continue

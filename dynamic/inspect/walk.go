@@ -19,10 +19,8 @@ func Walk(m *dynamic.Message) iter.Seq[*Place] {
 	return func(yield func(*Place) bool) {
 		if root := open(m); root != nil {
 			var place Place
-			v := contentOf(&place.value)
 			root.Walk(func(at *tree.Place) bool {
 				place.at = at
-				v.Field, v.Bits, v.Data, v.Depth, v.Shape = at.Field, at.Bits, at.Data, at.Depth, at.Shape
 				return yield(&place)
 			})
 			place.at = nil
@@ -31,10 +29,7 @@ func Walk(m *dynamic.Message) iter.Seq[*Place] {
 }
 
 // Place is where a [Walk] stands.
-type Place struct {
-	at    *tree.Place
-	value dynamic.Value
-}
+type Place struct{ at *tree.Place }
 
 func (p *Place) isZero() bool { return p == nil || p.at == nil }
 
@@ -43,7 +38,7 @@ func (p *Place) Value() dynamic.Value {
 	if p.isZero() {
 		return dynamic.Value{}
 	}
-	return p.value
+	return valueOf(&p.at.Value)
 }
 
 // Path returns the path to the place. It is "." for the message itself.

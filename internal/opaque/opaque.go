@@ -48,10 +48,13 @@ func onlyOne[T any](slot *atomic.Value, first T) *T {
 }
 
 // Value is a dynamic.Value.
-type Value struct{ frozen tree.Value }
+type Value struct{ packed tree.Packed }
 
-// Content returns the value, which may also be filled in place with content that is frozen.
-func (v *Value) Content() *tree.Value { return &v.frozen }
+// ValueOf returns the Value that has the content.
+func ValueOf(packed tree.Packed) Value { return Value{packed} }
+
+// Content has no Field for the zero Value.
+func (v Value) Content() tree.Packed { return v.packed }
 
 // Message is a dynamic.Message.
 type Message struct {

@@ -54,10 +54,8 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path as tree steps, if this step canSweep. trail is the trail of the sweep's
-	// matches, if keepTrail could build it at compile time.
+	// sweep holds the rest of the path as tree steps, if this step canSweep.
 	sweep []tree.Step
-	trail *tree.Trail
 	// streams is set if a tree.Stream can follow the rest of the path from each element. below is that rest.
 	streams bool
 	below   []tree.Step

@@ -105,22 +105,28 @@ func (k Peeked) Found() bool { return k == Unset || k == Set }
 // Peek turns the message v into the value that a direct path names. Unless the result is Found, v is left in no
 // useful state.
 func Peek(v *tree.Value, steps []tree.Step) Peeked {
-	result := Undecided
+	if len(steps) == 0 {
+		return Undecided
+	}
+	set := false
 	for i := range steps {
 		at := &steps[i]
-		switch set := v.Enter(at.Field); {
-		case at.Select == tree.Field && !set:
-			result = Unset
-		case at.Select == tree.Field || enterItem(v, at.Key):
-			result = Set
-		default:
+		if set = v.Enter(at.Field); at.Select != tree.Field && !enterItem(v, at.Key) {
 			return Missing
 		}
 	}
-	if v.Depth.Level > v.Depth.Limit {
+	return Entered(v, set)
+}
+
+// Entered returns the result of a Peek that has ended at v.
+func Entered(v *tree.Value, set bool) Peeked {
+	switch {
+	case v.Depth.Level > v.Depth.Limit:
 		return Undecided
+	case set:
+		return Set
 	}
-	return result
+	return Unset
 }
 
 // enterItem turns a list or a map into one of its values, if it has that.

@@ -18,12 +18,12 @@ type probe struct {
 }
 
 // filtered runs a filter on one value.
-func (r *runner) filtered(s *step, v *tree.Value, set bool) error {
+func (r *runner) filtered(s *step, v *tree.Value, set bool, yield Yield) error {
 	ok, err := r.holds(s.filter, v, wire.Key{})
 	if !ok {
 		return err
 	}
-	return r.run(s.next, *v, set)
+	return r.run(s.next, *v, set, yield)
 }
 
 // holds reports whether an element, with its key if it has one, meets c.
@@ -83,9 +83,9 @@ func (c *condition) holdsAtOnce(v *tree.Value) (ok, decided bool) {
 func (r *runner) runOperand(o *operand, v *tree.Value, key wire.Key) error {
 	r.probe.operand, r.searched = o, nil
 	if o.key != nil {
-		return r.run(o.first, tree.KeyValue(o.key, key), true)
+		return r.run(o.first, tree.KeyValue(o.key, key), true, nil)
 	}
-	return r.run(o.first, *v, true)
+	return r.run(o.first, *v, true, nil)
 }
 
 // takesZero reports whether the condition, which may be nil, compares the unset field f as its zero.

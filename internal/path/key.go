@@ -79,6 +79,25 @@ func (k *Key) Extend(way []tree.Step) []tree.Step {
 	return nil
 }
 
+// Peek is the function Peek for the one step that Extend would add. v is the value at the end of the way.
+func (k *Key) Peek(v *tree.Value) Peeked {
+	if v.Shape == tree.Whole {
+		switch key, fits := k.in(v.Field); {
+		case !fits:
+			return Undecided
+		case !enterItem(v, key):
+			return Missing
+		}
+		return Entered(v, true)
+	}
+	if v.IsMessage() && k.class == wire.String {
+		if f := v.Table().Named(k.key.Text); f != nil {
+			return Entered(v, v.Enter(f))
+		}
+	}
+	return Undecided
+}
+
 // At returns the path that goes on from p by a key.
 func (p *Program) At(k *Key) (*Program, error) {
 	if way := k.Extend(slices.Clone(p.direct)); way != nil {

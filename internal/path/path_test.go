@@ -46,8 +46,8 @@ func TestWhatAPathReads(t *testing.T) {
 		"methods[2].name":                 "there is no element 2, since the list has 2",
 	} {
 		var got []string
-		if err := must(Compile(apiTable, text, nil)).Select(new(tree.Root(apiTable, api(sampleAPI), wire.Top)), func(m *Match) bool {
-			got = append(got, fmt.Sprintf("%s=%s", &m.Location, m.Value.Bytes()))
+		if err := must(Compile(apiTable, text, nil)).Select(new(tree.Root(apiTable, api(sampleAPI), wire.Top)), func(v tree.Packed, at Location) bool {
+			got = append(got, fmt.Sprintf("%s=%s", at, new(v.Value()).Bytes()))
 			return true
 		}); err != nil {
 			got = append(got, err.Error())

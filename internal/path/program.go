@@ -30,6 +30,8 @@ type Program struct {
 	hasUndeclared bool
 	// direct holds the steps of a direct path. A direct path that was built at run time has no text.
 	direct []tree.Step
+	// sweep is set if the path needs no executor to read a message that has not been written.
+	sweep *wholeSweep
 	// condition is set for a Program from CompileFilter, which has no steps.
 	condition *condition
 
@@ -121,7 +123,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		p.searched = p.first.ends()
 	}
 	p.self, p.direct = p, first.directSteps()
-	first.keepTrail()
+	p.sweep = planSweep(first)
 	if cached {
 		t.Cache.Store(text, p)
 	}

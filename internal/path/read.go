@@ -5,30 +5,27 @@ import (
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
-// Match is a value that a path names. It is valid only until the function that it is yielded to returns.
-type Match struct {
-	Value    tree.Value
-	Location Location
-	set      bool
-}
+// Yield is given each value that a path names, and reports whether to go on. The value Exists if the place is set,
+// or is a list or a map.
+type Yield func(v tree.Packed, at Location) bool
 
-// Exists reports whether the place is set, or is a list or a map.
-func (m *Match) Exists() bool { return m.set }
-
-// IsSet reports whether the place is set. An empty list or map counts as unset.
-func (m *Match) IsSet() bool { return present(&m.Value, m.set) }
-
-func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bool) error {
-	r := p.runner(v, m)
-	r.yield, r.places = yield, places
-	if report := p.report; report != nil {
-		r.yield = func(match *Match) bool {
+func (p *Program) read(v *tree.Value, m mode, places bool, yield Yield) (err error) {
+	if report, uncounted := p.report, yield; report != nil {
+		yield = func(v tree.Packed, at Location) bool {
 			report.Matches++
-			return yield(match)
+			return uncounted(v, at)
 		}
 	}
-	err := r.run(p.first, *v, true)
-	r.release()
+	swept := false
+	if m.selecting && p.sweep != nil {
+		swept, err = p.sweepAlone(v, yield)
+	}
+	if !swept {
+		r := p.runner(v, m)
+		r.places = places
+		err = r.run(p.first, *v, true, yield)
+		r.release()
+	}
 	if isStop(err) {
 		return nil
 	}
@@ -38,13 +35,13 @@ func (p *Program) read(v *tree.Value, m mode, places bool, yield func(*Match) bo
 // selecting is the mode of Select.
 var selecting = mode{selecting: true, skipAbsent: true, strict: true}
 
-// Select yields each place in the message v that has a value.
-func (p *Program) Select(v *tree.Value, yield func(*Match) bool) error {
+// Select yields each place in the message v that has a value. The values are frozen.
+func (p *Program) Select(v *tree.Value, yield Yield) error {
 	return p.read(v, selecting, true, yield)
 }
 
-// Values is Select for a caller that does not need the matches' Location.
-func (p *Program) Values(v *tree.Value, yield func(*Match) bool) error {
+// Values is Select for a caller that does not need the Location of a match, nor its value after a write.
+func (p *Program) Values(v *tree.Value, yield Yield) error {
 	return p.read(v, selecting, false, yield)
 }
 
@@ -58,8 +55,8 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 		first tree.Value
 		count int
 	)
-	err := p.read(v, m, false, func(match *Match) bool {
-		first = match.Value
+	err := p.read(v, m, false, func(match tree.Packed, _ Location) bool {
+		match.Into(&first)
 		count++
 		return count == 1
 	})
@@ -77,8 +74,8 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 // Has reports whether any place that the path names is set in the message v.
 func (p *Program) Has(v *tree.Value) (bool, error) {
 	found := false
-	err := p.read(v, mode{skipAbsent: true, lenient: true}, false, func(match *Match) bool {
-		found = present(&match.Value, match.set)
+	err := p.read(v, mode{skipAbsent: true, lenient: true}, false, func(match tree.Packed, _ Location) bool {
+		found = present(new(match.Value()), match.Exists())
 		return !found
 	})
 	return found, err
@@ -86,7 +83,7 @@ func (p *Program) Has(v *tree.Value) (bool, error) {
 
 // Count returns the number of matches in the message v, up to any error.
 func (p *Program) Count(v *tree.Value) (count int, err error) {
-	err = p.Values(v, func(*Match) bool { count++; return true })
+	err = p.Values(v, func(tree.Packed, Location) bool { count++; return true })
 	return count, err
 }
 

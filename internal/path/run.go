@@ -41,13 +41,11 @@ type runner struct {
 	// keepsUnknown is Dialect.KeepUnknown.
 	keepsUnknown bool
 
-	// A match goes to the probe if it has a condition, else to yield if that is
-	// set, else to the writer.
+	// A match goes to the probe if it has a condition, else to the Yield if there is one, else to the writer. The Yield
+	// is passed from call to call, since to store it here would move the caller's loop to the heap.
 	probe  probe
-	yield  func(*Match) bool
 	writer *writer
-	// found is the match that yield is given. It has a Location if places is set.
-	found  Match
+	// places is set if the Yield wants the Location of each match.
 	places bool
 
 	// frames is the stack of steps to the current place, and deepest is the greatest length that it has had.
@@ -146,28 +144,28 @@ func (r *runner) missing(format string, args ...any) error {
 }
 
 // run follows s and the steps after it from v. set says whether v exists.
-func (r *runner) run(s *step, v tree.Value, set bool) error {
+func (r *runner) run(s *step, v tree.Value, set bool, yield Yield) error {
 	if v.Depth.Level > v.Depth.Limit {
 		return r.here(v.Depth.Err())
 	}
 	switch s.op {
 	case opEnd:
-		return r.match(&v, set)
+		return r.match(&v, set, yield)
 	case opField:
 		if s.sweep != nil && r.selecting {
-			return r.sweep(s, &v)
+			return r.sweep(s, &v, yield)
 		}
-		return r.field(s, &v)
+		return r.field(s, &v, yield)
 	case opAnywhere:
-		return r.search(s, &v)
+		return r.search(s, &v, yield)
 	case opUnpack:
-		return r.unpack(s, &v)
+		return r.unpack(s, &v, yield)
 	case opView:
-		return r.view(s, &v, set)
+		return r.view(s, &v, set, yield)
 	case opFilter:
-		return r.filtered(s, &v, set)
+		return r.filtered(s, &v, set, yield)
 	case opUndeclared:
-		return r.undeclaredField(s, &v)
+		return r.undeclaredField(s, &v, yield)
 	}
 	// The other steps change the top frame, as from a list to one of its elements. The frame is restored
 	// afterwards.
@@ -175,19 +173,19 @@ func (r *runner) run(s *step, v tree.Value, set bool) error {
 	var err error
 	switch s.op {
 	case opElement:
-		err = r.element(s, &v)
+		err = r.element(s, &v, yield)
 	case opEntry:
-		err = r.entry(s, &v)
+		err = r.entry(s, &v, yield)
 	case opEach:
-		err = r.each(s, &v)
+		err = r.each(s, &v, yield)
 	case opOpen:
-		err = r.open(s, &v, set)
+		err = r.open(s, &v, set, yield)
 	}
 	*r.top() = last
 	return err
 }
 
-func (r *runner) match(v *tree.Value, set bool) error {
+func (r *runner) match(v *tree.Value, set bool, yield Yield) error {
 	switch {
 	case r.probe.condition != nil:
 		if f := r.probe.misread(v); f != nil {
@@ -196,32 +194,33 @@ func (r *runner) match(v *tree.Value, set bool) error {
 		if r.probe.test(v, set) {
 			return errStop
 		}
-	case r.yield == nil:
+	case yield == nil:
 		return r.target(v, set)
 	default:
-		r.found = Match{Value: *v, set: set}
+		var at Location
 		if r.places {
-			r.found.Location.trail = r.link(len(r.frames))
+			v.Freeze()
+			at.trail = r.link(len(r.frames))
 		}
-		if !r.yield(&r.found) {
+		if !yield(v.Pack().If(set), at) {
 			return errStop
 		}
 	}
 	return nil
 }
 
-func (r *runner) field(s *step, v *tree.Value) error {
+func (r *runner) field(s *step, v *tree.Value, yield Yield) error {
 	r.push(tree.Step{Field: s.field})
-	err := r.inField(s, v)
+	err := r.inField(s, v, yield)
 	r.pop()
 	return err
 }
 
 // inField is field once the frame has been pushed.
-func (r *runner) inField(s *step, v *tree.Value) error {
+func (r *runner) inField(s *step, v *tree.Value, yield Yield) error {
 	f, last := s.field, s.next.op == opEnd
 	if r.overwriting && last && !f.Repeated && f.Oneof == nil {
-		return r.run(s.next, v.Default(f), false)
+		return r.run(s.next, v.Default(f), false, yield)
 	}
 	value, set := v.Get(f)
 	needsValue := r.strict || r.writing && r.skipAbsent && !last
@@ -249,7 +248,7 @@ func (r *runner) inField(s *step, v *tree.Value) error {
 				"Clear that first, or pass over it with a filter such as !has(%[1]s)", other.Name))
 		}
 	}
-	return r.run(s.next, value, set)
+	return r.run(s.next, value, set, yield)
 }
 
 // mayHideValue reports whether a singular field may be set, and yet have its true value in a record that cannot be
@@ -263,7 +262,7 @@ func errMisread(f *wire.Field) error {
 	return errs.New(errs.ErrUnknownField, "the data has a value here that cannot be read as %s. It may be of another version of the schema", f.WholeTypeName())
 }
 
-func (r *runner) element(s *step, list *tree.Value) error {
+func (r *runner) element(s *step, list *tree.Value, yield Yield) error {
 	i := s.index
 	if i < 0 {
 		i += list.Len()
@@ -275,24 +274,24 @@ func (r *runner) element(s *step, list *tree.Value) error {
 		return r.missing("there is no element %d, since the list has %d", s.index, list.Len())
 	}
 	*r.top() = frame{step: tree.ElementStep(list.Field, i), alone: true}
-	return r.run(s.next, element, true)
+	return r.run(s.next, element, true, yield)
 }
 
-func (r *runner) entry(s *step, m *tree.Value) error {
+func (r *runner) entry(s *step, m *tree.Value, yield Yield) error {
 	value, ok := m.Lookup(s.key)
 	switch {
 	case ok && r.strict && value.IsZero() && m.MisreadsEntry(&s.key):
 		return r.here(errMisread(m.Field))
 	case ok || r.writing && !r.clearing && (!r.skipAbsent || s.next.op == opEnd):
 		*r.top() = frame{step: tree.EntryStep(m.Field, s.key)}
-		return r.run(s.next, value, ok)
+		return r.run(s.next, value, ok, yield)
 	case r.clearing || r.lenient:
 		return nil
 	}
 	return r.missing("the map has no key %s", m.Field.KeyText(s.key))
 }
 
-func (r *runner) each(s *step, whole *tree.Value) (err error) {
+func (r *runner) each(s *step, whole *tree.Value, yield Yield) (err error) {
 	if r.selecting {
 		whole.Freeze()
 	}
@@ -304,7 +303,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 		from, to = s.slice.bounds(whole.Len())
 	}
 	if s.list && whole.Shape == tree.Whole && !whole.Edited() {
-		return r.eachInSource(s, whole)
+		return r.eachInSource(s, whole, yield)
 	}
 	whole.Items(func(at tree.Step, v tree.Value) bool {
 		if s.slice != nil && (at.Index() < from || at.Index() >= to) {
@@ -316,7 +315,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 			ok, err = r.holds(s.filter, &v, at.Key)
 		}
 		if ok {
-			err = r.run(s.next, v, true)
+			err = r.run(s.next, v, true, yield)
 		}
 		return err == nil
 	})
@@ -324,7 +323,7 @@ func (r *runner) each(s *step, whole *tree.Value) (err error) {
 }
 
 // eachInSource is the fast path of each, for a whole list that has not been written.
-func (r *runner) eachInSource(s *step, whole *tree.Value) error {
+func (r *runner) eachInSource(s *step, whole *tree.Value, yield Yield) error {
 	f := whole.Field
 	c, element := f.Elements(whole.Records(f)), tree.Value{Field: f, Depth: whole.Depth.In(f)}
 	*r.top() = frame{step: tree.ElementStep(f, 0)}
@@ -337,7 +336,7 @@ func (r *runner) eachInSource(s *step, whole *tree.Value) error {
 				return err
 			}
 		} else if ok {
-			err = r.run(s.next, element, true)
+			err = r.run(s.next, element, true, yield)
 		}
 		if err != nil {
 			return err
@@ -356,7 +355,7 @@ func (r *runner) enterElement(s *step, i int, element *tree.Value) (bool, error)
 	return r.holds(s.filter, element, at.step.Key)
 }
 
-func (r *runner) open(s *step, v *tree.Value, set bool) error {
+func (r *runner) open(s *step, v *tree.Value, set bool, yield Yield) error {
 	if !set && r.writing && r.skipAbsent && s.next.op != opEnd {
 		return nil
 	}
@@ -365,10 +364,10 @@ func (r *runner) open(s *step, v *tree.Value, set bool) error {
 		return r.here(err)
 	}
 	r.top().step.As, r.top().link = s.field.Message, nil
-	return r.run(s.next, inner, set)
+	return r.run(s.next, inner, set, yield)
 }
 
-func (r *runner) unpack(s *step, v *tree.Value) error {
+func (r *runner) unpack(s *step, v *tree.Value, yield Yield) error {
 	t := s.field.Message
 	url, payload := v.Any()
 	empty := url == "" && payload.Size() == 0
@@ -383,30 +382,30 @@ func (r *runner) unpack(s *step, v *tree.Value) error {
 		return r.here(err)
 	}
 	r.push(tree.UnpackStep(v.Table(), t))
-	err = r.run(s.next, inner, !empty)
+	err = r.run(s.next, inner, !empty, yield)
 	r.pop()
 	return err
 }
 
-func (r *runner) view(s *step, v *tree.Value, set bool) (err error) {
+func (r *runner) view(s *step, v *tree.Value, set bool, yield Yield) (err error) {
 	f := s.field
 	view := tree.Value{Field: f, Data: v.Bytes(), Depth: v.Depth}
 	r.push(tree.Step{Field: f})
 	switch {
 	case f.Base64:
 		view.Data = base64.StdEncoding.AppendEncode(nil, view.Data)
-		err = r.run(s.next, view, set)
+		err = r.run(s.next, view, set, yield)
 	case f.Width == 0 && !r.writing && !utf8.Valid(view.Data):
 		err = r.here(errs.New(errs.ErrMalformed, "the bytes are not valid UTF-8"))
 	case f.Width == 0:
-		err = r.run(s.next, view, set)
+		err = r.run(s.next, view, set, yield)
 	case r.writing:
 		err = r.here(errs.New(errs.ErrPath, "numbers inside bytes can only be read. Set the bytes as a whole"))
 	case len(view.Data)%f.Width != 0:
 		err = r.here(errs.New(errs.ErrMalformed, "%d bytes are not a whole number of %d-byte values", len(view.Data), f.Width))
 	default:
 		view.Shape = tree.View
-		err = r.run(s.next, view, set)
+		err = r.run(s.next, view, set, yield)
 	}
 	r.pop()
 	return err

@@ -26,7 +26,7 @@ type searchedMessage struct {
 }
 
 // search runs a .. step from the message v.
-func (r *runner) search(s *step, v *tree.Value) error {
+func (r *runner) search(s *step, v *tree.Value, yield Yield) error {
 	// A later .. starts from matches that may lie inside each other. Going
 	// through a message twice would match its fields twice.
 	again := r.searches > 0
@@ -37,17 +37,17 @@ func (r *runner) search(s *step, v *tree.Value) error {
 		v.Freeze()
 	}
 	r.searches++
-	err := r.descend(s, *v, again)
+	err := r.descend(s, *v, again, yield)
 	r.searches--
 	return err
 }
 
 // descend runs s on v and all below it.
-func (r *runner) descend(s *step, v tree.Value, again bool) error {
+func (r *runner) descend(s *step, v tree.Value, again bool, yield Yield) error {
 	// A .. in the filter of another .. reaches the same message again from every level above it. Unless the filter
 	// compares two paths, its result there is always the same, and so can be cached.
 	if c := r.probe.condition; again && c != nil && c.right == nil {
-		return r.descendOnce(s, &v)
+		return r.descendOnce(s, &v, yield)
 	}
 	if again {
 		start := searchStart{s, r.path()}
@@ -56,14 +56,14 @@ func (r *runner) descend(s *step, v tree.Value, again bool) error {
 		}
 		r.searched[start] = true
 	}
-	return r.searchIn(s, &v, again)
+	return r.searchIn(s, &v, again, yield)
 }
 
-func (r *runner) descendOnce(s *step, v *tree.Value) error {
+func (r *runner) descendOnce(s *step, v *tree.Value, yield Yield) error {
 	// A message this small has few levels, and is quicker to search again.
 	const small = 32
 	if v.Node == nil && len(v.Data) < small {
-		return r.searchIn(s, v, true)
+		return r.searchIn(s, v, true, yield)
 	}
 	key := searchedMessage{step: s, node: v.Node}
 	if v.Node == nil {
@@ -71,7 +71,7 @@ func (r *runner) descendOnce(s *step, v *tree.Value) error {
 	}
 	err, known := r.verdicts[key]
 	if !known {
-		err = r.searchIn(s, v, true)
+		err = r.searchIn(s, v, true, yield)
 		if r.verdicts == nil {
 			r.verdicts = map[searchedMessage]error{}
 		}
@@ -80,28 +80,28 @@ func (r *runner) descendOnce(s *step, v *tree.Value) error {
 	return err
 }
 
-func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
+func (r *runner) searchIn(s *step, v *tree.Value, again bool, yield Yield) error {
 	if r.writer != nil { // also in the filter of a write
 		if err := r.checkHidden(s.search, v); err != nil {
 			return err
 		}
 	}
 	if v.Table().WellKnown == wire.Any {
-		return r.descendAny(s, v, again)
+		return r.descendAny(s, v, again, yield)
 	}
 	outer := len(r.fields)
 	for value := range v.Fields {
 		r.fields = append(r.fields, value)
 	}
 	fields := r.fields[outer:]
-	err := r.matchFields(s.search, v, fields)
+	err := r.matchFields(s.search, v, fields, yield)
 	for i := 0; i < len(fields) && err == nil; i++ {
 		if fields[i].Field.Element().Class != wire.Message {
 			continue
 		}
 		fields[i].Items(func(at tree.Step, inner tree.Value) bool {
 			r.push(at)
-			err = r.descend(s, inner, again)
+			err = r.descend(s, inner, again, yield)
 			r.pop()
 			return err == nil
 		})
@@ -112,7 +112,7 @@ func (r *runner) searchIn(s *step, v *tree.Value, again bool) error {
 
 // matchFields runs the rest of the path from each set field of v that the search selects, and from each map entry
 // whose key it selects.
-func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) error {
+func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value, yield Yield) error {
 	branches := s.branches(v.Table())
 	mayMisread := r.strict && !r.keepsUnknown && len(branches) > 0 && v.HasUnknown()
 	for _, branch := range branches {
@@ -129,7 +129,7 @@ func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value) erro
 		if !found {
 			continue
 		}
-		if err := r.field(branch, v); err != nil {
+		if err := r.field(branch, v, yield); err != nil {
 			return err
 		}
 	}
@@ -164,7 +164,7 @@ func (r *runner) checkHidden(s *search, v *tree.Value) error {
 	return nil
 }
 
-func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
+func (r *runner) descendAny(s *step, v *tree.Value, again bool, yield Yield) error {
 	_, payload := v.Any()
 	inner, err := v.Unpack()
 	switch e, _ := errors.AsType[*errs.Error](err); {
@@ -185,7 +185,7 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool) error {
 		}
 	}
 	r.push(tree.UnpackStep(v.Table(), inner.Table()))
-	err = r.descend(s, inner, again)
+	err = r.descend(s, inner, again, yield)
 	r.pop()
 	return err
 }

@@ -28,7 +28,7 @@ func (s *step) planStream() {
 func (r *runner) setElement(s *step, i int, element *tree.Value) (done bool, err error) {
 	w := r.writer
 	before := w.edits
-	if err := r.run(s.next, *element, true); err != nil || w.edits == before || w.sorts || w.draft.IsWatched() {
+	if err := r.run(s.next, *element, true, nil); err != nil || w.edits == before || w.sorts || w.draft.IsWatched() {
 		return false, err
 	}
 	stream, ok := w.rewrite.Stream(len(r.frames) - 1)
@@ -47,7 +47,7 @@ func (r *runner) setElement(s *step, i int, element *tree.Value) (done bool, err
 		if count, ok := stream.Set(s.below, &w.converted); ok {
 			w.count, w.edits = w.count+count, w.edits+count
 		} else {
-			err = r.run(s.next, *element, true)
+			err = r.run(s.next, *element, true, nil)
 			stream.Leave()
 		}
 	}

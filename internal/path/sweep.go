@@ -5,47 +5,11 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A sweep is the executor's fast path for reading a path such as items[*].sku: every element of a list that has not
 // been written, and a plain path from each. It passes raw bytes down where run passes a tree.Value. Its matches
 // share one trail, and differ only in their indexes.
-
-// maxSweeps is the greatest number of [*] in one sweep.
-const maxSweeps = 4
-
-// Location is where a match lies.
-type Location struct {
-	trail *tree.Trail
-	// indexes fills in the steps of the trail whose index is tree.Every.
-	indexes [maxSweeps]int32
-}
-
-// LocationOf returns the place at the end of steps.
-func LocationOf(steps []tree.Step) (l Location) {
-	for _, at := range steps {
-		l.trail = &tree.Trail{Up: l.trail, Step: at}
-	}
-	return l
-}
-
-// String returns the path to the place.
-func (p *Location) String() string { return tree.PathOf(p.Steps()) }
-
-// Steps returns the way to the place.
-func (p *Location) Steps() []tree.Step { return p.StepsIn(nil) }
-
-// StepsIn is Steps that uses scratch, if that has room.
-func (p *Location) StepsIn(scratch []tree.Step) []tree.Step {
-	steps, indexes := p.trail.Steps(scratch[:0]), p.indexes[:]
-	for i := range steps {
-		if at := &steps[i]; at.Select == tree.Element && at.Index() == tree.Every {
-			*at, indexes = tree.ElementStep(at.Field, int(indexes[0])), indexes[1:]
-		}
-	}
-	return steps
-}
 
 // canSweep reports whether s is a list with [*], and the path from it is plain.
 func (s *step) canSweep() bool {
@@ -53,7 +17,7 @@ func (s *step) canSweep() bool {
 		return false
 	}
 	sweeps, plain := s.plainFrom()
-	return plain && sweeps <= maxSweeps
+	return plain && sweeps <= maxIndexes
 }
 
 // plainFrom reports whether the path from s has only fields, [*] on lists, and elements counted from the
@@ -90,102 +54,127 @@ func (s *step) swept() (steps []tree.Step) {
 	return steps
 }
 
-// sweptValue returns the type and depth of the matches of a sweep from a message.
-func (s *step) sweptValue(from *tree.Value) tree.Value {
-	v := tree.Value{Depth: from.Depth}
-	for i := range s.sweep {
-		v.Field, v.Depth = s.sweep[i].Field, s.sweep[i].Depth(v.Depth)
+// sweep runs s from the message v.
+func (r *runner) sweep(s *step, v *tree.Value, yield Yield) error {
+	var trail *tree.Trail
+	if r.places {
+		for _, at := range s.sweep {
+			r.push(at)
+		}
+		trail = r.link(len(r.frames))
+		r.frames = r.frames[:len(r.frames)-len(s.sweep)]
 	}
-	return v
+	switch swept, err := s.sweepFrom(v, trail, yield); {
+	case !swept:
+		return r.field(s, v, yield)
+	case err == nil || isStop(err):
+		return err
+	default:
+		return r.here(err)
+	}
 }
 
-// sweep runs s from the message v.
-func (r *runner) sweep(s *step, v *tree.Value) error {
-	whole, _ := v.Get(s.field)
-	if whole.Freeze(); whole.Edited() || v.Edited() && v.Misread(s.field) {
-		return r.field(s, v)
+// wholeSweep is a path of singular fields and then a sweep, as graph.node[*].name is.
+type wholeSweep struct {
+	lead  []tree.Step
+	first *step
+	trail *tree.Trail
+}
+
+// planSweep returns the path from s as a wholeSweep, or nil if it is none.
+func planSweep(s *step) *wholeSweep {
+	var lead []tree.Step
+	for ; s.op == opField && !s.whole; s = s.next {
+		lead = append(lead, tree.Step{Field: s.field})
 	}
-	r.found = Match{Value: s.sweptValue(v), set: true}
-	if r.places {
-		r.found.Location.trail = r.sweepTrail(s)
+	if s.sweep == nil || len(lead) > maxDirect {
+		return nil
 	}
-	misread, more := r.sweepOn(s, 0, whole.Records(s.field), 0)
-	switch {
-	case misread != nil:
-		place := Location{r.sweepTrail(s), r.found.Location.indexes}
-		steps, outer := place.Steps(), len(r.frames)
-		last := slices.IndexFunc(steps[outer:], func(at tree.Step) bool { return at.Field == misread })
-		return errs.PrependPath(errMisread(misread), tree.PathOf(append(steps[:outer+last], tree.Step{Field: misread})))
-	case !more:
+	return &wholeSweep{lead, s, LocationOf(slices.Concat(lead, s.sweep)).trail}
+}
+
+// sweepAlone runs a path that is a wholeSweep, and reports whether it could.
+func (p *Program) sweepAlone(v *tree.Value, yield Yield) (swept bool, err error) {
+	if len(p.sweep.lead) > 0 {
+		if v = new(*v); Peek(v, p.sweep.lead) != Set {
+			return false, nil
+		}
+	}
+	swept, err = p.sweep.first.sweepFrom(v, p.sweep.trail, yield)
+	if err != nil && !isStop(err) {
+		err = errs.PrependPath(err, tree.PathOf(p.sweep.lead))
+	}
+	return swept, err
+}
+
+// sweepFrom runs the sweep s from the message v, unless its list has been written. trail is that of the matches.
+func (s *step) sweepFrom(v *tree.Value, trail *tree.Trail, yield Yield) (swept bool, err error) {
+	if v.Edited() && v.Misread(s.field) {
+		return false, nil
+	}
+	whole := *v
+	whole.Enter(s.field)
+	if whole.Freeze(); whole.Edited() {
+		return false, nil
+	}
+	match := tree.Value{Field: s.sweep[len(s.sweep)-1].Field, Depth: tree.DepthAt(v.Depth, s.sweep)}
+	w := sweeper{steps: s.sweep, match: match.Pack(), trail: trail}
+	return true, w.follow(s, 0, whole.Records(s.field), indexes{}, yield)
+}
+
+// sweeper is what all the matches of a sweep share.
+type sweeper struct {
+	steps []tree.Step
+	match tree.Packed
+	trail *tree.Trail
+}
+
+// follow follows s from a value that lies in the elements at the indexes.
+func (w *sweeper) follow(s *step, bits uint64, data []byte, in indexes, yield Yield) error {
+	set := true
+	for ; s.op == opField; s = s.next {
+		f, message := s.field, data
+		if s.whole {
+			return w.followList(s, message, in, yield)
+		}
+		bits, data, set = f.Read(message)
+		if (!set || mayHideValue(f)) && f.Misread(message) {
+			return w.misread(s, in)
+		}
+		if !set && !f.AlwaysValued {
+			return nil
+		}
+	}
+	if !yield(w.match.With(bits, data).If(set), Location{w.trail, in}) {
 		return errStop
 	}
 	return nil
 }
 
-// sweepTrail returns the trail that the matches of a sweep share.
-func (r *runner) sweepTrail(s *step) *tree.Trail {
-	if s.trail != nil {
-		return s.trail
+// followList is follow for a step to a list of the message.
+func (w *sweeper) followList(s *step, message []byte, in indexes, yield Yield) error {
+	brackets, c := s.next, s.field.Elements(message)
+	if brackets.op == opElement && s.field.Misread(message) {
+		return w.misread(s, in)
 	}
-	for _, at := range s.sweep {
-		r.push(at)
+	for i := 0; c.Next() && !c.Misread; i++ {
+		if brackets.op == opEach {
+			if err := w.follow(brackets.next, c.Bits, c.Data, in.push(i), yield); err != nil {
+				return err
+			}
+		} else if i == brackets.index {
+			return w.follow(brackets.next, c.Bits, c.Data, in, yield)
+		}
 	}
-	trail := r.link(len(r.frames))
-	r.frames = r.frames[:len(r.frames)-len(s.sweep)]
-	return trail
+	if c.Misread {
+		return w.misread(s, in)
+	}
+	return nil
 }
 
-// keepTrail builds the trail of the path's first sweep at compile time, if the steps that lead to the sweep are the
-// same in every run.
-func (s *step) keepTrail() {
-	if _, plain := s.plainFrom(); !plain {
-		return
-	}
-	trail := LocationOf(s.swept()).trail
-	for ; s.op != opEnd && s.op != opEach; s = s.next {
-		if s.sweep != nil {
-			s.trail = trail
-		}
-	}
-}
-
-// sweepOn follows s from a value, and reports whether to go on. It stops at a field whose value cannot be read.
-func (r *runner) sweepOn(s *step, bits uint64, data []byte, sweeps int) (misread *wire.Field, more bool) {
-	set := true
-	for ; s.op == opField; s = s.next {
-		f, message := s.field, data
-		if !s.whole {
-			bits, data, set = f.Read(message)
-			if (!set || mayHideValue(f)) && f.Misread(message) {
-				return f, false
-			}
-			if !set && !f.AlwaysValued {
-				return nil, true
-			}
-			continue
-		}
-		c := f.Elements(message)
-		if s = s.next; s.op == opEach {
-			for i := int32(0); c.Next() && !c.Misread; i++ {
-				r.found.Location.indexes[sweeps] = i
-				if misread, more := r.sweepOn(s.next, c.Bits, c.Data, sweeps+1); !more {
-					return misread, false
-				}
-			}
-			set = false
-		} else {
-			for i := 0; i <= s.index && set; i++ {
-				set = c.Next()
-			}
-		}
-		if c.Misread || s.op == opElement && f.Misread(message) {
-			return f, false
-		}
-		if !set {
-			return nil, true
-		}
-		bits, data = c.Bits, c.Data
-	}
-	r.found.Value.Bits, r.found.Value.Data, r.found.set = bits, data, set
-	return nil, r.yield(&r.found)
+// misread returns the error for the field of s, whose value cannot be read.
+func (w *sweeper) misread(s *step, in indexes) error {
+	way := slices.Clone(w.steps[:len(w.steps)-len(s.swept())])
+	in.fill(way)
+	return errs.PrependPath(errMisread(s.field), tree.PathOf(append(way, tree.Step{Field: s.field})))
 }

@@ -17,7 +17,7 @@ import (
 // This file is the executor's part for fields that no schema declares.
 
 // undeclaredField runs s from v, which is a message, or a record that was guessed to be something else.
-func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
+func (r *runner) undeclaredField(s *step, v *tree.Value, yield Yield) (err error) {
 	u, data, depth := s.undeclared, v.Bytes(), v.Depth
 	if v.Field.Message == nil {
 		depth = depth.Below()
@@ -34,7 +34,7 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 	}
 	switch {
 	case u.choice != nil:
-		return r.choose(s, data, depth, count)
+		return r.choose(s, data, depth, count, yield)
 	case r.writing && s.next.op == opEnd && r.writer.takesList():
 		return r.writeUndeclaredList(s, last.Field, count, depth)
 	case count > 1 && isOneRecord(data, s.field):
@@ -53,7 +53,7 @@ func (r *runner) undeclaredField(s *step, v *tree.Value) (err error) {
 		return r.missing("there is no field %s", s.field.Name)
 	}
 	r.push(tree.Step{Field: last.Field})
-	err = r.run(s.next, last, count > 0)
+	err = r.run(s.next, last, count > 0, yield)
 	r.pop()
 	return err
 }
@@ -70,7 +70,7 @@ func isOneRecord(b []byte, f *wire.Field) bool {
 
 // choose runs the rest of the path from each value that the brackets of s select. The field has count values in
 // data.
-func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err error) {
+func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int, yield Yield) (err error) {
 	choice := s.undeclared.choice
 	from, to := 0, count
 	switch {
@@ -94,7 +94,7 @@ func (r *runner) choose(s *step, data []byte, depth wire.Depth, count int) (err 
 			ok, err = r.holds(choice.filter, &v, at.Key)
 		}
 		if ok {
-			err = r.run(s.next, v, true)
+			err = r.run(s.next, v, true, yield)
 		}
 		r.pop()
 		return err == nil

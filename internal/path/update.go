@@ -16,9 +16,10 @@ func (r *runner) update(v *tree.Value, set bool) error {
 		return nil
 	}
 	w.count++
-	r.found = Match{Value: *v, Location: Location{trail: r.link(len(r.frames))}, set: set}
+	old := *v
+	old.Freeze()
 	version := w.draft.Version()
-	value, err := w.update(&r.found)
+	value, err := w.update(old.Pack().If(set), Location{trail: r.link(len(r.frames))})
 	switch {
 	case err != nil:
 		return err

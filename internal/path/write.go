@@ -49,7 +49,7 @@ const (
 )
 
 // Updater returns the new value for a match, or an Outcome. Its error is passed on as it is.
-type Updater func(*Match) (any, error)
+type Updater func(v tree.Packed, at Location) (any, error)
 
 // Update calls update for each match, and makes all the changes at once.
 func (p *Program) Update(n *tree.Node, c *coerce.Converter, update Updater) error {

@@ -230,15 +230,18 @@ func (x *fieldIndex) entry(f *wire.Field, key wire.Key) *wire.Entry {
 // Records returns the part of the source that holds the list f. It is
 // all of the source the first time, since one pass needs no index.
 func (v *Value) Records(f *wire.Field) []byte {
-	src := v.source()
-	if v.Node == nil || v.Node.found.Load() == nil && v.Node.scans.Add(1) == 1 || v.Node.index() == nil {
-		return src
+	n := v.Node
+	if n == nil || n.found.Load() == nil && n.scans.Add(1) == 1 {
+		return v.source()
 	}
-	if v.Node.index().layout.Unknown {
-		return src // so that a cursor meets the records that f cannot hold
+	x := n.index()
+	if x == nil || x.layout.Unknown { // a cursor has to meet the records that f cannot hold
+		return n.src
 	}
-	run := v.sourceRun(f)
-	return src[run.Start:run.End]
+	if i := x.find(f); i >= 0 {
+		return n.src[x.layout.Runs[i].Start:x.layout.Runs[i].End]
+	}
+	return nil
 }
 
 // SourceRecords returns the stretch of the source that holds a whole list or map,

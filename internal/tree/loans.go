@@ -50,11 +50,17 @@ func (n *Node) Lend(at *Step) *Node {
 		l = n.loans.Load()
 	}
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	if child := l.find(key); child != nil {
-		return child
+	child := l.find(key)
+	if child == nil {
+		child = n.newLoan(at, c)
+		l.add(key, child)
 	}
-	var child *Node
+	l.mu.Unlock()
+	return child
+}
+
+// newLoan returns a node for the place at a step, whose cell c may be nil.
+func (n *Node) newLoan(at *Step, c *cell) (child *Node) {
 	if n.holds == 0 && at.Field.Repeated {
 		if child = n.newHolder(nil, at.Field, c); at.Field.IsList() {
 			child.keepCount()
@@ -64,7 +70,6 @@ func (n *Node) Lend(at *Step) *Node {
 	}
 	child.parent, child.idle = n, c == nil || c.isIdle()
 	child.wasRead.Store(true)
-	l.add(key, child)
 	return child
 }
 

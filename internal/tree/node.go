@@ -174,13 +174,19 @@ func (n *Node) cell(f *wire.Field) *cell {
 }
 
 func (n *Node) findCell(f *wire.Field) *cell {
+	if c := n.narrowCell(f); c != nil || !f.Wide {
+		return c
+	}
+	if i := n.find(f); i >= 0 {
+		return &n.cells[i]
+	}
+	return nil
+}
+
+// narrowCell is the part of cell that inlines. It finds only the cells of the first 64 fields.
+func (n *Node) narrowCell(f *wire.Field) *cell {
 	if hit := n.mask & f.Rivals; hit != 0 {
 		return &n.cells[bits.OnesCount64(n.mask&(hit-1))]
-	}
-	if f.Wide {
-		if i := n.find(f); i >= 0 {
-			return &n.cells[i]
-		}
 	}
 	return nil
 }

@@ -11,7 +11,10 @@ import (
 
 // SetScalar replaces the singular field f.
 func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
-	c := n.cell(f)
+	c := n.narrowCell(f)
+	if c == nil && f.Wide {
+		c = n.cell(f)
+	}
 	if c == nil {
 		c = n.addCell(f)
 	}
@@ -24,7 +27,11 @@ func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
 
 // ClearField unsets a whole field and removes every old copy of it.
 func (n *Node) ClearField(f *wire.Field) {
-	if c := n.cell(f); c != nil && n.standsAlone(c, f) {
+	c := n.narrowCell(f)
+	if c == nil {
+		c = n.cell(f)
+	}
+	if c != nil && n.standsAlone(c, f) {
 		c.bits, c.text, c.set = 0, "", false
 		c.purges, c.sparesShadowed = true, false
 	} else {

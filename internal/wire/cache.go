@@ -17,26 +17,25 @@ type Cache struct {
 }
 
 type cached struct {
-	key  string
-	item any
+	head, tail uint64
+	key        string
+	item       any
 }
 
 var cacheSeed = maphash.MakeSeed()
 
-// hash is fast for short keys, which are the common case. It reads every byte of a longer key.
-func hash(key string) uint {
-	if len(key) > shortName {
-		return uint(maphash.String(cacheSeed, key))
-	}
-	return mix(ends(key))
-}
-
 // cell returns the cell that holds a key, or else the empty cell where the key belongs.
 func cell(cells []atomic.Pointer[cached], key string) (*atomic.Pointer[cached], *cached) {
-	for i := hash(key); ; i++ {
+	head, tail := ends(key)
+	i, isShort := mix(head, tail), len(key) <= shortName
+	if !isShort {
+		i = uint(maphash.String(cacheSeed, key))
+	}
+	for ; ; i++ {
 		at := &cells[i&uint(len(cells)-1)]
-		if entry := at.Load(); entry == nil || entry.key == key {
-			return at, entry
+		e := at.Load()
+		if e == nil || e.head == head && e.tail == tail && len(e.key) == len(key) && (isShort || e.key == key) {
+			return at, e
 		}
 	}
 }
@@ -75,7 +74,8 @@ func (c *Cache) Store(key string, item any) {
 		cells = grown
 		c.cells.Store(&grown)
 	}
-	c.put(cells, &cached{key, item})
+	head, tail := ends(key)
+	c.put(cells, &cached{head, tail, key, item})
 }
 
 func (c *Cache) put(cells []atomic.Pointer[cached], entry *cached) {

@@ -83,10 +83,10 @@ func (c *compiler) fill(t *Table) {
 		}
 		names[f.Name] = f
 	}
-	t.byName = newNameTable(names)
+	t.byName = tableByName(names)
 	t.byStep = t.byName
 	if size := len(names); size > len(withoutSyntax(names)) {
-		t.byStep = newNameTable(names)
+		t.byStep = tableByName(names)
 	}
 	for _, desc := range c.schema.extensionsOf(t.Desc) {
 		if hasKind(desc) {
@@ -94,6 +94,7 @@ func (c *compiler) fill(t *Table) {
 		}
 	}
 	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
+	t.byDescriptor = tableByDescriptor(t.Fields)
 	t.Room = make([]atomic.Uint32, SpareRoom+len(t.Fields))
 	for i, f := range t.Fields {
 		f.Index, f.Rivals, f.Wide = int32(i), 1<<i, i >= 64

@@ -193,24 +193,40 @@ func (f *Field) Read(b []byte) (bits uint64, data []byte, set bool) {
 		return f.readRun(b)
 	}
 	// For any other field, the last record with the field's tag has the value.
-	var r Record
 	last, tag := 0, uint32(protowire.EncodeTag(f.Number, f.Wire))
-	for at := seek(b, 0, f.oneofMask); at < len(b); at = seek(b, at, f.oneofMask) {
-		if uint32(b[at]) == tag && f.shortTag != 0 && b[at+1] < 0x80 {
-			last, at = at+1, at+2+int(b[at+1])
-			continue
+	for at := 0; at+1 < len(b); {
+		first, next := b[at], b[at+1]
+		if uint32(first) == tag && first < 0x80 {
+			last = at + 1
 		}
-		if r.Read(b, at); r.Tag == tag {
-			last = r.Value
+		const longTagOrType = 0x87
+		switch {
+		case first&longTagOrType == byte(protowire.BytesType) && next < 0x80:
+			at += 2 + int(next)
+		case first&longTagOrType == byte(protowire.VarintType):
+			for at += 2; b[at-1] >= 0x80; {
+				at++
+			}
+		default:
+			var r Record
+			if r.Read(b, at); r.Tag == tag {
+				last = r.Value
+			}
+			at = r.End
 		}
-		at = r.End
 	}
-	if last > 0 {
-		if bits, data = f.ReadValue(b, last); !f.Omits(bits, data) {
-			return bits, data, true
-		}
+	switch {
+	case last == 0:
+		return f.DefaultBits, f.DefaultBytes, false
+	case f.Wire == protowire.BytesType && b[last] < 0x80:
+		data = b[last+1:][:b[last]]
+	default:
+		bits, data = f.ReadValue(b, last)
 	}
-	return f.DefaultBits, f.DefaultBytes, false
+	if f.Omits(bits, data) {
+		return f.DefaultBits, f.DefaultBytes, false
+	}
+	return bits, data, true
 }
 
 func (f *Field) readRun(b []byte) (bits uint64, data []byte, set bool) {

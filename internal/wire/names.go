@@ -10,11 +10,12 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// nameTable finds a field by its name, in about half the time of a Go map. It is a hash table
+// fieldTable finds a field by its name or its descriptor, in about half the time of a Go map. It is a hash table
 // with open addressing, at most a third full.
-type nameTable []namedField
+type fieldTable []keyedField
 
-type namedField struct {
+// keyedField is a field under two words: the ends of its name, or the strs.Identity of its descriptor.
+type keyedField struct {
 	head, tail uint64
 	name       string
 	field      *Field
@@ -37,29 +38,57 @@ func ends(name string) (head, tail uint64) {
 }
 
 func mix(head, tail uint64) uint {
-	const golden = 0x9e3779b97f4a7c15
-	high, low := bits.Mul64(head*golden+tail, golden)
-	return uint((high ^ low) >> 32)
+	const golden, root2 = 0x9e3779b97f4a7c15, 0x6a09e667f3bcc909
+	high, low := bits.Mul64(head^golden, tail^root2)
+	return uint(high ^ low)
 }
 
-func newNameTable(fields map[string]*Field) nameTable {
-	t := make(nameTable, 1<<bits.Len(uint(3*len(fields))))
+func newFieldTable(size int) fieldTable { return make(fieldTable, 1<<bits.Len(uint(3*size))) }
+
+func (t fieldTable) add(e keyedField) {
+	i := mix(e.head, e.tail)
+	for t[i&uint(len(t)-1)].field != nil {
+		i++
+	}
+	t[i&uint(len(t)-1)] = e
+}
+
+func tableByName(fields map[string]*Field) fieldTable {
+	t := newFieldTable(len(fields))
 	for name, f := range fields {
 		head, tail := ends(name)
-		i := mix(head, tail)
-		for t[i&uint(len(t)-1)].field != nil {
-			i++
-		}
-		t[i&uint(len(t)-1)] = namedField{head, tail, name, f}
+		t.add(keyedField{head, tail, name, f})
 	}
 	return t
 }
 
-func (t nameTable) find(name string) *Field {
+func tableByDescriptor(fields []*Field) fieldTable {
+	t := newFieldTable(len(fields))
+	for _, f := range fields {
+		kind, data := strs.Identity(f.Desc)
+		t.add(keyedField{head: kind, tail: data, field: f})
+	}
+	return t
+}
+
+func (t fieldTable) named(name string) *Field {
 	head, tail := ends(name)
 	for i := mix(head, tail); len(t) > 0; i++ {
 		e := &t[i&uint(len(t)-1)]
 		if e.field == nil || e.head == head && e.tail == tail && len(e.name) == len(name) && (len(name) <= shortName || e.name == name) {
+			return e.field
+		}
+	}
+	return nil
+}
+
+// Described returns the field whose Desc is the very value desc, or nil. It calls no method of desc, which may be
+// anything.
+func (t *Table) Described(desc any) *Field {
+	kind, data := strs.Identity(desc)
+	for i := mix(kind, data); len(t.byDescriptor) > 0; i++ {
+		e := &t.byDescriptor[i&uint(len(t.byDescriptor)-1)]
+		if e.field == nil || e.head == kind && e.tail == data {
 			return e.field
 		}
 	}

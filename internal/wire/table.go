@@ -44,10 +44,10 @@ type Table struct {
 
 	dense    []*Field
 	sparse   map[protowire.Number]*Field
-	byName   nameTable
-	byStep   nameTable
 	required uint64
 	quick    [128]quickOp
+
+	byName, byStep, byDescriptor fieldTable
 
 	canHoldSecret, shallow bool
 }
@@ -67,10 +67,10 @@ func (t *Table) Field(number protowire.Number) *Field {
 const SpareRoom = 4
 
 // Named returns the field with the proto name, else the JSON name, or nil.
-func (t *Table) Named(name string) *Field { return t.byName.find(name) }
+func (t *Table) Named(name string) *Field { return t.byName.named(name) }
 
 // Step returns the field that a path names, if the whole path is a single name. Otherwise it returns nil.
-func (t *Table) Step(path string) *Field { return t.byStep.find(path) }
+func (t *Table) Step(path string) *Field { return t.byStep.named(path) }
 
 // Lookup is Named with an error that suggests what was meant.
 func (t *Table) Lookup(name string) (*Field, *errs.Error) {

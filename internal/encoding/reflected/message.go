@@ -44,11 +44,16 @@ func (m *message) Interface() protoreflect.ProtoMessage { return ownerOf(m.node(
 // field returns the field that a descriptor names, or nil if the type may have it but
 // the schema does not know it. It panics on a field of another type.
 func (m *message) field(desc protoreflect.FieldDescriptor) *wire.Field {
-	t := m.table()
-	f := t.Field(desc.Number())
-	if f != nil && f.Desc == desc {
+	if f := m.table().Described(desc); f != nil {
 		return f
 	}
+	return m.otherField(desc)
+}
+
+// otherField is field for a descriptor that is not the very one which the schema has.
+func (m *message) otherField(desc protoreflect.FieldDescriptor) *wire.Field {
+	t := m.table()
+	f := t.Field(desc.Number())
 	_, isExtension := desc.(protoreflect.ExtensionTypeDescriptor)
 	switch {
 	case desc.Parent() == t.Desc && !desc.IsExtension():
@@ -88,16 +93,20 @@ func (m *message) Has(desc protoreflect.FieldDescriptor) bool {
 
 func (m *message) Get(desc protoreflect.FieldDescriptor) protoreflect.Value {
 	var v tree.Value
-	f := m.field(desc)
+	f := m.table().Described(desc)
+	if f == nil {
+		// A message or a list of another extension's descriptor must have that descriptor's Go type.
+		if f = m.otherField(desc); f == nil || f.Desc != desc && (f.Repeated || f.Class == wire.Message) {
+			value, _ := m.undeclared(desc)
+			return value
+		}
+	}
 	switch m.read(&v); {
-	case f != nil && f.IsPayload():
+	case f.IsPayload():
 		return m.payload()
-	case f != nil && !f.Repeated && f.Class != wire.Message:
+	case !f.Repeated && f.Class != wire.Message:
 		v.Enter(f)
 		return scalar(&v)
-	case f == nil || f.Desc != desc:
-		value, _ := m.undeclared(desc)
-		return value
 	case enter(&v, f):
 		return m.fieldValue(f, &v)
 	case f.Repeated:
@@ -115,7 +124,7 @@ func (m *message) fieldValue(f *wire.Field, v *tree.Value) protoreflect.Value {
 		return scalar(v)
 	}
 	value := viewOf(m.node().Lend(&tree.Step{Field: f}))
-	if f.IsList() && f.Desc.IsExtension() {
+	if f.Extension && f.IsList() {
 		return extensionList(f, value.List())
 	}
 	return value

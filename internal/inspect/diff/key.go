@@ -99,7 +99,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 	}
 	if v := e.side().value(l.fieldOf(e), l.depth); key == nil {
 		add(v)
-	} else if err := key.Values(&v, func(match *path.Match) bool { return add(match.Value) }); err != nil && l.err == nil {
+	} else if err := key.Values(&v, func(match tree.Packed, _ path.Location) bool { return add(match.Value()) }); err != nil && l.err == nil {
 		l.err, l.stopped = err, true
 	}
 	return string(text)
@@ -115,9 +115,9 @@ func (l *lists) filter(key *path.Program, e element) string {
 	}
 	var text string
 	element := e.side().value(l.field, l.depth)
-	_ = key.Select(&element, func(match *path.Match) bool { // keyOf has reported any error
-		v := match.Value
-		for _, step := range match.Location.Steps() {
+	_ = key.Select(&element, func(match tree.Packed, at path.Location) bool { // keyOf has reported any error
+		v := match.Value()
+		for _, step := range at.Steps() {
 			if step.Field.IsSecret() {
 				return false
 			}

@@ -192,10 +192,10 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 	)
 	for _, rule := range r.rules {
 		var failed error
-		err := rule.path.Select(v, func(match *path.Match) bool {
-			way = appendWay(way[:0], match.Location.Steps())
+		err := rule.path.Select(v, func(match tree.Packed, at path.Location) bool {
+			way = appendWay(way[:0], at.Steps())
 			end := &way[len(way)-1].mark
-			switch v := &match.Value; {
+			switch v := match.Value(); {
 			case rule.mark.ignored:
 				end.ignored = true
 			case r.untyped && v.Field.Undeclared: // an element stands for its list

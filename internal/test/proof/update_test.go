@@ -31,8 +31,8 @@ func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 				outcomes []any
 				values   []tree.Value
 			)
-			must(0, must(path.Compile(root.Table(), text, nil)).Select(root, func(match *path.Match) bool {
-				ways, values = append(ways, match.Location.Steps()), append(values, match.Value)
+			must(0, must(path.Compile(root.Table(), text, nil)).Select(root, func(match tree.Packed, at path.Location) bool {
+				ways, values = append(ways, at.Steps()), append(values, match.Value())
 				return true
 			}))
 			got := encode(snapshot(m.ToBuilder().Update(text, func(match dynamic.Match) (any, error) {
@@ -42,9 +42,7 @@ func TestAnUpdateEqualsWritingEachPlace(t *testing.T) {
 				}
 				outcomes = append(outcomes, outcome)
 				if v, ok := outcome.(tree.Value); ok {
-					var value opaque.Value
-					*value.Content() = v
-					return dynamic.Value(value), nil
+					return dynamic.Value(opaque.ValueOf(v.Pack())), nil
 				}
 				return outcome, nil
 			})))
