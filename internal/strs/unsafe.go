@@ -54,6 +54,14 @@ func (u Union[T]) Open() (p *T, data []byte, number uint64) {
 	return nil, unsafe.Slice((*byte)(u.pointer), u.word), 0
 }
 
+// Pointer is the first result of Open.
+func (u Union[T]) Pointer() *T {
+	if u.word != isPointer {
+		return nil
+	}
+	return (*T)(u.pointer)
+}
+
 type interfaceWords struct{ kind, data uintptr }
 
 // Identity returns the two words of v. They are the same for every copy of v, and while v is on the heap and alive,

@@ -205,7 +205,7 @@ func (n *Node) stepTo(child *Node) Step {
 	if f != nil && f.IsList() {
 		size, cellAt = n.Len(), n.elementCell
 	}
-	has := func(i int) bool { return 0 <= i && i < size && cellAt(i) != nil && cellAt(i).node == child }
+	has := func(i int) bool { return 0 <= i && i < size && cellAt(i) != nil && cellAt(i).node() == child }
 	i := min(int(child.hint), size)
 	for distance := 0; !has(i) && distance <= 2*size; {
 		distance++

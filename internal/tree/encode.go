@@ -16,10 +16,10 @@ func (n *Node) encode(w *wire.Buffer) {
 	case len(n.src) == 0:
 		for i := range n.cells {
 			c := &n.cells[i]
-			if f := n.field(c); c.node != nil || f.Repeated {
+			if f := n.field(c); c.node() != nil || f.Repeated {
 				n.encodeCell(w, c, 0, 0)
-			} else if c.set && !f.Omits(c.bits, c.data()) {
-				w.Field(f, c.bits, c.data())
+			} else if c.set && !f.Omits(c.bits(), c.data()) {
+				w.Field(f, c.bits(), c.data())
 			}
 		}
 	default:
@@ -60,14 +60,14 @@ func (n *Node) encodeHolder(w *wire.Buffer, start, end int) {
 func (n *Node) encodeCell(w *wire.Buffer, c *cell, start, end int) {
 	switch f := n.field(c); {
 	case !c.set:
-	case f.Repeated && c.node == nil:
+	case f.Repeated && c.node() == nil:
 		w.Add(c.data())
-	case f.Repeated && c.node.inherits:
-		c.node.encodeHolder(w, start, end)
-	case f.Repeated && c.node.holds != 0:
-		c.node.encodeAlone(w)
+	case f.Repeated && c.node().inherits:
+		c.node().encodeHolder(w, start, end)
+	case f.Repeated && c.node().holds != 0:
+		c.node().encodeAlone(w)
 	case f.Repeated:
-		w.Add(c.node.src)
+		w.Add(c.node().src)
 	case start < end:
 		var r wire.Record
 		r.Read(n.src, start)
@@ -181,7 +181,7 @@ func (n *Node) findCuts(cuts []cut, standings []standing) []cut {
 // dealer is needed.
 func (n *Node) joinCuts(cuts []cut, standings []standing) []cut {
 	for i := range standings {
-		at, holder := &standings[i], n.cells[i].node
+		at, holder := &standings[i], n.cells[i].node()
 		if !at.apart || holder == nil || !holder.inherits {
 			continue
 		}
@@ -287,8 +287,8 @@ func (n *Node) deal(w *wire.Buffer, d *dealer, cut cut, at standing) {
 
 // cellRecords returns what encodeCell would write for a list or a map.
 func (n *Node) cellRecords(c *cell, at standing) []byte {
-	if c.node != nil && c.node.holds == 0 {
-		return c.node.src
+	if c.node() != nil && c.node().holds == 0 {
+		return c.node().src
 	}
 	var all wire.Buffer
 	n.encodeCell(&all, c, int(at.start), int(at.end))
@@ -297,10 +297,10 @@ func (n *Node) cellRecords(c *cell, at standing) []byte {
 
 // encode writes the value of a cell as one record of f.
 func (c *cell) encode(w *wire.Buffer, f *wire.Field) {
-	if c.node != nil {
-		c.node.encodeRecord(w, f)
-	} else if data := c.data(); !f.Omits(c.bits, data) {
-		w.Field(f, c.bits, data)
+	if c.node() != nil {
+		c.node().encodeRecord(w, f)
+	} else if data := c.data(); !f.Omits(c.bits(), data) {
+		w.Field(f, c.bits(), data)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -17,7 +18,7 @@ import (
 // fewKeys is the most keys that are searched one by one.
 const fewKeys = 8
 
-func (c *cell) key() wire.Key { return wire.Key{Bits: c.bits, Text: c.text} }
+func (c *cell) key() wire.Key { return wire.Key{Bits: c.bits(), Text: c.text()} }
 
 // addedEntries returns how many more entries the map has than its source.
 func (n *Node) addedEntries() int {
@@ -52,7 +53,7 @@ func (n *Node) entryCell(key wire.Key) *cell {
 func (n *Node) addKey(key wire.Key) int {
 	i, self := len(n.cells), n.Value()
 	c := n.grow()
-	c.bits, c.text = key.Bits, key.Text
+	c.content = strs.UnionOf[Node](nil, strs.UnsafeBytes(key.Text), key.Bits)
 	if len(n.src) > 0 {
 		if old, found := self.sourceEntry(self.Field, key); found {
 			// In a key's cell, set says that the source has the key.

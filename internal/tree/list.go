@@ -268,7 +268,7 @@ func (n *Node) encodeNewElements(w *wire.Buffer, count int, cellAt func(int) *ce
 	if count > 0 {
 		mark := w.Begin(f)
 		for i := range count {
-			w.Number(f, cellAt(i).bits)
+			w.Number(f, cellAt(i).bits())
 		}
 		w.End(f, mark)
 	}

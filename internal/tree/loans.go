@@ -38,8 +38,8 @@ func (n *Node) Lend(at *Step) *Node {
 	} else {
 		c = n.cellAt(at)
 	}
-	if n.Lent(); c != nil && c.node.isMutable() {
-		return c.node
+	if n.Lent(); c != nil && c.node().isMutable() {
+		return c.node()
 	}
 	l := n.loans.Load()
 	if l == nil {
@@ -91,7 +91,7 @@ func (n *Node) IsAt(at *Step, child *Node) bool {
 	if n.holds != 0 {
 		c = n.cellAt(at)
 	}
-	return c != nil && c.node == child && (n.holds != 0 || c.at == at.Field.Index)
+	return c != nil && c.node() == child && (n.holds != 0 || c.at == at.Field.Index)
 }
 
 func (l *loans) find(key wire.Key) *Node {
@@ -165,7 +165,7 @@ func (n *Node) settleAll() {
 	n.settle()
 	n.pinned = true
 	for i := range n.cells {
-		if child := n.cells[i].node; child.isMutable() {
+		if child := n.cells[i].node(); child.isMutable() {
 			child.settleAll()
 		}
 	}

@@ -62,12 +62,10 @@ type Node struct {
 	volatile bool
 }
 
-// cell is one written value. A number is in bits, a string or an encoded message in text, and a message, a list or
-// a map that has a node in node. For a list or a map that was replaced whole, text has its records.
+// cell is one written value: a number, the bytes of a string or an encoded message, or the node of a message, a list
+// or a map. For a list or a map that was replaced whole, the bytes are its records.
 type cell struct {
-	bits uint64
-	text string
-	node *Node
+	content strs.Union[Node]
 	// at is, in a message, the Index of the field. In a holder it is the source offset of the element or entry that
 	// the cell replaces, or 0 for a new one.
 	at int32
@@ -270,27 +268,46 @@ func (n *Node) grow() *cell {
 // field returns the field of a message's cell.
 func (n *Node) field(c *cell) *wire.Field { return n.table.Fields[c.at] }
 
-func (c *cell) data() []byte { return strs.UnsafeBytes(c.text) }
+func (c *cell) node() *Node { return c.content.Pointer() }
+
+func (c *cell) bits() uint64 {
+	_, _, bits := c.content.Open()
+	return bits
+}
+
+func (c *cell) data() []byte {
+	_, data, _ := c.content.Open()
+	return data
+}
+
+func (c *cell) text() string { return strs.UnsafeString(c.data()) }
+
+// hold sets the cell to a number or a text.
+func (c *cell) hold(bits uint64, text string) {
+	c.content, c.set = strs.UnionOf[Node](nil, strs.UnsafeBytes(text), bits), true
+}
+
+func (c *cell) holdNode(n *Node) { c.content, c.set = strs.UnionOf(n, nil, 0), true }
 
 // value returns the content of a cell, as a value of f with no depth.
 func (c *cell) value(f *wire.Field) Value {
-	return Value{Field: f, Bits: c.bits, Data: c.data(), Node: c.node}
+	n, data, bits := c.content.Open()
+	return Value{Field: f, Bits: bits, Data: data, Node: n}
 }
 
 // isIdle reports whether the cell holds only what the source has there.
-func (c *cell) isIdle() bool { return c.node != nil && c.node.idle }
+func (c *cell) isIdle() bool { return c.node() != nil && c.node().idle }
 
 // store gives one of n's cells the value v of the field f, or with a nil v no value.
 func (n *Node) store(c *cell, f *wire.Field, v *Value) {
-	if c.node != nil {
-		n.detach(c.node)
-		c.node = nil
+	if c.node() != nil {
+		n.detach(c.node())
 	}
 	if v == nil {
-		c.bits, c.text, c.set = 0, "", false
+		c.content, c.set = strs.Union[Node]{}, false
 		return
 	}
-	c.bits, c.text, c.set = v.Bits, strs.UnsafeString(v.Data), true
+	c.content, c.set = strs.UnionOf(v.Node, v.Data, v.Bits), true
 	if v.Node != nil || len(v.Data) >= indexedSize {
 		n.storeNode(c, f, v)
 	}
@@ -300,17 +317,16 @@ func (n *Node) store(c *cell, f *wire.Field, v *Value) {
 func (n *Node) storeNode(c *cell, f *wire.Field, v *Value) {
 	switch {
 	case v.Node != nil:
-		c.text, c.node = "", v.Node
-		if c.node.mutable {
-			c.node.parent, c.node.draft = n, nil
+		if c.node().mutable {
+			c.node().parent, c.node().draft = n, nil
 		}
-		for ; c.node.volatile && n != nil; n = n.parent {
+		for ; c.node().volatile && n != nil; n = n.parent {
 			n.volatile = true
 		}
 	case f.Repeated && n.holds == 0:
-		c.text, c.node = "", newNode(n.table, v.Data)
+		c.holdNode(newNode(n.table, v.Data))
 	case f.Message != nil:
-		c.text, c.node = "", newNode(f.Message, v.Data)
+		c.holdNode(newNode(f.Message, v.Data))
 	}
 }
 

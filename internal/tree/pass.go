@@ -92,7 +92,7 @@ func (v *Value) records(c *cell) []byte {
 		v.Node.encodeAlone(&w)
 		return w.Bytes()
 	}
-	if c != nil && (c.node == nil || !c.node.inherits) { // the source is the list's own
+	if c != nil && (c.node() == nil || !c.node().inherits) { // the source is the list's own
 		return v.source()
 	}
 	start, end := v.Field.Stretch(v.source())

@@ -19,7 +19,8 @@ func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
 		c = n.addCell(f)
 	}
 	if n.standsAlone(c, f) {
-		c.bits, c.text, c.set, c.purges = bits, text, true, true
+		c.hold(bits, text)
+		c.purges = true
 	} else {
 		n.put(f, &Value{Bits: bits, Data: strs.UnsafeBytes(text)}, true)
 	}
@@ -32,7 +33,7 @@ func (n *Node) ClearField(f *wire.Field) {
 		c = n.cell(f)
 	}
 	if c != nil && n.standsAlone(c, f) {
-		c.bits, c.text, c.set = 0, "", false
+		c.content, c.set = strs.Union[Node]{}, false
 		c.purges, c.sparesShadowed = true, false
 	} else {
 		n.clear(f)
@@ -43,28 +44,28 @@ func (n *Node) ClearField(f *wire.Field) {
 // a oneof, no child, no added unknown field and no open payload.
 func (n *Node) standsAlone(c *cell, f *wire.Field) bool {
 	hasAddedUnknown := n.more != nil && len(n.more.unknown) > 0
-	return c.at == f.Index && c.node == nil && !hasAddedUnknown && n.table.WellKnown != wire.Any
+	return c.at == f.Index && c.node() == nil && !hasAddedUnknown && n.table.WellKnown != wire.Any
 }
 
 // AddScalar appends to the list f.
 func (n *Node) AddScalar(f *wire.Field, bits uint64, text string) {
 	c := n.openHolder(f).pushCell()
-	c.bits, c.text, c.set = bits, text, true
+	c.hold(bits, text)
 }
 
 // SetElement replaces element i of the list f, if an earlier write has. It reports whether it has done so.
 func (n *Node) SetElement(f *wire.Field, i int, bits uint64, text string) bool {
 	list := n.cell(f)
-	if list == nil || !list.node.isMutable() {
+	if list == nil || !list.node().isMutable() {
 		return false
 	}
-	list.node.keepCount()
-	c := list.node.elementCell(i)
-	if c == nil || c.node != nil {
+	list.node().keepCount()
+	c := list.node().elementCell(i)
+	if c == nil || c.node() != nil {
 		return false
 	}
-	list.node.touchAlone()
-	c.bits, c.text = bits, text
+	list.node().touchAlone()
+	c.hold(bits, text)
 	return true
 }
 
@@ -72,7 +73,8 @@ func (n *Node) SetElement(f *wire.Field, i int, bits uint64, text string) bool {
 func (n *Node) AddMessage(f *wire.Field) *Node {
 	holder := n.openHolder(f)
 	child, c := holder.newMessage(f), holder.pushCell()
-	c.node, c.set, child.hint = child, true, int32(holder.lastHint())
+	c.holdNode(child)
+	child.hint = int32(holder.lastHint())
 	return child
 }
 
@@ -84,7 +86,7 @@ func (n *Node) OpenField(f *wire.Field) *Node {
 		return child
 	}
 	child, c := n.newMessage(f), n.addCell(f)
-	c.node, c.set = child, true
+	c.holdNode(child)
 	return child
 }
 

@@ -46,7 +46,8 @@ func (v *Value) Enter(f *wire.Field) (set bool) {
 
 // enterCell is Enter for a field that has the cell c, or whose oneof has.
 func (v *Value) enterCell(f *wire.Field, c *cell) (set bool) {
-	v.Field, v.Bits, v.Data, v.Node = f, c.bits, c.data(), c.node
+	v.Field = f
+	v.Node, v.Data, v.Bits = c.content.Open()
 	if f.Repeated {
 		v.Shape = Whole
 		return true

@@ -70,7 +70,7 @@ func (v *Value) EnterElement(i int) (ok bool) {
 	}
 	if n.holder() != nil {
 		if c := n.elementCell(i); c != nil {
-			v.enterItem(c.bits, c.data(), c.node)
+			v.enterItem(c.bits(), c.data(), c.node())
 			return true
 		}
 		if n.isOrdered() {
@@ -147,7 +147,7 @@ func (v *Value) EnterEntry(key wire.Key) (ok bool) {
 		c = n.entryCell(key)
 	}
 	if c != nil && c.set {
-		v.enterItem(c.bits, c.data(), c.node)
+		v.enterItem(c.bits(), c.data(), c.node())
 		return true
 	}
 	if c == nil {
@@ -190,7 +190,7 @@ func (v *Value) Entries(yield func(wire.Key, Value) bool) {
 			entries = entries[1:]
 		}
 		value := *v
-		if value.enterItem(c.bits, c.data(), c.node); c.set && !yield(key, value) {
+		if value.enterItem(c.bits(), c.data(), c.node()); c.set && !yield(key, value) {
 			return
 		}
 	}

@@ -54,8 +54,8 @@ func (c *cell) isComplete(f *wire.Field) bool {
 	case !f.Repeated:
 		v := c.value(f)
 		return v.isComplete()
-	case c.node != nil:
-		return c.node.itemsAreComplete(f)
+	case c.node() != nil:
+		return c.node().itemsAreComplete(f)
 	}
 	return recordsAreComplete(f, c.data())
 }

@@ -21,7 +21,7 @@ const maxFirstCells = 8
 type room struct{ nodes, cells uint32 }
 
 // The limits of the slabs, which make them 32 KiB each at most.
-const maxSlabNodes, maxSlabCells = 224, 800
+const maxSlabNodes, maxSlabCells = 224, 1360
 
 // habit returns where the draft's type keeps the room that such a draft has needed.
 func (d *Draft) habit() *atomic.Uint32 { return &d.root.table.Room[slabRoom+min(len(d.root.src), 1)] }
@@ -40,7 +40,7 @@ func (d *Draft) Learn() {
 		d.habit().Store(now.nodes<<16 | now.cells)
 	}
 	for i := range d.root.cells {
-		if holder := d.root.cells[i].node; holder.isMutable() && holder.holds != 0 {
+		if holder := d.root.cells[i].node(); holder.isMutable() && holder.holds != 0 {
 			habit := holder.habit()
 			if usual, now := habit.Load(), uint32(min(len(holder.cells), maxSlabNodes)); now > usual || 2*now < usual {
 				habit.Store(now)

@@ -77,7 +77,7 @@ func (n *Node) Reaches(target *Node, nodeOf func(shared any) *Node) bool {
 		if shared := n.Shared(); shared != nil {
 			return reaches(nodeOf(shared))
 		}
-		return slices.ContainsFunc(n.cells, func(c cell) bool { return reaches(c.node) })
+		return slices.ContainsFunc(n.cells, func(c cell) bool { return reaches(c.node()) })
 	}
 	return reaches(n)
 }
@@ -109,11 +109,12 @@ func (n *Node) Resolved(read Reader, deeper int16) (*Node, error) {
 	s := &Node{table: n.table, idle: n.idle}
 	s.copyFrom(nil, n)
 	for i := range s.cells {
-		if c := &s.cells[i]; c.node.isMutable() {
-			var err error
-			if c.node, err = c.node.Resolved(read, deeper); err != nil {
+		if c := &s.cells[i]; c.node().isMutable() {
+			resolved, err := c.node().Resolved(read, deeper)
+			if err != nil {
 				return nil, err
 			}
+			c.holdNode(resolved)
 		}
 	}
 	return s, nil
@@ -124,17 +125,17 @@ func (n *Node) Resolve(read Reader) error {
 	n.touch()
 	for i := range n.cells {
 		switch c := &n.cells[i]; {
-		case c.node == nil || !c.node.volatile:
-		case c.node.Shared() == nil:
-			if err := c.node.Resolve(read); err != nil {
+		case c.node() == nil || !c.node().volatile:
+		case c.node().Shared() == nil:
+			if err := c.node().Resolve(read); err != nil {
 				return err
 			}
 		default:
-			data, err := read(c.node, 0)
+			data, err := read(c.node(), 0)
 			if err != nil {
 				return err
 			}
-			c.node = newNode(c.node.table, data)
+			c.holdNode(newNode(c.node().table, data))
 		}
 	}
 	n.volatile = false

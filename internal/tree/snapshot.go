@@ -46,8 +46,8 @@ func (n *Node) takeSnapshot() *Node {
 	s.copyFrom(nil, n)
 	s.idle = n.idle
 	for i := range s.cells {
-		if c := &s.cells[i]; c.node.isMutable() {
-			c.node = c.node.frozen()
+		if c := &s.cells[i]; c.node().isMutable() {
+			c.holdNode(c.node().frozen())
 		}
 	}
 	return s
@@ -113,9 +113,9 @@ func (n *Node) estimate(held *int) int {
 	}
 	for i := range n.cells {
 		c := &n.cells[i]
-		size += len(c.text)
-		if c.node != nil {
-			size += c.node.estimate(held)
+		size += len(c.text())
+		if c.node() != nil {
+			size += c.node().estimate(held)
 		}
 		if n.holds == 0 && isLarge {
 			size -= v.sourceSize(n.field(c))

@@ -87,7 +87,7 @@ func TestARewriteOfALongListStoresOneCell(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := r.Commit(); err != nil || len(n.cells) != 1 || n.cells[0].node.edited() {
+	if err := r.Commit(); err != nil || len(n.cells) != 1 || n.cells[0].node().edited() {
 		t.Errorf("got %d cells, and %v", len(n.cells), err)
 	}
 	if got, want := bytesOf(n), slices.Concat(half("3204 0a027879"), unhex("0a016e"), half("3204 0a027879")); !bytes.Equal(got, want) {

@@ -126,7 +126,7 @@ func (n *Node) put(f *wire.Field, v *Value, purges bool) *cell {
 		n.purgeAdded(f)
 	}
 	if n.table.WellKnown == wire.Any && f.Index == 0 {
-		n.sealPayload(c.text)
+		n.sealPayload(c.text())
 	}
 	return c
 }
@@ -162,7 +162,7 @@ func (n *Node) purgeAdded(f *wire.Field) {
 // sealPayload turns the open payload of an Any back into bytes, if its URL now names another type.
 func (n *Node) sealPayload(url string) {
 	f := n.table.Fields[1]
-	if c := n.cell(f); c != nil && c.node != nil && c.node.table.Name() != wire.URLName(url) {
+	if c := n.cell(f); c != nil && c.node() != nil && c.node().table.Name() != wire.URLName(url) {
 		payload := c.value(f)
 		n.store(c, f, &Value{Data: payload.Bytes()})
 	}
@@ -264,10 +264,10 @@ func (n *Node) EditAlong(way []Step) *Node {
 // Opened returns the mutable message at a step, if a write has been there already. Otherwise it returns nil.
 func (n *Node) Opened(at *Step) *Node {
 	c := n.cellAt(at)
-	if c == nil || !c.node.isMutable() || c.node.table != at.Table() {
+	if c == nil || !c.node().isMutable() || c.node().table != at.Table() {
 		return nil
 	}
-	return c.node
+	return c.node()
 }
 
 // HasCell reports whether the element at a step has been written, and so exists.
@@ -283,7 +283,7 @@ func (n *Node) cellAt(at *Step) *cell {
 		case !at.Field.Repeated:
 			return c
 		}
-		if n = c.node.holder(); n == nil {
+		if n = c.node().holder(); n == nil {
 			return nil
 		}
 	}
@@ -324,15 +324,16 @@ func (n *Node) openHolder(f *wire.Field) *Node {
 		return n
 	}
 	c := n.cell(f)
-	if c != nil && c.node.isMutable() {
-		c.node.touchAlone()
-		return c.node
+	if c != nil && c.node().isMutable() {
+		c.node().touchAlone()
+		return c.node()
 	}
 	holder := n.newHolder(n.slabs(), f, c)
 	if c == nil {
 		c = n.addCell(f)
 	}
-	c.text, c.node, c.set, holder.parent = "", holder, true, n
+	c.holdNode(holder)
+	holder.parent = n
 	return holder
 }
 
