@@ -45,16 +45,18 @@ func logOf(r MessageOrBuilder) slog.Value {
 	return logValue(v, true)
 }
 
-// logValue returns v for slog. Handlers do not know slog's types inside a list or a map, so there a message
-// is a map, and only elsewhere a group.
+// logValue returns v for slog. A message or a map is a group if grouped is set. Otherwise it is a Go map, since
+// handlers do not know slog's types inside a slice or a Go map.
 func logValue(v tree.Value, grouped bool) slog.Value {
 	switch f := v.Field; {
 	case isMasked(&v):
 		return slog.StringValue(wire.Redacted)
+	case v.Shape != tree.Single && f.IsMap():
+		return logMap(&v, grouped)
 	case v.Shape != tree.Single:
-		return slog.AnyValue(logItems(v))
+		return logList(&v)
 	case f.Class == wire.Message:
-		return logMessage(v, grouped)
+		return logMessage(&v, grouped)
 	case f.Class == wire.String:
 		return slog.StringValue(strs.UnsafeString(v.Bytes()))
 	case f.Class == wire.Float:
@@ -76,26 +78,33 @@ func logFloat(f *wire.Field, bits uint64) slog.Value {
 	return slog.Float64Value(x)
 }
 
-// logItems returns a list as a slice, and a map as a map, since a group could not have every key.
-func logItems(v tree.Value) any {
-	if !v.Field.IsMap() {
-		elements := make([]any, 0, v.Len())
-		for _, element := range v.Elements {
-			elements = append(elements, logValue(element, false).Any())
-		}
-		return elements
+func logList(v *tree.Value) slog.Value {
+	elements := make([]any, 0, v.Len())
+	for _, element := range v.Elements {
+		elements = append(elements, logValue(element, false).Any())
 	}
-	entries := map[string]any{}
-	for key, value := range v.Entries {
-		if v.Field.Key.Class != wire.String {
-			key.Text = v.Field.KeyText(key)
-		}
-		entries[key.Text] = logValue(value, false).Any()
-	}
-	return entries
+	return slog.AnyValue(elements)
 }
 
-func logMessage(v tree.Value, grouped bool) slog.Value {
+func logMap(v *tree.Value, grouped bool) slog.Value {
+	const usualSize = 4
+	f := v.Field
+	// A group cannot have the empty key, which handlers drop.
+	if grouped && f.Key.Class == wire.String {
+		_, hasEmptyKey := v.Lookup(wire.Key{})
+		grouped = !hasEmptyKey
+	}
+	out := newLoggedFields(grouped, usualSize)
+	for key, value := range v.Entries {
+		if f.Key.Class != wire.String {
+			key.Text = f.KeyText(key)
+		}
+		out.add(key.Text, logValue(value, grouped))
+	}
+	return out.value()
+}
+
+func logMessage(v *tree.Value, grouped bool) slog.Value {
 	t := v.Table()
 	if inner, ok := v.Unwrapped(); ok && inner.Field.Enum == nil {
 		return logValue(inner, grouped)
@@ -104,32 +113,40 @@ func logMessage(v tree.Value, grouped bool) slog.Value {
 		return slog.AnyValue(nil)
 	}
 	if t.IsTime() {
-		switch x := plainMessage(new(v)).(type) {
+		switch x := plainMessage(new(*v)).(type) {
 		case time.Time:
 			return slog.TimeValue(x)
 		case time.Duration:
 			return slog.StringValue(x.String())
 		}
 	}
-	var out loggedFields
-	if grouped {
-		out.group = make([]slog.Attr, 0, min(len(t.Fields), 16))
-	} else {
-		out.byName = map[string]any{}
-	}
-	switch out.addAll(v); {
-	case !grouped:
-		return slog.AnyValue(out.byName)
-	case len(out.group) == 0: // handlers leave out an empty group
-		return slog.AnyValue(map[string]any{})
-	}
-	return slog.GroupValue(out.group...)
+	const mostReserved = 16
+	out := newLoggedFields(grouped, min(len(t.Fields), mostReserved))
+	out.addAll(v)
+	return out.value()
 }
 
-// loggedFields collects the fields of a message in byName, or if that is nil in group.
+// loggedFields collects the fields of a message or the entries of a map in byName, or if that is nil in group.
 type loggedFields struct {
 	group  []slog.Attr
 	byName map[string]any
+}
+
+func newLoggedFields(grouped bool, size int) loggedFields {
+	if grouped {
+		return loggedFields{group: make([]slog.Attr, 0, size)}
+	}
+	return loggedFields{byName: map[string]any{}}
+}
+
+func (l *loggedFields) value() slog.Value {
+	switch {
+	case l.byName != nil:
+		return slog.AnyValue(l.byName)
+	case len(l.group) == 0: // handlers leave out an empty group
+		return slog.AnyValue(map[string]any{})
+	}
+	return slog.GroupValue(l.group...)
 }
 
 func (l *loggedFields) add(name string, value slog.Value) {
@@ -144,23 +161,27 @@ func (l *loggedFields) addUnknown(size int64) {
 	l.add("@unknown", slog.StringValue(strconv.FormatInt(size, 10)+" bytes"))
 }
 
-func (l *loggedFields) addAll(v tree.Value) {
+func (l *loggedFields) addAll(v *tree.Value) {
 	grouped := l.byName == nil
 	if v.Table().WellKnown == wire.Any {
 		url, data := v.Any()
 		l.add(coerce.TypeKey, slog.StringValue(url))
-		switch payload, _, ok := opened(new(v)); {
+		switch payload, _, ok := opened(new(*v)); {
 		case !ok:
 			l.addUnknown(data.Size())
 		case payload.Table().WellKnown == wire.Ordinary:
-			l.addAll(payload)
+			l.addAll(&payload)
 		default:
-			l.add(coerce.PayloadKey, logMessage(payload, grouped))
+			l.add(coerce.PayloadKey, logMessage(&payload, grouped))
 		}
 		return
 	}
-	for value := range v.Fields {
+	mayHaveUnknown := v.EachField(func(value tree.Value) bool {
 		l.add(value.Field.Desc.JSONName(), logValue(value, grouped))
+		return true
+	})
+	if !mayHaveUnknown {
+		return
 	}
 	if size := len(v.Unknown()); size > 0 {
 		l.addUnknown(int64(size))

@@ -108,18 +108,15 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 
 // Match reports whether m meets the condition.
 func (f *Filter) Match(m *Message) (bool, error) {
-	v, err := m.current()
-	if f == nil {
-		err = errNil("Filter")
-	}
-	if err != nil {
-		return false, failed("Match", err)
+	v := m.value()
+	if f == nil || v == nil {
+		return false, failed("Match", errNil("Filter or the Message"))
 	}
 	p, err := f.program().For(v.Table())
 	if err != nil {
 		return false, failed("Match", err)
 	}
-	ok, err := p.Holds(&v)
+	ok, err := p.Holds(v)
 	return ok, failed("Match", err)
 }
 

@@ -68,8 +68,11 @@ func Convert(c *coerce.Converter, e *tree.Edit, depth wire.Depth, values []any) 
 	return err == nil
 }
 
-// WriteDirect is Program.Set, Clear or Add, or Insert before an element that exists.
+// WriteDirect is Program.Set, Clear, Add or Insert. For Insert, it may change the steps.
 func WriteDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, verb tree.Verb, values []any) bool {
+	if verb == tree.Insert && len(steps) > 0 {
+		return insertDirect(n, steps, c, values)
+	}
 	n, steps, depth := reach(n, steps)
 	last := len(steps) - 1
 	// Clearing must not create the messages on the way to the place.
@@ -81,6 +84,26 @@ func WriteDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, verb tree
 		return false
 	}
 	n.Write(steps[:last], &e)
+	return true
+}
+
+// insertDirect is apart since the element that its last step names need not exist: it may be the one after the last.
+func insertDirect(n *tree.Node, steps []tree.Step, c *coerce.Converter, values []any) bool {
+	end := &steps[len(steps)-1]
+	e := tree.Edit{At: *end, Verb: tree.Insert}
+	*end = tree.Step{Field: end.Field}
+	n, steps, depth := reach(n, steps)
+	if len(steps) == 0 {
+		return false
+	}
+	var list tree.Value
+	n.ReadInto(&list)
+	depth = depth.In(end.Field)
+	isInRange := Peek(&list, steps) == Set && uint(e.At.Index()) <= uint(list.Len())
+	if !isInRange || depth.Level > depth.Limit || !Convert(c, &e, depth, values) {
+		return false
+	}
+	n.Write(steps[:len(steps)-1], &e)
 	return true
 }
 

@@ -12,7 +12,7 @@ func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 	d, v := n.Draft(), n.Value()
 	r.Begin(n, false, false)
 	for p := range v.Messages {
-		if hidden := p.Hidden(); hidden.Strays || hidden.Unknown && !spares(p.Table(), p.Data) {
+		if p.hasStrays() || p.Layout().Unknown && !spares(p.Table(), p.Data) {
 			news.Add(d, n, p.Steps, &Edit{Verb: DropUnknown})
 			for i := range p.Steps {
 				r.Enter(i, &p.Steps[i], false)
@@ -24,6 +24,17 @@ func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 	}
 	news.Commit(d)
 	return r.Commit()
+}
+
+// hasStrays reports whether an entry of one of the message's maps has unknown fields.
+func (p *Place) hasStrays() bool {
+	runs := p.Layout().Runs
+	for i := range runs {
+		if runs[i].Field.IsMap() && runs[i].Elements(p.Data).Stray() != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // dropUnknown removes the message's own unknown fields, with those in the entries of its maps.

@@ -300,8 +300,8 @@ func (c *cell) isIdle() bool { return c.node() != nil && c.node().idle }
 
 // store gives one of n's cells the value v of the field f, or with a nil v no value.
 func (n *Node) store(c *cell, f *wire.Field, v *Value) {
-	if c.node() != nil {
-		n.detach(c.node())
+	if old := c.node(); old != nil {
+		n.detach(old)
 	}
 	if v == nil {
 		c.content, c.set = strs.Union[Node]{}, false
@@ -317,10 +317,10 @@ func (n *Node) store(c *cell, f *wire.Field, v *Value) {
 func (n *Node) storeNode(c *cell, f *wire.Field, v *Value) {
 	switch {
 	case v.Node != nil:
-		if c.node().mutable {
-			c.node().parent, c.node().draft = n, nil
+		if v.Node.mutable {
+			v.Node.parent, v.Node.draft = n, nil
 		}
-		for ; c.node().volatile && n != nil; n = n.parent {
+		for ; v.Node.volatile && n != nil; n = n.parent {
 			n.volatile = true
 		}
 	case f.Repeated && n.holds == 0:

@@ -65,9 +65,13 @@ func (v *Value) Default(f *wire.Field) Value { return v.child(f, f.DefaultBits, 
 
 // Fields yields the values of the message's set fields, by number. Each one's
 // Field says which it is.
-func (v *Value) Fields(yield func(Value) bool) {
+func (v *Value) Fields(yield func(Value) bool) { v.EachField(yield) }
+
+// EachField is Fields that also reports whether the message may have unknown fields, which spares a second scan.
+func (v *Value) EachField(yield func(Value) bool) (mayHaveUnknown bool) {
 	var scratch [8]wire.Run
-	n, runs := v.Node, v.sourceLayout(v.Table(), scratch[:]).Runs
+	layout := v.sourceLayout(v.Table(), scratch[:])
+	n, runs := v.Node, layout.Runs
 	var cells []cell
 	if n != nil {
 		cells = n.cells
@@ -86,9 +90,10 @@ func (v *Value) Fields(yield func(Value) bool) {
 			runs = runs[1:]
 		}
 		if set && !yield(value) {
-			return
+			break
 		}
 	}
+	return layout.Unknown || n.edited()
 }
 
 // enterRun is Enter for a field whose run in the source is known.
