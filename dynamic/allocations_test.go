@@ -21,6 +21,16 @@ func TestReadsAllocateNothing(t *testing.T) {
 		"by key":        func() { must(dynamic.Get[int32](m, dynamic.At("stock", key))) },
 		"a missing key": func() { must(dynamic.GetOr(m, dynamic.At("stock", name), 0)) },
 		"HasField":      func() { must(m.HasField(dynamic.At("stock", name))) },
+		"Select": func() {
+			for match, err := range m.Select("items[*].sku") {
+				must(dynamic.As[string](must(match, err).Value))
+			}
+		},
+		"All": func() {
+			for _, item := range must(m.GetField("items")).All() {
+				must(dynamic.Get[string](item, "sku"))
+			}
+		},
 	} {
 		if n := testing.AllocsPerRun(100, read); n > 0 {
 			t.Errorf("%s: %v allocations", what, n)

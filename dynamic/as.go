@@ -16,7 +16,8 @@ import (
 // other than of bytes, it returns all the matches. But if the matches are lists and
 // T is no slice of slices, it wants one match as GetField does, and returns that list.
 //
-// If T is a pointer other than *Message, it is nil for a place that is not set.
+// If T is a pointer other than *Message, it is nil for a place that is not set. A builder gives no
+// *Builder, which would be a copy: [Builder.FieldBuilder] gives one that writes to it.
 func Get[T any](from MessageOrBuilder, field any) (T, error) { return get[T]("Get", from, field) }
 
 func get[T any](op string, from MessageOrBuilder, field any) (out T, err error) {
@@ -34,6 +35,10 @@ func getByExecutor[T any](op string, from MessageOrBuilder, field any) (out T, e
 		return out, failedIn(from, op, err)
 	}
 	t := reflect.TypeFor[T]()
+	if copiesBuilder(from, t) {
+		err := errs.New(ErrValue, "this would give a copy, and writes to it would not reach this builder. Use FieldBuilder, or Get a *Message")
+		return out, failedIn(from, op, errs.PrependPath(err, p.String()))
+	}
 	if p.Many() && holdsMatches(t, p) {
 		out, err = getAll[T](&root, p)
 		return out, failedIn(from, op, err)
@@ -52,6 +57,15 @@ func getByExecutor[T any](op string, from MessageOrBuilder, field any) (out T, e
 		return out, failedIn(from, op, errs.PrependPath(err, placeOf(&root, p)))
 	}
 	return out, nil
+}
+
+// copiesBuilder reports whether a Get of the type t would give builders that look like children of from.
+func copiesBuilder(from MessageOrBuilder, t reflect.Type) bool {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	_, isBuilder := from.(*Builder)
+	return isBuilder && t == reflect.TypeFor[*Builder]()
 }
 
 // placeOf returns the path to the one match of p in the message v.
@@ -121,8 +135,8 @@ func holdsMatches(t reflect.Type, p *path.Program) bool {
 //   - A wrapper such as Int32Value is also the value that it holds, a Struct is a
 //     map of its members, a ListValue is a slice, and a google.protobuf.Value is
 //     whichever of these it holds.
-//   - A message is also its generated type, a [*Builder] or a struct. An Any is also
-//     the generated type of its payload.
+//   - A message is also its generated type, a [*Builder] or a struct, each of which is a copy.
+//     An Any is also the generated type of its payload.
 //   - A list is a slice, and a map is a map, of any of these.
 //   - Anything is a [Value], or a pointer to any of these. Null is a nil pointer.
 //

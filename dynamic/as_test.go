@@ -58,3 +58,15 @@ func TestGetThroughAFilter(t *testing.T) {
 		t.Errorf("several lists as one give %v", err)
 	}
 }
+
+func TestABuilderGivesNoCopyThatLooksLikeAChild(t *testing.T) {
+	b := order(sample).ToBuilder()
+	_, one := dynamic.Get[*dynamic.Builder](b, "buyer")
+	_, list := dynamic.Get[[]*dynamic.Builder](b, "items")
+	_, optional := dynamic.GetOr[*dynamic.Builder](b, "buyer", nil)
+	for _, err := range []error{one, list, optional} {
+		if !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), "FieldBuilder") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func GetOr[T any](from MessageOrBuilder, field any, fallback T) (T, error) {
 	switch found := peek(from, field, &v); {
 	case found == path.Missing || found == path.Unset:
 		return fallback, nil
-	case found == path.Set && v.Shape == tree.Single:
+	case found == path.Set && v.Shape == tree.Single && !copiesBuilder(from, reflect.TypeFor[T]()):
 		if out, err := as[T](&v); err == nil {
 			return out, nil
 		}

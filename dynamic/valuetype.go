@@ -6,7 +6,7 @@ package dynamic
 func (v Value) IsWhole() bool { return v.IsList() || v.IsMap() }
 
 // IsMessage reports whether the value is one message.
-func (v Value) IsMessage() bool { return v.IsValid() && v.open().IsMessage() }
+func (v Value) IsMessage() bool { return v.IsValid() && new(v.open()).IsMessage() }
 
 // Message returns the value as a message, or nil if it is not one message.
 func (v Value) Message() *Message {
@@ -23,5 +23,5 @@ func (v Value) TypeName() string {
 	if !v.IsValid() {
 		return ""
 	}
-	return v.open().TypeName()
+	return new(v.open()).TypeName()
 }

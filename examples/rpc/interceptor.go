@@ -26,8 +26,8 @@ func Guard(log *slog.Logger, tenantOf func(context.Context) string) grpc.UnarySe
 		log.InfoContext(ctx, info.FullMethod, "request", request)
 
 		out, err := handle(ctx, in)
-		if err != nil {
-			return nil, err
+		if m, ok := out.(proto.Message); err != nil || !ok || !m.ProtoReflect().IsValid() {
+			return out, err
 		}
 		// This changes the handler's own message, so a handler must not return one that it keeps.
 		response := dynamic.Edit(out.(proto.Message))

@@ -35,6 +35,10 @@ func TestGuard(t *testing.T) {
 			t.Errorf("got %v, %v, want %v", got, err, want)
 		}
 	}
+	empty := func(context.Context, any) (any, error) { return (*grpc_health_v1.HealthCheckResponse)(nil), nil }
+	if _, err := guard(t.Context(), member(""), &grpc.UnaryServerInfo{}, empty); err != nil {
+		t.Errorf("a nil response, which gRPC sends as an empty one, gives %v", err)
+	}
 	if text := log.String(); strings.Contains(text, "hunter2") || !strings.Contains(text, "request.password=[REDACTED] request.tenant=acme") {
 		t.Errorf("the log has %s", text)
 	}

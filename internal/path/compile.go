@@ -168,6 +168,8 @@ func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
 		return c.undeclaredField(terms)
 	case from.field.IsUntyped():
 		err = c.fail(t.at, "no schema declares this field, so what follows it is a number, or as( ) right after its brackets")
+	case t.kind == termOpen && t.name == "string" && holdsText(from.field):
+		return c.steps(toText(terms, from.field), from)
 	case t.kind == termOpen:
 		s, err = c.open(t, from.field)
 	case from.field.Class == wire.Bytes:

@@ -50,6 +50,23 @@ func Opens(f *wire.Field) bool {
 	return f.Class == wire.Bytes || f.Message != nil && f.Message.WellKnown == wire.Any
 }
 
+// holdsText reports whether f is a string, or a message that stands for a string or bytes. as(string) fits those too,
+// so that "..*.as(string)" passes over no text.
+func holdsText(f *wire.Field) bool {
+	return slices.ContainsFunc(comparedAs(f), func(g *wire.Field) bool { return g.Class == wire.String }) || f.WrapsBytes()
+}
+
+// toText rewrites terms that start with as(string), for a field that holdsText.
+func toText(terms []term, f *wire.Field) []term {
+	switch {
+	case f.Message == nil:
+		return terms[1:]
+	case f.Message.WellKnown == wire.JSONValue:
+		return append([]term{{name: "string_value", at: terms[0].at}}, terms...)
+	}
+	return append([]term{{name: "value", at: terms[0].at}}, terms...)
+}
+
 func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
 	isAny := f.Class == wire.Message
 	if !Opens(f) {

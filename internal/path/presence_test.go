@@ -212,3 +212,12 @@ func TestAWrongWireTypeInsideAValueIsNoZero(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnsetEnumDoesNotEqualAFirstValueThatIsNotZero(t *testing.T) {
+	typ := must(fixture.Compile(`syntax = "proto2"; enum Way { NORTH = 1; SOUTH = 3; }
+		message Trip { optional Way way = 1; repeated Trip trips = 2; }`).Type("Trip"))
+	m := must(typ.From(fixture.Reference(typ, `trips {} trips { way: NORTH } trips { way: SOUTH }`)))
+	if n, err := m.Count("trips[way == NORTH]"); n != 1 || err != nil {
+		t.Errorf("got %d, %v", n, err)
+	}
+}

@@ -81,7 +81,8 @@ func (r *runner) descendOnce(s *step, v *tree.Value, yield Yield) error {
 }
 
 func (r *runner) searchIn(s *step, v *tree.Value, again bool, yield Yield) error {
-	if r.writer != nil { // also in the filter of a write
+	// A write needs to see everything, also in its filter. So does a read of every field.
+	if r.writer != nil || r.strict && s.search.name == "*" {
 		if err := r.checkHidden(s.search, v); err != nil {
 			return err
 		}
@@ -136,7 +137,7 @@ func (r *runner) matchFields(s *search, v *tree.Value, fields []tree.Value, yiel
 	return nil
 }
 
-// checkHidden deals with the data in the message v that a write through .. cannot match. Unknown fields may hold
+// checkHidden deals with the data in the message v that a .. cannot match. Unknown fields may hold
 // what the search looks for, so they are an error. Shadowed records that may hold it are dropped.
 func (r *runner) checkHidden(s *search, v *tree.Value) error {
 	hidden := v.Hidden()

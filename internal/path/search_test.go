@@ -141,3 +141,30 @@ func TestUpdatesErrorHidesASecretKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAsStringReachesEveryKindOfText(t *testing.T) {
+	typ := must(fixture.Compile(`syntax = "proto3"; import "google/protobuf/struct.proto"; import "google/protobuf/wrappers.proto";
+		message Texts {
+			string a = 1; bytes b = 2; repeated string c = 3; map<string, string> d = 4; int32 n = 8;
+			google.protobuf.StringValue e = 5; google.protobuf.BytesValue f = 6; google.protobuf.Struct g = 7;
+		}`).Type("Texts"))
+	const text = `a: "%[1]s" b: "%[1]s" c: ["%[1]s", "stays"] d { key: "k" value: "%[1]s" } e { value: "%[1]s" } f { value: "%[1]s" }
+		g { fields { key: "s" value { string_value: "%[1]s" } } fields { key: "n" value { number_value: 1 } } } n: 2`
+	with := func(s string) *dynamic.Message { return must(typ.From(fixture.Reference(typ, fmt.Sprintf(text, s)))) }
+	got, err := with("ann@corp").ToBuilder().SetField(`..*[@ =~ "@corp"].as(string)`, dynamic.Literal("masked")).Build()
+	if err != nil || !got.Equal(with("masked")) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// A search of every field is how people check a scrub, so it must not find nothing where it could not look.
+func TestReadingEveryFieldNeedsTheUnknownOnes(t *testing.T) {
+	m := must(privateAccount(`id: "i"`).ToBuilder().SetUnknownFields([]byte("\xfa\x07\x03ann")).Build())
+	const path = `..*[@ == "ann"]`
+	if n, err := m.Count(path); !errors.Is(err, dynamic.ErrUnknownField) {
+		t.Errorf("got %d, %v", n, err)
+	}
+	if n, err := m.Count(must(m.Type().Path(path, dynamic.KeepUnknown()))); n != 0 || err != nil {
+		t.Errorf("with KeepUnknown: got %d, %v", n, err)
+	}
+}

@@ -162,7 +162,6 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 	}
 	isOptionalScalar := f.Presence && f.Class != Message && f.Oneof == nil
 	f.AlwaysValued = !f.Presence || isOptionalScalar && desc.HasDefault()
-	f.EqualsZero = isOptionalScalar && desc.Syntax() != protoreflect.Proto3
 	switch {
 	case f.Class == Message:
 		f.Message = c.table(desc.Message())
@@ -173,6 +172,8 @@ func (c *compiler) field(t *Table, desc protoreflect.FieldDescriptor) *Field {
 	if !f.Repeated && f.Class != Message {
 		f.DefaultBits, f.DefaultBytes = f.FromReflect(desc.Default())
 	}
+	// The first value of an enum is its default, and need not be zero.
+	f.EqualsZero = isOptionalScalar && desc.Syntax() != protoreflect.Proto3 && f.DefaultBits == 0
 	f.accepts = 1 << f.Wire
 	if f.Repeated && f.Class.IsPackable() {
 		f.accepts |= 1 << protowire.BytesType

@@ -91,7 +91,7 @@ func conceal(e *errs.Error, why string, f *Field) {
 	case e.Is(errs.ErrNotFound):
 		cause = "there is no such element or key"
 	case e.Is(errs.ErrValue), e.Is(errs.ErrMalformed), e.Is(errs.ErrName), e.Is(errs.ErrUnknownField):
-		cause = "invalid value of type " + f.WholeTypeName()
+		cause = "the value is not a valid " + f.WholeTypeName()
 		if f.Desc == nil { // f is a whole message, and the value is somewhere inside it
 			cause = "invalid value"
 		}

@@ -87,6 +87,11 @@ func (t *Table) Lookup(name string) (*Field, *errs.Error) {
 	if err := t.dispute(name); err != nil {
 		return nil, err
 	}
+	for _, o := range t.Oneofs {
+		if o.Name == name && len(o.Fields) > 0 {
+			return nil, errs.New(errs.ErrName, "%s has no field %s, which is a oneof. Name one of its members, such as %s", t.Name(), strs.Brief(name), o.Fields[0].Name)
+		}
+	}
 	return nil, errs.New(errs.ErrName, "%s has no field %s%s", t.Name(), strs.Brief(name), strs.DidYouMean(name, names))
 }
 
