@@ -65,12 +65,7 @@ func KeyStep(f *wire.Field, key []byte) string {
 }
 
 // TooDeep ends the reading at the limit on nesting.
-func (r *Reader) TooDeep() { r.Stop(r.Pos, TooDeep(r.depth)) }
-
-// TooDeep returns the error for nesting past the limit of the depth.
-func TooDeep(depth wire.Depth) *errs.Error {
-	return errs.New(errs.ErrLimit, "nesting is deeper than the limit of %d levels", depth.Limit).Lifted("MaxDepth")
-}
+func (r *Reader) TooDeep() { r.Stop(r.Pos, r.depth.Exceeded()) }
 
 // Expected ends the reading at a fault of syntax at Pos. hint may be "".
 func (r *Reader) Expected(what, hint string) {

@@ -164,14 +164,7 @@ func TextLabel(f *wire.Field) Label {
 }
 
 // Of returns the member for one of the type's fields.
-func (n *Names) Of(f *wire.Field) *Member {
-	// Most types number their fields from 1 with no gap.
-	if i := int(f.Number) - 1; i < len(n.Members) && n.Members[i].Field == f {
-		return &n.Members[i]
-	}
-	i, _ := slices.BinarySearchFunc(n.Table.Fields, f, func(a, b *wire.Field) int { return cmp.Compare(a.Number, b.Number) })
-	return &n.Members[i]
-}
+func (n *Names) Of(f *wire.Field) *Member { return &n.Members[f.Index] }
 
 // JSONName returns the quoted name to write. Where the one asked for would read back
 // as another field it is the member's other name, and it is "" if both would.

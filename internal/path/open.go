@@ -1,14 +1,13 @@
 package path
 
 import (
-	"bytes"
-	"encoding/base64"
 	"maps"
 	"math"
 	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -112,11 +111,7 @@ func (c *compiler) messageType(name string, at int, others []string) (*wire.Tabl
 
 // decodeBase64 returns the bytes for a write to as(base64). Like JSON, it takes either alphabet, padded or not.
 func decodeBase64(text []byte) ([]byte, error) {
-	alphabet := base64.RawStdEncoding
-	if bytes.ContainsAny(text, "-_") {
-		alphabet = base64.RawURLEncoding
-	}
-	data, err := alphabet.AppendDecode(nil, bytes.TrimRight(text, "="))
+	data, err := json.DecodeBase64(nil, text)
 	if err != nil {
 		return nil, errs.New(errs.ErrValue, "expected base64, not %s", strs.Brief(string(text)))
 	}

@@ -113,7 +113,7 @@ func IsMessage(b []byte, depth Depth) bool {
 // that number. room is how many more levels may nest. It returns the offset after the message, or -1.
 func (c *checker) message(t *Table, at, end, room int, group protowire.Number) int {
 	if room < 0 {
-		c.err = c.depth.exceeded()
+		c.err = c.depth.Exceeded()
 		c.err.Offset = at
 		return -1
 	}

@@ -47,10 +47,11 @@ func (d Depth) Err() error {
 	if d.Level <= d.Limit {
 		return nil
 	}
-	return d.exceeded()
+	return d.Exceeded()
 }
 
-func (d Depth) exceeded() *errs.Error {
+// Exceeded returns the error for nesting past the limit.
+func (d Depth) Exceeded() *errs.Error {
 	return errs.New(errs.ErrLimit, "nesting is deeper than the limit of %d levels", d.Limit).Lifted("MaxDepth")
 }
 

@@ -90,7 +90,7 @@ func (w *valueWriter) value(value any, nesting int) {
 		return
 	}
 	if nesting > encoding.MaxNesting(w.depth) {
-		w.fail(encoding.TooDeep(w.depth))
+		w.fail(w.depth.Exceeded())
 		return
 	}
 	switch x := value.(type) {

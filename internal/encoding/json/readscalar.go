@@ -196,7 +196,7 @@ func (r *reader) bytes(m *encoding.Member, isHex bool) bool {
 		r.Bytes(m, data)
 		return true
 	}
-	what, decode := "bytes in base64", decodeBase64
+	what, decode := "bytes in base64", DecodeBase64
 	if isHex {
 		what, decode = "hex digits in pairs", hex.AppendDecode
 	}
@@ -249,8 +249,8 @@ func (r *reader) longBase64(m *encoding.Member) bool {
 	return true
 }
 
-// decodeBase64 takes either alphabet, with or without padding.
-func decodeBase64(out, text []byte) ([]byte, error) {
+// DecodeBase64 appends the bytes of text, which may be in either alphabet, with or without padding.
+func DecodeBase64(out, text []byte) ([]byte, error) {
 	standard, forURLs := base64.StdEncoding, base64.URLEncoding
 	if len(text)%4 != 0 {
 		standard, forURLs = base64.RawStdEncoding, base64.RawURLEncoding

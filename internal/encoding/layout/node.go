@@ -57,9 +57,6 @@ func (s *splicer) nodeOf(at int, printed []byte, item encoding.Item, t *wire.Tab
 		n.opener = '{'
 	default:
 		n.text = string(printed[item.Value:item.End])
-		if s.JSON && n.text == "-0" {
-			n.text = "-0.0" // Python reads -0 as an integer, and so loses the sign
-		}
 		return n
 	}
 	var items []encoding.Item

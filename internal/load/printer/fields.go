@@ -9,6 +9,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 type fieldProto = descriptorpb.FieldDescriptorProto
@@ -129,14 +131,14 @@ func pseudoOptions(field *fieldProto) (settings []string) {
 		value := field.GetDefaultValue()
 		switch field.GetType() {
 		case descriptorpb.FieldDescriptorProto_TYPE_STRING:
-			value = quote(value)
+			value = strs.Quote(value)
 		case descriptorpb.FieldDescriptorProto_TYPE_BYTES:
 			value = `"` + value + `"` // the descriptor has it with escapes
 		}
 		settings = append(settings, "default = "+value)
 	}
 	if field.JsonName != nil && field.Extendee == nil && field.GetJsonName() != jsonName(field.GetName()) {
-		settings = append(settings, "json_name = "+quote(field.GetJsonName()))
+		settings = append(settings, "json_name = "+strs.Quote(field.GetJsonName()))
 	}
 	return settings
 }

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // maxWidth is how long a list of options or an option's value may be on one line.
@@ -169,9 +169,9 @@ func (p *Printer) value(field protoreflect.FieldDescriptor, value protoreflect.V
 			return string(named.Name())
 		}
 	case string:
-		return quote(v)
+		return strs.Quote(v)
 	case []byte:
-		return quote(string(v))
+		return strs.Quote(string(v))
 	case float32:
 		return floatValue(float64(v), 32)
 	case float64:
@@ -239,24 +239,4 @@ func floatValue(value float64, bits int) string {
 		return "-0.0" // protoc reads -0 as an integer, which has no sign
 	}
 	return strconv.FormatFloat(value, 'g', -1, bits)
-}
-
-// quote returns a string literal. It escapes only what would not show or is no UTF-8.
-func quote(text string) string {
-	out := []byte{'"'}
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		switch i := strings.IndexRune("\"\\\n\r\t", r); {
-		case i >= 0:
-			out = append(out, '\\', `"\nrt`[i])
-		case r != utf8.RuneError && unicode.IsPrint(r):
-			out = append(out, text[:size]...)
-		default:
-			for _, c := range []byte(text[:size]) {
-				out = fmt.Appendf(out, `\%03o`, c)
-			}
-		}
-		text = text[size:]
-	}
-	return string(out) + `"`
 }

@@ -10,6 +10,8 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // A Printer prints one file, or a part of it. It is not safe for concurrent use.
@@ -78,10 +80,10 @@ func (p *Printer) imports() {
 		} else if slices.Contains(p.file.WeakDependency, int32(i)) {
 			kind = "weak "
 		}
-		p.statement(p.at(sourcePath{fileImport, int32(i)}), "import %s%s", kind, quote(name))
+		p.statement(p.at(sourcePath{fileImport, int32(i)}), "import %s%s", kind, strs.Quote(name))
 	}
 	for i, name := range p.file.OptionDependency {
-		p.statement(p.at(sourcePath{fileOptionImport, int32(i)}), "import option %s", quote(name))
+		p.statement(p.at(sourcePath{fileOptionImport, int32(i)}), "import option %s", strs.Quote(name))
 	}
 }
 

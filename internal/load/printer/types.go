@@ -11,6 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // A scope is a file or a message, with the declarations that both can hold and their source paths.
@@ -129,7 +131,7 @@ func (p *Printer) reservedNames(list sourcePath, names []string) []item {
 	var spelt []string
 	for _, name := range names {
 		if !p.hasEdition() {
-			name = quote(name)
+			name = strs.Quote(name)
 		}
 		spelt = append(spelt, name)
 	}
