@@ -125,6 +125,9 @@ func (c *collector) several(value any, adding bool) (bool, error) {
 	value = c.indirect(value)
 	switch x := value.(type) {
 	case string, int, int32, int64, uint32, uint64, float32, float64, bool:
+		if f.IsMap() && adding {
+			return false, errs.New(errs.ErrValue, "an entry of a %s needs a key and a value. Give a Go map, or set %s[KEY]", f.WholeTypeName(), f.Name)
+		}
 		return false, nil
 	case Literal:
 		return c.literals(x, adding)

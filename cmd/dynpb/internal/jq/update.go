@@ -4,6 +4,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // Updater gives a match to a program, and makes a new value of the result. It is safe for concurrent use.
@@ -29,6 +30,11 @@ func (u *Updater) Update(match dynamic.Match) (any, error) {
 func (u *Updater) update(old dynamic.Value) (any, error) {
 	if hasOnlyUnknown(old) {
 		return nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrUnknownField, "no schema describes this message, so jq cannot be given it. Name one of its fields in the path")}
+	}
+	// A replacement in what is taken for text would miss in its base64, and say nothing.
+	if old.Kind() == protoreflect.BytesKind && !old.IsWhole() && u.reader.IsBase64(old) {
+		return nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrAmbiguous,
+			"jq could be given these bytes as base64 or as text. End the path with .as(base64) or .as(string)").Lifted("Hex")}
 	}
 	p := &patcher{Updater: u, conversion: conversion{Converter: u.converter}}
 	given, result, found, err := p.run(old)
