@@ -132,7 +132,7 @@ func TestFailedWritesChangeNothing(t *testing.T) {
 		{set(1.0, "x"), dynamic.ErrPath, `not by float64`},
 		{unset(`..email`), dynamic.ErrUnresolved, `at notes[2]: the Any holds "x/shop.Gone"`},
 		{add(`sizes`, 1, "2"), dynamic.ErrValue, `at sizes: expected int32`},
-		{add(`notes`, "k", "v"), dynamic.ErrValue, `Give a Go map, or set notes[KEY]`},
+		{add(`seats`, 7, "v"), dynamic.ErrValue, `Give a Go map, or set seats[KEY]`},
 		{add(`buyer`, 1), dynamic.ErrPath, `expected a list or a map`},
 		{func(b builder) builder { return b.SetRepeatedField(`items[*].tags`, 0, "x") }, dynamic.ErrNotFound, `at items[1].tags: the index 0`},
 		{func(b builder) builder { b.FieldBuilder("items[1]").SetField("gift", 1); return b }, dynamic.ErrValue, `at items[1].gift: expected bool`},
