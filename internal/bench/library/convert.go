@@ -16,7 +16,7 @@ import (
 // convertByName moves a decoded message to a version of its schema in which the fields of every message
 // have exchanged their numbers. That is the worst case for dynpb, since it can copy no message whole.
 func convertByName(in *input) (contest, error) {
-	next, err := in.renumbered()
+	next, err := in.revised(reverseNumbers)
 	if err != nil {
 		return contest{}, err
 	}
@@ -44,13 +44,15 @@ func convertByName(in *input) (contest, error) {
 	return contest{ours, []side{theirs}, next.sameMessage(next.typ.Descriptor(), nil)}, err
 }
 
-// renumbered returns the input's type in a schema whose messages have their numbers in reverse.
-func (in *input) renumbered() (*input, error) {
+// revised returns the input's type in a copy of its schema, after a call of change for each top-level message.
+func (in *input) revised(change func(*descriptorpb.DescriptorProto)) (*input, error) {
 	var set descriptorpb.FileDescriptorSet
 	for file := range in.files.RangeFiles {
 		copied := protodesc.ToFileDescriptorProto(file)
 		if !strings.HasPrefix(file.Path(), "google/protobuf/") {
-			reverseNumbers(copied.GetMessageType())
+			for _, m := range copied.GetMessageType() {
+				change(m)
+			}
 		}
 		set.File = append(set.File, copied)
 	}
@@ -62,16 +64,16 @@ func (in *input) renumbered() (*input, error) {
 	return &input{typ: typ, types: dynamicpb.NewTypes(files)}, err
 }
 
-func reverseNumbers(messages []*descriptorpb.DescriptorProto) {
-	for _, m := range messages {
-		if m.GetOptions().GetMapEntry() {
-			continue
-		}
-		for fields := m.GetField(); len(fields) > 1; fields = fields[1 : len(fields)-1] {
-			first, last := fields[0], fields[len(fields)-1]
-			first.Number, last.Number = last.Number, first.Number
-		}
-		reverseNumbers(m.GetNestedType())
+func reverseNumbers(m *descriptorpb.DescriptorProto) {
+	if m.GetOptions().GetMapEntry() {
+		return
+	}
+	for fields := m.GetField(); len(fields) > 1; fields = fields[1 : len(fields)-1] {
+		first, last := fields[0], fields[len(fields)-1]
+		first.Number, last.Number = last.Number, first.Number
+	}
+	for _, nested := range m.GetNestedType() {
+		reverseNumbers(nested)
 	}
 }
 

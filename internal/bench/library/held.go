@@ -118,6 +118,15 @@ func clearField(p *pair) (contest, error) {
 	})
 }
 
+func clearOneof(p *pair) (contest, error) {
+	member, oneof := p.nested[0], p.nested[0].ContainingOneof()
+	path, name, set := p.middle(p.nested), string(oneof.Name()), setter(p.nested[1])
+	return p.writes(func(n int64) { p.builder.SetField(path, n).ClearOneof(name) }, func(n int64) {
+		set(p.theirs.Mutable(member).Message(), n)
+		p.theirs.Clear(p.theirs.WhichOneof(oneof))
+	})
+}
+
 // setAlong sets the end of a route to a constant, on dynpb's side by calling set.
 func (p *pair) setAlong(r route, set func(value any)) (contest, error) {
 	value := valueOf(r[len(r)-1], 1234, NewText)

@@ -3,12 +3,14 @@ package library
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/dynamic/table"
 )
 
 // readsBeside is the contest of two ways to read, of which the peer's cannot fail.
@@ -47,6 +49,18 @@ func hasAndLen(p *pair) (contest, error) {
 		a.truth(p.theirs.Has(field))
 		a.number(uint64(p.listOf(p.theirs).Len()))
 	})
+}
+
+func whichOneof(p *pair) (contest, error) {
+	oneof := p.nested[0].ContainingOneof()
+	name := string(oneof.Name())
+	return readsBeside(func(a *answer) error {
+		field, err := p.message.WhichOneof(name)
+		if err == nil {
+			a.number(uint64(field.Number()))
+		}
+		return err
+	}, func(a *answer) { a.number(uint64(p.theirs.WhichOneof(oneof).Number())) })
 }
 
 func loopFields(p *pair) (contest, error) {
@@ -118,6 +132,24 @@ func loopAt(p *pair) (contest, error) {
 		}
 		return err
 	}, p.loopOver(p.theirs))
+}
+
+func loopTable(p *pair) (contest, error) {
+	last := len(p.element) - 1
+	columns, tableErr := table.New(string(p.element[last].Name()))
+	path, err := p.typ.Path(strings.TrimSuffix(p.element.path(every), "."+string(p.element[last].Name())))
+	c, _ := readsBeside(func(a *answer) error {
+		for row, err := range columns.Rows(p.message, path) {
+			if err == nil {
+				err = a.ours(row.Cells[0].Values[0].Field)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, p.loopOver(p.theirs))
+	return c, errors.Join(tableErr, err)
 }
 
 func reflectLoop(p *pair) (contest, error) {

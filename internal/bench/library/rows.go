@@ -98,9 +98,21 @@ var heldRows = []row{
 	held("hash", "`Hash`; the peer hashes a deterministic encoding", 0, hashTwo),
 	held("diff", "`inspect.Diff` where one field differs; the peer uses go-cmp", 0, diffOne),
 	held("records", "read and write ten delimited records; the peer uses protodelim", 0, copyRecords),
+	held("redact", "`Encode` with `Redact`; the peer masks a clone", 0, encodeRedacted),
+	held("table", "`Table.Rows` with one column", 0, loopTable),
+	held("show", "`inspect.Show` with `Full`; the peer uses prototext", 0, showWhole),
+	held("sizes", "`inspect.Sizes`; the peer uses protowire", 0, sizeFields),
+	held("stats", "`inspect.Stats`; the peer only counts values", 0, countValues),
+	held("guess", "`inspect.Guess`; the peer decodes as each type", 0, guessType),
+	held("against", "`inspect.Against` a schema that lacks one field", 0, countLost),
 	held("reflect-get", "`Get` of each scalar, through protoreflect", 0.8, reflectGet),
 	held("reflect-set", "`Set`, through protoreflect", 0.8, reflectSet),
 	held("reflect-loop", "a field of each element, through protoreflect", 0.7, reflectLoop),
+}
+
+var oneofRows = []row{
+	held("which-oneof", "`WhichOneof`", 0, whichOneof),
+	held("clear-oneof", "`SetField` in a member and then `ClearOneof`", 0, clearOneof),
 }
 
 func held(name, work string, target float64, prepare func(*pair) (contest, error)) row {
@@ -124,6 +136,7 @@ var suites = []suite{
 	{"On files", rows, Samples},
 	{"On small messages", smallRows, smallSamples},
 	{"On a message that is held", heldRows, heldSamples},
+	{"On a oneof of a message that is held", oneofRows, oneofSamples},
 }
 
 // AllSamples returns each sample once.

@@ -29,7 +29,7 @@ type Plan struct {
 
 // ParseFlags reads the plan from the command line, and exits if that is wrong.
 func ParseFlags() Plan {
-	p := Plan{rows: slices.Concat(rows, smallRows, heldRows), samples: AllSamples()}
+	p := Plan{rows: slices.Concat(rows, smallRows, heldRows, oneofRows), samples: AllSamples()}
 	flag.StringVar(&p.Corpus, "corpus", os.Getenv("DYNPB_CORPUS"), "the corpus `folder`; the default is $DYNPB_CORPUS")
 	report.Choose("rows", &p.rows, func(r row) string { return r.name })
 	report.Choose("files", &p.samples, func(s Sample) string { return s.Name })

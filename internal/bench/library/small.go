@@ -40,6 +40,15 @@ var smallSamples = []Sample{
 // thousand fields, and two large ones.
 var heldSamples = []Sample{smallSamples[0], smallSamples[2], smallSamples[3], wide(), order("order-20000", 20000), Samples[0]}
 
+// oneofSamples have a oneof, whose member is the nested message of Sample.uses.
+var oneofSamples = []Sample{smallSamples[2], withInputs(smallSamples[2], 20000)}
+
+func withInputs(triton Sample, inputs int) Sample {
+	triton.Name += fmt.Sprint("-", inputs)
+	triton.text += strings.Repeat(` input { name: "token_ids" }`, inputs)
+	return triton
+}
+
 // wide returns an order that has a thousand fields before its own, a tenth of them set.
 func wide() Sample {
 	const fields = 1000

@@ -47,6 +47,17 @@ func encodeCanonical(p *pair) (contest, error) {
 	return p.encodes(dynamic.Binary, proto.MarshalOptions{Deterministic: true}.Marshal, dynamic.Canonical()), nil
 }
 
+// encodeRedacted finds a secret only in an order. The peer masks a clone.
+func encodeRedacted(p *pair) (contest, error) {
+	return p.encodes(dynamic.Binary, func(m proto.Message) ([]byte, error) {
+		m = proto.Clone(m)
+		walk(m.ProtoReflect(), isSecret, func(m protoreflect.Message, field protoreflect.FieldDescriptor) {
+			m.Set(field, protoreflect.ValueOfString("[REDACTED]"))
+		})
+		return proto.Marshal(m)
+	}, dynamic.Redact()), nil
+}
+
 func encodeText(p *pair) (contest, error) {
 	c := p.encodes(dynamic.Text, prototext.MarshalOptions{Multiline: true}.Marshal)
 	same := c.same
