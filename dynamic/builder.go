@@ -71,8 +71,8 @@ func (b *Builder) tracked() *tree.Node {
 
 func (b *Builder) current() (tree.Value, error) { return b.currentFor(nil) }
 
-// currentFor is current for a caller that looks at only one field, unless that is nil.
-func (b *Builder) currentFor(only *wire.Field) (tree.Value, error) {
+// currentFor is current for a caller that looks at only some fields, unless only is nil.
+func (b *Builder) currentFor(only []*wire.Field) (tree.Value, error) {
 	if err := b.usable(); err != nil {
 		return tree.Value{}, err
 	}

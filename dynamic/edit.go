@@ -23,9 +23,10 @@ import (
 // The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
 //
-// A path of names, indexes and keys costs the same whatever the size of m, and ClearField of "..name" or
-// "..option(…)" is one walk through m. Any other path encodes the field that it starts in, and a merge, a mask or
-// another use of ".." encodes all of m. A payload has no child builder, so write to it through its path.
+// A path of names, indexes and keys costs the same whatever the size of m, apart from copying the value that is
+// read. ClearField of "..name" or "..option(…)" is one walk through m. Any other path encodes the field that it
+// starts in, a mask the fields that it names, and another use of ".." all of m. A payload has no child builder, so
+// write to it through its path.
 func Edit(m proto.Message) *Builder {
 	if b, ok := m.(*Builder); ok && b != nil {
 		return b
@@ -149,13 +150,28 @@ func (b *Builder) childInPlace(op string, field any, add bool) Builder {
 	return Builder{host: child}
 }
 
+// stepsInPlace returns the steps of a direct path to read from a builder from Edit, or none.
+func (s *directScratch) stepsInPlace(h *inplace.Host, field any) []tree.Step {
+	if h.Family().Err != nil || !h.IsAttached() {
+		return nil
+	}
+	return s.steps(h.Table, holder{host: h}, field, forReading)
+}
+
+// countInPlace is inplace.Host.Count if r is a builder from Edit. Otherwise ok is false.
+func countInPlace(r MessageOrBuilder, field any) (n int, isWhole, ok bool) {
+	b, _ := r.(*Builder)
+	if b == nil || b.host == nil {
+		return 0, false, false
+	}
+	var scratch directScratch
+	return b.host.Count(scratch.stepsInPlace(b.host, field))
+}
+
 // peekInPlace is peek for a builder from Edit.
 func peekInPlace(h *inplace.Host, field any, v *tree.Value) path.Peeked {
 	var scratch directScratch
-	if h.Family().Err != nil || !h.IsAttached() {
-		return path.Undecided
-	}
-	switch set, ok := h.Peek(scratch.steps(h.Table, holder{host: h}, field, forReading), v); {
+	switch set, ok := h.Peek(scratch.stepsInPlace(h, field), v); {
 	case !ok:
 		return path.Undecided
 	case set:
@@ -164,11 +180,11 @@ func peekInPlace(h *inplace.Host, field any, v *tree.Value) path.Peeked {
 	return path.Unset
 }
 
-// scope returns the one field that a builder from Edit has to encode for a path, or nil for all.
-func (b *Builder) scope(field any, use matchUse) *wire.Field {
+// scope returns the fields that a builder from Edit has to encode to read a path, or nil for all.
+func (b *Builder) scope(field any) []*wire.Field {
 	if b == nil || b.host == nil {
 		return nil
 	}
-	p, _ := resolve(b.host.Table, holder{host: b.host}, field, use) // the caller meets the error again
+	p, _ := resolve(b.host.Table, holder{host: b.host}, field, forReading) // the caller meets the error again
 	return p.Scope()
 }

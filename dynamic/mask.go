@@ -25,11 +25,14 @@ import (
 //   - In a list that is replaced, an element that has changed counts as a new one.
 func (b *Builder) ApplyMask(source any, paths []string) *Builder {
 	return b.write("ApplyMask", func(n *tree.Node) error {
-		old := n.Value()
-		m, err := mask.Parse(old.Table(), paths)
+		m, err := mask.Parse(n.Table(), paths)
+		if err == nil && b.host != nil {
+			err = b.host.Fill(m.Scope(n.Table()))
+		}
 		if err != nil {
 			return err
 		}
+		old := n.Value()
 		data, err := converter.Message(old.Table(), old.Depth, source)
 		if err != nil {
 			return err

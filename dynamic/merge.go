@@ -16,22 +16,24 @@ import (
 // the old one. A message cannot tell a zero from no value, and merges as it does in Java.
 func (b *Builder) MergeFrom(message any) *Builder {
 	return b.write("MergeFrom", func(n *tree.Node) error {
-		old := n.Value()
-		t := old.Table()
+		t, depth := n.Table(), n.Depth()
 		if converter.IsMessage(message) {
-			data, err := converter.Message(t, old.Depth, message)
+			data, err := converter.Message(t, depth, message)
 			if err == nil {
 				n.WriteBytes(tree.Merge, data)
 			}
 			return err
 		}
-		spelt, err := converter.Spelt(t, old.Depth, message)
+		spelt, err := converter.Spelt(t, depth, message)
+		if err == nil && b.host != nil {
+			err = b.host.Fill(mask.Overwritable(t, spelt))
+		}
 		if err != nil {
 			return err
 		}
-		edits := mask.Overwritten(&old, spelt)
-		mask.Apply(n, edits)
-		n.WriteBytes(tree.Merge, t.Regular(spelt, old.Depth))
+		old := n.Value()
+		mask.Apply(n, mask.Overwritten(&old, spelt))
+		n.WriteBytes(tree.Merge, t.Regular(spelt, depth))
 		return nil
 	})
 }

@@ -23,10 +23,13 @@ type MessageOrBuilder interface {
 // The functions below are the reads that messages and builders share. They call no method of the
 // interface, since that would move a child builder to the heap.
 
-func currentOf(r MessageOrBuilder) (tree.Value, error) {
+func currentOf(r MessageOrBuilder) (tree.Value, error) { return currentPartOf(r, nil) }
+
+// currentPartOf may leave out all but the unknown fields and those in only, unless that is nil.
+func currentPartOf(r MessageOrBuilder, only []*wire.Field) (tree.Value, error) {
 	switch r := r.(type) {
 	case *Builder:
-		return r.current()
+		return r.currentFor(only)
 	case *Message:
 		return r.current()
 	case Value:
@@ -128,7 +131,7 @@ func locate(r MessageOrBuilder, field any, v *tree.Value) (p *path.Program, err 
 	case m.value() != nil:
 		*v = *m.value()
 	case b != nil:
-		*v, err = b.currentFor(b.scope(field, forReading))
+		*v, err = b.currentFor(b.scope(field))
 	default:
 		*v, err = currentOf(r)
 	}
@@ -158,6 +161,9 @@ func getField(r MessageOrBuilder, field any) (Value, error) {
 }
 
 func has(r MessageOrBuilder, field any) (bool, error) {
+	if n, _, ok := countInPlace(r, field); ok {
+		return n > 0, nil
+	}
 	var v tree.Value
 	if found := peek(r, field, &v); found != path.Undecided {
 		return found == path.Set && (v.Shape == tree.Single || !v.IsEmptyWhole()), nil
@@ -179,6 +185,9 @@ func hasField(r MessageOrBuilder, field any) (bool, error) {
 }
 
 func length(r MessageOrBuilder, field any) (n int, err error) {
+	if n, isWhole, _ := countInPlace(r, field); isWhole {
+		return n, nil
+	}
 	var peeked tree.Value
 	if peek(r, field, &peeked).Found() {
 		if n, ok := peeked.Length(); ok {
@@ -216,7 +225,13 @@ func fields(r MessageOrBuilder) iter.Seq2[protoreflect.FieldDescriptor, Value] {
 }
 
 func whichOneof(r MessageOrBuilder, name string) (protoreflect.FieldDescriptor, error) {
-	v, err := currentOf(r)
+	var members []*wire.Field
+	if b, _ := r.(*Builder); b != nil && b.host != nil {
+		if o, err := b.host.Table.Oneof(name); err == nil {
+			members = o.Fields
+		}
+	}
+	v, err := currentPartOf(r, members)
 	if err != nil {
 		return nil, failedIn(r, "WhichOneof", err)
 	}
@@ -231,7 +246,7 @@ func whichOneof(r MessageOrBuilder, name string) (protoreflect.FieldDescriptor, 
 }
 
 func unknownFields(r MessageOrBuilder) []byte {
-	v, err := currentOf(r)
+	v, err := currentPartOf(r, []*wire.Field{})
 	if err != nil {
 		return nil
 	}
@@ -239,6 +254,9 @@ func unknownFields(r MessageOrBuilder) []byte {
 }
 
 func missingRequired(r MessageOrBuilder) []string {
+	if b, _ := r.(*Builder); b.table() != nil && !b.table().HasRequired {
+		return nil // which spares a builder from Edit its copy
+	}
 	v, err := currentOf(r)
 	if err != nil || !v.Table().HasRequired {
 		return nil

@@ -46,5 +46,12 @@ func (b *Builder) DiscardUnknownFields() *Builder {
 	if b != nil && b.host != nil && b.host.IsPlain() {
 		return b
 	}
-	return b.write("DiscardUnknownFields", func(n *tree.Node) error { return n.DiscardUnknown(encoding.OnlyDigits) })
+	return b.write("DiscardUnknownFields", func(n *tree.Node) error {
+		if b.host != nil {
+			if err := b.host.Fill(nil); err != nil {
+				return err
+			}
+		}
+		return n.DiscardUnknown(encoding.OnlyDigits)
+	})
 }

@@ -47,19 +47,15 @@ func (b *Builder) fail(err error) {
 	}
 }
 
-// write runs one write, unless an earlier one has failed.
+// write runs one write, unless an earlier one has failed. Under Edit the node is empty, so a write that reads the
+// message must first have the host Fill it.
 func (b *Builder) write(op string, run func(*tree.Node) error) *Builder {
-	return b.writeIn(nil, op, run)
-}
-
-// writeIn is write for one that looks at only one field, unless that is nil.
-func (b *Builder) writeIn(only *wire.Field, op string, run func(*tree.Node) error) *Builder {
 	if b.Err() != nil {
 		return b
 	}
 	err := b.prepare()
 	if err == nil && b.host != nil {
-		err = b.host.Run(only, run)
+		err = b.host.Run(run)
 	} else if err == nil {
 		b.node.Tell(nil, &tree.Edit{Verb: tree.Patch})
 		err = run(b.node)
@@ -85,8 +81,13 @@ func (b *Builder) prepare() error {
 
 // writeField is write for a field of any kind. The executor finds its places.
 func (b *Builder) writeField(op string, field any, use matchUse, run func(*tree.Node, *path.Program) error) *Builder {
-	return b.writeIn(b.scope(field, use), op, func(n *tree.Node) error {
+	return b.write(op, func(n *tree.Node) error {
 		p, err := resolve(n.Table(), holder{node: n}, field, use)
+		if b.host != nil {
+			if err := b.host.Fill(p.Scope()); err != nil {
+				return err
+			}
+		}
 		if err != nil {
 			p, err = resolveAfterFetching(n.Value(), field, err)
 		}
@@ -329,6 +330,9 @@ func (b *Builder) findChild(field any, add bool) Builder {
 func (b *Builder) ClearOneof(name string) *Builder {
 	return b.write("ClearOneof", func(n *tree.Node) error {
 		o, err := n.Table().Oneof(name)
+		if err == nil && b.host != nil {
+			err = b.host.Fill(o.Fields)
+		}
 		if err == nil {
 			n.ClearOneof(o)
 		}

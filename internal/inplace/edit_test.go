@@ -182,3 +182,29 @@ func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
 		t.Errorf("a message of another type gives %v", err)
 	}
 }
+
+// A string that is not UTF-8 cannot be encoded, so each call here would fail if it copied the first method.
+func TestEditCopiesOnlyWhatItNeeds(t *testing.T) {
+	api := &apipb.Api{Name: "old", Methods: methods("\xff", "b")}
+	b := dynamic.Edit(api).
+		MergeFrom(&apipb.Api{Methods: methods("c")}).
+		MergeFrom(dynamic.Document(dynamic.JSON, []byte(`{"name": "", "methods": [{"name": "d"}]}`))).
+		MergeBytes([]byte("\x12\x03\x0a\x01e")).
+		SetFields(map[string]any{"syntax": "SYNTAX_PROTO3"}).
+		ApplyMask(&apipb.Api{Version: "v2"}, []string{"version"})
+	if err := b.Err(); err != nil {
+		t.Fatal(err)
+	}
+	wantProto(t, api, &apipb.Api{Version: "v2", Syntax: typepb.Syntax_SYNTAX_PROTO3, Methods: methods("\xff", "b", "c", "d", "e")})
+	if must(b.Len("methods")) != 5 || !must(b.HasField("methods")) || !must(b.HasField("methods[0]")) || must(b.HasField("mixins")) {
+		t.Error("Len or HasField is wrong")
+	}
+	second := must(dynamic.Get[*dynamic.Message](b, "methods[1]"))
+	api.Methods[1].Name = "changed"
+	if name := must(dynamic.Get[string](second, "name")); name != "b" {
+		t.Errorf("the copy has the name %q", name)
+	}
+	if _, err := b.Build(); err == nil {
+		t.Error("the whole message has been encoded")
+	}
+}

@@ -183,19 +183,15 @@ func (j *journal) Hear(steps []tree.Step, e *tree.Edit) {
 	}
 }
 
-// Run calls write on the shadow, which holds the copy that Read(only) returns. If write succeeds, Run makes the
-// same changes to the message.
-func (h *Host) Run(only *wire.Field, write func(*tree.Node) error) error {
+// Run calls write on the shadow, which is empty until write calls Fill. If write succeeds, Run makes the same changes
+// to the message.
+func (h *Host) Run(write func(*tree.Node) error) error {
 	if h.family.writing {
 		return errs.New(errs.ErrValue, "the function of Update must not write to its builder. Return the new value instead")
 	}
-	v, err := h.Read(only)
-	if err != nil {
-		return err
-	}
 	var edits journal
 	n := h.Shadow()
-	n.Reset(v.Bytes())
+
 	n.Draft().Listener, h.family.writing = &edits, true
 	defer func() {
 		n.Reset(nil)
@@ -205,6 +201,15 @@ func (h *Host) Run(only *wire.Field, write func(*tree.Node) error) error {
 		return err
 	}
 	return h.replay(edits)
+}
+
+// Fill gives the shadow the copy that Read returns. The write that is running must have made no edit yet.
+func (h *Host) Fill(only []*wire.Field) error {
+	v, err := h.Read(only)
+	if err == nil {
+		h.shadow.Reset(v.Bytes())
+	}
+	return err
 }
 
 // tell reports an edit to the shadows of h, of its ancestors and of the looping hosts, so that their matches follow

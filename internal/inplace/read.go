@@ -11,24 +11,26 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// Read returns a copy of the message. If only is not nil, the copy has just that field, the other members of its
-// oneof, and the unknown fields.
-func (h *Host) Read(only *wire.Field) (tree.Value, error) {
-	m := h.Message
-	if only != nil {
-		m = m.New()
-		fields := []*wire.Field{only}
-		if only.Oneof != nil {
-			fields = only.Oneof.Fields
+// Read returns a copy of the message. If only is not nil, the copy need have just those fields, the other members of
+// their oneofs, and the unknown fields.
+func (h *Host) Read(only []*wire.Field) (tree.Value, error) {
+	if only == nil || h.Table.WellKnown != wire.Ordinary {
+		return Copy(h.Message, h.Table, h.Depth)
+	}
+	part := h.Message.New()
+	for i, f := range only {
+		members := only[i : i+1]
+		if f.Oneof != nil {
+			members = f.Oneof.Fields
 		}
-		for _, f := range fields {
+		for _, f := range members {
 			if desc := reflected.FieldIn(h.Message, f); h.Message.Has(desc) {
-				m.Set(desc, h.Message.Get(desc))
+				part.Set(desc, h.Message.Get(desc))
 			}
 		}
-		m.SetUnknown(h.Message.GetUnknown())
 	}
-	return Copy(m, h.Table, h.Depth)
+	part.SetUnknown(h.Message.GetUnknown())
+	return Copy(part, h.Table, h.Depth)
 }
 
 // Copy returns the message m, whose type is t, as checked bytes.
@@ -43,9 +45,9 @@ func Copy(m protoreflect.Message, t *wire.Table, depth wire.Depth) (tree.Value, 
 	return tree.Root(t, data, depth), nil
 }
 
-// Find returns the value at the end of a direct path, and whether it is set. ok is false if the caller must use a
-// shadow instead: an element or a key is missing, or the value may depend on something that protoreflect does not
-// show, such as an unknown field with the same number.
+// Find returns the value at the end of a direct path, and whether it is set. The value is not valid if the last step
+// is to a missing key. ok is false if the caller must use a shadow instead: an element or an earlier key is missing,
+// or the value may depend on something that protoreflect does not show, such as an unknown field with the same number.
 func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) {
 	m := h.Message
 	for i := range steps {
@@ -58,7 +60,7 @@ func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) 
 		switch index := at.Index(); {
 		case at.Select == tree.Entry:
 			if value = value.Map().Get(reflected.MapKey(f, at.Key)); !value.IsValid() {
-				return value, false, false
+				return value, false, i == len(steps)-1
 			}
 			set = true
 		case at.Select == tree.Field:
@@ -75,22 +77,43 @@ func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) 
 	return value, set, len(steps) > 0
 }
 
-// Peek stores in v the number, string or bytes at the end of a direct path. ok is false if the path ends at
-// anything else, or if Find cannot read it.
-func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
-	if len(steps) == 0 {
-		return false, false
-	}
-	at := &steps[len(steps)-1]
-	f := at.Field.Element()
-	if f.Class == wire.Message || at.Field.Repeated && at.Select == tree.Field {
-		return false, false
-	}
+// Count returns the length of the list or the map at the end of a direct path, and for any other place 1 if it is set.
+// It copies nothing. ok is false if Find cannot tell.
+func (h *Host) Count(steps []tree.Step) (n int, isWhole, ok bool) {
 	value, set, ok := h.Find(steps)
 	if !ok {
+		return 0, false, false
+	}
+	switch at := &steps[len(steps)-1]; {
+	case at.Select == tree.Field && at.Field.IsMap():
+		return value.Map().Len(), true, true
+	case at.Select == tree.Field && at.Field.IsList():
+		return value.List().Len(), true, true
+	case set:
+		return 1, false, !at.Field.IsClosed()
+	}
+	return 0, false, true
+}
+
+// Peek stores in v a copy of the single value at the end of a direct path. ok is false if the path ends at a whole
+// list or map, or at a missing key, or if Find cannot read it.
+func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
+	value, set, ok := h.Find(steps)
+	if !ok || !value.IsValid() {
 		return false, false
 	}
-	*v = tree.Value{Field: f, Depth: tree.DepthAt(h.Depth, steps)}
+	at, depth := &steps[len(steps)-1], tree.DepthAt(h.Depth, steps)
+	f := at.Field.Element()
+	switch {
+	case at.Field.Repeated && at.Select == tree.Field:
+		return false, false
+	case f.Class == wire.Message:
+		copied, err := Copy(value.Message(), f.Message, depth)
+		copied.Field = f
+		*v = copied
+		return set, err == nil
+	}
+	*v = tree.Value{Field: f, Depth: depth}
 	if v.Bits, v.Data = f.FromReflect(value); f.Class == wire.Bytes {
 		v.Data = bytes.Clone(v.Data)
 	}

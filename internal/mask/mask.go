@@ -198,6 +198,15 @@ func (m Mask) fields(t *wire.Table) (named []*wire.Field) {
 	return slices.Compact(named)
 }
 
+// Scope returns the fields of t that Plan reads, or nil for all. Whether an immutable field may change depends on all
+// the others.
+func (m Mask) Scope(t *wire.Table) []*wire.Field {
+	if m == nil || m.IsWhole() || len(behaviorsOf(t)) > 0 {
+		return nil
+	}
+	return m.fields(t)
+}
+
 // at returns the mask of a field, an element or an entry, or nil if it names none of it.
 func (m Mask) at(key wire.Key) (below Mask) {
 	for _, n := range m {

@@ -207,13 +207,13 @@ func (p *Program) String() string {
 	return p.text
 }
 
-// Scope returns the one field of its message that the path looks at, or nil if it may look at others.
+// Scope returns the fields of its message that the path looks at, or nil if it may look at any.
 // p may be nil.
-func (p *Program) Scope() *wire.Field {
-	if p == nil || p.first == nil || p.first.op != opField || p.table.WellKnown != wire.Ordinary {
+func (p *Program) Scope() []*wire.Field {
+	if p == nil || p.first == nil || p.first.op != opField {
 		return nil
 	}
-	return p.first.field
+	return []*wire.Field{p.first.field}
 }
 
 // Many reports whether the path may name several places or none, because it has "..", [*], a slice or a filter.

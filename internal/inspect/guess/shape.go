@@ -68,7 +68,11 @@ func (s *shape) read(b []byte, mayBeCut bool, index map[uint64]*slot) {
 		if at == nil || at.number != f.Number || at.wire != f.Type {
 			at = index[tag]
 		}
-		if cut && f.Type != protowire.BytesType || at == nil && len(s.slots) == maxSlots {
+		if at == nil && len(s.slots) == maxSlots {
+			s.bytes -= int64(f.Size) // no type is asked to explain what the sample has no room for
+			continue
+		}
+		if cut && f.Type != protowire.BytesType {
 			continue
 		}
 		if at == nil {

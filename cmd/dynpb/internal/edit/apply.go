@@ -94,17 +94,14 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 	return b.Err()
 }
 
-// listOf returns the list that a match is an element of, as a field, and its index there.
+// listOf returns the path of the list that a match is an element of, and its index there. Match.Parent would copy
+// the list after each insertion.
 func listOf(match dynamic.Match) (list any, index int, ok bool) {
-	index, err := dynamic.As[int](match.Key())
-	if err != nil {
+	steps := match.Steps()
+	if !match.Key().IsValid() || steps[len(steps)-1].Field != nil && steps[len(steps)-1].Field.IsMap() {
 		return nil, 0, false
 	}
-	if steps := match.Steps(); steps[len(steps)-1].Field == nil {
-		return cutIndex(match.Path()) // only a path can name a field that no schema declares
-	}
-	parent, _ := match.Parent()
-	return parent, index, parent.Value.IsList()
+	return cutIndex(match.Path())
 }
 
 func (s *step) merge(b *dynamic.Builder, amongMany bool) error {
