@@ -155,7 +155,19 @@ func (s *directScratch) stepsInPlace(h *inplace.Host, field any) []tree.Step {
 	if h.Family().Err != nil || !h.IsAttached() {
 		return nil
 	}
-	return s.steps(h.Table, holder{host: h}, field, forReading)
+	return s.fromStart(h, s.steps(h.Table, holder{host: h}, field, forReading))
+}
+
+// fromStart returns steps with no index that counts from the end of a list of h, if it can.
+func (s *directScratch) fromStart(h *inplace.Host, steps []tree.Step) []tree.Step {
+	for i := range steps {
+		if steps[i].Select == tree.Element && steps[i].Index() < 0 {
+			steps = s.own(steps)
+			h.FromStart(steps)
+			break
+		}
+	}
+	return steps
 }
 
 // countInPlace is inplace.Host.Count if r is a builder from Edit. Otherwise ok is false.

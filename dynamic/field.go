@@ -117,7 +117,7 @@ func (s *directScratch) forWrite(b *Builder, ready *tree.Node, field any, use ma
 	case ready != nil:
 		return s.steps(ready.Table(), holder{node: ready}, field, use)
 	case b != nil && b.host != nil && b.host.Ready():
-		return s.steps(b.host.Table, holder{host: b.host}, field, use)
+		return s.fromStart(b.host, s.steps(b.host.Table, holder{host: b.host}, field, use))
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 )
 
 func changeLines(a, b *dynamic.Message, options ...inspect.Option) (lines []string) {
@@ -222,5 +223,18 @@ func TestCheckTypeAndGuessDocuments(t *testing.T) {
 	}
 	if fits, err := guess(`{"label": "pears", "msas": 1}`); !errors.Is(err, dynamic.ErrUnknownField) || fits[0].Type != crate {
 		t.Errorf("with a slip, got %v, %v", fits, err)
+	}
+}
+
+func TestGuessFindsATypeWithMoreFieldsThanItSamples(t *testing.T) {
+	var source strings.Builder
+	var data []byte
+	for number := range protowire.Number(5000) {
+		fmt.Fprintf(&source, "string f%d = %[1]d;", number+1)
+		data = protowire.AppendString(protowire.AppendTag(data, number+1, protowire.BytesType), "some text")
+	}
+	types := fixture.Compile(`syntax = "proto3"; message Wide {` + source.String() + `}`)
+	if fits := inspect.Guess(types, data); len(fits) == 0 || fits[0].Type.String() != "Wide" || fits[0].Share != 1 {
+		t.Errorf("got %v", fits)
 	}
 }

@@ -199,7 +199,10 @@ func TestEditCopiesOnlyWhatItNeeds(t *testing.T) {
 	if must(b.Len("methods")) != 5 || !must(b.HasField("methods")) || !must(b.HasField("methods[0]")) || must(b.HasField("mixins")) {
 		t.Error("Len or HasField is wrong")
 	}
-	second := must(dynamic.Get[*dynamic.Message](b, "methods[1]"))
+	if b.SetField("methods[-1].name", "last"); api.Methods[4].Name != "last" {
+		t.Errorf("the last method is %v, and the error %v", api.Methods[4], b.Err())
+	}
+	second := must(dynamic.Get[*dynamic.Message](b, "methods[-4]"))
 	api.Methods[1].Name = "changed"
 	if name := must(dynamic.Get[string](second, "name")); name != "b" {
 		t.Errorf("the copy has the name %q", name)

@@ -77,6 +77,20 @@ func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) 
 	return value, set, len(steps) > 0
 }
 
+// FromStart makes each index in steps count from the start of its list, as far as Find can read the lists.
+func (h *Host) FromStart(steps []tree.Step) {
+	for i, at := range steps {
+		if at.Select != tree.Element || at.Index() >= 0 {
+			continue
+		}
+		steps[i] = tree.Step{Field: at.Field}
+		if list, _, ok := h.Find(steps[:i+1]); ok && list.List().Len()+at.Index() >= 0 {
+			at = tree.ElementStep(at.Field, list.List().Len()+at.Index())
+		}
+		steps[i] = at
+	}
+}
+
 // Count returns the length of the list or the map at the end of a direct path, and for any other place 1 if it is set.
 // It copies nothing. ok is false if Find cannot tell.
 func (h *Host) Count(steps []tree.Step) (n int, isWhole, ok bool) {

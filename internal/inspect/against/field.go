@@ -54,8 +54,8 @@ func overrider(h *holder, layout *wire.Layout, run *wire.Run) *wire.Field {
 	if g == nil || g.Oneof == nil {
 		return nil
 	}
-	for _, other := range layout.Runs {
-		if rival := h.Field(other.Field.Number); other.End > run.End && rival != nil && rival.Oneof == g.Oneof && rival.Wire == other.Field.Wire {
+	for _, rival := range g.Oneof.Fields {
+		if f := h.from.Field(rival.Number); f != nil && f.Wire == rival.Wire && layout.Run(f).End > run.End {
 			return rival
 		}
 	}

@@ -41,10 +41,18 @@ type memoKey struct {
 
 func (p *printer) outline(t *wire.Table, b []byte, depth wire.Depth) *outline {
 	const large = 4096
-	if len(b) < large || p.Full {
+	if len(b) == 0 || len(b) >= large && p.Full {
 		return p.survey(t, b, depth)
 	}
 	key := memoKey{t, &b[0], len(b)}
+	if len(b) < large {
+		// The capacity stands for the offset.
+		slot := &p.recent[cap(b)%len(p.recent)]
+		if slot.key != key {
+			slot.key, slot.outline = key, p.survey(t, b, depth)
+		}
+		return slot.outline
+	}
 	if p.memo[key] == nil {
 		p.memo[key] = p.survey(t, b, depth)
 	}

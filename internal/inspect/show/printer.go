@@ -16,6 +16,11 @@ type printer struct {
 	Options
 	detail
 	memo memo
+	// recent has the outlines of the last small messages, since each level above one tries to fit it on a line.
+	recent [32]struct {
+		key     memoKey
+		outline *outline
+	}
 	page
 
 	// w is nil while all output is to stay in out.

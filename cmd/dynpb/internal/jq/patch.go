@@ -299,11 +299,16 @@ func parseKey(kind protoreflect.Kind, text string) (any, error) {
 func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 	kind := v.Kind()
 	isText := kind == protoreflect.StringKind || kind == protoreflect.BytesKind
+	isFloat, isUndeclared := kind == protoreflect.FloatKind || kind == protoreflect.DoubleKind, v.Descriptor() == nil
 	switch result := result.(type) {
 	case []any, map[string]any:
 		return nil, errNotA(kind.String(), result)
 	case bool:
 		return result, nil
+	case int:
+		if !isText && !isFloat && kind != protoreflect.EnumKind && kind != protoreflect.BoolKind && !isUndeclared {
+			return result, nil
+		}
 	case string:
 		if kind == protoreflect.StringKind {
 			return result, nil
@@ -313,7 +318,7 @@ func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 		}
 		return dynamic.Literal(result, p.Literals...), nil
 	case float64:
-		if kind == protoreflect.FloatKind || kind == protoreflect.DoubleKind {
+		if isFloat {
 			return result, nil
 		}
 		// jq's integers are exact at any size, but a fraction or a rounding function on the way makes a float64.
