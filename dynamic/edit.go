@@ -1,6 +1,8 @@
 package dynamic
 
 import (
+	"errors"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -24,9 +26,10 @@ import (
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
 //
 // A path of names, indexes and keys costs the same whatever the size of m, apart from copying the value that is
-// read. ClearField of "..name" or "..option(…)" is one walk through m. Any other path encodes the field that it
-// starts in, a mask the fields that it names, and another use of ".." all of m. A payload has no child builder, so
-// write to it through its path.
+// read. ClearField of "..name" or "..option(…)" is one walk through m. Any other path follows its names, indexes
+// and keys to the last message among them, and encodes one field there: for "nodes[3].inputs[*]", the inputs of one
+// node. A mask encodes the fields that it names, and a path with ".." the field that it starts in, or all of m. A
+// payload has no child builder, so write to it through its path.
 func Edit(m proto.Message) *Builder {
 	if b, ok := m.(*Builder); ok && b != nil {
 		return b
@@ -192,11 +195,51 @@ func peekInPlace(h *inplace.Host, field any, v *tree.Value) path.Peeked {
 	return path.Unset
 }
 
-// scope returns the fields that a builder from Edit has to encode to read a path, or nil for all.
-func (b *Builder) scope(field any) []*wire.Field {
-	if b == nil || b.host == nil {
-		return nil
+// excerpt is the part of a message under Edit that a path runs on.
+type excerpt struct {
+	// host is the innermost message that the path leads to by names, indexes and keys, and rest is the path from there.
+	host *inplace.Host
+	rest *path.Program
+	// copied has as much of that message as rest can reach.
+	copied tree.Value
+}
+
+// excerptFor returns the part of h that field reaches.
+func excerptFor(h *inplace.Host, field any, use matchUse) (x excerpt, err error) {
+	p, err := resolve(h.Table, holder{host: h}, field, use)
+	if err != nil && !mayNeedFetching(h.Table, field, err) {
+		return x, err
 	}
-	p, _ := resolve(b.host.Table, holder{host: b.host}, field, forReading) // the caller meets the error again
-	return p.Scope()
+	inner, way := h.Descend(p.Lead(use != forReading))
+	x.host, x.rest = inner, p.After(way)
+	x.copied, err = inner.ReadAt(x.rest.Scope())
+	if err != nil && len(way) > 0 {
+		err = errs.PrependPath(err, tree.PathOf(way))
+	}
+	if err == nil && p == nil {
+		x.rest, err = resolveAfterFetching(x.copied, field)
+	}
+	return x, err
+}
+
+// writeExcerpt is writeField for a builder from Edit.
+func (b *Builder) writeExcerpt(op string, field any, use matchUse, run func(*tree.Node, *path.Program) error) *Builder {
+	if b.Err() != nil {
+		return b
+	}
+	var x excerpt
+	err := b.usable()
+	if err == nil {
+		x, err = excerptFor(b.host, field, use)
+	}
+	if err == nil {
+		err = x.host.Run(func(n *tree.Node) error {
+			n.Reset(x.copied.Bytes())
+			return run(n, x.rest)
+		})
+	}
+	if err != nil && !errors.Is(err, errGone) {
+		b.fail(b.failed(op, err))
+	}
+	return b
 }

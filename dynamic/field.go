@@ -157,13 +157,16 @@ func resolve(t *wire.Table, h holder, field any, use matchUse) (*path.Program, e
 	return compile(t, field)
 }
 
-// resolveAfterFetching tries again after resolve has failed on the message v. A name that the
-// schema lacks so far may come with the type of a payload in v.
-func resolveAfterFetching(v tree.Value, field any, err error) (*path.Program, error) {
-	text, ok := field.(string)
-	if !ok || !errors.Is(err, ErrName) || !strings.Contains(text, "..") || !v.Table().Schema.Fetches() {
-		return nil, err
-	}
+// mayNeedFetching reports whether resolve has failed on a name that the schema lacks so far, and that may come with
+// the type of a payload in the message.
+func mayNeedFetching(t *wire.Table, field any, err error) bool {
+	text, _ := field.(string)
+	return errors.Is(err, ErrName) && strings.Contains(text, "..") && t.Schema.Fetches()
+}
+
+// resolveAfterFetching opens the payloads of the message v, and then tries a field that mayNeedFetching again.
+func resolveAfterFetching(v tree.Value, field any) (*path.Program, error) {
+	text, _ := field.(string)
 	var unopened error
 	for p := range v.Messages {
 		if err := p.Unopened(); err != nil && unopened == nil {

@@ -212,7 +212,7 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 		if update == nil {
 			return errNil("function")
 		}
-		origin := n.Mark()
+		origin := b.tracked().Mark()
 		return p.Update(n, &converter, func(v tree.Packed, place path.Location) (any, error) {
 			value, err := update(Match{packedValue(v), place, origin})
 			if err != nil {

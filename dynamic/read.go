@@ -130,18 +130,20 @@ func locate(r MessageOrBuilder, field any, v *tree.Value) (p *path.Program, err 
 	switch {
 	case m.value() != nil:
 		*v = *m.value()
-	case b != nil:
-		*v, err = b.currentFor(b.scope(field))
+	case b != nil && b.host != nil && b.usable() == nil:
+		x, err := excerptFor(b.host, field, forReading)
+		*v = x.copied
+		return x.rest, err
 	default:
 		*v, err = currentOf(r)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if p, err = resolve(v.Table(), holderOf(r), field, forReading); err != nil {
-		return resolveAfterFetching(*v, field, err)
+	if p, err = resolve(v.Table(), holderOf(r), field, forReading); err != nil && mayNeedFetching(v.Table(), field, err) {
+		return resolveAfterFetching(*v, field)
 	}
-	return p, nil
+	return p, err
 }
 
 func getField(r MessageOrBuilder, field any) (Value, error) {

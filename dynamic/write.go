@@ -81,15 +81,13 @@ func (b *Builder) prepare() error {
 
 // writeField is write for a field of any kind. The executor finds its places.
 func (b *Builder) writeField(op string, field any, use matchUse, run func(*tree.Node, *path.Program) error) *Builder {
+	if b != nil && b.host != nil {
+		return b.writeExcerpt(op, field, use, run)
+	}
 	return b.write(op, func(n *tree.Node) error {
 		p, err := resolve(n.Table(), holder{node: n}, field, use)
-		if b.host != nil {
-			if err := b.host.Fill(p.Scope()); err != nil {
-				return err
-			}
-		}
-		if err != nil {
-			p, err = resolveAfterFetching(n.Value(), field, err)
+		if mayNeedFetching(n.Table(), field, err) {
+			p, err = resolveAfterFetching(n.Value(), field)
 		}
 		switch {
 		case err == nil:

@@ -2,6 +2,7 @@ package inplace_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -209,5 +210,62 @@ func TestEditCopiesOnlyWhatItNeeds(t *testing.T) {
 	}
 	if _, err := b.Build(); err == nil {
 		t.Error("the whole message has been encoded")
+	}
+}
+
+// As above, each call would fail if it copied the first option, or the entry "bad".
+func TestEditCopiesOnlyTheEndOfAPath(t *testing.T) {
+	const inPayload = "methods[-1].options[1].value.as(google.protobuf.SourceContext).file_name"
+	payload := must(anypb.New(&sourcecontextpb.SourceContext{FileName: "old"}))
+	options := []*typepb.Option{{Name: "\xff"}, {Name: "kept", Value: payload}}
+	api := &apipb.Api{Methods: []*apipb.Method{{Name: "\xff"}, {Options: options}}}
+	b := dynamic.Edit(api).SetField(inPayload, "new").Update(inPayload, func(m dynamic.Match) (any, error) {
+		return m.Path(), nil
+	})
+	want := strings.Replace(inPayload, "-1", "1", 1)
+	if got, err := dynamic.Get[string](b, inPayload); got != want {
+		t.Errorf("the payload has %q, %v", got, err)
+	}
+	wantProto(t, must(api.Methods[1].Options[1].Value.UnmarshalNew()), &sourcecontextpb.SourceContext{FileName: want})
+
+	b.SetField("methods[1].options[1].value.as(google.protobuf.Mixin).name", "x")
+	if e, _ := errors.AsType[*dynamic.Error](b.Err()); e == nil || e.Path != "methods[1].options[1].value" || !errors.Is(e, dynamic.ErrNotFound) {
+		t.Errorf("a payload of another type gives %v", b.Err())
+	}
+
+	counts := &structpb.Struct{Fields: map[string]*structpb.Value{"bad": structpb.NewStringValue("\xff")}}
+	for range 2 {
+		err := dynamic.Edit(counts).Update(`fields["n"]`, func(m dynamic.Match) (any, error) {
+			n, err := dynamic.Get[float64](m.Value, "number_value")
+			return n + 1, err
+		}).Err()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := counts.Fields["n"].GetNumberValue(); got != 2 || len(counts.Fields) != 2 {
+		t.Errorf("the counter is %v, among %d entries", got, len(counts.Fields))
+	}
+}
+
+func TestEditOfPayloadsAndUndeclaredFieldsAgreesWithABuilder(t *testing.T) {
+	const as = ".value.as(google.protobuf.Mixin)"
+	start := &typepb.Type{Options: []*typepb.Option{{Name: "a"}, {Value: must(anypb.New(&apipb.Mixin{Name: "b", Root: "c"}))}}}
+	start.Options[1].ProtoReflect().SetUnknown([]byte("\x4a\x01d"))
+	remove := func(dynamic.Match) (any, error) { return dynamic.Remove, nil }
+	for _, path := range []string{
+		"options[1]" + as, "options[1]" + as + ".name", "options[1]" + as + `[name == "b"]`, "options[0]" + as + ".name",
+		"options[2]" + as + ".name", "options[1].9.as(string)", "options[0].9.as(string)", "source_context.9.as(string)",
+	} {
+		for name, call := range map[string]func(*dynamic.Builder) string{
+			"GetField":   func(b *dynamic.Builder) string { return fmt.Sprint(b.GetField(path)) },
+			"ClearField": func(b *dynamic.Builder) string { return fmt.Sprint(b.ClearField(path).Build()) },
+			"SetField":   func(b *dynamic.Builder) string { return fmt.Sprint(b.SetField(path, "x").Build()) },
+			"Update":     func(b *dynamic.Builder) string { return fmt.Sprint(b.Update(path, remove).Build()) },
+		} {
+			if got, want := call(dynamic.Edit(proto.Clone(start))), call(must(dynamic.Of(start)).ToBuilder()); got != want {
+				t.Errorf("%s of %s: got %s, want %s", name, path, got, want)
+			}
+		}
 	}
 }

@@ -126,20 +126,40 @@ func (h *Host) Child(way []tree.Step, add bool) (*Host, error) {
 		return nil, errs.PrependPath(err, tree.PathOf(way))
 	}
 	for i, at := range way {
-		child := &struct {
-			Host
-			step tree.Step
-		}{Host{Table: at.Table(), Depth: at.Depth(h.Depth), parent: h, family: h.family}, at}
-		if child.at = &child.step; add && i == len(way)-1 {
+		if add && i == len(way)-1 {
 			list := mutable(h.Message, at.Field).List()
-			child.step, child.Message = tree.ElementStep(at.Field, list.Len()), list.AppendMutable().Message()
-		} else {
-			child.Message = open(h.Message, &at)
+			at = tree.ElementStep(at.Field, list.Len())
+			return h.below(at, list.AppendMutable().Message()), nil
 		}
-		child.index.Store(int32(child.step.Index()))
-		h = &child.Host
+		h = h.below(at, open(h.Message, &at))
 	}
 	return h, nil
+}
+
+// Descend follows way for as long as its messages exist, and returns the host and the steps that it got to. It makes
+// their indexes count from the start, and changes nothing in the message. It stays out of a nested Builder, whose
+// bytes may have more than protoreflect shows.
+func (h *Host) Descend(way []tree.Step) (*Host, []tree.Step) {
+	for i := range way {
+		h.FromStart(way[i : i+1])
+		value, set, ok := h.Find(way[i : i+1])
+		if !ok || !set || !value.Message().IsValid() || reflected.IsView(value.Message()) {
+			return h, way[:i]
+		}
+		h = h.below(way[i], value.Message())
+	}
+	return h, way
+}
+
+// below returns a host for the message m, which lies one step from h.
+func (h *Host) below(at tree.Step, m protoreflect.Message) *Host {
+	child := &struct { // one allocation
+		Host
+		step tree.Step
+	}{Host{Message: m, Table: at.Table(), Depth: at.Depth(h.Depth), parent: h, family: h.family}, at}
+	child.at = &child.step
+	child.index.Store(int32(at.Index()))
+	return &child.Host
 }
 
 // Shadow returns h's shadow, in which matches follow their elements. If the shadow has missed a move, Shadow

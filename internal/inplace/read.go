@@ -33,6 +33,22 @@ func (h *Host) Read(only []*wire.Field) (tree.Value, error) {
 	return Copy(part, h.Table, h.Depth)
 }
 
+// ReadAt is Read for one field or one entry of a map. For the zero Step, it copies the whole message.
+func (h *Host) ReadAt(at tree.Step) (tree.Value, error) {
+	switch {
+	case at.Field == nil:
+		return h.Read(nil)
+	case at.Select != tree.Entry:
+		return h.Read([]*wire.Field{at.Field})
+	}
+	part, desc, key := h.Message.New(), at.Field.Desc, reflected.MapKey(at.Field, at.Key)
+	if value := h.Message.Get(desc).Map().Get(key); value.IsValid() {
+		part.Mutable(desc).Map().Set(key, value)
+	}
+	part.SetUnknown(h.Message.GetUnknown())
+	return Copy(part, h.Table, h.Depth)
+}
+
 // Copy returns the message m, whose type is t, as checked bytes.
 func Copy(m protoreflect.Message, t *wire.Table, depth wire.Depth) (tree.Value, error) {
 	data, err := reflected.Marshal(t, m, depth)

@@ -16,22 +16,27 @@ import (
 const maxDirect = 256
 
 // directSteps returns the steps from s, if they are a direct path.
-func (s *step) directSteps() (steps []tree.Step) {
-	for ; len(steps) <= maxDirect; s = s.next {
-		switch s.op {
-		case opEnd:
-			return steps
-		case opField:
-			steps = append(steps, tree.Step{Field: s.field})
-		case opElement:
-			steps[len(steps)-1] = tree.ElementStep(steps[len(steps)-1].Field, s.index)
-		case opEntry:
-			steps[len(steps)-1] = tree.EntryStep(steps[len(steps)-1].Field, s.key)
-		default:
-			return nil
-		}
+func (s *step) directSteps() []tree.Step {
+	if steps, rest := s.leadingSteps(); rest.op == opEnd {
+		return steps
 	}
 	return nil
+}
+
+// leadingSteps returns the steps from s as far as they are a direct path, and the step after those.
+func (s *step) leadingSteps() (steps []tree.Step, rest *step) {
+	for ; ; s = s.next {
+		switch {
+		case s.op == opField && len(steps) < maxDirect:
+			steps = append(steps, tree.Step{Field: s.field})
+		case s.op == opElement:
+			steps[len(steps)-1] = tree.ElementStep(steps[len(steps)-1].Field, s.index)
+		case s.op == opEntry:
+			steps[len(steps)-1] = tree.EntryStep(steps[len(steps)-1].Field, s.key)
+		default:
+			return steps, s
+		}
+	}
 }
 
 // Direct returns the steps of the path, if it is a direct path from the type t. It returns nil for any other path,

@@ -34,6 +34,8 @@ type Program struct {
 	sweep *wholeSweep
 	// condition is set for a Program from CompileFilter, which has no steps.
 	condition *condition
+	// above is set for a Program from After. It leads to the message that the steps start from.
+	above *tree.Trail
 
 	// self is the Program on the heap, so that For need not let its receiver escape.
 	self   *Program
@@ -205,15 +207,6 @@ func (p *Program) String() string {
 		return tree.PathOf(p.direct)
 	}
 	return p.text
-}
-
-// Scope returns the fields of its message that the path looks at, or nil if it may look at any.
-// p may be nil.
-func (p *Program) Scope() []*wire.Field {
-	if p == nil || p.first == nil || p.first.op != opField {
-		return nil
-	}
-	return []*wire.Field{p.first.field}
 }
 
 // Many reports whether the path may name several places or none, because it has "..", [*], a slice or a filter.

@@ -38,6 +38,8 @@ type mode struct {
 type runner struct {
 	mode
 	root *tree.Node
+	// above is Program.above. It starts every trail, but has no frames.
+	above *tree.Trail
 	// keepsUnknown is Dialect.KeepUnknown.
 	keepsUnknown bool
 
@@ -80,7 +82,7 @@ var runners = sync.Pool{New: func() any { return new(runner) }}
 
 func (p *Program) runner(root *tree.Value, m mode) *runner {
 	r := runners.Get().(*runner)
-	r.mode, r.root, r.keepsUnknown = m, root.Node, p.recipe.KeepUnknown
+	r.mode, r.root, r.above, r.keepsUnknown = m, root.Node, p.above, p.recipe.KeepUnknown
 	r.skipAbsent = m.skipAbsent || p.Many()
 	r.lenient = m.lenient || p.Many() || p.recipe.AllowMissing
 	return r
@@ -104,7 +106,7 @@ func (r *runner) top() *frame { return &r.frames[len(r.frames)-1] }
 // link returns the first frames as a trail that outlasts the run.
 func (r *runner) link(frames int) *tree.Trail {
 	if frames == 0 {
-		return nil
+		return r.above
 	}
 	f := &r.frames[frames-1]
 	if f.link == nil {
@@ -120,10 +122,13 @@ func (r *runner) link(frames int) *tree.Trail {
 
 // trail returns the way to the current place, in a form that outlasts the run.
 func (r *runner) trail() tree.Trail {
-	if len(r.frames) == 0 {
-		return tree.Trail{}
+	switch {
+	case len(r.frames) > 0:
+		return tree.Trail{Up: r.link(len(r.frames) - 1), Step: r.top().step}
+	case r.above != nil:
+		return *r.above
 	}
-	return tree.Trail{Up: r.link(len(r.frames) - 1), Step: r.top().step}
+	return tree.Trail{}
 }
 
 // path returns the path of the current place.

@@ -235,7 +235,7 @@ func (r *runner) tell(depth int, e *tree.Edit) {
 	if w := r.writer; w.draft.Wants(e) {
 		var way []tree.Step
 		if w.draft.IsWatched() {
-			way = r.link(depth).Steps(nil)
+			way = r.link(depth).Steps(nil)[r.above.Len():]
 		}
 		w.news.Add(w.draft, w.node, way, e)
 	}

@@ -3,6 +3,7 @@ package proof
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -51,12 +52,15 @@ func TestScriptsInPlace(t *testing.T) {
 // TestPathsInPlace makes writes to many places both on dynamicpb and on a builder of dynpb's own. One that
 // fails must leave the message as it was.
 func TestPathsInPlace(t *testing.T) {
-	forReadable(t, 400, func(s *specimen) error {
+	forReadable(t, 600, func(s *specimen) error {
 		text, _ := newWildcardPath(s.Maker, s.want)
 		if s.OneIn(3) || text == "" {
 			text = ".." + model.Name(sample.Pick(s.Maker, model.Declared(s.typ.Descriptor())))
 		}
 		start := decode(s.typ, s.data)
+		if s.OneIn(2) {
+			text = startingAtOneMatch(s, start, text)
+		}
 		path, err := s.typ.Path(text, dynamic.KeepUnknown())
 		if errors.Is(err, dynamic.ErrPath) { // the name is an extension's, which .. does not take
 			return nil
@@ -70,6 +74,9 @@ func TestPathsInPlace(t *testing.T) {
 				return dynamic.Remove
 			}
 			return dynamic.Keep
+		}
+		if got, want := matchesOf(s.typ.Edit(start.Proto()), path), matchesOf(must(s.typ.From(start.Proto())).ToBuilder(), path); got != want {
+			return fmt.Errorf("Select of %s: got\n%s\nwant\n%s", text, got, want)
 		}
 		for name, write := range map[string]func(*dynamic.Builder){
 			"ClearField":           func(b *dynamic.Builder) { b.ClearField(path) },
@@ -97,7 +104,7 @@ func TestPathsInPlace(t *testing.T) {
 			if err != nil {
 				want = before
 			}
-			if (err == nil) != (inPlace.Err() == nil) {
+			if fmt.Sprint(err) != fmt.Sprint(inPlace.Err()) {
 				return fmt.Errorf("%s of %s: the error is %w in place, and otherwise %w", name, text, inPlace.Err(), err)
 			}
 			if got, want := modelOf(s.typ.Descriptor(), must(s.typ.From(m))), modelOf(s.typ.Descriptor(), want); got != want {
@@ -106,6 +113,30 @@ func TestPathsInPlace(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+// startingAtOneMatch returns the path of one of the places that text names, in which the last index may be [*] again.
+func startingAtOneMatch(s *specimen, m *dynamic.Message, text string) string {
+	matches := []string{text}
+	for match, err := range m.Select(text) {
+		if err == nil {
+			matches = append(matches, match.Path())
+		}
+	}
+	text = sample.Pick(s.Maker, matches)
+	if s.OneIn(2) {
+		return lastIndex.ReplaceAllString(text, "[*]$1")
+	}
+	return text
+}
+
+var lastIndex = regexp.MustCompile(`\[\d+]([\w.]*)$`)
+
+func matchesOf(b *dynamic.Builder, path *dynamic.Path) (out string) {
+	for match, err := range b.Select(path) {
+		out += fmt.Sprintln(match.Path(), match.Value, err)
+	}
+	return out
 }
 
 func modelOf(desc protoreflect.MessageDescriptor, m *dynamic.Message) string {
