@@ -2,6 +2,7 @@ package library
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -102,6 +103,27 @@ func loopSelect(p *pair) (contest, error) {
 		}
 		return nil
 	}, p.loopOver(p.theirs))
+}
+
+func matchPaths(p *pair) (contest, error) {
+	path := p.element.path(every)
+	format := strings.Replace(path, "*", "%d", 1)
+	return readsBeside(func(a *answer) error {
+		for match, err := range p.message.Select(path) {
+			if err != nil {
+				return err
+			}
+			a.text(match.Path())
+		}
+		return nil
+	}, func(a *answer) {
+		list, field := p.listOf(p.theirs), p.element[len(p.element)-1]
+		for i := range list.Len() {
+			if list.Get(i).Message().Has(field) {
+				a.text(fmt.Sprintf(format, i))
+			}
+		}
+	})
 }
 
 func loopAll(p *pair) (contest, error) {

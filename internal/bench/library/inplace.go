@@ -58,6 +58,18 @@ func editAgain(in *input) (contest, error) {
 	}, byHand)
 }
 
+func editEach(in *input) (contest, error) {
+	r := newRoute(in.typ.Descriptor(), in.uses.element)
+	path, value := any(r.path(every)), protoreflect.ValueOfString(NewText)
+	return in.inPlace(func(m proto.Message) error { return dynamic.Edit(m).SetField(path, NewText).Err() }, func(m protoreflect.Message) {
+		list := m.Mutable(m.Descriptor().Fields().ByName(r[0].Name())).List()
+		for i := range list.Len() {
+			element := list.Get(i).Message()
+			element.Set(element.Descriptor().Fields().ByName(r[1].Name()), value)
+		}
+	})
+}
+
 func editAnywhere(in *input) (contest, error) {
 	return in.clears("..name", func(field protoreflect.FieldDescriptor) bool { return field.Name() == "name" })
 }
@@ -159,5 +171,13 @@ func fromGenerated(in *input) (contest, error) {
 		}
 		return a.message(in.typ.Decode(dynamic.Binary, data))
 	}
+	return contest{ours, []side{theirs}, in.sameMessage(in.typ.Descriptor(), nil)}, proto.Unmarshal(in.data, m)
+}
+
+// ofGenerated has the peer make its copy with proto.Clone.
+func ofGenerated(in *input) (contest, error) {
+	m := in.generated.New()
+	ours := func(a *answer) error { return a.message(dynamic.Of(m)) }
+	theirs := func(a *answer) error { return a.reflected(proto.Clone(m)) }
 	return contest{ours, []side{theirs}, in.sameMessage(in.typ.Descriptor(), nil)}, proto.Unmarshal(in.data, m)
 }

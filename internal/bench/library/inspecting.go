@@ -5,12 +5,16 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
@@ -137,20 +141,100 @@ func (t *tally) addValue(v protoreflect.Value) {
 	}
 }
 
-// guessType has the peer decode the sample as each type of the schema, and take the one with the fewest unknown bytes.
-func guessType(p *pair) (contest, error) {
-	types := slices.DeleteFunc(slices.Collect(p.typ.Resolver().Types()), func(t *dynamic.Type) bool {
+// largestElement compares the size of the largest element in the sample's list, which is all that is left of the sample.
+func largestElement(p *pair) (contest, error) {
+	list, _ := p.elements()
+	only, err := p.message.Project([]string{list.(string)})
+	if err != nil {
+		return contest{}, err
+	}
+	return readsBeside(func(a *answer) error { a.number(uint64(inspect.Largest(only, 1, 0)[0].Bytes)); return nil }, func(a *answer) {
+		largest, list := 0, p.listOf(p.theirs)
+		for i := range list.Len() {
+			largest = max(largest, proto.Size(list.Get(i).Message().Interface()))
+		}
+		a.number(uint64(largest))
+	})
+}
+
+// readRaw reads the sample's number with no schema. The peer checks nothing but the records of the outer message.
+func readRaw(p *pair) (contest, error) {
+	wanted := p.number[0].Number()
+	path := any(strconv.Itoa(int(wanted)))
+	return readsBeside(func(a *answer) error {
+		m, err := inspect.Raw(p.data, dynamic.Lend())
+		if err != nil {
+			return err
+		}
+		n, err := dynamic.Get[uint64](m, path)
+		a.number(n)
+		return err
+	}, func(a *answer) {
+		for data := p.data; len(data) > 0; {
+			number, _, size := protowire.ConsumeField(data)
+			if number == wanted {
+				n, _ := protowire.ConsumeVarint(data[protowire.SizeTag(number):])
+				a.number(n)
+			}
+			data = data[size:]
+		}
+	})
+}
+
+// unknownBytes is how the peers judge a type: they decode the sample as that type, and count what is left unknown.
+func (p *pair) unknownBytes(t *dynamic.Type) (n int) {
+	m, err := p.unmarshal(t.Descriptor(), p.data)
+	if err != nil {
+		return math.MaxInt
+	}
+	eachMessage(m, func(m protoreflect.Message) { n += len(m.GetUnknown()) })
+	return n
+}
+
+func checkType(p *pair) (contest, error) {
+	return readsBeside(func(a *answer) error {
+		better, err := inspect.CheckType(p.typ, p.data)
+		a.truth(len(better) == 0)
+		return err
+	}, func(a *answer) { a.truth(p.unknownBytes(p.typ) == 0) })
+}
+
+func (p *pair) ownTypes() []*dynamic.Type {
+	return slices.DeleteFunc(slices.Collect(p.typ.Resolver().Types()), func(t *dynamic.Type) bool {
 		return strings.HasPrefix(t.String(), "google.protobuf.")
 	})
+}
+
+// guessDocument has the peer read the sample's JSON as each type of the schema, and take the one that succeeds.
+func guessDocument(p *pair) (contest, error) {
+	document, err := protojson.Marshal(p.theirs.Interface())
+	if err != nil {
+		return contest{}, err
+	}
+	types := p.ownTypes()
+	return readsBeside(func(a *answer) error {
+		fits, err := inspect.GuessDocuments(p.typ.Resolver(), dynamic.JSON, [][]byte{document})
+		if err == nil {
+			a.text(fits[0].Type.String())
+		}
+		return err
+	}, func(a *answer) {
+		for _, t := range types {
+			if protojson.Unmarshal(document, dynamicpb.NewMessage(t.Descriptor())) == nil {
+				a.text(t.String())
+			}
+		}
+	})
+}
+
+// guessType has the peer take the type of the schema with the fewest unknown bytes.
+func guessType(p *pair) (contest, error) {
+	types := p.ownTypes()
 	return readsBeside(func(a *answer) error { a.text(inspect.Guess(p.typ.Resolver(), p.data)[0].Type.String()); return nil }, func(a *answer) {
 		best, least := "", math.MaxInt
 		for _, t := range types {
-			if m, err := p.unmarshal(t.Descriptor(), p.data); err == nil {
-				unknown := 0
-				eachMessage(m, func(m protoreflect.Message) { unknown += len(m.GetUnknown()) })
-				if unknown < least {
-					best, least = t.String(), unknown
-				}
+			if unknown := p.unknownBytes(t); unknown < least {
+				best, least = t.String(), unknown
 			}
 		}
 		a.text(best)

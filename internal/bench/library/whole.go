@@ -6,9 +6,11 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"slices"
 
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protodelim"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -73,6 +75,39 @@ func encodeText(p *pair) (contest, error) {
 	return c, nil
 }
 
+func encodeTo(p *pair) (contest, error) {
+	var out bytes.Buffer
+	return contest{func(a *answer) error {
+		out.Reset()
+		err := p.message.EncodeTo(&out, dynamic.JSON)
+		a.output = out.Bytes()
+		return err
+	}, []side{func(a *answer) (err error) {
+		a.output, err = protojson.MarshalOptions{}.MarshalAppend(a.output[:0], p.theirs.Interface())
+		return err
+	}}, sameJSON}, nil
+}
+
+// encodeElement encodes the first element of the sample's list.
+func encodeElement(p *pair) (contest, error) {
+	list, _ := p.elements()
+	ours, err := p.message.GetField(dynamic.At(list, 0))
+	theirs := p.listOf(p.theirs).Get(0).Message().Interface()
+	return contest{func(a *answer) (err error) {
+		a.output, err = ours.Encode(dynamic.JSON)
+		return err
+	}, []side{func(a *answer) (err error) {
+		a.output, err = protojson.Marshal(theirs)
+		return err
+	}}, sameJSON}, err
+}
+
+func missingRequired(p *pair) (contest, error) {
+	return readsBeside(
+		func(a *answer) error { a.truth(len(p.message.MissingRequired()) == 0); return nil },
+		func(a *answer) { a.truth(proto.CheckInitialized(p.theirs.Interface()) == nil) })
+}
+
 func cloneWhole(p *pair) (contest, error) {
 	p.setNumber(1234)
 	return p.makes(func() (*dynamic.Message, error) { return p.builder.Clone().Build() }, func() proto.Message { return proto.Clone(p.theirs.Interface()) })
@@ -104,9 +139,25 @@ func mergeBytes(p *pair) (contest, error) {
 	})
 }
 
+func clearWhole(p *pair) (contest, error) {
+	name, set := p.middle(p.number), setter(p.number[0])
+	return p.writes(func(n int64) { p.builder.Clear().SetField(name, n) }, func(n int64) {
+		proto.Reset(p.theirs.Interface())
+		set(p.theirs, n)
+	})
+}
+
+// unknown is a field with a number that no sample declares.
+var unknown = protowire.AppendVarint(protowire.AppendTag(nil, 9999, protowire.VarintType), 1)
+
+func mergeUnknown(p *pair) (contest, error) {
+	return p.writes(func(int64) { p.builder.SetUnknownFields(nil).MergeUnknownFields(unknown) }, func(int64) {
+		p.theirs.SetUnknown(nil)
+		p.theirs.SetUnknown(append(p.theirs.GetUnknown(), unknown...))
+	})
+}
+
 func discardUnknown(p *pair) (contest, error) {
-	const unusedNumber = 9999
-	unknown := protowire.AppendVarint(protowire.AppendTag(nil, unusedNumber, protowire.VarintType), 1)
 	p.setNumber(1234)
 	return p.writes(func(int64) { p.builder.SetUnknownFields(unknown).DiscardUnknownFields() }, func(int64) {
 		p.theirs.SetUnknown(unknown)
@@ -206,6 +257,40 @@ func diffOne(p *pair) (contest, error) {
 
 // streamLength is how many records a stream has.
 const streamLength = 10
+
+// diffStreams compares two streams whose last records differ. The peer compares them pair by pair, and so could not
+// tell a record that was added from many that have changed.
+func diffStreams(p *pair) (contest, error) {
+	ours, theirs, err := p.changed()
+	if err != nil {
+		return contest{}, err
+	}
+	var streams [2][]*dynamic.Message
+	var theirStreams [2][]proto.Message
+	for i := range 2*streamLength - 1 {
+		again, err := p.hold()
+		if err != nil {
+			return contest{}, err
+		}
+		streams[i%2], theirStreams[i%2] = append(streams[i%2], again.message), append(theirStreams[i%2], again.theirs.Interface())
+	}
+	streams[1], theirStreams[1] = append(streams[1], ours), append(theirStreams[1], theirs.Interface())
+	return readsBeside(func(a *answer) error {
+		for _, err := range inspect.DiffStreams(slices.All(streams[0]), slices.All(streams[1])) {
+			if err != nil {
+				return err
+			}
+			a.truth(true)
+		}
+		return nil
+	}, func(a *answer) {
+		for i, x := range theirStreams[0] {
+			if y := theirStreams[1][i]; !proto.Equal(x, y) {
+				a.truth(cmp.Diff(x, y, protocmp.Transform()) != "")
+			}
+		}
+	})
+}
 
 // copyRecords reads each message of a delimited stream, and writes it to another.
 func copyRecords(p *pair) (contest, error) {
