@@ -2,7 +2,7 @@ package tree
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -92,21 +92,24 @@ func DepthAt(d wire.Depth, steps []Step) wire.Depth {
 }
 
 // String writes the step as a path does.
-func (s Step) String() string {
-	text := s.Field.Name
+func (s Step) String() string { return PathOf([]Step{s}) }
+
+func (s *Step) appendText(out []byte) []byte {
+	if s.Select == Unpack {
+		return append(out, s.As.Self.Name...)
+	}
+	out = append(out, s.Field.Name...)
 	switch s.Select {
 	case Element:
-		text = s.Field.ElementPath(s.Index())
+		out = append(strconv.AppendInt(append(out, '['), int64(s.Index()), 10), ']')
 	case Entry:
-		text = s.Field.EntryPath(s.Key)
-	case Unpack:
-		return s.As.Self.Name
+		out = append(append(append(out, '['), s.Field.KeyText(s.Key)...), ']')
 	}
-	text += s.Field.Reading
+	out = append(out, s.Field.Reading...)
 	if s.As != nil {
-		text += "." + s.As.Self.Name
+		out = append(append(out, '.'), s.As.Self.Name...)
 	}
-	return text
+	return out
 }
 
 // Step returns the value at a step from v, and whether it is set. v is a message, or the list or
@@ -159,9 +162,12 @@ func PathOf(steps []Step) string {
 	if len(steps) == 0 {
 		return "."
 	}
-	texts := make([]string, len(steps))
-	for i, step := range steps {
-		texts[i] = step.String()
+	out := make([]byte, 0, 128) // on the stack
+	for i := range steps {
+		if i > 0 {
+			out = append(out, '.')
+		}
+		out = steps[i].appendText(out)
 	}
-	return strings.Join(texts, ".")
+	return string(out)
 }

@@ -52,6 +52,9 @@ func Diagnose(src *input.Source, typ *dynamic.Type) string {
 	if isBinary && layer.CharsetOf(src.Head) != "" {
 		return "This starts with a byte order mark, so it was saved as text. PowerShell's > ruins binary data in this way."
 	}
+	if isBinary && src.Encoding == "" && len(src.Head) > 0 && IsText(src.Head) {
+		return "This looks like plain text. If it is a log, cut each payload out of its line first."
+	}
 	return ""
 }
 
