@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -11,15 +13,16 @@ import (
 // must not change any cell. It keeps the node aside as a loan. The next write to the lender, or
 // below it, settles the loans by moving them into cells.
 
-// loans is the nodes that one node has lent.
+// loans is the nodes that one node has lent, in the order in which they were lent. To add one takes mu. Most can be
+// found without it.
 type loans struct {
 	mu sync.Mutex
-	// all is in the order in which they were lent. byKey is made once a search of that gets slow.
-	all   []loan
+	// The first count loans lie in room, or if that is nil in few.
+	count atomic.Int32
+	room  atomic.Pointer[[]loan]
 	few   [2]loan
-	byKey map[wire.Key]int
-	// counts is set while each loan's key is its position, as in a loop along a list.
-	counts bool
+	// others has the loans that quickFind would miss.
+	others map[wire.Key]*Node
 }
 
 // loan is a node and its place: a field's Index, an element's index or an entry's key.
@@ -43,20 +46,34 @@ func (n *Node) Lend(at *Step) *Node {
 	}
 	l := n.loans.Load()
 	if l == nil {
-		fresh := &loans{counts: true}
-		fresh.all = fresh.few[:0]
-		n.loans.CompareAndSwap(nil, fresh)
+		n.loans.CompareAndSwap(nil, new(loans))
 		n.wasRead.Store(true)
 		l = n.loans.Load()
 	}
+	if child := l.quickFind(key); child != nil {
+		return child
+	}
 	l.mu.Lock()
-	child := l.find(key)
+	defer l.mu.Unlock()
+	child := l.quickFind(key)
+	if child == nil {
+		child = l.others[key]
+	}
 	if child == nil {
 		child = n.newLoan(at, c)
 		l.add(key, child)
 	}
-	l.mu.Unlock()
 	return child
+}
+
+// LentElement is the fast path of Lend for a list that has been lent in order. It returns nil for any other.
+func (n *Node) LentElement(i int) *Node {
+	if l := n.loans.Load(); l != nil {
+		if all := l.all(); uint(i) < uint(len(all)) && all[i].key.Bits == uint64(i) {
+			return all[i].node
+		}
+	}
+	return nil
 }
 
 // newLoan returns a node for the place at a step, whose cell c may be nil.
@@ -94,37 +111,41 @@ func (n *Node) IsAt(at *Step, child *Node) bool {
 	return c != nil && c.node() == child && (n.holds != 0 || c.at == at.Field.Index)
 }
 
-func (l *loans) find(key wire.Key) *Node {
-	switch {
-	case l.counts && key.Text == "" && key.Bits < uint64(len(l.all)):
-		return l.all[key.Bits].node
-	case l.counts:
-	case l.byKey != nil:
-		if i, ok := l.byKey[key]; ok {
-			return l.all[i].node
-		}
-	default:
-		for i := range l.all {
-			if l.all[i].key == key {
-				return l.all[i].node
-			}
+func (l *loans) all() []loan {
+	count := l.count.Load() // first, since add stores it last
+	if room := l.room.Load(); room != nil {
+		return (*room)[:count]
+	}
+	return l.few[:count]
+}
+
+// quickFind finds a loan whose key is its position, as in a loop along a list, or one of the first few.
+func (l *loans) quickFind(key wire.Key) *Node {
+	all := l.all()
+	if key.Bits < uint64(len(all)) && all[key.Bits].key == key {
+		return all[key.Bits].node
+	}
+	for i := range all[:min(len(all), fewKeys)] {
+		if all[i].key == key {
+			return all[i].node
 		}
 	}
 	return nil
 }
 
 func (l *loans) add(key wire.Key, n *Node) {
-	l.counts = l.counts && key == wire.Key{Bits: uint64(len(l.all))}
-	l.all = append(l.all, loan{key, n})
-	switch {
-	case l.byKey != nil:
-		l.byKey[key] = len(l.all) - 1
-	case !l.counts && len(l.all) > fewKeys:
-		l.byKey = make(map[wire.Key]int, 2*len(l.all))
-		for i := range l.all {
-			l.byKey[l.all[i].key] = i
-		}
+	all := l.all()
+	if len(all) == cap(all) {
+		all = slices.Grow(all, len(all))
+		l.room.Store(new(all))
 	}
+	if len(all) >= fewKeys && key != (wire.Key{Bits: uint64(len(all))}) {
+		if l.others == nil {
+			l.others = map[wire.Key]*Node{}
+		}
+		l.others[key] = n
+	}
+	l.count.Store(int32(len(append(all, loan{key, n}))))
 }
 
 // place returns the step to the loan with a key.
@@ -138,9 +159,7 @@ func (n *Node) place(key wire.Key) Step {
 // lentAt returns the step to a child, if that is a loan.
 func (n *Node) lentAt(child *Node) (Step, bool) {
 	if l := n.loans.Load(); l != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		for _, loan := range l.all {
+		for _, loan := range l.all() {
 			if loan.node == child {
 				return n.place(loan.key), true
 			}
@@ -152,7 +171,7 @@ func (n *Node) lentAt(child *Node) (Step, bool) {
 // settle moves n's loans into its cells.
 func (n *Node) settle() {
 	if l := n.loans.Swap(nil); l != nil {
-		for _, loan := range l.all {
+		for _, loan := range l.all() {
 			at := n.place(loan.key)
 			n.set(&at, &Value{Node: loan.node}, false)
 		}

@@ -23,6 +23,9 @@ func (l *list) mustHave(i int) *wire.Field {
 }
 
 func (l *list) Get(i int) protoreflect.Value {
+	if child := l.node().LentElement(i); child != nil {
+		return viewOf(child)
+	}
 	if f := l.mustHave(i); f.Class == wire.Message {
 		return viewOf(l.node().Lend(&tree.Step{Field: f, Select: tree.Element, Key: wire.Key{Bits: uint64(i)}}))
 	}
