@@ -31,7 +31,7 @@ type Draft struct {
 
 	// version counts the writes.
 	version uint64
-	// lends is set if Lend has been called since the last settleAll.
+	// lends is set if protoreflect's caller has been given a node, or has attached one, since the root's last settleAll.
 	lends atomic.Bool
 
 	// Start is the Arrangement that the draft began with. moved counts the writes since then that have inserted or

@@ -333,6 +333,7 @@ func (n *Node) storeNode(c *cell, f *wire.Field, v *Value) {
 // detach makes a child that has lost its place in n a message of its own.
 func (n *Node) detach(child *Node) {
 	if child.mutable && child.parent == n {
+		child.touchAlone() // it is not idle in any place that adopts it
 		child.parent, child.draft = nil, n.Draft()
 	}
 }

@@ -61,9 +61,8 @@ type scratch struct {
 // Begin starts a rewrite of the message n. With whole set, n is replaced as one, which detaches
 // its child builders but lets nested edits go to undeclared fields.
 func (r *Rewrite) Begin(n *Node, nested, whole bool) {
-	if d := n.Draft(); d.lends.Load() {
-		d.root.settleAll()
-		d.lends.Store(false)
+	if d, attached := n.Attached(); !attached || d.lends.Swap(false) {
+		n.Top().settleAll()
 	}
 	v := n.Value()
 	r.nested = nested

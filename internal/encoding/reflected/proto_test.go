@@ -3,6 +3,7 @@ package reflected_test
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -123,6 +124,39 @@ func TestTheChildOfAValueFromProtoreflectOutlivesItsPlaceToo(t *testing.T) {
 	friend.SetField("name", "Di")
 	fixture.WantContent(t, buyer, `name: "Cy" email: "cy@x" friend { name: "Di" }`)
 	fixture.WantContent(t, b, "")
+}
+
+func TestAValueThatWasAttachedOutlivesAWriteToManyPlaces(t *testing.T) {
+	b := fixture.Type("Order").NewBuilder()
+	m := b.ProtoReflect()
+	items := m.NewField(fieldOf(m, "items"))
+	var held []protoreflect.Message
+	for range 100 {
+		item := items.List().NewElement().Message()
+		if err := proto.Unmarshal(fixture.Unhex("0a0161"), item.Interface()); err != nil {
+			t.Fatal(err)
+		}
+		items.List().Append(protoreflect.ValueOfMessage(item))
+		held = append(held, item, item.Mutable(fieldOf(item, "maker")).Message())
+	}
+	m.Set(fieldOf(m, "items"), items)
+	b.SetField("items[*].count", 2).SetField("items[*].maker.name", "Mo")
+	for pair := range slices.Chunk(held, 2) {
+		item, maker := pair[0], pair[1]
+		item.Set(fieldOf(item, "gift"), protoreflect.ValueOfBool(true))
+		maker.Set(fieldOf(maker, "email"), protoreflect.ValueOfString("m@x"))
+	}
+	fixture.WantContent(t, b, strings.Repeat(`items { sku: "a" count: 2 gift: true maker { name: "Mo" email: "m@x" } }`, 100))
+}
+
+func TestAMessageThatWasOnlyReadReplacesAnother(t *testing.T) {
+	b := fixture.Order(`seats { key: 1 value { name: "Bo" } } seats { key: 2 value { name: "Cy" } }`).ToBuilder()
+	seats := b.ProtoReflect().Mutable(fieldOf(b.ProtoReflect(), "seats")).Map()
+	one, two := protoreflect.ValueOfInt32(1).MapKey(), protoreflect.ValueOfInt32(2).MapKey()
+	read := seats.Get(two)
+	seats.Clear(two)
+	seats.Set(one, read)
+	fixture.WantContent(t, b, `seats { key: 1 value { name: "Cy" } }`)
 }
 
 func TestAReadThroughProtoreflectChangesNoBytes(t *testing.T) {

@@ -68,6 +68,8 @@ func store(n *tree.Node, op string, e *tree.Edit, value protoreflect.Value) {
 			err = errs.New(errs.ErrLimit, "the value holds the message that it is put into, so the nesting would have no end")
 		} else if given == nil || !n.CanAdopt(&e.At, given) {
 			e.Value.Node = n.StandIn(&e.At, value)
+		} else {
+			n.Lent() // the caller still holds the value, and perhaps some below it
 		}
 	}
 	if err != nil {

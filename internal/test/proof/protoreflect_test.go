@@ -3,6 +3,7 @@ package proof
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/test/proof/model"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 )
 
@@ -30,6 +32,8 @@ type twinPlayer struct {
 	// filling holds the values that are being written, innermost last.
 	filling []twins
 	log     []string
+	// A script either shares values, or calls the builder's own methods, which would copy what is shared.
+	shares bool
 }
 
 // both makes one call on each twin of t.
@@ -57,11 +61,12 @@ func (p *twinPlayer) fresh(t twins, fd protoreflect.FieldDescriptor) twins {
 		from := sample.Pick(p.Maker, p.held)
 		m, isMessage := from.theirs.Interface().(protoreflect.Message)
 		_, wantsMessage := t.theirs.Interface().(protoreflect.Message)
-		fits := wantsMessage && isMessage && m.Descriptor() == fd.Message() || !wantsMessage && !isMessage && from.field == fd
-		if fits && p.isSmall(from) && !slices.ContainsFunc(p.filling, func(above twins) bool { return reaches(from.theirs, above.theirs) }) {
+		alike := reflect.TypeOf(from.ours.Interface()) == reflect.TypeOf(t.ours.Interface()) // dynamicpb takes only its own lists
+		fits := wantsMessage && isMessage && m.Descriptor() == fd.Message() || !wantsMessage && alike && from.field == fd
+		if p.shares && fits && p.isSmall(from) && !slices.ContainsFunc(p.filling, func(above twins) bool { return reaches(from.theirs, above.theirs) }) {
 			return from
 		}
-		if wantsMessage && p.OneIn(6) {
+		if p.shares && wantsMessage && p.OneIn(6) {
 			t.ours = protoreflect.ValueOf(dynamicpb.NewMessage(fd.Message()))
 		}
 	default:
@@ -101,8 +106,8 @@ func visit(v protoreflect.Value, f func(protoreflect.Value)) {
 	switch x := v.Interface().(type) {
 	case protoreflect.Message:
 		f(v)
-		for i := range x.Descriptor().Fields().Len() {
-			if fd := x.Descriptor().Fields().Get(i); fd.Cardinality() == protoreflect.Repeated && fd.Message() != nil && !x.Has(fd) {
+		for _, fd := range model.Declared(x.Descriptor()) {
+			if fd = usable(fd); fd.Cardinality() == protoreflect.Repeated && fd.Message() != nil && !x.Has(fd) {
 				f(x.Mutable(fd))
 			}
 		}
@@ -135,17 +140,27 @@ func (p *twinPlayer) step(t twins) {
 	}
 }
 
+// usable returns the descriptor by which protoreflect takes a field, which for an extension is that of its type.
+func usable(fd protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
+	if fd.IsExtension() {
+		return must(resolver().FindExtensionByName(fd.FullName())).TypeDescriptor()
+	}
+	return fd
+}
+
 type reflectValue = protoreflect.Value
 
 func (p *twinPlayer) message(t twins, desc protoreflect.MessageDescriptor) {
-	fd := sample.Pick(p.Maker, p.Fields(desc))
-	if fd.IsExtension() {
-		fd = must(resolver().FindExtensionByName(fd.FullName())).TypeDescriptor()
-	}
+	fd := usable(sample.Pick(p.Maker, p.Fields(desc)))
 	call := func(what string, f func(protoreflect.Message, int) reflectValue) twins {
 		return p.both(t, what+" "+string(fd.Name()), func(on reflectValue, side int) reflectValue { return f(on.Message(), side) })
 	}
 	switch n := p.IntN(12); {
+	case n%3 == 0 && !p.shares && fd.IsList() && fd.Message() != nil && !fd.IsExtension():
+		inner := sample.Pick(p.Maker, p.Fields(fd.Message()))
+		if !inner.IsExtension() {
+			call("ClearField of each "+string(inner.Name())+" in", func(m protoreflect.Message, _ int) (_ reflectValue) { clearEach(m, fd, inner); return })
+		}
 	case n < 2 && (!fd.IsExtension() || !fd.IsList()):
 		p.hold(call("Get", func(m protoreflect.Message, _ int) reflectValue { return m.Get(fd) }), fd)
 	case n < 6 && (fd.IsList() || fd.Message() != nil):
@@ -165,6 +180,17 @@ func (p *twinPlayer) message(t twins, desc protoreflect.MessageDescriptor) {
 	default:
 		v := p.fresh(call("NewField", func(m protoreflect.Message, _ int) reflectValue { return m.NewField(fd) }), fd)
 		call("Set", func(m protoreflect.Message, side int) (_ reflectValue) { m.Set(fd, v.side(side)); return })
+	}
+}
+
+// clearEach clears a field of each element of a list. For a builder that is one rewrite, which the held values must outlive.
+func clearEach(m protoreflect.Message, list, field protoreflect.FieldDescriptor) {
+	if b, ok := m.Interface().(*dynamic.Builder); ok {
+		must(0, b.ClearField(fmt.Sprintf("%s[*].%s", list.Name(), field.Name())).Err())
+		return
+	}
+	for i := range m.Get(list).List().Len() {
+		m.Get(list).List().Get(i).Message().Clear(field)
 	}
 }
 
@@ -215,7 +241,7 @@ func playTwins(maker *sample.Maker, syntax string) error {
 	s := newSpecimen(readable(maker), syntax)
 	start := decode(s.typ, s.data)
 	b, want := start.ToBuilder(), start.Proto()
-	p := twinPlayer{Maker: maker}
+	p := twinPlayer{Maker: maker, shares: maker.OneIn(2)}
 	p.hold(twins{ours: protoreflect.ValueOf(b.ProtoReflect()), theirs: protoreflect.ValueOf(want.ProtoReflect())}, nil)
 	built := map[*dynamic.Message]*dynamicpb.Message{start: start.Proto()}
 	for range 40 {
@@ -238,4 +264,4 @@ func playTwins(maker *sample.Maker, syntax string) error {
 	return nil
 }
 
-func TestProtoreflectAgreesWithDynamicpb(t *testing.T) { forSeeds(t, 40, playTwins) }
+func TestProtoreflectAgreesWithDynamicpb(t *testing.T) { forSeeds(t, 80, playTwins) }
