@@ -2,7 +2,6 @@ package inspect_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/test/fixture"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func changeLines(a, b *dynamic.Message, options ...inspect.Option) (lines []string) {
@@ -27,50 +27,54 @@ func changeLines(a, b *dynamic.Message, options ...inspect.Option) (lines []stri
 
 func TestWaysToCompare(t *testing.T) {
 	type options = []inspect.Option
-	raw := func(p ...protopack.Token) *dynamic.Message { return must(inspect.Raw(pack(p).Marshal())) }
-	float := func(x float32) pack { return pack{tag(1, protowire.Fixed32Type), protopack.Float32(x)} }
-	item := func(name string, size int64) pack { return nested(2, str(1, name), integer(2, size)) }
+	raw := func(p ...protopack.Token) *dynamic.Message { return must(inspect.Raw(protopack.Message(p).Marshal())) }
+	float := func(x float32) protopack.Message {
+		return protopack.Message{yard.Tag(1, protowire.Fixed32Type), protopack.Float32(x)}
+	}
+	item := func(name string, size int64) protopack.Message {
+		return yard.Nested(2, yard.Str(1, name), yard.Integer(2, size))
+	}
 	for name, c := range map[string]struct {
 		a, b    *dynamic.Message
 		options options
 		want    []string
 	}{
-		"no first record":  {nil, text(`route: "a"`), nil, []string{`+ .: { route: "a" }`}},
-		"no second record": {text(`route: "a"`), nil, nil, []string{`- .: { route: "a" }`}},
-		"another type":     {text(`route: "a"`), raw(integer(1, 0)), nil, []string{`~ .: { route: "a" } → { 1: 0 }`}},
+		"no first record":  {nil, yard.Text(`route: "a"`), nil, []string{`+ .: { route: "a" }`}},
+		"no second record": {yard.Text(`route: "a"`), nil, nil, []string{`- .: { route: "a" }`}},
+		"another type":     {yard.Text(`route: "a"`), raw(yard.Integer(1, 0)), nil, []string{`~ .: { route: "a" } → { 1: 0 }`}},
 		"a multiset counts": {
-			text(`tags: ["a", "b", "b"]`), text(`tags: ["b", "a", "a"]`), options{inspect.Unordered("tags")}, []string{`- tags[2]: "b"`, `+ tags[2]: "a"`},
+			yard.Text(`tags: ["a", "b", "b"]`), yard.Text(`tags: ["b", "a", "a"]`), options{inspect.Unordered("tags")}, []string{`- tags[2]: "b"`, `+ tags[2]: "a"`},
 		},
 		"a multiset without what is ignored": {
-			text(crates("a=1", "b=2")), text(crates("b=3", "a=4")), options{inspect.Unordered("crates"), inspect.Ignore("..mass")}, nil,
+			yard.Text(crates("a=1", "b=2")), yard.Text(crates("b=3", "a=4")), options{inspect.Unordered("crates"), inspect.Ignore("..mass")}, nil,
 		},
 		"a multiset with a key": {
-			text(crates("a=1", "b=2")), text(crates("b=3", "a=1")), options{inspect.Unordered("crates"), inspect.Key("crates", "label")},
+			yard.Text(crates("a=1", "b=2")), yard.Text(crates("b=3", "a=1")), options{inspect.Unordered("crates"), inspect.Key("crates", "label")},
 			[]string{`~ crates[label == "b"].mass: 2 → 3`},
 		},
 		"floats pair by size, where the first near one would leave two over": {
-			text(`levels: [2, 1]`), text(`levels: [1.5, 2.5]`), options{inspect.Unordered("levels"), inspect.Tolerance(0.5)}, nil,
+			yard.Text(`levels: [2, 1]`), yard.Text(`levels: [1.5, 2.5]`), options{inspect.Unordered("levels"), inspect.Tolerance(0.5)}, nil,
 		},
 		"multisets at any depth": {
-			text(`tags: ["a", "b"] next {tags: ["c", "d"]}`), text(`tags: ["b", "a"] next {tags: ["d", "c"]}`), options{inspect.Unordered("..tags")}, nil,
+			yard.Text(`tags: ["a", "b"] next {tags: ["c", "d"]}`), yard.Text(`tags: ["b", "a"] next {tags: ["d", "c"]}`), options{inspect.Unordered("..tags")}, nil,
 		},
 		"bytes as a message": {
-			text(`photo: "\x10\x01"`), text(`photo: "\x10\x02"`), options{inspect.ReadAs("photo.as(Crate)")}, []string{`~ photo.as(yard.Crate).mass: 1 → 2`},
+			yard.Text(`photo: "\x10\x01"`), yard.Text(`photo: "\x10\x02"`), options{inspect.ReadAs("photo.as(Crate)")}, []string{`~ photo.as(yard.Crate).mass: 1 → 2`},
 		},
 		"bytes as many numbers": {
-			text(`photo: "0123456789"`), text(`photo: "0abcdefghi"`), options{inspect.ReadAs("photo.as(uint8)")},
+			yard.Text(`photo: "0123456789"`), yard.Text(`photo: "0abcdefghi"`), options{inspect.ReadAs("photo.as(uint8)")},
 			[]string{`~ photo.as(uint8): 9 of 10 numbers differ, first at [1]`},
 		},
 		"bytes as half floats": {
-			text(`photo: "\x00\x3c\x00\x40"`), text(`photo: "\x01\x3c\x00\x42"`), options{inspect.ReadAs("photo.as(float16)"), inspect.Tolerance(0.01)},
+			yard.Text(`photo: "\x00\x3c\x00\x40"`), yard.Text(`photo: "\x01\x3c\x00\x42"`), options{inspect.ReadAs("photo.as(float16)"), inspect.Tolerance(0.01)},
 			[]string{`~ photo.as(float16)[1]: 2 → 3`},
 		},
 		"an unknown field is ignored by its number": {
-			binary("\xf8\x01\x01"), binary("\xf8\x01\x02"), options{inspect.Ignore("31.as(int32)")}, nil,
+			yard.Binary("\xf8\x01\x01"), yard.Binary("\xf8\x01\x02"), options{inspect.Ignore("31.as(int32)")}, nil,
 		},
-		"no schema: the order of numbers is nothing": {raw(str(1, "a"), integer(2, 5)), raw(integer(2, 5), str(1, "a")), nil, nil},
-		"no schema: another wire type":               {raw(integer(1, 0)), raw(str(1, "")), nil, []string{`~ 1: 0 → ""`}},
-		"no schema: an empty message":                {raw(str(1, "")), raw(nested(1, integer(3, 5))), nil, []string{`+ 1.3: 5`}},
+		"no schema: the order of numbers is nothing": {raw(yard.Str(1, "a"), yard.Integer(2, 5)), raw(yard.Integer(2, 5), yard.Str(1, "a")), nil, nil},
+		"no schema: another wire type":               {raw(yard.Integer(1, 0)), raw(yard.Str(1, "")), nil, []string{`~ 1: 0 → ""`}},
+		"no schema: an empty message":                {raw(yard.Str(1, "")), raw(yard.Nested(1, yard.Integer(3, 5))), nil, []string{`+ 1.3: 5`}},
 		"no schema: a tolerance":                     {raw(float(0), float(1)), raw(float(0.01), float(2)), options{inspect.Tolerance(0.1)}, []string{`~ 1[1]: 1 → 2`}},
 		"no schema: a key": {
 			raw(item("a", 1), item("b", 2)), raw(item("b", 3), item("a", 1)), options{inspect.Key("2", "1"), inspect.Unordered("2")},
@@ -127,7 +131,7 @@ func allocated(work func()) uint64 {
 
 func TestChangesOfAnEditCopyNothingElse(t *testing.T) {
 	const size = 8 << 20
-	a := binary(string(nested(11, nested(6, protopack.Raw(make([]byte, size)))).Marshal()))
+	a := yard.Binary(string(yard.Nested(11, yard.Nested(6, protopack.Raw(make([]byte, size)))).Marshal()))
 	b := must(a.ToBuilder().SetField("next.route", "north").Build())
 	var got []string
 	if bytes := allocated(func() { got = changeLines(a, b) }); bytes > size/8 || !slices.Equal(got, []string{`~ next.route: "" → "north"`}) {
@@ -138,17 +142,17 @@ func TestChangesOfAnEditCopyNothingElse(t *testing.T) {
 // BenchmarkDiffInDepth compares trees of one size, which differ at the bottom and in
 // two more children at each level. The time should not grow with the depth.
 func BenchmarkDiffInDepth(b *testing.B) {
-	typ := compiled(b, `syntax = "proto3"; message Node { string name = 1; repeated Node kids = 2; }`, "Node")
+	typ := must(fixture.Compile(`syntax = "proto3"; message Node { string name = 1; repeated Node kids = 2; }`).Type("Node"))
 	for _, depth := range []int{9, 90} {
 		var trees [2]*dynamic.Message
 		for side := range trees {
 			var data []byte
 			for i := range 20_000 {
-				data = append(data, nested(2, str(1, fmt.Sprint("leaf", i, i/19_999*side))).Marshal()...)
+				data = append(data, yard.Nested(2, yard.Str(1, fmt.Sprint("leaf", i, i/19_999*side))).Marshal()...)
 			}
 			for range depth {
-				sibling := nested(2, str(1, fmt.Sprint("side", side)))
-				data = pack{sibling, nested(2, protopack.Raw(data)), sibling}.Marshal()
+				sibling := yard.Nested(2, yard.Str(1, fmt.Sprint("side", side)))
+				data = protopack.Message{sibling, yard.Nested(2, protopack.Raw(data)), sibling}.Marshal()
 			}
 			trees[side] = must(typ.Decode(dynamic.Binary, data))
 		}
@@ -162,79 +166,15 @@ func BenchmarkDiffInDepth(b *testing.B) {
 
 func TestHighlight(t *testing.T) {
 	highlight := inspect.Highlight(func(class, text string) string { return "<" + class + ":" + text + ">" })
-	m := text(`route: "a" crates {mass: 1} password: "p"`)
+	m := yard.Text(`route: "a" crates {mass: 1} password: "p"`)
 	want := "<name:route>: <string:\"><string:a><string:\">\n<name:crates[0]> { <name:mass>: <number:1> }\n<name:password>: <masked:[REDACTED]>\n"
-	if got := shown(t, m, highlight); got != want {
+	if got := yard.Shown(t, m, highlight); got != want {
 		t.Errorf("got %s", got)
 	}
-	if got := changeLines(text(`route: "a"`), text(``), highlight)[0]; got != `<changed:~ route>: <removed:"a"> → <added:"">` {
+	if got := changeLines(yard.Text(`route: "a"`), yard.Text(``), highlight)[0]; got != `<changed:~ route>: <removed:"a"> → <added:"">` {
 		t.Errorf("got %s", got)
 	}
-	if got := shown(t, text(crates("pears=12")), inspect.Width(20)); strings.Count(got, "\n") != 4 {
+	if got := yard.Shown(t, yard.Text(crates("pears=12")), inspect.Width(20)); strings.Count(got, "\n") != 4 {
 		t.Errorf("at a width of 20, got %s", got)
-	}
-}
-
-func TestCheck(t *testing.T) {
-	typ := compiled(t, `syntax = "proto2"; import "google/protobuf/any.proto";
-		message M { required int32 id = 1; repeated google.protobuf.Any all = 2; }`, "M")
-	data := pack{nested(2, str(1, "x/Absent")), nested(2, str(1, "x/M"), str(2, "\x08")), nested(2, str(1, "x/M"), nested(2, integer(9, 1)))}.Marshal()
-	want := []struct {
-		kind error
-		path string
-	}{{dynamic.ErrRequired, "id"}, {dynamic.ErrUnresolved, "all[0]"}, {dynamic.ErrMalformed, "all[1].as(M).id"}, {dynamic.ErrUnknownField, "all[2].as(M)"}}
-	got := slices.Collect(inspect.Check(must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))))
-	if len(got) != len(want) {
-		t.Fatalf("got %v", got)
-	}
-	for i, e := range got {
-		if !errors.Is(e, want[i].kind) || e.Path != want[i].path {
-			t.Errorf("got %v, want %v", e, want[i])
-		}
-	}
-	if got := slices.Collect(inspect.Check(nil)); len(got) != 1 || !errors.Is(got[0], dynamic.ErrValue) {
-		t.Errorf("for nil, got %v", got)
-	}
-}
-
-func TestLargest(t *testing.T) {
-	m := text(`route: "north" tags: ["a", "long tag"] ` + crates("pears=12"))
-	want := []inspect.Size{{Path: "crates[0]", Label: `label: "pears"`, Bytes: 9, Count: 1}, {Path: "tags[1]", Bytes: 8, Count: 1}}
-	for _, got := range [][]inspect.Size{inspect.Largest(m, 2, 0), inspect.Largest(m, 9, 5)} {
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("-want +got:\n%s", diff)
-		}
-	}
-}
-
-func TestCheckTypeAndGuessDocuments(t *testing.T) {
-	crate, data := must(yard().Type("Crate")), must(text(`levels: [1.5] tags: "north"`).Encode(dynamic.Binary))
-	if better, err := inspect.CheckType(crate, data); !errors.Is(err, dynamic.ErrUnknownField) || !slices.Equal(better, []*dynamic.Type{loadType()}) {
-		t.Errorf("a Load as a Crate gives %v, %v", better, err)
-	}
-	if _, err := inspect.CheckType(loadType(), data); err != nil {
-		t.Error(err)
-	}
-	guess := func(document string) ([]inspect.Fit, error) {
-		return inspect.GuessDocuments(crate.Resolver(), dynamic.JSON, [][]byte{[]byte(document)})
-	}
-	if fits := must(guess(`{"label": "pears", "mass": 1}`)); fits[0].Type != crate || !fits[0].Winner {
-		t.Errorf("got %v", fits)
-	}
-	if fits, err := guess(`{"label": "pears", "msas": 1}`); !errors.Is(err, dynamic.ErrUnknownField) || fits[0].Type != crate {
-		t.Errorf("with a slip, got %v, %v", fits, err)
-	}
-}
-
-func TestGuessFindsATypeWithMoreFieldsThanItSamples(t *testing.T) {
-	var source strings.Builder
-	var data []byte
-	for number := range protowire.Number(5000) {
-		fmt.Fprintf(&source, "string f%d = %[1]d;", number+1)
-		data = protowire.AppendString(protowire.AppendTag(data, number+1, protowire.BytesType), "some text")
-	}
-	types := fixture.Compile(`syntax = "proto3"; message Wide {` + source.String() + `}`)
-	if fits := inspect.Guess(types, data); len(fits) == 0 || fits[0].Type.String() != "Wide" || fits[0].Share != 1 {
-		t.Errorf("got %v", fits)
 	}
 }

@@ -1,107 +1,27 @@
 package inspect_test
 
 import (
-	"bytes"
-	"compress/gzip"
-	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/dynamic/record"
 	"github.com/dynpb/dynpb/internal/test/testenv"
-	"github.com/dynpb/dynpb/schema"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
-
-var roots sync.Map
-
-// root loads every file below an import root, as a user would who knows no better.
-func root(dir string) *dynamic.Resolver {
-	if types, ok := roots.Load(dir); ok {
-		return types.(*dynamic.Resolver)
-	}
-	set := must((&schema.Loader{Paths: []string{dir}, Lenient: true}).Load(context.Background()))
-	types, _ := roots.LoadOrStore(dir, dynamic.NewResolver(set.Files()...))
-	return types.(*dynamic.Resolver)
-}
 
 func corpusMessage(t testing.TB, family, name, typ string, format dynamic.Format) *dynamic.Message {
 	data := must(os.ReadFile(testenv.Corpus(t, family, "data", name)))
-	return must(must(root(testenv.Corpus(t, family, "proto")).Type(typ)).Decode(format, data))
-}
-
-// messagesOf returns the first messages of a binary file.
-func messagesOf(file testenv.File, most int) (messages [][]byte) {
-	data := must(os.ReadFile(file.Path))
-	if file.Compression == "gzip" {
-		data = must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(data)))))
-	}
-	if file.Framing != "tfrecord" {
-		return [][]byte{data}
-	}
-	for records := record.NewReader(bytes.NewReader(data), record.TFRecord); len(messages) < most; {
-		rec, err := records.Next()
-		if err != nil {
-			break
-		}
-		messages = append(messages, rec.Data)
-	}
-	return messages
-}
-
-func TestGuessOnTheCorpus(t *testing.T) {
-	t.Parallel()
-	var files, first, isClear, strangers, fooled int
-	manifest := testenv.Manifest(t)
-	dirs := map[string]bool{}
-	for _, file := range manifest {
-		dirs[file.Root] = true
-	}
-	for _, file := range manifest {
-		if file.Format != "binary" {
-			continue
-		}
-		files++
-		messages := messagesOf(file, 64)
-		fits := inspect.Guess(root(file.Root), messages...)
-		switch best := fits[0]; {
-		case best.Type.String() == file.Type && best.Winner:
-			first, isClear = first+1, isClear+1
-		case best.Type.String() == file.Type:
-			first++
-			t.Logf("%s: %v is first, but close to %v", file.Name, best.Type, fits[1].Type)
-		case best.Winner:
-			t.Errorf("%s: %v clearly wins over %s", file.Name, best.Type, file.Type)
-		default:
-			t.Logf("%s: %v comes before %s", file.Name, best.Type, file.Type)
-		}
-		for dir := range dirs {
-			if dir == file.Root {
-				continue
-			}
-			strangers++
-			if fits := inspect.Guess(root(dir), messages...); len(fits) > 0 && fits[0].Winner {
-				fooled++
-				t.Logf("%s passes for %v of another schema: %s", file.Name, fits[0].Type, fits[0].Evidence)
-			}
-		}
-	}
-	t.Logf("of %d files, %d have their type first and %d clearly; %d of %d wrong schemas give a clear winner", files, first, isClear, fooled, strangers)
-	if files == 0 || first*10 < files*9 || fooled*10 > strangers {
-		t.Error("want at least 90% first, and at most 10% of wrong schemas to give a winner")
-	}
+	return must(must(yard.Root(testenv.Corpus(t, family, "proto")).Type(typ)).Decode(format, data))
 }
 
 // differences compares two JSON documents without any protobuf code.
@@ -156,7 +76,7 @@ func TestDiffOfEnvoyAgreesWithTheJSON(t *testing.T) {
 }
 
 func densenet(t testing.TB) *dynamic.Message {
-	types := root(testenv.Corpus(t, "onnx", "proto", "onnx", "onnx-ml.proto"))
+	types := yard.Root(testenv.Corpus(t, "onnx", "proto", "onnx", "onnx-ml.proto"))
 	data := must(os.ReadFile(testenv.Corpus(t, "onnx", "data", "light_densenet121.onnx")))
 	return must(must(types.Type("ModelProto")).Decode(dynamic.Binary, data))
 }

@@ -5,15 +5,16 @@ import (
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func TestDiffDoesNotQuoteADamagedPayload(t *testing.T) {
 	packed := func(value string) string {
-		return `extra { type_url: "x/` + loadType().String() + `" value: "` + value + `" }`
+		return `extra { type_url: "x/` + yard.Type().String() + `" value: "` + value + `" }`
 	}
 	// Each has a password, and all but the last end in a string that is cut short.
 	for _, other := range []string{`\072\006secreT\012\011`, `\072\006secreT`} {
-		changes := must(inspect.Diff(text(packed(`\072\006secret\012\011`)), text(packed(other))))
+		changes := must(inspect.Diff(yard.Text(packed(`\072\006secret\012\011`)), yard.Text(packed(other))))
 		if len(changes) != 1 {
 			t.Fatalf("got %v", changes)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func crates(labels ...string) (text string) {
@@ -103,7 +104,7 @@ func TestDiff(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a, b := text(c.a), text(c.b)
+			a, b := yard.Text(c.a), yard.Text(c.b)
 			var got []string
 			for _, change := range must(inspect.Diff(a, b, c.options...)) {
 				got = append(got, change.String())
@@ -125,14 +126,14 @@ func TestKindsHaveTheirNames(t *testing.T) {
 }
 
 func TestDiffReadsAnotherLoadAsItsOwn(t *testing.T) {
-	changes := must(inspect.Diff(text(`route: "a"`), load(`route: "b"`)))
+	changes := must(inspect.Diff(yard.Text(`route: "a"`), load(`route: "b"`)))
 	if len(changes) != 1 || changes[0].OldPath != "route" {
 		t.Errorf("got %v", changes)
 	}
 }
 
 func TestMistakesAreErrors(t *testing.T) {
-	m := text(`route: "a"`)
+	m := yard.Text(`route: "a"`)
 	diff := func(a, b *dynamic.Message, options ...inspect.Option) error {
 		_, err := inspect.Diff(a, b, options...)
 		return err
@@ -141,7 +142,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	for name, c := range map[string]struct{ err, want error }{
 		"nil":                  {diff(m, nil), dynamic.ErrValue},
 		"zero":                 {diff(new(dynamic.Message), m), dynamic.ErrValue},
-		"other type":           {diff(m, must(yard().Type("Crate")).Default()), dynamic.ErrValue},
+		"other type":           {diff(m, must(yard.Registry().Type("Crate")).Default()), dynamic.ErrValue},
 		"misspelt path":        {diff(m, m, inspect.Ignore("rout")), dynamic.ErrName},
 		"a view of bytes":      {diff(m, m, inspect.Ignore("photo.as(float32)[0]")), dynamic.ErrPath},
 		"misspelt key":         {diff(m, m, inspect.Key("crates", "lable")), dynamic.ErrName},
@@ -173,14 +174,14 @@ func TestMistakesAreErrors(t *testing.T) {
 
 func TestChangesAsJSONAndInFull(t *testing.T) {
 	long := strings.Repeat("a", 200)
-	changes := must(inspect.Diff(text(``), text(`crates { label: "`+long+`" }`), inspect.Full()))
+	changes := must(inspect.Diff(yard.Text(``), yard.Text(`crates { label: "`+long+`" }`), inspect.Full()))
 	if got := changes[0].String(); !strings.Contains(got, long) {
 		t.Errorf("in full, the change is %s", got)
 	}
 	if got := string(must(json.Marshal(changes[0]))); changes[0].Old.IsValid() || !strings.Contains(got, `"newPath":"crates[0]","new":{"label":"aaa`) {
 		t.Errorf("as JSON, the change is %s", got)
 	}
-	if err := inspect.Show(io.Discard, text(``), inspect.Ignore("crates")); !errors.Is(err, dynamic.ErrValue) {
+	if err := inspect.Show(io.Discard, yard.Text(``), inspect.Ignore("crates")); !errors.Is(err, dynamic.ErrValue) {
 		t.Errorf("Show takes Ignore, with %v", err)
 	}
 }

@@ -131,7 +131,11 @@ func ExampleInfer() {
 }
 
 func ExampleCheck() {
-	for problem := range inspect.Check(binary("\x12\x02\x38\x01")) {
+	msg, err := load("").Type().Decode(dynamic.Binary, []byte("\x12\x02\x38\x01"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for problem := range inspect.Check(msg) {
 		fmt.Println(problem.Path+":", problem.Err)
 	}
 	// Output: crates[0]: unknown field 7 in yard.Crate

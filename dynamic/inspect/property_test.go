@@ -15,6 +15,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 // forSamples calls check with two messages in irregular bytes, which are the
@@ -26,7 +27,7 @@ func forSamples(t *testing.T, check func(t *testing.T, a, b *dynamic.Message)) {
 		rounds /= 10
 	}
 	for seed := range rounds {
-		typ := must(everything().Type("proof." + []string{"proto2", "proto3", "edition"}[seed%3] + ".All"))
+		typ := must(yard.Everything().Type("proof." + []string{"proto2", "proto3", "edition"}[seed%3] + ".All"))
 		maker := sample.Seeded(seed)
 		first := maker.Message(typ.Descriptor(), 3)
 		a, b := maker.Bytes(first), maker.Bytes(first)
@@ -220,13 +221,13 @@ func TestSizesAddUp(t *testing.T) {
 func TestShowIsSafeOnATerminal(t *testing.T) {
 	forSamples(t, func(t *testing.T, _, m *dynamic.Message) {
 		untyped := must(inspect.Raw(must(m.Encode(dynamic.Binary))))
-		all := shown(t, m) + shown(t, m, inspect.Full()) + shown(t, untyped) + shown(t, untyped, inspect.Full())
+		all := yard.Shown(t, m) + yard.Shown(t, m, inspect.Full()) + yard.Shown(t, untyped) + yard.Shown(t, untyped, inspect.Full())
 		checkClean(t, strings.ReplaceAll(all, "\n", ""))
 	})
 }
 
 func FuzzInspect(f *testing.F) {
-	typ := must(everything().Type("proof.proto2.All"))
+	typ := must(yard.Everything().Type("proof.proto2.All"))
 	for seed := range 20 {
 		maker := sample.Seeded(seed)
 		f.Add(maker.Bytes(maker.Message(typ.Descriptor(), 3)), maker.Bytes(maker.Message(typ.Descriptor(), 3)))
@@ -235,7 +236,7 @@ func FuzzInspect(f *testing.F) {
 		inspect.Guess(typ.Resolver(), x)
 		inspect.Guess(typ.Resolver(), x, y)
 		if untyped, err := inspect.Raw(x); err == nil {
-			checkClean(t, strings.ReplaceAll(shown(t, untyped), "\n", ""))
+			checkClean(t, strings.ReplaceAll(yard.Shown(t, untyped), "\n", ""))
 			checkSums(t, typ, inspect.Sizes(untyped))
 		}
 		a, errA := typ.Decode(dynamic.Binary, x, dynamic.AllowPartial())
@@ -243,7 +244,7 @@ func FuzzInspect(f *testing.F) {
 		if errA != nil || errB != nil {
 			return
 		}
-		checkClean(t, strings.ReplaceAll(shown(t, a), "\n", ""))
+		checkClean(t, strings.ReplaceAll(yard.Shown(t, a), "\n", ""))
 		checkSums(t, typ, inspect.Sizes(a, b))
 		changes := must(inspect.Diff(a, b))
 		checkClean(t, fmt.Sprint(changes))

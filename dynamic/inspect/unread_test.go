@@ -9,14 +9,15 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func TestUnreadTextHasNoNumber(t *testing.T) {
-	m := must(loadType().Decode(dynamic.Text, []byte("later: 1"), dynamic.KeepLayout()))
+	m := must(yard.Type().Decode(dynamic.Text, []byte("later: 1"), dynamic.KeepLayout()))
 	for name, report := range map[string]any{
-		"Show":    shown(t, m),
+		"Show":    yard.Shown(t, m),
 		"Check":   slices.Collect(inspect.Check(m)),
-		"Diff":    must(inspect.Diff(m, text(""))),
+		"Diff":    must(inspect.Diff(m, yard.Text(""))),
 		"Sizes":   inspect.Sizes(m),
 		"Largest": inspect.Largest(m, 1, 0),
 	} {
@@ -28,8 +29,8 @@ func TestUnreadTextHasNoNumber(t *testing.T) {
 
 func TestUnreadTextIsNoUnknownFieldOfAChange(t *testing.T) {
 	const field100 = "\xa0\x06\x01"
-	m := must(loadType().Decode(dynamic.Text, []byte("later: 1"), dynamic.KeepLayout()))
-	change := must(inspect.Diff(must(m.ToBuilder().MergeUnknownFields([]byte(field100)).Build()), text("")))[0]
+	m := must(yard.Type().Decode(dynamic.Text, []byte("later: 1"), dynamic.KeepLayout()))
+	change := must(inspect.Diff(must(m.ToBuilder().MergeUnknownFields([]byte(field100)).Build()), yard.Text("")))[0]
 	if got := must(dynamic.As[string](change.Old)); got != field100 {
 		t.Errorf("the old value is %q", got)
 	}
@@ -44,7 +45,7 @@ func TestUnreadTextIsNoUnknownFieldOfAChange(t *testing.T) {
 func TestUnreadTextIsNotInTheBytesOfAnAny(t *testing.T) {
 	const document = `extra { [x/yard.Load] { route: "a" later: 1 next { later: 2 } } }`
 	const payload = "\x0a\x01a\x5a\x00" // route: "a" next {}
-	read := must(loadType().Decode(dynamic.Text, []byte(document), dynamic.KeepLayout()))
+	read := must(yard.Type().Decode(dynamic.Text, []byte(document), dynamic.KeepLayout()))
 	unresolved := must(read.ToBuilder().SetField("extra.type_url", "x/yard.Gone").Build())
 	for name, m := range map[string]*dynamic.Message{"as read": read, "with an unknown type": unresolved} {
 		extra := must(dynamic.Get[*dynamic.Message](m, "extra"))

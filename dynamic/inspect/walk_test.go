@@ -8,10 +8,11 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func TestWalkSkipsAndStops(t *testing.T) {
-	m := text(`crates {mass: 1} crates {mass: 2} counts {key: "a"} extra {[type.googleapis.com/yard.Crate] {mass: 3}} tags: "t"`)
+	m := yard.Text(`crates {mass: 1} crates {mass: 2} counts {key: "a"} extra {[type.googleapis.com/yard.Crate] {mass: 3}} tags: "t"`)
 	all := []string{
 		"0 .", "1 crates", "1 crates[0]", "2 crates[0].mass", "1 crates[1]", "2 crates[1].mass", "1 counts", `1 counts["a"]`,
 		"1 extra", "2 extra.as(yard.Crate)", "3 extra.as(yard.Crate).mass", "1 tags", "1 tags[0]",
@@ -42,7 +43,7 @@ func TestWalkSkipsAndStops(t *testing.T) {
 func TestWalkSaysWhyAnAnyStaysShut(t *testing.T) {
 	for name, want := range map[string]error{"yard.Barrel": dynamic.ErrUnresolved, "yard.Crate": dynamic.ErrMalformed} {
 		var paths, failed []string
-		for place := range inspect.Walk(binary(field(4, field(1, "x/"+name)+field(2, "\xff")))) {
+		for place := range inspect.Walk(yard.Binary(yard.Field(4, yard.Field(1, "x/"+name)+yard.Field(2, "\xff")))) {
 			paths = append(paths, place.Path())
 			if errors.Is(place.Err(), want) {
 				failed = append(failed, place.Path())
@@ -52,4 +53,11 @@ func TestWalkSaysWhyAnAnyStaysShut(t *testing.T) {
 			t.Errorf("%s: visited %q, with errors at %q", name, paths, failed)
 		}
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -1,12 +1,25 @@
 package check_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/testing/protopack"
+
+	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 	"github.com/dynpb/dynpb/internal/test/proof/inline"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func TestWhatTheBytesGiveAway(t *testing.T) {
 	typ := inline.Type(t, `message M {
@@ -37,5 +50,27 @@ func TestWhatTheBytesGiveAway(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", data, got, want)
 		}
+	}
+}
+
+func TestCheck(t *testing.T) {
+	typ := must(fixture.Compile(`syntax = "proto2"; import "google/protobuf/any.proto";
+		message M { required int32 id = 1; repeated google.protobuf.Any all = 2; }`).Type("M"))
+	data := protopack.Message{yard.Nested(2, yard.Str(1, "x/Absent")), yard.Nested(2, yard.Str(1, "x/M"), yard.Str(2, "\x08")), yard.Nested(2, yard.Str(1, "x/M"), yard.Nested(2, yard.Integer(9, 1)))}.Marshal()
+	want := []struct {
+		kind error
+		path string
+	}{{dynamic.ErrRequired, "id"}, {dynamic.ErrUnresolved, "all[0]"}, {dynamic.ErrMalformed, "all[1].as(M).id"}, {dynamic.ErrUnknownField, "all[2].as(M)"}}
+	got := slices.Collect(inspect.Check(must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))))
+	if len(got) != len(want) {
+		t.Fatalf("got %v", got)
+	}
+	for i, e := range got {
+		if !errors.Is(e, want[i].kind) || e.Path != want[i].path {
+			t.Errorf("got %v, want %v", e, want[i])
+		}
+	}
+	if got := slices.Collect(inspect.Check(nil)); len(got) != 1 || !errors.Is(got[0], dynamic.ErrValue) {
+		t.Errorf("for nil, got %v", got)
 	}
 }

@@ -25,7 +25,7 @@ var public = map[string][]string{
 // confined lists the folders that alone may import a library.
 var confined = map[string][]string{
 	"github.com/bufbuild/protocompile": {"schema"},
-	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
+	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver", "internal/test/yard"},
 	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
 	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
 	"go.yaml.in/yaml/v4":               {"cmd/dynpb/internal/yaml"},
@@ -35,7 +35,7 @@ var confined = map[string][]string{
 }
 
 // users are the folders that use or test the product, and so may import any of it.
-var users = []string{"cmd", "examples", "internal/test/conformance", "internal/test/fixture", "internal/test/proof", "internal/test/testserver"}
+var users = []string{"cmd", "examples", "internal/test/conformance", "internal/test/fixture", "internal/test/proof", "internal/test/testserver", "internal/test/yard"}
 
 func below(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })

@@ -1,4 +1,4 @@
-package inspect_test
+package sizes_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 func flatten(s inspect.Size) (lines []string) {
@@ -23,7 +24,7 @@ func flatten(s inspect.Size) (lines []string) {
 }
 
 func TestSizes(t *testing.T) {
-	counts := text(`counts {key: "long" value: 1} counts {key: "b" value: 1}`)
+	counts := yard.Text(`counts {key: "long" value: 1} counts {key: "b" value: 1}`)
 	var distinct strings.Builder
 	for i := range 200 {
 		fmt.Fprintf(&distinct, `counts {key: "%03d" value: 1}`, i)
@@ -32,25 +33,35 @@ func TestSizes(t *testing.T) {
 		messages []*dynamic.Message
 		want     []string
 	}{
-		"packed numbers count one by one": {[]*dynamic.Message{text(`levels: [1, 2, 3]`)}, []string{"levels[*] 14 3"}},
-		"a shadowed value takes room":     {[]*dynamic.Message{binary(field(1, "old") + field(1, "new"))}, []string{"route 10 2"}},
+		"packed numbers count one by one": {[]*dynamic.Message{yard.Text(`levels: [1, 2, 3]`)}, []string{"levels[*] 14 3"}},
+		"a shadowed value takes room":     {[]*dynamic.Message{yard.Binary(yard.Field(1, "old") + yard.Field(1, "new"))}, []string{"route 10 2"}},
 		"keys that do not recur":          {[]*dynamic.Message{counts}, []string{"counts[*] 17 2"}},
 		"keys that recur":                 {[]*dynamic.Message{counts, counts}, []string{`counts["long"] 20 2`, `counts["b"] 14 2`}},
-		"too many keys":                   {[]*dynamic.Message{text(distinct.String()), text(distinct.String())}, []string{"counts[*] 3600 400"}},
+		"too many keys":                   {[]*dynamic.Message{yard.Text(distinct.String()), yard.Text(distinct.String())}, []string{"counts[*] 3600 400"}},
 		"an Any": {
-			[]*dynamic.Message{binary(field(4, field(1, "x/yard.Crate")+field(2, field(1, "pears"))))},
+			[]*dynamic.Message{yard.Binary(yard.Field(4, yard.Field(1, "x/yard.Crate")+yard.Field(2, yard.Field(1, "pears"))))},
 			[]string{
 				"extra 25 1", "extra.type_url 14 1", "extra.as(yard.Crate) 9 1", "extra.as(yard.Crate).label 7 1",
 				"(tags and lengths) 2 0", "(tags and lengths) 2 0",
 			},
 		},
 		"unknown fields of mixed kinds": {
-			[]*dynamic.Message{binary(field(15, varint(1)) + field(15, "text!"))},
+			[]*dynamic.Message{yard.Binary(yard.Field(15, yard.Varint(1)) + yard.Field(15, "text!"))},
 			[]string{"15 11 2", "(other values) 5 0", "(tags and lengths) 4 0", "1 2 1"},
 		},
 	} {
 		if diff := cmp.Diff(c.want, flatten(inspect.Sizes(c.messages...))); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", name, diff)
+		}
+	}
+}
+
+func TestLargest(t *testing.T) {
+	m := yard.Text(`route: "north" tags: ["a", "long tag"] crates { label: "pears" mass: 12 }`)
+	want := []inspect.Size{{Path: "crates[0]", Label: `label: "pears"`, Bytes: 9, Count: 1}, {Path: "tags[1]", Bytes: 8, Count: 1}}
+	for _, got := range [][]inspect.Size{inspect.Largest(m, 2, 0), inspect.Largest(m, 9, 5)} {
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
 		}
 	}
 }

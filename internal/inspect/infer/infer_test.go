@@ -1,4 +1,4 @@
-package inspect_test
+package infer_test
 
 import (
 	"bytes"
@@ -23,8 +23,16 @@ import (
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
 	"github.com/dynpb/dynpb/internal/test/testenv"
+	"github.com/dynpb/dynpb/internal/test/yard"
 	"github.com/dynpb/dynpb/schema"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 var rawType = must(inspect.Raw(nil)).Type()
 
@@ -81,24 +89,7 @@ func checkSameAs(t testing.TB, truth *dynamic.Type, before, after []byte) {
 	}
 }
 
-type (
-	pack     = protopack.Message
-	prefixed = protopack.LengthPrefix
-)
-
-func tag(number protowire.Number, wireType protowire.Type) protopack.Tag {
-	return protopack.Tag{Number: number, Type: wireType}
-}
-
-func integer(number protowire.Number, value int64) pack {
-	return pack{tag(number, protowire.VarintType), protopack.Varint(value)}
-}
-
-func nested(number protowire.Number, contents ...protopack.Token) pack {
-	return pack{tag(number, protowire.BytesType), prefixed(contents)}
-}
-
-func str(number protowire.Number, text string) pack { return nested(number, protopack.Raw(text)) }
+type pack = protopack.Message
 
 func series(n int, sample func(i int) pack) (samples []pack) {
 	for i := range n {
@@ -121,49 +112,49 @@ func declarations(file string) string {
 }
 
 func TestInfer(t *testing.T) {
-	fixed32, random := tag(1, protowire.Fixed32Type), rand.New(rand.NewPCG(1, 2))
+	fixed32, random := yard.Tag(1, protowire.Fixed32Type), rand.New(rand.NewPCG(1, 2))
 	var node func(depth int) pack
 	node = func(depth int) pack {
 		if depth == 0 {
-			return pack{str(1, "leaf"), integer(3, 700)}
+			return pack{yard.Str(1, "leaf"), yard.Integer(3, 700)}
 		}
-		return pack{str(1, "node"), nested(2, node(depth-1)), nested(2, node(0))}
+		return pack{yard.Str(1, "node"), yard.Nested(2, node(depth-1)), yard.Nested(2, node(0))}
 	}
 	for name, c := range map[string]struct {
 		samples      []pack
 		want, remark string
 	}{
-		"one sample makes a field repeated": {[]pack{str(1, "Oban"), {str(1, "Uig"), str(1, "Coll")}, {}}, "repeated string field1 = 1;", `in 2 of 3, up to 2 times; e.g. "Oban"`},
-		"one sample rules out text":         {[]pack{str(1, "Oban"), str(1, "\xff")}, "optional bytes field1 = 1;", "e.g. 0x4f62616e"},
-		"text that parses":                  {[]pack{str(1, "hi")}, "optional string field1 = 1;", "also reads as a message"},
-		"nothing but empty values":          {[]pack{str(1, "")}, "optional bytes field1 = 1;", "always empty"},
-		"a zero is kept":                    {[]pack{integer(1, 0)}, "optional int64 field1 = 1;", "may be a bool"},
-		"a negative number":                 {[]pack{integer(1, -5)}, "optional int64 field1 = 1;", "e.g. -5"},
-		"a time":                            {[]pack{integer(1, 1700000000)}, "optional int64 field1 = 1;", "(2023-11-14T22:13:20Z)"},
-		"zigzag":                            {series(60, func(i int) pack { return pack{tag(1, protowire.VarintType), protopack.Svarint(i - 15)} }), "optional sint64 field1 = 1;", "e.g. -15"},
-		"round numbers are no zigzag":       {series(60, func(i int) pack { return integer(1, int64(i)*100) }), "optional int64 field1 = 1;", ""},
-		"nor are half minutes":              {series(60, func(i int) pack { return integer(1, int64(i)*30) }), "optional int64 field1 = 1;", ""},
+		"one sample makes a field repeated": {[]pack{yard.Str(1, "Oban"), {yard.Str(1, "Uig"), yard.Str(1, "Coll")}, {}}, "repeated string field1 = 1;", `in 2 of 3, up to 2 times; e.g. "Oban"`},
+		"one sample rules out text":         {[]pack{yard.Str(1, "Oban"), yard.Str(1, "\xff")}, "optional bytes field1 = 1;", "e.g. 0x4f62616e"},
+		"text that parses":                  {[]pack{yard.Str(1, "hi")}, "optional string field1 = 1;", "also reads as a message"},
+		"nothing but empty values":          {[]pack{yard.Str(1, "")}, "optional bytes field1 = 1;", "always empty"},
+		"a zero is kept":                    {[]pack{yard.Integer(1, 0)}, "optional int64 field1 = 1;", "may be a bool"},
+		"a negative number":                 {[]pack{yard.Integer(1, -5)}, "optional int64 field1 = 1;", "e.g. -5"},
+		"a time":                            {[]pack{yard.Integer(1, 1700000000)}, "optional int64 field1 = 1;", "(2023-11-14T22:13:20Z)"},
+		"zigzag":                            {series(60, func(i int) pack { return pack{yard.Tag(1, protowire.VarintType), protopack.Svarint(i - 15)} }), "optional sint64 field1 = 1;", "e.g. -15"},
+		"round numbers are no zigzag":       {series(60, func(i int) pack { return yard.Integer(1, int64(i)*100) }), "optional int64 field1 = 1;", ""},
+		"nor are half minutes":              {series(60, func(i int) pack { return yard.Integer(1, int64(i)*30) }), "optional int64 field1 = 1;", ""},
 		"a float":                           {[]pack{{fixed32, protopack.Float32(1.5)}}, "optional float field1 = 1;", "e.g. 1.5"},
 		"a small fixed number":              {[]pack{{fixed32, protopack.Uint32(7)}}, "optional fixed32 field1 = 1;", "e.g. 7"},
 		"JSON would lose a NaN's bits":      {[]pack{{fixed32, protopack.Float32(1.5)}, {fixed32, protopack.Uint32(0x7fc00123)}}, "optional fixed32 field1 = 1;", "NaN"},
 		"a negative zero":                   {[]pack{{fixed32, protopack.Float32(math.Copysign(0, -1))}}, "optional float field1 = 1;", ""},
-		"packed integers":                   {[]pack{nested(1, protopack.Varint(3), protopack.Varint(224), protopack.Varint(224))}, "repeated int64 field1 = 1;", "e.g. [3, 224, 224]"},
-		"packed floats":                     {[]pack{nested(1, protopack.Float32(0.1), protopack.Float32(2))}, "repeated float field1 = 1;", "e.g. [0.1, 2]"},
-		"packed doubles":                    {[]pack{nested(1, protopack.Float64(1), protopack.Float64(2.5))}, "repeated double field1 = 1;", "e.g. [1, 2.5]"},
-		"a list would join two values":      {[]pack{{str(1, "\x03\x04"), str(1, "\x05")}}, "repeated bytes field1 = 1;", ""},
+		"packed integers":                   {[]pack{yard.Nested(1, protopack.Varint(3), protopack.Varint(224), protopack.Varint(224))}, "repeated int64 field1 = 1;", "e.g. [3, 224, 224]"},
+		"packed floats":                     {[]pack{yard.Nested(1, protopack.Float32(0.1), protopack.Float32(2))}, "repeated float field1 = 1;", "e.g. [0.1, 2]"},
+		"packed doubles":                    {[]pack{yard.Nested(1, protopack.Float64(1), protopack.Float64(2.5))}, "repeated double field1 = 1;", "e.g. [1, 2.5]"},
+		"a list would join two values":      {[]pack{{yard.Str(1, "\x03\x04"), yard.Str(1, "\x05")}}, "repeated bytes field1 = 1;", ""},
 		"random ids": {
-			series(50, func(int) pack { return nested(1, protopack.Uint64(random.Uint64())) }), "optional bytes field1 = 1;", "",
+			series(50, func(int) pack { return yard.Nested(1, protopack.Uint64(random.Uint64())) }), "optional bytes field1 = 1;", "",
 		},
-		"a message": {[]pack{nested(4, integer(1, 99))}, "Message_4 field4 = 4; } message Message_4 { optional int64 field1 = 1;", ""},
+		"a message": {[]pack{yard.Nested(4, yard.Integer(1, 99))}, "Message_4 field4 = 4; } message Message_4 { optional int64 field1 = 1;", ""},
 		"bytes that JSON would put in order": {
-			[]pack{nested(4, str(2, "Oban"), integer(1, 99))}, "optional bytes field4 = 4; } message Message_4 { optional int64 field1 = 1; optional string field2 = 2;", "reads as Message_4",
+			[]pack{yard.Nested(4, yard.Str(2, "Oban"), yard.Integer(1, 99))}, "optional bytes field4 = 4; } message Message_4 { optional int64 field1 = 1; optional string field2 = 2;", "reads as Message_4",
 		},
 		"a long varint in bytes": {
-			[]pack{nested(4, tag(1, protowire.VarintType), protopack.Denormalized{Count: 1, Value: protopack.Varint(9)})}, "optional bytes field4 = 4; } message Message_4 { optional int64 field1 = 1;", "",
+			[]pack{yard.Nested(4, yard.Tag(1, protowire.VarintType), protopack.Denormalized{Count: 1, Value: protopack.Varint(9)})}, "optional bytes field4 = 4; } message Message_4 { optional int64 field1 = 1;", "",
 		},
 		"a tree": {[]pack{node(4)}, "optional string field1 = 1; repeated Message field2 = 2; optional int64 field3 = 3;", "seen 9 times; recursive"},
 		"like numbers with unlike types are no tree": {
-			[]pack{nested(1, nested(1, str(1, "deep")))}, "Message_1 field1 = 1; } message Message_1 { Message_1_1 field1 = 1; } message Message_1_1 { optional string field1 = 1;", "",
+			[]pack{yard.Nested(1, yard.Nested(1, yard.Str(1, "deep")))}, "Message_1 field1 = 1; } message Message_1 { Message_1_1 field1 = 1; } message Message_1_1 { optional string field1 = 1;", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -183,7 +174,7 @@ func TestInfer(t *testing.T) {
 }
 
 func TestInferAllowsReorderingIfAsked(t *testing.T) {
-	partlyPacked := nested(4, str(2, "Oban"), integer(3, 99), nested(3, protopack.Varint(1), protopack.Varint(2)))
+	partlyPacked := yard.Nested(4, yard.Str(2, "Oban"), yard.Integer(3, 99), yard.Nested(3, protopack.Varint(1), protopack.Varint(2)))
 	const want = "message Message { Message_4 field4 = 4; } message Message_4 { optional string field2 = 2; repeated int64 field3 = 3; }"
 	if got := declarations(must(infer(rawType, marshal([]pack{partlyPacked}), inspect.AllowReordering()))); got != want {
 		t.Errorf("got %s", got)
@@ -192,9 +183,9 @@ func TestInferAllowsReorderingIfAsked(t *testing.T) {
 
 func TestInferSaysWhatNoSchemaExplains(t *testing.T) {
 	for want, samples := range map[string][]pack{
-		"field 1 of Message has several wire types": {integer(1, 5), {tag(1, protowire.Fixed32Type), protopack.Uint32(5)}},
-		"field 19000, whose number protobuf":        {integer(19000, 5)},
-		"too many different fields":                 series(2000, func(i int) pack { return integer(protowire.Number(i+1), 1) }),
+		"field 1 of Message has several wire types": {yard.Integer(1, 5), {yard.Tag(1, protowire.Fixed32Type), protopack.Uint32(5)}},
+		"field 19000, whose number protobuf":        {yard.Integer(19000, 5)},
+		"too many different fields":                 series(2000, func(i int) pack { return yard.Integer(protowire.Number(i+1), 1) }),
 	} {
 		file, err := infer(rawType, marshal(samples))
 		if !errors.Is(err, dynamic.ErrUnknownField) || !strings.Contains(err.Error(), want) {
@@ -220,7 +211,7 @@ func TestInferAddsToASchema(t *testing.T) {
 		message Leg {}
 		extend Trip { repeated double depth = 6; }`, "a.b.Trip")
 	data := pack{
-		integer(1, 7), nested(2, str(1, "hunter2")), nested(3, str(1, "x/google.other.Tide"), nested(2, integer(1, 99))), integer(9, 99),
+		yard.Integer(1, 7), yard.Nested(2, yard.Str(1, "hunter2")), yard.Nested(3, yard.Str(1, "x/google.other.Tide"), yard.Nested(2, yard.Integer(1, 99))), yard.Integer(9, 99),
 	}.Marshal()
 	file := must(infer(old, [][]byte{data}))
 	for _, want := range []string{
@@ -242,7 +233,7 @@ func TestInferredSchemasLoseNothing(t *testing.T) {
 	bare, whole := compiled(t, `syntax = "proto3"; package p; message Bare {}`, "p.Bare"), 0
 	const rounds = 27
 	for seed := range rounds {
-		truth := must(everything().Type("proof." + []string{"proto2", "proto3", "edition"}[seed%3] + ".All"))
+		truth := must(yard.Everything().Type("proof." + []string{"proto2", "proto3", "edition"}[seed%3] + ".All"))
 		maker := sample.Seeded(seed)
 		var samples [][]byte
 		for range 1 + seed%5 {
@@ -282,7 +273,7 @@ func TestInferKeepsNothingOfAStream(t *testing.T) {
 	must(inspect.Infer(func(yield func(*dynamic.Message) bool) {
 		for round := range heap {
 			for i := range 20_000 {
-				yield(must(inspect.Raw(nested(1, str(1, fmt.Sprint("record ", round, i)), integer(2, int64(i))).Marshal())))
+				yield(must(inspect.Raw(yard.Nested(1, yard.Str(1, fmt.Sprint("record ", round, i)), yard.Integer(2, int64(i))).Marshal())))
 			}
 			var stats runtime.MemStats
 			runtime.GC()
@@ -300,7 +291,7 @@ func FuzzInfer(f *testing.F) {
 	f.Add([]byte("\x0a\x04\x0a\x02\x08\x01\x10\x02"), []byte("\x0a\x00\x1b\x08\x01\x1c"))
 	f.Add([]byte("\x00\x00\x80\x3f"), []byte("hi"))
 	f.Fuzz(func(t *testing.T, x, y []byte) {
-		samples := marshal([]pack{nested(1, protopack.Raw(x)), nested(1, protopack.Raw(y))})
+		samples := marshal([]pack{yard.Nested(1, protopack.Raw(x)), yard.Nested(1, protopack.Raw(y))})
 		typ := compiled(t, must(infer(rawType, samples)), "Message")
 		for _, data := range samples {
 			if got := throughJSON(t, typ, data); !bytes.Equal(got, data) {

@@ -1,4 +1,4 @@
-package inspect_test
+package jsonschema_test
 
 import (
 	"bytes"
@@ -13,8 +13,17 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/fixture"
 	"github.com/dynpb/dynpb/internal/test/proof/sample"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func parsed(text []byte) any { return must(jsonschema.UnmarshalJSON(bytes.NewReader(text))) }
 
@@ -34,7 +43,7 @@ func TestJSONSchemaAcceptsWhatIsWritten(t *testing.T) {
 	for _, style := range [][]dynamic.Option{
 		nil, {dynamic.ProtoNames(), dynamic.EnumNumbers(), dynamic.Int64Numbers()}, {dynamic.EmitDefaults(), dynamic.EmitNulls()},
 	} {
-		for typ := range everything().Resolver().Types() {
+		for typ := range yard.Everything().Resolver().Types() {
 			if strings.HasSuffix(typ.Descriptor().ParentFile().Path(), "descriptor.proto") {
 				continue
 			}
@@ -62,7 +71,7 @@ func TestJSONSchemaAcceptsWhatIsWritten(t *testing.T) {
 
 func TestJSONSchemaOnTheCorpus(t *testing.T) {
 	t.Parallel()
-	for _, typ := range corpusTypes(t) {
+	for _, typ := range yard.CorpusTypes(t) {
 		schema := validator(t, typ)
 		good := parsed(must(must(inspect.Example(typ)).Encode(dynamic.JSON)))
 		if err := errors.Join(schema.Validate(good), schema.Validate(parsed(must(must(inspect.RandomExample(typ, 1, 0)).Encode(dynamic.JSON))))); err != nil {
@@ -108,7 +117,7 @@ func mistakes(typ *dynamic.Type, good map[string]any) map[string]any {
 }
 
 func TestJSONSchemaJudges(t *testing.T) {
-	typ := typeIn(t, `syntax = "proto2"; import "google/protobuf/duration.proto"; import "google/protobuf/any.proto";
+	typ := must(fixture.Compile(`syntax = "proto2"; import "google/protobuf/duration.proto"; import "google/protobuf/any.proto";
 		// A crate.
 		message Crate {
 			// Printed on the lid.
@@ -117,7 +126,7 @@ func TestJSONSchemaJudges(t *testing.T) {
 			map<int32, Crate> inside = 4; optional Wood wood = 5; optional google.protobuf.Duration age = 6; optional google.protobuf.Any note = 7;
 		}
 		enum Wood { OAK = 1; // Heavy.
-		}`, "Crate")
+		}`).Type("Crate"))
 	plain, nullable := validator(t, typ), validator(t, typ, dynamic.EmitNulls())
 	for members, want := range map[string]bool{
 		`"litres": 1`: true, `"grams": "1"`: true, `"litres": 1, "grams": 1`: false, `"litres": 2147483648`: false, `"grams": "-1"`: false,

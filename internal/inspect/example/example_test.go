@@ -1,4 +1,4 @@
-package inspect_test
+package example_test
 
 import (
 	"errors"
@@ -12,31 +12,15 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/internal/test/testenv"
-	"github.com/dynpb/dynpb/schema"
+	"github.com/dynpb/dynpb/internal/test/fixture"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
-func typeIn(t *testing.T, source, name string) *dynamic.Type {
-	loader := schema.Loader{Paths: []string{"a.proto"}, Sources: map[string]string{"a.proto": source}}
-	return must(dynamic.NewResolver(must(loader.Load(t.Context())).Files()...).Type(name))
-}
-
-// corpusTypes returns every message type that the corpus's schemas declare or import.
-func corpusTypes(t *testing.T) (all []*dynamic.Type) {
-	schemas := [][]string{{testenv.Corpus(t, "kubernetes", "api"), testenv.Corpus(t, "kubernetes", "apimachinery")}}
-	for _, family := range []string{"envoy", "gtfs-realtime", "onnx", "otlp", "pprof", "tensorflow", "triton"} {
-		schemas = append(schemas, []string{testenv.Corpus(t, family, "proto")})
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
 	}
-	for _, paths := range schemas {
-		set := must((&schema.Loader{Paths: paths, Lenient: true}).Load(t.Context()))
-		for typ := range dynamic.NewResolver(set.Files()...).Types() {
-			all = append(all, typ)
-		}
-	}
-	if len(all) < 869 {
-		t.Fatalf("the corpus has only %d types", len(all))
-	}
-	return all
+	return value
 }
 
 const parcelSource = `syntax = "proto3";
@@ -52,14 +36,14 @@ const parcelSource = `syntax = "proto3";
 func TestAnExampleHasEveryFieldAndStopsAtRecursion(t *testing.T) {
 	const want = `{"ownerEmail":"user@example.com","mode":"MODE_RAIL","stops":[{"town":"town","port":8080}],"bays":{"1":true},` +
 		`"card":"card","sent":"2025-01-01T12:00:00Z","inner":{}}`
-	if got := must(must(inspect.Example(typeIn(t, parcelSource, "Parcel"))).Encode(dynamic.JSON)); string(got) != want {
+	if got := must(must(inspect.Example(must(fixture.Compile(parcelSource).Type("Parcel")))).Encode(dynamic.JSON)); string(got) != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 // People keep seeds in their fixtures, so a change to this record needs a line in the changelog.
 func TestASeedAlwaysGivesTheSameRecords(t *testing.T) {
-	parcel := typeIn(t, parcelSource, "Parcel")
+	parcel := must(fixture.Compile(parcelSource).Type("Parcel"))
 	const want = `{"ownerEmail":"user-835@example.com","mode":"MODE_RAIL","stops":[{"town":"town-5219","port":8412}],` +
 		`"bays":{"54":true,"84":false,"86":false},"card":"card-4783","inner":{}}`
 	if got := must(must(inspect.RandomExample(parcel, 7, 2)).Encode(dynamic.JSON)); string(got) != want {
@@ -82,21 +66,21 @@ func TestRequiredFieldsThatCannotBeMet(t *testing.T) {
 		source += fmt.Sprintf("message T%d { required T%d a = 1; required T%[2]d b = 2; }", i, i+1)
 	}
 	for name, want := range map[string]error{"Hen": dynamic.ErrRequired, "T0": dynamic.ErrLimit, "Farm": nil, "T31": nil} {
-		if _, err := inspect.Example(typeIn(t, source, name)); !errors.Is(err, want) {
+		if _, err := inspect.Example(must(fixture.Compile(source).Type(name))); !errors.Is(err, want) {
 			t.Errorf("%s gives %v", name, err)
 		}
 	}
 }
 
 func TestEachExampleIsValid(t *testing.T) {
-	for typ := range everything().Resolver().Types() {
+	for typ := range yard.Everything().Resolver().Types() {
 		checkExamples(t, typ)
 	}
 }
 
 func TestEachExampleOfTheCorpusIsValid(t *testing.T) {
 	t.Parallel()
-	for _, typ := range corpusTypes(t) {
+	for _, typ := range yard.CorpusTypes(t) {
 		checkExamples(t, typ)
 	}
 }

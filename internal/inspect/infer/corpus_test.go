@@ -1,4 +1,4 @@
-package inspect_test
+package infer_test
 
 import (
 	"maps"
@@ -12,6 +12,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/test/testenv"
+	"github.com/dynpb/dynpb/internal/test/yard"
 )
 
 // kindOf is a field's kind, as far as the wire format can show it.
@@ -105,7 +106,7 @@ func TestInferOnTheCorpus(t *testing.T) {
 			continue
 		}
 		t.Run(file.Name, func(t *testing.T) {
-			truth, samples := must(root(file.Root).Type(file.Type)), messagesOf(file, math.MaxInt)
+			truth, samples := must(yard.Root(file.Root).Type(file.Type)), yard.MessagesOf(file, math.MaxInt)
 			losesNothing := func(given *dynamic.Type, name string, samples [][]byte) *dynamic.Type {
 				text := must(infer(given, samples))
 				checkProtocCompiles(t, text)
