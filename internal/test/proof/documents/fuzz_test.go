@@ -1,7 +1,9 @@
 package documents
 
 import (
+	"errors"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -87,6 +89,11 @@ func FuzzLayout(f *testing.F) {
 		}
 		edited := snapshot(b)
 		out, err := edited.Encode(format)
+		// An Any that the document spells as bytes cannot take unread text. The error's advice must then work.
+		if errors.Is(err, dynamic.ErrUnknownField) && strings.Contains(err.Error(), "the payload of an Any has unread text") {
+			edited = snapshot(b.DiscardUnknownFields())
+			out, err = edited.Encode(format)
+		}
 		if _, unfit := edited.Encode(format, dynamic.Canonical(), dynamic.DiscardUnknown()); err != nil && unfit != nil || refusesForComments(document, err) {
 			return
 		}
