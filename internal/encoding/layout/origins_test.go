@@ -135,3 +135,19 @@ func TestAKeptDocumentRemembersNoWrites(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestACopiedAnyKeepsItsPayloadBesideUnreadText(t *testing.T) {
+	for _, members := range []string{
+		`type_url: "x/shop.Gone" value: "a" later: 1`,
+		`value: "a" later: 1`,
+		`[x/shop.Person] { name: "a" } later: 1`,
+		`[x/shop.Gone] { name: "a" } later: 1`,
+	} {
+		document := "detail { " + members + " }"
+		m := must(fixture.Type("Order").Decode(dynamic.Text, []byte(document), dynamic.KeepLayout()))
+		got, err := must(m.ToBuilder().AddRepeatedField("notes", must(m.GetField("detail"))).Build()).Encode(dynamic.Text)
+		if want := document + " notes { " + members + " }"; strings.Join(strings.Fields(string(got)), " ") != want {
+			t.Errorf("got %q, %v, want %s", got, err, want)
+		}
+	}
+}

@@ -83,9 +83,8 @@ func (p *writer) message(t *wire.Table, b []byte, depth wire.Depth) error {
 	if err != nil {
 		return err
 	}
-	// An Any is written as its payload if it can be, and what was kept of it is all of it.
-	whole := t.WellKnown == wire.Any && unknown && p.EmitKept
-	if t.WellKnown == wire.Any && !unknown {
+	whole := false
+	if t.WellKnown == wire.Any && (!unknown || p.EmitKept) {
 		whole, err = p.any(t, b, depth)
 	}
 	for i := 0; i < len(parts) && !whole && err == nil; i++ {
@@ -220,6 +219,9 @@ var plainURL = regexp.MustCompile(`^[A-Za-z_]\w*([./][A-Za-z_]\w*)*/[\w.]+$`)
 // any writes the payload of an Any as a message, if it can. Otherwise the Any's
 // own two fields hold it with no loss.
 func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, err error) {
+	if p.EmitKept && hasKeptPayload(t, b) {
+		return true, nil // it is written with the other kept members
+	}
 	url, _ := t.ReadAny(b)
 	inner, payload, err := t.Unpack(b, depth)
 	if errors.Is(err, errs.ErrLimit) && !p.EmitUnknown {
@@ -232,6 +234,16 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, 
 	err = p.message(inner, payload, depth.Below())
 	p.close()
 	return true, errs.PrependPath(err, inner.Self.Name)
+}
+
+// hasKeptPayload reports whether the Any b was read with a payload in brackets, which was kept unread.
+func hasKeptPayload(t *wire.Table, b []byte) bool {
+	for member := range encoding.Kept(t, b) {
+		if member[0] == '[' {
+			return true
+		}
+	}
+	return false
 }
 
 // guessedLevels is how deep unknown bytes that parse are taken for messages.
