@@ -3,7 +3,7 @@ package documents
 import (
 	"errors"
 	"math/rand/v2"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -49,6 +49,8 @@ func fuzzReader(f *testing.F, format dynamic.Format) {
 }
 
 // FuzzLayout turns any document that can be read into any other of its type.
+var inPayload = regexp.MustCompile(`\.as\(|\.value$`)
+
 func FuzzLayout(f *testing.F) {
 	for _, format := range documentFormats {
 		forTypedSeeds(format, func(which uint8, document []byte) { f.Add(which, format == dynamic.JSON, string(document), uint64(0)) })
@@ -89,8 +91,9 @@ func FuzzLayout(f *testing.F) {
 		}
 		edited := snapshot(b)
 		out, err := edited.Encode(format)
-		// An Any that the document spells as bytes cannot take unread text. The error's advice must then work.
-		if errors.Is(err, dynamic.ErrUnknownField) && strings.Contains(err.Error(), "the payload of an Any has unread text") {
+		// The payload of an Any cannot take unread text if it is spelt as bytes, nor unknown fields if it is spelt out.
+		// The error's advice must then work.
+		if e, ok := errors.AsType[*dynamic.Error](err); ok && errors.Is(e, dynamic.ErrUnknownField) && inPayload.MatchString(e.Path) {
 			edited = snapshot(b.DiscardUnknownFields())
 			out, err = edited.Encode(format)
 		}
