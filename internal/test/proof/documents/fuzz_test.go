@@ -48,9 +48,9 @@ func fuzzReader(f *testing.F, format dynamic.Format) {
 	})
 }
 
-// FuzzLayout turns any document that can be read into any other of its type.
 var inPayload = regexp.MustCompile(`\.as\(|\.value$`)
 
+// FuzzLayout turns any document that can be read into any other of its type.
 func FuzzLayout(f *testing.F) {
 	for _, format := range documentFormats {
 		forTypedSeeds(format, func(which uint8, document []byte) { f.Add(which, format == dynamic.JSON, string(document), uint64(0)) })
