@@ -25,7 +25,7 @@ var public = map[string][]string{
 // confined lists the folders that alone may import a library.
 var confined = map[string][]string{
 	"github.com/bufbuild/protocompile": {"schema"},
-	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver", "internal/test/yard"},
+	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
 	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
 	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
 	"go.yaml.in/yaml/v4":               {"cmd/dynpb/internal/yaml"},
