@@ -9,17 +9,9 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/internal/test/fixture"
 	"github.com/dynpb/dynpb/internal/test/proof/inline"
 	"github.com/dynpb/dynpb/internal/test/yard"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestWhatTheBytesGiveAway(t *testing.T) {
 	typ := inline.Type(t, `message M {
@@ -54,14 +46,13 @@ func TestWhatTheBytesGiveAway(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	typ := must(fixture.Compile(`syntax = "proto2"; import "google/protobuf/any.proto";
-		message M { required int32 id = 1; repeated google.protobuf.Any all = 2; }`).Type("M"))
+	typ := inline.Type(t, `syntax = "proto2"; message M { required int32 id = 1; repeated google.protobuf.Any all = 2; }`)
 	data := protopack.Message{yard.Nested(2, yard.Str(1, "x/Absent")), yard.Nested(2, yard.Str(1, "x/M"), yard.Str(2, "\x08")), yard.Nested(2, yard.Str(1, "x/M"), yard.Nested(2, yard.Integer(9, 1)))}.Marshal()
 	want := []struct {
 		kind error
 		path string
 	}{{dynamic.ErrRequired, "id"}, {dynamic.ErrUnresolved, "all[0]"}, {dynamic.ErrMalformed, "all[1].as(M).id"}, {dynamic.ErrUnknownField, "all[2].as(M)"}}
-	got := slices.Collect(inspect.Check(must(typ.Decode(dynamic.Binary, data, dynamic.AllowPartial()))))
+	got := slices.Collect(inspect.Check(inline.Binary(t, typ, string(data))))
 	if len(got) != len(want) {
 		t.Fatalf("got %v", got)
 	}
