@@ -36,7 +36,8 @@ func (n *Node) encodeAlone(w *wire.Buffer) {
 		n.encode(w)
 		return
 	}
-	start, end := n.Field().Stretch(n.src)
+	self := n.Value()
+	start, end := self.sourceStretch()
 	if n.inherits {
 		n.encodeHolder(w, start, end)
 		return
@@ -78,22 +79,6 @@ func (n *Node) encodeCell(w *wire.Buffer, c *cell, start, end int) {
 	}
 }
 
-// cut is a stretch of a message's source that is left out of the encoding. If the stretch has the records of a
-// cell's field, the cell is written in its place. An empty cut marks where to insert a field that the source
-// lacks.
-type cut struct {
-	start, end int32
-	// cell is a position in the node's cells, or -1 for records that are only dropped.
-	cell int32
-}
-
-// standing is where the records of one cell's field stand in the source.
-type standing struct {
-	start, end int32
-	// apart is set if the records of other fields lie between them.
-	apart bool
-}
-
 // splice writes a message that has both a source and cells. A changed field is written where it
 // stood, and one that the source lacks goes before the first higher number.
 func (n *Node) splice(w *wire.Buffer) {
@@ -102,7 +87,7 @@ func (n *Node) splice(w *wire.Buffer) {
 		fewStandings [8]standing
 	)
 	standings := slices.Grow(fewStandings[:0], len(n.cells))[:len(n.cells)]
-	cuts := n.joinCuts(n.findCuts(fewCuts[:0], standings), standings)
+	cuts := n.findCuts(fewCuts[:0], standings)
 	var (
 		dealers []dealer
 		copied  int32
@@ -129,128 +114,6 @@ func (n *Node) splice(w *wire.Buffer) {
 		}
 	}
 	w.Add(n.src[copied:])
-}
-
-// findCuts appends the cuts of n's source in order, and fills in a standing for each cell.
-func (n *Node) findCuts(cuts []cut, standings []standing) []cut {
-	var (
-		r wire.Record
-		// due is the first cell whose number is not below that of any record so far.
-		due int
-	)
-	for r.End < len(n.src) {
-		r.Read(n.src, r.End)
-		for ; due < len(n.cells) && n.field(&n.cells[due]).Number < r.Number(); due++ {
-			if standings[due].end == 0 && !n.cells[due].isIdle() {
-				cuts = append(cuts, cut{int32(r.Start), int32(r.Start), int32(due)})
-			}
-		}
-		f := n.table.Field(r.Number())
-		i, drops := n.fate(f, &r)
-		if f != nil && f.Repeated && !f.IsClosed() {
-			r.SkipAlike(n.src)
-		}
-		if !drops {
-			continue
-		}
-		next := cut{int32(r.Start), int32(r.End), int32(i)}
-		if i >= 0 && !f.Repeated && f.Class != wire.Message {
-			// Of a scalar's records, the last is the one that counts.
-			cuts, standings[i] = append(cuts, next), standing{start: next.start, end: next.end}
-			continue
-		}
-		if last := len(cuts) - 1; last >= 0 && cuts[last].leadsTo(next) {
-			cuts[last].end = next.end
-		} else {
-			cuts = append(cuts, next)
-		}
-		if i >= 0 {
-			standings[i].add(next)
-		}
-	}
-	for ; due < len(n.cells); due++ {
-		if standings[due].end == 0 && !n.cells[due].isIdle() {
-			cuts = append(cuts, cut{int32(len(n.src)), int32(len(n.src)), int32(due)})
-		}
-	}
-	return cuts
-}
-
-// joinCuts is for a list or a map whose records are interleaved with those of other fields. If no other field is
-// cut between them, it joins their cuts into one. The holder then copies the other fields' records itself, and no
-// dealer is needed.
-func (n *Node) joinCuts(cuts []cut, standings []standing) []cut {
-	for i := range standings {
-		at, holder := &standings[i], n.cells[i].node()
-		if !at.apart || holder == nil || !holder.inherits {
-			continue
-		}
-		first := slices.IndexFunc(cuts, func(c cut) bool { return c.cell == int32(i) && c.start < c.end })
-		last := first
-		for last+1 < len(cuts) && cuts[last+1].cell == int32(i) {
-			last++
-		}
-		if cuts[last].end == at.end {
-			cuts[first].end, at.apart = at.end, false
-			cuts = slices.Delete(cuts, first+1, last+1)
-		}
-	}
-	return cuts
-}
-
-// leadsTo reports whether next has the records that follow those of c, for the same cell.
-func (c cut) leadsTo(next cut) bool {
-	return c.start < c.end && c.end == next.start && c.cell == next.cell
-}
-
-func (s *standing) add(c cut) {
-	if s.end == 0 {
-		s.start = c.start
-	} else if s.end != c.start {
-		s.apart = true
-	}
-	s.end = c.end
-}
-
-// fate reports whether a record of the source is dropped. If a cell replaces the record, own is the position of
-// that cell, and otherwise it is -1. f is the field with the record's number, or nil.
-func (n *Node) fate(f *wire.Field, r *wire.Record) (own int, drops bool) {
-	if f == nil {
-		return -1, n.more != nil && n.more.dropsUnknown
-	}
-	i := n.find(f)
-	switch {
-	case i < 0 && n.more == nil:
-		return -1, false
-	case !f.Accepts(n.src, r):
-		return -1, n.purges(f)
-	case i < 0 || n.cells[i].isIdle():
-		return -1, false
-	case n.cells[i].sparesShadowed && !n.counts(n.field(&n.cells[i]), r):
-		return -1, false
-	case n.cells[i].at != f.Index:
-		return -1, true
-	}
-	return i, true
-}
-
-// counts reports whether a record lies in the source's run of f.
-func (n *Node) counts(f *wire.Field, r *wire.Record) bool {
-	self := n.Value()
-	run := self.sourceRun(f)
-	return run.Holds(r)
-}
-
-// purges reports whether the source's unknown records with the number of f are dropped. f may be nil.
-func (n *Node) purges(f *wire.Field) bool {
-	if m := n.more; m != nil && (m.dropsUnknown || slices.Contains(m.purged, f)) {
-		return true
-	}
-	if f == nil {
-		return false
-	}
-	c := n.cell(f)
-	return c != nil && c.purges && c.at == f.Index
 }
 
 // dealer distributes the new records of an interleaved list or map over its cuts. The new records have the same

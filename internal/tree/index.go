@@ -162,6 +162,27 @@ func (v *Value) sourceRun(f *wire.Field) wire.Run {
 	return wire.Run{}
 }
 
+// sourceRunInOneof is sourceRun for f, or for whichever member of its oneof is set.
+func (v *Value) sourceRunInOneof(f *wire.Field) wire.Run {
+	if f.Oneof != nil {
+		if f = v.sourceMember(f.Oneof); f == nil {
+			return wire.Run{}
+		}
+	}
+	return v.sourceRun(f)
+}
+
+// sourceStretch is wire.Field.Stretch for a whole list or map.
+func (v *Value) sourceStretch() (start, end int) {
+	if v.Node != nil {
+		if x := v.Node.found.Load(); x != nil && x.layout.IsTidy() {
+			run := v.sourceRun(v.Field)
+			return run.Start, run.End
+		}
+	}
+	return v.Field.Stretch(v.source())
+}
+
 func (v *Value) sourceLayout(t *wire.Table, scratch []wire.Run) wire.Layout {
 	if x := v.Node.index(); x != nil {
 		return x.layout

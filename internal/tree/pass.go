@@ -95,7 +95,7 @@ func (v *Value) records(c *cell) []byte {
 	if c != nil && (c.node() == nil || !c.node().inherits) { // the source is the list's own
 		return v.source()
 	}
-	start, end := v.Field.Stretch(v.source())
+	start, end := v.sourceStretch()
 	return v.source()[start:end]
 }
 

@@ -118,19 +118,9 @@ func (n *Node) estimate(held *int) int {
 			size += c.node().estimate(held)
 		}
 		if n.holds == 0 && isLarge {
-			size -= v.sourceSize(n.field(c))
+			run := v.sourceRunInOneof(n.field(c))
+			size -= run.End - run.Start
 		}
 	}
 	return size
-}
-
-// sourceSize returns how many bytes of the source give f its value, or any member of its oneof.
-func (v *Value) sourceSize(f *wire.Field) int {
-	if f.Oneof != nil {
-		if f = v.sourceMember(f.Oneof); f == nil {
-			return 0
-		}
-	}
-	run := v.sourceRun(f)
-	return run.End - run.Start
 }

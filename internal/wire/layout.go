@@ -16,8 +16,8 @@ type Run struct {
 	Start, End int
 	// Body and Stop bound the first record's contents.
 	Body, Stop int
-	// Several is set if more than one record counts.
-	Several bool
+	// Several is set if more than one record counts, and Apart if other records lie between those.
+	Several, Apart bool
 }
 
 // Layout says which records of a message give each field its value.
@@ -28,6 +28,16 @@ type Layout struct {
 	Unknown bool
 	// Shadowed is set if a later record overrides a singular field's.
 	Shadowed bool
+	// Blank is set if a record adds nothing to its field: it is empty and packed, or a zero without presence.
+	Blank bool
+}
+
+// IsTidy reports whether each record of the message lies in the run of its field, as with nearly every encoder.
+func (l *Layout) IsTidy() bool { return !l.Unknown && !l.Shadowed && !l.Blank }
+
+// extend makes r the last record of the run.
+func (run *Run) extend(r *Record) {
+	run.End, run.Several, run.Apart = r.End, true, run.Apart || run.End < r.Start
 }
 
 // Accepts reports whether a record with the field's number holds the field.
@@ -73,11 +83,12 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 	case f.Repeated && f.IsPacked(r) && !f.holdsAny(b, r):
 		return false
 	case run.Field == f && (f.Repeated || f.Class == Message):
-		run.End, run.Several = r.End, true
+		run.extend(r)
 		return false
 	}
 	shadowed = run.Field != nil
-	run.Field, run.Start, run.End, run.Body, run.Stop, run.Several = f, r.Start, r.End, r.Body, r.Stop, false
+	run.Field, run.Start, run.End, run.Body, run.Stop = f, r.Start, r.End, r.Body, r.Stop
+	run.Several, run.Apart = false, false
 	if !f.Presence && f.omitsRecord(b, r) {
 		run.Field = nil
 	}
@@ -243,11 +254,11 @@ func (f *Field) readRun(b []byte) (bits uint64, data []byte, set bool) {
 // that has room.
 func (t *Table) Scan(b []byte, scratch []Run) Layout {
 	var (
-		r                 Record
-		runs              = scratch[:0]
-		highest           protowire.Number
-		unknown, shadowed bool
-		regular           = true
+		r                        Record
+		runs                     = scratch[:0]
+		highest                  protowire.Number
+		unknown, shadowed, blank bool
+		regular                  = true
 		// More records with this tag only lengthen the run at i.
 		repeating uint32
 		i         int
@@ -256,7 +267,7 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		r.Read(b, r.End)
 		if r.Tag == repeating {
 			r.End = skipShort(b, r.End, r.Tag)
-			runs[i].End, runs[i].Several = r.End, true
+			runs[i].extend(&r)
 			continue
 		}
 		f := t.Field(r.Number())
@@ -285,6 +296,7 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		if runs[i].take(f, b, &r) {
 			shadowed = true
 		}
+		blank = blank || runs[i].Field == nil || runs[i].End < r.End
 		if runs[i].Field == nil {
 			runs = append(runs[:i], runs[i+1:]...)
 		}
@@ -296,7 +308,7 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 	if !regular || shadowed {
 		slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(a.Field.Number, b.Field.Number) })
 	}
-	return Layout{Runs: runs, Unknown: unknown, Shadowed: shadowed}
+	return Layout{Runs: runs, Unknown: unknown, Shadowed: shadowed, Blank: blank}
 }
 
 // Run returns the run of the field.

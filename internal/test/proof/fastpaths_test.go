@@ -113,3 +113,36 @@ func TestFastPathsWriteTheSameBytes(t *testing.T) {
 		return nil
 	})
 }
+
+// TestAnIndexChangesNoBytes makes the same writes to a fresh message, and to one that has been read often enough
+// to remember where its fields lie.
+func TestAnIndexChangesNoBytes(t *testing.T) {
+	forSeeds(t, 300, func(m *sample.Maker, syntax string) error {
+		if m.OneIn(2) {
+			m.Quirks = []sample.Quirk{sample.Interleaved}
+		}
+		typ := allType(syntax)
+		data := m.Bytes(m.Message(typ.Descriptor(), 3))
+		known := decode(typ, data)
+		for range 10 {
+			read(known)
+		}
+		for range 10 {
+			plain, indexed := decode(typ, data).ToBuilder(), known.ToBuilder()
+			var history []string
+			for range 1 + m.IntN(4) {
+				name, write := randomWrite(m, typ.Descriptor())
+				trial := indexed.Clone()
+				if write(trial); trial.Err() == nil {
+					history = append(history, name)
+					write(plain)
+					write(indexed)
+				}
+			}
+			if got, want := encode(snapshot(indexed)), encode(snapshot(plain)); !bytes.Equal(got, want) {
+				return fmt.Errorf("after %q on\n%x\nan index gives\n%x\nand a scan\n%x", history, data, got, want)
+			}
+		}
+		return nil
+	})
+}
