@@ -104,6 +104,7 @@ func (b *build) finish(ctx context.Context) error {
 	if err := b.run(ctx, b.units); err != nil {
 		return err
 	}
+	b.compiler.release()
 	b.whole, b.compiler = b.contents(), nil
 	for _, u := range b.units {
 		u.syntax = syntax{}

@@ -12,35 +12,30 @@ import (
 
 // A session is the compiler's table of names, and descriptor.proto in terms of that table.
 // Every file depends on descriptor.proto, which takes far longer to compile than a small
-// schema does, so loads share a session.
+// schema does, so a load hands its session on to the next.
 type session struct {
 	ir.Session
 	prelude func() *ir.File // descriptor.proto
+	// size counts the bytes of schema that the session has served.
+	size int
 }
 
-// maxSessionSize is how many bytes of schema a session serves. Its table never forgets a
-// name, so later loads get a new session, and the old one is freed when its loads are done.
-const maxSessionSize = 1 << 20
-
-var shared struct {
-	sync.Mutex
-	session *session
-	size    int
-}
+// sessions lets the collector free a session once a program has stopped loading schemas.
+var sessions = sync.Pool{New: func() any { return newSession() }}
 
 // sessionFor returns the session for a load of size bytes.
 func sessionFor(size int) *session {
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.session == nil {
-		shared.session, shared.size = newSession(), 0
-	}
-	s := shared.session
-	shared.size += size
-	if shared.size > maxSessionSize {
-		shared.session = nil
-	}
+	s := sessions.Get().(*session)
+	s.size += size
 	return s
+}
+
+// release offers the session to a later load, unless it has served many: its table never forgets a name.
+func (s *session) release() {
+	const maxSize = 1 << 20
+	if s.size <= maxSize {
+		sessions.Put(s)
+	}
 }
 
 func newSession() *session {

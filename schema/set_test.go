@@ -251,6 +251,7 @@ func TestLoadsLeaveNothingBehind(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
+	heap() // a pool outlasts one collection
 	before := heap()
 	for i := range 500 { // 20 MB of different names
 		var text strings.Builder
@@ -261,5 +262,8 @@ func TestLoadsLeaveNothingBehind(t *testing.T) {
 	}
 	if grown := heap() - before; grown > 8<<20 {
 		t.Errorf("the heap has grown by %d bytes", grown)
+	}
+	if kept := heap() - before; kept > 200<<10 {
+		t.Errorf("%d bytes are still kept after a second collection", kept)
 	}
 }
