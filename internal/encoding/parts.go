@@ -106,7 +106,10 @@ func (p *Printer) Parts(names *Names, b []byte) (parts []Part, unknown bool, err
 		r := &all[last]
 		r.Member, r.Start, r.Body, r.Stop, r.End, r.Several = int32(member), int32(start), int32(body), int32(stop), int32(at), false
 	}
-	p.parts = all
+	if cap(all) > cap(p.parts) {
+		p.parts = all
+	}
+	p.parts = p.parts[:len(all)] // which stores no pointer
 	return all[base:], false, nil
 }
 

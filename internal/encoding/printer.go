@@ -34,8 +34,8 @@ type Printer struct {
 	// parts holds those of the messages that are open, and entries those of the maps.
 	parts   []Part
 	entries []wire.Entry
-	// hadEntries is set once the memory of entries has pointers into a message.
-	hadEntries bool
+	// usedEntries says how much of the memory of entries may point into a message.
+	usedEntries int
 }
 
 // memory is what one printing leaves for the next. It must not keep a schema or a message alive.
@@ -69,8 +69,8 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 		const maxReusedEntries = 128
 		if cap(p.entries) > maxReusedEntries {
 			p.entries = nil
-		} else if p.hadEntries {
-			clear(p.entries[:cap(p.entries)])
+		} else {
+			clear(p.entries[:min(p.usedEntries, cap(p.entries))])
 		}
 		*kept = memory{p.Out, p.parts, p.entries[:0]}
 		printerPool.Put(kept)
@@ -109,10 +109,11 @@ func (p *Printer) allowsUnknown(t *wire.Table, b []byte) bool {
 // Entries is Parts for a map: it returns the entries by key. They are good until ReleaseEntries.
 func (p *Printer) Entries(m *Member, part *Part, b []byte) ([]wire.Entry, error) {
 	base := len(p.entries)
-	p.hadEntries = true
 	if part.End == 0 || p.addPlainEntries(m, *part, b) {
+		p.usedEntries = max(p.usedEntries, len(p.entries))
 		return p.entries[base:], nil
 	}
+	p.usedEntries = math.MaxInt
 	run := part.Run(m)
 	if entry := run.Elements(b).Stray(); entry != nil && !p.allowsUnknown(m.Message, entry) {
 		return nil, errs.PrependPath(unknownError(m.Message, entry), m.EntryPath(m.ReadKey(entry)))
@@ -156,8 +157,9 @@ func (p *Printer) addPlainEntries(m *Member, part Part, b []byte) bool {
 		if value.End < len(entry) || i > base && all[i-1].Key.Text == key {
 			return false
 		}
-		all[i] = wire.Entry{Key: wire.Key{Text: key}}
-		all[i].Bits, all[i].Data = m.Value.ReadValue(entry, value.Value)
+		e := &all[i]
+		e.Key = wire.Key{Text: key}
+		e.Bits, e.Data = m.Value.ReadValue(entry, value.Value)
 	}
 	p.entries = all
 	return true

@@ -127,6 +127,8 @@ func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payl
 	if p.ProtoNames {
 		style = 1
 	}
+	// The output stays in a variable between calls, since to store a slice costs more than to add to it.
+	out := p.Out
 	for i := range parts {
 		part := &parts[i]
 		m := &names.Members[part.Member]
@@ -135,40 +137,42 @@ func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payl
 		case label == nil, payload && m.JSONName(p.ProtoNames) == `"`+typeName+`"`:
 			return errs.PrependPath(names.Clash(m.Field), m.Name)
 		case p.Pretty:
+			p.Out = out
 			p.member(m.JSONName(p.ProtoNames), empty)
+			out = p.Out
 		case empty:
 			// The label's comma falls on the opening brace, which is put back.
-			brace := len(p.Out) - 1
-			p.Out = label.Append(p.Out[:brace])
-			p.Out[brace] = '{'
+			brace := len(out) - 1
+			out = label.Append(out[:brace])
+			out[brace] = '{'
 		default:
-			p.Out = label.Append(p.Out)
+			out = label.Append(out)
 		}
 		empty = false
 		// The commonest values are written here, to spare the calls.
 		switch data := b[part.Body:part.Stop]; {
 		case part.End == 0 && m.Presence:
-			p.Out = append(p.Out, "null"...)
+			out = append(out, "null"...)
 		case m.IsList():
+			p.Out = out
 			err = p.array(m, part, b, depth)
+			out = p.Out
 		case m.Form == encoding.StringForm && len(data) < 0x80 && encoding.IsPlain(data):
-			p.Out = append(append(append(p.Out, '"'), data...), '"')
+			out = append(append(append(out, '"'), data...), '"')
 		case m.Form == encoding.Varint32Form && len(data) == 1:
-			p.Out = appendSmall(p.Out, data[0])
+			out = appendSmall(out, data[0])
 		case m.Form == encoding.Varint64Form && len(data) == 1 && !p.Int64Numbers:
-			p.Out = append(appendSmall(append(p.Out, '"'), data[0]), '"')
-		case m.Form == encoding.MessageForm && !part.Several:
-			p.open('{')
-			if err = p.members(encoding.NamesOf(m.Message), data, depth.Below(), false); err != nil {
-				err = errs.PrependPath(err, m.Name)
-			}
+			out = append(appendSmall(append(out, '"'), data[0]), '"')
 		default:
+			p.Out = out
 			err = p.field(m, part, b, depth)
+			out = p.Out
 		}
 		if err != nil {
 			return err
 		}
 	}
+	p.Out = out
 	p.Release(set)
 	if unknown {
 		empty = p.kept(names.Table, b, empty)
@@ -211,16 +215,20 @@ func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 	case m.Repeated:
 		return p.array(m, part, b, depth)
 	}
-	bits, data := part.Value(m, b)
-	switch {
+	var err error
+	switch bits, data := part.Value(m, b); {
+	case m.Form == encoding.MessageForm:
+		p.open('{')
+		err = p.members(encoding.NamesOf(m.Message), data, depth.Below(), false)
 	case m.Enum != nil:
 		p.enum(m.Field, m, bits)
 	case m.Class.IsPackable():
 		p.number(m.Field, bits)
 	default:
-		if err := p.value(m.Field, bits, data, depth.Below()); err != nil {
-			return errs.PrependPath(err, m.Name)
-		}
+		err = p.value(m.Field, bits, data, depth.Below())
+	}
+	if err != nil {
+		return errs.PrependPath(err, m.Name)
 	}
 	return nil
 }
@@ -243,6 +251,9 @@ func (p *writer) array(m *encoding.Member, part *encoding.Part, b []byte, depth 
 			case m.Form == encoding.MessageForm:
 				p.open('{')
 				err = p.members(encoding.NamesOf(m.Message), data, depth.Below(), false)
+			case m.Form == encoding.StringForm && len(data) < 0x80 && encoding.IsPlain(data):
+				p.Out = append(append(append(p.Out, '"'), data...), '"')
+				err = p.Spill()
 			case m.Class.IsPackable():
 				err = p.numbers(m.Field, data)
 			default:
