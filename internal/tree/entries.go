@@ -16,7 +16,7 @@ import (
 // offset is cleared, so that no part of the old entry comes back if the key is set again.
 
 // fewKeys is the most keys that are searched one by one.
-const fewKeys = 8
+const fewKeys = 24
 
 func (c *cell) key() wire.Key { return wire.Key{Bits: c.bits(), Text: c.text()} }
 
@@ -67,7 +67,7 @@ func (n *Node) addKey(key wire.Key) int {
 	case n.more != nil && n.more.keys != nil:
 		n.more.keys[key] = int32(i + 1)
 	case len(n.cells) > 2*fewKeys:
-		n.needMore().keys = make(map[wire.Key]int32, 4*fewKeys)
+		n.needMore().keys = make(map[wire.Key]int32, 2*fewKeys)
 		for k := 0; k < len(n.cells); k += 2 {
 			n.more.keys[n.cells[k].key()] = int32(k + 1)
 		}
