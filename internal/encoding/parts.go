@@ -89,7 +89,8 @@ func (p *Printer) Parts(names *Names, b []byte) (parts []Part, unknown bool, err
 			}
 			member = int(m.index)
 		}
-		if m := &names.Members[member]; seen&m.oneofMask != 0 {
+		// Fields share the bits of seen, but one that is higher than all before it is new, unless it has rivals.
+		if m := &names.Members[member]; seen&m.oneofMask != 0 && (m.Oneof != nil || member <= int(all[len(all)-1].Member)) {
 			if int(all[last].Member) != member || !m.Repeated {
 				return p.scan(names, b)
 			}

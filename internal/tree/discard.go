@@ -40,12 +40,10 @@ func (p *Place) hasStrays() bool {
 // dropUnknown removes the message's own unknown fields, with those in the entries of its maps.
 func (n *Node) dropUnknown() {
 	n.clearUnknown()
-	for _, f := range n.table.Fields {
+	for _, f := range n.table.Maps {
 		self := n.Value()
-		if f.IsMap() {
-			if whole, _ := self.Get(f); whole.Stray() != nil {
-				n.openHolder(f).needMore().dropsStrays = true
-			}
+		if whole, _ := self.Get(f); whole.Stray() != nil {
+			n.openHolder(f).needMore().dropsStrays = true
 		}
 	}
 }

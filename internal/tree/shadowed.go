@@ -63,10 +63,7 @@ func (v *Value) Hidden() (h Hidden) {
 }
 
 func (v *Value) hasStrays() bool {
-	for _, f := range v.Table().Fields {
-		if !f.IsMap() {
-			continue
-		}
+	for _, f := range v.Table().Maps {
 		if whole, _ := v.Get(f); whole.Stray() != nil {
 			return true
 		}

@@ -367,8 +367,8 @@ func (n *Node) clearUnknown() {
 	}
 	// Numbers that a closed enum lacks hide in packed records. Writing such a
 	// list anew leaves them behind.
-	for _, f := range n.table.Fields {
-		if f.IsList() && f.IsClosed() && self.Misread(f) {
+	for _, f := range n.table.ClosedLists {
+		if self.Misread(f) {
 			list, _ := self.Get(f)
 			n.put(f, new(list.Copied()), false)
 		}

@@ -100,8 +100,13 @@ func (c *compiler) fill(t *Table) {
 		f.Index, f.Rivals, f.Wide = int32(i), 1<<i, i >= 64
 		f.Extension = f.Desc.IsExtension()
 		f.oneofMask.add(f.Number)
-		if f.Required {
+		switch {
+		case f.Required:
 			t.RequiredFields++
+		case f.Desc.IsMap():
+			t.Maps = append(t.Maps, f)
+		case f.Repeated && f.closedEnum:
+			t.ClosedLists = append(t.ClosedLists, f)
 		}
 	}
 	for _, o := range t.Oneofs {

@@ -291,6 +291,9 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 			}
 		}
 		if i < 0 {
+			if len(runs) == cap(runs) {
+				runs = slices.Grow(runs, t.mostRuns(b[r.Start:], len(runs)))
+			}
 			i, runs = len(runs), append(runs, Run{})
 		}
 		if runs[i].take(f, b, &r) {
@@ -309,6 +312,14 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(a.Field.Number, b.Field.Number) })
 	}
 	return Layout{Runs: runs, Unknown: unknown, Shadowed: shadowed, Blank: blank}
+}
+
+// mostRuns bounds the runs that the records b can add to those that a message has so far.
+func (t *Table) mostRuns(b []byte, soFar int) (more int) {
+	for r := (Record{}); r.End < len(b) && soFar+more < len(t.Fields); more++ {
+		r.Read(b, r.End)
+	}
+	return more
 }
 
 // Run returns the run of the field.

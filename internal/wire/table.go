@@ -22,7 +22,9 @@ type Table struct {
 	Schema *Schema
 	// Fields holds the fields and the schema's extensions, by number.
 	Fields []*Field
-	Oneofs []*Oneof
+	// Maps and ClosedLists are the fields whose own records can hide unknown ones: maps, and lists of a closed enum.
+	Maps, ClosedLists []*Field
+	Oneofs            []*Oneof
 	// Self describes a whole message of this type that no field holds.
 	Self      *Field
 	WellKnown WellKnown
