@@ -1,6 +1,7 @@
 package path_test
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 	"testing"
@@ -108,6 +109,43 @@ func TestBareTextReplacesOnlyText(t *testing.T) {
 			t.Errorf("%s=%s gives %v", c.path, c.literal, err)
 		case c.want != "" && string(must(got.Encode(dynamic.Binary))) != string(fixture.Unhex(c.want)):
 			t.Errorf("%s=%s gives %x", c.path, c.literal, must(got.Encode(dynamic.Binary)))
+		}
+	}
+}
+
+func TestMatchesFollowTheElementsOfAFieldByNumber(t *testing.T) {
+	remove := func(b *dynamic.Builder, m dynamic.Match) { b.ClearField(m) }
+	for _, c := range []struct {
+		source, path string
+		write        func(*dynamic.Builder, dynamic.Match)
+		want         string
+	}{
+		{"1801 1802 1803 1804", "3[@ < 4]", remove, "1804"},
+		{"1801 1802 1803 1804", "3[@ < 4].as(int32)", remove, "1804"},
+		{"1a04 01020304", "3[@ < 4].as(int32)", remove, "1a01 04"},
+		{"2202 0801 2202 0802 2202 0803", "4[@.1 != 3]", remove, "2202 0803"},
+		{"2206 0801 0802 0803 2204 0801 0803", "4[*].1[@ < 3]", remove, "2202 0803 2202 0803"},
+		{"1801 1802", "3[*]", func(b *dynamic.Builder, m dynamic.Match) {
+			b.InsertRepeatedField("3", must(dynamic.As[int](m.Key())), 7)
+		}, "1807 1801 1807 1802"},
+		{"2202 0801 2202 0802 2202 0803", "4[2].1", func(b *dynamic.Builder, m dynamic.Match) {
+			b.ClearField("4[0].as(bytes)").SetField(m, 9)
+		}, "2202 0802 2202 0809"},
+	} {
+		b := untyped(c.source).ToBuilder()
+		for m, err := range b.Select(c.path) {
+			c.write(b, must(m, err))
+		}
+		if got := must(must(b.Build()).Encode(dynamic.Binary)); !bytes.Equal(got, fixture.Unhex(c.want)) {
+			t.Errorf("%s on %s: got %x, want %s", c.path, c.source, got, c.want)
+		}
+	}
+
+	// The first record has two numbers, so to remove it moves the match by two and not by one.
+	b := untyped("1a02 0102 1803 1804 1805").ToBuilder()
+	for m, err := range b.Select("3[2].as(int32)") {
+		if err := b.ClearField("3[0]").SetField(must(m, err), 9).Err(); !errors.Is(err, dynamic.ErrDetached) {
+			t.Errorf("a match that counts numbers, after a record was removed: got %v, want ErrDetached", err)
 		}
 	}
 }

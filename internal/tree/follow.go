@@ -25,13 +25,34 @@ type Follower struct {
 
 // place is a message, a list or a map that has been replaced or removed, or in which elements have moved.
 type place struct {
-	// below has the places inside this one. Its keys have the indexes that elements had when the follower began.
-	below map[Step]*place
+	// below has the places inside this one: fields by their numbers, entries by their keys, and elements by the
+	// indexes that they had when the follower began.
+	below map[wire.Key]*place
 	fate  Fate
+	// counted says how the elements that have moved were counted.
+	counted counting
 	// For a list, shifts is a Fenwick tree whose size is a power of two. Its item for each original element is the
 	// number of elements inserted just before that one, less 1 if the element has been removed.
 	shifts []int32
 }
+
+// counting is what the indexes of a list count. In a field that no schema declares, that depends on the path: a
+// packed record is one element, unless as( ) reads it as numbers.
+type counting uint8
+
+const (
+	elements counting = 1 << iota
+	packedNumbers
+)
+
+func countingOf(f *wire.Field) counting {
+	if f.Undeclared && !f.IsUntyped() && f.Class.IsPackable() {
+		return packedNumbers
+	}
+	return elements
+}
+
+func fieldKey(f *wire.Field) wire.Key { return wire.Key{Bits: uint64(f.Number)} }
 
 // Fate is what has become of a place.
 type Fate uint8
@@ -160,15 +181,18 @@ func (f *Follower) Now(steps []Step) (fate Fate, gone int) {
 			at = steps[i]
 		}
 		fate = max(fate, p.fate)
-		p = p.below[Step{Field: at.Field}]
+		p = p.below[fieldKey(at.Field)]
 		if p == nil || at.Select == Field || at.Select == Unpack {
 			continue
 		}
 		fate = max(fate, p.fate)
+		if p.counted&^countingOf(at.Field) != 0 {
+			return Lost, 0
+		}
 		if at.Select == Element && i >= 0 {
 			steps[i].Key.Bits = uint64(p.index(at.Index()))
 		}
-		p = p.below[Step{Key: at.Key}]
+		p = p.below[at.Key]
 		if p != nil && p.fate == Removed && i >= 0 {
 			steps[i].Key.Bits++
 			return Removed, i
@@ -218,14 +242,14 @@ func (p *place) first(i int) (int, bool) {
 			k, rest = k+stride, rest-count
 		}
 	}
-	old := p.below[Step{Key: wire.Key{Bits: uint64(k)}}]
+	old := p.below[wire.Key{Bits: uint64(k)}]
 	return k, p.index(k) == i && (old == nil || old.fate != Removed)
 }
 
-func (p *place) child(at Step) *place {
+func (p *place) child(at wire.Key) *place {
 	if p.below[at] == nil {
 		if p.below == nil {
-			p.below = map[Step]*place{}
+			p.below = map[wire.Key]*place{}
 		}
 		p.below[at] = new(place)
 	}

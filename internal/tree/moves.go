@@ -31,6 +31,7 @@ type heard struct {
 type move struct {
 	list, place *place
 	index, by   int
+	counted     counting
 	fate        Fate
 }
 
@@ -100,26 +101,26 @@ func (m *News) Add(d *Draft, n *Node, way []Step, e *Edit) {
 
 func (m *News) add(p *place, way []Step, e *Edit) {
 	for i, at := range way {
-		p = p.child(Step{Field: at.Field})
+		p = p.child(fieldKey(at.Field))
 		if at.Select == Field || at.Select == Unpack {
 			continue
 		}
 		if at.Select == Entry {
-			p = p.child(Step{Key: at.Key})
+			p = p.child(at.Key)
 			continue
 		}
 		moves := i == len(way)-1 && e.Moves()
 		first, old := p.first(at.Index())
-		key := Step{Key: wire.Key{Bits: uint64(first)}}
+		key, counted := wire.Key{Bits: uint64(first)}, countingOf(at.Field)
 		switch {
 		case moves && e.Verb == Insert:
-			m.moves = append(m.moves, move{list: p, index: first, by: 1})
+			m.moves = append(m.moves, move{list: p, index: first, by: 1, counted: counted})
 			return
 		case moves && old:
-			m.moves = append(m.moves, move{p, p.child(key), first, -1, Removed})
+			m.moves = append(m.moves, move{p, p.child(key), first, -1, counted, Removed})
 			return
 		case moves:
-			m.moves = append(m.moves, move{list: p, index: first, by: -1})
+			m.moves = append(m.moves, move{list: p, index: first, by: -1, counted: counted})
 			return
 		case !old:
 			return
@@ -141,6 +142,7 @@ func (m *News) Commit(d *Draft) {
 		}
 		if move.list != nil {
 			move.list.shift(move.index, move.by)
+			move.list.counted |= move.counted
 		}
 	}
 	if !m.moved {
