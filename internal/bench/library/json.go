@@ -64,3 +64,28 @@ func fromJSON(in *input) (contest, error) {
 	}
 	return contest{in.convert(dynamic.JSON, document, dynamic.Binary), []side{theirs}, in.sameMessage(desc, nil)}, err
 }
+
+// editDocument sets the sample's number in a JSON document.
+func editDocument(p *pair) (contest, error) {
+	style, name, set := protojson.MarshalOptions{Multiline: true}, p.middle(p.number), setter(p.number[0])
+	document, err := style.Marshal(p.theirs.Interface())
+	ours := func(a *answer) error {
+		m, err := p.typ.Decode(dynamic.JSON, document, dynamic.KeepLayout())
+		if err == nil {
+			m, err = m.ToBuilder().SetField(name, NewNumber).Build()
+		}
+		if err == nil {
+			a.output, err = m.Encode(dynamic.JSON)
+		}
+		return err
+	}
+	theirs := func(a *answer) error {
+		m := p.theirs.New()
+		err := protojson.Unmarshal(document, m.Interface())
+		if set(m, NewNumber); err == nil {
+			a.output, err = style.Marshal(m.Interface())
+		}
+		return err
+	}
+	return contest{ours, []side{theirs}, sameJSON}, err
+}

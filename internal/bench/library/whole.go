@@ -1,15 +1,12 @@
 package library
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"hash/fnv"
-	"io"
 	"slices"
 
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -19,7 +16,6 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
-	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // This file has the operations on all of a message that is held.
@@ -292,41 +288,3 @@ func diffStreams(p *pair) (contest, error) {
 	})
 }
 
-// copyRecords reads each message of a delimited stream, and writes it to another.
-func copyRecords(p *pair) (contest, error) {
-	stream := bytes.Repeat(protowire.AppendBytes(nil, p.data), streamLength)
-	var out bytes.Buffer
-	ours := func(a *answer) error {
-		out.Reset()
-		w := record.NewWriter(&out, record.Delimited)
-		for rec, err := range record.NewReader(bytes.NewReader(stream), record.Delimited).All() {
-			var m *dynamic.Message
-			if err == nil {
-				m, err = p.typ.Decode(dynamic.Binary, rec.Data)
-			}
-			if err == nil {
-				rec.Data, err = m.Encode(dynamic.Binary)
-			}
-			if err := errors.Join(err, w.Write(rec)); err != nil {
-				return err
-			}
-		}
-		a.number(uint64(out.Len()))
-		return nil
-	}
-	theirs := func(a *answer) error {
-		out.Reset()
-		for in := bufio.NewReader(bytes.NewReader(stream)); ; {
-			m := p.theirs.New().Interface()
-			err := protodelim.UnmarshalOptions{MaxSize: -1}.UnmarshalFrom(in, m)
-			if errors.Is(err, io.EOF) {
-				a.number(uint64(out.Len()))
-				return nil
-			}
-			if _, writeErr := protodelim.MarshalTo(&out, m); err != nil || writeErr != nil {
-				return errors.Join(err, writeErr)
-			}
-		}
-	}
-	return contest{ours, []side{theirs}, sameValues}, nil
-}
