@@ -1,16 +1,16 @@
 package dynamic
 
 import (
+	"bufio"
 	"cmp"
-	"fmt"
 	"io"
-	"maps"
 	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"strconv"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/option"
+	"github.com/dynpb/dynpb/internal/path"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // EncodeByNumber writes the message's unknown fields as a JSON object, with field numbers for
@@ -19,49 +19,53 @@ import (
 // Each value is what a path gives for that number. A number that occurs more than once is an
 // array. The options are those for [JSON].
 func (m *Message) EncodeByNumber(w io.Writer, options ...Option) error {
-	if _, err := m.current(); err != nil || errs.IsNil(w) {
+	v, err := m.current()
+	if err != nil || errs.IsNil(w) {
 		return failed("EncodeByNumber", cmp.Or[error](err, errNil("Writer")))
 	}
-	counts := map[protowire.Number]int{}
-	for rest := m.UnknownFields(); len(rest) > 0; {
-		number, _, size := protowire.ConsumeField(rest)
-		if size < 0 {
-			return failed("EncodeByNumber", errs.New(ErrMalformed, "%v", protowire.ParseError(size)))
-		}
-		counts[number]++
-		rest = rest[size:]
+	s, out := option.Sum(options), bufio.NewWriterSize(w, 512)
+	err = s.Only(option.OfEncode, "encoding")
+	if err == nil {
+		err = writeByNumber(out, v.Unknown(), v.Depth, &s)
 	}
-	// The last write reports a writer that has failed.
-	fmt.Fprint(w, "{")
-	for i, number := range slices.Sorted(maps.Keys(counts)) {
-		opening, closing := "", ""
-		if counts[number] > 1 {
-			opening, closing = "[", "]"
-		}
-		fmt.Fprintf(w, `%s"%d":`, ","[:min(i, 1)], number)
-		for match, err := range m.Select(fmt.Sprintf("%d[*]", number)) {
-			if err == nil {
-				fmt.Fprint(w, opening)
-				err = match.Value.encodeByNumber(w, options)
-			}
-			if err != nil {
-				return err
-			}
-			opening = ","
-		}
-		fmt.Fprint(w, closing)
-	}
-	_, err := fmt.Fprint(w, "}")
-	return failed("EncodeByNumber", err)
+	return failed("EncodeByNumber", cmp.Or(err, out.Flush()))
 }
 
-func (v Value) encodeByNumber(w io.Writer, options []Option) error {
-	if v.Kind() != protoreflect.MessageKind && v.Kind() != protoreflect.GroupKind {
-		return v.EncodeTo(w, JSON, options...)
+// writeByNumber writes the checked records of a message at the depth. A failure of out shows when it is flushed.
+func writeByNumber(out *bufio.Writer, records []byte, depth wire.Depth, s *option.Settings) error {
+	type entry struct{ number, start int32 }
+	all := make([]entry, 0, 16)
+	for r := range wire.Records(records) {
+		all = append(all, entry{int32(r.Number()), int32(r.Start)})
 	}
-	inner, err := As[*Message](v)
-	if err != nil {
-		return err
+	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.number, b.number) })
+	text := append(out.AvailableBuffer(), '{')
+	for i, e := range all {
+		isFirst, isLast := i == 0 || all[i-1].number != e.number, i == len(all)-1 || all[i+1].number != e.number
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if isFirst {
+			text = append(strconv.AppendInt(append(text, '"'), int64(e.number), 10), `":`...)
+		}
+		if isFirst && !isLast {
+			text = append(text, '[')
+		}
+		_, err := out.Write(text)
+		switch v := path.Guessed(records, int(e.start), depth); {
+		case err != nil:
+		case v.IsMessage():
+			err = writeByNumber(out, v.Data, v.Depth, s)
+		default:
+			_, err = encode(out, &v, JSON, s)
+		}
+		if err != nil {
+			return err
+		}
+		if text = out.AvailableBuffer(); isLast && !isFirst {
+			text = append(text, ']')
+		}
 	}
-	return inner.EncodeByNumber(w, options...)
+	_, err := out.Write(append(text, '}'))
+	return err
 }

@@ -139,6 +139,21 @@ func guess(record *schemaless.Field, depth wire.Depth) protoreflect.Kind {
 	return protoreflect.BytesKind
 }
 
+// anyNumber has the readings of a record whose number does not matter.
+var anyNumber = undeclared{readings: standIns(1, guessedKinds, nil, "")}
+
+// Guessed returns what a path without as( ) gives for the record at an offset of b, which is a message at the depth.
+// If that is a message, it has no table.
+func Guessed(b []byte, offset int, depth wire.Depth) tree.Value {
+	var r wire.Record
+	r.Read(b, offset)
+	record := schemaless.FieldAt(b, &r)
+	f := anyNumber.reading(guess(&record, depth))
+	v := tree.Value{Field: f, Depth: depth.In(f)}
+	v.Bits, v.Data = f.ReadValue(b, r.Value)
+	return v
+}
+
 // values calls yield with each value that the records of the message b, which lies at the depth,
 // have for the number. A record that as( ) does not fit is an error.
 func (u *undeclared) values(b []byte, depth wire.Depth, yield func(tree.Value) bool) error {

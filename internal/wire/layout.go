@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -324,10 +325,9 @@ func (t *Table) mostRuns(b []byte, soFar int) (more int) {
 
 // Run returns the run of the field.
 func (l *Layout) Run(f *Field) Run {
-	for i := range l.Runs {
-		if l.Runs[i].Field == f {
-			return l.Runs[i]
-		}
+	i := sort.Search(len(l.Runs), func(i int) bool { return l.Runs[i].Field.Number >= f.Number })
+	if i < len(l.Runs) && l.Runs[i].Field == f {
+		return l.Runs[i]
 	}
 	return Run{}
 }
