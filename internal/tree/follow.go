@@ -25,15 +25,19 @@ type Follower struct {
 
 // place is a message, a list or a map that has been replaced or removed, or in which elements have moved.
 type place struct {
-	// below has the places inside this one: fields by their numbers, entries by their keys, and elements by the
-	// indexes that they had when the follower began.
-	below map[wire.Key]*place
-	fate  Fate
+	// below has a message's fields by their numbers, or a list's elements by the indexes that they had when the
+	// follower began. entries has a map's values.
+	below   map[int]*place
+	entries map[wire.Key]*place
+	// replaced is set if the place has been given a new value, or cleared.
+	replaced bool
 	// counted says how the elements that have moved were counted.
 	counted counting
 	// For a list, shifts is a Fenwick tree whose size is a power of two. Its item for each original element is the
 	// number of elements inserted just before that one, less 1 if the element has been removed.
 	shifts []int32
+	// removed is as long as shifts.
+	removed []bool
 }
 
 // counting is what the indexes of a list count. In a field that no schema declares, that depends on the path: a
@@ -51,8 +55,6 @@ func countingOf(f *wire.Field) counting {
 	}
 	return elements
 }
-
-func fieldKey(f *wire.Field) wire.Key { return wire.Key{Bits: uint64(f.Number)} }
 
 // Fate is what has become of a place.
 type Fate uint8
@@ -180,35 +182,44 @@ func (f *Follower) Now(steps []Step) (fate Fate, gone int) {
 		} else {
 			at = steps[i]
 		}
-		fate = max(fate, p.fate)
-		p = p.below[fieldKey(at.Field)]
+		if p.replaced {
+			fate = Replaced
+		}
+		p = p.below[int(at.Field.Number)]
 		if p == nil || at.Select == Field || at.Select == Unpack {
 			continue
 		}
-		fate = max(fate, p.fate)
-		if p.counted&^countingOf(at.Field) != 0 {
+		if p.replaced {
+			fate = Replaced
+		}
+		switch index := at.Index(); {
+		case at.Select == Entry:
+			p = p.entries[at.Key]
+		case p.counted&^countingOf(at.Field) != 0:
 			return Lost, 0
-		}
-		if at.Select == Element && i >= 0 {
-			steps[i].Key.Bits = uint64(p.index(at.Index()))
-		}
-		p = p.below[at.Key]
-		if p != nil && p.fate == Removed && i >= 0 {
-			steps[i].Key.Bits++
+		case i >= 0 && p.isRemoved(index):
+			steps[i].Key.Bits = uint64(p.index(index) + 1)
 			return Removed, i
+		case p.isRemoved(index):
+			return Replaced, 0 // the message itself has gone, and no step from it says so
+		default:
+			if i >= 0 {
+				steps[i].Key.Bits = uint64(p.index(index))
+			}
+			p = p.below[index]
 		}
-	}
-	if fate == Removed {
-		fate = Replaced // the message itself has gone, and no step from it says so
 	}
 	return fate, 0
 }
+
+func (p *place) isRemoved(i int) bool { return i < len(p.removed) && p.removed[i] }
 
 func (p *place) shift(i, by int) {
 	for len(p.shifts) <= i {
 		total := p.total()
 		p.shifts = append(p.shifts, make([]int32, max(1, len(p.shifts)))...)
 		p.shifts[len(p.shifts)-1] = int32(total)
+		p.removed = append(p.removed, make([]bool, len(p.shifts)-len(p.removed))...)
 	}
 	for k := i + 1; k <= len(p.shifts); k += k & -k {
 		p.shifts[k-1] += int32(by)
@@ -242,16 +253,18 @@ func (p *place) first(i int) (int, bool) {
 			k, rest = k+stride, rest-count
 		}
 	}
-	old := p.below[wire.Key{Bits: uint64(k)}]
-	return k, p.index(k) == i && (old == nil || old.fate != Removed)
+	return k, p.index(k) == i && !p.isRemoved(k)
 }
 
-func (p *place) child(at wire.Key) *place {
-	if p.below[at] == nil {
-		if p.below == nil {
-			p.below = map[wire.Key]*place{}
+// placeIn returns the place under a key, which it makes if need be.
+func placeIn[K comparable](places *map[K]*place, key K) *place {
+	p := (*places)[key]
+	if p == nil {
+		if *places == nil {
+			*places = map[K]*place{}
 		}
-		p.below[at] = new(place)
+		p = new(place)
+		(*places)[key] = p
 	}
-	return p.below[at]
+	return p
 }

@@ -27,12 +27,13 @@ type heard struct {
 	edit  Edit
 }
 
-// move changes the count of a list's element, or the fate of a place, or both.
+// move adds to the count of a list's element, or if by is 0 replaces a place.
 type move struct {
-	list, place *place
-	index, by   int
-	counted     counting
-	fate        Fate
+	place     *place
+	index, by int
+	counted   counting
+	// removes is set if the element is one that the list began with.
+	removes bool
 }
 
 // Moves reports whether an edit moves elements.
@@ -101,33 +102,29 @@ func (m *News) Add(d *Draft, n *Node, way []Step, e *Edit) {
 
 func (m *News) add(p *place, way []Step, e *Edit) {
 	for i, at := range way {
-		p = p.child(fieldKey(at.Field))
+		p = placeIn(&p.below, int(at.Field.Number))
 		if at.Select == Field || at.Select == Unpack {
 			continue
 		}
 		if at.Select == Entry {
-			p = p.child(at.Key)
+			p = placeIn(&p.entries, at.Key)
 			continue
 		}
 		moves := i == len(way)-1 && e.Moves()
-		first, old := p.first(at.Index())
-		key, counted := wire.Key{Bits: uint64(first)}, countingOf(at.Field)
-		switch {
+		switch first, old := p.first(at.Index()); {
 		case moves && e.Verb == Insert:
-			m.moves = append(m.moves, move{list: p, index: first, by: 1, counted: counted})
-			return
-		case moves && old:
-			m.moves = append(m.moves, move{p, p.child(key), first, -1, counted, Removed})
+			m.moves = append(m.moves, move{p, first, 1, countingOf(at.Field), false})
 			return
 		case moves:
-			m.moves = append(m.moves, move{list: p, index: first, by: -1, counted: counted})
+			m.moves = append(m.moves, move{p, first, -1, countingOf(at.Field), old})
 			return
 		case !old:
 			return
+		default:
+			p = placeIn(&p.below, first)
 		}
-		p = p.child(key)
 	}
-	m.moves = append(m.moves, move{place: p, fate: Replaced})
+	m.moves = append(m.moves, move{place: p})
 }
 
 // Commit tells the watchers, once the write is sure to be made.
@@ -137,13 +134,13 @@ func (m *News) Commit(d *Draft) {
 		d.Listener.Hear(m.heard[i].steps, &m.heard[i].edit)
 	}
 	for _, move := range m.moves {
-		if move.place != nil {
-			move.place.fate = max(move.place.fate, move.fate)
+		p := move.place
+		if move.by == 0 {
+			p.replaced = true
+			continue
 		}
-		if move.list != nil {
-			move.list.shift(move.index, move.by)
-			move.list.counted |= move.counted
-		}
+		p.shift(move.index, move.by)
+		p.counted, p.removed[move.index] = p.counted|move.counted, p.removed[move.index] || move.removes
 	}
 	if !m.moved {
 		return
