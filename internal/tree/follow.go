@@ -29,8 +29,10 @@ type place struct {
 	// follower began. entries has a map's values.
 	below   map[int]*place
 	entries map[wire.Key]*place
-	// replaced is set if the place has been given a new value, or cleared.
-	replaced bool
+	// replaced is set if the place has been given a new value, or cleared, and lostUnknown if its unknown fields have.
+	replaced, lostUnknown bool
+	// members has the members of a message's oneofs that have been set, and so have cleared the others.
+	members []*wire.Field
 	// counted says how the elements that have moved were counted.
 	counted counting
 	// For a list, shifts is a Fenwick tree whose size is a power of two. Its item for each original element is the
@@ -182,7 +184,9 @@ func (f *Follower) Now(steps []Step) (fate Fate, gone int) {
 		} else {
 			at = steps[i]
 		}
-		if p.replaced {
+		// The last step may name a member that another has displaced, as a path may.
+		leadsOn := i < len(steps)-1
+		if p.replaced || p.lostUnknown && at.Field.Undeclared || leadsOn && p.displaces(at.Field) {
 			fate = Replaced
 		}
 		p = p.below[int(at.Field.Number)]
@@ -212,9 +216,18 @@ func (f *Follower) Now(steps []Step) (fate Fate, gone int) {
 	return fate, 0
 }
 
+// displaces reports whether another member of f's oneof has been set.
+func (p *place) displaces(f *wire.Field) bool {
+	return f.Oneof != nil && slices.ContainsFunc(p.members, func(set *wire.Field) bool {
+		return set.Oneof.Name == f.Oneof.Name && set.Number != f.Number
+	})
+}
+
 func (p *place) isRemoved(i int) bool { return i < len(p.removed) && p.removed[i] }
 
-func (p *place) shift(i, by int) {
+// shift adds to the count of element i of the list f.
+func (p *place) shift(f *wire.Field, i, by int) {
+	p.counted |= countingOf(f)
 	for len(p.shifts) <= i {
 		total := p.total()
 		p.shifts = append(p.shifts, make([]int32, max(1, len(p.shifts)))...)

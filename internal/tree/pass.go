@@ -185,6 +185,8 @@ func (r *Rewrite) finishPass(l *level, p *pass) {
 	case l.isBytes():
 		l.message.Data, l.spliced = e.Value.Data, true
 		return
+	case f.Undeclared:
+		e.Verb = Rebase
 	}
 	r.apply(l, &e)
 }

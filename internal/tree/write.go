@@ -37,6 +37,8 @@ const (
 	ClearUnknown
 	// DropUnknown also removes those in the entries of its maps.
 	DropUnknown
+	// Rebase gives the message bytes that differ from its own only in fields that no schema declares.
+	Rebase
 )
 
 // Edit is one change to one message.
@@ -63,6 +65,8 @@ func (n *Node) apply(e *Edit) {
 		n.clearUnknown()
 	case e.Verb == DropUnknown:
 		n.dropUnknown()
+	case e.Verb == Rebase:
+		n.rebase(e.Value.Data)
 	case f == nil:
 		n.Reset(e.Value.Data)
 	case e.Verb == Replace || e.Verb == Patch:
