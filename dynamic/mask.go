@@ -16,6 +16,9 @@ import (
 // entry (items.*.count), under which both lists must have one length. Anything else is
 // [ErrPath] or [ErrName], and more than 10,000 names in all are [ErrLimit].
 //
+// If source has a value that a named field cannot hold, such as a number that a closed enum lacks, that is
+// [ErrUnknownField].
+//
 // google.api.field_behavior is obeyed as AIP-203 has it, at any depth outside an Any:
 //
 //   - An OUTPUT_ONLY field keeps its value, even if source lacks the message around it,
@@ -45,7 +48,8 @@ func (b *Builder) ApplyMask(source any, paths []string) *Builder {
 
 // Project returns the message with only the fields that the paths of a FieldMask name,
 // as for a read mask of AIP-157. The paths are those of [Builder.ApplyMask]. No paths, or
-// "*", stand for the whole message. The result may lack required fields.
+// "*", stand for the whole message. The result may lack required fields. A value that a named
+// field cannot hold is [ErrUnknownField].
 func (m *Message) Project(paths []string) (*Message, error) {
 	v, err := m.current()
 	if err != nil {
@@ -59,6 +63,8 @@ func (m *Message) Project(paths []string) (*Message, error) {
 		return m, nil
 	}
 	var w wire.Buffer
-	named.Project(&w, &v)
+	if err := named.Project(&w, &v); err != nil {
+		return nil, failedIn(m, "Project", err)
+	}
 	return messageOf(tree.Root(v.Table(), w.Bytes(), v.Depth)), nil
 }

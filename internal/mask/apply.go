@@ -63,17 +63,22 @@ func (m Mask) Plan(old, source *tree.Value) ([]Edit, error) {
 type place struct {
 	tree.Value
 	set bool
+	// misread is set for a field whose data has a value that it cannot hold. It is then neither unset nor its Value.
+	misread bool
 }
 
-func placeAt(message *tree.Value, at tree.Step) place {
-	v, set := message.Step(at)
-	return place{v, set && (v.Shape == tree.Single || v.Len() > 0)}
+func placeAt(message *tree.Value, f *wire.Field) place {
+	v, set := message.Get(f)
+	misread := message.Misread(f) || f.IsMap() && v.MisreadsEntry(nil)
+	return place{v, set && (v.Shape == tree.Single || v.Len() > 0), misread}
 }
+
+func errMisread(f *wire.Field) error { return errs.PrependPath(tree.MisreadError(f), f.Name) }
 
 // equals reports whether the place is set, and its value is equal to v. v is in the form that a write takes.
 func (p *place) equals(v *tree.Value) bool {
 	switch f := p.Field; {
-	case !p.set:
+	case !p.set || p.misread:
 		return false
 	case p.Shape == tree.Whole:
 		return f.Parent.Equal(p.Copied().Data, v.Data)
@@ -93,12 +98,14 @@ func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {
 		if m != nil && below == nil || behaviors[f] == outputOnly {
 			continue
 		}
-		to, from := placeAt(old, at), placeAt(source, at)
+		to, from := placeAt(old, f), placeAt(source, f)
 		var (
 			edits []Edit
 			err   error
 		)
 		switch {
+		case from.misread, to.misread && f.Repeated && m != nil && !below.IsWhole():
+			err = errMisread(f)
 		case m == nil && !from.set:
 		case m == nil && !isTraversed(f):
 			edits, err = planWhole(at, &to, &from)
@@ -145,7 +152,7 @@ func planWhole(at tree.Step, to, from *place) ([]Edit, error) {
 		return nil, err
 	case isSet && !to.equals(&value):
 		return []Edit{{at: at, verb: set, value: value}}, nil
-	case !isSet && to.set:
+	case !isSet && (to.set || to.misread):
 		return []Edit{{at: at, verb: unset}}, nil
 	}
 	return nil, nil
@@ -191,7 +198,7 @@ func planItems(m Mask, old, source *tree.Value) (all []Edit, err error) {
 func byStep(whole *tree.Value) map[tree.Step]*place {
 	places := map[tree.Step]*place{}
 	for at, item := range whole.Items {
-		places[at] = &place{item, true}
+		places[at] = &place{Value: item, set: true}
 	}
 	return places
 }

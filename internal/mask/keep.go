@@ -36,14 +36,16 @@ func keep(old, source *tree.Value) ([]byte, error) {
 		if behavior == writable && !isGuarded(f.Message) {
 			continue
 		}
-		to, from := placeAt(old, at), placeAt(source, at)
+		to, from := placeAt(old, f), placeAt(source, f)
 		displaced := isDisplaced(f, source)
 		switch {
+		case to.misread && behavior != writable, from.misread && behavior != outputOnly:
+			return nil, errMisread(f)
 		case behavior == immutable && to.set && displaced:
 			return nil, errImmutable(f)
 		case behavior == outputOnly && to.set && !displaced, behavior == immutable && to.set && !from.set:
 			edits = append(edits, Edit{at: at, verb: set, value: to.Copied()})
-		case behavior == outputOnly && from.set:
+		case behavior == outputOnly && (from.set || from.misread):
 			edits = append(edits, Edit{at: at, verb: unset})
 		case behavior != outputOnly && !displaced:
 			value, isSet, err := replacement(at, &to, &from)
@@ -90,7 +92,7 @@ func replacement(at tree.Step, to, from *place) (v tree.Value, isSet bool, err e
 	if from.Field.IsMap() {
 		err = keepEntries(&w, &to.Value, &from.Value)
 	} else {
-		keepElements(&w, &to.Value, &from.Value)
+		err = keepElements(&w, &to.Value, &from.Value)
 	}
 	return tree.Value{Data: w.Bytes(), Shape: tree.Whole}, true, err
 }
@@ -112,22 +114,26 @@ func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
 // keepElements writes the elements of source. If an element equals an old one apart from output-only fields, it
 // keeps those fields. Any other element counts as new, since there is no way to tell which old element it was made
 // from.
-func keepElements(w *wire.Buffer, old, source *tree.Value) {
+func keepElements(w *wire.Buffer, old, source *tree.Value) error {
 	f, t := source.Field, source.Field.Message
 	empty, unchanged := tree.Root(t, nil, source.Depth), map[string][][]byte{}
-	asNew := func(element *tree.Value) (data []byte, key string) {
-		data, _ = keep(&empty, element) // nothing is immutable in a new message
-		return data, string(t.EqualityKey(data))
-	}
-	for _, element := range old.Elements {
-		_, key := asNew(&element)
+	for i, element := range old.Elements {
+		data, err := keep(&empty, &element)
+		if err != nil {
+			return errs.PrependPath(err, f.ElementPath(i))
+		}
+		key := string(t.EqualityKey(data))
 		unchanged[key] = append(unchanged[key], element.Bytes())
 	}
-	for _, element := range source.Elements {
-		data, key := asNew(&element)
-		if len(unchanged[key]) > 0 {
+	for i, element := range source.Elements {
+		data, err := keep(&empty, &element)
+		if err != nil {
+			return errs.PrependPath(err, f.ElementPath(i))
+		}
+		if key := string(t.EqualityKey(data)); len(unchanged[key]) > 0 {
 			data, unchanged[key] = unchanged[key][0], unchanged[key][1:]
 		}
 		w.Field(f, 0, data)
 	}
+	return nil
 }

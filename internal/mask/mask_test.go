@@ -213,3 +213,38 @@ func TestApplyMaskRefusesToChangeAnImmutableField(t *testing.T) {
 		}
 	}
 }
+
+func TestMasksDoNotTakeAnUnreadableValueForNone(t *testing.T) {
+	set := must((&schema.Loader{Sources: map[string]string{
+		"behavior.proto": string(must(os.ReadFile(fixture.File("behavior.proto")))),
+		"m.proto": `syntax = "proto2"; import "behavior.proto"; enum E { A = 0; B = 1; }
+			message M { optional E e = 1; repeated E es = 2; map<string, E> me = 3; optional M m = 4;
+				optional E state = 5 [(google.api.field_behavior) = OUTPUT_ONLY]; }`,
+	}}).Load(t.Context()))
+	typ := must(dynamic.NewResolver(set.Files()...).Type("M"))
+	decode := func(hex string) *dynamic.Message { return must(typ.Decode(dynamic.Binary, fixture.Unhex(hex))) }
+	const refused = "refused"
+	// The enum has no 7.
+	for _, c := range []struct{ old, source, mask, want string }{
+		{"0801", "0807", "e", refused},
+		{"0801", "0807", "", refused},
+		{"0801", "0807", "es", "0801"},
+		{"1001", "1000 1007", "es", refused},
+		{"1a05 0a0161 1001", "1a05 0a0161 1007", "me.a", refused},
+		{"", "2202 0807", "m.e", refused},
+		{"0807", "", "e", ""},
+		{"1000 1007", "1000", "es", "1000"},
+		{"2807", "0801", "*", refused},
+		{"", "0801 2807", "*", "0801"},
+	} {
+		got, err := decode(c.old).ToBuilder().ApplyMask(decode(c.source), paths(c.mask)).Build()
+		if c.want == refused && !errors.Is(err, dynamic.ErrUnknownField) || c.want != refused && !got.Equal(decode(c.want)) {
+			t.Errorf("%q from %s into %s: got %v and %v, want %s", c.mask, c.source, c.old, got, err, c.want)
+		}
+	}
+	for mask, source := range map[string]string{"e": "0807", "es": "1000 1007", "m.e": "2202 0807"} {
+		if got, err := decode(source).Project(paths(mask)); !errors.Is(err, dynamic.ErrUnknownField) {
+			t.Errorf("Project of %s to %s: got %v and %v, want ErrUnknownField", source, mask, got, err)
+		}
+	}
+}

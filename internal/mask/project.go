@@ -1,34 +1,47 @@
 package mask
 
 import (
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // Project appends what the mask names of the message v. A message on the way to a named
 // field stays set, and a list keeps its length.
-func (m Mask) Project(w *wire.Buffer, v *tree.Value) {
+func (m Mask) Project(w *wire.Buffer, v *tree.Value) (err error) {
 	for _, f := range m.fields(v.Table()) {
-		value, set := v.Get(f)
-		switch below := m.at(fieldKey(f)); {
-		case below == nil || !set:
+		below := m.at(fieldKey(f))
+		if below == nil {
+			continue
+		}
+		switch p := placeAt(v, f); {
+		case p.misread:
+			err = errMisread(f)
+		case !p.set:
 		case below.IsWhole():
-			value.EncodeField(w)
-		case value.Field.Repeated:
-			below.projectItems(w, &value)
+			p.EncodeField(w)
+		case f.Repeated:
+			err = below.projectItems(w, &p.Value)
 		default:
-			below.projectMessage(w, &value)
+			err = below.projectMessage(w, &p.Value, tree.Step{Field: f})
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-func (m Mask) projectMessage(w *wire.Buffer, v *tree.Value) {
+func (m Mask) projectMessage(w *wire.Buffer, v *tree.Value, at tree.Step) error {
 	mark := w.Begin(v.Field)
-	m.Project(w, v)
+	if err := m.Project(w, v); err != nil {
+		return errs.PrependPath(err, at.String())
+	}
 	w.End(v.Field, mark)
+	return nil
 }
 
-func (m Mask) projectItems(w *wire.Buffer, whole *tree.Value) {
+func (m Mask) projectItems(w *wire.Buffer, whole *tree.Value) (err error) {
 	f := whole.Field
 	for at, item := range whole.Items {
 		switch below := m.at(at.Key); {
@@ -36,13 +49,18 @@ func (m Mask) projectItems(w *wire.Buffer, whole *tree.Value) {
 		case f.IsList() && below.IsWhole():
 			w.Field(f, 0, item.Bytes())
 		case f.IsList():
-			below.projectMessage(w, &item)
+			err = below.projectMessage(w, &item, at)
 		case below.IsWhole():
 			w.MapEntry(f, at.Key, item.Bits, item.Bytes())
 		default:
 			mark := w.BeginEntry(f, at.Key)
-			below.projectMessage(w, &item)
-			w.End(f, mark)
+			if err = below.projectMessage(w, &item, at); err == nil {
+				w.End(f, mark)
+			}
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }

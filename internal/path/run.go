@@ -194,7 +194,7 @@ func (r *runner) match(v *tree.Value, set bool, yield Yield) error {
 	switch {
 	case r.probe.condition != nil:
 		if f := r.probe.misread(v); f != nil {
-			return r.here(errMisread(f))
+			return r.here(tree.MisreadError(f))
 		}
 		if r.probe.test(v, set) {
 			return errStop
@@ -230,7 +230,7 @@ func (r *runner) inField(s *step, v *tree.Value, yield Yield) error {
 	value, set := v.Get(f)
 	needsValue := r.strict || r.writing && r.skipAbsent && !last
 	if needsValue && (!set || f.Repeated || mayHideValue(f)) && v.Misread(f) {
-		return r.here(errMisread(f))
+		return r.here(tree.MisreadError(f))
 	}
 	hasValue := set || f.AlwaysValued || r.probe.condition.takesZero(f)
 	absent := !hasValue && r.skipAbsent
@@ -263,10 +263,6 @@ func mayHideValue(f *wire.Field) bool {
 	return f.IsClosed() || f.Class == wire.Float && f.Parent.WellKnown == wire.JSONValue
 }
 
-func errMisread(f *wire.Field) error {
-	return errs.New(errs.ErrUnknownField, "the data has a value here that cannot be read as %s. It may be of another version of the schema", f.WholeTypeName())
-}
-
 func (r *runner) element(s *step, list *tree.Value, yield Yield) error {
 	i := s.index
 	if i < 0 {
@@ -286,7 +282,7 @@ func (r *runner) entry(s *step, m *tree.Value, yield Yield) error {
 	value, ok := m.Lookup(s.key)
 	switch {
 	case ok && r.strict && value.IsZero() && m.MisreadsEntry(&s.key):
-		return r.here(errMisread(m.Field))
+		return r.here(tree.MisreadError(m.Field))
 	case ok || r.writing && !r.clearing && (!r.skipAbsent || s.next.op == opEnd):
 		*r.top() = frame{step: tree.EntryStep(m.Field, s.key)}
 		return r.run(s.next, value, ok, yield)
@@ -301,7 +297,7 @@ func (r *runner) each(s *step, whole *tree.Value, yield Yield) (err error) {
 		whole.Freeze()
 	}
 	if r.strict && whole.Field.IsMap() && whole.MisreadsEntry(nil) {
-		return r.here(errMisread(whole.Field))
+		return r.here(tree.MisreadError(whole.Field))
 	}
 	var from, to int
 	if s.slice != nil {

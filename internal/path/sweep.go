@@ -176,5 +176,5 @@ func (w *sweeper) followList(s *step, message []byte, in indexes, yield Yield) e
 func (w *sweeper) misread(s *step, in indexes) error {
 	way := slices.Clone(w.steps[:len(w.steps)-len(s.swept())])
 	in.fill(way)
-	return errs.PrependPath(errMisread(s.field), tree.PathOf(append(way, tree.Step{Field: s.field})))
+	return errs.PrependPath(tree.MisreadError(s.field), tree.PathOf(append(way, tree.Step{Field: s.field})))
 }

@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/dynpb/dynpb/internal/wire"
+import (
+	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/wire"
+)
 
 // This file finds what a message's source holds that no read shows.
 
@@ -25,6 +28,11 @@ func (v *Value) Misread(f *wire.Field) bool {
 		return v.sourceMisread(f)
 	}
 	return !n.purges(f) && v.sourceMisread(f) || n.more != nil && f.Misread(n.more.unknown)
+}
+
+// MisreadError is the error of an operation that needs the value of a field which is Misread.
+func MisreadError(f *wire.Field) error {
+	return errs.New(errs.ErrUnknownField, "the data has a value here that cannot be read as %s. It may be of another version of the schema", f.WholeTypeName())
 }
 
 func (v *Value) sourceMisread(f *wire.Field) bool {

@@ -81,7 +81,7 @@ func TestMasksAgreeWithJava(t *testing.T) {
 }
 
 func TestChangedMaskLeadsFromOneMessageToTheOther(t *testing.T) {
-	forSpecimens(t, 150, func(s *specimen) error {
+	forReadable(t, 150, func(s *specimen) error {
 		a := decode(s.typ, s.data)
 		b := snapshot(a.ToBuilder().ApplyMask(decode(s.typ, s.Bytes(s.Message(s.want.Desc, 2))), randomMask(s.Maker, s.want.Desc)))
 		mask, err := inspect.ChangedMask(a, b)
