@@ -44,7 +44,7 @@ func (e *editor) editFeed(f *feed.Feed) error {
 		e.tally.whyNotIn = "in record 1, "
 	}
 	w := e.writer
-	e.layout = newLayout(f, e.reader, w)
+	e.layout = newLayout(f, e.reader, w, e.script)
 	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.layout != nil}
 	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
 	if e.DryRun {

@@ -3,10 +3,12 @@ package edit
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/yaml"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -15,17 +17,18 @@ type layout struct {
 	feed   *feed.Feed
 	reader *feed.Reader
 	writer *output.Writer
+	script *script
 	// style is that of the first records, and serves for those that show none themselves.
 	style output.JSONStyle
 }
 
 // newLayout returns nil if the output has no use for the feed's documents.
-func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer) *layout {
+func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer, s *script) *layout {
 	to, err := w.Form(f.Form)
 	if err != nil || f.Format == form.Binary || to.Format != f.Format || f.Format == form.Text && (w.Canonical || r.Salvage) {
 		return nil
 	}
-	l := &layout{feed: f, reader: r, writer: w}
+	l := &layout{feed: f, reader: r, writer: w, script: s}
 	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
 	if f.Format == form.YAML && (anew || w.JSON != output.JSONOptions{}) {
 		return nil
@@ -96,6 +99,12 @@ func (l *layout) styleFor(it feed.Item) output.JSONStyle {
 	return style
 }
 
+// searches reports whether an edit of the item writes through "..".
+func (l *layout) searches(it feed.Item) bool {
+	steps, _ := l.script.steps(it.Message.Type()) // they have been applied
+	return slices.ContainsFunc(steps, func(s *step) bool { return s != nil && s.path != nil && s.path.Searches })
+}
+
 // put writes the message that the edits have made of an item.
 func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error {
 	item := output.Item{Message: message, From: it.Record, Untouched: l.writer.KeepsDocuments && !it.Selected}
@@ -108,7 +117,10 @@ func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error 
 	if l.feed.Format == form.YAML && !item.Untouched {
 		document, err := it.YAML()
 		if err == nil {
-			item.Text, err = document.Splice(message, append(l.reader.FormatOptions(false), dynamic.KeepLayout()), item.Options)
+			item.Text, err = document.Splice(yaml.Edit{
+				Message: message, Searched: l.searches(it), Several: len(l.script.Edits) > 1,
+				Decoding: append(l.reader.FormatOptions(false), dynamic.KeepLayout()), Encoding: item.Options,
+			})
 		}
 		if err != nil {
 			return it.Fail(err)

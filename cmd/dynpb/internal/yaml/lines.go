@@ -36,6 +36,8 @@ func (l lines) offset(p place) int {
 	return at
 }
 
+func (l lines) text(from, to int) string { return string(l.src[from:to]) }
+
 // Splitter finds the documents of a stream without parsing it, so that each can be held to the
 // size limit and decoded by itself. YAML allows that, since no value may have a line
 // that starts with a document marker.
@@ -67,6 +69,8 @@ func cutMarker(line []byte, marker string) (rest []byte, found bool) {
 	}
 	return line, false
 }
+
+func isComment(line []byte) bool { return bytes.HasPrefix(bytes.TrimLeft(line, " \t"), []byte("#")) }
 
 func isBlankOrComment(line []byte) bool {
 	line = bytes.TrimLeft(line, " \t\r\n")

@@ -8,14 +8,24 @@ import (
 
 // This file pairs the parts of a collection in a document with their JSON before and after an edit.
 
+// A pairer has what is known of an edit besides its result.
+type pairer struct {
+	// followed is slow the first time, and is called only for a list that has changed.
+	followed func() followedLists
+	// several is Edit.Several.
+	several bool
+}
+
 // A step says what becomes of one entry or element. Steps are in the order of the result.
 type step struct {
-	// index counts entries or elements of the document, and is -1 for a new one.
+	// index counts entries or elements of the document, and is inserted for a new one.
 	index int
 	// key is that of a new entry.
 	key *goyaml.Node
 	// Both are nil for an entry that the JSON does not show, such as "<<".
 	before, after *goyaml.Node
+	// guessed is set for an old element if there is no telling what has become of it.
+	guessed bool
 }
 
 func (s step) removes() bool { return s.before != nil && s.after == nil }
@@ -34,9 +44,9 @@ func isAlike(n, before, after *goyaml.Node) bool {
 	return n.Kind != goyaml.ScalarNode && n.Kind == before.Kind && n.Kind == after.Kind
 }
 
-func pair(n, before, after *goyaml.Node) []step {
+func (p pairer) pair(n, before, after *goyaml.Node) []step {
 	if n.Kind == goyaml.SequenceNode {
-		return pairElements(before.Content, after.Content)
+		return p.pairElements(before, after)
 	}
 	var steps []step
 	was, is, written := byName(before), byName(after), map[string]bool{}
@@ -51,7 +61,7 @@ func pair(n, before, after *goyaml.Node) []step {
 	}
 	for i := 0; i < len(after.Content); i += 2 {
 		if key, value := after.Content[i], after.Content[i+1]; !written[key.Value] && !same(was[key.Value], value) {
-			steps = append(steps, step{index: -1, key: key, after: value})
+			steps = append(steps, step{index: inserted, key: key, after: value})
 		}
 	}
 	return steps
@@ -65,59 +75,73 @@ func byName(mapping *goyaml.Node) map[string]*goyaml.Node {
 	return values
 }
 
-// pairElements takes a list of the same length to be edited in place, unless an element has moved.
-// Otherwise the elements that are still there in order stay, and so does one that is edited but
-// starts alike. The rest are removed or new.
-func pairElements(before, after []*goyaml.Node) (steps []step) {
-	places := map[nodeIdentity][]int{}
-	for i, element := range before {
-		places[identity(element)] = append(places[identity(element)], i)
+// pairElements pairs the elements of a list with their origins. Each old element that is no origin is removed.
+func (p pairer) pairElements(before, after *goyaml.Node) (steps []step) {
+	origins, guessed := labelsOf(after), make([]bool, len(before.Content))
+	if !p.followed()[after] {
+		origins, guessed = p.pairEquals(before.Content, after.Content, origins)
 	}
-	remains := map[nodeIdentity]bool{}
-	for _, element := range after {
-		remains[identity(element)] = true
-	}
-	inPlace := len(before) == len(after)
-	for i := 0; inPlace && i < len(after); i++ {
-		hasLeft := func(from int) bool { return !same(before[from], after[from]) }
-		inPlace = !hasLeft(i) || !slices.ContainsFunc(places[identity(after[i])], hasLeft)
+	stays := make([]bool, len(before.Content))
+	for _, origin := range origins {
+		if origin != inserted {
+			stays[origin] = true
+		}
 	}
 	next := 0
 	removeUpTo := func(end int) {
 		for ; next < end; next++ {
-			steps = append(steps, step{index: next, before: before[next]})
+			if !stays[next] {
+				steps = append(steps, step{index: next, before: before.Content[next], guessed: guessed[next]})
+			}
 		}
 	}
-	for _, element := range after {
-		equal := places[identity(element)]
-		from, _ := slices.BinarySearch(equal, next)
-		switch {
-		case inPlace:
-		case from < len(equal):
-			removeUpTo(equal[from])
-		case next < len(before) && !remains[identity(before[next])] && startAlike(before[next], element):
-		default:
-			steps = append(steps, step{index: -1, after: element})
+	for i, origin := range origins {
+		if origin == inserted {
+			steps = append(steps, step{index: inserted, after: after.Content[i]})
 			continue
 		}
-		steps = append(steps, step{index: next, before: before[next], after: element})
-		next++
+		removeUpTo(origin)
+		steps = append(steps, step{index: origin, before: before.Content[origin], after: after.Content[i], guessed: guessed[origin]})
 	}
-	removeUpTo(len(before))
+	removeUpTo(len(before.Content))
 	return steps
 }
 
-// startAlike reports whether two mappings have the same first entry, which is mostly a name.
-func startAlike(a, b *goyaml.Node) bool {
-	if a.Kind != goyaml.MappingNode || b.Kind != goyaml.MappingNode || len(a.Content) == 0 || len(b.Content) == 0 {
-		return false
+// pairEquals returns the origins in a list that was set as a whole. An element is the old one that it
+// equals, or else the one whose label it has, if that has gone. guessed says for each
+// old element whether it may really have become another, by the rule of text format.
+func (p pairer) pairEquals(before, after []*goyaml.Node, labels []int) (origins []int, guessed []bool) {
+	equals, taken := map[nodeIdentity][]int{}, map[nodeIdentity]int{}
+	for i, element := range before {
+		equals[identity(element)] = append(equals[identity(element)], i)
 	}
-	return same(a.Content[0], b.Content[0]) && same(a.Content[1], b.Content[1])
+	origins, paired := slices.Repeat([]int{inserted}, len(after)), make([]bool, len(before))
+	for i, element := range after {
+		if id := identity(element); taken[id] < len(equals[id]) {
+			origins[i] = equals[id][taken[id]]
+			paired[origins[i]] = true
+			taken[id]++
+		}
+	}
+	// If some elements have gone and others have come, any of them may have been changed.
+	goneAndCome := slices.Contains(origins, inserted) && slices.Contains(paired, false)
+	mayHaveChanged := goneAndCome || p.several
+	for i, element := range before {
+		id, unmoved := identity(element), i < len(origins) && origins[i] == i
+		oneOfFewer := 0 < taken[id] && taken[id] < len(equals[id])
+		guessed = append(guessed, oneOfFewer || mayHaveChanged && !unmoved)
+	}
+	for i, label := range labels {
+		if origins[i] == inserted && label != inserted && !paired[label] {
+			origins[i] = label
+		}
+	}
+	return origins, guessed
 }
 
 // updated returns the node n after an edit, to be written anew. It has no comments, and
 // keeps the anchors, quotes, brackets and spellings that it can.
-func updated(n, before, after *goyaml.Node) *goyaml.Node {
+func (p pairer) updated(n, before, after *goyaml.Node) *goyaml.Node {
 	if same(before, after) {
 		return withoutComments(n)
 	}
@@ -130,18 +154,18 @@ func updated(n, before, after *goyaml.Node) *goyaml.Node {
 		return &result
 	}
 	result := &goyaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Anchor: n.Anchor}
-	for _, step := range pair(n, before, after) {
+	for _, step := range p.pair(n, before, after) {
 		switch {
 		case step.removes():
-		case step.index < 0 && step.key != nil:
+		case step.index == inserted && step.key != nil:
 			result.Content = append(result.Content, step.key, step.after)
-		case step.index < 0:
+		case step.index == inserted:
 			result.Content = append(result.Content, step.after)
 		case n.Kind == goyaml.MappingNode:
 			key, value := n.Content[2*step.index], n.Content[2*step.index+1]
-			result.Content = append(result.Content, withoutComments(key), updated(value, step.before, step.after))
+			result.Content = append(result.Content, withoutComments(key), p.updated(value, step.before, step.after))
 		default:
-			result.Content = append(result.Content, updated(n.Content[step.index], step.before, step.after))
+			result.Content = append(result.Content, p.updated(n.Content[step.index], step.before, step.after))
 		}
 	}
 	return result

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	goyaml "go.yaml.in/yaml/v4"
 
@@ -16,15 +17,27 @@ import (
 // This file makes an edit in the text of a document. It compares the document's JSON before and
 // after the edit, and writes anew only the entries that differ. All other text is copied.
 
-// Splice returns the document with the changes that have made the message edited, which comes from
-// Decode with KeepLayout. It fails rather than lose a comment or an anchor. decoding and
-// encoding are the options for each way.
-func (d *Document) Splice(edited *dynamic.Message, decoding, encoding []dynamic.Option) ([]byte, error) {
-	oldText, err := d.JSON(edited.Type())
+// An Edit is a message that has been made from a document.
+type Edit struct {
+	// Message comes from Decode with KeepLayout, and has been edited since.
+	Message *dynamic.Message
+	// Searched is whether a write went through "..", and so was meant to reach every copy of a value.
+	Searched bool
+	// Several is whether there was more than one edit, so that a list may have been both set as a whole and changed in part.
+	Several bool
+	// Decoding and Encoding are the options for each way.
+	Decoding, Encoding []dynamic.Option
+}
+
+// Splice returns the document with the changes of the edit. It fails rather than lose a comment or an
+// anchor, give a comment to another element, or leave an old value where the message does not show it.
+func (d *Document) Splice(e Edit) ([]byte, error) {
+	typ := e.Message.Type()
+	oldText, err := d.JSON(typ)
 	if err != nil {
 		return nil, err
 	}
-	newText, err := edited.Encode(dynamic.JSON, encoding...)
+	newText, err := e.Message.Encode(dynamic.JSON, e.Encoding...)
 	if err != nil {
 		return nil, err
 	}
@@ -34,29 +47,31 @@ func (d *Document) Splice(edited *dynamic.Message, decoding, encoding []dynamic.
 		return nil, err
 	}
 	if same(before, after) {
-		return d.src, nil
+		return d.src, d.checkHidden(d, typ, e.Searched)
 	}
-	s := splicer{lines: newLines(d.src), newline: "\n"}
+	s := splicer{lines: newLines(d.src), pairer: pairer{several: e.Several}, newline: "\n"}
 	if bytes.Contains(d.src, []byte("\r\n")) {
 		s.newline = "\r\n"
 	}
+	s.followed = sync.OnceValue(func() followedLists {
+		followed, err := findFollowed(e.Message, after, e.Encoding)
+		s.err = cmp.Or(s.err, err)
+		return followed
+	})
 	out := s.document(d.root, before, after)
 	if s.err != nil {
 		return nil, s.err
 	}
 	// A change to an anchored value shows here, since it also changes each alias.
-	if !readsAs(out, edited.Type(), newText, decoding) {
+	result, err := Parse(out, len(out)+2*len(newText)+MaxSize)
+	if err != nil || !result.readsAs(typ, newText, e.Decoding) {
 		return nil, refusal(place{}, "the YAML would not read back as the edited message. An alias or a << may share the value with another place")
 	}
-	return out, nil
+	return out, d.checkHidden(result, typ, e.Searched)
 }
 
-func readsAs(src []byte, typ *dynamic.Type, json []byte, options []dynamic.Option) bool {
+func (d *Document) readsAs(typ *dynamic.Type, json []byte, options []dynamic.Option) bool {
 	options = append(slices.Clip(options), dynamic.AllowPartial())
-	d, err := Parse(src, len(src)+2*len(json)+MaxSize)
-	if err != nil {
-		return false
-	}
 	got, gotErr := d.Decode(typ, options...)
 	want, wantErr := typ.Decode(dynamic.JSON, json, options...)
 	return gotErr == nil && wantErr == nil && got.Equal(want)
@@ -64,6 +79,7 @@ func readsAs(src []byte, typ *dynamic.Type, json []byte, options []dynamic.Optio
 
 type splicer struct {
 	lines
+	pairer
 	newline string
 	err     error
 }
@@ -74,6 +90,8 @@ type item struct {
 	key, value *goyaml.Node
 	// start is at the key or the dash, and end is before the line break of the last line.
 	start, end int
+	// foot is the end of the lines of comment that follow the item and are indented further, or else end.
+	foot int
 	// indent is the column of start, from 0.
 	indent int
 	dashed bool
@@ -88,28 +106,27 @@ func (s *splicer) document(root, before, after *goyaml.Node) []byte {
 		return []byte(text + s.render(item{}, after) + s.newline)
 	}
 	whole := item{value: root, start: s.offset(placeOf(root))}
-	whole.end = s.endOf(whole, len(s.src))
-	return slices.Concat(s.src[:whole.start], []byte(s.edit(whole, before, after)), s.src[whole.end:])
+	whole.end, whole.foot = s.endOf(whole, len(s.src)), len(s.src)
+	return slices.Concat(s.src[:whole.start], []byte(s.edit(whole, before, after)))
 }
 
-// edit returns the new text of an item.
+// edit returns the new text of an item, up to its foot.
 func (s *splicer) edit(it item, before, after *goyaml.Node) string {
-	text := string(s.src[it.start:it.end])
 	if same(before, after) {
-		return text
+		return s.text(it.start, it.foot)
 	}
 	if items := s.itemsOf(it); items != nil && isAlike(it.value, before, after) && len(after.Content) > 0 {
-		return text[:items[0].start-it.start] + s.block(items, pair(it.value, before, after))
+		return s.block(it, items, s.pair(it.value, before, after))
 	}
 	// The comment that ends the line stays there.
-	text, comment := cutComment(it, text)
-	value := updated(it.value, before, after)
+	text, comment := cutComment(it, s.text(it.start, it.end))
+	value := s.updated(it.value, before, after)
 	s.checkLoss(it, text, value)
 	first, rest, several := strings.Cut(s.render(it, value), s.newline)
 	if several {
-		return first + comment + s.newline + rest
+		rest = s.newline + rest
 	}
-	return first + comment
+	return first + comment + rest + s.text(it.end, it.foot)
 }
 
 // cutComment splits the text of an item before the blanks and the comment that end it, if any.
@@ -124,32 +141,6 @@ func cutComment(it item, text string) (bare, comment string) {
 	}
 	bare = strings.TrimRight(bare, " \t")
 	return bare, text[len(bare):]
-}
-
-// block returns the new text of a block collection, from the start of its first item.
-func (s *splicer) block(items []item, steps []step) string {
-	var out strings.Builder
-	newLine := s.newline + strings.Repeat(" ", items[0].indent)
-	for _, step := range steps {
-		if step.index < 0 {
-			out.WriteString(newLine + s.render(item{key: step.key, indent: items[0].indent, dashed: items[0].dashed}, step.after))
-			continue
-		}
-		it, gap := items[step.index], newLine
-		if step.index > 0 {
-			gap = string(s.src[items[step.index-1].end:it.start])
-		}
-		if !step.removes() {
-			out.WriteString(gap + s.edit(it, step.before, step.after))
-			continue
-		}
-		s.checkLoss(it, string(s.src[it.start:it.end]), nil)
-		if above := lastLine(bytes.TrimRight(s.src[:it.start], " ")); it.dashed && bytes.HasPrefix(bytes.TrimSpace(above), []byte("#")) {
-			s.refuse(it, "give the comment above it to another element")
-		}
-		out.WriteString(strings.TrimSuffix(gap, newLine))
-	}
-	return strings.TrimLeft(out.String(), " \r\n")
 }
 
 // itemsOf returns the items of a block collection, or nil for any other value.
@@ -169,13 +160,14 @@ func (s *splicer) itemsOf(parent item) (items []item) {
 		it.indent = it.start - max(bytes.LastIndexByte(s.src[:it.start], '\n')+1, s.starts[0])
 		items = append(items, it)
 	}
-	limit := parent.end
+	limit, footLimit := parent.end, parent.foot
 	for i := len(items) - 1; i >= 0; i-- {
 		if items[i].start < parent.start || items[i].start >= limit { // the parser counts other line breaks too
 			return nil
 		}
 		items[i].end = s.endOf(items[i], limit)
-		limit = items[i].start
+		items[i].foot = s.footOf(items[i], footLimit)
+		limit, footLimit = items[i].start, items[i].start
 	}
 	return items
 }
@@ -207,15 +199,6 @@ func (s *splicer) endOf(it item, limit int) int {
 	}
 }
 
-// lastLine returns the last line of text that ends in a line break, and otherwise nothing.
-func lastLine(text []byte) []byte {
-	text, ok := bytes.CutSuffix(text, []byte("\n"))
-	if !ok {
-		return nil
-	}
-	return text[bytes.LastIndexByte(text, '\n')+1:]
-}
-
 // render writes an item anew with the value.
 func (s *splicer) render(it item, value *goyaml.Node) string {
 	switch {
@@ -233,17 +216,23 @@ func (s *splicer) render(it item, value *goyaml.Node) string {
 
 // checkLoss refuses to replace the text of an item by a value, or by nothing, if a comment or an anchor would go.
 func (s *splicer) checkLoss(it item, text string, value *goyaml.Node) {
-	hashes, anchors := census(it.key, it.value)
+	_, anchors := census(it.key, it.value)
 	_, anchorsLeft := census(value)
 	if value != nil {
 		_, anchorsLeft = census(it.key, value)
 	}
 	switch {
-	case strings.Count(text, "#") > hashes:
+	case it.hasComment(text):
 		s.refuse(it, "lose a comment")
 	case anchorsLeft < anchors:
 		s.refuse(it, "lose an anchor")
 	}
+}
+
+// hasComment reports whether some text that includes the item has a comment.
+func (it item) hasComment(text string) bool {
+	hashes, _ := census(it.key, it.value)
+	return strings.Count(text, "#") > hashes
 }
 
 // census counts the anchors of some nodes, and each # in their text, which is no comment.

@@ -1,6 +1,9 @@
 package yaml
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +37,7 @@ later: &later 1
 
 var keeping = []dynamic.Option{dynamic.KeepLayout()}
 
-// spliced makes edits that are each PATH=VALUE, PATH+VALUE to add, or PATH to clear.
+// spliced makes edits that are each PATH=VALUE, PATH+VALUE to add, PATH^VALUE to insert at the front, or PATH to clear.
 func spliced(src string, edits ...string) (string, error) {
 	d, err := Parse([]byte(src), 1<<16)
 	if err != nil {
@@ -50,6 +53,8 @@ func spliced(src string, edits ...string) (string, error) {
 			b.SetField(path, dynamic.Literal(value))
 		} else if path, value, ok := strings.Cut(edit, "+"); ok {
 			b.AddRepeatedField(path, dynamic.Literal(value))
+		} else if path, value, ok := strings.Cut(edit, "^"); ok {
+			b.InsertRepeatedField(path, 0, dynamic.Literal(value))
 		} else {
 			b.ClearField(edit)
 		}
@@ -57,7 +62,7 @@ func spliced(src string, edits ...string) (string, error) {
 	if m, err = b.Build(); err != nil {
 		return "", err
 	}
-	out, err := d.Splice(m, keeping, nil)
+	out, err := d.Splice(Edit{Message: m, Searched: strings.Contains(strings.Join(edits, " "), ".."), Several: len(edits) > 1, Decoding: keeping})
 	return string(out), err
 }
 
@@ -106,6 +111,119 @@ func TestAnEditLosesNoCommentOrAnchor(t *testing.T) {
 	}
 	if got, err := spliced("name: &a x\nlive: true", "name"); err == nil || !strings.Contains(err.Error(), "lose an anchor") {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// checkSplices takes a document, its edits, and either the result or a part of the error.
+func checkSplices(t *testing.T, cases [][3]string) {
+	t.Helper()
+	for _, c := range cases {
+		for _, newline := range []string{"\n", "\r\n"} {
+			src, want := strings.ReplaceAll(c[0], "\n", newline), strings.ReplaceAll(c[2], "\n", newline)
+			got, err := spliced(src, strings.Split(c[1], ";")...)
+			if err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+				t.Errorf("%q with %s gives %q, %v", src, c[1], got, err)
+			}
+		}
+	}
+}
+
+func TestAnEditHidesNoOldValue(t *testing.T) {
+	const hides = "would leave an old value"
+	checkSplices(t, [][3]string{
+		{"<<: {token: a}\n", "..option(debug_redact)=X", "line 1, column 13: the edit " + hides},
+		{"<<: {token: a}\n", "token=X", hides},
+		{"<<: {token: a}\ntoken: b\n", "token=X", hides},
+		{"<<: {token: a}\ntoken: X\n", "..token=X", hides},
+		{"<<: [{token: a}, {token: b}]\n", "token=b", hides},
+		{"<<: {main: {name: a}}\nmain: {name: b}\n", "main.name", hides},
+		{"<<: {main: {name: a}}\nmain: {port: 1}\nname: b\n", "..name", hides},
+		{"name: b\nhosts:\n- <<: &a {port: 1}\n- <<: *a\n", "name;hosts[*].port=2", "line 3, column 17: the edit " + hides},
+		{"hosts:\n- {<<: {port: 1}, port: 2}\n- {<<: {port: 1}}\n", "hosts[1].port=2", hides},
+		{"unknown: &a secret\ntoken: *a\n", "token=X", hides},
+		{"unknown: &a {name: secret}\nmain: {<<: *a}\n", "main", hides},
+		{"extra: {<<: {a: 1}}\n", `extra.fields["a"]=2`, hides},
+
+		// The old value is still that of another place, or has nothing to do with the edit.
+		{"hosts:\n- <<: &a {port: 1}\n- <<: *a\n", "hosts[1].port=2", "hosts:\n- <<: &a {port: 1}\n- <<: *a\n  port: 2\n"},
+		{"name: &a x\ntoken: *a\n", "token=X", "name: &a x\ntoken: X\n"},
+		{"<<: {token: a}\ntoken: b\nunknown: &c d\n", "name=e", "<<: {token: a}\ntoken: b\nunknown: &c d\nname: e\n"},
+		{"main: &a {port: 1}\nhosts: [{<<: *a, port: 2}]\n", "..port=3", "main: &a {port: 3}\nhosts: [{<<: *a, port: 3}]\n"},
+		{"main: {<<: {name: a}, name: b}\nlive: true\n", "main", "live: true\n"},
+	})
+}
+
+func TestACommentStaysWithItsElement(t *testing.T) {
+	const tags, guess = "tags:\n- a # 1\n- b # 2\n", "no telling"
+	checkSplices(t, [][3]string{
+		{"tags:\n# 1\n# 1\n- a\n# 2\n- b\n", "tags^c", "tags:\n- c\n# 1\n# 1\n- a\n# 2\n- b\n"},
+		{"tags: # all\n  # heading\n\n  # 1\n  - a\n", "tags^c", "tags: # all\n  # heading\n\n  - c\n  # 1\n  - a\n"},
+		{"hosts:\n- name: a\n  # port: 1\nlive: true\n", "hosts+{port: 2}", "hosts:\n- name: a\n  # port: 1\n- port: 2\nlive: true\n"},
+		{"hosts:\n- name: a\n- name: b\n  # port: 1\n", "hosts[1]", "lose a comment"},
+		{"tags:\n- a\n  # 1 or 2\n- b\n", `tags=["a", "c", "b"]`, "the indented comment"},
+		{"tags:\n- a # 1\n- a\n", "tags[0]", "lose a comment"},
+		{"tags:\n- a\n- a # 2\n", "tags[0]", "tags:\n- a # 2\n"},
+		{tags, "tags[0]=b;tags[1]=c", "tags:\n- b # 1\n- c # 2\n"},
+		{tags, "tags[0]=b;tags[1]=a", "tags:\n- b # 1\n- a # 2\n"},
+		{tags, "tags^a;tags[1]=b;tags[2]=c", "tags:\n- a\n- b # 1\n- c # 2\n"},
+		{"extra:\n  a:\n  - - 1 # 1\n    - 2 # 2\n", `extra.fields["a"].list_value.values[0].list_value.values[*]=2`, "extra:\n  a:\n  - - 2 # 1\n    - 2 # 2\n"},
+		{"config:\n  '@type': x/pool.Pool\n  tags:\n  - a # 1\n", "config.as(pool.Pool).tags[0]=b", "config:\n  '@type': x/pool.Pool\n  tags:\n  - b # 1\n"},
+
+		// The list is set as a whole.
+		{tags, `tags=["b", "c", "a"]`, "tags:\n- b # 2\n- c\n- a # 1\n"},
+		{"tags:\n- a # 1\n- 'b'\n", `tags=["a", "c"]`, "tags:\n- a # 1\n- 'c'\n"},
+		{"tags:\n- b # 2\n\n- a\n", `tags=["a", "b"]`, "tags:\n- a\n\n- b # 2\n"},
+		{tags, `tags=["b", "c"]`, guess},
+		{tags, `tags=["c", "d"]`, guess},
+		{tags, `tags=["a", "b"];tags[0]=b;tags[1]=a`, guess},
+		{"tags:\n# 1\n- a\n", `tags=["b"]`, guess},
+		{"tags:\n- a # 1\n- a\n", `tags=["a"]`, guess},
+		{"tags:\n# 1, or all\n- a\n- b\n", `tags=["b", "a"]`, "may be a heading"},
+	})
+}
+
+// The model is the list of each element's lines. Values repeat, so that they say nothing of which element is which.
+func TestCommentsFollowAnyEditsByIndex(t *testing.T) {
+	type host struct {
+		above, beside string
+		port          int
+	}
+	text := func(hosts []host) string {
+		out := "hosts:\n"
+		for _, h := range hosts {
+			out += fmt.Sprintf("%s- port: %d%s\n", h.above, h.port, h.beside)
+		}
+		return out
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		hosts := make([]host, 1+random.IntN(5))
+		for i := range hosts {
+			comment := fmt.Sprint("# ", i)
+			hosts[i] = []host{{}, {above: comment + "\n"}, {beside: " " + comment}}[random.IntN(3)]
+			hosts[i].port = random.IntN(2)
+		}
+		src := text(hosts)
+		d := must(Parse([]byte(src), MaxSize))
+		b := must(d.Decode(pool(), keeping...)).ToBuilder()
+		for range 1 + random.IntN(5) {
+			i, port := random.IntN(len(hosts)), random.IntN(2)
+			switch verb := random.IntN(3); {
+			case verb == 0:
+				i += random.IntN(2)
+				b.InsertRepeatedField("hosts", i, map[string]any{"port": port})
+				hosts = slices.Insert(hosts, i, host{port: port})
+			case verb == 1 && len(hosts) > 1 && hosts[i].above+hosts[i].beside == "":
+				b.ClearField(dynamic.At("hosts", i))
+				hosts = slices.Delete(hosts, i, i+1)
+			default:
+				b.SetField(dynamic.At(dynamic.At("hosts", i), "port"), port)
+				hosts[i].port = port
+			}
+		}
+		if got, err := d.Splice(Edit{Message: must(b.Build()), Several: true, Decoding: keeping}); string(got) != text(hosts) {
+			t.Fatalf("%s\ngives %v\n%s\nwant\n%s", src, err, got, text(hosts))
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"strconv"
@@ -24,6 +25,7 @@ type converter struct {
 	out     []byte
 	places  []place
 	nesting int
+	usage   *usage
 	err     error
 }
 
@@ -53,11 +55,11 @@ func (s slot) wellKnown() protoreflect.Name {
 
 const wrapper = "a wrapper"
 
-func (d *Document) convert(typ *dynamic.Type) (text []byte, places []place, err error) {
+func (d *Document) convert(typ *dynamic.Type, u *usage) (text []byte, places []place, err error) {
 	if d.root == nil {
 		return []byte("{}"), []place{{1, 1}}, nil
 	}
-	c, top := converter{out: make([]byte, 0, len(d.src))}, slot{}
+	c, top := converter{out: make([]byte, 0, len(d.src)), usage: u}, slot{}
 	if typ != nil {
 		c.types, top.message = typ.Resolver(), typ.Descriptor()
 	}
@@ -77,14 +79,6 @@ func (c *converter) token(n *goyaml.Node, text string) {
 		c.out = append(c.out, '\n')
 	}
 	c.out, c.places = append(c.out, text...), append(c.places, placeOf(n))
-}
-
-// close puts the bracket in the place of the last comma, if there is one.
-func (c *converter) close(bracket byte) {
-	if last := len(c.out) - 1; c.out[last] == ',' {
-		c.out = c.out[:last]
-	}
-	c.out = append(c.out, bracket)
 }
 
 // follow returns the node that an alias stands for, or else n.
@@ -132,12 +126,16 @@ func (c *converter) value(n *goyaml.Node, s slot) {
 			element = elementOf(s.field)
 		}
 		c.token(n, "[")
-		for _, child := range n.Content {
+		for i, child := range n.Content {
 			c.value(child, element)
-			c.out = append(c.out, ',')
+			if i < len(n.Content)-1 {
+				c.out = append(c.out, ',')
+			}
+			c.out = appendLabel(c.out, i)
 		}
-		c.close(']')
+		c.token(n, "]")
 	default:
+		c.usage.show(n)
 		c.token(n, c.scalar(n, s))
 	}
 }
@@ -149,7 +147,7 @@ func (c *converter) mapping(n *goyaml.Node, s slot) {
 	}
 	c.token(n, "{")
 	for key, value := range c.members(n) {
-		name, inner := nameOf(key), slot{}
+		name, inner, u := nameOf(key), slot{}, c.usage
 		switch {
 		case s.isMap():
 			name, inner = keyText(name, s.field.MapKey()), elementOf(s.field.MapValue())
@@ -157,12 +155,15 @@ func (c *converter) mapping(n *goyaml.Node, s slot) {
 			inner = s
 		case s.message != nil && s.wellKnown() == "":
 			name, inner = c.field(s.message, name)
+			if inner.field == nil && !strings.HasPrefix(name, "@") {
+				c.usage = nil // the message does not show the value of an unknown name
+			}
 		}
 		c.token(key, quote(name)+":")
 		c.value(value, inner)
-		c.out = append(c.out, ',')
+		c.out, c.usage = append(c.out, ','), u
 	}
-	c.close('}')
+	c.out = append(bytes.TrimSuffix(c.out, []byte(",")), '}')
 }
 
 // payloadOf returns the slot for the message that an Any holds.
@@ -214,9 +215,9 @@ func (c *converter) members(n *goyaml.Node) iter.Seq2[*goyaml.Node, *goyaml.Node
 	return func(yield func(key, value *goyaml.Node) bool) { c.merge(n, nil, yield) }
 }
 
-// merge is members for a mapping whose keys give way to those taken. taken is nil at first.
+// merge is members for a mapping whose keys give way to those taken, which has their values and is nil at first.
 // A key that one mapping has twice is yielded twice, for the JSON reader to refuse.
-func (c *converter) merge(n *goyaml.Node, taken map[string]bool, yield func(key, value *goyaml.Node) bool) (more bool) {
+func (c *converter) merge(n *goyaml.Node, taken map[string]*goyaml.Node, yield func(key, value *goyaml.Node) bool) (more bool) {
 	var sources []*goyaml.Node
 	for i := 0; i < len(n.Content); i += 2 {
 		key, value := follow(n.Content[i]), n.Content[i+1]
@@ -230,18 +231,24 @@ func (c *converter) merge(n *goyaml.Node, taken map[string]bool, yield func(key,
 			err := errs.New(errs.ErrMalformed, "a key must be text or a number")
 			err.Advice = "If this is a template's {{ placeholder }}, fill it in first or put it in quotes."
 			c.fail(key, err)
-		case !taken[nameOf(key)] && !yield(key, value):
-			return false
+		case taken[nameOf(key)] != nil:
+			c.usage.override(value, taken[nameOf(key)])
+		default:
+			c.usage.show(key)
+			if !yield(key, value) {
+				return false
+			}
 		}
 	}
 	if taken == nil && len(sources) == 0 {
 		return true
 	}
 	if taken == nil {
-		taken = map[string]bool{}
+		taken = map[string]*goyaml.Node{}
 	}
 	for i := 0; i < len(n.Content); i += 2 {
-		taken[nameOf(follow(n.Content[i]))] = true
+		name := nameOf(follow(n.Content[i]))
+		taken[name] = cmp.Or(taken[name], n.Content[i+1])
 	}
 	for _, source := range sources {
 		if follow(source).Kind != goyaml.MappingNode {

@@ -32,7 +32,7 @@ func (c *converter) byFields(n *goyaml.Node, s slot) bool {
 		if known == wrapper {
 			continue
 		}
-		inner := converter{types: c.types, nesting: c.nesting}
+		inner := converter{types: c.types, nesting: c.nesting, usage: c.usage}
 		inner.value(value, field)
 		if inner.err != nil {
 			return false

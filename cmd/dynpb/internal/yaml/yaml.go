@@ -69,7 +69,7 @@ func (d *Document) HasComments() bool {
 
 // Decode is Type.Decode of the document's JSON, with errors at their places in the YAML.
 func (d *Document) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynamic.Message, error) {
-	text, places, err := d.convert(typ)
+	text, places, err := d.convert(typ, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (d *Document) Decode(typ *dynamic.Type, options ...dynamic.Option) (*dynami
 
 // JSON returns the document as JSON. typ says what each scalar is, and may be nil.
 func (d *Document) JSON(typ *dynamic.Type) ([]byte, error) {
-	text, _, err := d.convert(typ)
+	text, _, err := d.convert(typ, nil)
 	return text, err
 }
 
