@@ -21,6 +21,7 @@ import (
 // Each write happens whole or not at all, and is in m when it returns, so there is no need to Build. After
 // an error, m has the writes before the one that failed. A message inside m stays the same Go value unless a
 // write replaces it. The builder keeps no copy, so m may also be changed by other means between its calls.
+// A Go message that lies in two places of m is still one message, and has the writes to both.
 //
 // The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.

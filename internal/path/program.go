@@ -230,8 +230,12 @@ func (p *Program) Result() (f *wire.Field, whole bool) {
 
 // Results yields an unset value of each type that the path can match.
 func (p *Program) Results(yield func(tree.Value) bool) {
+	depth := wire.Top
+	for s := p.first; s != nil; s = s.next {
+		depth.Secret = depth.Secret || s.op == opField && s.field.IsSecret()
+	}
 	for _, end := range p.ends() {
-		v := tree.Value{Field: end.field, Depth: wire.Top}
+		v := tree.Value{Field: end.field, Depth: depth}
 		switch {
 		case !end.whole:
 			v.Bits, v.Data = end.field.DefaultBits, end.field.DefaultBytes

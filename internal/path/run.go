@@ -364,6 +364,7 @@ func (r *runner) open(s *step, v *tree.Value, set bool, yield Yield) error {
 	if err != nil {
 		return r.here(err)
 	}
+	inner.Depth = v.Depth.Opening(v.Field).Below()
 	r.top().step.As, r.top().link = s.field.Message, nil
 	return r.run(s.next, inner, set, yield)
 }
@@ -390,7 +391,7 @@ func (r *runner) unpack(s *step, v *tree.Value, yield Yield) error {
 
 func (r *runner) view(s *step, v *tree.Value, set bool, yield Yield) (err error) {
 	f := s.field
-	view := tree.Value{Field: f, Data: v.Bytes(), Depth: v.Depth}
+	view := tree.Value{Field: f, Data: v.Bytes(), Depth: v.Depth.Opening(v.Field)}
 	r.push(tree.Step{Field: f})
 	switch {
 	case f.Base64:

@@ -209,6 +209,12 @@ func checkRecord(f *wire.Field, record *schemaless.Field, depth wire.Depth) erro
 	case f.Message != nil:
 		return errs.PrependPath(f.Message.CheckPayload(record.Data, depth), f.Name)
 	}
+	for rest := record.Data; f.IsNarrow() && !f.IsUntyped() && len(rest) > 0; {
+		varint, size := protowire.ConsumeVarint(rest)
+		if rest = rest[size:]; !f.Keeps(varint) {
+			return errs.New(errs.ErrMalformed, "field %s has a number that is out of range for %s. Read it with a wider type", f.Name, f.TypeName())
+		}
+	}
 	return nil
 }
 

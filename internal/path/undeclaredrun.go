@@ -1,7 +1,6 @@
 package path
 
 import (
-	"cmp"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -36,7 +35,7 @@ func (r *runner) undeclaredField(s *step, v *tree.Value, yield Yield) (err error
 	case u.choice != nil:
 		return r.choose(s, data, depth, count, yield)
 	case r.writing && s.next.op == opEnd && r.writer.takesList():
-		return r.writeUndeclaredList(s, last.Field, count, depth)
+		return r.writeUndeclaredList(s, data, count, depth)
 	case count > 1 && isOneRecord(data, s.field):
 		return r.here(errs.New(errs.ErrAmbiguous, "field %s holds bytes, which read as %d packed values of %s. Write %[1]s[*] for all, or %[1]s[0] for the first", s.field.Name, count, s.field.TypeName()))
 	case count > 1:
@@ -109,14 +108,14 @@ func (w *writer) takesList() bool {
 	return w.verb == verbAdd || w.verb == verbSetAt || w.verb == verbInsert
 }
 
-// writeUndeclaredList appends, inserts or sets an element of the undeclared field s, which has count values in a
-// message at the depth. f is the type of the last value, or nil if there is none.
-func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wire.Depth) error {
+// writeUndeclaredList appends, inserts or sets an element of the undeclared field s, which has count values in
+// data, a message at the depth. The new value takes the type of the one at its index, or else of the last.
+func (r *runner) writeUndeclaredList(s *step, data []byte, count int, depth wire.Depth) error {
 	w := r.writer
 	values, verb := []any{w.value}, tree.Insert
 	index, inRange := w.indexIn(count)
 	switch {
-	case f == nil && s.field.IsUntyped():
+	case count == 0 && s.field.IsUntyped():
 		return r.missing(noWireType, s.field.Name)
 	case w.verb == verbAdd:
 		values, index = w.values, count
@@ -125,7 +124,11 @@ func (r *runner) writeUndeclaredList(s *step, f *wire.Field, count int, depth wi
 	case w.verb == verbSetAt:
 		verb = tree.Replace
 	}
-	f = cmp.Or(f, s.field)
+	f, i := s.field, 0
+	_ = s.undeclared.values(data, depth, func(v tree.Value) bool { // any error was found when the values were counted
+		f, i = v.Field, i+1
+		return i <= index
+	})
 	w.count++
 	for _, value := range values {
 		converted, err := convert(w.converter, place{field: f}, depth.In(f), value)

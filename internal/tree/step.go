@@ -74,6 +74,9 @@ func (s *Step) Table() *wire.Table {
 // Depth returns the depth of what the step leads to, from a message at d.
 func (s *Step) Depth(d wire.Depth) wire.Depth {
 	d = d.In(s.Field)
+	if s.As != nil && s.Select != Unpack {
+		d = d.Opening(s.Field)
+	}
 	if s.As != nil {
 		return d.Below()
 	}

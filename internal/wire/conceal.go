@@ -88,6 +88,8 @@ func conceal(e *errs.Error, why string, f *Field) {
 		return
 	case (e.Is(errs.ErrName) || e.Is(errs.ErrUnknownField)) && inner != nil && inner.WellKnown == Ordinary: // it is about a field's name
 		return
+	case e.Is(errs.ErrUnresolved):
+		cause, e.Subject = "the schema does not define the type that an Any holds", ""
 	case e.Is(errs.ErrNotFound):
 		cause = "there is no such element or key"
 	case e.Is(errs.ErrValue), e.Is(errs.ErrMalformed), e.Is(errs.ErrName), e.Is(errs.ErrUnknownField):

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
@@ -261,4 +262,20 @@ func (e *Enum) Lookup(name string) (uint64, *errs.Error) {
 		names[i] = string(values.Get(i).Name())
 	}
 	return 0, errs.New(errs.ErrName, "enum %s has no value %s%s", e.Desc.FullName(), strs.Brief(name), strs.DidYouMean(name, names))
+}
+
+// IsNarrow reports whether the field holds varints, and keeps fewer than their 64 bits.
+func (f *Field) IsNarrow() bool {
+	return f.Wire == protowire.VarintType && (f.Is32() || f.Class == Bool)
+}
+
+// Keeps reports whether a narrow field keeps all of a varint.
+func (f *Field) Keeps(varint uint64) bool {
+	switch f.Kind {
+	case protoreflect.BoolKind:
+		return varint <= 1
+	case protoreflect.Sint32Kind:
+		return varint <= math.MaxUint32
+	}
+	return f.Fits(varint, int64(varint) < 0)
 }

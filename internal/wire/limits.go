@@ -42,6 +42,13 @@ func (d Depth) In(f *Field) Depth {
 	return d
 }
 
+// Opening returns the depth of what as( ) reads in a value of the bytes f. The payload of an Any is then not read
+// as its URL says, so there is no telling which part of it is secret.
+func (d Depth) Opening(f *Field) Depth {
+	d.Secret = d.Secret || f.IsPayload()
+	return d
+}
+
 // Err returns an error if d is past the limit.
 func (d Depth) Err() error {
 	if d.Level <= d.Limit {

@@ -67,12 +67,13 @@ func (c *checker) message(p *tree.Place) {
 	for f, raw := range wideNumbers(t, p.Data) {
 		c.report(below(p.Steps, f), errTooWide(f, raw, p.Depth.In(f)))
 	}
-	switch err := p.Unopened(); {
-	case errors.Is(err, errs.ErrUnresolved):
+	err := p.Unopened()
+	if errors.Is(err, errs.ErrUnresolved) {
 		url, _ := t.ReadAny(p.Data)
-		c.report(p.Steps, errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)).About(url))
-	case err != nil:
-		c.report(p.Steps, err)
+		err = errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)).About(url)
+	}
+	if err != nil {
+		c.report(p.Steps, p.Field.Conceal(err, p.Depth))
 	}
 }
 
@@ -81,7 +82,7 @@ func (c *checker) entries(p *tree.Place) {
 	f, cursor := p.Field, p.Run.Elements(p.Data)
 	for cursor.Next() {
 		entry := cursor.Data
-		if !f.IsStray(entry) && !isNarrow(f.Key) && !isNarrow(f.Value) {
+		if !f.IsStray(entry) && !f.Key.IsNarrow() && !f.Value.IsNarrow() {
 			continue
 		}
 		steps := append(slices.Clone(p.Steps[:len(p.Steps)-1]), tree.EntryStep(f, f.ReadKey(entry)))

@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"iter"
-	"math"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -18,33 +17,17 @@ import (
 // This file finds the values that every parser drops or cuts without a word. They are legal, but an
 // encoder with this schema never writes them, so they show that the data was written with another.
 
-// isNarrow reports whether the field holds varints, and keeps fewer than their 64 bits.
-func isNarrow(f *wire.Field) bool {
-	return f.Wire == protowire.VarintType && (f.Is32() || f.Class == wire.Bool)
-}
-
-// fits reports whether a narrow field keeps all of a varint.
-func fits(f *wire.Field, varint uint64) bool {
-	switch f.Kind {
-	case protoreflect.BoolKind:
-		return varint <= 1
-	case protoreflect.Sint32Kind:
-		return varint <= math.MaxUint32
-	}
-	return f.Fits(varint, int64(varint) < 0)
-}
-
 // wideNumbers yields each varint of the message b that is too wide for its field.
 func wideNumbers(t *wire.Table, b []byte) iter.Seq2[*wire.Field, uint64] {
 	return func(yield func(*wire.Field, uint64) bool) {
 		for r := range wire.Records(b) {
 			f := t.Field(r.Number())
-			if f == nil || !isNarrow(f) || !f.Accepts(b, r) {
+			if f == nil || !f.IsNarrow() || !f.Accepts(b, r) {
 				continue
 			}
 			for numbers := b[r.Body:r.Stop]; len(numbers) > 0; {
 				varint, size := protowire.ConsumeVarint(numbers)
-				if !fits(f, varint) && !yield(f, varint) {
+				if !f.Keeps(varint) && !yield(f, varint) {
 					return
 				}
 				numbers = numbers[size:]

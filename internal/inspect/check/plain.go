@@ -27,7 +27,7 @@ func isPlain(t *wire.Table, b []byte) bool {
 		switch {
 		case f.Message != nil && !isPlain(f.Message, body):
 			return false
-		case f.Message == nil && isNarrow(f) && !allFit(f, body):
+		case f.Message == nil && f.IsNarrow() && !allFit(f, body):
 			return false
 		}
 	}
@@ -38,7 +38,7 @@ func isPlain(t *wire.Table, b []byte) bool {
 func allFit(f *wire.Field, varints []byte) bool {
 	for len(varints) > 0 {
 		varint, size := protowire.ConsumeVarint(varints)
-		if !fits(f, varint) || f.Enum != nil && !f.Enum.Allows(varint) {
+		if !f.Keeps(varint) || f.Enum != nil && !f.Enum.Allows(varint) {
 			return false
 		}
 		varints = varints[size:]

@@ -202,16 +202,19 @@ func (d *differ) inside(t *wire.Table, a, b side, depth wire.Depth) {
 func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 	t := f.Message
 	marked := func(field int) bool { return a.marks.at(t.Fields[field]) != nil || b.marks.at(t.Fields[field]) != nil }
-	oldURL, _ := t.ReadAny(a.data)
-	newURL, _ := t.ReadAny(b.data)
+	oldURL, before := t.ReadAny(a.data)
+	newURL, after := t.ReadAny(b.data)
+	inner, _, oldErr := t.Unpack(a.data, depth)
+	other, _, newErr := t.Unpack(b.data, depth)
 	if wire.URLName(oldURL) != wire.URLName(newURL) {
-		if !marked(0) {
-			d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth)})
+		// Under the other URL, the bytes of a secret would be shown as something else.
+		if marked(0) || len(before) > 0 && bytes.Equal(before, after) {
+			return false
 		}
-		return !marked(0)
+		secret := oldErr != nil && other != nil && other.CanHoldSecret() || newErr != nil && inner != nil && inner.CanHoldSecret()
+		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth), secret: secret})
+		return true
 	}
-	inner, before, oldErr := t.Unpack(a.data, depth)
-	other, after, newErr := t.Unpack(b.data, depth)
 	if err := cmp.Or(oldErr, newErr); err != nil && !errors.Is(err, errs.ErrUnresolved) {
 		outer := d.damaged
 		d.damaged = true

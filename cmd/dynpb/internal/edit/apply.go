@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 )
@@ -87,7 +88,7 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 		}
 		list, index, ok := listOf(match)
 		if !ok {
-			return &dynamic.Error{Path: match.Path(), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
+			return &dynamic.Error{Path: feed.ShownPath(match), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
 		}
 		b.InsertRepeatedField(list, index, value)
 	}

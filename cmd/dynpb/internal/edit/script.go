@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -19,6 +20,8 @@ type script struct {
 	Options
 	reader *feed.Reader
 	steps  feed.PerType[[]*step]
+	// secrets is the set of the edits that may write a secret.
+	secrets sync.Map
 	// isNew is whether the message comes from no input, so that all it lacks is the edits' doing.
 	isNew bool
 }
@@ -44,9 +47,25 @@ func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 		if err != nil {
 			return nil, err
 		}
+		if compiled != nil && compiled.path != nil && mayBeSecret(typ, compiled.path) {
+			s.secrets.Store(e, true)
+		}
 		steps = append(steps, compiled)
 	}
 	return steps, nil
+}
+
+func mayBeSecret(typ *dynamic.Type, p *feed.Path) bool {
+	return p.Searches && typ.CanHoldSecret() || p.Prototype.IsSecret() || p.Prototype.Message().Type().CanHoldSecret()
+}
+
+// quote gives an edit as it was typed, but without a value that may be secret.
+func (s *script) quote(e Edit) string {
+	_, isSecret := s.secrets.Load(e)
+	if path, _, hasValue := strs.CutPath(e.Arg, "="); isSecret && hasValue && e.Verb != SetFile {
+		e.Arg = path + "=…"
+	}
+	return e.String()
 }
 
 // result is what the edits have made of one message.
@@ -102,7 +121,7 @@ func (s *script) checkOtherType(rec *input.Record) error {
 	for _, e := range s.Edits {
 		path, _, _ := strs.CutPath(e.Arg, "=")
 		if _, _, searches := strs.CutPath(path, ".."); searches && e.Verb != Merge && !s.reader.KeepUnknown {
-			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, e)
+			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, s.quote(e))
 		}
 	}
 	return nil
@@ -143,7 +162,7 @@ func (s *script) blame(e Edit, typ *dynamic.Type, err error) error {
 	if s.reader.IsUntyped(typ) && errors.Is(err, dynamic.ErrUnknownField) {
 		f.Text, f.Advice = "with no schema, a message is written field by field", "Start from {}, as in: --add '3={}' --set '3[-1].1.as(string)=text'"
 	}
-	f.Text += " (in " + e.String() + ")"
+	f.Text += " (in " + s.quote(e) + ")"
 	return err
 }
 
@@ -167,7 +186,7 @@ func (s *script) checkMatches(t *tally, prefix string) (err error) {
 		} else if t.matched == nil && s.reader.Where != "" {
 			why = ": no record satisfies --where"
 		}
-		s.reader.Console.Notef("%s%v matches nothing%s\n  --allow-no-match lets that pass.", prefix, e, why)
+		s.reader.Console.Notef("%s%v matches nothing%s\n  --allow-no-match lets that pass.", prefix, s.quote(e), why)
 		err = console.ErrNo
 	}
 	return err

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/jq"
 	"github.com/dynpb/dynpb/dynamic"
@@ -68,6 +70,10 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	if trimmed := strings.TrimRight(expr, " "); hasValue && trimmed != expr {
 		return nil, &dynamic.Error{Column: utf8.RuneCountInString(trimmed) + 1, Err: errors.New("write no spaces around =")}
 	}
+	opening := ""
+	if e.Verb == Add || e.Verb == Insert {
+		expr, opening = cutOpening(r, typ, expr)
+	}
 	out.path, err = r.Compile(typ, expr)
 	if err == nil {
 		out.careful, err = r.Compile(typ, expr, dynamic.KeepOneofs())
@@ -76,7 +82,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	switch {
 	case err != nil || e.Verb == Clear:
 	case !hasValue:
-		err = &dynamic.Error{Column: utf8.RuneCountInString(expr) + 1, Err: errors.New("expected = and a value, but the path ends")}
+		err = &dynamic.Error{Column: utf8.RuneCountInString(expr+opening) + 1, Err: errors.New("expected = and a value, but the path ends")}
 	case e.Verb == Update:
 		out.updater, err = s.compileUpdate(typ, out.path, text)
 		if e, ok := errors.AsType[*dynamic.Error](err); ok && e.Column > 0 {
@@ -89,12 +95,39 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	default:
 		out.value = dynamic.Literal(text, append(r.ReadOptions(true), dynamic.Quotes())...)
 	}
+	if opening != "" && err == nil {
+		out.value, err = bytesOf(typ, opening, out.value)
+	}
 	if list, index, ok := cutIndex(expr); ok && err == nil && e.Verb == Insert {
-		if p, _ := r.Compile(typ, list); p != nil && p.Prototype.IsList() {
+		if p, _ := r.Compile(typ, list); p != nil && (p.Prototype.IsList() || !p.MayBeWhole) {
 			out.list, out.index = p, index
 		}
 	}
 	return out, err
+}
+
+// cutOpening takes the as( ) off the end of a path to a list of bytes, or to its elements. That says how a new
+// element is written.
+func cutOpening(r *feed.Reader, typ *dynamic.Type, expr string) (rest, opening string) {
+	holder, last := strs.CutLastStep(expr)
+	p, _ := r.Compile(typ, holder)
+	if p != nil && strings.HasPrefix(last, "as(") && p.Prototype.Kind() == protoreflect.BytesKind && !p.Prototype.IsMap() {
+		return holder, "." + last
+	}
+	return expr, ""
+}
+
+// bytesOf returns the bytes that hold a value when they are opened so.
+func bytesOf(typ *dynamic.Type, opening string, value any) ([]byte, error) {
+	wrapper, err := typ.Resolver().Type("google.protobuf.BytesValue")
+	if err != nil {
+		return nil, err
+	}
+	data, err := dynamic.Get[[]byte](wrapper.NewBuilder().SetField("value"+opening, value), "value")
+	if e, ok := errors.AsType[*dynamic.Error](err); ok {
+		return nil, e.Err
+	}
+	return data, nil
 }
 
 // payloadsOf returns the options under which a diff opens the bytes that a path does, and so masks the secrets in them.
@@ -115,11 +148,12 @@ func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspe
 	return options
 }
 
-// cutIndex divides a path that ends in an index from 0 up.
+// cutIndex takes an index from 0 up out of the end of a path. In a field that no schema declares, as( ) may follow it.
 func cutIndex(path string) (list string, index int, ok bool) {
-	list, subscript, after, _ := strs.CutLastSubscript(path)
+	before, subscript, after, _ := strs.CutLastSubscript(path)
 	index, err := strconv.Atoi(subscript)
-	return list, index, err == nil && index >= 0 && after == ""
+	holder, last := strs.CutLastStep(after)
+	return before + after, index, err == nil && index >= 0 && (after == "" || holder == "" && strings.HasPrefix(last, "as("))
 }
 
 func (s *script) compileUpdate(typ *dynamic.Type, p *feed.Path, expr string) (*jq.Updater, error) {

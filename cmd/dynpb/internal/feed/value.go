@@ -62,3 +62,11 @@ func HideKeys(err error, v dynamic.Value) error {
 	}
 	return err
 }
+
+// ShownPath returns the path of a match without the keys on the way to a secret, which may be secret too.
+func ShownPath(match dynamic.Match) string {
+	if match.Value.IsSecret() {
+		return strs.ReplaceSubscripts(match.Path(), "[*]")
+	}
+	return match.Path()
+}

@@ -137,12 +137,11 @@ func (s *showRun) part(out *lineCounter, part dynamic.Match) error {
 	return err
 }
 
-// pathOf leaves out the keys on the way to a secret, which may be secret too.
 func (s *showRun) pathOf(part dynamic.Match) string {
-	if !s.full && part.Value.IsSecret() {
-		return strs.ReplaceSubscripts(part.Path(), "[*]")
+	if s.full {
+		return console.Escape(part.Path())
 	}
-	return console.Escape(part.Path())
+	return console.Escape(feed.ShownPath(part))
 }
 
 // heading says which message follows, if there may be others.
