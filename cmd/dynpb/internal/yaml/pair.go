@@ -10,8 +10,10 @@ import (
 
 // A pairer has what is known of an edit besides its result.
 type pairer struct {
-	// followed is slow the first time, and is called only for a list that has changed.
+	// followed is slow the first time, so it is called only for a list that has changed and isMarked.
 	followed func() followedLists
+	// isMarked is whether the item at hand may have a comment or an anchor, which has to stay with its element.
+	isMarked bool
 	// several is Edit.Several.
 	several bool
 }
@@ -78,7 +80,7 @@ func byName(mapping *goyaml.Node) map[string]*goyaml.Node {
 // pairElements pairs the elements of a list with their origins. Each old element that is no origin is removed.
 func (p pairer) pairElements(before, after *goyaml.Node) (steps []step) {
 	origins, guessed := labelsOf(after), make([]bool, len(before.Content))
-	if !p.followed()[after] {
+	if !p.isMarked || !p.followed()[after] {
 		origins, guessed = p.pairEquals(before.Content, after.Content, origins)
 	}
 	stays := make([]bool, len(before.Content))

@@ -115,6 +115,7 @@ func (s *splicer) edit(it item, before, after *goyaml.Node) string {
 	if same(before, after) {
 		return s.text(it.start, it.foot)
 	}
+	s.isMarked = bytes.ContainsAny(s.src[it.start:it.foot], "#&")
 	if items := s.itemsOf(it); items != nil && isAlike(it.value, before, after) && len(after.Content) > 0 {
 		return s.block(it, items, s.pair(it.value, before, after))
 	}
