@@ -98,6 +98,8 @@ type checker struct {
 	damaged []damagedRecord
 	// anyText lets a string hold bytes that are not UTF-8, for Salvage.
 	anyText bool
+	// quiet is set if nobody will read err, which is then not worded.
+	quiet bool
 }
 
 // Untyped is the table of a message of which no field is known.
@@ -105,8 +107,8 @@ var Untyped = &Table{}
 
 // IsMessage reports whether b is well formed as a message of no known type.
 func IsMessage(b []byte, depth Depth) bool {
-	_, err := Untyped.Check(b, depth)
-	return err == nil
+	c := checker{input: b, depth: depth, quiet: true}
+	return len(b) <= MaxSize && c.message(Untyped, 0, len(b), int(depth.Limit-depth.Level), 0) >= 0
 }
 
 // message checks input[at:end] as a message. If group is not 0, it checks only as far as the end of the group with
@@ -232,8 +234,7 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		}
 	}
 	if group != 0 {
-		c.fail(end, "the group has no end")
-		c.err.Cut = end == len(c.input)
+		c.cut(end, end, "the group has no end")
 		return -1
 	}
 	if seen != t.required {

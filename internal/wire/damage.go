@@ -23,15 +23,18 @@ type damagedRecord struct {
 }
 
 func (c *checker) fail(at int, format string, args ...any) int {
-	c.err = errs.New(errs.ErrMalformed, format, args...)
-	c.err.Offset = at
+	if !c.quiet {
+		c.err = errs.New(errs.ErrMalformed, format, args...)
+		c.err.Offset = at
+	}
 	return -1
 }
 
 // cut reports a record that runs past end. The input counts as truncated only if end is the end of the whole input.
 func (c *checker) cut(at, end int, format string, args ...any) {
-	c.fail(at, format, args...)
-	c.err.Cut = end == len(c.input)
+	if c.fail(at, format, args...); !c.quiet {
+		c.err.Cut = end == len(c.input)
+	}
 }
 
 func (c *checker) badTag(at, end int) int {
@@ -93,6 +96,9 @@ func (c *checker) badContents(t *Table, first, start, body, end int) int {
 // within notes that the fault lies in the record at start, and puts that
 // record's step in front of the path.
 func (c *checker) within(t *Table, first, start, body, end int) int {
+	if c.quiet {
+		return -1
+	}
 	tag, _ := varint(c.input, start)
 	f, wireType := t.Field(protowire.Number(tag>>3)), protowire.Type(tag&7)
 	if f != nil && f.accepts>>wireType&1 == 0 {

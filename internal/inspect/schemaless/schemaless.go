@@ -64,15 +64,28 @@ type Group struct {
 // Groups sorts fields by number. It keeps at most limit numbers and limit
 // records of each, and counts the records of other numbers in rest.
 func Groups(fields iter.Seq[Field], limit int) (groups []Group, rest Group) {
-	index := map[protowire.Number]int{}
+	// While the numbers rise, as they do from nearly every encoder, a field's group is the last or a new one.
+	var index map[protowire.Number]int
 	for f := range fields {
-		i, ok := index[f.Number]
+		i := len(groups) - 1
+		ok := i >= 0 && groups[i].Number == f.Number
+		if index == nil && i >= 0 && f.Number < groups[i].Number {
+			index = make(map[protowire.Number]int, len(groups))
+			for k := range groups {
+				index[groups[k].Number] = k
+			}
+		}
+		if index != nil {
+			i, ok = index[f.Number]
+		}
 		if !ok && len(groups) == limit {
 			rest.Count, rest.Size = rest.Count+1, rest.Size+f.Size
 			continue
 		} else if !ok {
-			i, index[f.Number] = len(groups), len(groups)
-			groups = append(groups, Group{Number: f.Number})
+			i, groups = len(groups), append(groups, Group{Number: f.Number})
+			if index != nil {
+				index[f.Number] = i
+			}
 		}
 		g := &groups[i]
 		g.Count, g.Size = g.Count+1, g.Size+f.Size

@@ -22,6 +22,8 @@ type printer struct {
 		outline *outline
 	}
 	page
+	// escaped is room for a piece of text on its way to the page.
+	escaped []byte
 
 	// w is nil while all output is to stay in out.
 	w   io.Writer

@@ -50,7 +50,8 @@ func (p *printer) text(b []byte) string {
 	p.put(String, `"`)
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
 		piece := strs.Prefix(rest, pieceSize)
-		p.put(String, strs.UnsafeString(strs.AppendEscaped(nil, strs.UnsafeString(piece), true)))
+		p.escaped = strs.AppendEscaped(p.escaped[:0], strs.UnsafeString(piece), true)
+		p.put(String, strs.UnsafeString(p.escaped))
 		rest = rest[len(piece):]
 	}
 	p.put(String, `"`)
