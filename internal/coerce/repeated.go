@@ -47,6 +47,9 @@ func (c *Converter) Elements(f *wire.Field, depth wire.Depth, values []any) (tre
 	all := c.collect(f, depth)
 	defer all.out.Release()
 	for _, value := range values {
+		if len(values) > 1 && all.plain(value) {
+			continue
+		}
 		several, err := all.several(value, true)
 		if err == nil && !several {
 			if len(values) == 1 && f.IsList() {
@@ -83,6 +86,16 @@ func (c *collector) finish(err error) (tree.Value, error) {
 	return tree.Value{Data: data, Shape: tree.Whole}, nil
 }
 
+// plain is the fast path of one. It reports whether it has added the value.
+func (c *collector) plain(value any) bool {
+	bits, text, ok := Plain(c.field, value)
+	if ok = ok && c.out.Len() <= wire.MaxSize; ok {
+		c.list.Add(bits, strs.UnsafeBytes(text))
+		c.count++
+	}
+	return ok
+}
+
 // one adds an element, or an entry given as a message.
 func (c *collector) one(value any) error {
 	depth := c.depth.Below()
@@ -111,6 +124,9 @@ func (c *collector) one(value any) error {
 
 // element adds element i of a slice. Unless it is adding to a list, it puts the index in the path of an error.
 func (c *collector) element(i int, value any, adding bool) error {
+	if c.plain(value) {
+		return nil
+	}
 	err := c.one(value)
 	if err != nil && !adding && c.field.IsList() {
 		return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
