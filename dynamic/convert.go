@@ -8,7 +8,8 @@ import (
 
 // Convert returns a message of another type or version as one of this type. It matches fields and
 // the values of enums by name, as a trip through JSON does, so their numbers do not matter. A field
-// that is unset stays unset. The payload of an Any is converted too, if both loads have its type.
+// that is unset stays unset, but the zero of a field without presence is a value, and is written if the
+// new field's default is another. The payload of an Any is converted too, if both loads have its type.
 //
 // Nothing is lost without an error, which has the path in m:
 //
@@ -20,7 +21,7 @@ import (
 //   - a required field that is left unset is [ErrRequired], unless [AllowPartial] is given.
 //
 // Unlike JSON, it keeps the contents of a string that becomes bytes, or of bytes that become a
-// string, and it converts between a singular field and a list of one element.
+// string, it keeps every digit of a whole number in a float, and it converts between a singular field and a list of one element.
 //
 // The work of matching two types is done once, and remembered.
 func (t *Type) Convert(m *Message, options ...Option) (*Message, error) {

@@ -70,14 +70,20 @@ func (w *writer) message(p *plan, b []byte, depth wire.Depth) error {
 		oneofs  []*wire.Field
 	)
 	layout := p.from.Scan(b, scratch[:])
+	runs := layout.Runs
+	for _, f := range p.zeros {
+		if layout.Run(f).Field == nil {
+			runs = append(runs, wire.Run{Field: f})
+		}
+	}
 	// The fields are written in the order of their new numbers, which are sorted with the index of each run.
 	order := make([]uint64, 0, len(scratch))
-	for i := range layout.Runs {
-		order = append(order, p.moves[layout.Runs[i].Field.Index].number<<32|uint64(i))
+	for i := range runs {
+		order = append(order, p.moves[runs[i].Field.Index].number<<32|uint64(i))
 	}
 	slices.Sort(order)
 	for _, item := range order {
-		run := &layout.Runs[uint32(item)]
+		run := &runs[uint32(item)]
 		m, before := &p.moves[run.Field.Index], w.out.Len()
 		if m.to == nil {
 			if !m.dropped && !w.DiscardUnknown {
@@ -110,7 +116,7 @@ func (w *writer) message(p *plan, b []byte, depth wire.Depth) error {
 	return nil
 }
 
-// field writes a field of the message b, which lies at the depth.
+// field writes a field of the message b, which lies at the depth. An empty run stands for a zero.
 func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error {
 	f, g := run.Field, m.to
 	if m.copies && w.copy(g, run, b) {
@@ -137,7 +143,13 @@ func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error
 	}
 	list := wire.NewListWriter(w.out, g)
 	if !f.Repeated {
-		bits, data := run.Value(b)
+		var (
+			bits uint64
+			data []byte
+		)
+		if run.End > 0 {
+			bits, data = run.Value(b)
+		}
 		if err := w.value(&list, m, bits, data, inside); err != nil {
 			return errs.PrependPath(err, f.Name)
 		}
@@ -294,7 +306,7 @@ func (w *writer) scalar(r *rule, bits uint64, data []byte, depth wire.Depth) (ui
 func describe(v tree.Value) string {
 	const longest = 60
 	if !v.Depth.Secret && v.Shape == tree.Single && v.Field.Message == nil && v.Field.Class != wire.Bytes {
-		if text, err := json.Write(nil, &v, encoding.WriteOptions{}); err == nil {
+		if text, err := json.Write(nil, &v, encoding.WriteOptions{WholeDigits: true}); err == nil {
 			return strs.Shorten(string(text), longest)
 		}
 	}
@@ -334,7 +346,7 @@ func (w *writer) throughJSON(f, g *wire.Field, b []byte, depth wire.Depth) error
 	old, _ := holder.Get(f)
 	var alone wire.Buffer
 	old.EncodeField(&alone)
-	text, err := json.WriteValue(holder.Field, 0, alone.Bytes(), depth, encoding.WriteOptions{DiscardUnknown: w.DiscardUnknown})
+	text, err := json.WriteValue(holder.Field, 0, alone.Bytes(), depth, encoding.WriteOptions{DiscardUnknown: w.DiscardUnknown, WholeDigits: true})
 	var records []byte
 	if err == nil {
 		options := encoding.ReadOptions{DiscardUnknown: w.DiscardUnknown, AllowRounding: w.AllowRounding, ExactFloats: !w.AllowRounding}

@@ -26,6 +26,8 @@ type plan struct {
 	from, to *wire.Table
 	// moves has an item for each of from.Fields.
 	moves []move
+	// zeros has the fields without presence whose zero has to be converted, though it has no record.
+	zeros []*wire.Field
 	// err is set if two fields would go to the same place.
 	err *errs.Error
 	// keepsUnknown is set for two versions of one type, in which a number means the same.
@@ -113,6 +115,9 @@ func (c *Converter) compile(from, to *wire.Table) *plan {
 		}
 		sources[m.to] = f
 		m.key, m.value = c.rules(f, m.to)
+		if !f.Presence && !f.Repeated && !m.to.Repeated && m.value.changesZero() {
+			p.zeros = append(p.zeros, f)
+		}
 		same := sameLayout(f, m.to) && m.key.keepsBytes() && m.value.keepsBytes()
 		m.number, m.copies = uint64(m.to.Number), same && f.Message == nil && !f.IsClosed()
 		p.identical = p.identical && same && f.Number == m.to.Number && oneofName(f) == oneofName(m.to)

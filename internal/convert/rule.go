@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -114,6 +115,18 @@ func (c *Converter) enumValues(from, to *wire.Enum) map[uint64]enumValue {
 	return values
 }
 
+// changesZero reports whether the zero of a field would become another value if the new field were left unset.
+func (r *rule) changesZero() bool {
+	switch {
+	case r.wraps || r.method == throughJSON || r.method == asMessage:
+		return false
+	case r.method == asEnum:
+		zero := r.values[0]
+		return !zero.dropped && (zero.missing || zero.bits != r.to.DefaultBits)
+	}
+	return r.to.DefaultBits != 0 || len(r.to.DefaultBytes) > 0
+}
+
 // keepsBytes reports whether a value's encoding stays as it is. For a message, its plan must say so too.
 func (r *rule) keepsBytes() bool {
 	switch {
@@ -156,7 +169,7 @@ func toFloat(f, g *wire.Field, bits uint64) (result uint64, exact, inRange bool)
 	return result, wire.Exact(bits, isNegative(f, bits)).Cmp(big.NewFloat(x)) == 0, true
 }
 
-// decimal writes a number with the fewest digits that give it back.
+// decimal writes a whole number exactly, and any other with the fewest digits that give it back.
 func decimal(f *wire.Field, bits uint64) string {
 	switch {
 	case f.Class == wire.Signed:
@@ -165,6 +178,8 @@ func decimal(f *wire.Field, bits uint64) string {
 		return strconv.FormatUint(bits, 10)
 	case f.Class == wire.Bool:
 		return strconv.FormatBool(bits != 0)
+	case encoding.IsWhole(f.Float(bits)):
+		return strconv.FormatFloat(f.Float(bits), 'f', 0, 64)
 	case f.Is32():
 		return strconv.FormatFloat(f.Float(bits), 'g', -1, 32)
 	}

@@ -22,6 +22,8 @@ type WriteOptions struct {
 	DiscardUnknown, EmitUnknown, AllowUnresolved                           bool
 	// Mask makes text hide what is or may be secret. It goes with EmitUnknown.
 	Mask bool
+	// WholeDigits writes all the digits of a float that is a whole number, and not just enough to give it back.
+	WholeDigits bool
 	// EmitKept writes each member that KeepLayout has kept, as it was written.
 	EmitKept bool
 	Hex      []string

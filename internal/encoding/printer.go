@@ -249,12 +249,19 @@ var signed = wire.Field{Class: wire.Signed}
 
 // Float writes a number of a float or double field, as AppendFloat does.
 func (p *Printer) Float(f *wire.Field, bits uint64, words *[3]string) {
-	width := 64
+	x, width := f.Float(bits), 64
 	if f.Is32() {
 		width = 32
 	}
-	p.Out = AppendFloat(p.Out, f.Float(bits), width, words)
+	if p.WholeDigits && IsWhole(x) {
+		p.Out = strconv.AppendFloat(p.Out, x, 'f', 0, 64)
+	} else {
+		p.Out = AppendFloat(p.Out, x, width, words)
+	}
 }
+
+// IsWhole reports whether x is a whole number.
+func IsWhole(x float64) bool { return x == math.Trunc(x) && !math.IsInf(x, 0) }
 
 // AppendFloat writes the shortest number that reads back the same at the width, or the
 // format's words for NaN, infinity and negative infinity.
