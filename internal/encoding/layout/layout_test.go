@@ -53,6 +53,13 @@ func TestOriginsTellEqualElementsApart(t *testing.T) {
 	}
 }
 
+func TestAValueOfSeveralTokensKeepsTheCommentsBetweenThem(t *testing.T) {
+	o := read(t, "name: 'a#' # first\n  'b' # second\n")
+	if got, want := spliced(t, o, "name: 'z'"), "name: 'z' # first\n   # second\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWhatIsAddedFollowsTheNearestExample(t *testing.T) {
 	for _, c := range []struct{ name, document, meaning, want string }{
 		{"before it, though most go the other way", `oneofs: "a" oneofs: "b" name: 'n'`, `oneofs: ["a", "b"] name: "n" edition: "e"`, `oneofs: "a" oneofs: "b" name: 'n' edition: 'e'`},

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -158,11 +159,23 @@ func (s *splicer) rewrite(f *wire.Field, item *encoding.Item, v value, depth wir
 		return err
 	}
 	if n.opener == 0 {
-		s.replace(item.Value, item.End, s.spellLike(f, v, n.text, old))
+		s.replace(item.Value, item.End, s.spellLike(f, v, n.text, old)+s.commentsWithin(item))
 	} else {
 		s.replaceWith(item, n)
 	}
 	return nil
+}
+
+// commentsWithin returns the comments between the tokens of a scalar in text format, to follow its new value.
+func (s *splicer) commentsWithin(item *encoding.Item) string {
+	var kept []byte
+	for rest := s.Source[item.Value:item.End]; !s.JSON && text.HasComment(rest); {
+		rest = rest[text.FindComment(rest):]
+		_, next, _ := bytes.Cut(rest, []byte("\n"))
+		next = bytes.TrimLeft(next, blanks)
+		kept, rest = append(append(kept, ' '), rest[:len(rest)-len(next)]...), next
+	}
+	return string(kept)
 }
 
 func (s *splicer) replaceWith(item *encoding.Item, n node) {

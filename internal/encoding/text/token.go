@@ -50,12 +50,15 @@ func comment(src []byte) []byte {
 }
 
 // HasComment reports whether a piece of a sound document, which starts and ends between tokens, has a comment.
-func HasComment(src []byte) bool {
+func HasComment(src []byte) bool { return FindComment(src) >= 0 }
+
+// FindComment returns where the first comment in such a piece starts, or -1.
+func FindComment(src []byte) int {
 	var quote byte
 	for at := 0; at < len(src); at++ {
 		switch c := src[at]; {
 		case quote == 0 && c == '#':
-			return true
+			return at
 		case quote == 0 && isQuote(c):
 			quote = c
 		case c == quote:
@@ -64,7 +67,7 @@ func HasComment(src []byte) bool {
 			at++
 		}
 	}
-	return false
+	return -1
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
