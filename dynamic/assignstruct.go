@@ -56,6 +56,9 @@ func assignProto(to reflect.Value, v *tree.Value) error {
 		to = to.Elem()
 	}
 	m := to.Addr().Interface().(proto.Message)
+	if reflected.Reflect(m) == nil {
+		return cannot(to, v)
+	}
 	name := m.ProtoReflect().Descriptor().FullName()
 	data := v.Bytes()
 	if t := v.Table(); t.Desc.FullName() != name {

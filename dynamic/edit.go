@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inplace"
 	"github.com/dynpb/dynpb/internal/path"
@@ -21,7 +22,7 @@ import (
 // Each write happens whole or not at all, and is in m when it returns, so there is no need to Build. After
 // an error, m has the writes before the one that failed. A message inside m stays the same Go value unless a
 // write replaces it. The builder keeps no copy, so m may also be changed by other means between its calls.
-// A Go message that lies in two places of m is still one message, and has the writes to both.
+// A Go message that lies in two places of m is still one message, and a write that matches both changes it once.
 //
 // The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
@@ -81,13 +82,10 @@ func Of(m proto.Message) (*Message, error) {
 
 // reflectionOf returns m under protoreflect, and its type, which must be t unless that is nil.
 func reflectionOf(m proto.Message, t *wire.Table) (protoreflect.Message, *wire.Table, error) {
-	if m == nil {
+	message := reflected.Reflect(m)
+	if d, ok := m.(*dynamicpb.Message); message == nil || ok && (d == nil || d.Descriptor() == nil) {
 		return nil, nil, errNil("message")
 	}
-	if d, ok := m.(*dynamicpb.Message); ok && (d == nil || d.Descriptor() == nil) {
-		return nil, nil, errNil("message")
-	}
-	message := m.ProtoReflect()
 	switch desc := message.Descriptor(); {
 	case t == nil:
 		if t = inplace.TableOf(desc); t == nil {

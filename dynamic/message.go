@@ -158,6 +158,9 @@ func (m *Message) String() string {
 	return describe(m.value())
 }
 
+// GoString is [Message.String], so that %#v does not print the message's bytes.
+func (m *Message) GoString() string { return m.String() }
+
 // Proto returns a copy that shares nothing with m, for libraries that take a
 // proto.Message. dynamicpb cannot hold a signalling float32 NaN, so that
 // becomes a quiet one. Nor can it hold the text that [KeepLayout] has left unread, which

@@ -24,7 +24,9 @@ import (
 // the wrong Go type, a write to a read-only value. A value that only protobuf
 // forbids does not: invalid UTF-8, a number that a closed enum lacks, nesting past the
 // limit. It becomes the builder's error, which [Builder.Err], proto.Marshal and the
-// functions of protojson return. A builder that has an error reads as an empty message.
+// functions of protojson return. A builder that has an error reads as an empty message. protojson and
+// prototext can be told of that error only when they check for required fields, so with their
+// AllowPartial, call Err first.
 //
 // Messages, lists and maps behave as those of dynamicpb do. Set and Append share the value that they
 // are given, and one that has been replaced or removed keeps its content. The sharing ends with

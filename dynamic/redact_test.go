@@ -13,6 +13,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/proof/inline"
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -203,7 +204,7 @@ func TestStringMasksSecrets(t *testing.T) {
 		detail { type_url: "x/acme.Gone" value: "hunter" }`).ToBuilder().SetUnknownFields([]byte("\xfa\x07\x06hunter")).Build())
 	const want = `name: "ann" pin: [REDACTED] answers: [REDACTED] vault: [REDACTED] main { token: [REDACTED] } ` +
 		`detail { type_url: "x/acme.Gone" value: [REDACTED] } 127: [REDACTED]`
-	for _, text := range []string{m.String(), fmt.Sprint(m.ToBuilder()), fmt.Errorf("%+v", m).Error()} {
+	for _, text := range []string{m.String(), fmt.Sprint(m.ToBuilder()), fmt.Errorf("%+v", m).Error(), fmt.Sprintf("%#v", m)} {
 		if got := strings.Join(strings.Fields(text), " "); got != want {
 			t.Errorf("got %s", got)
 		}
@@ -278,5 +279,13 @@ func TestDiffMasksASecretInBytes(t *testing.T) {
 				t.Errorf("%s gives %v", path, changes)
 			}
 		}
+	}
+}
+
+func TestACopyOfASecretMapFailsWithoutItsKey(t *testing.T) {
+	typ := inline.Type(t, `message M { map<string, string> from = 1 [debug_redact = true]; map<string, int32> to = 2; }`)
+	secret := must(inline.Text(t, typ, `from { key: "hunter2" value: "x" }`).GetField("from"))
+	if err := typ.NewBuilder().SetField("to", secret).Err(); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -93,8 +93,8 @@ func fromProto(t *wire.Table, depth wire.Depth, message proto.Message, pack bool
 	if errs.IsNil(message) {
 		return nil, expected(t.Name(), nil)
 	}
-	m := message.ProtoReflect()
-	if !m.IsValid() {
+	m := reflected.Reflect(message)
+	if m == nil || !m.IsValid() {
 		return nil, expected(t.Name(), nil)
 	}
 	return fromBytes(t, depth, string(m.Descriptor().FullName()), pack, func(target *wire.Table, depth wire.Depth) ([]byte, error) {

@@ -195,7 +195,11 @@ func (c *collector) copy(v *tree.Value, adding bool) error {
 			return err
 		}
 	}
-	return c.pairs(c.Converter, pairs)
+	err := c.pairs(c.Converter, pairs)
+	if v.Field.IsSecret() || v.Depth.Secret {
+		return v.Field.Conceal(err, v.Depth) // its path has a key
+	}
+	return err
 }
 
 // pairs adds keys and their values, in key order.

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/dynpb/dynpb/internal/encoding/reflected"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -88,7 +89,7 @@ func memberForForeign(value any) (member string, isMessage bool) {
 	case json.Number: // as a Go string, it would otherwise be taken for text
 		return "", false
 	case proto.Message:
-		if errs.IsNil(x) || !x.ProtoReflect().IsValid() {
+		if m := reflected.Reflect(x); errs.IsNil(x) || m == nil || !m.IsValid() {
 			return "", true
 		}
 		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true

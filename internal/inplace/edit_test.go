@@ -2,6 +2,7 @@ package inplace_test
 
 import (
 	"errors"
+	"slices"
 	"fmt"
 	"strings"
 	"testing"
@@ -167,6 +168,7 @@ func TestEditAndOfRefuseWhatIsNoMessage(t *testing.T) {
 	cycle.NestedType = append(cycle.NestedType, cycle)
 	for name, m := range map[string]proto.Message{
 		"nil": nil, "a nil dynamicpb": (*dynamicpb.Message)(nil), "a zero dynamicpb": new(dynamicpb.Message),
+		"a nil wrapper": (*struct{ *apipb.Api })(nil), "a wrapper of nil": struct{ proto.Message }{},
 		"a cycle": cycle, "invalid UTF-8": &apipb.Api{Name: "\xff"},
 	} {
 		if _, err := dynamic.Of(m); err == nil || dynamic.Edit(m).SetField("..name", "x").Err() == nil {
@@ -266,6 +268,25 @@ func TestEditOfPayloadsAndUndeclaredFieldsAgreesWithABuilder(t *testing.T) {
 			if got, want := call(dynamic.Edit(proto.Clone(start))), call(must(dynamic.Of(start)).ToBuilder()); got != want {
 				t.Errorf("%s of %s: got %s, want %s", name, path, got, want)
 			}
+		}
+	}
+}
+
+func TestEditWritesASharedMessageOnce(t *testing.T) {
+	shared := &descriptorpb.DescriptorProto{ReservedName: []string{"a", "b", "c"}}
+	file := &descriptorpb.FileDescriptorProto{MessageType: []*descriptorpb.DescriptorProto{shared, shared}}
+	b := dynamic.Edit(file).ClearField(`message_type[*].reserved_name[@ == "a"]`).AddRepeatedField("message_type[*].reserved_name", "d")
+	if want := []string{"b", "c", "d"}; b.Err() != nil || !slices.Equal(shared.GetReservedName(), want) {
+		t.Errorf("got %q and %v, want %q", shared.GetReservedName(), b.Err(), want)
+	}
+}
+
+func TestApplyMaskUnderEditCreatesAnEmptyMessage(t *testing.T) {
+	source := &descriptorpb.FileDescriptorProto{Options: &descriptorpb.FileOptions{}}
+	for _, mask := range [][]string{nil, {"options.go_package"}} {
+		file := new(descriptorpb.FileDescriptorProto)
+		if err := dynamic.Edit(file).ApplyMask(source, mask).Err(); err != nil || !proto.Equal(file, source) {
+			t.Errorf("%q: got %v and %v, want %v", mask, file, err, source)
 		}
 	}
 }

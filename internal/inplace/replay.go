@@ -39,6 +39,10 @@ func (e *edit) outside() ([]tree.Step, *tree.Step) {
 // replay applies the edits that the shadow has recorded. They are in an order in which no edit moves the place of a
 // later one.
 func (h *Host) replay(edits []edit) error {
+	var seen ways
+	if len(edits) > 1 {
+		seen = ways{}
+	}
 	for len(edits) > 0 {
 		run := edits[:1]
 		for len(run) < len(edits) && run[len(run)-1].goesWith(&edits[len(run)]) {
@@ -49,7 +53,7 @@ func (h *Host) replay(edits []edit) error {
 			h.tell(run[i].way, &run[i].Edit, h)
 		}
 		way, next := run[0].outside()
-		switch m, t := h.along(way); {
+		switch m, t := h.along(way, seen); {
 		case m == nil:
 		case next != nil:
 			if err := replayInBytes(m, t, len(way), next, run); err != nil {

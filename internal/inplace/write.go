@@ -1,9 +1,11 @@
 package inplace
 
 import (
+	"reflect"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
@@ -26,18 +28,35 @@ func (h *Host) Reaches(steps []tree.Step) bool {
 // Write makes one edit to the message at the end of a way.
 func (h *Host) Write(way []tree.Step, e *tree.Edit) {
 	h.tell(way, e, nil)
-	m, t := h.along(way)
+	m, t := h.along(way, nil)
 	apply(m, t, e)
 }
 
-// along opens each step of way in turn. It returns a nil message if an element is missing. That can happen if the
-// same Go message lies in two places, and an edit through the other place has removed the element.
-func (h *Host) along(way []tree.Step) (m protoreflect.Message, t *wire.Table) {
+// ways has the way by which one write has first reached each Go message.
+type ways map[proto.Message][]tree.Step
+
+// along opens each step of way in turn. If seen is not nil, it returns a nil message for a way through a Go message
+// that has been reached by another, since the edits there have changed that message already.
+func (h *Host) along(way []tree.Step, seen ways) (m protoreflect.Message, t *wire.Table) {
 	m, t = h.Message, h.Table
 	for i := 0; i < len(way) && m != nil; i++ {
 		m, t = open(m, &way[i]), way[i].Table()
+		if seen != nil && m != nil && seen.isSecond(way[:i+1], m.Interface()) {
+			return nil, nil
+		}
 	}
 	return m, t
+}
+
+func (seen ways) isSecond(way []tree.Step, m proto.Message) bool {
+	if reflect.TypeOf(m).Kind() != reflect.Pointer {
+		return false // it has no identity
+	}
+	first, known := seen[m]
+	if !known {
+		seen[m] = slices.Clone(way)
+	}
+	return known && !slices.Equal(first, way)
 }
 
 // open returns the message at a step for writing, or nil if the element is missing. It replaces a nil pointer in a

@@ -25,7 +25,7 @@ type verb uint8
 const (
 	set verb = iota
 	unset
-	// open applies the edits in below to the message at the step, and creates that message if it is unset.
+	// open applies the edits in below, of which there are some, to the message at the step, and creates that message if it is unset.
 	open
 	// reset replaces the whole message with the value.
 	reset
@@ -166,6 +166,9 @@ func planValue(at tree.Step, m Mask, to, from *place) ([]Edit, error) {
 	below, err := planMessage(m, &to.Value, &from.Value)
 	if err != nil || to.set && len(below) == 0 {
 		return nil, errs.PrependPath(err, at.String())
+	}
+	if len(below) == 0 {
+		return []Edit{{at: at, verb: set}}, nil
 	}
 	return []Edit{{at: at, verb: open, below: below}}, nil
 }

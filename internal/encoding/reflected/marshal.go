@@ -85,3 +85,9 @@ func hasMessageExtension(m protoreflect.Message) bool {
 	}
 	return false
 }
+
+// Reflect is m.ProtoReflect, or nil if m has nothing to call that on, as when it embeds a nil message.
+func Reflect(m proto.Message) (reflected protoreflect.Message) {
+	defer func() { _ = recover() }()
+	return m.ProtoReflect()
+}

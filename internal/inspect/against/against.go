@@ -85,12 +85,18 @@ func (c *comparer) report(h *holder, f *wire.Field, e Effect) {
 	if f != nil {
 		g := h.Field(f.Number)
 		secret = secret || f.IsSecret() || g != nil && g.IsSecret()
+		// What one schema takes for a message with a secret, the other may show as bytes or numbers.
+		if g != nil && (holdsSecret(f) || holdsSecret(g)) {
+			e.Example = ""
+		}
 	}
 	if secret {
 		e.Path, e.Example = strs.ReplaceSubscripts(e.Path, "[*]"), ""
 	}
 	c.put(e)
 }
+
+func holdsSecret(f *wire.Field) bool { return f.Message != nil && f.Message.CanHoldSecret() }
 
 func (c *comparer) visit(p *tree.Place) bool {
 	level, next := len(p.Steps), newMessage{c.root, p.Depth.Secret}

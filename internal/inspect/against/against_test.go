@@ -39,6 +39,8 @@ func TestWhatANewSchemaDoes(t *testing.T) {
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, `a: A`, m(`E a = 1;`) + `enum E { Z = 0; B = 1; }`, `renamed a ×1: the enum E changes: A → B`},
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, ``, m(`E a = 1;`) + `enum E { A = 0; Z = 1; }`, `altered a ×1: it is unset, and its default changes: Z → A`},
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, `a: A`, proto2 + m(`optional E a = 1;`) + `enum E { Z = 0; }`, `lost a ×1: the enum E changes: A`},
+		{m(`M a = 1; string p = 2 [debug_redact = true];`), `a { p: "x" }`, m(`string a = 1;`), `altered a ×1: M becomes string: `},
+		{m(`bytes a = 1;`), `a: "\x12\x01x\x18\x00"`, m(`M a = 1; string p = 2 [debug_redact = true];`), `altered a ×1: bytes becomes M: `},
 		{m(``), ``, proto2 + m(`required int32 a = 1;`), `unreadable a ×1: it is required, and not set: `},
 		{m(`google.protobuf.Any a = 1;`) + `message P {}`, `a { [x.y/P] {} }`, m(`google.protobuf.Any a = 1;`), `lost a ×1: the type P is gone: `},
 		{m(`google.protobuf.Any a = 1; int32 n = 2;`), `a { [x.y/M] { n: 1 } }`, m(`google.protobuf.Any a = 1;`), `lost a.as(M).n ×1: field 2 is gone: 1`},
