@@ -50,7 +50,7 @@ func (q *query) run(w io.Writer, input any) error {
 			return err
 		}
 		var out bytes.Buffer
-		switch text, isText := result.(string); {
+		switch text, isText := jq.Spelt(result).(string); {
 		case isText && q.raw:
 			out.WriteString(text)
 		case q.pretty:

@@ -1,9 +1,8 @@
 package jq
 
 import (
-	"encoding/json"
 	"math"
-	"math/big"
+	"strconv"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 )
@@ -27,17 +26,10 @@ func CheckExact(input, result any) error {
 	}
 	hasLarge := false
 	eachLeaf(input, func(leaf any) {
-		switch x := leaf.(type) {
-		case float64:
+		if x, ok := leaf.(float64); ok {
 			delete(suspects, x)
-		case int:
-			hasLarge = hasLarge || int64(x) > maxExact || int64(x) < -maxExact
-		case *big.Int:
-			hasLarge = hasLarge || x.CmpAbs(big.NewInt(maxExact)) > 0
-		case json.Number:
-			n, isInteger := new(big.Int).SetString(string(x), 10)
-			hasLarge = hasLarge || isInteger && n.CmpAbs(big.NewInt(maxExact)) > 0
 		}
+		hasLarge = hasLarge || isLarge(leaf)
 	})
 	for x := range suspects {
 		if hasLarge {
@@ -48,8 +40,66 @@ func CheckExact(input, result any) error {
 }
 
 func errInexact(x float64) error {
-	return feed.ValueErrorf("jq has computed %.0f in floating point, which is not exact for 64-bit integers this large. "+
-		"Use only whole numbers, as in (. - . %% 1000) / 1000", x)
+	return feed.ValueErrorf("jq has computed %.0f in floating point, which is not exact for 64-bit integers this large. %s", x, wholeNumbersAdvice)
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+func isNotFinite(leaf any) bool {
+	x, _ := leaf.(float64)
+	return !isFinite(x)
+}
+
+// A float32 has 23 bits for its fraction, and a float64 has 29 more.
+const (
+	fraction32 = 1<<23 - 1
+	moreBits   = 29
+)
+
+// widen returns a float as jq sees it. That is the decimal that it prints as, so 0.1 is 0.1. But a whole number that
+// an integer field may take keeps its digits, and NaN its bits.
+func widen(f float32) float64 {
+	x := float64(f)
+	switch bits := uint64(math.Float32bits(f)); {
+	case math.IsNaN(x):
+		return math.Float64frombits(bits>>31<<63 | 0x7ff<<52 | bits&fraction32<<moreBits)
+	case x != math.Trunc(x) || math.Abs(x) > math.MaxUint64:
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', -1, 32), 64)
+	}
+	return x
+}
+
+// narrowNaN is the inverse of widen for NaN. A conversion would make a signalling NaN quiet.
+func narrowNaN(x float64) float32 {
+	bits := math.Float64bits(x)
+	if fraction := bits >> moreBits & fraction32; fraction != 0 {
+		return math.Float32frombits(uint32(bits>>63<<31 | 0xff<<23 | fraction))
+	}
+	return float32(x)
+}
+
+func hasLeaf(value any, test func(any) bool) (found bool) {
+	eachLeaf(value, func(leaf any) { found = found || test(leaf) })
+	return found
+}
+
+// withLeaves returns a copy of a value in which each leaf has been through change.
+func withLeaves(value any, change func(any) any) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, element := range value {
+			list[i] = withLeaves(element, change)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for key, member := range value {
+			object[key] = withLeaves(member, change)
+		}
+		return object
+	}
+	return change(value)
 }
 
 func eachLeaf(value any, visit func(any)) {

@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/itchyny/gojq"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -20,8 +22,8 @@ import (
 	"github.com/dynpb/dynpb/internal/strs"
 )
 
-// This file gives values to jq. They are shaped as their JSON, except that integers are exact
-// numbers, and that every field which has a value is there, even if that is its default.
+// This file gives values to jq. They are shaped as their JSON, except that integers, NaN and
+// the infinities are numbers, and that every field which has a value is there, even if that is its default.
 
 // Style is how values look to jq.
 type Style struct {
@@ -205,13 +207,9 @@ func (c *conversion) value(v dynamic.Value) (_ any, err error) {
 		c.hasLarge = true
 		return new(big.Int).SetUint64(plain), nil
 	case float32:
-		if isFinite(float64(plain)) {
-			return strconv.ParseFloat(strconv.FormatFloat(float64(plain), 'g', -1, 32), 64)
-		}
+		return widen(plain), nil
 	case float64:
-		if isFinite(plain) {
-			return plain, nil
-		}
+		return plain, nil
 	}
 	document, err := v.Encode(dynamic.JSON, c.Writing...)
 	if err != nil {
@@ -219,11 +217,6 @@ func (c *conversion) value(v dynamic.Value) (_ any, err error) {
 	}
 	return Parse(document)
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// maxExact is the largest integer up to which a float64 holds them all.
-const maxExact = 1 << 53
 
 func (c *conversion) integer(n int64) any {
 	c.hasLarge = c.hasLarge || n > maxExact || n < -maxExact
@@ -248,7 +241,7 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		object, err := c.object(payload)
+		object, err := c.payload(payload)
 		if err != nil {
 			return nil, within(step, err)
 		}
@@ -257,7 +250,7 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 		return object, c.noteUnknown(m)
 	}
 	if strs.HasOwnJSON(desc) {
-		if strs.IsWrapper(desc) && !hasUnknown(m) && desc.Name() != "BytesValue" {
+		if strs.IsWrapper(desc) && (c.DiscardsUnknown || !hasUnknown(m)) && desc.Name() != "BytesValue" {
 			v, _ := m.GetField("value") // a wrapper has it
 			return c.value(v)
 		}
@@ -265,7 +258,12 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return Parse(document)
+		value, err := Parse(document)
+		if hasLeaf(value, isLarge) {
+			value = withLeaves(value, asDouble)
+			c.hasLarge = c.hasLarge || hasLeaf(value, isLarge)
+		}
+		return value, err
 	}
 	object, err := c.object(m)
 	if err == nil {
@@ -274,19 +272,49 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 	return object, err
 }
 
-const typeKey = "@type"
+// asDouble makes a float64 of a number in a google.protobuf.Value that would pass for another integer, as 2⁶⁰ does when
+// it prints as 1152921504606847000. Other digits are exact, or are kept from a document that has them so.
+func asDouble(leaf any) any {
+	if !isLarge(leaf) {
+		return leaf
+	}
+	x, _ := gojq.ToFloat64(leaf)
+	if gojq.Compare(x, leaf) != 0 && leaf == any(json.Number(strconv.FormatFloat(x, 'f', -1, 64))) {
+		return x
+	}
+	return leaf
+}
 
-// payloadOf returns the type URL and the step into m, if it is an Any whose JSON has its payload's fields.
+// In the JSON of an Any, typeKey has the URL, and valueKey a payload that has a JSON form of its own.
+const typeKey, valueKey = "@type", "value"
+
+// payload returns the members of an Any, but for its URL.
+func (c *conversion) payload(m *dynamic.Message) (map[string]any, error) {
+	if !strs.HasOwnJSON(m.Type().Descriptor()) {
+		return c.object(m)
+	}
+	value, err := c.message(m)
+	return map[string]any{valueKey: value}, err
+}
+
+func isAny(typ *dynamic.Type) bool { return typ.String() == "google.protobuf.Any" }
+
+// payloadOf returns the type URL and the step into m, if it is an Any whose payload's type is known.
 func payloadOf(m *dynamic.Message) (url, step string) {
-	if m.Type().String() != "google.protobuf.Any" {
+	if !isAny(m.Type()) {
 		return "", ""
 	}
 	url, _ = dynamic.Get[string](m, "type_url")
+	return url, stepInto(m.Type(), url)
+}
+
+// stepInto returns the step into an Any with the given URL, or "" if that names no known type.
+func stepInto(anyType *dynamic.Type, url string) string {
 	name := "." + url[strings.LastIndexByte(url, '/')+1:]
-	if typ, err := m.Type().Resolver().Type(name); err != nil || strs.HasOwnJSON(typ.Descriptor()) {
-		return "", ""
+	if _, err := anyType.Resolver().Type(name); err != nil {
+		return ""
 	}
-	return url, "as(" + name + ")"
+	return "as(" + name + ")"
 }
 
 // object returns all the fields of a message that have a value.

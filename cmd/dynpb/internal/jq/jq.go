@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Program is a compiled expression. It is safe for concurrent use.
@@ -40,7 +42,7 @@ func Compile(text string, levels int) (*Program, error) {
 	// A level of messages is a list and an object, and the expression may add as many of its own.
 	p := &Program{maxDepth: 4 * (levels + 1), text: text, query: query}
 	if err == nil {
-		p.code, err = compileLoop(query)
+		p.code, err = compileLoop(text)
 	}
 	if err != nil {
 		return nil, &dynamic.Error{Err: fmt.Errorf("jq: %w", err)}
@@ -56,10 +58,29 @@ func Parse(document []byte) (value any, err error) {
 	return value, err
 }
 
-// Format is the inverse of Parse, for any result of Run.
+// Format is the inverse of Parse, for any result of Run. It spells NaN and the infinities as Spelt does.
 func Format(value any) []byte {
 	document, _ := gojq.Marshal(value) // it never fails
+	// gojq writes null for NaN, and the largest float64 for infinity.
+	if bytes.Contains(document, []byte("null")) || bytes.Contains(document, []byte("e+308")) {
+		if hasLeaf(value, isNotFinite) {
+			document, _ = gojq.Marshal(withLeaves(value, Spelt))
+		}
+	}
 	return document
+}
+
+// Spelt returns NaN and the infinities as the strings that protobuf's JSON has for them, and all else as it is.
+func Spelt(value any) any {
+	switch x, _ := value.(float64); {
+	case math.IsNaN(x):
+		return "NaN"
+	case math.IsInf(x, 1):
+		return "Infinity"
+	case math.IsInf(x, -1):
+		return "-Infinity"
+	}
+	return value
 }
 
 // Run yields the results for one input. An error, a *dynamic.Error, is the last thing that it yields.
@@ -74,7 +95,7 @@ func (p *Program) Run(input any) iter.Seq2[any, error] {
 			result, _ := m.results.Next()
 			if err, failed := result.(error); failed {
 				if halt, ok := errors.AsType[*gojq.HaltError](err); !ok || halt.Value() != nil {
-					yield(nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrValue, "jq: %v", err)})
+					yield(nil, errOfRun(err))
 				}
 				return
 			}
@@ -91,6 +112,16 @@ func (p *Program) Run(input any) iter.Seq2[any, error] {
 			}
 		}
 	}
+}
+
+// errOfRun words an error from gojq. The text of a halt_error stands by itself, as it does in jq.
+func errOfRun(err error) error {
+	if halt, ok := errors.AsType[*gojq.HaltError](err); ok {
+		if text, isText := halt.Value().(string); isText {
+			return feed.ValueErrorf("jq: %s", text)
+		}
+	}
+	return feed.ValueErrorf("jq: %v", err)
 }
 
 // maxValues is as many values as JSON of the usual size limit can hold. A result that shares
@@ -120,9 +151,15 @@ func isWithin(value any, levels int, room *int) bool {
 // Mentions reports whether the expression has the name anywhere in its text.
 func (p *Program) Mentions(name string) bool { return strings.Contains(p.text, name) }
 
-// HideSecrets returns err, without its cause if that may quote a secret of the input.
+// HideSecrets returns err without what may quote a secret of the input: the keys in its path, and a cause that is about a value.
 func HideSecrets(err error, hasSecret func() bool) error {
-	if !errors.Is(err, dynamic.ErrValue) || !hasSecret() {
+	if err == nil || !hasSecret() {
+		return err
+	}
+	if e, ok := errors.AsType[*dynamic.Error](err); ok {
+		e.Path = strs.ReplaceSubscripts(e.Path, "[*]")
+	}
+	if !errors.Is(err, dynamic.ErrValue) {
 		return err
 	}
 	return feed.ValueErrorf("jq fails, or its result does not fit. The cause is not shown, since it may quote a secret field")

@@ -2,6 +2,7 @@ package jq
 
 import (
 	"os"
+	"slices"
 
 	"github.com/itchyny/gojq"
 )
@@ -21,18 +22,25 @@ type endOfResults struct{}
 // Next makes the machine an endless gojq.Iter of whatever its input is at the time.
 func (m *machine) Next() (any, bool) { return m.input, true }
 
-// compileLoop compiles "inputs | (query, end)", which takes a *machine for its own input.
-func compileLoop(query *gojq.Query) (*gojq.Code, error) {
+// compileLoop compiles "inputs | (expression, end)", which takes a *machine for its own input.
+func compileLoop(expression string) (*gojq.Code, error) {
+	query, err := gojq.Parse(expression) // a tree of its own, to be changed
+	if err != nil {
+		return nil, err
+	}
+	query = plainAssignments(query)
+	guardOperators(query)
 	// No expression can spell these names.
 	const inputs, end = "(inputs)", "(end)"
 	call := func(name string) *gojq.Query {
 		return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name}}}
 	}
-	body := &gojq.Query{Op: gojq.OpComma, Left: inParentheses(plainAssignments(query)), Right: call(end)}
-	return gojq.Compile(&gojq.Query{Imports: query.Imports, Op: gojq.OpPipe, Left: call(inputs), Right: body},
+	body := &gojq.Query{Op: gojq.OpComma, Left: inParentheses(query), Right: call(end)}
+	loop := &gojq.Query{Imports: query.Imports, FuncDefs: definitions(expression), Op: gojq.OpPipe, Left: call(inputs), Right: body}
+	return gojq.Compile(loop, append(slices.Clip(arithmetic),
 		gojq.WithEnvironLoader(os.Environ),
 		gojq.WithIterFunction(inputs, 0, 0, func(m any, _ []any) gojq.Iter { return m.(*machine) }),
-		gojq.WithFunction(end, 0, 0, func(any, []any) any { return endOfResults{} }))
+		gojq.WithFunction(end, 0, 0, func(any, []any) any { return endOfResults{} }))...)
 }
 
 func inParentheses(q *gojq.Query) *gojq.Query {

@@ -13,6 +13,9 @@ func TestRunAgreesWithGojq(t *testing.T) {
 	for _, text := range []string{
 		".a += 1", ".a -= (1, 2) | .b *= .a", ".a /= .b", ".a %= 1 + 3", ".a += empty", ".b as $b | .a += $b",
 		"def f: .a; f, f", "empty", "label $out | 1, break $out, 2", "limit(2; repeat(.))", "1, halt, 2", "try error(1) catch .", ".[]?",
+		"(.a, 1.5) * (.b, 2.5)", "(.a / .b) - (.b / .a) * (.a % .b)", ".[] /= (2, 4)", ".[] *= .b", "def f: .a; f / .b", `"\(.a / .b)"`,
+		".a / 2 | floor, ceil, round, trunc, rint, nearbyint, fabs, modf", "def floor: 1; floor", "fmod(.a, 9; .b, 4), fma(.a; .b; 1)",
+		"reduce (.a, .b) as $x (1; . / $x)", "def f: . + .; .a | f | f", "path(.[.b / 2])",
 	} {
 		program, err := Compile(text, 100)
 		if err != nil {

@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"encoding/json"
 	"maps"
 	"math"
 	"slices"
@@ -125,5 +126,13 @@ func same(a, b any) bool {
 	if aIsFloat && bIsFloat {
 		return math.Float64bits(x) == math.Float64bits(y)
 	}
-	return math.Abs(x+y) < maxExact && gojq.Compare(a, b) == 0
+	return math.Abs(x+y) < maxExact && gojq.Compare(a, b) == 0 && isNegativeZero(a) == isNegativeZero(b)
+}
+
+func isNegativeZero(value any) bool {
+	x, _ := value.(float64)
+	if text, ok := value.(json.Number); ok {
+		x, _ = text.Float64()
+	}
+	return x == 0 && math.Signbit(x)
 }

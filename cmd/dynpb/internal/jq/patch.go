@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/itchyny/gojq"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -67,20 +66,15 @@ func (p *patcher) patchMessage(old *dynamic.Message, given, result any) (*dynami
 			old, given, o.kept = o.message, o.given, true
 		} else {
 			old, given = typ.Default(), nil
-			p.madeAnew = p.madeAnew || !strs.HasOwnJSON(typ.Descriptor()) || typ.String() == "google.protobuf.Any"
+			p.madeAnew = p.madeAnew || !strs.HasOwnJSON(typ.Descriptor()) || isAny(typ)
 		}
 	}
 	object, isObject := result.(map[string]any)
 	before, _ := given.(map[string]any)
-	if url, step := payloadOf(old); step != "" && object[typeKey] == url {
-		payload, err := dynamic.Get[*dynamic.Message](old, step)
-		if err == nil {
-			payload, err = p.patchFields(payload, before, object)
+	if url, ok := object[typeKey].(string); ok && isAny(typ) {
+		if step := stepInto(typ, url); step != "" {
+			return p.patchAny(old, url, step, before, object)
 		}
-		if err != nil {
-			return nil, within(step, err)
-		}
-		return old.ToBuilder().SetField(step, payload).BuildPartial()
 	}
 	switch {
 	case strs.HasOwnJSON(typ.Descriptor()):
@@ -89,6 +83,41 @@ func (p *patcher) patchMessage(old *dynamic.Message, given, result any) (*dynami
 		return nil, errNotA(typ.String(), result)
 	}
 	return p.patchFields(old, before, object)
+}
+
+// patchAny returns an Any with the given URL. step leads to its payload.
+func (p *patcher) patchAny(old *dynamic.Message, url, step string, given, result map[string]any) (_ *dynamic.Message, err error) {
+	if oldURL, oldStep := payloadOf(old); oldURL != url {
+		if oldStep != step {
+			old, given, p.madeAnew = old.Type().Default(), nil, true
+			if o := p.originOf(result); o != nil {
+				o.kept = false // its unknown fields mean nothing in another type
+			}
+		}
+		if old, err = old.ToBuilder().SetField("type_url", url).BuildPartial(); err != nil {
+			return nil, err
+		}
+	}
+	payload, err := old.GetField(step)
+	if err != nil {
+		return nil, err
+	}
+	members := maps.Clone(result)
+	delete(members, typeKey)
+	delete(members, markKey)
+	var patched any
+	switch value, hasValue := members[valueKey]; {
+	case !strs.HasOwnJSON(payload.Message().Type().Descriptor()):
+		patched, err = p.patchFields(payload.Message(), given, members)
+	case hasValue && len(members) == 1:
+		patched, err = p.element(dynamic.Value{}, payload, given[valueKey], value)
+	default:
+		err = errNotA(`an object with only "@type" and "value"`, result)
+	}
+	if err != nil {
+		return nil, within(step, err)
+	}
+	return old.ToBuilder().SetField(step, patched).BuildPartial()
 }
 
 // wellKnown reads a message that has a JSON form of its own.
@@ -101,11 +130,10 @@ func (p *patcher) wellKnown(typ *dynamic.Type, result any) (*dynamic.Message, er
 		}
 		return typ.NewBuilder().SetField("value", value).Build()
 	}
-	document := Format(result)
-	if parsed, _ := Parse(document); gojq.Compare(parsed, result) != 0 {
+	if hasLeaf(result, isNotFinite) {
 		return nil, feed.ValueErrorf("%v has no place for NaN or infinity", typ)
 	}
-	message, err := typ.Decode(dynamic.JSON, document, p.Reading...)
+	message, err := typ.Decode(dynamic.JSON, Format(result), p.Reading...)
 	if e, ok := errors.AsType[*dynamic.Error](err); ok {
 		// Nobody has seen that text, so a place in it would not help.
 		_, why := console.Cause(e)
@@ -126,12 +154,15 @@ func (p *patcher) patchFields(old *dynamic.Message, given, result map[string]any
 	keys := slices.AppendSeq(make([]string, 0, 8), maps.Keys(result))
 	slices.Sort(keys)
 	for _, key := range keys {
-		if key == markKey || key == typeKey && given[typeKey] != nil {
+		if key == markKey {
 			continue
 		}
 		field, err := p.fieldOf(old.Type(), key)
 		if err != nil {
 			return nil, err
+		}
+		if usual := keyOf(field, p.ProtoNames); usual != key && result[usual] != nil && !same(given[usual], result[usual]) {
+			return nil, feed.ValueErrorf("the field %s is given twice", field.Name())
 		}
 		was, had := given[key]
 		if had && same(was, result[key]) {
@@ -272,7 +303,12 @@ func (p *patcher) entries(old dynamic.Value, given, result any) (map[any]any, er
 		if err != nil {
 			return nil, errNotA("a key of type "+old.Descriptor().MapKey().Kind().String(), text)
 		}
-		if entries[key], err = p.element(old, olds[text], givens[text], results[text]); err != nil {
+		if _, isTaken := entries[key]; isTaken {
+			err = feed.ValueErrorf("the key is given twice")
+		} else {
+			entries[key], err = p.element(old, olds[text], givens[text], results[text])
+		}
+		if err != nil {
 			if _, isString := key.(string); isString {
 				text = strs.Quote(text)
 			}
@@ -318,10 +354,13 @@ func (p *patcher) scalar(v dynamic.Value, result any) (any, error) {
 		}
 		return dynamic.Literal(result, p.Literals...), nil
 	case float64:
+		if kind == protoreflect.FloatKind && math.IsNaN(result) {
+			return narrowNaN(result), nil
+		}
 		if isFloat {
 			return result, nil
 		}
-		// jq's integers are exact at any size, but a fraction or a rounding function on the way makes a float64.
+		// jq's integers are exact at any size, but a fraction on the way makes a float64.
 		if !isFinite(result) {
 			return nil, feed.ValueErrorf("expected %v, not %v", kind, result)
 		} else if !isText && (p.hasLarge || math.Abs(result) > maxExact) {
