@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ type Column struct {
 	// ID is a small number that no other column of the table has.
 	ID int
 
+	// masked is set in the column for a key of a secret map. It is the Text with [*] in the key's place.
+	masked string
+
 	table  *Table
 	syntax path.Column
 	paths  sync.Map // pathKey → *compiled
@@ -30,6 +34,17 @@ type Column struct {
 	keys map[string]*Column
 	// rowType is set in the column for a key. It is the type of the first row with that key.
 	rowType *dynamic.Type
+}
+
+// IsSecret reports whether the column is for a key of a secret map, which its Name and Text then quote.
+func (c *Column) IsSecret() bool { return c != nil && c.masked != "" }
+
+// String returns the column's Text for errors and logs. It has [*] in the place of a secret key.
+func (c *Column) String() string {
+	if c == nil {
+		return "<nil>"
+	}
+	return cmp.Or(c.masked, c.Text)
 }
 
 func (t *Table) newColumn(name, text string) (*Column, error) {
@@ -77,9 +92,12 @@ func (c *Column) pathIn(typ *dynamic.Type, part pathPart) (*dynamic.Path, error)
 
 func (c *Column) compile(typ *dynamic.Type, part pathPart) *compiled {
 	p, err := c.table.compile(typ, c.part(part))
-	if err == nil && p != nil && part == mapPath && slices.ContainsFunc(p.Defaults(), func(v dynamic.Value) bool { return !v.IsMap() }) {
+	switch {
+	case err != nil && c.IsSecret():
+		err = failf(errs.ErrPath, "column %s does not fit the type %v", c, typ) // the cause would quote the path
+	case err == nil && p != nil && part == mapPath && slices.ContainsFunc(p.Defaults(), func(v dynamic.Value) bool { return !v.IsMap() }):
 		err = c.errNoMap()
-	} else if err == nil && part != mapPath {
+	case err == nil && part != mapPath:
 		err = c.checkFunction(prototypeOf(p))
 	}
 	return &compiled{typ, p, err}
@@ -160,7 +178,7 @@ func (c *Column) checkFunction(v dynamic.Value) error {
 	default:
 		return nil
 	}
-	return failf(errs.ErrValue, "column %s: %s, not %s", c.Text, takes, v.TypeName())
+	return failf(errs.ErrValue, "column %s: %s, not %s", c, takes, v.TypeName())
 }
 
 // read adds the column's cell to a row.

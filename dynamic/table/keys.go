@@ -99,8 +99,9 @@ func (c *Column) spread(row *Row) error {
 		if err != nil {
 			return err
 		}
+		isSecret := match.Value.IsSecret()
 		for key, value := range match.Value.All() {
-			ofKey, err := c.columnFor(key, row)
+			ofKey, err := c.columnFor(key, isSecret, row)
 			entry := value.Message()
 			switch {
 			case ofKey == nil:
@@ -127,7 +128,7 @@ type keyColumn struct {
 
 // columnFor returns the column for a key, or nil if another column takes its place. Rows mostly
 // have the same keys, so it first tries the key that the last row had at this point, which takes no lock.
-func (c *Column) columnFor(key dynamic.Value, row *Row) (*Column, error) {
+func (c *Column) columnFor(key dynamic.Value, isSecret bool, row *Row) (*Column, error) {
 	text, err := dynamic.As[string](key)
 	if err != nil {
 		text = fmt.Sprint(key.Interface())
@@ -139,7 +140,7 @@ func (c *Column) columnFor(key dynamic.Value, row *Row) (*Column, error) {
 	row.keyCount++
 	if last.spread != c || last.key != text {
 		text = strings.Clone(text) // to outlast the message
-		column, err := c.findKey(text, key.Kind(), row.message.Type())
+		column, err := c.findKey(text, key.Kind(), isSecret, row.message.Type())
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +150,7 @@ func (c *Column) columnFor(key dynamic.Value, row *Row) (*Column, error) {
 }
 
 // findKey returns the column for a key, and makes one if the key is new.
-func (c *Column) findKey(text string, kind protoreflect.Kind, rowType *dynamic.Type) (ofKey *Column, err error) {
+func (c *Column) findKey(text string, kind protoreflect.Kind, isSecret bool, rowType *dynamic.Type) (ofKey *Column, err error) {
 	t := c.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -167,12 +168,17 @@ func (c *Column) findKey(text string, kind protoreflect.Kind, rowType *dynamic.T
 	case len(c.keys) == maxKeys:
 		return nil, failf(errs.ErrLimit, "the map has over %d different keys, too many for a column each", maxKeys)
 	case namesake >= 0 && reads(t.columns[namesake]), t.frozen && slices.ContainsFunc(t.columns, reads):
+	case t.frozen && isSecret:
+		return nil, fmt.Errorf("a key of %s has no column, since %w", c.part(mapPath), ErrLateKey)
 	case t.frozen:
 		return nil, fmt.Errorf("the key %s has no column, since %w", subscript, ErrLateKey)
 	default:
 		_, after, _ := strings.Cut(c.Text[c.syntax.AllInText:], "]")
 		if ofKey, err = t.newColumn(name, c.Text[:c.syntax.AllInText]+"["+subscript+"]"+after); err != nil {
 			return nil, err
+		}
+		if isSecret {
+			ofKey.masked = c.Text
 		}
 		if ofKey.rowType = rowType; namesake >= 0 {
 			ofKey.Name = ofKey.Text

@@ -146,6 +146,9 @@ func (t *Table) fill(row *Row) (err error) {
 		if e, ok := err.(*dynamic.Error); ok { //nolint:errorlint // one that Compile has wrapped is not about the row
 			placed := *e
 			placed.Path = errs.JoinPath(row.Match.Path(), e.Path)
+			if row.Match.Value.IsSecret() {
+				placed.Path = strs.ReplaceSubscripts(placed.Path, "[*]")
+			}
 			return &placed
 		} else if err != nil {
 			return err

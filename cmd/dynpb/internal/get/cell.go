@@ -109,11 +109,11 @@ func (t *tablePrinter) warnOfBytes(sink *feed.Sink, it feed.Item, cell table.Cel
 	}
 	text, _ := dynamic.As[string](cell.Values[0].Field) // it is bytes
 	if text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) {
-		asText := cell.Column.Text + ".as(string)"
+		asText := cell.Column.String() + ".as(string)"
 		if cell.Column.Text == "." {
 			asText = "the path with .as(string) at its end"
 		}
-		rec, name := it.Record, cell.Column.Name
+		rec, name := it.Record, shownName(cell.Column)
 		sink.InOrder(func() {
 			if !t.warnedOfBytes.Swap(true) {
 				t.reader.Console.Warnf("%v: the column %s holds bytes, and so is base64; for text, give -r, or make it %s", rec, name, asText)
@@ -151,8 +151,8 @@ func (t *tablePrinter) computeRow(sink *feed.Sink, it feed.Item, row *table.Row)
 		}
 	}
 	return t.query.take(sink, object, func() bool {
-		return slices.ContainsFunc(row.Cells, func(cell table.Cell) bool {
-			return slices.ContainsFunc(cell.Values, func(v table.Value) bool { return v.Result == nil && feed.HoldsSecret(v.Field) })
+		return row.Match.Value.IsSecret() || slices.ContainsFunc(row.Cells, func(cell table.Cell) bool {
+			return cell.Column.IsSecret() || slices.ContainsFunc(cell.Values, func(v table.Value) bool { return v.Result == nil && feed.HoldsSecret(v.Field) })
 		})
 	})
 }

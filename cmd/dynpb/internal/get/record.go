@@ -88,7 +88,7 @@ func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *feed.Path) (matches 
 // placed makes the path of an error about a match start at the record.
 func placed(err error, match dynamic.Match) error {
 	if inner, ok := err.(*dynamic.Error); ok { //nolint:errorlint // a wrapped one has been explained already
-		inner.Path = errs.JoinPath(match.Path(), inner.Path)
+		inner.Path = errs.JoinPath(feed.ShownPath(match), inner.Path)
 	}
 	return err
 }

@@ -153,7 +153,7 @@ func (t *tablePrinter) printRow(sink *feed.Sink, m *lineMaker, it feed.Item, row
 	for _, cell := range row.Cells {
 		text, err := t.cellText(cell)
 		if e, ok := errors.AsType[*errs.Error](err); ok {
-			e.Text += " (in --column " + cell.Column.Text + ")"
+			e.Text += " (in --column " + cell.Column.String() + ")"
 		}
 		if err != nil {
 			return err
@@ -226,6 +226,9 @@ func (t *tablePrinter) writeHeader() error {
 		case err != nil:
 			return console.Explained(err)
 		case t.asJSON && seen[name]:
+			if column := i - len(t.placeNames()); t.columns[column].IsSecret() {
+				name = "as a key of " + t.columns[column].String()
+			}
 			return fmt.Errorf("two columns are named %s, and a JSON object can hold only one\n  Name one as NAME=PATH", name)
 		}
 		seen[name], t.names, m.fields = true, append(t.names, ","[:min(i, 1)]+text+":"), append(m.fields, field{-1 - i, text})
@@ -256,12 +259,20 @@ func (t *tablePrinter) writeWaiting(m *lineMaker) error {
 	return nil
 }
 
+// shownName is what a warning calls a column.
+func shownName(c *table.Column) string {
+	if c.IsSecret() {
+		return c.String()
+	}
+	return c.Name
+}
+
 // warn tells what a reader of the finished table may not notice.
 func (t *tablePrinter) warn() {
 	const empty = "the column %s is empty in every row"
 	for _, c := range t.columns {
 		if _, filled := t.filled.Load(c); !filled {
-			t.reader.Console.Warnf(empty, c.Name)
+			t.reader.Console.Warnf(empty, shownName(c))
 		}
 	}
 	spreads := slices.DeleteFunc(slices.Clone(t.Columns), func(c string) bool { return !strings.HasPrefix(c, "*=") })
