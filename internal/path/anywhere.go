@@ -108,6 +108,7 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 		return known.([]*step)
 	}
 	c := s.compiler
+	c.meetsJSON = c.meetsJSON || t.WellKnown == wire.Any || t.WellKnown.HoldsJSON()
 	c.searching++
 	for _, f := range t.Fields {
 		if s.selects(f) {
@@ -132,12 +133,17 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 
 // fit compiles the rest of the path from a match, and reports whether it fits there.
 func (s *search) fit(match *step) bool {
-	next, err := s.compiler.steps(s.rest, match.place)
-	if t := match.field.Message; err != nil && t != nil && t.WellKnown.HoldsJSON() && !match.whole {
-		if inJSON, misfit := s.compiler.steps(throughJSON(s.rest, t.WellKnown), match.place); misfit == nil {
-			next, err = inJSON, nil
+	compile, rest := s.compiler.steps, s.rest
+	if f := match.field.Element(); s.name == "*" && len(rest) > 0 && rest[0].isBrackets() && holdsJSON(f) {
+		// The search itself comes to every list and object, so the brackets must not go into one.
+		if compile = s.compiler.typedSteps; !match.whole && f.Parent.WellKnown == wire.JSONValue {
+			return false
+		}
+		if rest[0].kind == termFilter {
+			rest = onlyFitting(rest, f, false)
 		}
 	}
+	next, err := compile(rest, match.place)
 	if err == nil {
 		match.next = next
 		return true
@@ -146,26 +152,6 @@ func (s *search) fit(match *step) bool {
 		s.misfit = err
 	}
 	return false
-}
-
-// throughJSON rewrites terms that continue inside a Struct, a ListValue or a Value, so that they mean what they
-// would in JSON. A name becomes the member with that name, and brackets apply to a list. from is the type that the
-// terms start at.
-func throughJSON(terms []term, from wire.WellKnown) (out []term) {
-	for i, t := range terms {
-		inner := []term{{name: "list_value"}, {name: "values"}, t}
-		switch {
-		case t.kind == termName:
-			inner = []term{{name: "struct_value"}, {name: "fields"}, {kind: termIndex, literal: stringLiteral(t.name)}}
-		case !t.isBrackets():
-			return append(out, terms[i:]...)
-		}
-		if i == 0 && from != wire.JSONValue {
-			inner = inner[1:]
-		}
-		out = append(out, inner...)
-	}
-	return out
 }
 
 // explainsBetter reports whether err lies further along the path than s.misfit, or lies as far and is about a name.

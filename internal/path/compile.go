@@ -28,6 +28,7 @@ const (
 	opView   // bytes as a string or as numbers
 	opFilter // a filter on one value
 	opUndeclared
+	opEither // one of several steps, by the kind of a JSON value
 )
 
 // place is the type of what the steps so far lead to.
@@ -66,8 +67,9 @@ type step struct {
 	index  int
 	key    wire.Key
 	filter *condition
-	// search is for opAnywhere, and undeclared for opUndeclared.
+	// search is for opAnywhere, choices for opEither, and undeclared for opUndeclared.
 	search     *search
+	choices    []*step
 	undeclared *undeclared
 }
 
@@ -111,6 +113,11 @@ func (s *step) ends() []place {
 					follow(branch)
 				}
 			}
+		case s.op == opEither:
+			passed[s] = true
+			for _, choice := range s.choices {
+				follow(choice)
+			}
 		case s.field.IsUntyped():
 			for _, f := range untypedEnds(s.field) {
 				ends = append(ends, place{field: f})
@@ -129,6 +136,10 @@ type compiler struct {
 	schema *wire.Schema
 	// searches has the step for each .. term. The step is the same whatever type it starts from.
 	searches map[*term]*step
+	// jsonSteps has the results of inJSON.
+	jsonSteps map[jsonStart]compiled
+	// meetsJSON is set if a search may come to a value that holdsJSON, also in an Any.
+	meetsJSON bool
 	// untyped is set if there is no schema.
 	untyped bool
 	// mu guards the compiler once the path is in use, when a search may meet a new type.
@@ -140,7 +151,10 @@ type compiler struct {
 }
 
 func newCompiler(d Dialect, text string, t *wire.Table) *compiler {
-	return &compiler{Dialect: d, text: text, schema: t.Schema, searches: map[*term]*step{}, untyped: t.Name() == schemaless.TypeName}
+	return &compiler{
+		Dialect: d, text: text, schema: t.Schema, untyped: t.Name() == schemaless.TypeName,
+		searches: map[*term]*step{}, jsonSteps: map[jsonStart]compiled{},
+	}
 }
 
 func (c *compiler) fail(at int, format string, args ...any) *errs.Error {
@@ -148,6 +162,14 @@ func (c *compiler) fail(at int, format string, args ...any) *errs.Error {
 }
 
 func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
+	if c.searching > 0 && len(terms) > 0 && !from.whole && holdsJSON(from.field) {
+		return c.inJSON(terms, from.field)
+	}
+	return c.typedSteps(terms, from)
+}
+
+// typedSteps is steps whose first term means what the schema says.
+func (c *compiler) typedSteps(terms []term, from place) (*step, *errs.Error) {
 	if len(terms) == 0 {
 		return &step{op: opEnd, place: from}, nil
 	}

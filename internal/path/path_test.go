@@ -95,7 +95,8 @@ func TestWhichWayAPathTakes(t *testing.T) {
 		"methods[*].name":       {sweep: true},
 		"methods[1:].name":      {},
 		"..name":                {},
-		`..methods[name == ""]`: {},
+		`..*[@ == "x"]`:         {},
+		`..methods[name == ""]`: {doublesBack: true}, // an option's Any may hold a Struct
 		"..methods[*].name":     {doublesBack: true},
 	} {
 		p := must(Compile(apiTable, text, nil))

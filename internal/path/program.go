@@ -108,8 +108,10 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		return nil, err
 	}
 	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}}
-	for _, term := range terms {
-		p.doublesBack = p.doublesBack || p.searches > 0 && !term.isBrackets()
+	for i, term := range terms {
+		// In JSON, brackets go down into a value too, except right after "..*".
+		goesDown := !term.isBrackets() || c.meetsJSON && terms[max(i-1, 0)].name != "*"
+		p.doublesBack = p.doublesBack || p.searches > 0 && goesDown
 		switch term.kind {
 		case termAnywhere:
 			p.searches++

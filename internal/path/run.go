@@ -171,6 +171,13 @@ func (r *runner) run(s *step, v tree.Value, set bool, yield Yield) error {
 		return r.filtered(s, &v, set, yield)
 	case opUndeclared:
 		return r.undeclaredField(s, &v, yield)
+	case opEither:
+		for _, choice := range s.choices {
+			if err := r.run(choice, v, set, yield); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	// The other steps change the top frame, as from a list to one of its elements. The frame is restored
 	// afterwards.

@@ -248,7 +248,7 @@ func TestPathsThatDoNotCompile(t *testing.T) {
 		{`notes[which(@.as(Order).paymnet) == ""]`, dynamic.ErrName, 25, `Did you mean "payment"?`},
 		{`notes[which(@.as(Order).payment) == crad]`, dynamic.ErrName, 37, `Did you mean "card"?`},
 		{`..option(debug_redcat)`, dynamic.ErrName, 3, `Did you mean "debug_redact"?`},
-		{`..*[@.nothing == 1]`, dynamic.ErrName, 7, `no field "nothing"`},
+		{`..items[@.nothing == 1]`, dynamic.ErrName, 11, `no field "nothing"`},
 		{`99.as(strnig)`, dynamic.ErrName, 7, `Did you mean "string"?`},
 		{`items[]`, dynamic.ErrPath, 7, "expected a field or a value"},
 		{`items[sku]`, dynamic.ErrPath, 7, "not a condition"},
