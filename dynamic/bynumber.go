@@ -17,14 +17,14 @@ import (
 // names. To see data that has no schema, decode it as google.protobuf.Empty and call this.
 //
 // Each value is what a path gives for that number. A number that occurs more than once is an
-// array. The options are those for [JSON].
+// array. The options are those for [JSON], except [Redact], since any of these fields may be secret.
 func (m *Message) EncodeByNumber(w io.Writer, options ...Option) error {
 	v, err := m.current()
 	if err != nil || errs.IsNil(w) {
 		return failed("EncodeByNumber", cmp.Or[error](err, errNil("Writer")))
 	}
 	s, out := option.Sum(options), bufio.NewWriterSize(w, 512)
-	err = s.Only(option.OfEncode, "encoding")
+	err = s.Only(option.OfEncode&^option.Redact, "fields by number")
 	if err == nil {
 		err = writeByNumber(out, v.Unknown(), v.Depth, &s)
 	}

@@ -24,7 +24,7 @@ func TestEncodeByNumber(t *testing.T) {
 			t.Errorf("got %s and %v, want %s", &got, err, want)
 		}
 	}
-	if err := raw("").EncodeByNumber(new(strings.Builder), dynamic.Lend()); !errors.Is(err, dynamic.ErrValue) {
-		t.Errorf("with an option for decoding: got %v, want ErrValue", err)
+	if err := raw("0801").EncodeByNumber(new(strings.Builder), dynamic.Redact()); !errors.Is(err, dynamic.ErrValue) {
+		t.Errorf("with Redact: got %v, want ErrValue", err)
 	}
 }

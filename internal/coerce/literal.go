@@ -186,6 +186,9 @@ func (c *Converter) messageLiteral(t *wire.Table, depth wire.Depth, l Literal) (
 	case wire.FieldMask:
 		return c.fromMap(t, depth, map[string]any{t.Fields[0].Name: strings.FieldsFunc(s, func(r rune) bool { return r == ',' })})
 	}
+	if t.CanHoldSecret() {
+		return nil, errs.New(errs.ErrValue, "expected %s in braces, as JSON or text format", t.Name())
+	}
 	return nil, expected(t.Name()+" in braces, as JSON or text format", l)
 }
 

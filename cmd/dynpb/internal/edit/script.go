@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -20,8 +22,8 @@ type script struct {
 	Options
 	reader *feed.Reader
 	steps  feed.PerType[[]*step]
-	// secrets is the set of the edits that may write a secret.
-	secrets sync.Map
+	// hidesValues is set once the edits have met a type in which they may write a secret.
+	hidesValues atomic.Bool
 	// isNew is whether the message comes from no input, so that all it lacks is the edits' doing.
 	isNew bool
 }
@@ -35,37 +37,37 @@ func newScript(r *feed.Reader, o Options) *script {
 // compile gives nil for a step that has nothing to clear in this version of the type.
 func (s *script) compile(typ *dynamic.Type) ([]*step, error) {
 	var steps []*step
+	if typ.CanHoldSecret() {
+		s.hidesValues.Store(true)
+	}
 	for _, e := range s.Edits {
 		compiled, err := s.compileEdit(e, typ)
 		if _, ofFile := errors.AsType[*input.Error](err); ofFile {
 			return nil, fmt.Errorf("--%s: %v", e.Verb, err) //nolint:errorlint // it is no damage to the input
 		}
-		err = s.reader.InPath(typ, "--"+string(e.Verb)+" ", e.Arg, err)
+		arg := s.shown(e).Arg
+		if at, ok := errors.AsType[*dynamic.Error](err); ok && at.Column >= utf8.RuneCountInString(arg) {
+			arg = e.Arg // the fault is in a jq program
+		}
+		err = s.reader.InPath(typ, "--"+string(e.Verb)+" ", arg, err)
 		if e.Verb == Clear && s.reader.VersionLacks(typ, e.Arg, err) {
 			compiled, err = nil, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		if compiled != nil && compiled.path != nil && mayBeSecret(typ, compiled.path) {
-			s.secrets.Store(e, true)
-		}
 		steps = append(steps, compiled)
 	}
 	return steps, nil
 }
 
-func mayBeSecret(typ *dynamic.Type, p *feed.Path) bool {
-	return p.Searches && typ.CanHoldSecret() || p.Prototype.IsSecret() || p.Prototype.Message().Type().CanHoldSecret()
-}
-
-// quote gives an edit as it was typed, but without a value that may be secret.
-func (s *script) quote(e Edit) string {
-	_, isSecret := s.secrets.Load(e)
-	if path, _, hasValue := strs.CutPath(e.Arg, "="); isSecret && hasValue && e.Verb != SetFile {
+// shown returns an edit without a value that may be secret. A path can open bytes as a type that has secrets.
+func (s *script) shown(e Edit) Edit {
+	path, _, hasValue := strs.CutPath(e.Arg, "=")
+	if hasValue && e.Verb != SetFile && e.Verb != Merge && (s.hidesValues.Load() || strings.Contains(path, "as(")) {
 		e.Arg = path + "=…"
 	}
-	return e.String()
+	return e
 }
 
 // result is what the edits have made of one message.
@@ -121,7 +123,7 @@ func (s *script) checkOtherType(rec *input.Record) error {
 	for _, e := range s.Edits {
 		path, _, _ := strs.CutPath(e.Arg, "=")
 		if _, _, searches := strs.CutPath(path, ".."); searches && e.Verb != Merge && !s.reader.KeepUnknown {
-			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, s.quote(e))
+			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, s.shown(e))
 		}
 	}
 	return nil
@@ -162,7 +164,7 @@ func (s *script) blame(e Edit, typ *dynamic.Type, err error) error {
 	if s.reader.IsUntyped(typ) && errors.Is(err, dynamic.ErrUnknownField) {
 		f.Text, f.Advice = "with no schema, a message is written field by field", "Start from {}, as in: --add '3={}' --set '3[-1].1.as(string)=text'"
 	}
-	f.Text += " (in " + s.quote(e) + ")"
+	f.Text += " (in " + s.shown(e).String() + ")"
 	return err
 }
 
@@ -186,7 +188,7 @@ func (s *script) checkMatches(t *tally, prefix string) (err error) {
 		} else if t.matched == nil && s.reader.Where != "" {
 			why = ": no record satisfies --where"
 		}
-		s.reader.Console.Notef("%s%v matches nothing%s\n  --allow-no-match lets that pass.", prefix, s.quote(e), why)
+		s.reader.Console.Notef("%s%v matches nothing%s\n  --allow-no-match lets that pass.", prefix, s.shown(e), why)
 		err = console.ErrNo
 	}
 	return err

@@ -96,7 +96,8 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		out.value = dynamic.Literal(text, append(r.ReadOptions(true), dynamic.Quotes())...)
 	}
 	if opening != "" && err == nil {
-		out.value, err = bytesOf(typ, opening, out.value)
+		out.value, err = bytesOf(typ, opening, out.value, out.path.Prototype.IsSecret())
+		out.payloads = append(out.payloads, newPayloads(r, typ, e.Verb, expr, opening)...)
 	}
 	if list, index, ok := cutIndex(expr); ok && err == nil && e.Verb == Insert {
 		if p, _ := r.Compile(typ, list); p != nil && (p.Prototype.IsList() || !p.MayBeWhole) {
@@ -118,16 +119,32 @@ func cutOpening(r *feed.Reader, typ *dynamic.Type, expr string) (rest, opening s
 }
 
 // bytesOf returns the bytes that hold a value when they are opened so.
-func bytesOf(typ *dynamic.Type, opening string, value any) ([]byte, error) {
+func bytesOf(typ *dynamic.Type, opening string, value any, isSecret bool) ([]byte, error) {
 	wrapper, err := typ.Resolver().Type("google.protobuf.BytesValue")
 	if err != nil {
 		return nil, err
 	}
 	data, err := dynamic.Get[[]byte](wrapper.NewBuilder().SetField("value"+opening, value), "value")
-	if e, ok := errors.AsType[*dynamic.Error](err); ok {
-		return nil, e.Err
+	switch e, ok := errors.AsType[*dynamic.Error](err); {
+	case !ok:
+		return data, err
+	case isSecret:
+		return nil, &dynamic.Error{Err: errors.New("the value is not valid. No more is said, since the field is secret")}
+	default:
+		return nil, &dynamic.Error{Err: e.Err}
 	}
-	return data, nil
+}
+
+// newPayloads is payloadsOf for the elements of a list that an edit adds to, if they may hold secrets.
+func newPayloads(r *feed.Reader, typ *dynamic.Type, verb Verb, expr, opening string) []inspect.Option {
+	if verb == Insert {
+		expr, _, _, _ = strs.CutLastSubscript(expr)
+	}
+	expr += "[*]" + opening
+	if p, _ := r.Compile(typ, expr); p == nil || !p.Prototype.Message().Type().CanHoldSecret() {
+		return nil
+	}
+	return []inspect.Option{inspect.ReadAs(expr)}
 }
 
 // payloadsOf returns the options under which a diff opens the bytes that a path does, and so masks the secrets in them.

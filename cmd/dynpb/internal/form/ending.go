@@ -84,3 +84,6 @@ func cutLayers(name string, e *Ending) string {
 		name = strings.TrimSuffix(name, ending)
 	}
 }
+
+// IsEmptyTFRecord reports whether an empty file of this name is a TFRecord with no records, and not an empty message.
+func (e Ending) IsEmptyTFRecord() bool { return e.TFRecord || e.Shard && !e.Known }

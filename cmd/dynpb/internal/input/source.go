@@ -201,7 +201,7 @@ func (s *Source) isTFRecord(content *bufio.Reader, named form.Ending) bool {
 		return false
 	}
 	if _, err := content.Peek(1); errors.Is(err, io.EOF) {
-		return named.TFRecord || named.Shard && !named.Known
+		return named.IsEmptyTFRecord()
 	}
 	return named.TFRecord && s.Options.SkipDamaged || startsWithTFRecord(content, s.Options.SkipBytes.Value)
 }

@@ -25,6 +25,7 @@ type Stream struct {
 	progress *console.Progress
 	live     bool // whether anyone can read before Commit
 	fresh    bool // whether anything was written since the last Flush
+	used     bool // whether anything was written at all
 	done     bool
 }
 
@@ -108,6 +109,7 @@ func isStdout(con *console.Console, name string) bool {
 
 // Write adds to the output. An error stays, and Flush and Commit return it too.
 func (s *Stream) Write(p []byte) (int, error) {
+	s.used = s.used || len(p) > 0
 	s.fresh = s.fresh || len(p) > 0
 	return s.layers[0].Write(p)
 }

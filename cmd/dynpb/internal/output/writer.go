@@ -13,6 +13,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // Writer is a command's output: messages in one form, or lines of text.
@@ -194,6 +195,8 @@ func (w *Writer) Finish(err error) error {
 		return err
 	case w.holds && w.held == nil:
 		return errors.New("the input holds no message, and empty output would read as one")
+	case !w.used && w.file != nil && w.isKnownByContent():
+		return errors.New("no record is left, and an empty file of this name would read as one message\n  Name it .tfrecord, or give --framing tfrecord, now and when you read it.")
 	case w.holds:
 		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
 	}
@@ -210,4 +213,10 @@ func (w *Writer) Finish(err error) error {
 		w.con.Warnf("the input had an index of its zstd frames, which the output lacks")
 	}
 	return nil
+}
+
+// isKnownByContent reports whether the output is a TFRecord that neither a flag nor its name says is one.
+func (w *Writer) isKnownByContent() bool {
+	byFlag := w.Framing.Given || w.reader.Input.Framing.Given
+	return w.To.Framing == record.TFRecord && !byFlag && !form.EndingOf(w.Name).IsEmptyTFRecord()
 }
