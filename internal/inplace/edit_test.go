@@ -2,8 +2,8 @@ package inplace_test
 
 import (
 	"errors"
-	"slices"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 

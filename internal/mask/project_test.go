@@ -27,7 +27,7 @@ func TestTheExampleOfTheSpecification(t *testing.T) {
 	whole, want := encode(`f { a: 22 b { d: 1 x: 2 } y: 13 } z: 8`), encode(`f { a: 22 b { d: 1 } }`)
 
 	var got wire.Buffer
-	must(mask.Parse(table, []string{"f.a", "f.b.d"})).Project(&got, new(tree.Root(table, whole, wire.Top)))
+	must(0, must(mask.Parse(table, []string{"f.a", "f.b.d"})).Project(&got, new(tree.Root(table, whole, wire.Top))))
 	if !bytes.Equal(got.Bytes(), want) {
 		t.Errorf("the projection is %x, want %x", got.Bytes(), want)
 	}

@@ -287,4 +287,3 @@ func diffStreams(p *pair) (contest, error) {
 		}
 	})
 }
-

@@ -229,7 +229,7 @@ func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 	d.value(t.Fields[0], side{data: []byte(oldURL), marks: a.marks.at(t.Fields[0])}, side{data: []byte(newURL), marks: b.marks.at(t.Fields[0])}, depth)
 	d.pop()
 	d.inside(inner, side{data: before, marks: a.marks}, side{data: after, marks: b.marks}, depth)
-	d.unknown(t.AppendUnknown(nil, a.data), t.AppendUnknown(nil, b.data))
+	d.unknown(t.AppendUnknown(nil, a.data), t.AppendUnknown(nil, b.data), nil, nil)
 	return true
 }
 
@@ -269,7 +269,7 @@ func (d *differ) fields(t *wire.Table, a, b side, depth wire.Depth) {
 		x.marks, y.marks = a.marks.at(f), b.marks.at(f)
 		d.field(f, &x, &y, depth)
 	}
-	d.unknown(before, after)
+	d.unknown(before, after, a.marks, b.marks)
 }
 
 // field compares a field of two messages that lie at the depth.
@@ -327,9 +327,13 @@ func (d *differ) entries(f *wire.Field, a, b *column, depth wire.Depth) {
 	}
 }
 
-func (d *differ) unknown(before, after []byte) {
+// unknown compares the unknown fields of two messages that have the marks.
+func (d *differ) unknown(before, after []byte, a, b *marks) {
 	if !bytes.Equal(before, after) && !bytes.Equal(regular(before), regular(after)) {
-		d.report(Change{Kind: Unknown, Old: tree.Value{Field: bytesField, Data: before}, New: tree.Value{Field: bytesField, Data: after}})
+		d.report(Change{
+			Kind: Unknown, Old: tree.Value{Field: bytesField, Data: before}, New: tree.Value{Field: bytesField, Data: after},
+			secret: a.hideSecret() || b.hideSecret(),
+		})
 	}
 }
 

@@ -225,7 +225,8 @@ func appendWay(way []stop, steps []tree.Step) []stop {
 			way = append(way, stop{next: linkTo(step.Field)})
 		}
 		if step.Select == tree.Element || step.Select == tree.Entry || step.Field.Undeclared {
-			way = append(way, stop{next: link{item: true, key: step.Key}})
+			hidesSecret := step.Field.Undeclared && step.Field.Message != nil && step.Field.Message.CanHoldSecret()
+			way = append(way, stop{mark{hidesSecret: hidesSecret}, link{item: true, key: step.Key}})
 		}
 		if step.As != nil {
 			hidesSecret := step.Select != tree.Unpack && step.As.CanHoldSecret()

@@ -196,7 +196,7 @@ func (w *Writer) Finish(err error) error {
 	case w.holds && w.held == nil:
 		return errors.New("the input holds no message, and empty output would read as one")
 	case !w.used && w.file != nil && w.isKnownByContent():
-		return errors.New("no record is left, and an empty file of this name would read as one message\n  Name it .tfrecord, or give --framing tfrecord, now and when you read it.")
+		return errors.New("no record is left, and an empty file of this name would read as one message\n  Name it .tfrecord, or give --framing tfrecord, now and when you read it")
 	case w.holds:
 		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
 	}
