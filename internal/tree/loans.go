@@ -25,6 +25,9 @@ type loans struct {
 	others map[wire.Key]*Node
 }
 
+// fewLoans is the most loans that are searched one by one.
+const fewLoans = 8
+
 // loan is a node and its place: a field's Index, an element's index or an entry's key.
 type loan struct {
 	key  wire.Key
@@ -125,7 +128,7 @@ func (l *loans) quickFind(key wire.Key) *Node {
 	if key.Bits < uint64(len(all)) && all[key.Bits].key == key {
 		return all[key.Bits].node
 	}
-	for i := range all[:min(len(all), fewKeys)] {
+	for i := range all[:min(len(all), fewLoans)] {
 		if all[i].key == key {
 			return all[i].node
 		}
@@ -139,7 +142,7 @@ func (l *loans) add(key wire.Key, n *Node) {
 		all = slices.Grow(all, len(all))
 		l.room.Store(new(all))
 	}
-	if len(all) >= fewKeys && key != (wire.Key{Bits: uint64(len(all))}) {
+	if len(all) >= fewLoans && key != (wire.Key{Bits: uint64(len(all))}) {
 		if l.others == nil {
 			l.others = map[wire.Key]*Node{}
 		}

@@ -59,6 +59,9 @@ func (d *Document) Splice(e Edit) ([]byte, error) {
 		return followed
 	})
 	out := s.document(d.root, before, after)
+	if e, ok := errors.AsType[*errs.Error](s.err); ok && bytes.Count(d.src, []byte("\r")) > bytes.Count(d.src, []byte("\r\n")) {
+		e.Advice = "Its lines end in a bare carriage return. Save the file with LF or CRLF line ends."
+	}
 	if s.err != nil {
 		return nil, s.err
 	}
