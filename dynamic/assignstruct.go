@@ -56,10 +56,11 @@ func assignProto(to reflect.Value, v *tree.Value) error {
 		to = to.Elem()
 	}
 	m := to.Addr().Interface().(proto.Message)
-	if reflected.Reflect(m) == nil {
+	message := reflected.Reflect(m)
+	if message == nil {
 		return cannot(to, v)
 	}
-	name := m.ProtoReflect().Descriptor().FullName()
+	name := message.Descriptor().FullName()
 	data := v.Bytes()
 	if t := v.Table(); t.Desc.FullName() != name {
 		if t.WellKnown != wire.Any {

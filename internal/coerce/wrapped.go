@@ -89,10 +89,11 @@ func memberForForeign(value any) (member string, isMessage bool) {
 	case json.Number: // as a Go string, it would otherwise be taken for text
 		return "", false
 	case proto.Message:
-		if m := reflected.Reflect(x); errs.IsNil(x) || m == nil || !m.IsValid() {
+		m := reflected.Reflect(x)
+		if errs.IsNil(x) || m == nil || !m.IsValid() {
 			return "", true
 		}
-		return messageMembers[x.ProtoReflect().Descriptor().FullName()], true
+		return messageMembers[m.Descriptor().FullName()], true
 	}
 	return memberForKind(value), false
 }

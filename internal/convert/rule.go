@@ -46,9 +46,8 @@ type enumValue struct {
 
 // rules returns the rules for the keys and the values of two fields.
 func (c *Converter) rules(f, g *wire.Field) (key, value rule) {
-	holdsJSON := func(f *wire.Field) bool { return f.Message != nil && f.Message.WellKnown.HoldsJSON() }
 	switch {
-	case f.IsMap() != g.IsMap(), f.Repeated != g.Repeated && (holdsJSON(f) || holdsJSON(g)):
+	case f.IsMap() != g.IsMap(), f.Repeated != g.Repeated && (f.HoldsJSON() || g.HoldsJSON()):
 		return rule{}, rule{method: throughJSON}
 	case f.IsMap():
 		if key = c.rule(f.Key, g.Key); key.method == throughJSON {

@@ -121,11 +121,11 @@ func (h *Host) Steps() (steps []tree.Step) {
 // Child returns the host at the end of the steps in way. Every element on the way must exist. With add, the way
 // ends at a list, and the host is a new element of that list.
 func (h *Host) Child(way []tree.Step, add bool) (*Host, error) {
-	h.tell(way, &tree.Edit{Verb: tree.Patch}, nil) // it may set a member of a oneof
 	if slices.ContainsFunc(way, isInBytes) {
 		err := errs.New(errs.ErrPath, "a message that is kept as bytes has no builder under Edit. Write through its path")
 		return nil, errs.PrependPath(err, tree.PathOf(way))
 	}
+	h.tell(way, &tree.Edit{Verb: tree.Patch}, nil) // it may set a member of a oneof
 	for i, at := range way {
 		if add && i == len(way)-1 {
 			list := mutable(h.Message, at.Field).List()

@@ -117,20 +117,25 @@ func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
 func keepElements(w *wire.Buffer, old, source *tree.Value) error {
 	f, t := source.Field, source.Field.Message
 	empty, unchanged := tree.Root(t, nil, source.Depth), map[string][][]byte{}
-	for i, element := range old.Elements {
-		data, err := keep(&empty, &element)
-		if err != nil {
-			return errs.PrependPath(err, f.ElementPath(i))
+	asNew := func(i int, element *tree.Value) (data []byte, key string, err error) {
+		if data, err = keep(&empty, element); err != nil {
+			return nil, "", errs.PrependPath(err, f.ElementPath(i))
 		}
-		key := string(t.EqualityKey(data))
+		return data, string(t.EqualityKey(data)), nil
+	}
+	for i, element := range old.Elements {
+		_, key, err := asNew(i, &element)
+		if err != nil {
+			return err
+		}
 		unchanged[key] = append(unchanged[key], element.Bytes())
 	}
 	for i, element := range source.Elements {
-		data, err := keep(&empty, &element)
+		data, key, err := asNew(i, &element)
 		if err != nil {
-			return errs.PrependPath(err, f.ElementPath(i))
+			return err
 		}
-		if key := string(t.EqualityKey(data)); len(unchanged[key]) > 0 {
+		if len(unchanged[key]) > 0 {
 			data, unchanged[key] = unchanged[key][0], unchanged[key][1:]
 		}
 		w.Field(f, 0, data)

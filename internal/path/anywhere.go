@@ -134,7 +134,7 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 // fit compiles the rest of the path from a match, and reports whether it fits there.
 func (s *search) fit(match *step) bool {
 	compile, rest := s.compiler.steps, s.rest
-	if f := match.field.Element(); s.name == "*" && len(rest) > 0 && rest[0].isBrackets() && holdsJSON(f) {
+	if f := match.field.Element(); s.name == "*" && len(rest) > 0 && rest[0].isBrackets() && f.HoldsJSON() {
 		// The search itself comes to every list and object, so the brackets must not go into one.
 		if compile = s.compiler.typedSteps; !match.whole && f.Parent.WellKnown == wire.JSONValue {
 			return false

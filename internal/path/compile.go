@@ -138,7 +138,7 @@ type compiler struct {
 	searches map[*term]*step
 	// jsonSteps has the results of inJSON.
 	jsonSteps map[jsonStart]compiled
-	// meetsJSON is set if a search may come to a value that holdsJSON, also in an Any.
+	// meetsJSON is set if a search may come to a value that HoldsJSON, also in an Any.
 	meetsJSON bool
 	// untyped is set if there is no schema.
 	untyped bool
@@ -162,7 +162,7 @@ func (c *compiler) fail(at int, format string, args ...any) *errs.Error {
 }
 
 func (c *compiler) steps(terms []term, from place) (*step, *errs.Error) {
-	if c.searching > 0 && len(terms) > 0 && !from.whole && holdsJSON(from.field) {
+	if c.searching > 0 && len(terms) > 0 && !from.whole && from.field.HoldsJSON() {
 		return c.inJSON(terms, from.field)
 	}
 	return c.typedSteps(terms, from)

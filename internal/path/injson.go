@@ -23,9 +23,7 @@ type compiled struct {
 	err  *errs.Error
 }
 
-func holdsJSON(f *wire.Field) bool { return f.Message != nil && f.Message.WellKnown.HoldsJSON() }
-
-// inJSON is steps from one value of f, which holdsJSON. Only the data says which kind of value that is, so the step
+// inJSON is steps from one value of f, which HoldsJSON. Only the data says which kind of value that is, so the step
 // has a choice for each kind. The choices share the rest of the path.
 func (c *compiler) inJSON(terms []term, f *wire.Field) (*step, *errs.Error) {
 	start := jsonStart{terms[0].at, terms[0].name, f.Message.WellKnown}

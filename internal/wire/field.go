@@ -264,6 +264,9 @@ func (e *Enum) Lookup(name string) (uint64, *errs.Error) {
 	return 0, errs.New(errs.ErrName, "enum %s has no value %s%s", e.Desc.FullName(), strs.Brief(name), strs.DidYouMean(name, names))
 }
 
+// HoldsJSON reports whether a value of the field is a Struct, a ListValue or a Value.
+func (f *Field) HoldsJSON() bool { return f.Message != nil && f.Message.WellKnown.HoldsJSON() }
+
 // IsNarrow reports whether the field holds varints, and keeps fewer than their 64 bits.
 func (f *Field) IsNarrow() bool {
 	return f.Wire == protowire.VarintType && (f.Is32() || f.Class == Bool)

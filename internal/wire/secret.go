@@ -61,14 +61,15 @@ func (c *compiler) markSecrets() {
 	for changed := true; changed; {
 		changed = false
 		for _, t := range slices.Backward(c.fresh) {
-			if !t.canHoldSecret && (t.WellKnown == Any || slices.ContainsFunc(t.Fields, (*Field).canHoldSecret)) {
+			if !t.canHoldSecret && (t.WellKnown == Any || slices.ContainsFunc(t.Fields, (*Field).CanHoldSecret)) {
 				t.canHoldSecret, changed = true, true
 			}
 		}
 	}
 }
 
-func (f *Field) canHoldSecret() bool {
+// CanHoldSecret reports whether the field is secret, or is of a type that can hold a secret.
+func (f *Field) CanHoldSecret() bool {
 	return f.secret || f.Message != nil && f.Message.canHoldSecret
 }
 

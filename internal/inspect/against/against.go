@@ -86,7 +86,7 @@ func (c *comparer) report(h *holder, f *wire.Field, e Effect) {
 		g := h.Field(f.Number)
 		secret = secret || f.IsSecret() || g != nil && g.IsSecret()
 		// What one schema takes for a message with a secret, the other may show as bytes or numbers.
-		if g != nil && (holdsSecret(f) || holdsSecret(g)) {
+		if g != nil && (f.CanHoldSecret() || g.CanHoldSecret()) {
 			e.Example = ""
 		}
 	}
@@ -95,8 +95,6 @@ func (c *comparer) report(h *holder, f *wire.Field, e Effect) {
 	}
 	c.put(e)
 }
-
-func holdsSecret(f *wire.Field) bool { return f.Message != nil && f.Message.CanHoldSecret() }
 
 func (c *comparer) visit(p *tree.Place) bool {
 	level, next := len(p.Steps), newMessage{c.root, p.Depth.Secret}

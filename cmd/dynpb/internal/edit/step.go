@@ -111,8 +111,10 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 // element is written.
 func cutOpening(r *feed.Reader, typ *dynamic.Type, expr string) (rest, opening string) {
 	holder, last := strs.CutLastStep(expr)
-	p, _ := r.Compile(typ, holder)
-	if p != nil && strings.HasPrefix(last, "as(") && p.Prototype.Kind() == protoreflect.BytesKind && !p.Prototype.IsMap() {
+	if !strings.HasPrefix(last, "as(") {
+		return expr, ""
+	}
+	if p, _ := r.Compile(typ, holder); p != nil && p.Prototype.Kind() == protoreflect.BytesKind && !p.Prototype.IsMap() {
 		return holder, "." + last
 	}
 	return expr, ""
