@@ -26,10 +26,13 @@ func messageOf(v tree.Value) *Message { return (*Message)(opaque.MessageOf(v)) }
 // value is nil for a nil or zero Message.
 func (m *Message) value() *tree.Value { return (*opaque.Message)(m).Content() }
 
+// valueToSearch is value for a caller that looks for a field. The message counts such reads, to see if an index pays.
+func (m *Message) valueToSearch() *tree.Value { return (*opaque.Message)(m).ContentToSearch() }
+
 func (m *Message) history() *opaque.History { return (*opaque.Message)(m).History() }
 
 func (m *Message) current() (tree.Value, error) {
-	if v := m.value(); v != nil {
+	if v := m.valueToSearch(); v != nil {
 		return *v, nil
 	}
 	return tree.Value{}, errNil("Message")

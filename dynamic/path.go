@@ -108,7 +108,7 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 
 // Match reports whether m meets the condition.
 func (f *Filter) Match(m *Message) (bool, error) {
-	v := m.value()
+	v := m.valueToSearch()
 	if f == nil || v == nil {
 		return false, failed("Match", errNil("Filter or the Message"))
 	}

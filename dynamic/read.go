@@ -75,10 +75,11 @@ func holderOf(r MessageOrBuilder) holder {
 func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 	switch r := r.(type) {
 	case *Message:
-		if r.value() == nil {
+		content := r.valueToSearch()
+		if content == nil {
 			return path.Undecided
 		}
-		*v = *r.value()
+		*v = *content
 	case *Builder:
 		n := r.ready()
 		if n == nil && r != nil && r.host != nil {
@@ -129,7 +130,7 @@ func locate(r MessageOrBuilder, field any, v *tree.Value) (p *path.Program, err 
 	b, _ := r.(*Builder)
 	switch {
 	case m.value() != nil:
-		*v = *m.value()
+		*v = *m.valueToSearch()
 	case b != nil && b.host != nil && b.usable() == nil:
 		x, err := excerptFor(b.host, field, forReading)
 		*v = x.copied

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -15,14 +16,19 @@ func Changed(t *wire.Table, a, b []byte) []string {
 	return paths
 }
 
+// scratches has memory for the layouts of two messages, which would be slow to allocate for a type with many fields.
+var scratches = sync.Pool{New: func() any { return new([2][]wire.Run) }}
+
 // appendChanged appends the paths in which a and b differ. It returns false if no path can name a difference, as
 // with unknown fields and extensions.
 func appendChanged(paths []string, prefix string, t *wire.Table, a, b []byte, depth wire.Depth) ([]string, bool) {
 	if bytes.Equal(a, b) || t.WellKnown == wire.Any && t.Equal(a, b) {
 		return paths, true
 	}
-	var scratchA, scratchB [12]wire.Run
-	before, after := t.Scan(a, scratchA[:]), t.Scan(b, scratchB[:])
+	scratch := scratches.Get().(*[2][]wire.Run)
+	defer scratches.Put(scratch)
+	before, after := t.Scan(a, scratch[0]), t.Scan(b, scratch[1])
+	scratch[0], scratch[1] = before.Runs, after.Runs
 	var unknown []byte
 	if before.Unknown || after.Unknown {
 		if !t.EqualUnknown(a, b) {

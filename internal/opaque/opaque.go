@@ -58,7 +58,8 @@ func (v Value) Content() tree.Packed { return v.packed }
 
 // Message is a dynamic.Message.
 type Message struct {
-	root    tree.Value
+	// root is a pointer, since its atomic operations would otherwise send each value that may be a Message to the heap.
+	root    *tree.Held
 	history History
 }
 
@@ -73,23 +74,29 @@ type History struct {
 func MessageOf(v tree.Value) *Message {
 	v.Freeze()
 	v.Field = v.Table().Self
-	if !v.Indexable() {
-		return &Message{root: v}
-	}
-	both := &struct { // one allocation, with the node that will keep the index
+	both := new(struct { // one allocation
 		Message
-		node tree.Node
-	}{Message: Message{root: v}}
-	both.root.KeepIn(&both.node)
+		held tree.Held
+	})
+	both.held.Put(&v)
+	both.root = &both.held
 	return &both.Message
 }
 
 // Content is nil for a nil or zero Message.
 func (m *Message) Content() *tree.Value {
-	if m == nil || m.root.Field == nil {
+	if m == nil || m.root == nil {
 		return nil
 	}
-	return &m.root
+	return m.root.Value()
+}
+
+// ContentToSearch is Content for a caller that looks for a field.
+func (m *Message) ContentToSearch() *tree.Value {
+	if m == nil || m.root == nil {
+		return nil
+	}
+	return m.root.ToSearch()
 }
 
 // History may be changed only before anything else has seen the message.

@@ -50,9 +50,13 @@ func Root(t *wire.Table, src []byte, depth wire.Depth) Value {
 // Complete notes that a message lacks no required field, so that after an edit only what
 // was written is looked through. Nothing else may have seen the message yet.
 func (v *Value) Complete() {
-	if v.Node != nil {
-		v.Node.complete = true
+	if !v.Table().HasRequired {
+		return
 	}
+	if v.Node == nil {
+		v.Node = newNode(v.Table(), v.Data)
+	}
+	v.Node.complete = true
 }
 
 // Keep gives a large message a Node, in which reads can keep an index. Bytes of an undeclared field have no table,
@@ -61,15 +65,6 @@ func (v *Value) Keep() {
 	if v.Node == nil && len(v.Data) >= indexedSize && v.Table() != nil {
 		v.Node = newNode(v.Table(), v.Data)
 	}
-}
-
-// Indexable reports whether a message lacks a Node that would pay if it were read often.
-func (v *Value) Indexable() bool { return v.Node == nil && len(v.Data) >= minIndexedSize }
-
-// KeepIn is Keep for such a message, with a zero Node that the caller has allocated.
-func (v *Value) KeepIn(n *Node) {
-	n.table, n.src = v.Table(), v.Data
-	v.Node = n
 }
 
 // Table returns a message's type.

@@ -35,11 +35,10 @@ type Place struct {
 type walkMemory struct {
 	Place
 	steps   [8]Step
-	runs    [64]wire.Run
 	entries [32]wire.Entry
 }
 
-var walkMemories = sync.Pool{New: func() any { return new(walkMemory) }}
+var walkMemories = sync.Pool{New: func() any { return &walkMemory{Place: Place{runs: make([]wire.Run, 0, 64)}} }}
 
 // Walk yields the single value v and then every value that is set in it, each before those inside it:
 // fields by number, a whole list and then its elements, a whole map and then its values by key, and an
@@ -48,7 +47,7 @@ func (v *Value) Walk(yield func(*Place) bool) {
 	m := walkMemories.Get().(*walkMemory)
 	m.Place = Place{yield: yield, Steps: m.steps[:0], runs: m.runs[:0], entries: m.entries[:0]}
 	m.single(v.Field, v.Bits, v.Bytes(), v.Depth)
-	m.Place, m.steps = Place{}, [8]Step{}
+	m.Place, m.steps = Place{runs: m.runs}, [8]Step{}
 	walkMemories.Put(m)
 }
 
