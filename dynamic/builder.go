@@ -140,7 +140,7 @@ func (b *Builder) BuildPartial() (*Message, error) { return b.build("BuildPartia
 func (b *Builder) build(op string, partial bool) (*Message, error) {
 	v, err := b.current()
 	if err == nil {
-		v.Freeze()
+		v.Build()
 	}
 	if err == nil && !partial {
 		err = v.RequiredError()
@@ -148,7 +148,6 @@ func (b *Builder) build(op string, partial bool) (*Message, error) {
 	if err != nil {
 		return nil, b.failed(op, err)
 	}
-	v.Shrink()
 	m, d := messageOf(v), b.tracked().Draft()
 	if b.node == d.Root() {
 		d.Learn()

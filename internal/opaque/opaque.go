@@ -78,8 +78,7 @@ func MessageOf(v tree.Value) *Message {
 		Message
 		held tree.Held
 	})
-	both.held.Put(&v)
-	both.root = &both.held
+	both.root, both.held.First = &both.held, v
 	return &both.Message
 }
 

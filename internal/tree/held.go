@@ -5,24 +5,24 @@ import "sync/atomic"
 // Held is a frozen message that a user holds. Most small messages are read a few times and dropped, so it starts
 // without the Node that would keep an index, and gains one when it has been searched often. Goroutines may share it.
 type Held struct {
-	first Value
-	// current points to first, or to a copy that has a Node.
-	current  atomic.Pointer[Value]
+	// First is the message as it was given. Only its maker may set it.
+	First Value
+	// indexed is nil, or a copy of First that has a Node.
+	indexed  atomic.Pointer[Value]
 	searches atomic.Uint32
 }
 
-// Put gives a zero Held its message.
-func (h *Held) Put(v *Value) {
-	h.first = *v
-	h.current.Store(&h.first)
-}
-
 // Value returns the message.
-func (h *Held) Value() *Value { return h.current.Load() }
+func (h *Held) Value() *Value {
+	if v := h.indexed.Load(); v != nil {
+		return v
+	}
+	return &h.First
+}
 
 // ToSearch is Value for a caller that looks for a field.
 func (h *Held) ToSearch() *Value {
-	v := h.current.Load()
+	v := h.Value()
 	if v.Node == nil {
 		h.count()
 	}
@@ -30,10 +30,10 @@ func (h *Held) ToSearch() *Value {
 }
 
 func (h *Held) count() {
-	if len(h.first.Data) >= minIndexedSize && h.searches.Add(1) == maxScans {
-		indexed := h.first
-		indexed.Node = newNode(indexed.Table(), indexed.Data)
-		indexed.Node.needIndex()
-		h.current.Store(&indexed)
+	if len(h.First.Data) >= minIndexedSize && h.searches.Add(1) == maxScans {
+		v := h.First
+		v.Node = newNode(v.Table(), v.Data)
+		v.Node.needIndex()
+		h.indexed.Store(&v)
 	}
 }

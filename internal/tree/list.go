@@ -65,6 +65,7 @@ func (n *Node) needOrder() *sequence {
 	} else {
 		m.order.items = offsets(n.Field().Elements(n.src))
 	}
+	n.hint = int32(len(m.order.items) + 1)
 	for i := range n.cells {
 		m.order.items = append(m.order.items, ^int32(i))
 	}
@@ -91,8 +92,11 @@ func (n *Node) storeElement(c *cell, i int, v *Value) {
 }
 
 func (n *Node) setElement(i int, v *Value) {
-	n.keepCount()
-	c := n.elementCell(i)
+	var c *cell
+	if len(n.cells) > 0 {
+		n.keepCount()
+		c = n.elementCell(i)
+	}
 	if c == nil {
 		ref := n.needOrder().ref(i)
 		offset := *ref

@@ -85,26 +85,26 @@ type more struct {
 	masks []mask
 	// unknown has the unknown fields that writes have added. They follow those of the source, which dropsUnknown
 	// leaves out.
-	unknown      []byte
-	dropsUnknown bool
+	unknown []byte
 	// purged lists fields that have no cell, but whose unknown records are dropped all the same. They are members of a
 	// oneof whose cell another member has taken over.
 	purged []*wire.Field
+	// shared is the value that the node stands in for.
+	shared any
 
-	// order and free are for a list.
-	order   sequence
-	ordered bool
-	free    []int32
-	// keys, dropsShadowed and dropsStrays are for a map. A stray is an unknown field in an entry.
-	keys          map[wire.Key]int32
-	dropsShadowed bool
-	dropsStrays   bool
-	// lost is the number of key and value pairs in a map's cells, less the number of entries that the map has gained.
+	// order and free are for a list, once it is ordered.
+	order sequence
+	free  []int32
+	// keys and lost are for a map. lost is the number of key and value pairs in its cells, less the number of entries
+	// that it has gained.
+	keys map[wire.Key]int32
 	lost int
 	// shed counts the bytes of the source's elements or entries that are replaced or removed.
 	shed int
-	// shared is the value that the node stands in for.
-	shared any
+
+	dropsUnknown, ordered bool
+	// dropsShadowed and dropsStrays are for a map. A stray is an unknown field in an entry.
+	dropsShadowed, dropsStrays bool
 }
 
 // mask has the bits of 64 more fields, and the number of bits in the masks before it.

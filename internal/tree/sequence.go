@@ -62,18 +62,3 @@ func (s *sequence) remove(i int) {
 		s.items, s.gap = s.items[:size], 0
 	}
 }
-
-// index returns where an item is that was once at the hint, or -1.
-func (s *sequence) index(item int32, hint int) int {
-	size := s.len()
-	hint = min(hint, size)
-	for d := 0; hint+d < size || d < hint; d++ {
-		if i := hint + d; i < size && s.get(i) == item {
-			return i
-		}
-		if i := hint - d - 1; i >= 0 && s.get(i) == item {
-			return i
-		}
-	}
-	return -1
-}

@@ -27,24 +27,53 @@ func (v *Value) freeze() {
 	}
 }
 
-// frozen returns the snapshot of a mutable node.
-func (n *Node) frozen() *Node {
-	s := n.snapshot.Load()
-	if s == nil {
-		s = n.takeSnapshot()
-		n.snapshot.Store(s)
-		n.wasRead.Store(true)
+// Build is Freeze for a whole message that the caller is unlikely to ask for again before the next write. So a small
+// message does not remember its snapshot, which spares a node. If the writes have left little of a large source in
+// use, as when a large field was cleared, Build encodes the message anew, so that the source can be freed.
+func (v *Value) Build() {
+	const minHeld, factor = 4096, 4
+	if n := v.Node; n.isMutable() && n.snapshot.Load() == nil {
+		data := n.cheapEncoding()
+		if data != nil && len(data) < indexedSize && !n.table.HasRequired {
+			v.Data, v.Node = data, nil
+			return
+		}
+		if n.edited() {
+			n.remember(n.snapshotOf(data))
+		}
 	}
-	return s
+	if v.Freeze(); !v.Edited() {
+		return
+	}
+	held := 0
+	if size := v.Node.estimate(&held); held >= minHeld && size <= held/factor {
+		*v = Value{Field: v.Field, Data: v.Bytes(), Depth: v.Depth}
+	}
 }
 
-func (n *Node) takeSnapshot() *Node {
-	s := &Node{table: n.table}
-	if n.edited() && !n.idle && n.encodeIfCheap(s) {
+// frozen returns the snapshot of a mutable node.
+func (n *Node) frozen() *Node {
+	if s := n.snapshot.Load(); s != nil {
 		return s
 	}
+	return n.remember(n.takeSnapshot())
+}
+
+func (n *Node) remember(snapshot *Node) *Node {
+	n.snapshot.Store(snapshot)
+	n.wasRead.Store(true)
+	return snapshot
+}
+
+func (n *Node) takeSnapshot() *Node { return n.snapshotOf(n.cheapEncoding()) }
+
+// snapshotOf returns a snapshot that has n's encoding, or if that is nil a copy of n's cells.
+func (n *Node) snapshotOf(encoding []byte) *Node {
+	if encoding != nil {
+		return &Node{table: n.table, src: encoding, complete: n.isComplete()}
+	}
+	s := &Node{table: n.table, idle: n.idle}
 	s.copyFrom(nil, n)
-	s.idle = n.idle
 	for i := range s.cells {
 		if c := &s.cells[i]; c.node().isMutable() {
 			c.holdNode(c.node().frozen())
@@ -53,22 +82,21 @@ func (n *Node) takeSnapshot() *Node {
 	return s
 }
 
-// encodeIfCheap makes the encoding of n the source of its snapshot s, unless to encode would cost much more than
-// the writes to n have. It also declines if n has had a large snapshot before, since it is then likely to be built
+// cheapEncoding returns the encoding of a node that has been written, or nil if to encode would cost much more than
+// the writes have. It also declines if n has had a large snapshot before, since it is then likely to be built
 // again and again.
-func (n *Node) encodeIfCheap(s *Node) bool {
+func (n *Node) cheapEncoding() []byte {
 	const bytesPerCell, slack = 512, 16 << 10
-	if n.large || n.extent() > indexedSize+bytesPerCell*len(n.cells) {
-		return false
+	if !n.edited() || n.idle || n.large || n.extent() > indexedSize+bytesPerCell*len(n.cells) {
+		return nil
 	}
 	w := wire.NewBuffer()
 	defer w.Release()
 	n.encodeAlone(w)
 	if w.Len() > int64(2*len(w.Inline)+slack) { // most of it is long values, which need no copy
-		return false
+		return nil
 	}
-	s.src, s.complete = w.Copy(), n.isComplete()
-	return true
+	return w.Copy()
 }
 
 // extent returns the size of n's source, or for a large holder the part of it that is its own.
@@ -79,19 +107,6 @@ func (n *Node) extent() int {
 	v := n.Value()
 	run := v.sourceRun(v.Field)
 	return run.End - run.Start
-}
-
-// Shrink encodes a frozen message anew if most of the source that it keeps alive is no
-// longer part of it, as after a large field was cleared.
-func (v *Value) Shrink() {
-	const minHeld, factor = 4096, 4
-	if !v.Edited() {
-		return
-	}
-	held := 0
-	if size := v.Node.estimate(&held); held >= minHeld && size <= held/factor {
-		*v = Value{Field: v.Field, Data: v.Bytes(), Depth: v.Depth}
-	}
 }
 
 // estimate returns about the size of n's encoding, and raises held to the size of the

@@ -168,7 +168,7 @@ func TestSequenceIsASlice(t *testing.T) {
 			want = slices.Delete(want, i, i+1)
 		}
 		for i := 0; i < len(want); i += 1 + len(want)/20 {
-			if s.len() != len(want) || s.get(i) != want[i] || s.index(want[i], 7) != i {
+			if s.len() != len(want) || s.get(i) != want[i] {
 				t.Fatalf("round %d: item %d of %d is %d, want %d of %d", round, i, s.len(), s.get(i), want[i], len(want))
 			}
 		}
