@@ -36,6 +36,12 @@ type Layout struct {
 // IsTidy reports whether each record of the message lies in the run of its field, as with nearly every encoder.
 func (l *Layout) IsTidy() bool { return !l.Unknown && !l.Shadowed && !l.Blank }
 
+// begin makes r the only record of the run.
+func (run *Run) begin(f *Field, r *Record) {
+	run.Field, run.Start, run.End, run.Body, run.Stop = f, r.Start, r.End, r.Body, r.Stop
+	run.Several, run.Apart = false, false
+}
+
 // extend makes r the last record of the run.
 func (run *Run) extend(r *Record) {
 	run.End, run.Several, run.Apart = r.End, true, run.Apart || run.End < r.Start
@@ -88,8 +94,7 @@ func (run *Run) take(f *Field, b []byte, r *Record) (shadowed bool) {
 		return false
 	}
 	shadowed = run.Field != nil
-	run.Field, run.Start, run.End, run.Body, run.Stop = f, r.Start, r.End, r.Body, r.Stop
-	run.Several, run.Apart = false, false
+	run.begin(f, r)
 	if !f.Presence && f.omitsRecord(b, r) {
 		run.Field = nil
 	}
@@ -290,12 +295,19 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 					break
 				}
 			}
+			regular = regular && f.Number >= highest
 		}
+		highest = max(highest, f.Number)
 		if i < 0 {
 			if len(runs) == cap(runs) {
 				runs = slices.Grow(runs, t.mostRuns(b[r.Start:], len(runs)))
 			}
-			i, runs = len(runs), append(runs, Run{})
+			i, runs = len(runs), runs[:len(runs)+1]
+			// The fast path is for a first record that plainly is no zero, nor packed numbers that an enum lacks.
+			if runs[i].begin(f, &r); r.Body < r.Stop && b[r.Body]&0x7f != 0 && !f.closedEnum {
+				continue
+			}
+			runs[i] = Run{}
 		}
 		if runs[i].take(f, b, &r) {
 			shadowed = true
@@ -304,10 +316,6 @@ func (t *Table) Scan(b []byte, scratch []Run) Layout {
 		if runs[i].Field == nil {
 			runs = append(runs[:i], runs[i+1:]...)
 		}
-		if f.Number < highest {
-			regular = false
-		}
-		highest = max(highest, f.Number)
 	}
 	if !regular || shadowed {
 		slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(a.Field.Number, b.Field.Number) })
