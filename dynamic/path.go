@@ -1,6 +1,7 @@
 package dynamic
 
 import (
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/path"
 )
@@ -11,17 +12,13 @@ import (
 //
 // A Path outlasts a reload: on a type of the same name from another load it is
 // compiled again, and fails only if that does.
-type Path struct{ compiled *path.Program }
+type Path pathContent
 
-// uncompiled is the program of a nil or zero Path or Filter.
-var uncompiled = new(path.Program)
+type pathContent = opaque.Path
 
-func (p *Path) program() *path.Program {
-	if p == nil || p.compiled == nil {
-		return uncompiled
-	}
-	return p.compiled
-}
+func pathOf(p *path.Program) *Path { return (*Path)(opaque.PathOf(p)) }
+
+func (p *Path) program() *path.Program { return (*opaque.Path)(p).Program() }
 
 // Path compiles a path. Each ? in it stands for the next of args, as an index,
 // a key or a side of a comparison. An argument is a number, a bool, a string,
@@ -41,7 +38,7 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if err != nil {
 		return nil, failed("Path", err)
 	}
-	return &Path{p}, nil
+	return pathOf(p), nil
 }
 
 // dialectOf takes the options out of a path's arguments.
@@ -84,7 +81,7 @@ func (p *Path) String() string { return p.program().String() }
 
 // Filter is a condition on a whole message of one [Type]. Like a [Path], it outlasts
 // a reload.
-type Filter struct{ compiled *path.Program }
+type Filter pathContent
 
 func (f *Filter) program() *path.Program { return (*Path)(f).program() }
 
@@ -103,7 +100,7 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 	if err != nil {
 		return nil, failed("Filter", err)
 	}
-	return &Filter{f}, nil
+	return (*Filter)(pathOf(f)), nil
 }
 
 // Match reports whether m meets the condition.

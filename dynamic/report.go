@@ -14,7 +14,7 @@ func (p *Path) WithReport(r *Report) *Path {
 	if p == nil {
 		return nil
 	}
-	return &Path{p.program().WithReport((*path.Report)(r))}
+	return pathOf(p.program().WithReport((*path.Report)(r)))
 }
 
 // WithReport is [Path.WithReport].

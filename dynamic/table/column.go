@@ -191,8 +191,8 @@ func (c *Column) read(row *Row) error {
 	case c.isMatch():
 		c.add(row, row.Match.Value)
 	default:
-		var start *dynamic.Message
-		if start, err = c.start(row); start != nil {
+		var start dynamic.Value
+		if start, err = c.start(row); start.IsValid() {
 			err = c.addMatches(row, start, wholePath)
 		}
 	}
@@ -200,28 +200,28 @@ func (c *Column) read(row *Row) error {
 	return err
 }
 
-// start returns the message that the column's path starts at, or nil if ^ leads above the record.
-func (c *Column) start(row *Row) (*dynamic.Message, error) {
+// start returns the message that the column's path starts at. It is not valid if ^ leads above the record.
+func (c *Column) start(row *Row) (dynamic.Value, error) {
 	switch {
 	case c.syntax.FromRecord:
-		return row.record, nil
+		return valueOf(row.record), nil
 	case c.syntax.Up > 0:
-		return row.above(c.syntax.Up).Value.Message(), nil
+		return row.above(c.syntax.Up).Value, nil
 	case row.message == nil:
 		if row.message = row.Match.Value.Message(); row.message == nil {
-			return nil, failf(errs.ErrValue, "this is of type %s, and only a message has fields for a column", row.Match.Value.TypeName())
+			return dynamic.Value{}, failf(errs.ErrValue, "this is of type %s, and only a message has fields for a column", row.Match.Value.TypeName())
 		}
 	}
-	return row.message, nil
+	return valueOf(row.message), nil
 }
 
-// addMatches adds the values that a part of the column's path has in a message.
-func (c *Column) addMatches(row *Row, start *dynamic.Message, part pathPart) error {
-	p, err := c.pathIn(start.Type(), part)
+// addMatches adds the values that a part of the column's path has in the message start.
+func (c *Column) addMatches(row *Row, start dynamic.Value, part pathPart) error {
+	p, err := c.pathIn(typeOf(start), part)
 	if err == nil && c.syntax.Function == path.Has {
 		has := false
 		if p != nil {
-			has, err = start.HasField(p)
+			has, err = start.Message().HasField(p)
 		}
 		row.values = append(row.values, Value{Result: has})
 		return err
@@ -230,20 +230,11 @@ func (c *Column) addMatches(row *Row, start *dynamic.Message, part pathPart) err
 		return err
 	}
 	before := len(row.values)
-	if row.take == nil {
-		row.take = func(match dynamic.Match, err error) bool {
-			if row.err = err; err == nil {
-				row.column.add(row, match.Value)
-			}
-			return err == nil
-		}
-	}
-	row.column, row.err = c, nil
-	if start.Select(p)(row.take); row.err != nil {
-		return row.err
+	if err := eachValue(start, p, func(v dynamic.Value) error { c.add(row, v); return nil }); err != nil {
+		return err
 	}
 	if c.table.EmitDefaults && len(row.values) == before && p.IsSingular() {
-		if v, err := start.GetField(p); err == nil {
+		if v, err := start.Message().GetField(p); err == nil {
 			c.add(row, v)
 		}
 	}

@@ -70,7 +70,7 @@ func (t *Table) Freeze() []*Column {
 func (c *Column) Blank() Cell {
 	row := new(Row)
 	if c != nil && c.rowType != nil {
-		_ = c.addMatches(row, c.rowType.Default(), wholePath) // a row with the key has reported any error
+		_ = c.addMatches(row, valueOf(c.rowType.Default()), wholePath) // a row with the key has reported any error
 	}
 	return Cell{c, row.values}
 }
@@ -88,33 +88,34 @@ func (c *Column) spread(row *Row) error {
 	if err != nil {
 		return err
 	}
-	maps, err := c.pathIn(message.Type(), mapPath)
+	maps, err := c.pathIn(typeOf(message), mapPath)
 	if maps == nil || err != nil {
 		return err
 	}
-	// To look up each key's value anew would take many times as long as one pass over the map.
-	readsEntry := maps.IsSingular() && c.syntax.Function == path.Itself && !c.table.EmitDefaults && c.part(entryPath) != ""
 	first := len(row.Cells)
-	for match, err := range message.Select(maps) {
+	return eachValue(message, maps, func(entries dynamic.Value) error {
+		return c.spreadMap(row, entries, maps.IsSingular(), first)
+	})
+}
+
+// spreadMap is spread for one map. Unless that is the only one, the cells from first on may have some of its keys.
+func (c *Column) spreadMap(row *Row, entries dynamic.Value, isOnly bool, first int) error {
+	// To look up each key's value anew would take many times as long as one pass over the map.
+	readsEntry := isOnly && c.syntax.Function == path.Itself && !c.table.EmitDefaults && c.part(entryPath) != ""
+	isSecret := entries.IsSecret()
+	for key, value := range entries.All() {
+		ofKey, err := c.columnFor(key, isSecret, row)
+		switch {
+		case ofKey == nil:
+		case readsEntry && typeOf(value) != nil:
+			start := len(row.values)
+			err = c.addMatches(row, value, entryPath)
+			row.Cells = append(row.Cells, Cell{ofKey, row.values[start:]})
+		case isOnly || !slices.ContainsFunc(row.Cells[first:], func(cell Cell) bool { return cell.Column == ofKey }):
+			err = ofKey.read(row)
+		}
 		if err != nil {
 			return err
-		}
-		isSecret := match.Value.IsSecret()
-		for key, value := range match.Value.All() {
-			ofKey, err := c.columnFor(key, isSecret, row)
-			entry := value.Message()
-			switch {
-			case ofKey == nil:
-			case readsEntry && entry != nil:
-				start := len(row.values)
-				err = c.addMatches(row, entry, entryPath)
-				row.Cells = append(row.Cells, Cell{ofKey, row.values[start:]})
-			case maps.IsSingular() || !slices.ContainsFunc(row.Cells[first:], func(cell Cell) bool { return cell.Column == ofKey }):
-				err = ofKey.read(row)
-			}
-			if err != nil {
-				return err
-			}
 		}
 	}
 	return nil

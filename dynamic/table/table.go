@@ -75,14 +75,9 @@ type Row struct {
 	Cells []Cell
 
 	record *dynamic.Message
-	// message is the match, once a column has looked inside it.
+	// message is the match, once a column has looked inside it. It gains an index if many do.
 	message *dynamic.Message
 	values  []Value // which the cells share
-	// take is the body of the loop over the matches of column, and sets err. It is made
-	// once, since a range loop would allocate its body for each cell.
-	take   func(dynamic.Match, error) bool
-	column *Column
-	err    error
 	// lastKeys are the keys of an earlier row, and keyCount counts those of this row so far.
 	lastKeys []keyColumn
 	keyCount int

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dynpb/dynpb/internal/encoding/layout"
+	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -47,6 +48,23 @@ func onlyOne[T any](slot *atomic.Value, first T) *T {
 	return slot.Load().(*T)
 }
 
+// Path is a dynamic.Path or a dynamic.Filter.
+type Path struct{ program *path.Program }
+
+// PathOf returns the Path that has been compiled to p.
+func PathOf(p *path.Program) *Path { return &Path{p} }
+
+// uncompiled is the program of a nil or zero Path.
+var uncompiled = new(path.Program)
+
+// Program returns the compiled path.
+func (p *Path) Program() *path.Program {
+	if p == nil || p.program == nil {
+		return uncompiled
+	}
+	return p.program
+}
+
 // Value is a dynamic.Value.
 type Value struct{ packed tree.Packed }
 
@@ -73,6 +91,7 @@ type History struct {
 // MessageOf freezes the message v, and returns it as one that no field holds.
 func MessageOf(v tree.Value) *Message {
 	v.Freeze()
+	v.Keep()
 	v.Field = v.Table().Self
 	both := new(struct { // one allocation
 		Message

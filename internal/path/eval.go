@@ -76,6 +76,11 @@ func (c *condition) holdsAtOnce(v *tree.Value) (ok, decided bool) {
 	if v.Shape != tree.Single || v.Field.Class == wire.Message {
 		return false, false
 	}
+	if len(c.constants) > 0 && c.constants[0].field == v.Field && !o.length {
+		var value scalar
+		value.read(v)
+		return c.accepts(&value, &c.constants[0].scalar), true
+	}
 	p := probe{condition: c, operand: o}
 	return p.test(v, true), true
 }

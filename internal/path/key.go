@@ -34,7 +34,7 @@ func KeyOf(value any) Key {
 	case x.CanUint():
 		return Key{key: wire.Key{Bits: x.Uint()}, class: wire.Unsigned}
 	case x.Kind() == reflect.Bool:
-		return Key{key: wire.Key{Bits: boolLiteral(x.Bool()).bits}, class: wire.Bool}
+		return Key{key: wire.Key{Bits: boolBit(x.Bool())}, class: wire.Bool}
 	case x.Kind() == reflect.String:
 		return Key{key: wire.Key{Text: strings.Clone(x.String())}, class: wire.String}
 	}

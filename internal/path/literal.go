@@ -40,11 +40,14 @@ func floatLiteral(x float64) *literal {
 }
 
 func boolLiteral(b bool) *literal {
-	l := &literal{scalar: scalar{class: wire.Bool}}
+	return &literal{scalar: scalar{class: wire.Bool, bits: boolBit(b)}}
+}
+
+func boolBit(b bool) uint64 {
 	if b {
-		l.bits = 1
+		return 1
 	}
-	return l
+	return 0
 }
 
 // literalOf returns the literal for the argument of a ? placeholder, or nil if a placeholder cannot take that type.

@@ -60,7 +60,8 @@ func compare(a, b *scalar) (order int, ok bool) {
 	x, y := math.Float64frombits(a.bits), math.Float64frombits(b.bits)
 	switch {
 	case a.class == wire.Float && b.class == wire.Float:
-		return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
+		// This has no branch, since the processor cannot predict the order.
+		return int(boolBit(x > y) - boolBit(x < y)), !math.IsNaN(x) && !math.IsNaN(y)
 	case a.class == wire.Message || b.class == wire.Message:
 		return cmp.Or(cmp.Compare(int64(a.bits), int64(b.bits)), cmp.Compare(a.nanos, b.nanos)), a.time == b.time
 	case a.class == wire.String || b.class == wire.String:

@@ -16,8 +16,9 @@ type splicer struct {
 	copied int
 
 	// The splicer stands at the element with the index, which is the record, or if that
-	// isPacked the part of it from start to end.
+	// isPacked the part of it from start to end, which has the number bits.
 	index, start, end int
+	bits              uint64
 	record            wire.Record
 	isPacked          bool
 	// inPacked is set once out has the start of the packed record, and packed marks that.
@@ -36,10 +37,9 @@ func (s *splicer) next() bool {
 	f, r := s.field, &s.record
 	for {
 		if s.isPacked && s.end < r.Stop {
-			var bits uint64
 			s.start = s.end
-			bits, s.end = f.ReadNumber(s.src, s.start)
-			if f.Enum == nil || f.Enum.Allows(bits) {
+			s.bits, s.end = f.ReadNumber(s.src, s.start)
+			if f.Enum == nil || f.Enum.Allows(s.bits) {
 				s.index++
 				return true
 			}

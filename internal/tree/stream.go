@@ -26,10 +26,13 @@ func (s *Stream) Next(v *Value) bool {
 	if !s.hasRoom() || !p.next() {
 		return false
 	}
-	if !p.field.Class.IsPackable() {
-		v.Data = p.data()
-	} else {
+	switch {
+	case p.isPacked:
+		v.Bits = p.bits
+	case p.field.Class.IsPackable():
 		v.Bits, _ = p.field.ReadNumber(p.src, p.offset())
+	default:
+		v.Data = p.data()
 	}
 	return true
 }

@@ -72,7 +72,7 @@ var layers = map[string][]string{
 		"cli", "complete convert edit get check view", "jq", "output", "feed", "advise load", "input", "layer", "console form safefile spool", "yaml",
 	},
 	"internal/": {
-		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema inspect/stats inspect/against", "inspect/show", "opaque path inplace convert", "inspect/schemaless", "coerce",
+		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema inspect/stats inspect/against", "inspect/show", "opaque", "path inplace convert", "inspect/schemaless", "coerce",
 		"encoding/layout option", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
 		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align compress",
 	},
