@@ -64,7 +64,7 @@ func (t *Table) markQuick() {
 			*quick = quickVarint
 		case f.Wire != protowire.BytesType:
 		case f.check == checkMessage:
-			*quick = quickMessage
+			*quick, t.quickMessages[f.Number] = quickMessage, f.Message
 		case f.check == checkUTF8:
 			*quick = quickUTF8
 		default:
@@ -82,11 +82,13 @@ func (t *Table) Check(b []byte, depth Depth) (complete bool, err error) {
 	if err := CheckSize(int64(len(b))); err != nil {
 		return false, err
 	}
-	c := checker{input: b, depth: depth}
-	if c.message(t, 0, len(b), int(depth.Limit-depth.Level), 0) < 0 {
-		return false, c.err
+	c := checker{input: b, depth: depth, quiet: true}
+	if c.all(t) {
+		return !c.maybeUninitialized, nil
 	}
-	return !c.maybeUninitialized, nil
+	c.quiet = false
+	c.all(t)
+	return false, c.err
 }
 
 type checker struct {
@@ -98,7 +100,7 @@ type checker struct {
 	damaged []damagedRecord
 	// anyText lets a string hold bytes that are not UTF-8, for Salvage.
 	anyText bool
-	// quiet is set if nobody will read err, which is then not worded.
+	// quiet is set if nobody will read err or damaged, which then need not be right.
 	quiet bool
 }
 
@@ -108,7 +110,12 @@ var Untyped = &Table{}
 // IsMessage reports whether b is well formed as a message of no known type.
 func IsMessage(b []byte, depth Depth) bool {
 	c := checker{input: b, depth: depth, quiet: true}
-	return len(b) <= MaxSize && c.message(Untyped, 0, len(b), int(depth.Limit-depth.Level), 0) >= 0
+	return len(b) <= MaxSize && c.all(Untyped)
+}
+
+// all reports whether the whole input is a message of the type t.
+func (c *checker) all(t *Table) bool {
+	return c.message(t, 0, len(c.input), int(c.depth.Limit-c.depth.Level), 0) >= 0
 }
 
 // message checks input[at:end] as a message. If group is not 0, it checks only as far as the end of the group with
@@ -120,35 +127,38 @@ func (c *checker) message(t *Table, at, end, room int, group protowire.Number) i
 		return -1
 	}
 	var (
-		b     = c.input[:end]
+		b     = c.input[:end:end]
 		first = at
 		seen  uint64
 	)
 	for uint(at) < uint(len(b)) {
 		// Most records have a one-byte tag, followed by a one-byte value or length. All other records, and all
 		// faults, take the slow path below.
-		if at+1 < len(b) && b[at]|b[at+1] < 0x80 {
-			quick, body := t.quick[b[at]&0x7f], at+2
-			if quick == quickVarint {
+		if body := at + 2; body <= len(b) && b[at]|b[at+1] < 0x80 {
+			tag, next := b[at], body+int(b[at+1])
+			switch quick := t.quick[tag&0x7f]; {
+			case quick == quickVarint:
 				at = body
 				continue
-			}
-			if next := body + int(b[at+1]); next <= len(b) {
-				if quick == quickBytes || quick == quickUTF8 && isASCII(b[body:next]) {
-					at = next
+			case next > len(b):
+			case quick == quickMessage:
+				inner := t.quickMessages[tag>>3&15]
+				// A message that ends this one needs no call, unless there is more to do after it.
+				if next == len(b) && c.quiet && room > 0 && uint64(group)|t.required == 0 {
+					t, at, room = inner, body, room-1
 					continue
 				}
-				if quick == quickPacked && validContents(t.dense[b[at]>>3].check, b[body:next]) {
-					at = next
-					continue
+				if c.message(inner, body, next, room-1, 0) < 0 {
+					return c.within(t, first, at, body, next)
 				}
-				if quick == quickMessage {
-					if c.message(t.dense[b[at]>>3].Message, body, next, room-1, 0) < 0 {
-						return c.within(t, first, at, body, next)
-					}
-					at = next
-					continue
-				}
+				at = next
+				continue
+			case quick == quickBytes || quick == quickUTF8 && isASCII(b[body:next]):
+				at = next
+				continue
+			case quick == quickPacked && validContents(t.dense[tag>>3].check, b[body:next]):
+				at = next
+				continue
 			}
 		}
 		start := at

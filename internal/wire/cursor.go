@@ -36,7 +36,7 @@ func (run *Run) Elements(b []byte) Cursor {
 // Next moves to the next element, if there is one.
 func (c *Cursor) Next() bool {
 	f := c.field
-	for c.at < len(c.b) {
+	for uint(c.at) < uint(len(c.b)) {
 		if c.at < c.packedEnd {
 			c.Offset = c.at
 			c.Bits, c.at = f.ReadNumber(c.b, c.at)
@@ -46,18 +46,21 @@ func (c *Cursor) Next() bool {
 			}
 			return true
 		}
-		c.at = seek(c.b, c.at, f.oneofMask)
-		if c.at == len(c.b) {
-			break
+		b, at := c.b, c.at
+		if b[at] != f.shortTag {
+			if at = seek(b, at, f.oneofMask); at == len(b) {
+				c.at = at
+				break
+			}
 		}
 		// The fast path is for an element with a one-byte tag and a one-byte length.
-		if b, body := c.b, c.at+2; b[c.at] == f.shortTag && b[c.at+1] < 0x80 {
-			c.Offset, c.at = c.at+1, body+int(b[c.at+1])
-			c.Data = b[body:c.at]
+		if size := b[at+1]; b[at] == f.shortTag && size < 0x80 {
+			end := at + 2 + int(size)
+			c.Offset, c.at, c.Data = at+1, end, b[at+2:end]
 			return true
 		}
 		var r Record
-		r.Read(c.b, c.at)
+		r.Read(b, at)
 		c.at, c.Offset = r.End, r.Value
 		switch {
 		case r.Number() != f.Number:
@@ -192,6 +195,9 @@ func (f *Field) lastByKey(entries []Entry) []Entry {
 // Lookup returns the entry with the key, among the remaining ones of a map.
 func (c Cursor) Lookup(key Key) (found Entry, ok bool) {
 	for c.Next() {
+		if end := c.field.shortKeyEnd(c.Data); end > 0 && end-2 != len(key.Text) {
+			continue // most keys differ in length
+		}
 		if c.field.ReadKey(c.Data) == key {
 			found, ok = c.field.ReadEntry(c.Data), true
 			found.Offset = c.Offset

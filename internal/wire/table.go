@@ -47,7 +47,9 @@ type Table struct {
 	dense    []*Field
 	sparse   map[protowire.Number]*Field
 	required uint64
-	quick    [128]quickOp
+	// quick is by tag, and quickMessages by number.
+	quick         [128]quickOp
+	quickMessages [16]*Table
 
 	byName, byStep, byDescriptor fieldTable
 
