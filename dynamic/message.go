@@ -27,7 +27,12 @@ func messageOf(v tree.Value) *Message { return (*Message)(opaque.MessageOf(v)) }
 func (m *Message) value() *tree.Value { return (*opaque.Message)(m).Content() }
 
 // valueToSearch is value for a caller that looks for a field. The message counts such reads, to see if an index pays.
-func (m *Message) valueToSearch() *tree.Value { return (*opaque.Message)(m).ContentToSearch() }
+func (m *Message) valueToSearch() *tree.Value {
+	if held := (*opaque.Message)(m).Held(); held != nil {
+		return held.ToSearch()
+	}
+	return nil
+}
 
 func (m *Message) history() *opaque.History { return (*opaque.Message)(m).History() }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/opaque"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -75,11 +76,11 @@ func holderOf(r MessageOrBuilder) holder {
 func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 	switch r := r.(type) {
 	case *Message:
-		content := r.valueToSearch()
-		if content == nil {
+		held := (*opaque.Message)(r).Held()
+		if held == nil {
 			return path.Undecided
 		}
-		*v = *content
+		*v = *held.ToSearch()
 	case *Builder:
 		n := r.ready()
 		if n == nil && r != nil && r.host != nil {
@@ -96,12 +97,13 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 	default:
 		return path.Undecided
 	}
-	var f *wire.Field
-	switch field := field.(type) {
-	case string:
-		if f = v.Table().Step(field); f == nil {
-			return path.Peek(v, path.Cached(v.Table(), field).Direct(v.Table()))
+	if name, ok := field.(string); ok {
+		if f := v.Table().Step(name); f != nil {
+			return path.Entered(v, v.Enter(f))
 		}
+		return path.Peek(v, path.Cached(v.Table(), name).Direct(v.Table()))
+	}
+	switch field := field.(type) {
 	case *Path:
 		return path.Peek(v, field.program().Direct(v.Table()))
 	case Subscript:
@@ -111,12 +113,11 @@ func peek(r MessageOrBuilder, field any, v *tree.Value) path.Peeked {
 		return field.key.Peek(v)
 	case Match:
 		return peekMatch(v, holderOf(r), field)
-	default:
-		if f = numberedField(v.Table(), field); f == nil {
-			return path.Undecided
-		}
 	}
-	return path.Entered(v, v.Enter(f))
+	if f := numberedField(v.Table(), field); f != nil {
+		return path.Entered(v, v.Enter(f))
+	}
+	return path.Undecided
 }
 
 func peekMatch(v *tree.Value, h holder, m Match) path.Peeked {

@@ -106,22 +106,30 @@ func (b *Builder) plainField(field any) (n *tree.Node, f *wire.Field) {
 		return nil, nil
 	}
 	n = b.node
-	t := n.Table()
-	switch field := field.(type) {
-	case string:
-		if f = t.Step(field); f == nil {
-			n, f = n.OpenedField(path.Cached(t, field).Direct(t))
-		}
-	case *Path:
-		n, f = n.OpenedField(field.program().Direct(t))
-	case Subscript, Match:
-	default:
-		f = numberedField(t, field)
+	if name, ok := field.(string); ok {
+		f = n.Table().Step(name)
+	}
+	if f == nil {
+		n, f = openedField(n, field)
 	}
 	if f == nil || !n.BeginWrite() {
 		return nil, nil
 	}
 	return n, f
+}
+
+// openedField is the part of plainField for all but a name.
+func openedField(n *tree.Node, field any) (*tree.Node, *wire.Field) {
+	switch t := n.Table(); field := field.(type) {
+	case string:
+		return n.OpenedField(path.Cached(t, field).Direct(t))
+	case *Path:
+		return n.OpenedField(field.program().Direct(t))
+	case Subscript, Match:
+		return nil, nil
+	default:
+		return n, numberedField(t, field)
+	}
 }
 
 // writeDirect makes a write to the one place that a direct path names, if that needs no executor. Unless index

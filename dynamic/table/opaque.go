@@ -21,7 +21,7 @@ func typeOf(v dynamic.Value) *dynamic.Type {
 }
 
 func valueOf(m *dynamic.Message) dynamic.Value {
-	return dynamic.Value(opaque.ValueOf((*opaque.Message)(m).ContentToSearch().Pack()))
+	return dynamic.Value(opaque.ValueOf((*opaque.Message)(m).Held().ToSearch().Pack()))
 }
 
 // eachValue is Select in the message start, for a caller that needs only the values. It stops at an error of take.

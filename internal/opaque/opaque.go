@@ -101,20 +101,20 @@ func MessageOf(v tree.Value) *Message {
 	return &both.Message
 }
 
-// Content is nil for a nil or zero Message.
-func (m *Message) Content() *tree.Value {
-	if m == nil || m.root == nil {
+// Held is nil for a nil or zero Message.
+func (m *Message) Held() *tree.Held {
+	if m == nil {
 		return nil
 	}
-	return m.root.Value()
+	return m.root
 }
 
-// ContentToSearch is Content for a caller that looks for a field.
-func (m *Message) ContentToSearch() *tree.Value {
-	if m == nil || m.root == nil {
-		return nil
+// Content is nil for a nil or zero Message.
+func (m *Message) Content() *tree.Value {
+	if held := m.Held(); held != nil {
+		return held.Value()
 	}
-	return m.root.ToSearch()
+	return nil
 }
 
 // History may be changed only before anything else has seen the message.

@@ -109,17 +109,17 @@ func (p *Program) sweepAlone(v *tree.Value, yield Yield) (swept bool, err error)
 
 // sweepFrom runs the sweep s from the message v, unless its list has been written. trail is that of the matches.
 func (s *step) sweepFrom(v *tree.Value, trail *tree.Trail, yield Yield) (swept bool, err error) {
-	if v.Edited() && v.Misread(s.field) {
-		return false, nil
-	}
-	whole := *v
-	whole.Enter(s.field)
-	if whole.Freeze(); whole.Edited() {
-		return false, nil
+	holder := v
+	if v.Edited() {
+		holder = new(*v)
+		holder.Enter(s.field)
+		if holder.Freeze(); holder.Edited() || v.Misread(s.field) {
+			return false, nil
+		}
 	}
 	match := tree.Value{Field: s.sweep[len(s.sweep)-1].Field, Depth: tree.DepthAt(v.Depth, s.sweep)}
 	w := sweeper{steps: s.sweep, match: match.Pack(), trail: trail}
-	return true, w.follow(s, 0, whole.Records(s.field), indexes{}, yield)
+	return true, w.follow(s, 0, holder.Records(s.field), indexes{}, yield)
 }
 
 // sweeper is what all the matches of a sweep share.

@@ -22,18 +22,18 @@ func (h *Held) Value() *Value {
 
 // ToSearch is Value for a caller that looks for a field.
 func (h *Held) ToSearch() *Value {
-	v := h.Value()
-	if v.Node == nil {
-		h.count()
+	if v := h.indexed.Load(); v != nil {
+		return v
 	}
-	return v
+	return h.counted()
 }
 
-func (h *Held) count() {
-	if len(h.First.Data) >= minIndexedSize && h.searches.Add(1) == maxScans {
+func (h *Held) counted() *Value {
+	if h.First.Node == nil && len(h.First.Data) >= minIndexedSize && h.searches.Add(1) == maxScans {
 		v := h.First
 		v.Node = newNode(v.Table(), v.Data)
 		v.Node.needIndex()
 		h.indexed.Store(&v)
 	}
+	return &h.First
 }

@@ -171,6 +171,11 @@ func (n *Node) cell(f *wire.Field) *cell {
 	return n.findCell(f)
 }
 
+// mayHaveCell is false for most fields that have none, and inlines.
+func (n *Node) mayHaveCell(f *wire.Field) bool {
+	return n.mask&f.Rivals != 0 || f.Wide && n.more != nil
+}
+
 func (n *Node) findCell(f *wire.Field) *cell {
 	if c := n.narrowCell(f); c != nil || !f.Wide {
 		return c

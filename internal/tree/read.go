@@ -13,8 +13,10 @@ func (v *Value) Get(f *wire.Field) (value Value, set bool) {
 // Enter is Get that turns v into the value, which spares the copies of a chain of reads.
 func (v *Value) Enter(f *wire.Field) (set bool) {
 	n := v.Node
-	if c := n.cell(f); c != nil {
-		return v.enterCell(f, c)
+	if n != nil && n.mayHaveCell(f) {
+		if c := n.findCell(f); c != nil {
+			return v.enterCell(f, c)
+		}
 	}
 	if f.Repeated {
 		v.Field, v.Shape = f, Whole

@@ -26,7 +26,7 @@ const shortName = 16
 
 // ends returns the first and the last bytes of a name, up to eight of each.
 func ends(name string) (head, tail uint64) {
-	switch b, n := strs.UnsafeBytes(name), len(name); {
+	switch b, n := []byte(name), len(name); { // the compiler makes no copy
 	case n >= 8:
 		return binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
 	case n >= 4:
@@ -75,11 +75,24 @@ func (t fieldTable) named(name string) *Field {
 	head, tail := ends(name)
 	for i := mix(head, tail); len(t) > 0; i++ {
 		e := &t[i&uint(len(t)-1)]
-		if e.field == nil || e.head == head && e.tail == tail && len(e.name) == len(name) && (len(name) <= shortName || e.name == name) {
+		if e.head == head && e.tail == tail && sameMiddle(e.name, name) || e.field == nil {
 			return e.field
 		}
 	}
 	return nil
+}
+
+// sameMiddle is == for names that have the same ends. It calls nothing, which keeps the search in registers.
+func sameMiddle(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := shortName / 2; i < len(a)-shortName/2; i++ {
+		if a[i] != b[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // Described returns the field whose Desc is the very value desc, or nil. It calls no method of desc, which may be
