@@ -94,7 +94,7 @@ func replayInBytes(m protoreflect.Message, t *wire.Table, skip int, at *tree.Ste
 	var r tree.Rewrite
 	for i := 0; i < len(edits) && err == nil; i++ {
 		way := edits[i].way[skip:]
-		r.Begin(p.node, false, false)
+		r.Begin(p.node, false)
 		for depth := range way {
 			r.Enter(depth, &way[depth], true)
 		}

@@ -146,8 +146,6 @@ type compiler struct {
 	mu sync.Mutex
 	// searching counts the .. steps that come before the one being compiled.
 	searching int
-	// undeclared is set once a step to an undeclared field has been compiled.
-	undeclared bool
 }
 
 func newCompiler(d Dialect, text string, t *wire.Table) *compiler {
@@ -186,7 +184,6 @@ func (c *compiler) typedSteps(terms []term, from place) (*step, *errs.Error) {
 	case from.whole:
 		err = c.fail(t.at, "%s is a %s. Step into it with brackets, such as [*]", from.field.Name, from.typeName())
 	case t.kind == termNumber && c.isUndeclared(terms, from.field):
-		c.undeclared = true
 		return c.undeclaredField(terms)
 	case from.field.IsUntyped():
 		err = c.fail(t.at, "no schema declares this field, so what follows it is a number, or as( ) right after its brackets")

@@ -26,8 +26,6 @@ type Program struct {
 	searched []place
 	// doublesBack is set if the executor may come back to a message that it has left.
 	doublesBack bool
-	// hasUndeclared is set if the path names a field by a number that may be undeclared.
-	hasUndeclared bool
 	// direct holds the steps of a direct path. A direct path that was built at run time has no text.
 	direct []tree.Step
 	// sweep is set if the path needs no executor to read a message that has not been written.
@@ -117,8 +115,6 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 			p.searches++
 		case termAll, termSlice:
 			p.hasAll = true
-		case termNumber:
-			p.hasUndeclared = p.hasUndeclared || c.undeclared
 		case termFilter:
 			p.hasFilter = true
 		}

@@ -88,7 +88,7 @@ func (p *Program) write(n *tree.Node, req request) (places, error) {
 	})
 	w := writers.Get().(*writer)
 	r.writer, w.request, w.draft, w.node, w.sorts = w, req, n.Draft(), n, p.doublesBack
-	w.rewrite.Begin(n, p.searches > 0, p.searches > 0 && p.hasUndeclared)
+	w.rewrite.Begin(n, p.searches > 0)
 	err := r.run(p.first, v, true, nil)
 	// An update that keeps everything leaves even the shadowed records as they are.
 	if err == nil && req.verb != verbFind && (!updating || w.edits > 0) {

@@ -10,7 +10,7 @@ func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 		news News
 	)
 	d, v := n.Draft(), n.Value()
-	r.Begin(n, false, false)
+	r.Begin(n, false)
 	for p := range v.Messages {
 		if p.hasStrays() || p.Layout().Unknown && !spares(p.Table(), p.Data) {
 			news.Add(d, n, p.Steps, &Edit{Verb: DropUnknown})

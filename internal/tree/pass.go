@@ -46,7 +46,10 @@ func (l *level) beginPass(f *wire.Field, alone bool) {
 	p := &l.pass
 	p.isMessage = f.Undeclared || l.small && !l.message.Edited()
 	if p.isMessage {
-		src := l.message.Bytes()
+		src := l.rebased
+		if src == nil {
+			src = l.message.Bytes()
+		}
 		p.whole, p.splicer = Value{Field: f, Data: src, Shape: Whole}, newSplicer(nil, f, src)
 		p.mayStream, p.seeks = true, true
 		p.stream(l)
@@ -186,7 +189,9 @@ func (r *Rewrite) finishPass(l *level, p *pass) {
 		l.message.Data, l.spliced = e.Value.Data, true
 		return
 	case f.Undeclared:
-		e.Verb = Rebase
+		if e.Verb = Rebase; l.inDraft {
+			l.rebased = e.Value.Data
+		}
 	}
 	r.apply(l, &e)
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -36,6 +37,8 @@ type level struct {
 	// message is as the edits so far have left it, or if inDraft is set, it is the draft's own node.
 	message Value
 	inDraft bool
+	// rebased is, for a level in the draft, the encoding that its edits to undeclared fields have made so far, or nil.
+	rebased []byte
 	// spliced is set once message's bytes are new ones in store, and copied once it is the root of scratch.
 	spliced, copied bool
 	// small is set if the level's result will be plain bytes. The values that go into it can then be kept in store,
@@ -58,19 +61,14 @@ type scratch struct {
 	cells [12]cell
 }
 
-// Begin starts a rewrite of the message n. With whole set, n is replaced as one, which detaches
-// its child builders but lets nested edits go to undeclared fields.
-func (r *Rewrite) Begin(n *Node, nested, whole bool) {
+// Begin starts a rewrite of the message n. nested says whether one edit may lie inside the place of another.
+func (r *Rewrite) Begin(n *Node, nested bool) {
 	if d, attached := n.Attached(); !attached || d.lends.Swap(false) {
 		n.Top().settleAll()
 	}
 	v := n.Value()
 	r.nested = nested
-	l := r.push(&Step{}, &v)
-	if l.inDraft = true; whole {
-		v.Freeze()
-		r.push(&Step{}, &v)
-	}
+	r.push(&Step{}, &v).inDraft = true
 }
 
 // Reset forgets a rewrite, and readies r for the next.
@@ -100,7 +98,7 @@ func (r *Rewrite) push(at *Step, v *Value) *level {
 	l := r.levels[r.open]
 	r.open++
 	r.deepest = max(r.deepest, r.open)
-	l.step, l.message = *at, *v
+	l.step, l.message, l.rebased = *at, *v, nil
 	l.inDraft, l.spliced, l.copied, l.small, l.closing = false, false, false, false, false
 	l.store.Inline, l.store.Flat = l.store.Inline[:0], true
 	return l
@@ -108,26 +106,17 @@ func (r *Rewrite) push(at *Step, v *Value) *level {
 
 // at closes the levels below a depth, and returns the one there.
 func (r *Rewrite) at(depth int) *level {
-	depth += r.outer()
 	for r.open > depth+1 {
 		r.close(r.levels[r.open-1])
 	}
 	return r.levels[depth]
 }
 
-// outer is 1 if the message is replaced whole, and so has a level above the first, and otherwise 0.
-func (r *Rewrite) outer() int {
-	if r.open > 1 && r.levels[1].step.Field == nil {
-		return 1
-	}
-	return 0
-}
-
 // Enter opens the level for the message at a step. The step starts at the message that lies depth steps below the
 // first. An unset message is created only if an edit is made in it. alone promises that no other element of its
 // list will be edited.
 func (r *Rewrite) Enter(depth int, at *Step, alone bool) {
-	if below := depth + r.outer() + 1; below < r.open && r.levels[below].step.equals(at) {
+	if below := depth + 1; below < r.open && r.levels[below].step.equals(at) {
 		return
 	}
 	above := r.at(depth)
@@ -163,7 +152,7 @@ func (r *Rewrite) Enter(depth int, at *Step, alone bool) {
 // the rewrite can only be reset.
 func (r *Rewrite) Write(depth int, e *Edit, alone bool) error {
 	l, f := r.at(depth), e.At.Field
-	mayHoldEdits := f == nil || f.Oneof != nil || f.Element().Class == wire.Message
+	mayHoldEdits := f == nil || f.Oneof != nil || f.Undeclared || f.Element().Class == wire.Message
 	if r.nested && mayHoldEdits && e.Verb != Unshadow {
 		l.last = append(l.last, *e)
 	} else {
@@ -268,7 +257,7 @@ func (r *Rewrite) close(l *level) {
 	}
 	above, e := r.levels[r.open-1], Edit{At: l.step, Value: Value{Node: l.message.Node}, Verb: Patch}
 	switch {
-	case l.copied && !l.small && l.step.Field != nil && !l.step.Field.Undeclared:
+	case l.copied && !l.small && !l.step.Field.Undeclared:
 		e.Value.Node = l.message.Node.takeSnapshot()
 	case l.copied:
 	case above.pass.isStreaming():
@@ -287,6 +276,7 @@ func (r *Rewrite) Commit() error {
 	if r.err != nil {
 		return r.err
 	}
+	r.rebaseFirst()
 	for i := range r.results {
 		n, e := r.results[i].node, &r.results[i].Edit
 		n.Apply(e)
@@ -295,4 +285,22 @@ func (r *Rewrite) Commit() error {
 		}
 	}
 	return nil
+}
+
+// rebaseFirst makes the edits to undeclared fields, and takes them out of the results. Their bytes lack the other
+// results, which therefore come later, and whose nodes must stay in their places.
+func (r *Rewrite) rebaseFirst() {
+	isRebase := func(x result) bool { return x.Verb == Rebase }
+	if !slices.ContainsFunc(r.results, isRebase) {
+		return
+	}
+	for i := range r.results {
+		r.results[i].node.Pin()
+	}
+	for i := range r.results {
+		if x := &r.results[i]; isRebase(*x) {
+			x.node.Apply(&x.Edit)
+		}
+	}
+	r.results = slices.DeleteFunc(r.results, isRebase)
 }

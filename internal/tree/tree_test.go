@@ -60,7 +60,7 @@ func TestAnEditKeepsTheBytesAroundIt(t *testing.T) {
 		direct.Apply(&e)
 
 		var r Rewrite
-		r.Begin(rewritten, false, true)
+		r.Begin(rewritten, false)
 		if err := r.Write(0, &e, false); err != nil || !bytes.Equal(bytesOf(rewritten), unhex(c.before)) {
 			t.Errorf("%s: before Commit, got %x and %v", c.name, bytesOf(rewritten), err)
 		}
@@ -80,7 +80,7 @@ func TestARewriteOfALongListStoresOneCell(t *testing.T) {
 	n := draftOf("Api", slices.Concat(half("3203 0a0161"), unhex("0a016e"), half("3203 0a0161")))
 	mixins := n.table.Named("mixins")
 	var r Rewrite
-	r.Begin(n, false, false)
+	r.Begin(n, false)
 	for i := range size {
 		r.Enter(0, new(ElementStep(mixins, i)), false)
 		if err := r.Write(1, &Edit{At: Step{Field: mixins.Message.Named("name")}, Value: text("xy")}, false); err != nil {
