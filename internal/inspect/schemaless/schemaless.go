@@ -6,12 +6,14 @@ package schemaless
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -134,34 +136,82 @@ func (f *Field) IsAmbiguous(depth wire.Depth) bool {
 	return f.Type == protowire.BytesType && len(f.Data) > 0 && IsText(f.Data) && isMessage(f.Data, depth.Below())
 }
 
-// isMessage asks more than that b parses, as some random ids do too.
+// isMessage asks more than that b parses, as some random ids do too. It is asked of nearly every value, so it
+// checks both in one pass.
 func isMessage(b []byte, depth wire.Depth) bool {
 	// Higher numbers are legal, but are far more often noise.
-	highest := protowire.Number(99999)
+	highest := uint64(99999)
 	if mayBeID(b) {
 		highest = 127
 	}
-	if !wire.IsMessage(b, depth) {
-		return false
-	}
-	for r := range wire.Records(b) {
-		// An extension has a high number, and its length is evidence enough.
-		extension := r.Type() == protowire.BytesType && r.End == len(b) && r.Stop-r.Body > 2
-		if r.Number() > highest && !extension || r.Value-r.Start != protowire.SizeVarint(uint64(r.Tag)) {
+	for at := 0; at < len(b); {
+		// Most records have a one-byte tag, and then a one-byte number or length.
+		isShort := at+1 < len(b) && b[at]|b[at+1] < 0x80 && b[at]>>3 != 0
+		switch wireType := protowire.Type(b[at] & 7); {
+		case isShort && wireType == protowire.VarintType:
+			at += 2
+		case isShort && wireType == protowire.BytesType:
+			at += 2 + int(b[at+1])
+		default:
+			size := plausibleRecord(b[at:], highest, depth)
+			if size < 0 {
+				return false
+			}
+			at += size
+		}
+		if at > len(b) {
 			return false
 		}
 	}
-	return true
+	return depth.Level <= depth.Limit
+}
+
+// plausibleRecord returns the size of the record that b starts with, or -1 if that is damaged or unlikely.
+func plausibleRecord(b []byte, highest uint64, depth wire.Depth) int {
+	tag, tagSize := protowire.ConsumeVarint(b)
+	if tagSize != protowire.SizeVarint(tag) || tag>>3 == 0 || tag > math.MaxUint32 {
+		return -1
+	}
+	number, wireType := protowire.DecodeTag(tag)
+	valueSize := protowire.ConsumeFieldValue(number, wireType, b[tagSize:])
+	size := tagSize + valueSize
+	switch {
+	case valueSize < 0:
+		return -1
+	case wireType == protowire.StartGroupType && !wire.IsMessage(b[:size], depth): // which limits the nesting
+		return -1
+	case tag>>3 <= highest:
+		return size
+	}
+	// An extension has a high number, and its length is evidence enough.
+	if contents, _ := protowire.ConsumeBytes(b[tagSize:]); wireType == protowire.BytesType && size == len(b) && len(contents) > 2 {
+		return size
+	}
+	return -1
 }
 
 // mayBeID reports whether b has the size of a common id or hash.
-func mayBeID(b []byte) bool { return slices.Contains([]int{8, 12, 16, 20, 32}, len(b)) }
+func mayBeID(b []byte) bool {
+	switch len(b) {
+	case 8, 12, 16, 20, 32:
+		return true
+	}
+	return false
+}
 
 // IsText reports whether b starts as UTF-8 with no control characters but tabs
 // and line ends. A few pages decide, so that a huge value stays untouched.
 func IsText(b []byte) bool {
 	const enough = 4096
-	for at := 0; at < min(len(b), enough); {
+	end := min(len(b), enough)
+	if encoding.IsPlain(b[:end]) {
+		return true
+	}
+	for at := 0; at < end; {
+		if ' ' <= b[at] && b[at] <= '~' {
+			at++
+			continue
+		}
 		r, size := utf8.DecodeRune(b[at:])
 		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && r != '\n' && r != '\t' && r != '\r' {
 			return false

@@ -1,11 +1,18 @@
 package schemaless_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/test/yard"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -39,5 +46,28 @@ func TestShowWithoutASchema(t *testing.T) {
 		if got := yard.Shown(t, must(inspect.Raw([]byte(data)))); got != want+"\n" {
 			t.Errorf("%x:\n got %swant %s", data, got, want)
 		}
+	}
+}
+
+// Package wire reads a Message without checks, so each must be one to protobuf-go too.
+func TestWhatIsJudgedAMessageParses(t *testing.T) {
+	// These are tags of each wire type, small lengths, and the makings of long varints.
+	const alphabet = "\x00\x01\x02\x08\x09\x0a\x0b\x0c\x0d\x0e\x14\x7f\x80\x8a\xff"
+	random, messages := rand.New(rand.NewPCG(1, 2)), 0
+	for range 300_000 {
+		f := schemaless.Field{Type: protowire.BytesType, Data: make([]byte, 1+random.IntN(12))}
+		for i := range f.Data {
+			f.Data[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		if f.Kind(wire.Top) != schemaless.Message {
+			continue
+		}
+		messages++
+		if err := proto.Unmarshal(f.Data, new(emptypb.Empty)); err != nil {
+			t.Fatalf("%x: %v", f.Data, err)
+		}
+	}
+	if messages < 1000 {
+		t.Errorf("only %d were judged messages", messages)
 	}
 }
