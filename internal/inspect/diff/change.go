@@ -182,7 +182,9 @@ func (c *Change) describeUnknown(options show.Options, arrow func(before, after 
 		byNumber = map[int]*both{}
 	)
 	for side, b := range [2][]byte{regular(c.unknown[0]), regular(c.unknown[1])} {
-		groups, _ := schemaless.Groups(schemaless.Unknown(wire.Untyped, b), math.MaxInt)
+		var grouping schemaless.Grouping
+		grouping.Read(wire.Untyped, b, math.MaxInt)
+		groups := grouping.Groups
 		for i := range groups {
 			number := int(groups[i].Number)
 			if byNumber[number] == nil {

@@ -130,7 +130,8 @@ func (f *field) judgeContents() verdict {
 func (f *field) judgePacked() (v verdict, ok bool) {
 	const long = 256
 	few := f.filled < convincing && f.size < long
-	if f.maxRun > 1 || few && schemaless.Packed(f.example) == "" && f.size <= int64(len(f.example)) {
+	_, plausible := schemaless.PackedType(f.example)
+	if f.maxRun > 1 || few && !plausible && f.size <= int64(len(f.example)) {
 		return v, false
 	}
 	floats := f.allows(asFloats) && f.floats.areFloats() && f.floats.floats > 0
@@ -197,8 +198,8 @@ func numberText(as *wire.Field, bits uint64) string {
 	if as.Class == wire.Float {
 		x = as.Float(bits)
 	}
-	if when := schemaless.Moment(x); when != "" {
-		return text + " (" + when + ")"
+	if schemaless.UnixUnit(x) != 0 {
+		return fmt.Sprintf("%s (%s)", text, schemaless.AppendMoment(nil, x))
 	}
 	return text
 }

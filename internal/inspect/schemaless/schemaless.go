@@ -4,10 +4,8 @@
 package schemaless
 
 import (
-	"cmp"
 	"iter"
 	"math"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -34,69 +32,28 @@ func FieldAt(b []byte, r *wire.Record) Field {
 	return Field{Number: r.Number(), Type: r.Type(), Data: b[r.Body:r.Stop], Size: r.End - r.Start}
 }
 
-// Unknown yields the unknown fields of the checked message b, without a copy.
-func Unknown(t *wire.Table, b []byte) iter.Seq[Field] {
-	return func(yield func(Field) bool) {
-		for r := range wire.Records(b) {
-			switch f := t.FieldOf(b, r); {
-			case f == nil:
-				if !yield(FieldAt(b, r)) {
+// Unknown yields the unknown records of the checked message b, each after the bytes that it lies in. Those are b
+// itself, except for a number that a closed enum lacks in a packed list.
+func Unknown(t *wire.Table, b []byte) iter.Seq2[[]byte, *wire.Record] {
+	return func(yield func([]byte, *wire.Record) bool) {
+		var r wire.Record
+		for r.End < len(b) {
+			r.Read(b, r.End)
+			switch f := t.Field(r.Number()); {
+			case f == nil || !f.Accepts(b, &r):
+				if !yield(b, &r) {
 					return
 				}
-			case f.HidesUnknown(b, r):
+			case f.HidesUnknown(b, &r):
 				hidden := t.AppendUnknown(nil, b[r.Start:r.End])
 				for r := range wire.Records(hidden) {
-					if !yield(FieldAt(hidden, r)) {
+					if !yield(hidden, r) {
 						return
 					}
 				}
 			}
 		}
 	}
-}
-
-// Group is the records that share a number.
-type Group struct {
-	Number      protowire.Number
-	Count, Size int
-	// First holds as many of them as were asked for.
-	First []Field
-}
-
-// Groups sorts fields by number. It keeps at most limit numbers and limit
-// records of each, and counts the records of other numbers in rest.
-func Groups(fields iter.Seq[Field], limit int) (groups []Group, rest Group) {
-	// While the numbers rise, as they do from nearly every encoder, a field's group is the last or a new one.
-	var index map[protowire.Number]int
-	for f := range fields {
-		i := len(groups) - 1
-		ok := i >= 0 && groups[i].Number == f.Number
-		if index == nil && i >= 0 && f.Number < groups[i].Number {
-			index = make(map[protowire.Number]int, len(groups))
-			for k := range groups {
-				index[groups[k].Number] = k
-			}
-		}
-		if index != nil {
-			i, ok = index[f.Number]
-		}
-		if !ok && len(groups) == limit {
-			rest.Count, rest.Size = rest.Count+1, rest.Size+f.Size
-			continue
-		} else if !ok {
-			i, groups = len(groups), append(groups, Group{Number: f.Number})
-			if index != nil {
-				index[f.Number] = i
-			}
-		}
-		g := &groups[i]
-		g.Count, g.Size = g.Count+1, g.Size+f.Size
-		if g.Count <= limit {
-			g.First = append(g.First, f)
-		}
-	}
-	slices.SortFunc(groups, func(a, b Group) int { return cmp.Compare(a.Number, b.Number) })
-	return groups, rest
 }
 
 // Kind is what a record most likely holds.
@@ -131,9 +88,12 @@ func (f *Field) Kind(depth wire.Depth) Kind {
 	return Bytes
 }
 
-// IsAmbiguous reports whether the contents read both as text and as a message.
-func (f *Field) IsAmbiguous(depth wire.Depth) bool {
-	return f.Type == protowire.BytesType && len(f.Data) > 0 && IsText(f.Data) && isMessage(f.Data, depth.Below())
+// IsAmbiguous reports whether contents of that Kind read both as text and as a message.
+func (f *Field) IsAmbiguous(kind Kind, depth wire.Depth) bool {
+	if kind == Text {
+		return len(f.Data) > 0 && isMessage(f.Data, depth.Below())
+	}
+	return kind == Message && f.Type == protowire.BytesType && IsText(f.Data)
 }
 
 // isMessage asks more than that b parses, as some random ids do too. It is asked of nearly every value, so it

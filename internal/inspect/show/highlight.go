@@ -8,8 +8,7 @@ type Class byte
 
 // The classes, which inspect.Highlight documents.
 const (
-	Plain Class = iota + 0x10
-	Name
+	Name Class = iota + 0x10
 	Unknown
 	Number
 	String
@@ -24,7 +23,7 @@ const (
 )
 
 var classNames = [...]string{
-	"", "name", "unknown", "number", "string", "bytes", "keyword", "remark", "omitted", "masked", "changed", "added", "removed",
+	"name", "unknown", "number", "string", "bytes", "keyword", "remark", "omitted", "masked", "changed", "added", "removed",
 }
 
 // Highlight gives what to write for a piece of output. It may be nil.
@@ -35,7 +34,7 @@ func (h Highlight) Paint(class Class, text string) string {
 	if h == nil {
 		return text
 	}
-	return h(classNames[class-Plain], text)
+	return h(classNames[class-Name], text)
 }
 
 // apply paints the pieces that are marked in text.

@@ -13,9 +13,7 @@ import (
 // outline is what it takes a pass over a message to find out.
 type outline struct {
 	fields  []field
-	unknown []schemaless.Group
-	// others counts the unknown fields that were too many to keep.
-	others schemaless.Group
+	unknown schemaless.Grouping
 	// inner is the type of an Any's payload, or else unopened says why there is none.
 	inner    *wire.Table
 	payload  []byte
@@ -39,32 +37,48 @@ type memoKey struct {
 	size  int
 }
 
+// large is the size from which a message is kept in the memo.
+const large = 4096
+
+// outline returns that of the message b. It is valid until the next call for that depth.
 func (p *printer) outline(t *wire.Table, b []byte, depth wire.Depth) *outline {
-	const large = 4096
-	if len(b) == 0 || len(b) >= large && p.Full {
-		return p.survey(t, b, depth)
-	}
-	key := memoKey{t, &b[0], len(b)}
-	if len(b) < large {
-		// The capacity stands for the offset.
-		slot := &p.recent[cap(b)%len(p.recent)]
-		if slot.key != key {
-			slot.key, slot.outline = key, p.survey(t, b, depth)
+	if len(b) >= large && !p.Full {
+		key := memoKey{t, &b[0], len(b)}
+		if p.memo[key] == nil {
+			p.memo[key] = p.survey(new(outline), t, b, depth)
 		}
-		return slot.outline
+		return p.memo[key]
 	}
-	if p.memo[key] == nil {
-		p.memo[key] = p.survey(t, b, depth)
+	for len(p.outlines) <= int(depth.Level) {
+		p.outlines = append(p.outlines, nil)
 	}
-	return p.memo[key]
+	if p.outlines[depth.Level] == nil {
+		p.outlines[depth.Level] = new(outline)
+	}
+	return p.survey(p.outlines[depth.Level], t, b, depth)
 }
 
-func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
-	layout := t.Scan(b, nil)
-	o := &outline{fields: make([]field, len(layout.Runs))}
-	for i, run := range layout.Runs {
-		f := &o.fields[i]
-		f.Run = run
+// survey makes o the outline of the message b.
+func (p *printer) survey(o *outline, t *wire.Table, b []byte, depth wire.Depth) *outline {
+	o.fields = o.fields[:0]
+	o.unknown.Reset()
+	if t == wire.Untyped || o.scan(t, b) {
+		limit := everyItem + 1
+		if p.Full {
+			limit = math.MaxInt
+		}
+		o.unknown.Read(t, b, limit)
+	}
+	o.inner, o.payload, o.unopened = t.Unpack(b, depth)
+	return o
+}
+
+// scan adds the known fields of the message b, and reports whether it has others.
+func (o *outline) scan(t *wire.Table, b []byte) (hasUnknown bool) {
+	var scratch [16]wire.Run
+	layout := t.Scan(b, scratch[:])
+	for _, run := range layout.Runs {
+		f := field{Run: run}
 		switch {
 		case !run.Field.Repeated:
 		case !run.Several && run.Field.Class.IsPackable():
@@ -77,16 +91,9 @@ func (p *printer) survey(t *wire.Table, b []byte, depth wire.Depth) *outline {
 				}
 			}
 		}
+		o.fields = append(o.fields, f)
 	}
-	if layout.Unknown {
-		limit := everyItem + 1
-		if p.Full {
-			limit = math.MaxInt
-		}
-		o.unknown, o.others = schemaless.Groups(schemaless.Unknown(t, b), limit)
-	}
-	o.inner, o.payload, o.unopened = t.Unpack(b, depth)
-	return o
+	return layout.Unknown
 }
 
 // root writes a message that no field holds.
@@ -102,7 +109,7 @@ func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) 
 	for i := 0; i < len(o.fields) && !p.stopped; i++ {
 		switch f := o.fields[i].Field; {
 		case !p.Full && (f.IsSecret() || depth.Secret):
-			p.leaf(Name, f.Name, func() string { p.put(Masked, wire.Redacted); return "" }, "")
+			p.word(f.Name, Masked, wire.Redacted)
 		case f.Repeated:
 			p.repeated(f.Name, &o.fields[i], b, depth.In(f))
 		case t.WellKnown == wire.Any && f.Class == wire.Bytes:
@@ -112,15 +119,15 @@ func (p *printer) fields(t *wire.Table, b []byte, o *outline, depth wire.Depth) 
 			p.value(f.Name, f, bits, data, depth.In(f))
 		}
 	}
-	if !p.Full && depth.Secret && len(o.unknown) > 0 {
-		p.leaf(Name, "(unknown)", func() string { p.put(Masked, wire.Redacted); return "" }, "")
+	if !p.Full && depth.Secret && len(o.unknown.Groups) > 0 {
+		p.word("(unknown)", Masked, wire.Redacted)
 		return
 	}
 	remark := "unknown"
 	if len(t.Fields) == 0 && (t.Desc == nil || t.Name() == schemaless.TypeName) {
 		remark = ""
 	}
-	p.unknown(o, depth, remark)
+	p.unknown(&o.unknown, depth, remark)
 }
 
 // payload writes the bytes of an Any that is shown as its two fields.
@@ -132,18 +139,18 @@ func (p *printer) payload(name string, o *outline, depth wire.Depth) {
 		p.untyped(name, b, depth.Below(), "")
 	case !p.Full && !errors.Is(o.unopened, errs.ErrUnresolved):
 		// The type may have secrets, and nothing can tell where they lie.
-		p.leaf(Name, name, func() string { return p.cut(0, len(b)) }, "")
+		p.leaf(Name, name, "", func() { p.cut(0, len(b)) })
 	default:
-		p.leaf(Name, name, func() string { return p.bytes(b) }, "")
+		p.leaf(Name, name, "", func() { p.bytes(b) })
 	}
 }
 
 func (p *printer) repeated(name string, list *field, b []byte, depth wire.Depth) {
 	f, c := list.Field, list.Elements(b)
 	if f.IsList() && f.Class != wire.Message {
-		p.flow(Name, name, p.maxScalars(list.count, f.Class.IsPackable()), list.count, "", func() string {
+		p.flow(Name, name, p.maxScalars(list.count, f.Class.IsPackable()), list.count, "", func() {
 			c.Next()
-			return p.scalar(f, c.Bits, c.Data)
+			p.scalar(f, c.Bits, c.Data)
 		})
 		return
 	}
@@ -196,12 +203,12 @@ func (p *printer) entryName(f *wire.Field, key wire.Key) string {
 // value writes one value of f. A message lies at the depth.
 func (p *printer) value(name string, f *wire.Field, bits uint64, data []byte, depth wire.Depth) {
 	if f.Class != wire.Message {
-		p.leaf(Name, name, func() string { return p.scalar(f, bits, data) }, "")
+		p.leaf(Name, name, "", func() { p.scalar(f, bits, data) })
 		return
 	}
 	t := f.Message
 	o := p.outline(t, data, depth)
-	if len(o.unknown) == 0 && p.wellKnown(name, t, data, o, depth) {
+	if len(o.unknown.Groups) == 0 && p.wellKnown(name, t, data, o, depth) {
 		return
 	}
 	var remark string

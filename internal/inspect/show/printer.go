@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"math"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/dynpb/dynpb/internal/strs"
@@ -16,14 +15,13 @@ type printer struct {
 	Options
 	detail
 	memo memo
-	// recent has the outlines of the last small messages, since each level above one tries to fit it on a line.
-	recent [32]struct {
-		key     memoKey
-		outline *outline
-	}
+	// outlines has one for each depth, whose memory serves each message there in turn.
+	outlines []*outline
 	page
-	// escaped is room for a piece of text on its way to the page.
-	escaped []byte
+	// remarks gathers what is to follow the value that is being written.
+	remarks []byte
+	// moved is room for an item on its way to a new line.
+	moved []byte
 
 	// w is nil while all output is to stay in out.
 	w   io.Writer
@@ -37,8 +35,10 @@ type printer struct {
 
 // page is the state that a failed attempt at one line takes back.
 type page struct {
-	out           []byte
-	lines, column int
+	out   []byte
+	lines int
+	// column counts the characters of the last line up to out[counted]. See isPast.
+	column, counted int
 	// first is set if an inline item needs no comma before it.
 	first bool
 	// stopped is set once there is no room left, or writing has failed.
@@ -50,20 +50,60 @@ func newPrinter(options Options, d detail) *printer {
 	return &printer{Options: options, detail: d, room: math.MaxInt}
 }
 
-func (p *printer) put(class Class, text string) {
-	if p.Highlight == nil || class == Plain {
-		p.out = append(p.out, text...)
-	} else {
-		p.out = append(append(append(p.out, byte(class)), text...), 0)
-	}
-	p.column += utf8.RuneCountInString(text)
+// isPast reports whether the last line has more than limit characters. It counts them only once the line has
+// that many bytes, which most lines never do.
+func (p *page) isPast(limit int) bool {
+	return p.column+len(p.out)-p.counted > limit && p.countColumn() > limit
 }
 
+func (p *page) countColumn() int {
+	column := p.column
+	for _, c := range p.out[p.counted:] {
+		if isMark := c < ' '; !isMark && utf8.RuneStart(c) {
+			column++
+		}
+	}
+	p.column, p.counted = column, len(p.out)
+	return column
+}
+
+// open starts a piece of the class, which is whatever is appended to out until close.
+func (p *printer) open(class Class) {
+	if p.Highlight != nil {
+		p.out = append(p.out, byte(class))
+	}
+}
+
+func (p *printer) close() {
+	if p.Highlight != nil {
+		p.out = append(p.out, 0)
+	}
+}
+
+func (p *printer) put(class Class, text string) {
+	p.open(class)
+	p.plain(text)
+	p.close()
+}
+
+// plain writes what stands between the pieces.
+func (p *printer) plain(text string) { p.out = append(p.out, text...) }
+
+func (p *printer) indent(level int) {
+	out := p.out
+	for range level {
+		out = append(out, "  "...)
+	}
+	p.out = out
+}
+
+// flush may come in the middle of a long value. Nothing more is fitted on that line, so its length is dropped.
 func (p *printer) flush() {
 	if p.err == nil {
 		_, p.err = p.w.Write(p.Highlight.apply(p.out))
 	}
-	p.out, p.stopped = p.out[:0], p.stopped || p.err != nil
+	p.out, p.counted = p.out[:0], 0
+	p.stopped = p.stopped || p.err != nil
 }
 
 func (p *printer) spill() {
@@ -73,99 +113,121 @@ func (p *printer) spill() {
 }
 
 // begin starts an item, and reports whether there is room for it.
-func (p *printer) begin(class Class, name string) bool {
+func (p *printer) begin() bool {
 	switch {
 	case p.stopped:
 		return false
 	case !p.inline:
-		p.put(Plain, strings.Repeat("  ", p.level))
+		p.indent(p.level)
 	case !p.first:
-		p.put(Plain, ", ")
+		p.plain(", ")
 	}
 	p.first = false
-	if p.inline && p.column > p.Width {
+	if p.inline && p.isPast(p.Width) {
 		p.put(Omitted, "…")
 		p.stopped = true
-		return false
 	}
-	p.put(class, name)
-	return true
+	return !p.stopped
 }
 
 // after writes what stands between a name, if there is one, and its value.
 func (p *printer) after(name, separator string) {
 	if name != "" {
-		p.put(Plain, separator)
+		p.plain(separator)
 	}
 }
 
-// joinRemarks joins those that are not empty.
-func joinRemarks(remarks ...string) (text string) {
-	for _, remark := range remarks {
-		if text != "" && remark != "" {
-			text += "; "
-		}
-		text += remark
+// note adds a remark, unless it is empty.
+func (p *printer) note(remark string) {
+	if remark != "" {
+		p.remarks = append(p.beforeRemark(), remark...)
 	}
-	return text
 }
 
-// end finishes a line, with any remarks.
-func (p *printer) end(remarks ...string) {
-	if text := joinRemarks(remarks...); text != "" {
-		p.put(Remark, " ("+text+")")
+// beforeRemark returns the remarks so far, ready for one more to be appended.
+func (p *printer) beforeRemark() []byte {
+	if len(p.remarks) == 0 {
+		return p.remarks
 	}
+	return append(p.remarks, "; "...)
+}
+
+// putRemarks writes the remarks that have been gathered.
+func (p *printer) putRemarks() {
+	if len(p.remarks) > 0 {
+		p.open(Remark)
+		p.out = append(append(append(p.out, " ("...), p.remarks...), ')')
+		p.close()
+		p.remarks = p.remarks[:0]
+	}
+}
+
+// end finishes a line, with its remarks and one more.
+func (p *printer) end(remark string) {
+	p.note(remark)
+	p.putRemarks()
 	if p.inline {
 		return
 	}
-	p.out, p.column, p.lines = append(p.out, '\n'), 0, p.lines+1
+	p.plain("\n")
+	p.lines, p.column, p.counted = p.lines+1, 0, len(p.out)
 	p.stopped = p.stopped || p.lines > p.room
 	p.spill()
 }
 
-// leaf writes a name and what write makes of its value.
-func (p *printer) leaf(class Class, name string, write func() (remark string), remark string) {
-	if p.begin(class, name) {
+// leaf writes a name, and has write write its value.
+func (p *printer) leaf(class Class, name, remark string, write func()) {
+	if p.begin() {
+		p.put(class, name)
 		p.after(name, ": ")
-		p.end(write(), remark)
+		write()
+		p.end(remark)
 	}
+}
+
+// word is leaf for a value that is one piece.
+func (p *printer) word(name string, class Class, text string) {
+	p.leaf(Name, name, "", func() { p.put(class, text) })
 }
 
 // block writes a name and a message of the size, whose fields are written by
 // contents. It takes one line if that is enough.
 func (p *printer) block(class Class, name string, size int, remark string, contents func()) {
-	if !p.begin(class, name) {
+	if !p.begin() {
 		return
 	}
+	p.put(class, name)
 	p.after(name, " ")
 	switch {
 	case size == 0:
-		p.put(Plain, "{}")
+		p.plain("{}")
 	case p.inline:
 		p.braces(contents)
 	case size < 2*p.Width && p.oneLine(len(remark), func() { p.braces(contents) }):
 	case p.level >= p.levels:
-		p.put(Plain, "{")
+		p.plain("{")
 		p.put(Omitted, " … "+strs.Size(size)+" ")
-		p.put(Plain, "}")
+		p.plain("}")
 	default:
-		p.put(Plain, "{")
+		p.plain("{")
 		p.end(remark)
 		p.level++
 		contents()
 		p.level--
 		remark = ""
-		p.begin(Plain, "}")
+		if p.begin() {
+			p.plain("}")
+		}
 	}
 	p.end(remark)
 }
 
 func (p *printer) braces(contents func()) {
-	p.put(Plain, "{ ")
+	p.plain("{ ")
 	p.first = true
 	contents()
 	p.first = false
-	p.put(Plain, " }")
+	p.plain(" }")
 }
 
 // oneLine keeps what write writes inline if it fits whole, with room to spare.
@@ -174,7 +236,7 @@ func (p *printer) oneLine(spare int, write func()) bool {
 	p.inline = true
 	write()
 	p.inline = false
-	if p.stopped || p.column+spare > p.Width {
+	if p.stopped || p.isPast(p.Width-spare) {
 		p.page = before
 		return false
 	}
@@ -205,53 +267,54 @@ func (p *printer) maxItems(count, fewest int) int {
 // hidden writes the line that stands for the rest of a list. A size of 0 is
 // left out.
 func (p *printer) hidden(name string, count, size int) {
-	if count > 0 && p.begin(Omitted, "… "+strs.Number(count)+" more of "+name) {
-		if size == 0 {
-			p.end()
-		} else {
-			p.end(strs.Size(size))
-		}
+	if count == 0 || !p.begin() {
+		return
+	}
+	p.put(Omitted, "… "+strs.Number(count)+" more of "+name)
+	if size == 0 {
+		p.end("")
+	} else {
+		p.end(strs.Size(size))
 	}
 }
 
 // flow writes the first shown of a list's count scalars between brackets, as
 // many to a line as fit. next writes each in turn.
-func (p *printer) flow(class Class, name string, shown, count int, remark string, next func() (remark string)) {
-	if !p.begin(class, name) {
+func (p *printer) flow(class Class, name string, shown, count int, remark string, next func()) {
+	if !p.begin() {
 		return
 	}
+	p.put(class, name)
 	p.after(name, ": ")
-	p.put(Plain, "[")
+	p.plain("[")
 	i := 0
-	for ; i < shown && !p.stopped && (!p.inline || p.column <= p.Width); i++ {
-		p.flowing(i, func() {
-			if remark := next(); remark != "" {
-				p.put(Remark, " ("+remark+")")
-			}
-		})
+	for ; i < shown && !p.stopped && (!p.inline || !p.isPast(p.Width)); i++ {
+		p.flowing(i, next)
 	}
 	if i < count {
 		p.flowing(i, func() { p.put(Omitted, "… "+strs.Number(count-i)+" more") })
 	}
-	p.put(Plain, "]")
+	p.plain("]")
 	p.end(remark)
 }
 
 // flowing writes item i of a flow, and moves it to a new line if it sticks out.
 func (p *printer) flowing(i int, write func()) {
 	if i > 0 {
-		p.put(Plain, ", ")
+		p.plain(", ")
 	}
-	w, start, column := p.w, len(p.out), p.column
+	w, before := p.w, p.page
 	p.w = nil
 	write()
+	p.putRemarks()
 	p.w = w
-	if p.inline || p.column < p.Width || column <= 2*p.level+4 {
+	if p.inline || !p.isPast(p.Width-1) || !before.isPast(2*p.level+4) {
 		return
 	}
-	item, width := string(p.out[start:]), p.column-column
+	start := len(before.out)
+	p.moved = append(p.moved[:0], p.out[start:]...)
 	p.out = bytes.TrimSuffix(p.out[:start], []byte(" "))
-	p.end()
-	p.put(Plain, strings.Repeat("  ", p.level+1))
-	p.out, p.column = append(p.out, item...), p.column+width
+	p.end("")
+	p.indent(p.level + 1)
+	p.out = append(p.out, p.moved...)
 }

@@ -8,7 +8,6 @@ import (
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/strs"
-	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -20,29 +19,35 @@ func IsLong(f *wire.Field, b []byte) bool {
 	return len(b) > longText || len(b) > longBytes && f.Class == wire.Bytes && !schemaless.IsText(b)
 }
 
-// The methods here write a value, and return the remark to follow it.
+// The methods here write a value, and note the remarks to follow it.
 
-func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) string {
-	class := Number
+func (p *printer) scalar(f *wire.Field, bits uint64, data []byte) {
 	switch {
 	case f.UTF8 && !utf8.Valid(data): // only a salvaged message has such a string
-		return joinRemarks(p.text(data), "not UTF-8")
+		p.text(data)
+		p.note("not UTF-8")
 	case f.Class == wire.String || f.Class == wire.Bytes && schemaless.IsText(data):
-		return p.text(data)
+		p.text(data)
 	case f.Class == wire.Bytes:
-		return p.bytes(data)
+		p.bytes(data)
 	case f.Enum != nil && f.Enum.Null && bits == 0:
 		p.put(Keyword, "null")
-		return ""
 	case f.Enum != nil || f.Class == wire.Bool:
-		class = Keyword
+		p.put(Keyword, literal(f, bits))
+	default:
+		p.put(Number, literal(f, bits))
 	}
-	text, _ := textformat.Write(nil, &tree.Value{Field: f, Bits: bits}, encoding.WriteOptions{}) // a number cannot fail
-	p.put(class, strs.UnsafeString(text))
-	return ""
 }
 
-func (p *printer) text(b []byte) string {
+func literal(f *wire.Field, bits uint64) string {
+	text, _ := textformat.WriteValue(f, bits, nil, wire.Top, encoding.WriteOptions{}) // a number cannot fail
+	return strs.UnsafeString(text)
+}
+
+// pieceSize is how much of a long value is held in its written form.
+const pieceSize = 32 << 10
+
+func (p *printer) text(b []byte) {
 	shown := b
 	if !p.Full && len(b) > longText {
 		shown = strs.Prefix(b, longText/2)
@@ -50,18 +55,16 @@ func (p *printer) text(b []byte) string {
 	p.put(String, `"`)
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
 		piece := strs.Prefix(rest, pieceSize)
-		p.escaped = strs.AppendEscaped(p.escaped[:0], strs.UnsafeString(piece), true)
-		p.put(String, strs.UnsafeString(p.escaped))
+		p.open(String)
+		p.out = strs.AppendEscaped(p.out, strs.UnsafeString(piece), true)
+		p.close()
 		rest = rest[len(piece):]
 	}
 	p.put(String, `"`)
-	return p.cut(len(shown), len(b))
+	p.cut(len(shown), len(b))
 }
 
-// pieceSize is how much of a long value is held in its written form.
-const pieceSize = 32 << 10
-
-func (p *printer) bytes(b []byte) string {
+func (p *printer) bytes(b []byte) {
 	shown := b
 	if !p.Full && len(b) > longBytes {
 		shown = b[:longBytes/2]
@@ -69,16 +72,17 @@ func (p *printer) bytes(b []byte) string {
 	p.put(Bytes, "0x")
 	for rest := shown; len(rest) > 0 && p.err == nil; p.spill() {
 		size := min(len(rest), pieceSize)
-		p.put(Bytes, hex.EncodeToString(rest[:size]))
+		p.open(Bytes)
+		p.out = hex.AppendEncode(p.out, rest[:size])
+		p.close()
 		rest = rest[size:]
 	}
-	return p.cut(len(shown), len(b))
+	p.cut(len(shown), len(b))
 }
 
-func (p *printer) cut(shown, size int) string {
-	if shown == size {
-		return ""
+func (p *printer) cut(shown, size int) {
+	if shown < size {
+		p.put(Omitted, "…")
+		p.note(strs.Size(size))
 	}
-	p.put(Omitted, "…")
-	return strs.Size(size)
 }

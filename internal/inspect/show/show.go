@@ -83,9 +83,9 @@ func Brief(v *tree.Value, options Options) string {
 	} else {
 		next, stop := iter.Pull2(v.Elements)
 		defer stop()
-		p.flow(Name, "", v.Len(), v.Len(), "", func() string {
+		p.flow(Name, "", v.Len(), v.Len(), "", func() {
 			_, element, _ := next()
-			return p.scalar(v.Field, element.Bits, element.Data)
+			p.scalar(v.Field, element.Bits, element.Data)
 		})
 	}
 	if p.stopped {

@@ -13,11 +13,12 @@ import (
 )
 
 // unknown writes a message's unknown fields by number, each with the remark.
-func (p *printer) unknown(o *outline, depth wire.Depth, remark string) {
-	for i := 0; i < len(o.unknown) && !p.stopped; i++ {
-		p.group(encoding.UnknownName(o.unknown[i].Number, o.unknown[i].First[0].Data), &o.unknown[i], depth, remark)
+func (p *printer) unknown(all *schemaless.Grouping, depth wire.Depth, remark string) {
+	for i := 0; i < len(all.Groups) && !p.stopped; i++ {
+		g := &all.Groups[i]
+		p.group(encoding.UnknownName(g.Number, g.First[0].Data), g, depth, remark)
 	}
-	p.hidden("other numbers", o.others.Count, o.others.Size)
+	p.hidden("other numbers", all.OtherCount, all.OtherSize)
 }
 
 func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, remark string) {
@@ -33,21 +34,22 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 		if name != "" {
 			name += "[*]"
 		}
-		p.flow(Unknown, name, shown, g.Count, remark, func() string {
+		p.flow(Unknown, name, shown, g.Count, remark, func() {
 			i++
 			if kind == schemaless.Text {
-				return p.unknownText(&g.First[i], depth)
+				p.unknownText(&g.First[i], depth)
+			} else {
+				p.number(&g.First[i])
+				p.remarks = p.remarks[:0] // in a list, the other readings would hide the numbers
 			}
-			// In a list, the other readings would hide the numbers.
-			p.number(&g.First[i])
-			return ""
 		})
 		return
 	}
 	shown, size := min(p.maxItems(g.Count, 2), len(g.First)), g.Size
 	p.lists++
 	for i := 0; i < shown && !p.stopped; i++ {
-		p.record(name+"["+strconv.Itoa(i)+"]", &g.First[i], depth, remark)
+		var digits [20]byte // on the stack, unlike those of strconv.Itoa
+		p.record(name+"["+string(strconv.AppendInt(digits[:0], int64(i), 10))+"]", &g.First[i], depth, remark)
 		size -= g.First[i].Size
 	}
 	p.lists--
@@ -56,7 +58,7 @@ func (p *printer) group(name string, g *schemaless.Group, depth wire.Depth, rema
 
 // kind spares a second pass over a large message that has been outlined.
 func (p *printer) kind(f *schemaless.Field, depth wire.Depth) schemaless.Kind {
-	if f.Type == protowire.BytesType && len(f.Data) > 0 && p.memo[memoKey{wire.Untyped, &f.Data[0], len(f.Data)}] != nil {
+	if f.Type == protowire.BytesType && len(f.Data) >= large && p.memo[memoKey{wire.Untyped, &f.Data[0], len(f.Data)}] != nil {
 		return schemaless.Message
 	}
 	return f.Kind(depth)
@@ -65,38 +67,43 @@ func (p *printer) kind(f *schemaless.Field, depth wire.Depth) schemaless.Kind {
 func (p *printer) record(name string, f *schemaless.Field, depth wire.Depth, remark string) {
 	kind := p.kind(f, depth)
 	if kind == schemaless.Message {
-		if f.IsAmbiguous(depth) {
-			remark = joinRemarks("or text", remark)
+		if f.IsAmbiguous(kind, depth) {
+			remark = strings.TrimSuffix("or text; "+remark, "; ")
 		}
 		p.untyped(name, f.Data, depth.Below(), remark)
 		return
 	}
-	p.leaf(Unknown, name, func() string {
+	p.leaf(Unknown, name, remark, func() {
 		switch kind {
 		case schemaless.Number:
-			return p.number(f)
+			p.number(f)
 		case schemaless.Text:
-			return p.unknownText(f, depth)
+			p.unknownText(f, depth)
+		default:
+			p.bytes(f.Data)
+			if wireType, ok := schemaless.PackedType(f.Data); ok {
+				p.remarks = schemaless.AppendPacked(p.beforeRemark(), wireType, f.Data)
+			}
 		}
-		return joinRemarks(p.bytes(f.Data), schemaless.Packed(f.Data))
-	}, remark)
+	})
 }
 
-func (p *printer) unknownText(f *schemaless.Field, depth wire.Depth) string {
-	remark := p.text(f.Data)
-	if f.IsAmbiguous(depth) {
-		return joinRemarks(remark, "or a message")
+func (p *printer) unknownText(f *schemaless.Field, depth wire.Depth) {
+	p.text(f.Data)
+	if f.IsAmbiguous(schemaless.Text, depth) {
+		p.note("or a message")
 	}
-	return remark
 }
 
-func (p *printer) number(f *schemaless.Field) string {
-	likeliest, others := f.Readings()
-	p.put(Number, likeliest)
-	return strings.Join(others, ", ")
+// number writes the likeliest reading of a number, with the others as its first remark.
+func (p *printer) number(f *schemaless.Field) {
+	p.open(Number)
+	p.out, p.remarks = f.AppendReadings(p.out, p.remarks)
+	p.close()
 }
 
 // untyped writes well-formed bytes as a message at the depth.
 func (p *printer) untyped(name string, b []byte, depth wire.Depth, remark string) {
-	p.block(Unknown, name, len(b), remark, func() { p.unknown(p.outline(wire.Untyped, b, depth), depth, "") })
+	o := p.outline(wire.Untyped, b, depth)
+	p.block(Unknown, name, len(b), remark, func() { p.unknown(&o.unknown, depth, "") })
 }

@@ -23,7 +23,7 @@ func (p *printer) wellKnown(name string, t *wire.Table, b []byte, o *outline, de
 		if t.WellKnown == wire.Duration {
 			text = duration(seconds, nanos)
 		}
-		p.leaf(Name, name, func() string { p.put(Keyword, text); return "" }, "")
+		p.word(name, Keyword, text)
 	case t.WellKnown == wire.Wrapper:
 		bits, data, _ := t.Fields[0].Read(b)
 		p.value(name, t.Fields[0], bits, data, depth)

@@ -79,12 +79,13 @@ func (l *largest) visit(p *tree.Place) bool {
 // unknown takes a number that occurs more than once for a list.
 func (l *largest) unknown(steps []tree.Step, t *wire.Table, b []byte, depth wire.Depth, at string) {
 	counts, seen := map[protowire.Number]int{}, map[protowire.Number]int{}
-	for f := range schemaless.Unknown(t, b) {
-		if f.Type == protowire.BytesType || f.Type == protowire.StartGroupType {
-			counts[f.Number]++
+	for _, r := range schemaless.Unknown(t, b) {
+		if r.Type() == protowire.BytesType || r.Type() == protowire.StartGroupType {
+			counts[r.Number()]++
 		}
 	}
-	for f := range schemaless.Unknown(t, b) {
+	for data, r := range schemaless.Unknown(t, b) {
+		f := schemaless.FieldAt(data, r)
 		if counts[f.Number] == 0 {
 			continue
 		}
