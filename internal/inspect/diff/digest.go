@@ -1,14 +1,17 @@
 package diff
 
 import (
-	"hash/maphash"
 	"math"
 	"slices"
+
+	"github.com/dgryski/go-metro"
 
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-var seed = maphash.MakeSeed()
+// hashOf is the same in every run. Hashes choose the traits by which elements are paired, so a random seed would
+// make the same two messages give other changes each time.
+func hashOf(b []byte) uint64 { return metro.Hash64(b, 0) }
 
 func mix(a, b uint64) uint64 {
 	x := (a*0x9e3779b97f4a7c15 ^ b) * 0xff51afd7ed558ccd
@@ -66,7 +69,7 @@ func (d *differ) digestScalar(f *wire.Field, s side) uint64 {
 	if as := s.marks.here().as; as != nil && as.Class == wire.Float && d.tolerance > 0 {
 		return uint64(len(s.data))
 	}
-	return maphash.Bytes(seed, s.data) ^ d.rounded(f, s.bits)
+	return hashOf(s.data) ^ d.rounded(f, s.bits)
 }
 
 func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *leaves, place uint64) (hash uint64) {
@@ -91,7 +94,7 @@ func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *
 				value.marks = whole.item(item.Key)
 			}
 			if f.IsMap() {
-				step = mix(step, maphash.String(seed, item.Key.Text)^item.Key.Bits)
+				step = mix(step, metro.Hash64Str(item.Key.Text, 0)^item.Key.Bits)
 			}
 			switch {
 			case value.marks.isIgnored():
@@ -103,7 +106,7 @@ func (d *differ) digestMessage(t *wire.Table, s side, depth wire.Depth, sample *
 		}
 	}
 	if layout.Unknown {
-		hash = mix(hash, maphash.Bytes(seed, regular(unignored(t.AppendUnknown(nil, b), s.marks))))
+		hash = mix(hash, hashOf(regular(unignored(t.AppendUnknown(nil, b), s.marks))))
 	}
 	return hash
 }

@@ -112,6 +112,9 @@ func (l *lists) inOrder(xs, ys []element) {
 	l.align(xs, ys)
 }
 
+// seed is for the hashes that only tell whether bytes are the same.
+var seed = maphash.MakeSeed()
+
 // align is inOrder that also pairs the elements that are the same at either end.
 func (l *lists) align(xs, ys []element) {
 	byBytes := func(e element) uint64 {

@@ -1,0 +1,56 @@
+package diff_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/dynpb/dynpb/dynamic/inspect"
+	"github.com/dynpb/dynpb/internal/test/proof/inline"
+)
+
+// Elements with many values are paired by a sample of those, which must be the same sample in every process.
+func TestEveryRunFindsTheSameChanges(t *testing.T) {
+	const asChild = "DYNPB_TEST_PRINT_DIFF"
+	if os.Getenv(asChild) != "" {
+		printDiffOfRemoteElements(t)
+		return
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	outputs := map[string]bool{}
+	for range 4 {
+		child := exec.CommandContext(t.Context(), program, "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), asChild+"=1")
+		out, err := child.Output()
+		if err != nil || !strings.Contains(string(out), "items[") {
+			t.Fatalf("%v: %s", err, out)
+		}
+		outputs[string(out)] = true
+	}
+	if len(outputs) > 1 {
+		t.Errorf("four runs gave %d different answers", len(outputs))
+	}
+}
+
+func printDiffOfRemoteElements(t *testing.T) {
+	typ := inline.Type(t, `message M { repeated M items = 1; repeated string words = 2; }`)
+	random := rand.New(rand.NewPCG(1, 2))
+	items := func(count int) (text string) {
+		for range count {
+			text += "items {"
+			for range 100 {
+				text += fmt.Sprintf(` words: "%d"`, random.IntN(300))
+			}
+			text += "}"
+		}
+		return text
+	}
+	changes, err := inspect.Diff(inline.Text(t, typ, items(5)), inline.Text(t, typ, items(12)))
+	fmt.Println(changes, err)
+}
