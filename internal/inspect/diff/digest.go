@@ -21,7 +21,7 @@ func mix(a, b uint64) uint64 {
 // elementDigest returns a hash of what an element means, without what the rules ignore.
 // It only guides alignment, so it may miss that two elements are the same.
 func (l *lists) elementDigest(e element) uint64 {
-	return l.digest(l.fieldOf(e), e.side(), l.depth, nil, 0)
+	return l.digest(e.list.field, e.side(), l.depth, nil, 0)
 }
 
 // leaves gathers the hashes of the scalars in an element, each mixed with a hash of
@@ -129,7 +129,7 @@ func (d *differ) rounded(f *wire.Field, bits uint64) uint64 {
 func (l *lists) traits(e element) []uint64 {
 	const levels, maxTraits = 8, 32
 	sample := leaves{make([]uint64, 0, 8), l.depth.Level + levels}
-	l.digest(l.fieldOf(e), e.side(), l.depth, &sample, 0)
+	l.digest(e.list.field, e.side(), l.depth, &sample, 0)
 	slices.Sort(sample.hashes)
 	hashes := slices.Compact(sample.hashes)
 	if len(hashes) > maxTraits {

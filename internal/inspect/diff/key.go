@@ -97,7 +97,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 		}
 		return true
 	}
-	if v := e.side().value(l.fieldOf(e), l.depth); key == nil {
+	if v := e.side().value(e.list.field, l.depth); key == nil {
 		add(v)
 	} else if err := key.Values(&v, func(match tree.Packed, _ path.Location) bool { return add(match.Value()) }); err != nil && l.err == nil {
 		l.err, l.stopped = err, true

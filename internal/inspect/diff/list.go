@@ -66,17 +66,7 @@ type lists struct {
 
 // alike reports whether two elements have no change between them.
 func (l *lists) alike(x, y element) bool {
-	if l.stream != nil && x.list.field != y.list.field {
-		return false
-	}
-	return l.same(l.fieldOf(x), x.side(), y.side(), l.depth)
-}
-
-func (l *lists) fieldOf(e element) *wire.Field {
-	if l.stream != nil {
-		return e.list.field
-	}
-	return l.field
+	return x.list.field == y.list.field && l.same(x.list.field, x.side(), y.side(), l.depth)
 }
 
 // list compares a list of two messages that lie at the depth.
