@@ -3,10 +3,13 @@ package diff
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
@@ -173,43 +176,44 @@ func excerpt(text []byte, at int) string {
 
 func (c *Change) describeUnknown(options show.Options, arrow func(before, after string) string) string {
 	const few = 3
-	type both [2]struct {
-		group   *schemaless.Group
-		records []byte
-	}
-	var (
-		numbers  []int
-		byNumber = map[int]*both{}
-	)
-	for side, b := range [2][]byte{regular(c.unknown[0]), regular(c.unknown[1])} {
-		var grouping schemaless.Grouping
-		grouping.Read(wire.Untyped, b, math.MaxInt)
-		groups := grouping.Groups
-		for i := range groups {
-			number := int(groups[i].Number)
-			if byNumber[number] == nil {
-				numbers, byNumber[number] = append(numbers, number), new(both)
-			}
-			// Regular records lie in the order of their numbers, as groups do.
-			found := &byNumber[number][side]
-			found.group, found.records, b = &groups[i], b[:groups[i].Size], b[groups[i].Size:]
-		}
-	}
-	numbers = slices.DeleteFunc(numbers, func(n int) bool { return bytes.Equal(byNumber[n][0].records, byNumber[n][1].records) })
-	slices.Sort(numbers)
+	olds, news := unknownByNumber(c.unknown[0]), unknownByNumber(c.unknown[1])
+	either := maps.Clone(olds)
+	maps.Copy(either, news)
+	numbers := slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(n protowire.Number) bool {
+		return bytes.Equal(olds[n].records, news[n].records)
+	})
 	var parts []string
-	for i, number := range numbers {
+	for i, n := range numbers {
 		if i == few && !options.Full {
 			parts = append(parts, "and "+strs.Number(len(numbers)-few)+" more")
 			break
 		}
-		name, texts := "", [2]string{"none", "none"}
-		for side, found := range byNumber[number] {
-			if found.group != nil {
-				name, texts[side] = encoding.UnknownName(found.group.Number, found.group.First[0].Data), show.BriefUnknown(found.group, options)
-			}
-		}
-		parts = append(parts, fmt.Sprintf("unknown field %s: %s", name, arrow(texts[0], texts[1])))
+		name := encoding.UnknownName(n, either[n].First[0].Data)
+		parts = append(parts, fmt.Sprintf("unknown field %s: %s", name, arrow(olds[n].brief(options), news[n].brief(options))))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// unknownField is the records of one number. It is zero if there are none.
+type unknownField struct {
+	*schemaless.Group
+	records []byte
+}
+
+func unknownByNumber(unknown []byte) map[protowire.Number]unknownField {
+	var all schemaless.Grouping
+	b, fields := regular(unknown), map[protowire.Number]unknownField{}
+	all.Read(wire.Untyped, b, math.MaxInt)
+	// Regular records lie in the order of their numbers, as groups do.
+	for i, g := range all.Groups {
+		fields[g.Number], b = unknownField{&all.Groups[i], b[:g.Size]}, b[g.Size:]
+	}
+	return fields
+}
+
+func (f unknownField) brief(options show.Options) string {
+	if f.Group == nil {
+		return "none"
+	}
+	return show.BriefUnknown(f.Group, options)
 }
