@@ -8,7 +8,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/show"
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -33,21 +32,29 @@ type Effect struct {
 
 // Compare yields the effects of reading the message v as the type to.
 func Compare(v *tree.Value, to *wire.Table, yield func(Effect) bool) {
-	c := comparer{yield: yield, root: to}
+	c := comparer{root: to, yield: func(e Effect, steps []tree.Step, secret bool) bool {
+		if secret {
+			e.Path = show.StarredPath(steps)
+		} else {
+			e.Path, _ = show.MaskedPath(steps)
+		}
+		return yield(e)
+	}}
 	whole := tree.Value{Field: v.Field, Data: v.Bytes(), Depth: v.Depth}
 	whole.Walk(c.visit)
 	// The new schema may also fail on records that the old one does not read.
-	if _, err := to.Check(whole.Data, v.Depth); err != nil && !c.unreadable {
+	if _, err := to.Check(whole.Data, v.Depth); err != nil && !c.unreadable && !c.stopped {
 		at := "."
 		if e, ok := errors.AsType[*errs.Error](to.Conceal(err)); ok && e.Path != "" {
 			at = e.Path
 		}
-		c.put(Effect{Fate: Unreadable, Path: at, Cause: "a record that is not read now is invalid there", Count: 1})
+		yield(Effect{Fate: Unreadable, Path: at, Cause: "a record that is not read now is invalid there", Count: 1})
 	}
 }
 
 type comparer struct {
-	yield func(Effect) bool
+	// yield gets an effect with no Path, the steps that lead to it, and whether those enter a secret.
+	yield func(e Effect, steps []tree.Step, secret bool) bool
 	root  *wire.Table
 	// stack has the message at each step of the walk, as the new schema has it.
 	stack               []newMessage
@@ -69,18 +76,12 @@ type holder struct {
 	depth wire.Depth
 }
 
-func (c *comparer) put(e Effect) {
-	c.unreadable = c.unreadable || e.Fate == Unreadable
-	c.stopped = c.stopped || !c.yield(e)
-}
-
 // report yields an effect on the field f of h. It drops the example of a secret.
 func (c *comparer) report(h *holder, f *wire.Field, e Effect) {
 	steps := h.steps
 	if f != nil && !h.from.Desc.IsMapEntry() {
 		steps = append(slices.Clip(steps), tree.Step{Field: f})
 	}
-	e.Path, _ = show.MaskedPath(steps)
 	secret := h.secret
 	if f != nil {
 		g := h.Field(f.Number)
@@ -91,9 +92,10 @@ func (c *comparer) report(h *holder, f *wire.Field, e Effect) {
 		}
 	}
 	if secret {
-		e.Path, e.Example = strs.ReplaceSubscripts(e.Path, "[*]"), ""
+		e.Example = ""
 	}
-	c.put(e)
+	c.unreadable = c.unreadable || e.Fate == Unreadable
+	c.stopped = c.stopped || !c.yield(e, steps, secret)
 }
 
 func (c *comparer) visit(p *tree.Place) bool {

@@ -36,6 +36,8 @@ func TestWhatANewSchemaDoes(t *testing.T) {
 		{m(`map<string, int32> a = 1;`), `a { key: "k" value: 7 }`, m(`map<string, sint32> a = 1;`), `altered a["k"] ×1: int32 becomes sint32: 7 → -4`},
 		{m(`map<string, int32> a = 1;`), `a { key: "k" value: 7 }`, m(`map<string, sint32> a = 1 [debug_redact = true];`), `altered a[*] ×1: int32 becomes sint32: `},
 		{m(`map<string, int32> a = 1;`), `a { key: "k" value: 7 }`, m(`repeated P a = 1;`) + `message P { string key = 1; int32 value = 2; }`, ``},
+		{m(`map<string, M> a = 1; repeated M b = 2; int32 n = 3;`), `a { key: "k" value { b { n: 7 } } }`, m(`repeated P a = 1; repeated M b = 2;`) + `message P { string key = 1; M value = 2; }`, `lost a ×1: in value.b[*].n, field 3 is gone: 7`},
+		{m(`repeated M a = 1; int32 n = 2;`), `a { n: 7 }`, m(`repeated M a = 1; sint32 n = 2 [debug_redact = true];`), `altered a[*].n ×1: int32 becomes sint32: `},
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, `a: A`, m(`E a = 1;`) + `enum E { Z = 0; B = 1; }`, `renamed a ×1: the enum E changes: A → B`},
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, ``, m(`E a = 1;`) + `enum E { A = 0; Z = 1; }`, `altered a ×1: it is unset, and its default changes: Z → A`},
 		{m(`E a = 1;`) + `enum E { Z = 0; A = 1; }`, `a: A`, proto2 + m(`optional E a = 1;`) + `enum E { Z = 0; }`, `lost a ×1: the enum E changes: A`},

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/inspect/show"
-	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -124,13 +123,15 @@ func (c *comparer) values(h *holder, f, g *wire.Field) bool {
 // entriesAsMessages compares a map with a list of messages, each of which may well be a key and a value.
 func (c *comparer) entriesAsMessages(h *holder, f, g *wire.Field, records []byte) (kept bool) {
 	kept = true
+	inner := comparer{root: g.Message, yield: func(e Effect, steps []tree.Step, _ bool) bool {
+		kept, e.Cause = kept && e.Fate == Renamed, "in "+show.StarredPath(steps)+", "+e.Cause
+		c.report(h, f, e)
+		return !c.stopped
+	}}
 	elements := f.Elements(records)
-	for elements.Next() {
-		Compare(&tree.Value{Field: f.Message.Self, Data: elements.Data, Depth: h.depth.Below()}, g.Message, func(e Effect) bool {
-			kept, e.Cause = kept && e.Fate == Renamed, "in "+strs.ReplaceSubscripts(e.Path, "[*]")+", "+e.Cause
-			c.report(h, f, e)
-			return !c.stopped
-		})
+	for !c.stopped && elements.Next() {
+		element := tree.Value{Field: f.Message.Self, Data: elements.Data, Depth: h.depth.Below()}
+		element.Walk(inner.visit)
 	}
 	return kept
 }

@@ -20,7 +20,23 @@ func MaskedPath(steps []tree.Step) (path string, secret bool) {
 
 // MaskedStep writes a step, without its key if that is secret.
 func MaskedStep(step tree.Step, secret bool) string {
-	if !secret || step.Select != tree.Entry {
+	if secret && step.Select == tree.Entry {
+		return starredStep(step)
+	}
+	return step.String()
+}
+
+// StarredPath writes steps as a path, with [*] for every index and key.
+func StarredPath(steps []tree.Step) string {
+	texts := make([]string, len(steps))
+	for i, step := range steps {
+		texts[i] = starredStep(step)
+	}
+	return cmp.Or(strings.Join(texts, "."), ".")
+}
+
+func starredStep(step tree.Step) string {
+	if step.Select != tree.Entry && step.Select != tree.Element {
 		return step.String()
 	}
 	text := step.Field.Name + "[*]" + step.Field.Reading
