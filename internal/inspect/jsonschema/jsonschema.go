@@ -60,17 +60,14 @@ func (w *writer) message(t *wire.Table) object {
 		return w.wellKnown(t, false)
 	}
 	names := encoding.NamesOf(t)
-	var (
-		properties       object
-		required, oneofs []string
-	)
+	var properties, required, oneofs []string
 	for i := range names.Members {
 		m := &names.Members[i]
 		name := m.JSONName(w.ProtoNames)
 		if name == "" { // JSON cannot hold the field
 			continue
 		}
-		properties.add(unquote(name), w.field(m).String())
+		properties = append(properties, name+":"+w.field(m).String())
 		if m.Required {
 			required = append(required, name)
 		}
@@ -82,7 +79,7 @@ func (w *writer) message(t *wire.Table) object {
 	}
 	s := titled(t.Desc, commentOn(t.Desc))
 	s.add("type", `"object"`)
-	s.add("properties", properties.String())
+	s.add("properties", braces(properties))
 	s.add("additionalProperties", "false")
 	if len(required) > 0 {
 		s.add("required", array(required))

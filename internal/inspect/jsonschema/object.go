@@ -1,7 +1,6 @@
 package jsonschema
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/strs"
@@ -20,17 +19,14 @@ func (o object) String() string {
 	for i, m := range o {
 		members[i] = quote(m.name) + ":" + m.value
 	}
-	return "{" + strings.Join(members, ",") + "}"
+	return braces(members)
 }
+
+func braces(members []string) string { return "{" + strings.Join(members, ",") + "}" }
 
 func array(values []string) string { return "[" + strings.Join(values, ",") + "]" }
 
 // quote takes any bytes, since the comments of a .proto file need not be UTF-8.
 func quote(text string) string {
 	return string(strs.AppendJSON(nil, strings.ToValidUTF8(text, "\uFFFD")))
-}
-
-func unquote(quoted string) (text string) {
-	_ = json.Unmarshal([]byte(quoted), &text) // it comes from the JSON writer
-	return text
 }
