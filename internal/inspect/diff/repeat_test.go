@@ -54,3 +54,16 @@ func printDiffOfRemoteElements(t *testing.T) {
 	changes, err := inspect.Diff(inline.Text(t, typ, items(5)), inline.Text(t, typ, items(12)))
 	fmt.Println(changes, err)
 }
+
+// Both new elements are within the tolerance of the old one, and all three have different digests.
+func TestInAnyOrderTheFirstElementThatFitsIsTaken(t *testing.T) {
+	typ := inline.Type(t, `message M { repeated M items = 1; double x = 2; double y = 3; }`)
+	a := inline.Text(t, typ, `items { x: 7.9 y: 7.9 }`)
+	b := inline.Text(t, typ, `items { x: 8.1 y: 7.9 } items { x: 7.9 y: 8.1 }`)
+	for range 200 {
+		changes, err := inspect.Diff(a, b, inspect.Unordered("items"), inspect.Tolerance(1))
+		if err != nil || len(changes) != 1 || changes[0].NewPath != "items[1]" {
+			t.Fatalf("got %v, %v", changes, err)
+		}
+	}
+}

@@ -21,10 +21,12 @@ func (l *lists) inAnyOrder(xs, ys []element) {
 			xs, ys = l.withoutSame(xs, ys, func(element) uint64 { return 0 })
 		}
 	}
-	byIndex := func(a, b element) int { return cmp.Compare(a.index, b.index) }
-	slices.SortFunc(xs, byIndex)
-	slices.SortFunc(ys, byIndex)
 	l.unpaired(xs, ys)
+}
+
+func inListOrder(elements []element) []element {
+	slices.SortFunc(elements, func(a, b element) int { return cmp.Compare(a.index, b.index) })
+	return elements
 }
 
 // withoutSame takes out the pairs that are the same, among those with one hash.
@@ -48,7 +50,7 @@ func (l *lists) withoutSame(xs, ys []element, hash func(element) uint64) (onlyA,
 	for _, rest := range waiting {
 		onlyB = append(onlyB, rest...)
 	}
-	return onlyA, onlyB
+	return onlyA, inListOrder(onlyB)
 }
 
 // withoutNear pairs floats in the order of their size, which pairs the most.
@@ -69,5 +71,5 @@ func (l *lists) withoutNear(xs, ys []element) (onlyA, onlyB []element) {
 			onlyB, ys = append(onlyB, y), ys[1:]
 		}
 	}
-	return append(onlyA, xs...), append(onlyB, ys...)
+	return inListOrder(append(onlyA, xs...)), inListOrder(append(onlyB, ys...))
 }
