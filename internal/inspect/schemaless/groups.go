@@ -68,7 +68,7 @@ func (g *Grouping) add(b []byte, r *wire.Record, limit int) {
 // extend makes a slice one item longer, and returns that item as its last user has left it.
 func extend[T any](items *[]T) *T {
 	if len(*items) == cap(*items) {
-		*items = slices.Grow(*items, 1)
+		*items = slices.Grow(*items, len(*items)+1)
 	}
 	*items = (*items)[:len(*items)+1]
 	return &(*items)[len(*items)-1]
