@@ -148,6 +148,9 @@ func isLiteral(word []byte) bool {
 	if len(word) == 0 {
 		return false
 	}
+	if isIdentifier(word) || scanFloat(&d, word) { // first, since parseInteger allocates an error for each of these
+		return true
+	}
 	_, isInteger := parseInteger(word)
-	return isInteger || isIdentifier(word) || scanFloat(&d, word)
+	return isInteger
 }
