@@ -38,13 +38,12 @@ type Options struct {
 // Form chooses each layer by its flag, else by the output's name, else as the
 // input has it. Only binary carries its layers over, and only to binary.
 func (o *Options) Form(from form.Form) (form.Form, error) {
-	var named form.Ending
+	named, to := o.ending(), from
 	if !o.InPlace {
-		named = form.EndingOf(o.Name)
+		to = o.layers(from, named)
 	}
-	to := o.layers(from, named)
 	switch {
-	case o.InPlace && to != from:
+	case o.InPlace && !o.agreesWith(from):
 		return to, errFormInPlace
 	case named.Archive != "":
 		return to, errArchive(o.Name, named)
@@ -62,6 +61,25 @@ func (o *Options) Form(from form.Form) (form.Form, error) {
 		return to, errNoHeader
 	}
 	return to, nil
+}
+
+// ending returns what the output's name asks for, which in place is nothing.
+func (o *Options) ending() form.Ending {
+	if o.InPlace {
+		return form.Ending{}
+	}
+	return form.EndingOf(o.Name)
+}
+
+// agreesWith reports whether the flags ask for nothing other than the form.
+func (o *Options) agreesWith(f form.Form) bool {
+	framing := o.framing().Or(f.Framing)
+	if o.Format == form.Given(form.JSON) && form.IsJSONFraming(framing) {
+		framing = form.Unframed
+	}
+	compression := f.Compression.Flag()
+	return o.Format.Or(f.Format) == f.Format && framing == f.Framing &&
+		o.Encoding.Or(f.Encoding) == f.Encoding && o.Compression.Or(compression) == compression
 }
 
 // KeepSchemaIDForInput is for a run with a registry, where --schema-id also names the schema of
@@ -90,7 +108,7 @@ func (o *Options) AsksForMessages() (byFlag, byName bool) {
 }
 
 // AsLines reports whether the output's name asks for JSON Lines.
-func (o *Options) AsLines() bool { return !o.InPlace && form.EndingOf(o.Name).Lines }
+func (o *Options) AsLines() bool { return o.ending().Lines }
 
 // EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
 func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Option {
@@ -109,22 +127,23 @@ func (o *Options) framing() form.Choice[record.Framing] {
 	return o.Framing
 }
 
+// layers is Form for output that does not replace its input in place.
 func (o *Options) layers(from form.Form, named form.Ending) form.Form {
 	to, framing := form.Form{Format: from.Format}, o.framing()
+	framesJSONLines := named.Lines && form.IsJSONFraming(framing.Value)
 	switch {
 	case o.Format.Given:
 		to.Format = o.Format.Value
-	case framing.Value != form.Unframed && (!form.IsJSONFraming(framing.Value) || !named.Lines):
+	case framing.Value != form.Unframed && !framesJSONLines:
 		to.Format = form.Binary
 	case named.Known:
 		to.Format = named.Format
 	}
-	binary := to.Format == form.Binary
-	if o.InPlace && to.Format == from.Format || binary && from.Format == form.Binary {
+	if to.Format == form.Binary && from.Format == form.Binary {
 		to = from
 	}
 
-	if named.TFRecord && binary {
+	if to.Format == form.Binary && named.TFRecord {
 		to.Framing = record.TFRecord
 	}
 	to.Framing = framing.Or(to.Framing)
@@ -132,7 +151,7 @@ func (o *Options) layers(from form.Form, named form.Ending) form.Form {
 		to.Framing = form.Unframed
 	}
 
-	if !o.InPlace && !to.ValuePerLine() {
+	if !to.ValuePerLine() {
 		to.Encoding = ""
 	}
 	to.Encoding = cmp.Or(named.Encoding, to.Encoding)
@@ -142,18 +161,17 @@ func (o *Options) layers(from form.Form, named form.Ending) form.Form {
 	to.Encoding = o.Encoding.Or(to.Encoding)
 
 	// An encoding is for pasting, so it takes no compression from the input.
-	if named.Known || named.Compression != "" || !o.InPlace && (o.Encoding.Value != "" || to.Framing == record.Lines && from.Framing != record.Lines) {
+	becomesLines := to.Framing == record.Lines && from.Framing != record.Lines
+	if named.Known || named.Compression != "" || o.Encoding.Value != "" || becomesLines {
 		to.Compression = named.Compression
 	}
 	if o.Compression.Given && o.Compression.Value != to.Compression.Flag() {
 		to.Compression = o.Compression.Value
 	}
-	if !o.InPlace {
-		to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != "" && !to.ValuePerLine()
-		// A block must be held whole, and has no magic number.
-		if to.Compression == form.Snappy && (!to.HoldsOne() || to.Wrapped) {
-			to.Compression = form.SnappyStream
-		}
+	to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != "" && !to.ValuePerLine()
+	// A block must be held whole, and has no magic number.
+	if to.Compression == form.Snappy && (!to.HoldsOne() || to.Wrapped) {
+		to.Compression = form.SnappyStream
 	}
 	return to
 }
@@ -167,13 +185,12 @@ func (o *Options) surprises(to form.Form) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf(format, args...))
 		}
 	}
-	if named := form.EndingOf(o.Name); !o.InPlace {
-		const text = "the name %s promises %v, but a flag asks for %v"
-		add(named.Known && named.Encoding == "" && to.Format != named.Format, text, o.Name, named.Format, to.Format)
-		add(named.TFRecord && to.Format == form.Binary && to.Framing != record.TFRecord, text, o.Name, record.TFRecord, "another framing")
-		add(named.Compression != "" && to.Compression.Flag() != named.Compression.Flag(), text, o.Name, named.Compression.Flag(), cmp.Or(to.Compression.Flag(), "no compression"))
-		add(named.Encoding != "" && to.Encoding != named.Encoding, text, o.Name, named.Encoding, cmp.Or(to.Encoding, "no encoding"))
-	}
+	named := o.ending()
+	const text = "the name %s promises %v, but a flag asks for %v"
+	add(named.Known && named.Encoding == "" && to.Format != named.Format, text, o.Name, named.Format, to.Format)
+	add(named.TFRecord && to.Format == form.Binary && to.Framing != record.TFRecord, text, o.Name, record.TFRecord, "another framing")
+	add(named.Compression != "" && to.Compression.Flag() != named.Compression.Flag(), text, o.Name, named.Compression.Flag(), cmp.Or(to.Compression.Flag(), "no compression"))
+	add(named.Encoding != "" && to.Encoding != named.Encoding, text, o.Name, named.Encoding, cmp.Or(to.Encoding, "no encoding"))
 	add(o.Canonical && to.Format != form.Binary, "%s", canonicalIgnored)
 	for _, flag := range o.JSON.given() {
 		add(!to.Format.FollowsJSON(), "%s is for JSON, and has no effect on %v output", flag, to.Format)
