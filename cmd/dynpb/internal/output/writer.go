@@ -89,15 +89,15 @@ func (w *Writer) OpenLines(raw bool) error {
 	if raw && named.Compression != "" && !w.Compression.Given {
 		return fmt.Errorf("%s: the values may be compressed already, or be meant to be\n  Say which with --compress none or --compress %s", w.Name, named.Compression.Flag())
 	}
-	to := form.Form{Format: form.Text, Compression: w.Compression.Or(named.Compression), Encoding: w.Encoding.Value}
-	if to.Compression == form.Snappy {
-		to.Compression = form.SnappyStream
+	if raw && named.Encoding != "" && !w.Encoding.Given {
+		return fmt.Errorf("%s: the values may be %s already, or be meant to be\n  Say which with --to-encoding none or --to-encoding %[2]s", w.Name, named.Encoding)
 	}
-	to.Wrapped = named.Wrapped && to.Compression != "" && to.Encoding != ""
+	// Lines of any kind take the layers that JSON Lines would.
+	lines := Options{Format: form.Given(form.JSON), Compression: w.Compression, Encoding: w.Encoding}
 	if w.Canonical {
 		w.reader.Console.Warn(canonicalIgnored)
 	}
-	return w.open(to)
+	return w.open(lines.layers(form.Form{}, named))
 }
 
 func (w *Writer) open(to form.Form) error {
