@@ -36,6 +36,8 @@ func TestServers(t *testing.T) {
 	registry.SeedSchema("trips-value", 1, 5, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; message Trip { repeated .Trip.NotesEntry notes = 1;
 		message NotesEntry { option map_entry = true; string key = 1; string value = 2; } message Stop { string town = 1; } }`})
 	registry.SeedSchema("pooled-value", 1, 6, sr.Schema{Type: sr.TypeProtobuf, Schema: `message Pooled {}`})
+	registry.SeedSchema("logins-value", 1, 7, sr.Schema{Type: sr.TypeProtobuf, Schema: `syntax = "proto3"; import "google/protobuf/descriptor.proto";
+		message Login { string word = 1 [(pii) = true]; } extend google.protobuf.FieldOptions { bool pii = 50000; }`})
 	registry.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		refuses := strings.Contains(r.URL.Path, "pooled") && r.Header.Get("Confluent-Identity-Pool-Id") != "pool-1"
 		if refuses {

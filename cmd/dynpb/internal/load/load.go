@@ -54,14 +54,12 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 	if err != nil {
 		return nil, indented{fmt.Errorf("%s: %w", o.Reflect, o.withAdvice(err))}
 	}
-	reg, err := registry.New(ctx, registry.SourceFunc(func(ctx context.Context) (*schema.Set, error) { return o.loadSet(ctx, served) }))
+	source := registry.SourceFunc(func(ctx context.Context) (*schema.Set, error) { return o.loadSet(ctx, served) })
+	reg, err := registry.New(ctx, source, registry.Secrets(o.Secret))
 	if err != nil {
-		return nil, indented{o.withAdvice(err)}
+		return nil, o.explain(o.withAdvice(err))
 	}
-	s, err := o.newSchema(reg, warn)
-	if err != nil {
-		return nil, err
-	}
+	s := newSchema(reg, warn)
 	s.served = served
 	if o.Type != "" && (s.Set.WhyMissing(o.Type) != nil || served.WhyMissing(o.Type) != nil) {
 		if _, err := s.Type(o.Type); err != nil {
@@ -89,12 +87,16 @@ func withImportAdvice(err error) error {
 	return err
 }
 
-func (o *Options) newSchema(reg *registry.Registry, warn func(string)) (_ *Schema, err error) {
-	s := &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
-	if o.Secret != "" {
-		s.Resolver, err = s.Resolver.WithSecrets(o.Secret)
+// explain lays out an error of loading. Only one that is about --secret comes from package dynamic.
+func (o *Options) explain(err error) error {
+	if _, ofSecret := errors.AsType[*dynamic.Error](err); ofSecret && o.Secret != "" {
+		return console.InPath("--secret ", o.Secret, err)
 	}
-	return s, console.InPath("--secret ", o.Secret, err)
+	return indented{err}
+}
+
+func newSchema(reg *registry.Registry, warn func(string)) *Schema {
+	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
 }
 
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
@@ -153,9 +155,6 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	}
 	name = s.inFull(name)
 	typ, err := s.registry.Type(name)
-	if err == nil {
-		typ, err = s.Resolver.TypeOf(typ.Descriptor()) // which has the secrets of --secret
-	}
 	if errors.Is(err, dynamic.ErrName) {
 		if causes := s.served.WhyMissing(name); causes != nil {
 			err = fmt.Errorf("the file that defines %s did not load:\n%w", name, causes)

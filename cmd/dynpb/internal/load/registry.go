@@ -63,15 +63,11 @@ func (o *Options) FromRegistry(ctx context.Context, id SchemaID, warn func(strin
 	}
 	reg, err := s.fetch(ctx, id)
 	if err != nil {
-		return nil, indented{withRegistryAdvice(err)}
+		return nil, o.explain(withRegistryAdvice(err))
 	}
 	known, ok := s.schemas.Load(reg)
 	if !ok {
-		loaded, err := o.newSchema(reg, warn)
-		if err != nil {
-			return nil, err
-		}
-		known, _ = s.schemas.LoadOrStore(reg, loaded)
+		known, _ = s.schemas.LoadOrStore(reg, newSchema(reg, warn))
 		known.(*Schema).warnings.report(reg.Schema())
 	}
 	return known.(*Schema), nil
@@ -120,7 +116,12 @@ func (o *Options) registryClient() (*confluent.Client, error) {
 	case auth != "":
 		return nil, errors.New("$" + EnvAuth + " takes USER:PASSWORD or 'Bearer TOKEN'")
 	}
-	return confluent.New(o.Registry.URL, options...)
+	client, err := confluent.New(o.Registry.URL, options...)
+	if err != nil {
+		return nil, err
+	}
+	client.Secrets = o.Secret
+	return client, nil
 }
 
 func withRegistryAdvice(err error) error {
