@@ -2,7 +2,6 @@ package feed
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
@@ -28,8 +27,6 @@ type Feed struct {
 	typeOf func(*input.Record) (*dynamic.Type, error)
 	// otherType names the type of a Confluent value, if that is not the one of -t. It is nil for other inputs.
 	otherType func(*input.Record) string
-	// kinds guards the schema, in which all cores may look up a Kubernetes kind.
-	kinds sync.Mutex
 }
 
 // Item is a record and, if it holds one of the feed's type, its message.

@@ -49,8 +49,6 @@ func (f *Feed) typeOfKind(rec *input.Record) (*dynamic.Type, error) {
 		group, version = "core", group
 	}
 	group, _, _ = strings.Cut(group, ".")
-	f.kinds.Lock()
-	defer f.kinds.Unlock()
 	typ, err := f.schema.Type(group + "." + version + "." + rec.Envelope.Kind)
 	if err != nil {
 		return nil, fmt.Errorf("%v holds a %s of %s: %w\n  Give its .proto file with -p, or its type with -t", rec, rec.Envelope.Kind, rec.Envelope.APIVersion, console.Explained(err))

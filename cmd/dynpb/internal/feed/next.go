@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -29,7 +27,7 @@ func (r *Reader) NextTypes(next Next) (PerType[*dynamic.Type], error) {
 			return found, console.Explained(err)
 		}), nil
 	}
-	flags := load.Options{Protos: next.Protos, Lazy: true}
+	flags := load.Options{Protos: next.Protos, Lazy: true, Stdin: r.Schema.Stdin}
 	// The import paths serve both schemas, but must not bring the old version of a file into the new one.
 	if len(r.Schema.ImportPaths) > 0 {
 		for _, path := range next.Protos {
@@ -41,21 +39,11 @@ func (r *Reader) NextTypes(next Next) (PerType[*dynamic.Type], error) {
 		}
 		flags.ImportPaths = slices.Concat(flags.ImportPaths, r.Schema.ImportPaths)
 	}
-	if flags.ReadsStdin() {
-		if err := r.claim(input.Stdin); err != nil {
-			return nil, err
-		}
-		flags.Stdin = r.Schema.Stdin
-	}
-	schema, err := flags.Load(r.ctx, r.Console.Warn)
+	schema, err := r.load(flags)
 	if err != nil {
 		return nil, err
 	}
-	r.schemas["\nnext"] = schema // so that no output overwrites it
-	var mu sync.Mutex            // a load.Schema is for one goroutine at a time
 	return OncePerType(func(typ *dynamic.Type) (*dynamic.Type, error) {
-		mu.Lock()
-		defer mu.Unlock()
 		found, err := schema.Type(cmp.Or(next.Type, "."+typ.String()))
 		if next.Type == "" && load.LacksType(err) {
 			// A new version often has a new package.

@@ -33,8 +33,8 @@ func (r *Reader) UseOf(name string) string {
 			return "the value of an edit"
 		}
 	}
-	for _, schema := range r.schemas {
-		if input.IsAmong(name, schema.Inputs()) {
+	for _, set := range r.loaded {
+		if input.IsAmong(name, set.Inputs()) {
 			return "the schema"
 		}
 	}

@@ -26,6 +26,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
+	"github.com/dynpb/dynpb/schema"
 )
 
 // The default and the most for Options.MaxDepth, as dynamic.MaxDepth has them.
@@ -79,6 +80,7 @@ type Reader struct {
 
 	ctx       context.Context
 	schemas   map[string]*load.Schema // by the files that a text header names
+	loaded    []*schema.Set           // all that the run has loaded, which no output may overwrite
 	guessed   *dynamic.Type           // the last type that was guessed
 	filters   PerType[*dynamic.Filter]
 	hexIDs    PerType[input.HexIDs]

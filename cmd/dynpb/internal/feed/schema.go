@@ -26,12 +26,7 @@ func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil
 	}
-	if flags.ReadsStdin() {
-		if err := r.claim(input.Stdin); err != nil {
-			return nil, err
-		}
-	}
-	schema, err := flags.Load(r.ctx, r.Console.Warn)
+	schema, err := r.load(flags)
 	if err == nil {
 		err = r.checkHex(schema.Resolver)
 	}
@@ -40,6 +35,20 @@ func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 	}
 	r.schemas[key] = schema
 	return schema, nil
+}
+
+// load loads a schema, and notes what that has read.
+func (r *Reader) load(flags load.Options) (*load.Schema, error) {
+	if flags.ReadsStdin() {
+		if err := r.claim(input.Stdin); err != nil {
+			return nil, err
+		}
+	}
+	schema, err := flags.Load(r.ctx, r.Console.Warn)
+	if err == nil {
+		r.loaded = append(r.loaded, schema.Set)
+	}
+	return schema, err
 }
 
 // typeOfFlags loads what the flags say of the named input's schema, and returns the type of -t or nil.

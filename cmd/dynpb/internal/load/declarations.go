@@ -103,7 +103,7 @@ func (s *Schema) File(path string) (protoreflect.FileDescriptor, error) {
 	if len(fitting) > 1 {
 		return nil, fmt.Errorf("%q is ambiguous. It may mean:\n  %s", path, strings.Join(fitting, "\n  "))
 	}
-	defer s.warnings.report(s.Set)
+	defer s.warnOf(s.Set)
 	if len(fitting) == 1 {
 		if file := s.Set.File(fitting[0]); file != nil {
 			return file, nil
@@ -170,7 +170,7 @@ func (s *Schema) Declaration(name string) (protoreflect.Descriptor, error) {
 		}
 		found = s.preferOwn(endings)
 	}
-	s.warnings.report(s.Set)
+	s.warnOf(s.Set)
 	if len(found) == 0 {
 		found = s.methods(name)
 	}

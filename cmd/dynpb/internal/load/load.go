@@ -28,15 +28,16 @@ const maxWarnings = 5
 var ErrNoSchema = errors.New("no schema was given: name .proto files, folders or descriptor sets with -p or $" +
 	EnvProto + ", or a server with --reflect")
 
-// A Schema is what the flags led to.
+// A Schema is what the flags led to. It is safe for concurrent use.
 type Schema struct {
 	Resolver *dynamic.Resolver
 	Set      *schema.Set
 
 	registry *registry.Registry
-	warnings *warnings
 	// served is the server's part of Set, or nil. Only it knows the faults of its files.
 	served *schema.Set
+	warn   func(string)
+	warned sync.Map // the files that warn has been told of
 }
 
 // Load loads the schema, leaving out what is broken, and gives warn a line for
@@ -66,8 +67,8 @@ func (o *Options) Load(ctx context.Context, warn func(string)) (*Schema, error) 
 			return nil, err
 		}
 	}
-	s.warnings.report(served)
-	s.warnings.report(s.Set)
+	s.warnOf(served)
+	s.warnOf(s.Set)
 	return s, nil
 }
 
@@ -96,7 +97,7 @@ func (o *Options) explain(err error) error {
 }
 
 func newSchema(reg *registry.Registry, warn func(string)) *Schema {
-	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warnings: &warnings{warn: warn}}
+	return &Schema{Resolver: reg.Resolver(), Set: reg.Schema(), registry: reg, warn: warn}
 }
 
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
@@ -166,7 +167,7 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 	if errors.Is(err, dynamic.ErrName) && s.isSmall() {
 		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
 	}
-	s.warnings.report(s.Set)
+	s.warnOf(s.Set)
 	if s.served != nil && LacksType(err) {
 		return nil, fmt.Errorf("%w\n  %s", console.Explained(err), FullNameAdvice)
 	}
@@ -225,16 +226,8 @@ func (s *Schema) isSmall() bool {
 // Files returns every file of the schema, which it compiles to the end.
 func (s *Schema) Files() []protoreflect.FileDescriptor {
 	files := s.Set.Files()
-	s.warnings.report(s.Set)
+	s.warnOf(s.Set)
 	return files
-}
-
-// Inputs returns the paths of the files that the schema was read from. A nil Schema has none.
-func (s *Schema) Inputs() []string {
-	if s == nil {
-		return nil
-	}
-	return s.Set.Inputs()
 }
 
 // choices names the types of the files that the user named, if they are few.
@@ -252,34 +245,27 @@ func (s *Schema) choices() string {
 	return "The schema has " + strings.Join(names, ", ") + "."
 }
 
-// warnings tells of each fault of a schema once, as its files are compiled.
-type warnings struct {
-	warn func(string)
-	told sync.Map // by file
-}
-
-func (w *warnings) report(set *schema.Set) {
-	faults := set.Warnings()
-	fresh := map[string]bool{}
-	for _, fault := range faults {
-		if _, told := w.told.LoadOrStore(fault.File, true); !told {
-			fresh[fault.File] = true
+// warnOf tells of the files of a set that have proved faulty since the last call, as it compiles on demand.
+// It gives only the first fault of each file, since the user asked for something else.
+func (s *Schema) warnOf(set *schema.Set) {
+	var shown []*schema.Error
+	more, isFresh := 0, map[string]bool{}
+	for _, fault := range set.Warnings() {
+		_, isKnown := s.warned.LoadOrStore(fault.File, true)
+		isFresh[fault.File] = isFresh[fault.File] || !isKnown
+		if !isKnown && len(shown) < maxWarnings {
+			shown = append(shown, fault)
+		} else if isFresh[fault.File] {
+			more++
 		}
 	}
-	summarize(slices.DeleteFunc(faults, func(fault *schema.Error) bool { return !fresh[fault.File] }), w.warn)
-}
-
-// summarize warns of the first fault of each file, since the user asked for something else.
-func summarize(faults []*schema.Error, warn func(string)) {
-	firsts := slices.CompactFunc(slices.Clone(faults), func(a, b *schema.Error) bool { return a.File == b.File })
-	shown := firsts[:min(len(firsts), maxWarnings)]
 	for i, fault := range shown {
 		fault.Excerpt = ""
 		text := fault.Error()
-		if more := len(faults) - len(shown); more > 0 && i == len(shown)-1 {
+		if more > 0 && i == len(shown)-1 {
 			text += fmt.Sprintf("\n  The schema has %d more such faults. `dynpb compile` shows them all.", more)
 		}
-		warn(text)
+		s.warn(text)
 	}
 }
 

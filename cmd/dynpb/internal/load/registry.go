@@ -68,7 +68,7 @@ func (o *Options) FromRegistry(ctx context.Context, id SchemaID, warn func(strin
 	known, ok := s.schemas.Load(reg)
 	if !ok {
 		known, _ = s.schemas.LoadOrStore(reg, newSchema(reg, warn))
-		known.(*Schema).warnings.report(reg.Schema())
+		known.(*Schema).warnOf(reg.Schema())
 	}
 	return known.(*Schema), nil
 }
