@@ -7,17 +7,12 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/dynamic/record"
 )
 
 // LoadSchema loads, once, the schema of the flags or else the files of a text header.
-// It gives an empty schema where each value brings its own.
 func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 	flags := r.Schema
-	if flags.Registry.URL != "" && !flags.Given() && r.Input.Framing.Value == record.Confluent {
-		return &load.Schema{Resolver: dynamic.NewResolver()}, nil
-	}
-	if flags.Given() {
+	if flags.HasSource() {
 		headerFiles = nil
 	} else {
 		flags.Protos = headerFiles
@@ -53,13 +48,13 @@ func (r *Reader) load(flags load.Options) (*load.Schema, error) {
 
 // typeOfFlags loads what the flags say of the named input's schema, and returns the type of -t or nil.
 func (r *Reader) typeOfFlags(name string) (typ *dynamic.Type, err error) {
-	mayHaveHeader := r.Input.Format.Or(form.EndingOf(name).Format) == form.Text
+	mayNameSchema := r.hasVersions() || r.Input.Format.Or(form.EndingOf(name).Format) == form.Text
 	switch {
 	case r.Schema.Given() && r.Schema.Type != "":
 		return r.NamedType()
 	case r.Schema.Type != "":
 		return r.builtIn(r.Schema.Type), nil
-	case r.Schema.Given() || r.RanksTypes && !mayHaveHeader:
+	case r.Schema.Given(), r.RanksTypes && !mayNameSchema:
 		_, err = r.LoadSchema()
 	}
 	return nil, err

@@ -15,60 +15,30 @@ import (
 func (f *Feed) loadType() (err error) {
 	r, header := f.reader, f.Header()
 	f.Single = f.IsSingle()
-	if r.hasVersions() {
+	switch {
+	case r.hasVersions():
 		return f.typeByRegistry()
-	}
-	if r.Schema.Registry.URL != "" {
-		if f.schema, err = r.LoadSchema(); err != nil {
-			return err
-		}
-		return f.chooseType(cmp.Or(r.Schema.Type, header.Message))
+	case !r.Schema.HasSource() && len(header.Files) == 0:
+		return f.useNoSchema()
 	}
 	for i, file := range header.Files {
 		header.Files[i] = load.Beside(f.Path, file)
 	}
-	name := r.Schema.Type
-	if name == "" && (len(header.Files) > 0 || r.Schema.Given()) {
-		name = header.Message
-	}
-	if !r.Schema.Given() && len(header.Files) == 0 {
-		if name == "" && !r.RanksTypes {
-			return f.useNoSchema()
-		}
-		f.Type = r.builtIn(name)
-		if f.Type != nil {
-			return nil
-		}
-	}
 	f.schema, err = r.LoadSchema(header.Files...)
-	if err != nil {
+	if err != nil || r.RanksTypes {
 		return err
 	}
-	if r.Schema.Type == "" && name != "" && len(header.Files) > 0 {
-		name = f.schema.InPackageOf(header.Files[0], name)
+	if r.Schema.Type == "" && header.Message != "" && len(header.Files) > 0 {
+		return f.typeByName(f.schema.InPackageOf(header.Files[0], header.Message))
 	}
-	return f.chooseType(name)
+	if name := cmp.Or(r.Schema.Type, header.Message); name != "" {
+		return f.typeByName(name)
+	}
+	return f.typeByData()
 }
 
-// chooseType is the one place where a feed with a schema gets its type. name is
-// from -t or a text header, and may be empty; f.Peek shows the first records.
-func (f *Feed) chooseType(name string) (err error) {
-	if f.reader.RanksTypes {
-		return nil
-	}
-	if name == "" {
-		if err := f.schema.CheckWhole(); err != nil {
-			return err
-		}
-	}
-	switch {
-	case name == "" && f.Framing == record.Confluent:
-		return f.typeByHeader()
-	case name == "" && f.namesKind():
-		return f.typeByKind()
-	case name == "":
-		return f.typeByGuess()
-	}
+// typeByName takes the type that -t or a text header names, unless the first records speak against it.
+func (f *Feed) typeByName(name string) (err error) {
 	f.Type, err = f.schema.Type(name)
 	if err != nil {
 		return err
@@ -79,13 +49,33 @@ func (f *Feed) chooseType(name string) (err error) {
 	return f.checkFit()
 }
 
-// useNoSchema gives a feed messages whose fields are all unknown, so that they are
-// checked, salvaged and explained like any others.
-func (f *Feed) useNoSchema() error {
-	if f.Format != form.Binary {
-		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
+// typeByData lets the records choose among the types of the schema.
+func (f *Feed) typeByData() error {
+	switch err := f.schema.CheckWhole(); {
+	case err != nil:
+		return err
+	case f.Framing == record.Confluent:
+		return f.typeByHeader()
+	case f.namesKind():
+		return f.typeByKind()
 	}
-	f.Type = untyped()
+	return f.typeByGuess()
+}
+
+// useNoSchema gives a feed the well-known type of -t. Without -t it gives messages whose fields
+// are all unknown, so that they are checked, salvaged and explained like any others.
+func (f *Feed) useNoSchema() error {
+	switch r := f.reader; {
+	case r.Schema.Type != "" || r.RanksTypes:
+		f.Type = r.builtIn(r.Schema.Type)
+	case f.Format != form.Binary:
+		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
+	default:
+		f.Type = untyped()
+	}
+	if f.Type == nil {
+		return load.ErrNoSchema
+	}
 	return nil
 }
 

@@ -42,7 +42,7 @@ func (r *Reader) IsBase64(v dynamic.Value) bool {
 
 // IsUntyped reports whether typ stands for a message that no schema describes, which has only fields by number.
 func (r *Reader) IsUntyped(typ *dynamic.Type) bool {
-	return typ.String() == "google.protobuf.Empty" && !r.Schema.Given() && r.Schema.Registry.URL == ""
+	return typ.String() == "google.protobuf.Empty" && !r.Schema.HasSource()
 }
 
 // HoldsSecret reports whether v is a secret, lies in one or has one. It encodes a message that may.

@@ -35,6 +35,9 @@ func (o *Options) Given() bool {
 	return o.Reflect != "" || len(o.paths()) > 0 || o.Registry.URL != "" && o.Registry.ID.Given()
 }
 
+// HasSource is Given, but also counts a registry of which no one schema is named.
+func (o *Options) HasSource() bool { return o.Given() || o.Registry.URL != "" }
+
 // ReadsStdin reports whether standard input holds a part of the schema.
 func (o *Options) ReadsStdin() bool { return slices.Contains(o.paths(), "-") }
 
