@@ -57,12 +57,11 @@ type step struct {
 
 // compileEdit checks the edit's path against typ, and reads the file that it names.
 func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
+	if e.Verb == Merge {
+		return s.compileMerge(e, typ)
+	}
 	r := s.reader
 	out = &step{Edit: e}
-	if e.Verb == Merge {
-		out.value, out.patch, err = r.Document(e.Arg, typ, s.Output.Name)
-		return out, err
-	}
 	expr, text, hasValue := e.Arg, "", false
 	if e.Verb != Clear {
 		expr, text, hasValue = strs.CutPath(e.Arg, "=")
@@ -89,7 +88,9 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 			e.Column += utf8.RuneCountInString(expr + "=")
 		}
 	case e.Verb == SetFile && out.path.Prototype.IsMessage():
-		out.value, err = r.Message(text, out.path.Prototype.Message().Type(), s.Output.Name)
+		var file feed.Item
+		file, err = r.Operand(text, out.path.Prototype.Message().Type(), s.Output.Name)
+		out.value = file.Message
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
@@ -105,6 +106,17 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 		}
 	}
 	return out, err
+}
+
+// compileMerge merges the file as a document, since that has the zeros which the file spells out.
+func (s *script) compileMerge(e Edit, typ *dynamic.Type) (*step, error) {
+	file, err := s.reader.Operand(e.Arg, typ, s.Output.Name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := file.InLibraryFormat(typ)
+	document := dynamic.Document(file.Source.Format.Library(), data, s.reader.ReadOptions(true)...)
+	return &step{Edit: e, value: document, patch: file.Message}, err
 }
 
 // cutOpening takes the as( ) off the end of a path to a list of bytes, or to its elements. That says how a new

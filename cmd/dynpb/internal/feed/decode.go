@@ -62,26 +62,33 @@ func (f *Feed) isSoundButForUTF8(rec *input.Record, typ *dynamic.Type) bool {
 
 // decodeItem gives an item its message.
 func (p *pass) decodeItem(typ *dynamic.Type, it *Item) (err error) {
-	if p.Format.FollowsJSON() {
-		ids, _ := p.reader.hexIDs(typ) // it cannot fail
-		if err := ids.Check(it.Record, typ); err != nil {
-			return err
-		}
-	}
 	if p.KeepLayout {
-		it.Message, err = it.Decode(typ, p.keeping...)
+		it.Message, err = p.decodeRecord(it.Record, typ, p.keeping)
 		if it.KeepsLayout = err == nil; it.KeepsLayout {
 			return nil
 		}
 		// What cannot be kept can still be discarded, if no comment goes with the layout.
 		if !p.reader.DiscardUnknown || it.Source.Format == form.Text && it.HasComments() {
-			return it.Fail(err)
+			return err
 		}
 	}
-	if it.Message, err = it.Decode(typ, p.options...); err != nil {
-		return it.Fail(err)
+	it.Message, err = p.decodeRecord(it.Record, typ, p.options)
+	return err
+}
+
+// decodeRecord is Record.Decode with the check for ids in hex, and with the place on its error.
+func (f *Feed) decodeRecord(rec *input.Record, typ *dynamic.Type, options []dynamic.Option) (*dynamic.Message, error) {
+	if f.Format.FollowsJSON() {
+		ids, _ := f.reader.hexIDs(typ) // it cannot fail
+		if err := ids.Check(rec, typ); err != nil {
+			return nil, err
+		}
 	}
-	return nil
+	message, err := rec.Decode(typ, options...)
+	if err != nil {
+		return nil, rec.Fail(err)
+	}
+	return message, nil
 }
 
 // faults returns all that is wrong with a record, of which decoding has found the first.

@@ -10,9 +10,7 @@ import (
 	"os"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/advise"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
 )
 
@@ -70,30 +68,15 @@ func (r *Reader) Bytes(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-// Message returns the one message in a file, for a command that writes to output.
+// Operand returns the one message in a file, for a command that writes to output.
 // The flags that describe the input do not apply.
-func (r *Reader) Message(name string, typ *dynamic.Type, output string) (*dynamic.Message, error) {
-	it, _, err := r.operand(name, typ, output)
-	return it.Message, err
-}
-
-// Document is Message that also returns it as a [dynamic.Document], which has the zeros that the file spells out.
-func (r *Reader) Document(name string, typ *dynamic.Type, output string) (any, *dynamic.Message, error) {
-	it, format, err := r.operand(name, typ, output)
-	if err != nil {
-		return nil, nil, err
-	}
-	data, err := it.InLibraryFormat(typ)
-	return dynamic.Document(format.Library(), data, r.ReadOptions(true)...), it.Message, err
-}
-
-func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item, format form.Format, err error) {
+func (r *Reader) Operand(name string, typ *dynamic.Type, output string) (it Item, _ error) {
 	r.operands.Store(name, true)
 	f, err := r.open(name, input.Options{MaxSize: r.Input.MaxSize}, typ)
 	if err != nil {
-		return it, format, err
+		return it, err
 	}
-	f.Type, f.schema = typ, &load.Schema{Resolver: typ.Resolver()}
+	f.Type = typ
 	err = input.Guard(func() error {
 		if err := cmp.Or(advise.CheckOneReading(f.Source, typ), f.checkFit(), f.CheckOverwrite(output, false)); err != nil {
 			return err
@@ -102,12 +85,13 @@ func (r *Reader) operand(name string, typ *dynamic.Type, output string) (it Item
 		if _, after := f.Next(); errors.Is(err, io.EOF) || err == nil && !errors.Is(after, io.EOF) {
 			return fmt.Errorf("%s must hold exactly one message", f.Name)
 		}
-		if err == nil {
-			rec.Data = bytes.Clone(rec.Data) // to outlast the file
-			it = Item{Record: rec}
-			err = (&pass{Feed: f}).decodeItem(typ, &it)
+		if err != nil {
+			return err
 		}
+		rec.Data = bytes.Clone(rec.Data) // to outlast the file
+		it.Record = rec
+		it.Message, err = f.decodeRecord(rec, typ, f.options)
 		return err
 	}, f.Source)
-	return it, f.Format, errors.Join(err, f.Close())
+	return it, errors.Join(err, f.Close())
 }
