@@ -1,7 +1,9 @@
 package feed
 
 import (
+	"bufio"
 	"errors"
+	"io"
 	"iter"
 	"runtime"
 
@@ -33,11 +35,11 @@ type pass struct {
 	passed  passed           // used in order
 }
 
-// errFull ends a pass that has reached --limit.
-var errFull = errors.New("the limit is reached")
+// errEnough ends a pass early and without fault, as at --limit.
+var errEnough = errors.New("no more records are wanted")
 
 // Each calls visit for the selected records: on all cores, unless o.Serial, but
-// with what it writes to its sink reaching out in order.
+// with what it writes to its sink reaching out in order. out may be nil if it writes nothing.
 func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) error {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	r := f.reader
@@ -47,6 +49,9 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 	}
 	if o.KeepLayout {
 		p.keeping = r.decodeOptions(false, dynamic.KeepLayout())
+	}
+	if out == nil {
+		out = bufio.NewWriter(io.Discard)
 	}
 	if r.hasVersions() {
 		out = gate{out, &r.versions}
@@ -59,7 +64,7 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 	if err == nil && !serial {
 		err = runParallel(f.Source, out, work)
 	}
-	if err != nil && !errors.Is(err, errFull) {
+	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
 	if n := p.passed.tombstones; n > 0 {
@@ -105,7 +110,7 @@ func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Ite
 		return err
 	}
 	if !p.Unselected && p.reader.isFull(p.chosen) {
-		return errFull
+		return errEnough
 	}
 	return nil
 }
@@ -124,7 +129,7 @@ func (f *Feed) All(out Output) iter.Seq2[Item, error] {
 			return f.Each(out, EachOptions{Serial: true, Incomplete: true}, func(it Item, _ *Sink) error {
 				more = yield(it, nil)
 				if !more {
-					return errBreak
+					return errEnough
 				}
 				return nil
 			})

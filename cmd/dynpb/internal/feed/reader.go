@@ -8,13 +8,10 @@
 package feed
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -189,27 +186,6 @@ func (r *Reader) Files(names []string, prepare Prepare, use func(*Feed) error) e
 func (f *Feed) mayBeEmptyStream() bool {
 	return f.IsEmpty() && f.Form == form.Form{Format: form.Binary} && !form.EndingOf(f.Path).Known && !f.reader.Input.Framing.Given
 }
-
-// Messages yields the selected messages of the files in order, for a command that has
-// no output until their end. Once it has ended, *err is that of Files.
-func (r *Reader) Messages(names []string, err *error) iter.Seq2[*Feed, Item] {
-	return func(yield func(*Feed, Item) bool) {
-		ended := r.Files(names, nil, func(f *Feed) error {
-			return f.Each(bufio.NewWriter(io.Discard), EachOptions{Serial: true}, func(it Item, _ *Sink) error {
-				if !yield(f, it) {
-					return errBreak
-				}
-				return nil
-			})
-		})
-		if !errors.Is(ended, errBreak) {
-			*err = ended
-		}
-	}
-}
-
-// errBreak ends the reading of all files for a loop that wants no more.
-var errBreak = errors.New("the loop has ended")
 
 // CheckFlags finds the faults in the schema and in the paths that need no input to show, and so
 // should not have to wait for a pipe. It returns the type of -t, or nil.

@@ -67,27 +67,26 @@ type du struct {
 func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 	d, out := du{DuOptions: o}, bufio.NewWriter(r.Console.Data())
 	parts := newParts(r, o.At)
-	var partErr error
 	root := inspect.Sizes[iter.Seq[*dynamic.Message]](func(yield func(*dynamic.Message) bool) {
-		for f, it := range r.Messages(files, &err) {
+		err = r.Files(files, parts.paths.Prepare, func(f *feed.Feed) error {
 			if f.Format != form.Binary {
 				r.Console.WarnOncef("%s is %v, and these are its sizes in binary format", f.Name, f.Format)
 			}
-			for part, err := range parts.of(it.Message) {
-				if err == nil && !part.Value.IsMessage() {
-					err = fmt.Errorf("--at %s is of type %s, and only a message has parts", o.At, part.Value.TypeName())
-				}
-				if partErr = err; err != nil {
-					return
-				}
-				d.add(f, it, part, len(files) > 1)
-				if d.Largest == 0 && !yield(part.Value.Message()) {
-					return
-				}
-			}
-		}
+			return f.Each(nil, feed.EachOptions{Serial: true}, func(it feed.Item, _ *feed.Sink) error {
+				return parts.in(it.Message, func(part dynamic.Match) error {
+					if !part.Value.IsMessage() {
+						return fmt.Errorf("--at %s is of type %s, and only a message has parts", o.At, part.Value.TypeName())
+					}
+					d.add(f, it, part, len(files) > 1)
+					if d.Largest == 0 {
+						yield(part.Value.Message()) // Sizes takes all that there is
+					}
+					return nil
+				})
+			})
+		})
 	})
-	if err = cmp.Or(err, partErr); err == nil {
+	if err == nil {
 		err = parts.noneFound()
 	}
 	if err != nil {

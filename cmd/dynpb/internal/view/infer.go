@@ -23,11 +23,12 @@ func Infer(r *feed.Reader, allowReordering bool, files []string) error {
 		option = inspect.AllowReordering()
 	}
 	file, err := inspect.Infer(func(yield func(*dynamic.Message) bool) {
-		for _, it := range r.Messages(files, &readErr) {
-			if !yield(it.Message) {
-				return
-			}
-		}
+		readErr = r.Files(files, nil, func(f *feed.Feed) error {
+			return f.Each(nil, feed.EachOptions{Serial: true}, func(it feed.Item, _ *feed.Sink) error {
+				yield(it.Message) // Infer takes all that there is
+				return nil
+			})
+		})
 	}, option)
 	if readErr == nil {
 		readErr = r.NoneChosen()

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"iter"
 	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -45,20 +44,22 @@ func (p *parts) path() string {
 	return p.expr
 }
 
-func (p *parts) of(record *dynamic.Message) iter.Seq2[dynamic.Match, error] {
-	return func(yield func(dynamic.Match, error) bool) {
-		path, err := p.paths(record.Type())
+// in calls visit for each part of a record.
+func (p *parts) in(record *dynamic.Message, visit func(dynamic.Match) error) error {
+	path, err := p.paths(record.Type())
+	if err != nil {
+		return err
+	}
+	for match, err := range record.Select(path.Path) {
 		if err != nil {
-			yield(dynamic.Match{}, err)
-			return
+			return err
 		}
-		for match, err := range record.Select(path.Path) {
-			p.found.Store(true)
-			if !yield(match, err) {
-				return
-			}
+		p.found.Store(true)
+		if err := visit(match); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // noneFound says so and returns console.ErrNo if no record has been chosen, or none has had a part.

@@ -74,30 +74,25 @@ func (w *lineCounter) Write(p []byte) (int, error) {
 func (s *showRun) file(f *feed.Feed) error {
 	var (
 		every         = s.full || s.parts.expr == "" && (s.reader.Limit > 0 || f.Live)
-		lines         int
+		out           = new(lineCounter)
 		records, rest int64
 		size          int
 	)
 	err := f.Each(s.out, feed.EachOptions{Serial: true}, func(it feed.Item, sink *feed.Sink) error {
 		records++
-		out, titled := &lineCounter{Writer: sink}, false
-		for part, err := range s.parts.of(it.Message) {
+		out.Writer = sink
+		titled := false
+		return s.parts.in(it.Message, func(part dynamic.Match) error {
 			switch {
-			case err != nil:
-				return err
-			case !every && lines+out.lines >= maxLines:
+			case !every && out.lines >= maxLines:
 				rest, size = rest+1, size+len(it.Data)
-				continue
+				return nil
 			case !titled:
 				s.heading(out, f, it)
 				titled = true
 			}
-			if err := s.part(out, part); err != nil {
-				return err
-			}
-		}
-		lines += out.lines
-		return nil
+			return s.part(out, part)
+		})
 	})
 	switch {
 	case rest > 0 && s.parts.expr != "":

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
@@ -23,15 +22,12 @@ func Stats(r *feed.Reader, o Options, files []string) (err error) {
 			if !f.HasSchema() {
 				return fmt.Errorf("%w\n  dynpb infer writes a schema for %s", load.ErrNoSchema, f.Name)
 			}
-			return f.Each(bufio.NewWriter(io.Discard), feed.EachOptions{}, func(it feed.Item, sink *feed.Sink) error {
-				for part, err := range parts.of(it.Message) {
-					if err != nil {
-						return err
-					}
+			return f.Each(nil, feed.EachOptions{}, func(it feed.Item, sink *feed.Sink) error {
+				return parts.in(it.Message, func(part dynamic.Match) error {
 					value := part.Value
 					sink.InOrder(func() { yield(value) }) // Stats takes all that there is
-				}
-				return nil
+					return nil
+				})
 			})
 		})
 	})
