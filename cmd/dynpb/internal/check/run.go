@@ -1,7 +1,8 @@
 package check
 
 import (
-	"errors"
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -26,8 +26,7 @@ func Run(r *feed.Reader, next feed.Next, files []string) (err error) {
 		}
 		prepare = nextType.Prepare
 	}
-	out := output.Stdout(r.Console)
-	defer out.Discard()
+	out := bufio.NewWriter(r.Console.Text())
 	failed := false
 	err = r.Files(files, prepare, func(f *feed.Feed) error {
 		if nextType != nil && !f.HasSchema() {
@@ -61,7 +60,7 @@ func Run(r *feed.Reader, next feed.Next, files []string) (err error) {
 		printReport(out, r, f, records, &report)
 		return out.Flush()
 	})
-	err = errors.Join(err, out.Commit())
+	err = cmp.Or(err, out.Flush())
 	switch {
 	case err != nil:
 		return err

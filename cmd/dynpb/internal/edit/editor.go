@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/layer"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
@@ -48,15 +51,11 @@ func (e *editor) editFeed(f *feed.Feed) error {
 	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.layout != nil}
 	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
 	if e.DryRun {
-		out := output.Stdout(e.reader.Console)
-		defer out.Discard()
+		out := bufio.NewWriterSize(e.reader.Console.Text(), layer.BufferSize)
 		if e.several {
 			fmt.Fprintf(out, "# %s\n", f.Name)
 		}
-		if err := f.Each(out, each, visit); err != nil {
-			return err
-		}
-		return out.Commit()
+		return cmp.Or(f.Each(out, each, visit), out.Flush())
 	}
 	switch {
 	case w.InPlace && f.Live:

@@ -23,16 +23,10 @@ type Stream struct {
 	file     *safefile.File // nil for standard output
 	terminal string         // names the output, if that is a terminal
 	progress *console.Progress
-	live     bool // whether anyone can read before Commit
+	live     bool // whether anyone can read before commit
 	fresh    bool // whether anything was written since the last Flush
 	used     bool // whether anything was written at all
 	done     bool
-}
-
-// Stdout opens standard output for lines of text.
-func Stdout(con *console.Console) *Stream {
-	s, _ := create(con, "", 0) // only a file can fail
-	return s
 }
 
 // create opens a stream that has no layers yet. A new file lacks the withheld permissions.
@@ -107,7 +101,7 @@ func isStdout(con *console.Console, name string) bool {
 	return errors.Join(linkErr, namedErr, outErr) == nil && !link.Mode().IsRegular() && os.SameFile(named, out)
 }
 
-// Write adds to the output. An error stays, and Flush and Commit return it too.
+// Write adds to the output. An error stays, and Flush and commit return it too.
 func (s *Stream) Write(p []byte) (int, error) {
 	s.used = s.used || len(p) > 0
 	s.fresh = s.fresh || len(p) > 0
@@ -146,9 +140,8 @@ func (s *Stream) Measure() {
 	}
 }
 
-// Commit ends the output, and puts a file in its place.
-func (s *Stream) Commit() error {
-	defer s.Discard()
+// commit ends the output, and puts a file in its place.
+func (s *Stream) commit() error {
 	err := s.drain(true)
 	if err == nil && s.file != nil {
 		err = s.file.Commit()
@@ -157,10 +150,10 @@ func (s *Stream) Commit() error {
 	return err
 }
 
-// Discard ends output that has failed, and after Commit does nothing. A file
+// discard ends output that has failed, and after commit does nothing. A file
 // stays as it was. A pipe cannot, so it gets all that was written, but with its
 // compression unfinished, for the reader to notice.
-func (s *Stream) Discard() {
+func (s *Stream) discard() {
 	s.progress.Stop()
 	if s.done {
 		return

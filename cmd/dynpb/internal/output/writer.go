@@ -106,7 +106,7 @@ func (w *Writer) open(to form.Form) error {
 		return err
 	}
 	if err := stream.addLayers(to, w.keep); err != nil {
-		stream.Discard()
+		stream.discard()
 		return err
 	}
 	w.Stream, w.To = stream, to
@@ -186,7 +186,7 @@ func (w *Writer) Finish(err error) error {
 	if w.Stream == nil {
 		return err
 	}
-	defer w.Discard()
+	defer w.discard()
 	if err == nil {
 		err = w.checkTarget() // a file may be read as late as the last record
 	}
@@ -198,12 +198,12 @@ func (w *Writer) Finish(err error) error {
 	case !w.used && w.file != nil && w.isKnownByContent():
 		return errors.New("no record is left, and an empty file of this name would read as one message\n  Name it .tfrecord, or give --framing tfrecord, now and when you read it")
 	case w.holds:
-		_, _ = w.held.WriteTo(w.Stream) // Commit returns the error
+		_, _ = w.held.WriteTo(w.Stream) // commit returns the error
 	}
 	if w.file != nil {
 		w.file.Withheld = w.reader.Withheld()
 	}
-	if err := w.Commit(); err != nil {
+	if err := w.commit(); err != nil {
 		return err
 	}
 	if w.file != nil && w.file.OwnerLost {
