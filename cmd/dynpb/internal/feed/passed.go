@@ -40,7 +40,7 @@ func (p *pass) passOver(rec *input.Record, sink *Sink) (bool, error) {
 
 // reportFailedCall makes a call's failure that of the command, since messages may be missing. An edit keeps the status.
 func (p *pass) reportFailedCall(rec *input.Record) {
-	failure := &input.Error{Name: p.Name, Position: input.Position{Offset: -1}, Err: rec.Status}
+	failure := p.Fail(rec.Status, "")
 	switch {
 	case p.OnDamage != nil:
 		p.OnDamage(failure)

@@ -14,42 +14,28 @@ import (
 type frames struct {
 	*Source
 	reader *record.Reader
-	// queue has what lies before the next record, such as the stream's header.
-	queue []result
 	// spare are records that were made in one allocation.
 	spare []Record
 }
 
+// newFrames puts what lies before a record, such as the stream's header, straight into the source's queue.
 func newFrames(s *Source, content *bufio.Reader) *frames {
 	f := &frames{Source: s, reader: record.NewReader(content, s.Framing)}
 	f.reader.MaxSize, f.reader.Resync = int(s.limit()), s.Options.SkipDamaged
 	f.reader.OnTrailers = func(trailers record.Record, status error) {
-		f.queue = append(f.queue, result{rec: &Record{Record: trailers, Source: s, Kind: Trailers, Extra: &Extra{Status: status}}})
+		s.ahead = append(s.ahead, result{rec: &Record{Record: trailers, Source: s, Kind: Trailers, Extra: &Extra{Status: status}}})
 	}
 	skip := s.Options.SkipBytes.Value
 	switch header, err := io.ReadAll(io.LimitReader(content, int64(skip))); {
 	case len(header) < skip:
-		f.queue = []result{{err: s.damage(cmp.Or(err, errShortHeader(skip, len(header))), Position{})}}
+		s.ahead, s.ended = []result{{err: s.damage(cmp.Or(err, errShortHeader(skip, len(header))), Position{})}}, true
 	case skip > 0:
-		f.queue = []result{{rec: &Record{Record: record.Record{Frame: header}, Source: s, Kind: FileHeader}}}
+		s.ahead = []result{{rec: &Record{Record: record.Record{Frame: header}, Source: s, Kind: FileHeader}}}
 	}
 	return f
 }
 
 func (f *frames) next() (*Record, error) {
-	if len(f.queue) == 0 {
-		rec, err := f.read()
-		if len(f.queue) == 0 {
-			return rec, err
-		}
-		f.queue = append(f.queue, result{rec, err})
-	}
-	first := f.queue[0]
-	f.queue = f.queue[1:]
-	return first.rec, first.err
-}
-
-func (f *frames) read() (*Record, error) {
 	frame, err := f.reader.Next()
 	skip := int64(f.Options.SkipBytes.Value)
 	if place, ok := errors.AsType[*record.Error](err); ok {

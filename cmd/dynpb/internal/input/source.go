@@ -46,8 +46,9 @@ type Source struct {
 	inner   form.Choice[form.Compression]
 	decoder *layer.Decoder // nil without an encoding, and with a value a line
 	framer  framer
-	ahead   []result
-	ended   bool
+	// ahead has what Peek has read, and what a framer has met on its way to a record.
+	ahead []result
+	ended bool
 }
 
 // framer cuts content into records. next is as Source.Next, and is not called again once it
@@ -229,7 +230,11 @@ func (s *Source) limit() form.Size {
 // message that is alone in its file.
 func (s *Source) Next() (*Record, error) {
 	if len(s.ahead) == 0 {
-		return s.advance()
+		rec, err := s.advance()
+		if len(s.ahead) == 0 {
+			return rec, err
+		}
+		s.ahead = append(s.ahead, result{rec, err})
 	}
 	next := s.ahead[0]
 	s.ahead[0], s.ahead = result{}, s.ahead[1:]

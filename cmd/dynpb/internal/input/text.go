@@ -93,12 +93,9 @@ func (r *Record) checkLineEnds() error {
 	}
 	for at, comment := range comments(text) {
 		if bytes.ContainsRune(bytes.TrimSpace(comment), '\r') {
-			line, column := layer.PositionAfter(text[:at], 1, 1)
-			return &Error{
-				Name: r.Source.Name, Position: Position{Line: line, Column: column, Offset: -1},
-				Err:    errors.New("the line ends in a bare carriage return, which does not end its comment"),
-				Advice: "Save the file with LF or CRLF line ends.",
-			}
+			e := r.Source.Fail(errors.New("the line ends in a bare carriage return, which does not end its comment"), "Save the file with LF or CRLF line ends.")
+			e.Line, e.Column = layer.PositionAfter(text[:at], 1, 1)
+			return e
 		}
 	}
 	return nil
