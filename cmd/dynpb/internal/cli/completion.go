@@ -108,11 +108,7 @@ func inType(propose func(root complete.Context, operands []string, typed string)
 
 // addCompletion has the shell complete cmd's type names and paths from the
 // schema that the command line has named so far.
-func addCompletion(cmd *cobra.Command) {
-	flags := schemaOptionsOf(cmd)
-	if flags == nil {
-		return
-	}
+func addCompletion(cmd *cobra.Command, flags *load.Options) {
 	for name, propose := range flagProposers {
 		_ = cmd.RegisterFlagCompletionFunc(name, completer(flags, propose)) // it fails if cmd has no such flag
 	}

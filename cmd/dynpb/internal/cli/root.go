@@ -92,7 +92,6 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 	for _, command := range commands {
 		cmd := command(con)
 		cmd.Flags().SortFlags = false
-		addCompletion(cmd)
 		root.AddCommand(cmd)
 	}
 	return root

@@ -9,18 +9,11 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 )
 
-// protoFlag is the value of -p, through which schemaOptionsOf finds the other flags.
-type protoFlag struct{ *load.Options }
-
-func (p protoFlag) Set(path string) error { p.Protos = append(p.Protos, path); return nil }
-func (protoFlag) String() string          { return "" }
-func (protoFlag) Type() string            { return "stringArray" }
-
-// addSchemaFlags adds the flags that name a schema. They come last in a command's
-// help, since they end with those that few people need.
+// addSchemaFlags adds the flags that name a schema. Call it after adding the flags that take
+// paths, since it has the shell complete those from that schema.
 func addSchemaFlags(cmd *cobra.Command, o *load.Options) {
 	flags := cmd.Flags()
-	flags.VarP(protoFlag{o}, "proto", "p", "the `PATH` of a .proto file, a folder, a descriptor set or compiled code; repeatable (default $"+load.EnvProto+")")
+	flags.StringArrayVarP(&o.Protos, "proto", "p", nil, "the `PATH` of a .proto file, a folder, a descriptor set or compiled code; repeatable (default $"+load.EnvProto+")")
 	flags.StringArrayVarP(&o.ImportPaths, "import-path", "I", nil, "a `FOLDER`, or PREFIX=FOLDER, to look for imports in first; repeatable, and seldom needed")
 	flags.StringVarP(&o.Type, "type", "t", "", "the message type: its full `NAME`, or an ending that is unique")
 	flags.StringVar(&o.Reflect, "reflect", "", "ask the gRPC server at `HOST:PORT` for the schema")
@@ -43,14 +36,5 @@ func addSchemaFlags(cmd *cobra.Command, o *load.Options) {
 	flags.StringVar(&s.Cert, "tls-cert", "", "present the server or registry with the client certificate in this PEM `FILE`")
 	flags.StringVar(&s.Key, "tls-key", "", "the PEM `FILE` of its key, if that is separate")
 	flags.StringVar(&s.Name, "tls-server-name", "", "expect this `NAME` in the certificate, as when the address is a tunnel's")
-}
-
-// schemaOptionsOf returns what cmd's flags have said of the schema, or nil if it has none.
-func schemaOptionsOf(cmd *cobra.Command) *load.Options {
-	if flag := cmd.Flags().Lookup("proto"); flag != nil {
-		if value, ok := flag.Value.(protoFlag); ok {
-			return value.Options
-		}
-	}
-	return nil
+	addCompletion(cmd, o)
 }
