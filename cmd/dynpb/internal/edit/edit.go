@@ -61,7 +61,7 @@ func Run(r *feed.Reader, o Options, files []string) error {
 		if o.Output.InPlace {
 			o.Output.Name = name
 		}
-		e := &editor{Options: o, reader: r, writer: output.NewWriter(r, o.Output), script: s, several: len(files) > 1}
+		e := &editor{script: s, writer: output.NewWriter(r, o.Output), several: len(files) > 1}
 		switch err := e.writer.Finish(e.file(name)); {
 		case errors.Is(err, console.ErrNo):
 			unmatched = err

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
@@ -18,44 +17,42 @@ import (
 
 // editor edits one file.
 type editor struct {
-	Options
-	reader *feed.Reader
+	*script
 	writer *output.Writer
-	script *script
 	// several is whether other files are edited too, so that this one needs naming.
 	several bool
 
+	feed    *feed.Feed
 	tally   tally
 	options []dynamic.Option
-	// layout is nil unless JSON or text is written back in its own format.
-	layout *layout
+	// keepsFormat is whether JSON, YAML or text is written back in its own format. style is then
+	// that of the first records, and serves for those that show none themselves.
+	keepsFormat bool
+	style       output.JSONStyle
 }
 
 func (e *editor) file(name string) error {
-	if err := e.reader.Files([]string{name}, e.script.steps.Prepare, e.editFeed); err != nil {
+	if err := e.reader.Files([]string{name}, e.steps.Prepare, e.editFeed); err != nil {
 		return err
 	}
 	prefix := ""
 	if e.several {
 		prefix = name + ": "
 	}
-	return e.script.checkMatches(&e.tally, prefix)
+	return e.checkMatches(e.tally, prefix, e.feed != nil && !e.feed.Single)
 }
 
 func (e *editor) editFeed(f *feed.Feed) error {
-	if !f.Single {
-		e.tally.whyNotIn = "in record 1, "
-	}
 	w := e.writer
-	e.layout = newLayout(f, e.reader, w, e.script)
-	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.layout != nil}
-	visit := func(it feed.Item, sink *feed.Sink) error { return e.visit(f, it, sink) }
+	e.feed = f
+	e.chooseLayout()
+	each := feed.EachOptions{Unselected: true, Incomplete: true, KeepLayout: e.keepsFormat}
 	if e.DryRun {
 		out := bufio.NewWriterSize(e.reader.Console.Text(), layer.BufferSize)
 		if e.several {
 			fmt.Fprintf(out, "# %s\n", f.Name)
 		}
-		return cmp.Or(f.Each(out, each, visit), out.Flush())
+		return cmp.Or(f.Each(out, each, e.visit), out.Flush())
 	}
 	switch {
 	case w.InPlace && f.Live:
@@ -68,60 +65,61 @@ func (e *editor) editFeed(f *feed.Feed) error {
 	}
 	e.options = w.EncodeOptions(e.reader, output.JSONStyle{Pretty: f.Single && w.ForPeople()})
 	each.Serial = w.IsSerial()
-	return f.Each(w, each, visit)
+	return f.Each(w, each, e.visit)
 }
 
-func (e *editor) visit(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
-	w, message, changed := e.writer, it.Message, it.Salvaged
+func (e *editor) visit(it feed.Item, sink *feed.Sink) error {
+	f, message, changed := e.feed, it.Message, it.Salvaged
 	if it.Message == nil && it.Kind == input.Message {
-		if err := e.script.checkOtherType(it.Record); err != nil {
+		if err := e.checkOtherType(it.Record); err != nil {
 			return err
 		}
 	}
 	if it.Selected {
-		made, err := e.script.apply(message, !f.Single || e.several, it.Number == 1)
+		edited, met, err := e.apply(message, !f.Single || e.several, it.Number == 1)
 		if err != nil {
 			return err
 		}
-		sink.InOrder(func() { e.tally.add(made) })
-		if made.message == nil {
-			return e.remove(f, it, sink)
-		}
+		message, changed = edited, changed || met.matched() > 0
 		// Even an edit that matches nothing may remove a shadowed copy of its field.
-		message, changed = made.message, changed || slices.Contains(made.matched, true) ||
-			f.Format == form.Binary && made.message.Size() != len(it.Data)
-		if e.DryRun {
-			return listChanges(sink, it, message, !f.Single, made.payloads...)
+		if !changed && f.Format == form.Binary {
+			changed = edited.Size() != len(it.Data)
+		}
+		sink.InOrder(func() { e.tally.add(met) })
+		switch {
+		case edited == nil && (f.HoldsOne() || it.InArray()):
+			return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
+		case e.DryRun:
+			return e.listChanges(sink, it, edited)
+		case edited == nil:
+			return nil
 		}
 	}
 	// The output of one message can wait until it is known to be wanted.
-	if e.DryRun || f.Single && e.script.hasUnmatched(&e.tally) {
+	if e.DryRun || f.Single && e.hasUnmatched(e.tally) {
 		return nil
 	}
-	if e.layout != nil && message != nil {
-		return e.layout.put(sink, it, message)
+	if e.keepsFormat && message != nil {
+		return e.putDocument(sink, it, message)
 	}
-	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !w.Rewrites(), Salvaged: it.Salvaged}
-	return w.Put(sink, out)
+	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !e.writer.Rewrites(), Salvaged: it.Salvaged}
+	return e.writer.Put(sink, out)
 }
 
-// remove leaves a record out of a stream.
-func (e *editor) remove(f *feed.Feed, it feed.Item, sink *feed.Sink) error {
-	switch {
-	case f.HoldsOne() || it.InArray():
-		return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
-	case e.DryRun:
-		return listChanges(sink, it, nil, true)
+// listChanges prints what diff would for a record and its edited message, which is nil if it is removed.
+func (e *editor) listChanges(w io.Writer, it feed.Item, after *dynamic.Message) error {
+	var payloads []inspect.Option
+	steps, _ := e.steps(it.Message.Type()) // they have been applied
+	for _, step := range steps {
+		if step != nil {
+			payloads = append(payloads, step.payloads...)
+		}
 	}
-	return nil
-}
-
-// listChanges prints what diff would for a record and its edited message.
-func listChanges(w io.Writer, it feed.Item, after *dynamic.Message, stream bool, options ...inspect.Option) error {
-	for change, err := range inspect.DiffSeq(it.Message, after, options...) {
-		if err == nil && stream {
+	needsTitle := !e.feed.Single || after == nil
+	for change, err := range inspect.DiffSeq(it.Message, after, payloads...) {
+		if err == nil && needsTitle {
 			_, err = fmt.Fprintf(w, "# record %d\n", it.Number)
-			stream = false
+			needsTitle = false
 		}
 		if err == nil {
 			_, err = fmt.Fprintln(w, change)

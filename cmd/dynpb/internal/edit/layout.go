@@ -12,28 +12,21 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 )
 
-// layout writes JSON, YAML or text back in its own format.
-type layout struct {
-	feed   *feed.Feed
-	reader *feed.Reader
-	writer *output.Writer
-	script *script
-	// style is that of the first records, and serves for those that show none themselves.
-	style output.JSONStyle
-}
+// This file writes JSON, YAML or text back in its own format.
 
-// newLayout returns nil if the output has no use for the feed's documents.
-func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer, s *script) *layout {
-	to, err := w.Form(f.Form)
-	if err != nil || f.Format == form.Binary || to.Format != f.Format || f.Format == form.Text && (w.Canonical || r.Salvage) {
-		return nil
+// chooseLayout finds out whether the output has a use for the feed's documents, and whether it keeps their text.
+func (e *editor) chooseLayout() {
+	f, r, w := e.feed, e.reader, e.writer
+	if to, err := w.Form(f.Form); err != nil || to.Format != f.Format {
+		return
 	}
-	l := &layout{feed: f, reader: r, writer: w, script: s}
-	anew := w.Canonical || r.Salvage || r.Input.SkipDamaged
-	if f.Format == form.YAML && (anew || w.JSON != output.JSONOptions{}) {
-		return nil
-	}
-	if f.Format == form.JSON {
+	anew, restyled := w.Canonical || r.Salvage || r.Input.SkipDamaged, w.JSON != output.JSONOptions{}
+	switch f.Format {
+	case form.Text:
+		e.keepsFormat = !w.Canonical && !r.Salvage
+	case form.YAML:
+		e.keepsFormat = !anew && !restyled
+	case form.JSON:
 		const sample = 16
 		var first []*dynamic.Message
 		for _, rec := range f.Peek(sample) {
@@ -41,23 +34,23 @@ func newLayout(f *feed.Feed, r *feed.Reader, w *output.Writer, s *script) *layou
 				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, append(r.FormatOptions(false), dynamic.KeepLayout())...) // Each reports it
 				first = append(first, m)
 			}
-			anew = anew || w.AsLines() && (rec.InArray() || bytes.ContainsRune(rec.Data, '\n'))
+			if w.AsLines() && (rec.InArray() || bytes.ContainsRune(rec.Data, '\n')) {
+				anew = true
+			}
 		}
-		l.style = l.styleOf(first...)
-		anew = anew || w.JSON != output.JSONOptions{}
+		e.keepsFormat, e.style, anew = true, e.styleOf(first...), anew || restyled
 	}
-	w.KeepsDocuments = !anew
-	return l
+	w.KeepsDocuments = e.keepsFormat && !anew
 }
 
 // styleOf returns the style of some records of JSON. The first that shows a choice decides it.
-func (l *layout) styleOf(records ...*dynamic.Message) output.JSONStyle {
+func (e *editor) styleOf(records ...*dynamic.Message) output.JSONStyle {
 	writtenWith := func(option dynamic.Option) bool {
 		for _, m := range records {
-			if !l.goesWith(m, option) {
+			if !e.goesWith(m, option) {
 				return false
 			}
-			if l.changes(option, m, dynamic.Canonical(), dynamic.DiscardUnknown()) {
+			if e.changes(option, m, dynamic.Canonical(), dynamic.DiscardUnknown()) {
 				return true
 			}
 		}
@@ -71,13 +64,13 @@ func (l *layout) styleOf(records ...*dynamic.Message) output.JSONStyle {
 }
 
 // goesWith reports whether the document of m is not against an option, which would lay it out anew.
-func (l *layout) goesWith(m *dynamic.Message, option dynamic.Option) bool {
-	return !l.changes(option, m)
+func (e *editor) goesWith(m *dynamic.Message, option dynamic.Option) bool {
+	return !e.changes(option, m)
 }
 
 // changes reports whether an option makes a difference to the JSON of m, beside some others.
-func (l *layout) changes(option dynamic.Option, m *dynamic.Message, others ...dynamic.Option) bool {
-	others = append(others, l.reader.CommonOptions(false)...)
+func (e *editor) changes(option dynamic.Option, m *dynamic.Message, others ...dynamic.Option) bool {
+	others = append(others, e.reader.CommonOptions(false)...)
 	without, _ := m.Encode(dynamic.JSON, others...) // an error is reported when the record is written
 	with, _ := m.Encode(dynamic.JSON, append(others, option)...)
 	return !bytes.Equal(with, without)
@@ -85,46 +78,40 @@ func (l *layout) changes(option dynamic.Option, m *dynamic.Message, others ...dy
 
 // styleFor returns the style for an item's edited message. A record that keeps its layout
 // follows its own examples first.
-func (l *layout) styleFor(it feed.Item) output.JSONStyle {
-	style := l.style
+func (e *editor) styleFor(it feed.Item) output.JSONStyle {
+	style := e.style
 	switch {
-	case l.writer.KeepsDocuments && it.KeepsLayout:
-		style.ProtoNames = style.ProtoNames && l.goesWith(it.Message, dynamic.ProtoNames())
-		style.EnumNumbers = style.EnumNumbers && l.goesWith(it.Message, dynamic.EnumNumbers())
-		style.Int64Numbers = style.Int64Numbers && l.goesWith(it.Message, dynamic.Int64Numbers())
-	case l.feed.Single && l.feed.Format == form.JSON:
-		style = l.styleOf(it.Message)
-		style.Pretty = !l.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
+	case e.writer.KeepsDocuments && it.KeepsLayout:
+		style.ProtoNames = style.ProtoNames && e.goesWith(it.Message, dynamic.ProtoNames())
+		style.EnumNumbers = style.EnumNumbers && e.goesWith(it.Message, dynamic.EnumNumbers())
+		style.Int64Numbers = style.Int64Numbers && e.goesWith(it.Message, dynamic.Int64Numbers())
+	case e.feed.Single && e.feed.Format == form.JSON:
+		style = e.styleOf(it.Message)
+		style.Pretty = !e.writer.AsLines() && bytes.ContainsRune(it.Data, '\n')
 	}
 	return style
 }
 
-// searches reports whether an edit of the item writes through "..".
-func (l *layout) searches(it feed.Item) bool {
-	steps, _ := l.script.steps(it.Message.Type()) // they have been applied
-	return slices.ContainsFunc(steps, func(s *step) bool { return s != nil && s.path != nil && s.path.Searches })
-}
-
-// put writes the message that the edits have made of an item.
-func (l *layout) put(w io.Writer, it feed.Item, message *dynamic.Message) error {
-	item := output.Item{Message: message, From: it.Record, Untouched: l.writer.KeepsDocuments && !it.Selected}
+// putDocument writes the message that the edits have made of an item.
+func (e *editor) putDocument(w io.Writer, it feed.Item, message *dynamic.Message) error {
+	item := output.Item{Message: message, From: it.Record, Untouched: e.writer.KeepsDocuments && !it.Selected}
 	if !item.Untouched {
-		item.Options = l.writer.EncodeOptions(l.reader, l.styleFor(it))
+		item.Options = e.writer.EncodeOptions(e.reader, e.styleFor(it))
 	}
-	if !l.writer.KeepsDocuments {
+	if !e.writer.KeepsDocuments {
 		item.Options = append(item.Options, dynamic.Canonical())
 	}
-	if l.feed.Format == form.YAML && !item.Untouched {
+	if e.feed.Format == form.YAML && !item.Untouched {
 		document, err := it.YAML()
 		if err == nil {
 			item.Text, err = document.Splice(yaml.Edit{
-				Message: message, Searched: l.searches(it), Several: len(l.script.Edits) > 1,
-				Decoding: append(l.reader.FormatOptions(false), dynamic.KeepLayout()), Encoding: item.Options,
+				Message: message, Searched: slices.ContainsFunc(e.Edits, Edit.searches), Several: len(e.Edits) > 1,
+				Decoding: append(e.reader.FormatOptions(false), dynamic.KeepLayout()), Encoding: item.Options,
 			})
 		}
 		if err != nil {
 			return it.Fail(err)
 		}
 	}
-	return l.writer.Put(w, item)
+	return e.writer.Put(w, item)
 }

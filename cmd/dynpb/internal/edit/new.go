@@ -38,21 +38,21 @@ func (s *script) writeNew(w *output.Writer, typ *dynamic.Type, start Start) erro
 	options := w.EncodeOptions(s.reader, output.JSONStyle{Pretty: sole && w.ForPeople()})
 	var t tally
 	for i := range start.Count {
-		message, err := start.message(s.reader, typ, uint64(i))
+		example, err := start.message(s.reader, typ, uint64(i))
 		if err != nil {
 			return err
 		}
-		made, err := s.apply(message, false, i == 0)
+		message, met, err := s.apply(example, false, i == 0)
 		if err != nil {
 			return err
 		}
-		t.add(made)
+		t.add(met)
 		if i == start.Count-1 {
-			if err := s.checkMatches(&t, ""); err != nil {
+			if err := s.checkMatches(t, "", false); err != nil {
 				return err
 			}
 		}
-		if made.message == nil {
+		if message == nil {
 			return errRemoved
 		}
 		if i == 0 {
@@ -60,7 +60,7 @@ func (s *script) writeNew(w *output.Writer, typ *dynamic.Type, start Start) erro
 				return err
 			}
 		}
-		if err := w.Put(w, output.Item{Message: made.message, Options: options}); err != nil {
+		if err := w.Put(w, output.Item{Message: message, Options: options}); err != nil {
 			return err
 		}
 	}

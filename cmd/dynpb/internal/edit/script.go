@@ -12,7 +12,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
-	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 )
@@ -70,59 +69,45 @@ func (s *script) shown(e Edit) Edit {
 	return e
 }
 
-// result is what the edits have made of one message.
-type result struct {
-	// message is nil if an edit has removed the record.
-	message *dynamic.Message
-	// matched and whyNot are by edit.
-	matched []bool
-	whyNot  []error
-	// payloads are those of the steps.
-	payloads []inspect.Option
-}
-
 // apply makes every edit. For the first message, it finds out why an edit has no match.
-func (s *script) apply(message *dynamic.Message, amongMany, first bool) (result, error) {
+// The result is nil if an edit has removed the record.
+func (s *script) apply(message *dynamic.Message, amongMany, first bool) (*dynamic.Message, tally, error) {
 	steps, err := s.steps(message.Type())
 	if err != nil {
-		return result{}, err
+		return nil, nil, err
 	}
 	var report dynamic.Report
-	b, r := message.ToBuilder(), result{matched: make([]bool, len(steps))}
-	if first {
-		r.whyNot = make([]error, len(steps))
-	}
+	b, t := message.ToBuilder(), make(tally, len(steps))
 	for i, step := range steps {
 		if step == nil {
 			continue
 		}
-		if step.path != nil && step.path.Searches && s.reader.DiscardUnknown {
+		if s.reader.DiscardUnknown && step.searches() {
 			b.DiscardUnknownFields()
 		}
-		r.payloads = append(r.payloads, step.payloads...)
 		report.Matches = 0
 		if err := step.applyTo(b, amongMany, &report); errors.Is(err, errRemoved) {
-			r.matched[i] = true
-			return r, nil
+			t[i].matched = true
+			return nil, t, nil
 		} else if err != nil {
-			return result{}, s.blame(step.Edit, message.Type(), err)
+			return nil, nil, s.blame(step.Edit, message.Type(), err)
 		}
-		r.matched[i] = report.Matches > 0
-		if first && !r.matched[i] {
-			r.whyNot[i] = step.path.WhyNot(b)
+		t[i].matched = report.Matches > 0
+		if first && !t[i].matched {
+			t[i].whyNot = step.path.WhyNot(b)
 		}
 	}
-	if r.message, err = b.BuildPartial(); err != nil {
-		return r, err
+	edited, err := b.BuildPartial()
+	if err != nil {
+		return nil, nil, err
 	}
-	return r, s.checkRequired(message, r.message)
+	return edited, t, s.checkRequired(message, edited)
 }
 
 // checkOtherType refuses to pass on a value of another type than -t, if an edit is meant to reach everywhere.
 func (s *script) checkOtherType(rec *input.Record) error {
 	for _, e := range s.Edits {
-		path, _, _ := strs.CutPath(e.Arg, "=")
-		if _, _, searches := strs.CutPath(path, ".."); searches && e.Verb != Merge && !s.reader.KeepUnknown {
+		if e.searches() && !s.reader.KeepUnknown {
 			return fmt.Errorf("%v has another type than -t, so %v would not reach it\n  Leave out -t, and each value has its own type. --keep-unknown lets such values pass", rec, s.shown(e))
 		}
 	}
@@ -169,27 +154,30 @@ func (s *script) blame(e Edit, typ *dynamic.Type, err error) error {
 }
 
 // hasUnmatched reports whether checkMatches would fail.
-func (s *script) hasUnmatched(t *tally) bool {
-	return !s.AllowNoMatch && (t.matched == nil || slices.Contains(t.matched, false))
-}
+func (s *script) hasUnmatched(t tally) bool { return !s.AllowNoMatch && t.matched() < len(s.Edits) }
 
 // checkMatches reports, after the prefix, each edit that has matched nothing.
-func (s *script) checkMatches(t *tally, prefix string) (err error) {
-	if s.reader.Damaged() && t.matched == nil {
+func (s *script) checkMatches(t tally, prefix string, ofStream bool) error {
+	switch {
+	case t == nil && s.reader.Damaged():
 		return console.ErrNo // the damage says why
+	case !s.hasUnmatched(t):
+		return nil
 	}
 	for i, e := range s.Edits {
-		if s.AllowNoMatch || t.matched != nil && t.matched[i] {
-			continue
-		}
 		why := ""
-		if t.whyNot != nil && t.whyNot[i] != nil {
-			why = ": " + t.whyNotIn + console.Explained(t.whyNot[i]).Error()
-		} else if t.matched == nil && s.reader.Where != "" {
+		switch {
+		case t == nil && s.reader.Where != "":
 			why = ": no record satisfies --where"
+		case t == nil:
+		case t[i].matched:
+			continue
+		case t[i].whyNot != nil && ofStream:
+			why = ": in record 1, " + console.Explained(t[i].whyNot).Error()
+		case t[i].whyNot != nil:
+			why = ": " + console.Explained(t[i].whyNot).Error()
 		}
 		s.reader.Console.Notef("%s%v matches nothing%s\n  --allow-no-match lets that pass.", prefix, s.shown(e), why)
-		err = console.ErrNo
 	}
-	return err
+	return console.ErrNo
 }

@@ -39,6 +39,13 @@ type Edit struct {
 // String gives the edit as it was typed, shortened if its value is long.
 func (e Edit) String() string { return "--" + string(e.Verb) + " " + strs.Shorten(e.Arg, 100) }
 
+// searches reports whether the edit writes through "..", and so is meant to reach everywhere.
+func (e Edit) searches() bool {
+	path, _, _ := strs.CutPath(e.Arg, "=")
+	_, _, found := strs.CutPath(path, "..")
+	return found && e.Verb != Merge
+}
+
 // step is an edit made ready for one type. It is safe for concurrent use.
 type step struct {
 	Edit

@@ -1,19 +1,30 @@
 package edit
 
-// tally sums the results of a file's records.
-type tally struct {
-	// matched and whyNot are by edit, and nil before the first record.
-	matched []bool
-	whyNot  []error
-	// whyNotIn says which record whyNot is about, if there may be others.
-	whyNotIn string
+// tally has what each edit has met: in one message, or summed over a file. It is nil before the first record.
+type tally []outcome
+
+type outcome struct {
+	matched bool
+	// whyNot says what the first message lacked, if that is known.
+	whyNot error
 }
 
-func (t *tally) add(r result) {
-	if t.matched == nil {
-		t.matched, t.whyNot = make([]bool, len(r.matched)), r.whyNot
+// add takes the tally of a later message, and may keep it.
+func (t *tally) add(later tally) {
+	if *t == nil {
+		*t = later
 	}
-	for i, matched := range r.matched {
-		t.matched[i] = t.matched[i] || matched
+	for i, o := range later {
+		(*t)[i].matched = (*t)[i].matched || o.matched
 	}
+}
+
+// matched counts the edits that have matched.
+func (t tally) matched() (n int) {
+	for _, o := range t {
+		if o.matched {
+			n++
+		}
+	}
+	return n
 }

@@ -18,8 +18,6 @@ type Path struct {
 	*dynamic.Path
 	// Prototype is an unset value of the type that the path matches. It is not valid if that varies.
 	Prototype dynamic.Value
-	// Searches is whether the path has "..".
-	Searches bool
 	// MayBeWhole is whether a match may be a whole list or map.
 	MayBeWhole bool
 
@@ -46,7 +44,7 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string, options ...any) (*Path,
 	if searches && r.IsUntyped(typ) && !strings.Contains(before, "as(") {
 		return nil, &dynamic.Error{Err: errors.New(`".." finds nothing without a schema. Name each step by its number, or make a schema with dynpb infer`)}
 	}
-	p := &Path{Path: compiled, Searches: searches}
+	p := &Path{Path: compiled}
 	p.strict = func() (*dynamic.Path, error) { return typ.Path(expr, r.pathOptions()...) }
 	all := p.Defaults()
 	p.MayBeWhole = slices.ContainsFunc(all, dynamic.Value.IsWhole)
