@@ -56,7 +56,7 @@ func byName(r *feed.Reader, it feed.Item, next *dynamic.Type, add func(inspect.E
 		}
 		add(effect)
 	}
-	read, err := it.Decode(next, append(r.FormatOptions(false), dynamic.AllErrors())...)
+	read, err := it.Decode(next, r.DecodeOptions(dynamic.AllErrors())...)
 	if err != nil {
 		for _, err := range errs.Split(err) {
 			e, ok := errors.AsType[*dynamic.Error](err)

@@ -42,9 +42,7 @@ func newMove(r *feed.Reader, t Target) (m *move, err error) {
 		}
 		m.options = append(m.options, dynamic.Rename(old, name))
 	}
-	if r.DiscardUnknown {
-		m.options = append(m.options, dynamic.DiscardUnknown())
-	}
+	m.options = r.WithDiscard(m.options)
 	if t.AllowRounding {
 		m.options = append(m.options, dynamic.AllowRounding())
 	}

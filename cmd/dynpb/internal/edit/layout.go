@@ -31,7 +31,7 @@ func (e *editor) chooseLayout() {
 		var first []*dynamic.Message
 		for _, rec := range f.Peek(sample) {
 			if !f.Single {
-				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, append(r.FormatOptions(false), dynamic.KeepLayout())...) // Each reports it
+				m, _ := f.Type.Decode(dynamic.JSON, rec.Data, r.DecodeOptions(dynamic.KeepLayout())...) // Each reports it
 				first = append(first, m)
 			}
 			if w.AsLines() && (rec.InArray() || bytes.ContainsRune(rec.Data, '\n')) {
@@ -70,7 +70,7 @@ func (e *editor) goesWith(m *dynamic.Message, option dynamic.Option) bool {
 
 // changes reports whether an option makes a difference to the JSON of m, beside some others.
 func (e *editor) changes(option dynamic.Option, m *dynamic.Message, others ...dynamic.Option) bool {
-	others = append(others, e.reader.CommonOptions(false)...)
+	others = append(others, e.reader.CommonOptions()...)
 	without, _ := m.Encode(dynamic.JSON, others...) // an error is reported when the record is written
 	with, _ := m.Encode(dynamic.JSON, append(others, option)...)
 	return !bytes.Equal(with, without)
@@ -106,7 +106,7 @@ func (e *editor) putDocument(w io.Writer, it feed.Item, message *dynamic.Message
 		if err == nil {
 			item.Text, err = document.Splice(yaml.Edit{
 				Message: message, Searched: slices.ContainsFunc(e.Edits, Edit.searches), Several: len(e.Edits) > 1,
-				Decoding: append(e.reader.FormatOptions(false), dynamic.KeepLayout()), Encoding: item.Options,
+				Decoding: e.reader.DecodeOptions(dynamic.KeepLayout()), Encoding: item.Options,
 			})
 		}
 		if err != nil {

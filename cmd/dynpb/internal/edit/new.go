@@ -83,5 +83,5 @@ func (s Start) message(r *feed.Reader, typ *dynamic.Type, index uint64) (_ *dyna
 	if err != nil {
 		return nil, err
 	}
-	return typ.Decode(dynamic.Binary, data, r.FormatOptions(false)...)
+	return typ.Decode(dynamic.Binary, data, r.DecodeOptions()...)
 }

@@ -101,7 +101,7 @@ func (s *script) compileEdit(e Edit, typ *dynamic.Type) (out *step, err error) {
 	case e.Verb == SetFile:
 		out.value, err = r.Bytes(text)
 	default:
-		out.value = dynamic.Literal(text, append(r.ReadOptions(true), dynamic.Quotes())...)
+		out.value = dynamic.Literal(text, append(r.WithDiscard(r.ReadOptions()), dynamic.Quotes())...)
 	}
 	if opening != "" && err == nil {
 		out.value, err = bytesOf(typ, opening, out.value, out.path.Prototype.IsSecret())
@@ -122,7 +122,7 @@ func (s *script) compileMerge(e Edit, typ *dynamic.Type) (*step, error) {
 		return nil, err
 	}
 	data, err := file.InLibraryFormat(typ)
-	document := dynamic.Document(file.Source.Format.Library(), data, s.reader.ReadOptions(true)...)
+	document := dynamic.Document(file.Source.Format.Library(), data, s.reader.WithDiscard(s.reader.ReadOptions())...)
 	return &step{Edit: e, value: document, patch: file.Message}, err
 }
 

@@ -56,7 +56,7 @@ func (f *Feed) isSoundButForUTF8(rec *input.Record, typ *dynamic.Type) bool {
 	if rec == nil || typ == nil || f.Format != form.Binary {
 		return false
 	}
-	message, err := typ.Decode(dynamic.Binary, rec.Data, f.reader.decodeOptions(false, dynamic.Salvage())...)
+	message, err := typ.Decode(dynamic.Binary, rec.Data, f.reader.recordOptions(dynamic.Salvage())...)
 	return errors.Is(err, dynamic.ErrMalformed) && message.Size() == len(rec.Data)
 }
 

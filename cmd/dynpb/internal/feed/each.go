@@ -48,7 +48,7 @@ func (f *Feed) Each(out Output, o EachOptions, visit func(Item, *Sink) error) er
 		p.chosen = new(selection)
 	}
 	if o.KeepLayout {
-		p.keeping = r.decodeOptions(false, dynamic.KeepLayout())
+		p.keeping = r.recordOptions(dynamic.KeepLayout())
 	}
 	if out == nil {
 		out = bufio.NewWriter(io.Discard)

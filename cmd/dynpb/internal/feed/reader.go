@@ -108,29 +108,9 @@ func NewReader(ctx context.Context, con *console.Console, options Options) *Read
 // the type is known, even if there proves to be no record. It may be nil.
 type Prepare func(*dynamic.Type) error
 
-// FormatOptions is ReadOptions for decoding, where the limit on depth applies too.
-func (r *Reader) FormatOptions(discard bool) []dynamic.Option {
-	options := append(r.ReadOptions(discard), dynamic.AllowPartial())
-	if r.MaxDepth != DefaultDepth {
-		options = append(options, dynamic.MaxDepth(r.MaxDepth))
-	}
-	return options
-}
-
-// ReadOptions is CommonOptions for what people have written: documents and literals.
-func (r *Reader) ReadOptions(discard bool) []dynamic.Option {
-	if r.ExactEnums {
-		return r.CommonOptions(discard)
-	}
-	return append(r.CommonOptions(discard), dynamic.LooseEnums())
-}
-
-// CommonOptions returns what the flags ask of decoding, encoding and literals alike. Without
-// discard, unknown fields stay even under --discard-unknown.
-func (r *Reader) CommonOptions(discard bool) (options []dynamic.Option) {
-	if r.DiscardUnknown && discard {
-		options = append(options, dynamic.DiscardUnknown())
-	}
+// CommonOptions returns what the flags ask of decoding, encoding and literals alike. It leaves
+// out --discard-unknown, which WithDiscard adds.
+func (r *Reader) CommonOptions() (options []dynamic.Option) {
 	if r.AllowUnresolved {
 		options = append(options, dynamic.AllowUnresolved())
 	}
@@ -140,13 +120,38 @@ func (r *Reader) CommonOptions(discard bool) (options []dynamic.Option) {
 	return options
 }
 
-// decodeOptions is FormatOptions for the records of an input.
-func (r *Reader) decodeOptions(discard bool, more ...dynamic.Option) []dynamic.Option {
-	options := append(r.FormatOptions(discard), dynamic.Lend())
+// ReadOptions is CommonOptions for what people have written: documents and literals.
+func (r *Reader) ReadOptions() []dynamic.Option {
+	if r.ExactEnums {
+		return r.CommonOptions()
+	}
+	return append(r.CommonOptions(), dynamic.LooseEnums())
+}
+
+// DecodeOptions is ReadOptions for decoding, where the limit on depth applies too.
+func (r *Reader) DecodeOptions(more ...dynamic.Option) []dynamic.Option {
+	options := append(r.ReadOptions(), dynamic.AllowPartial())
+	if r.MaxDepth != DefaultDepth {
+		options = append(options, dynamic.MaxDepth(r.MaxDepth))
+	}
+	return append(options, more...)
+}
+
+// recordOptions is DecodeOptions for the records of an input. Several cores may append to the result.
+func (r *Reader) recordOptions(more ...dynamic.Option) []dynamic.Option {
+	options := r.DecodeOptions(dynamic.Lend())
 	if r.Input.MaxSize > 0 {
 		options = append(options, dynamic.MaxSize(int(r.Input.MaxSize)))
 	}
 	return slices.Clip(append(options, more...))
+}
+
+// WithDiscard returns the options, and under --discard-unknown the one for that.
+func (r *Reader) WithDiscard(options []dynamic.Option) []dynamic.Option {
+	if r.DiscardUnknown {
+		return slices.Clip(append(options, dynamic.DiscardUnknown()))
+	}
+	return options
 }
 
 // Files calls use with a feed of each named file in turn, or of standard input.
@@ -272,8 +277,12 @@ func (r *Reader) open(name string, options input.Options, expected *dynamic.Type
 		return nil, errors.Join(err, file.Close())
 	}
 	r.notePermissions(src.Info())
+	f := &Feed{Source: src, reader: r, options: r.recordOptions()}
 	// Binary keeps its unknown fields until they are written, which may be never.
-	return &Feed{Source: src, reader: r, options: r.decodeOptions(src.Format != form.Binary || r.DiscardOnRead)}, nil
+	if f.Format != form.Binary || r.DiscardOnRead {
+		f.options = r.WithDiscard(f.options)
+	}
+	return f, nil
 }
 
 // checkAgainst finds the faults in --where and in the command's paths. typ may be nil.

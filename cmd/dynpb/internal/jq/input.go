@@ -377,6 +377,6 @@ func StyleOf(r *feed.Reader, o *output.Options) Style {
 	return Style{
 		ProtoNames: o.JSON.ProtoNames.Value, OmitsDefaults: !o.JSON.EmitDefaults.Or(true), DiscardsUnknown: r.DiscardUnknown,
 		// To jq, a number must be one: "3" * 2 is "33".
-		Writing: o.EncodeOptions(r, output.JSONStyle{Int64Numbers: true}), Reading: r.FormatOptions(false), Literals: r.ReadOptions(false),
+		Writing: o.EncodeOptions(r, output.JSONStyle{Int64Numbers: true}), Reading: r.DecodeOptions(), Literals: r.ReadOptions(),
 	}
 }

@@ -112,7 +112,7 @@ func (o *Options) AsLines() bool { return o.ending().Lines }
 
 // EncodeOptions returns what the flags ask of encoding, with defaults for the style of JSON.
 func (o *Options) EncodeOptions(r *feed.Reader, defaults JSONStyle) []dynamic.Option {
-	options := append(r.CommonOptions(true), o.JSON.Options(defaults)...)
+	options := append(r.WithDiscard(r.CommonOptions()), o.JSON.Options(defaults)...)
 	if o.Canonical {
 		options = append(options, dynamic.Canonical())
 	}
