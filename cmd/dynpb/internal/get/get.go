@@ -45,8 +45,6 @@ type getter struct {
 	// records, and format writes a match with its line end.
 	stream bool
 	format func(*feed.Sink, feed.Item, dynamic.Match) error
-	// separator parts the fields of CSV.
-	separator rune
 	// asMessages is whether the output is binary or text format.
 	asMessages bool
 
@@ -56,6 +54,9 @@ type getter struct {
 
 // Run prints what the path expr matches in the files.
 func Run(r *feed.Reader, o Options, expr string, files []string) error {
+	if r.Schema.Registry.URL != "" {
+		o.Output.KeepSchemaIDForInput(form.JSON)
+	}
 	g := &getter{Options: o, reader: r, writer: output.NewWriter(r, o.Output), expr: expr, files: files}
 	if err := g.prepare(); err != nil {
 		return err
@@ -88,11 +89,7 @@ func (g *getter) prepare() (err error) {
 	// On a terminal, a value is for a person to read.
 	indents := !g.writer.IsFile() && g.writer.ForPeople() && len(g.Columns) == 0
 	g.printer = &printer{reader: g.reader, raw: g.Raw || g.Join, options: g.Output.EncodeOptions(g.reader, output.JSONStyle{Pretty: indents})}
-	g.printer.emitsDefaults = g.Output.JSON.EmitDefaults.Value
 	if len(g.Columns) > 0 {
-		if g.separator = ','; form.EndingOf(g.writer.Name).Foreign == ".tsv" {
-			g.separator = '\t'
-		}
 		if g.table, err = newTablePrinter(g); err != nil {
 			return err
 		}

@@ -20,13 +20,11 @@ type printer struct {
 	options []dynamic.Option
 	// raw gives strings and bytes as they are, and all else without JSON's quotes.
 	raw bool
-	// emitsDefaults prints the default of one place that has no value.
-	emitsDefaults bool
 }
 
 // print writes a value of any size.
 func (p *printer) print(w io.Writer, v dynamic.Value) error {
-	if !p.raw || v.IsWhole() || v.IsMessage() && !hasOwnJSON(v) {
+	if !p.raw || v.IsWhole() || isObject(v) {
 		return p.json(w, v)
 	}
 	text, _, err := p.bare(v)
@@ -36,9 +34,9 @@ func (p *printer) print(w io.Writer, v dynamic.Value) error {
 	return err
 }
 
-// hasOwnJSON reports whether v is a message whose JSON is other than an object of its fields.
-func hasOwnJSON(v dynamic.Value) bool {
-	return v.IsMessage() && strs.HasOwnJSON(v.Message().Type().Descriptor())
+// isObject reports whether v is a message whose JSON is an object of its fields.
+func isObject(v dynamic.Value) bool {
+	return v.IsMessage() && !strs.HasOwnJSON(v.Message().Type().Descriptor())
 }
 
 // isNumeric reports whether v is a number or a time, even if JSON has it in quotes.

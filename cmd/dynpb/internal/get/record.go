@@ -77,7 +77,7 @@ func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *feed.Path) (matches 
 		}
 		matches++
 	}
-	if matches == 0 && g.printer.emitsDefaults && !g.Paths {
+	if matches == 0 && g.Output.JSON.EmitDefaults.Value && !g.Paths {
 		if v, ok := p.Default(it.Message); ok {
 			return 1, g.format(sink, it, dynamic.Match{Value: v})
 		}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/spool"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/record"
@@ -55,7 +56,7 @@ func newTablePrinter(g *getter) (*tablePrinter, error) {
 	if e, ok := errors.AsType[*dynamic.Error](err); ok {
 		return nil, console.InPath("--column ", e.Path, err)
 	}
-	t.EmitDefaults = g.printer.emitsDefaults
+	t.EmitDefaults = g.Output.JSON.EmitDefaults.Value
 	t.Compile = func(typ *dynamic.Type, expr string) (*dynamic.Path, error) {
 		p, err := g.compileIn(typ, "--column ", expr)
 		if p == nil {
@@ -63,7 +64,8 @@ func newTablePrinter(g *getter) (*tablePrinter, error) {
 		}
 		return p.Path, nil
 	}
-	return &tablePrinter{getter: g, table: t, lineMakers: sync.Pool{New: newLineMaker}}, nil
+	tabs := form.EndingOf(g.Output.Name).Foreign == ".tsv"
+	return &tablePrinter{getter: g, table: t, lineMakers: sync.Pool{New: func() any { return newLineMaker(tabs) }}}, nil
 }
 
 // start is called when the output has been opened.
@@ -108,9 +110,13 @@ type lineMaker struct {
 	csv    *csv.Writer
 }
 
-func newLineMaker() any {
-	buffer := bufio.NewWriter(nil)
-	return &lineMaker{buffer: buffer, csv: csv.NewWriter(buffer)}
+func newLineMaker(tabs bool) *lineMaker {
+	m := &lineMaker{buffer: bufio.NewWriter(nil)}
+	m.csv = csv.NewWriter(m.buffer)
+	if tabs {
+		m.csv.Comma = '\t'
+	}
+	return m
 }
 
 // printRows prints the rows of one record.
@@ -198,7 +204,6 @@ func (t *tablePrinter) writeLine(w io.Writer, m *lineMaker) error {
 	case len(m.texts) == 0 || len(m.texts) == 1 && m.texts[0] == "":
 		_, _ = m.buffer.WriteString("\"\"\n") // readers skip an empty line
 	default:
-		m.csv.Comma = t.separator
 		_ = m.csv.Write(m.texts)
 	}
 	return m.buffer.Flush()
