@@ -62,18 +62,23 @@ func Diagnose(src *input.Source, typ *dynamic.Type) string {
 // those take it for one binary message, it is none, and just one other way reads it that they
 // allow. The note then says which. typ may be nil.
 func FindForm(file *input.File, given input.Options, typ *dynamic.Type) (_ input.Options, note string) {
+	if given.Framing.Given {
+		return given, ""
+	}
+	var (
+		sample input.Sample
+		src    *input.Source
+		err    error
+	)
 	// A pipe is waited for only if its first bytes show it to hold one message.
 	for _, size := range []int{1, 64, input.SampleSize} {
-		src, err := file.WaitForSample(size).Records(given)
-		if err != nil || given.Framing.Given || src.Format != form.Binary || !src.HoldsOne() {
+		sample = file.WaitForSample(size)
+		src, err = sample.Records(given)
+		if err != nil || src.Format != form.Binary || !src.HoldsOne() {
 			return given, ""
 		}
 	}
-	sample := file.Sample()
-	src, _ := sample.Records(given) // as above
-	rec, err := src.Next()
-	isMessage := err == nil && input.IsMessage(rec.Data) || ranOut(src, err) && input.MayStartMessage(startOf(src, rec))
-	if isMessage && (rec == nil || !rec.MergesLines()) {
+	if isOneMessage(src) {
 		return given, ""
 	}
 	all := otherReadings(sample, given, src.Form, typ)
@@ -87,6 +92,18 @@ func FindForm(file *input.File, given input.Options, typ *dynamic.Type) (_ input
 	}
 	given.Encoding, given.Compression, given.Framing = best.options.Encoding, best.options.Compression, best.options.Framing
 	return given, fmt.Sprintf("reading it as %s, as with %s", best, strings.Join(with, " "))
+}
+
+// isOneMessage reports whether a sample that is read as one message is that, as far as it goes.
+func isOneMessage(src *input.Source) bool {
+	switch rec, err := src.Next(); {
+	case rec != nil && rec.MergesLines():
+		return false
+	case err == nil:
+		return input.IsMessage(rec.Data)
+	default:
+		return ranOut(src, err) && input.MayStartMessage(startOf(src, rec))
+	}
 }
 
 // String describes the layers of a reading, from the inside out.

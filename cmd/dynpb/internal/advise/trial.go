@@ -27,7 +27,6 @@ const (
 )
 
 var (
-	encodingsToTry = []form.Encoding{"", form.Hex, form.Decimal, form.Base64, form.Escaped}
 	// The other compressions are known by their start. The last is for a message that only looks compressed.
 	compressionsToTry = []form.Choice[form.Compression]{{}, form.Given(form.Zlib), form.Given(form.Snappy), {Given: true}}
 	// Those framings come first that leave less to chance.
@@ -70,10 +69,7 @@ func otherReadings(sample input.Sample, given input.Options, own form.Form, typ 
 	named := form.EndingOf(sample.Path)
 	options := input.Options{OpensEnvelope: given.OpensEnvelope}
 	options.Format.Given = named.Format != form.Binary
-	for _, encoding := range encodingsToTry {
-		if encoding != "" && !mayBeSpeltIn(encoding, sample) {
-			continue
-		}
+	for _, encoding := range encodingsToTry(sample) {
 		options.Encoding.Value = encoding
 		options.Encoding.Given = encoding != named.Encoding || encoding != "" && given.Encoding.Given
 		for _, options.Compression = range compressionsToTry {
@@ -108,10 +104,11 @@ func try(sample input.Sample, options input.Options, typ *dynamic.Type) *reading
 		r.filled = 1
 	}
 	isMarked := r.Encoding != "" || r.Framing == record.GRPC || r.Framing == record.TFRecord
+	mayBeChance := r.misfits > 0 && !isMarked
 	switch {
 	case r.filled == 0 || r.empty > r.filled:
 		return nil
-	case r.filled < manyRecords && (r.damaged || r.misfits > 0 && !isMarked):
+	case r.filled < manyRecords && (r.damaged || mayBeChance):
 		return nil
 	}
 	return r
@@ -177,17 +174,17 @@ func startsAs(typ *dynamic.Type, b []byte) bool {
 	return typ.Descriptor().Fields().ByNumber(number) != nil
 }
 
-// mayBeSpeltIn spares most encodings their trials. A string literal without quotes would take any text.
-func mayBeSpeltIn(encoding form.Encoding, sample input.Sample) bool {
-	src, err := sample.Records(input.Options{Format: form.Given(form.Binary), Framing: form.Given(record.Lines)})
-	if err != nil {
-		return false
+// encodingsToTry spares most encodings their trials. A string literal without quotes would take any text.
+func encodingsToTry(sample input.Sample) []form.Encoding {
+	// Under these options, which cannot fail, only a compression around the text is taken off.
+	src, _ := sample.Records(input.Options{Format: form.Given(form.Binary), Framing: form.Given(record.Lines)})
+	switch text := layer.AsUTF8(src.Head); {
+	case !IsText(text) || len(bytes.TrimSpace(text)) == 0:
+		return []form.Encoding{""}
+	case bytes.ContainsRune(text, '\\') && formatOfText(text) == form.Binary:
+		return []form.Encoding{"", form.Hex, form.Decimal, form.Base64, form.Escaped}
 	}
-	text := asText(src.Head)
-	if encoding == form.Escaped && (!bytes.ContainsRune(text, '\\') || formatOfText(text) != form.Binary) {
-		return false
-	}
-	return IsText(text) && len(bytes.TrimSpace(text)) > 0
+	return []form.Encoding{"", form.Hex, form.Decimal, form.Base64}
 }
 
 // signsOfFormats are tried in order, since YAML starts as text format does.
@@ -207,7 +204,7 @@ type signOfFormat struct {
 // formatOfText returns the format that content starts in: JSON, YAML, text, or else binary.
 func formatOfText(head []byte) form.Format {
 	const enough = 4 << 10 // for a licence in comments
-	if text := asText(head[:min(len(head), enough)]); IsText(text) {
+	if text := layer.AsUTF8(head[:min(len(head), enough)]); IsText(text) {
 		for _, sign := range signsOfFormats() {
 			if sign.start.Match(text) {
 				return sign.format
@@ -220,9 +217,4 @@ func formatOfText(head []byte) form.Format {
 // IsText reports whether b has no control characters but white space.
 func IsText(b []byte) bool {
 	return !bytes.ContainsFunc(b, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
-}
-
-func asText(head []byte) []byte {
-	text, _ := io.ReadAll(layer.ToUTF8(bytes.NewReader(head))) // it reads memory
-	return text
 }

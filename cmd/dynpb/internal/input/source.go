@@ -293,7 +293,7 @@ func (s *Source) Spelling() (spelling layer.Spelling) {
 		spelling.Unpadded = spelling.Unpadded && !s.HasFramePerLine()
 		return spelling
 	}
-	text, _ := io.ReadAll(layer.ToUTF8(bytes.NewReader(s.Head))) // it reads memory
+	text := layer.AsUTF8(s.Head)
 	// The last line may be cut, and would seem to lack its padding.
 	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 		spelling = spelling.Like(line)

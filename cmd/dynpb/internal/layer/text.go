@@ -66,6 +66,12 @@ func ToUTF8(r io.Reader) *bufio.Reader {
 	return Buffer(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 }
 
+// AsUTF8 is ToUTF8 for text in memory.
+func AsUTF8(text []byte) []byte {
+	converted, _ := io.ReadAll(ToUTF8(bytes.NewReader(text))) // it reads memory
+	return converted
+}
+
 // FromUTF8 returns a writer that turns UTF-8 into the charset, which must not be "".
 func FromUTF8(charset Charset, w io.Writer) io.WriteCloser {
 	_, _ = io.WriteString(w, string(charset)) // a writer that fails will fail again
