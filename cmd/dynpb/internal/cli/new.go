@@ -44,6 +44,6 @@ func newNew(con *console.Console) *cobra.Command {
 	addEditFlags(cmd, &o)
 	addOutputFlags(cmd, &o.Output)
 	addMessageFlags(cmd, &in)
-	hideFlags(cmd, "secret", "insert", "clear", "discard-comments")
+	hideFlags(cmd, "secret", "discard-comments")
 	return cmd
 }
