@@ -206,6 +206,21 @@ func TestOnATerminal(t *testing.T) {
 	}
 }
 
+func TestCommentsAreEscapedOnATerminal(t *testing.T) {
+	source := tempFile(t, "note.proto", []byte("syntax = \"proto3\";\n// a\u202eb\nmessage Note { int32 n = 1; }"))
+	for _, args := range []string{"describe Note", "describe Note --json-schema", "infer -t Note " + tempFile(t, "note.bin", []byte{8, 1})} {
+		screen, tty := openTerminal(t)
+		cmd := command(t, append(strings.Fields(args), "-p", source)...)
+		cmd.Stdout = tty
+		must(t, errors.Join(cmd.Start(), tty.Close()))
+		shown, _ := io.ReadAll(screen) // it ends in an error, when the command does
+		must(t, cmd.Wait())
+		if !bytes.Contains(shown, []byte("Note")) || bytes.ContainsRune(shown, '\u202e') {
+			t.Errorf("%s shows %q", args, shown)
+		}
+	}
+}
+
 func TestOnlyLongOutputIsPaged(t *testing.T) {
 	for records, want := range map[int]string{2: "{\n  \"mass\": 12\n}\n{\n", 20: "paged {\n"} {
 		screen, tty := openTerminal(t)

@@ -52,7 +52,7 @@ func newDescribe(con *console.Console) *cobra.Command {
 				return err
 			}
 			if jsonSchema {
-				return view.JSONSchema(con.Out, loaded, flags.Type, style, hex)
+				return view.JSONSchema(con.Text(), loaded, flags.Type, style, hex)
 			}
 			return view.Describe(con.Text(), loaded, flags.Type)
 		},
