@@ -54,8 +54,10 @@ func mergesMembers(src *input.Source, typ *dynamic.Type) bool {
 		}
 		for found := range input.Fields(rec.Data[start:end]) {
 			if field := typ.Descriptor().Fields().ByNumber(found.Number); field != nil && field.Cardinality() != protoreflect.Repeated {
-				member, isSet := setBy[found.Number]
-				overlap, setBy[found.Number] = overlap || isSet && member != i, i
+				if member, isSet := setBy[found.Number]; isSet && member != i {
+					overlap = true
+				}
+				setBy[found.Number] = i
 			}
 		}
 		start = end

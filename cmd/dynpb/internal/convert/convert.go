@@ -61,7 +61,8 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 		return err
 	}
 	first := w.Stream == nil
-	if err := w.OpenFor(f, single && r.Where == "" && r.Skip == 0 && r.Sample == 0 && !r.Salvage && !r.Input.SkipDamaged, false); err != nil {
+	mayBeLeftOut := r.Where != "" || r.Skip > 0 || r.Sample > 0 || r.Salvage || r.Input.SkipDamaged
+	if err := w.OpenFor(f, single && !mayBeLeftOut, false); err != nil {
 		return err
 	}
 	if first && w.To.Format != form.Binary && !w.Format.Given && w.IsFile() && !form.EndingOf(w.Name).Known {

@@ -23,7 +23,8 @@ type Options struct {
 // passesUnchosen reports whether records that are chosen by their place may be meant as all of the output, or
 // as all that needs clearing. A file that is edited in place plainly keeps its other records.
 func (o *Options) passesUnchosen(r *feed.Reader) bool {
-	if o.DryRun || r.Limit == 0 && r.Skip == 0 && r.Sample == 0 {
+	choosesByPlace := r.Limit > 0 || r.Skip > 0 || r.Sample > 0
+	if o.DryRun || !choosesByPlace {
 		return false
 	}
 	return !o.Output.InPlace || slices.ContainsFunc(o.Edits, func(e Edit) bool { return e.Verb == Clear })

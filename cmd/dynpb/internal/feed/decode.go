@@ -39,8 +39,11 @@ func (p *pass) decode(rec *input.Record, err error) (Item, error) {
 		return it, nil
 	}
 	err = p.explain(rec, typ, err)
+	if !p.reader.Salvage || !isDamage(err) || p.Format != form.Binary {
+		return Item{}, err
+	}
 	// A part of a record would pass for a whole one among the others.
-	if !p.reader.Salvage || !isDamage(err) || p.Format != form.Binary || !p.HoldsOne() && !p.isSoundButForUTF8(rec, typ) {
+	if !p.HoldsOne() && !p.isSoundButForUTF8(rec, typ) {
 		return Item{}, err
 	}
 	it.Salvaged = true

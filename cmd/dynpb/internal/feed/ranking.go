@@ -29,11 +29,17 @@ func nameOf(typ *dynamic.Type) string {
 // Leading returns how many types to list: at most n, and no poor one after a good one.
 func (fits Ranking) Leading(n int) int {
 	for i := range min(len(fits), n) {
-		if i >= n/2 && fits[i].Rank != fits[i-1].Rank || fits[0].Likely && !fits[i].Likely {
+		isEnough := i >= n/2 && !fits.tiesWithPrevious(i)
+		turnsPoor := fits[0].Likely && !fits[i].Likely
+		if isEnough || turnsPoor {
 			return i
 		}
 	}
 	return min(len(fits), n)
+}
+
+func (fits Ranking) tiesWithPrevious(i int) bool {
+	return 0 < i && i < len(fits) && fits[i].Rank == fits[i-1].Rank
 }
 
 // Print writes the first n types, one a line.
@@ -44,7 +50,7 @@ func (fits Ranking) Print(w io.Writer, n int, margin string, colour console.Colo
 	}
 	for i, fit := range fits[:n] {
 		mark, style, name := " ", console.Plain, nameOf(fit.Type)
-		if i > 0 && fits[i-1].Rank == fit.Rank || i+1 < len(fits) && fits[i+1].Rank == fit.Rank {
+		if fits.tiesWithPrevious(i) || fits.tiesWithPrevious(i+1) {
 			mark = "="
 		}
 		if fit.Rank == 1 {

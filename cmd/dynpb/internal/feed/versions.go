@@ -55,7 +55,10 @@ func (r *Reader) hasVersions() bool {
 // VersionLacks takes the outcome of compiling a path for typ, and reports whether err may only
 // mean that this version of the type lacks a name. Values of the version are then no match.
 func (r *Reader) VersionLacks(typ *dynamic.Type, expr string, err error) bool {
-	if !r.hasVersions() || err != nil && (!errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr)) {
+	if !r.hasVersions() {
+		return false
+	}
+	if err != nil && (!errors.Is(err, dynamic.ErrName) || mayStillMatch(typ, expr)) {
 		return false
 	}
 	v, l := &r.versions, lack{name: name{typ.String(), expr}, err: err}

@@ -79,7 +79,10 @@ func (f Form) ValuePerLine() bool {
 
 // HoldsOne reports whether the form has room for only one message.
 func (f Form) HoldsOne() bool {
-	return !formats[f.Format].holdsSeveral && (f.Framing == Unframed || f.Framing == record.Confluent && !f.ValuePerLine())
+	if f.Framing == record.Confluent {
+		return !f.ValuePerLine()
+	}
+	return f.Framing == Unframed && !formats[f.Format].holdsSeveral
 }
 
 // IsJSONFraming reports whether a framing describes JSON Lines as they are.

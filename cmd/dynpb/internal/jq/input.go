@@ -49,7 +49,7 @@ type Converter struct {
 
 // Converter returns one for a program whose results are printed.
 func (p *Program) Converter(style Style) *Converter {
-	c := &Converter{Style: style, program: p, named: p.namedFields(false)}
+	c := &Converter{Style: style, program: p, named: p.namedFields((*reach).reads)}
 	c.fields = feed.OncePerType(c.fieldsOf)
 	return c
 }

@@ -12,16 +12,15 @@ import (
 // reach gathers the members that an expression names on its input.
 type reach struct{ names []string }
 
-// namedFields returns the members of its input that the expression reads or writes, or nil if it may
-// depend on the others. If edits is set, its results are the input with changes, and otherwise
-// values that are computed from it.
-func (p *Program) namedFields(edits bool) []string {
-	r := reach{names: []string{}}
-	if edits && r.passes(p.query) || !edits && r.reads(p.query) {
-		slices.Sort(r.names)
-		return slices.Compact(r.names)
+// namedFields returns the members of its input that the expression reads or writes, or nil if it may depend
+// on the others. follows is reach.passes if its results are the input with changes, and otherwise reach.reads.
+func (p *Program) namedFields(follows func(*reach, *gojq.Query) bool) []string {
+	r := &reach{names: []string{}}
+	if !follows(r, p.query) {
+		return nil
 	}
-	return nil
+	slices.Sort(r.names)
+	return slices.Compact(r.names)
 }
 
 // reads reports whether q uses its input only by naming members of it.

@@ -17,7 +17,7 @@ type Updater struct {
 // Updater returns one for the values of a load.
 func (p *Program) Updater(r *feed.Reader, types *dynamic.Resolver, style Style) *Updater {
 	c := p.Converter(style)
-	c.named = p.namedFields(true)
+	c.named = p.namedFields((*reach).passes)
 	return &Updater{converter: c, reader: r, types: types}
 }
 

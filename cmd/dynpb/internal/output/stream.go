@@ -62,11 +62,12 @@ type habits struct {
 // addLayers makes the stream write a form.
 func (s *Stream) addLayers(to form.Form, keep habits) error {
 	isOneLine := to.Encoding != "" && !to.ValuePerLine()
-	endsAsText := to.Compression == "" && (to.Encoding != "" || to.Format != form.Binary) || isOneLine && !to.Wrapped
-	if s.terminal != "" && !endsAsText {
+	encodesLast := isOneLine && !to.Wrapped
+	isBinary := to.Format == form.Binary && to.Encoding == ""
+	if s.terminal != "" && !encodesLast && (isBinary || to.Compression != "") {
 		return errors.New("the output is binary, and " + s.terminal + " is a terminal\n  Give -o FILE, redirect it, or use --to json, --to text or --to-encoding base64.")
 	}
-	if isOneLine && !to.Wrapped {
+	if encodesLast {
 		s.push(layer.Encode(to.Encoding, keep.spelling, s.layers[0], "\n"))
 	}
 	if keep.margins != nil {

@@ -137,7 +137,8 @@ func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
 	from := f.Form
 	from.FramePerLine = w.InPlace && f.HasFramePerLine()
 	to, _ := w.Form(from) // Open returns the error
-	if !w.Converts && to.Encoding == from.Encoding && (w.InPlace || from.ValuePerLine() && to.ValuePerLine()) {
+	keepsLines := from.ValuePerLine() && to.ValuePerLine() && to.Encoding == from.Encoding
+	if !w.Converts && (w.InPlace || keepsLines) {
 		w.keep.spelling = f.Spelling()
 	}
 	// A run that may stop early has not seen all the margins.
@@ -178,7 +179,8 @@ func (w *Writer) ForPeople() bool {
 
 // Rewrites reports whether the flags change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
-	return w.Canonical || w.reader.DiscardUnknown || w.To.Format.FollowsJSON() && w.JSON != JSONOptions{}
+	restyles := w.To.Format.FollowsJSON() && w.JSON != JSONOptions{}
+	return w.Canonical || w.reader.DiscardUnknown || restyles
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.

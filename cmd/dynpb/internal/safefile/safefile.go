@@ -117,24 +117,24 @@ func (f *File) Commit() error {
 	defer f.Discard()
 	var err error
 	if f.old != nil {
-		err = f.keepAccess(f.file)
+		err = f.keepAccess()
 	} else if f.Hidden() {
 		err = f.withhold()
 	}
-	if err == nil && f.target != "" {
+	if err == nil && f.Hidden() {
 		err = f.file.Sync()
 	}
 	if err == nil {
 		err = f.file.Close()
 	}
-	if err == nil && f.target != "" {
+	if err == nil && f.Hidden() {
 		err = f.replace()
 	}
 	if err != nil {
 		return f.fail(err)
 	}
 	f.done = true
-	if f.target != "" {
+	if f.Hidden() {
 		folder, _ := filepath.Split(f.target)
 		syncFolder(folder + ".")
 	}
@@ -153,16 +153,16 @@ func (f *File) withhold() error {
 	return err
 }
 
-// keepAccess lets the same people use file as could use the old one.
-func (f *File) keepAccess(file *os.File) error {
-	ownerKept, groupKept := keepOwner(file, f.old)
+// keepAccess lets the same people use the new file as could use the old one.
+func (f *File) keepAccess() error {
+	ownerKept, groupKept := keepOwner(f.file, f.old)
 	if mode := f.old.Mode(); !groupKept && mode>>3&0o7 != mode&0o7 {
 		return errGroup
 	}
 	f.OwnerLost = !ownerKept || !groupKept
-	err := keepAttributes(file, f.target)
+	err := keepAttributes(f.file, f.target)
 	if err == nil {
-		err = file.Chmod(f.old.Mode())
+		err = f.file.Chmod(f.old.Mode())
 	}
 	// Some file systems have no modes to set, and then none to lose.
 	if errors.Is(err, errors.ErrUnsupported) {
@@ -196,7 +196,7 @@ func (f *File) Discard() {
 		return
 	}
 	f.done = true
-	if f.target == "" {
+	if !f.Hidden() {
 		_ = f.file.Close() // the output has failed already
 		return
 	}

@@ -97,7 +97,10 @@ func Du(r *feed.Reader, o DuOptions, files []string) (err error) {
 
 func (d *du) add(f *feed.Feed, it feed.Item, part dynamic.Match, named bool) {
 	message := part.Value.Message()
-	d.mixed, d.typ = d.mixed || d.typ != nil && d.typ != message.Type(), message.Type()
+	if d.typ != nil && d.typ != message.Type() {
+		d.mixed = true
+	}
+	d.typ = message.Type()
 	d.messages += int64(message.Size())
 	if d.At == "" {
 		d.framing += int64(it.FramingSize())
