@@ -19,7 +19,7 @@ import (
 )
 
 func changeLines(a, b *dynamic.Message, options ...inspect.Option) (lines []string) {
-	for change, err := range inspect.DiffSeq(a, b, options...) {
+	for change, err := range inspect.DiffStreams(slices.All([]*dynamic.Message{a}), slices.All([]*dynamic.Message{b}), options...) {
 		lines = append(lines, must(change, err).String())
 	}
 	return lines

@@ -75,7 +75,8 @@ func (c Change) JSON() []byte {
 
 // Diff returns the changes from a to b, by field number and position. Without
 // options there are none exactly if a.Equal(b). Lists are aligned, so an
-// inserted element is one change. What has the same bytes in both is not opened.
+// inserted element is one change. What has the same bytes in both is not opened,
+// and if b is an edit of a, only what the edit has touched is read and copied.
 //
 // Messages from [Raw] are compared by field number, as [Show] reads them. The order of
 // the fields then makes no difference in bytes that seem to be a message, either.
@@ -98,28 +99,10 @@ func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error
 	return changes, nil
 }
 
-// DiffSeq is [Diff] that yields each change as it is found. An error is the last
-// thing that it yields. If b is an edit of a, it reads and copies only what the
-// edit has touched.
-//
-// It takes any two records of streams: a nil message, or one of another type,
-// makes one change at the path ".".
-func DiffSeq(a, b *dynamic.Message, options ...Option) iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) {
-		more := true
-		err := compare(open(a), open(b), options, func(c Change) bool {
-			more = yield(c, nil)
-			return more
-		})
-		if err != nil && more {
-			yield(Change{}, failed("DiffSeq", err))
-		}
-	}
-}
-
 // DiffStreams compares two streams of numbered records, such as slices.All gives. It aligns the records as
 // [Diff] aligns the elements of a list, so one that is added or removed is one change, at the path ".".
-// An error is the last thing that it yields. Nil messages are skipped.
+// It yields each change as it is found, and an error last. Nil messages are skipped. So streams of one
+// message each give the changes of [Diff], without holding them all.
 //
 // It looks about 16 MiB ahead in each stream, so a longer run of added or removed records puts the two out
 // of step. [Key] and [Unordered] take "." for the records themselves. They match records at any distance,

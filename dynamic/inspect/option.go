@@ -10,7 +10,7 @@ import (
 	"github.com/dynpb/dynpb/internal/inspect/show"
 )
 
-// Option changes what [Diff], [DiffSeq], [Show] or [Infer] does. Each says which
+// Option changes what [Diff], [DiffStreams], [Show] or [Infer] does. Each says which
 // it is for, and is [dynamic.ErrValue] for the others. The zero Option is ignored.
 type Option struct {
 	name string

@@ -96,8 +96,12 @@ func Streams(a, b iter.Seq[Record], rules func(*wire.Table) (*Rules, error), yie
 	return order, nil
 }
 
+// sameBytes is false for a large message that has been edited, whose bytes would have to be copied.
 func sameBytes(x, y Record) bool {
-	return x.Value != nil && y.Value != nil && x.Value.Table() == y.Value.Table() && bytes.Equal(x.Value.Bytes(), y.Value.Bytes())
+	if x.Value == nil || y.Value == nil || x.Value.Edited() || y.Value.Edited() {
+		return false
+	}
+	return x.Value.Table() == y.Value.Table() && bytes.Equal(x.Value.Bytes(), y.Value.Bytes())
 }
 
 // skipSame passes over the records that are the same in both streams, and reports whether any are left.

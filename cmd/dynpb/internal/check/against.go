@@ -78,7 +78,7 @@ func byName(r *feed.Reader, it feed.Item, next *dynamic.Type, add func(inspect.E
 		fault(inspect.Altered, e)
 		return
 	}
-	for change := range inspect.DiffSeq(meant, read) { // the two have one type
+	for change := range feed.Changes(meant, read) { // the two have one type
 		fault(inspect.Altered, &dynamic.Error{Path: cmp.Or(change.OldPath, change.NewPath), Err: errors.New(change.String())})
 	}
 }

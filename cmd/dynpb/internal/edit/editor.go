@@ -116,7 +116,7 @@ func (e *editor) listChanges(w io.Writer, it feed.Item, after *dynamic.Message) 
 		}
 	}
 	needsTitle := !e.feed.Single || after == nil
-	for change, err := range inspect.DiffSeq(it.Message, after, payloads...) {
+	for change, err := range feed.Changes(it.Message, after, payloads...) {
 		if err == nil && needsTitle {
 			_, err = fmt.Fprintf(w, "# record %d\n", it.Number)
 			needsTitle = false
