@@ -23,6 +23,7 @@ import (
 // an error, m has the writes before the one that failed. A message inside m stays the same Go value unless a
 // write replaces it. The builder keeps no copy, so m may also be changed by other means between its calls.
 // A Go message that lies in two places of m is still one message, and a write that matches both changes it once.
+// A slice or a Go map is changed in place too, which any other holder of it sees.
 //
 // The type comes from m's descriptor. Its extensions, and the types that an Any can hold, are those of its
 // file, of that file's imports, and of the generated code in the program. [Type.Edit] uses those of a load.
@@ -211,7 +212,11 @@ func excerptFor(h *inplace.Host, field any, use matchUse) (x excerpt, err error)
 	}
 	inner, way := h.Descend(p.Lead(use != forReading))
 	x.host, x.rest = inner, p.After(way)
-	x.copied, err = inner.ReadAt(x.rest.Scope())
+	scope := x.rest.Scope()
+	x.copied, err = inner.ReadAt(scope)
+	if err == nil && scope.Field != nil {
+		err = inner.CheckElements(scope.Field)
+	}
 	if err != nil && len(way) > 0 {
 		err = errs.PrependPath(err, tree.PathOf(way))
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
@@ -189,7 +191,7 @@ func (c *Column) read(row *Row) error {
 	case c.syntax.Function == path.Position:
 		c.addPosition(row)
 	case c.isMatch():
-		c.add(row, row.Match.Value)
+		err = c.add(row, row.Match.Value)
 	default:
 		var start dynamic.Value
 		if start, err = c.start(row); start.IsValid() {
@@ -223,6 +225,9 @@ func (c *Column) addMatches(row *Row, start dynamic.Value, part pathPart) error 
 		if p != nil {
 			has, err = start.Message().HasField(p)
 		}
+		if p != nil && !has && err == nil { // a value that cannot be read is not unset
+			err = eachValue(start, p, func(dynamic.Value) error { return nil })
+		}
 		row.values = append(row.values, Value{Result: has})
 		return err
 	}
@@ -230,19 +235,19 @@ func (c *Column) addMatches(row *Row, start dynamic.Value, part pathPart) error 
 		return err
 	}
 	before := len(row.values)
-	if err := eachValue(start, p, func(v dynamic.Value) error { c.add(row, v); return nil }); err != nil {
+	if err := eachValue(start, p, func(v dynamic.Value) error { return c.add(row, v) }); err != nil {
 		return err
 	}
 	if c.table.EmitDefaults && len(row.values) == before && p.IsSingular() {
 		if v, err := start.Message().GetField(p); err == nil {
-			c.add(row, v)
+			return c.add(row, v)
 		}
 	}
 	return nil
 }
 
 // add adds what the column's function makes of a value. A function leaves out what it does not take.
-func (c *Column) add(row *Row, v dynamic.Value) {
+func (c *Column) add(row *Row, v dynamic.Value) error {
 	switch function := c.syntax.Function; {
 	case function == path.Itself:
 		row.values = append(row.values, Value{Field: v})
@@ -254,10 +259,25 @@ func (c *Column) add(row *Row, v dynamic.Value) {
 		truth, _ := dynamic.As[bool](v) // it is one
 		row.values = append(row.values, Value{Result: !truth})
 	case function == path.Which:
-		if member, _ := v.Message().WhichOneof(c.syntax.Oneof); member != nil {
-			row.values = append(row.values, Value{Result: string(member.Name())})
+		return c.addMember(row, v.Message())
+	}
+	return nil
+}
+
+// addMember adds the name of the member that is set in the column's oneof. m may be nil.
+func (c *Column) addMember(row *Row, m *dynamic.Message) error {
+	if len(m.UnknownFields()) > 0 {
+		oneof := m.Type().Descriptor().Oneofs().ByName(protoreflect.Name(c.syntax.Oneof))
+		for i := 0; oneof != nil && i < oneof.Fields().Len(); i++ {
+			if _, err := m.Count(oneof.Fields().Get(i)); err != nil { // its value cannot be read
+				return err
+			}
 		}
 	}
+	if member, _ := m.WhichOneof(c.syntax.Oneof); member != nil {
+		row.values = append(row.values, Value{Result: string(member.Name())})
+	}
+	return nil
 }
 
 // addPosition adds the index or the key of the element that the column starts at, or lies in.

@@ -85,6 +85,9 @@ func (h *Host) isInParent() bool {
 	holder, f := h.parent.Message, h.at.Field
 	value := holder.Get(reflected.FieldIn(holder, f))
 	is := func(v protoreflect.Value) bool {
+		if v.IsValid() && reflected.IsView(h.Message) {
+			return v.Message() == h.Message // a view makes a new Builder for each call of Interface
+		}
 		return v.IsValid() && v.Message().Interface() == h.Message.Interface()
 	}
 	switch h.at.Select {

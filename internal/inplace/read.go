@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -47,6 +48,21 @@ func (h *Host) ReadAt(at tree.Step) (tree.Value, error) {
 	}
 	part.SetUnknown(h.Message.GetUnknown())
 	return Copy(part, h.Table, h.Depth)
+}
+
+// CheckElements fails if f is a list in which the message has a number that its closed enum lacks. In a copy that
+// number is an unknown field, so the indexes of the copy would not be those of the caller's list.
+func (h *Host) CheckElements(f *wire.Field) error {
+	if !f.IsClosed() || !f.IsList() {
+		return nil
+	}
+	list := h.Message.Get(reflected.FieldIn(h.Message, f)).List()
+	for i := range list.Len() {
+		if !f.Enum.Allows(uint64(list.Get(i).Enum())) {
+			return errs.PrependPath(tree.MisreadError(f), f.Name)
+		}
+	}
+	return nil
 }
 
 // Copy returns the message m, whose type is t, as checked bytes.

@@ -70,9 +70,13 @@ func mergeItems(m protoreflect.Message, f *wire.Field, records []byte) {
 
 // SetField gives the singular field f of m a value, as ValueOf takes it.
 func SetField(m protoreflect.Message, f *wire.Field, bits uint64, data []byte) {
-	if desc := FieldIn(m, f); f.Omits(bits, data) {
+	desc, isOmitted := FieldIn(m, f), f.Omits(bits, data)
+	// Generated code keeps a scalar that has presence behind a pointer, which other fields may share. Set alone would
+	// write through it.
+	if isOmitted || f.Presence && f.Class != wire.Message {
 		m.Clear(desc)
-	} else {
+	}
+	if !isOmitted {
 		m.Set(desc, ValueOf(f, bits, data, func() protoreflect.Value { return m.NewField(desc) }))
 	}
 }

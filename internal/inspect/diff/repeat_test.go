@@ -67,3 +67,30 @@ func TestInAnyOrderTheFirstElementThatFitsIsTaken(t *testing.T) {
 		}
 	}
 }
+
+// A plain list of floats is paired by sorting, which finds the most pairs. Messages must do as well.
+func TestInAnyOrderAToleranceFindsTheMostPairs(t *testing.T) {
+	typ := inline.Type(t, `message M { repeated M items = 1; double x = 2; repeated double xs = 3; }`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var asItems, asFloats [2]string
+		size := 1 + random.IntN(8)
+		for side := range 2 {
+			for range size {
+				x := 1 + float64(random.IntN(12))/10
+				asItems[side] += fmt.Sprintf("items { x: %v } ", x)
+				asFloats[side] += fmt.Sprintf("xs: %v ", x)
+			}
+		}
+		differ := func(texts [2]string, list string) bool {
+			changes, err := inspect.Diff(inline.Text(t, typ, texts[0]), inline.Text(t, typ, texts[1]), inspect.Unordered(list), inspect.Tolerance(0.35))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return len(changes) > 0
+		}
+		if got, want := differ(asItems, "items"), differ(asFloats, "xs"); got != want {
+			t.Fatalf("%q: the messages differ: %v. The floats differ: %v", asFloats, got, want)
+		}
+	}
+}

@@ -8,49 +8,100 @@ import (
 )
 
 // inAnyOrder compares two lists as multisets: it reports the elements that are
-// left when each has been paired with one that is the same.
+// left when as many as possible have been paired with one that is the same.
 func (l *lists) inAnyOrder(xs, ys []element) {
 	if l.field.Class == wire.Float {
-		xs, ys = l.withoutNear(xs, ys)
-	} else {
-		xs, ys = l.withoutSame(xs, ys, l.elementDigest)
-		// A hash cannot tell what is the same only by a tolerance, or by a rule that
-		// holds on one side. Those take a search, which is bounded since it is quadratic.
-		const effort = 1 << 22
-		if int64(len(xs))*int64(len(ys)) <= effort {
-			xs, ys = l.withoutSame(xs, ys, func(element) uint64 { return 0 })
+		l.unpaired(l.withoutNear(xs, ys))
+		return
+	}
+	p := pairing{lists: l, xs: xs, ys: ys, partners: slices.Repeat([]int{none}, len(ys))}
+	all := make([]int, len(xs))
+	for x := range all {
+		all[x] = x
+	}
+	left := p.pairSame(all, l.elementDigest)
+	// A hash cannot tell what is the same only by a tolerance, or by a rule that holds on one side.
+	if unpairedYs := len(ys) - len(xs) + len(left); int64(len(left))*int64(unpairedYs) <= effort {
+		left = p.pairSame(left, func(element) uint64 { return 0 })
+	}
+	var onlyA, onlyB []element
+	for _, x := range left {
+		if l.tolerance == 0 || !p.makeRoom(x) {
+			onlyA = append(onlyA, xs[x])
 		}
 	}
-	l.unpaired(xs, ys)
+	for y, x := range p.partners {
+		if x == none {
+			onlyB = append(onlyB, ys[y])
+		}
+	}
+	l.unpaired(onlyA, onlyB)
+}
+
+// effort bounds the comparisons of a search for pairs, which is quadratic.
+const effort = 1 << 22
+
+const none = -1
+
+// pairing pairs the elements of two lists, which it names by their positions.
+type pairing struct {
+	*lists
+	xs, ys []element
+	// partners has the x for each y, or none.
+	partners []int
+	// tried has the ys that makeRoom has been through since it last changed a pair. spent counts its comparisons.
+	tried map[int]bool
+	spent int
+}
+
+// pairSame pairs each of the xs with the first free y that has its hash and is the same. It returns the other xs.
+func (p *pairing) pairSame(xs []int, hash func(element) uint64) (left []int) {
+	waiting := map[uint64][]int{}
+	for y, x := range p.partners {
+		if x == none {
+			h := hash(p.ys[y])
+			waiting[h] = append(waiting[h], y)
+		}
+	}
+	for _, x := range xs {
+		h := hash(p.xs[x])
+		ys := waiting[h]
+		i := slices.IndexFunc(ys, func(y int) bool { return p.alike(p.xs[x], p.ys[y]) })
+		if i < 0 {
+			left = append(left, x)
+			continue
+		}
+		p.partners[ys[i]] = x
+		copy(ys[1:], ys[:i])
+		waiting[h] = ys[1:]
+	}
+	return left
+}
+
+// makeRoom pairs x by giving other xs other partners, as a search for an augmenting path does. Under a tolerance
+// an element may be the same as two that differ, so the first partner that fits need not be the right one.
+func (p *pairing) makeRoom(x int) bool {
+	if p.tried == nil {
+		if !slices.Contains(p.partners, none) {
+			p.spent = effort
+		}
+		p.tried = map[int]bool{}
+	}
+	for y := 0; y < len(p.ys) && p.spent < effort; y++ {
+		if p.spent++; p.tried[y] || !p.alike(p.xs[x], p.ys[y]) {
+			continue
+		}
+		if p.tried[y] = true; p.partners[y] == none || p.makeRoom(p.partners[y]) {
+			p.partners[y], p.tried = x, nil
+			return true
+		}
+	}
+	return false
 }
 
 func inListOrder(elements []element) []element {
 	slices.SortFunc(elements, func(a, b element) int { return cmp.Compare(a.index, b.index) })
 	return elements
-}
-
-// withoutSame takes out the pairs that are the same, among those with one hash.
-func (l *lists) withoutSame(xs, ys []element, hash func(element) uint64) (onlyA, onlyB []element) {
-	waiting := map[uint64][]element{}
-	for _, y := range ys {
-		h := hash(y)
-		waiting[h] = append(waiting[h], y)
-	}
-	for _, x := range xs {
-		h := hash(x)
-		others := waiting[h]
-		i := slices.IndexFunc(others, func(y element) bool { return l.alike(x, y) })
-		if i < 0 {
-			onlyA = append(onlyA, x)
-			continue
-		}
-		copy(others[1:], others[:i])
-		waiting[h] = others[1:]
-	}
-	for _, rest := range waiting {
-		onlyB = append(onlyB, rest...)
-	}
-	return onlyA, inListOrder(onlyB)
 }
 
 // withoutNear pairs floats in the order of their size, which pairs the most.

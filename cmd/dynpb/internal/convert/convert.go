@@ -73,7 +73,7 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 		r.Console.Notef("the output keeps the header, like the input; --to-framing leaves it out")
 	}
 	options := w.EncodeOptions(r, output.JSONStyle{Pretty: single && w.ForPeople()})
-	untouched := f.Format == form.Binary && !w.Rewrites()
+	untouched := f.Format == form.Binary && !w.Rewrites() && !r.DiscardUnknown
 	return f.Each(w, feed.EachOptions{Serial: w.IsSerial(), Between: true}, func(it feed.Item, sink *feed.Sink) error {
 		// Which key a tombstone deletes cannot be told, so a choice of values has none.
 		if it.Message == nil && r.Chooses() && it.Kind != input.FileHeader && it.Kind != input.Trailers {

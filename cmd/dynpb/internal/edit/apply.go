@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
@@ -16,6 +18,9 @@ func (s *step) applyTo(b *dynamic.Builder, amongMany bool, report *dynamic.Repor
 	if s.Verb == Merge {
 		report.Matches++
 		return s.merge(b, amongMany)
+	}
+	if err := s.checkElements(b); err != nil {
+		return err
 	}
 	path := s.path
 	if amongMany {
@@ -38,6 +43,16 @@ func (s *step) applyTo(b *dynamic.Builder, amongMany bool, report *dynamic.Repor
 		b.SetField(p, s.value)
 	}
 	return b.Err()
+}
+
+// checkElements refuses to edit an element of a list that has a number which its closed enum lacks. The library would
+// not count that element, as Java does not, but whoever typed the index may have.
+func (s *step) checkElements(b *dynamic.Builder) error {
+	if v := s.path.Prototype; v.Kind() != protoreflect.EnumKind || v.IsWhole() || !v.Descriptor().IsList() {
+		return nil
+	}
+	_, err := b.Count(s.path.Path)
+	return err
 }
 
 // errRemoved says that an edit has removed the whole record.

@@ -3,6 +3,7 @@ package edit
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -58,7 +59,7 @@ func Run(r *feed.Reader, o Options, files []string) error {
 	}
 	var failures console.List
 	var unmatched error
-	for _, name := range files {
+	for _, name := range onceEach(files) {
 		if o.Output.InPlace {
 			o.Output.Name = name
 		}
@@ -76,4 +77,22 @@ func Run(r *feed.Reader, o Options, files []string) error {
 		return failures
 	}
 	return unmatched
+}
+
+// onceEach leaves out the names that lead to the same file as an earlier one, which would be edited twice. A hard link
+// stays, since to replace the file of one name does not change that of another.
+func onceEach(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		place, err := filepath.EvalSymlinks(name)
+		if err == nil {
+			place, err = filepath.Abs(place)
+		}
+		if err != nil {
+			return false // to open it will say what is wrong
+		}
+		isRepeated := seen[place]
+		seen[place] = true
+		return isRepeated
+	})
 }

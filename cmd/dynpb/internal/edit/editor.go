@@ -87,7 +87,7 @@ func (e *editor) visit(it feed.Item, sink *feed.Sink) error {
 		}
 		sink.InOrder(func() { e.tally.add(met) })
 		switch {
-		case edited == nil && (f.HoldsOne() || it.InArray()):
+		case edited == nil && (e.isDocument() || it.InArray()):
 			return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
 		case e.DryRun:
 			return e.listChanges(sink, it, edited)
@@ -102,8 +102,17 @@ func (e *editor) visit(it feed.Item, sink *feed.Sink) error {
 	if e.keepsFormat && message != nil {
 		return e.putDocument(sink, it, message)
 	}
-	out := output.Item{Message: message, Options: e.options, From: it.Record, Untouched: !changed && !e.writer.Rewrites(), Salvaged: it.Salvaged}
-	return e.writer.Put(sink, out)
+	discards := it.Selected && e.reader.DiscardUnknown
+	untouched := !changed && !discards && !e.writer.Rewrites()
+	return e.writer.Put(sink, output.Item{Message: message, Options: e.options, From: it.Record, Untouched: untouched, Salvaged: it.Salvaged})
+}
+
+// isDocument reports whether the input is one message, and no stream that happens to have one record. JSON or YAML with
+// one value counts as a stream only on standard input, or if its name or a flag says so.
+func (e *editor) isDocument() bool {
+	f := e.feed
+	saysStream := f.Path == "" || form.EndingOf(f.Path).Lines || e.reader.Input.Framing.Given
+	return f.HoldsOne() || f.Single && !saysStream
 }
 
 // listChanges prints what diff would for a record and its edited message, which is nil if it is removed.
@@ -113,6 +122,12 @@ func (e *editor) listChanges(w io.Writer, it feed.Item, after *dynamic.Message) 
 	for _, step := range steps {
 		if step != nil {
 			payloads = append(payloads, step.payloads...)
+		}
+	}
+	if after != nil && e.reader.DiscardUnknown {
+		var err error
+		if after, err = after.ToBuilder().DiscardUnknownFields().BuildPartial(); err != nil {
+			return err
 		}
 	}
 	needsTitle := !e.feed.Single || after == nil

@@ -28,6 +28,11 @@ func (g *getter) visit(it feed.Item, sink *feed.Sink, alone bool) error {
 	switch {
 	case g.Count:
 		matches, err = count(it.Message, p)
+		if matches == 0 && g.Output.JSON.EmitDefaults.Value {
+			if v, ok := p.Default(it.Message); ok && !v.IsWhole() {
+				matches = 1
+			}
+		}
 	case g.table != nil:
 		matches, err = g.table.printRows(sink, it, p)
 	default:

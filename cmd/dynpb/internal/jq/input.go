@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,8 +71,7 @@ func keyOf(field protoreflect.FieldDescriptor, protoNames bool) string {
 
 func (c *Converter) fieldsOf(typ *dynamic.Type) (*fields, error) {
 	all := &fields{byKey: map[string]protoreflect.FieldDescriptor{}, defaults: map[string]any{}}
-	for i := range typ.Descriptor().Fields().Len() {
-		field := typ.Descriptor().Fields().Get(i)
+	for _, field := range c.program.fieldsIn(typ) {
 		key := keyOf(field, c.ProtoNames)
 		if all.byKey[key] != nil {
 			return nil, &dynamic.Error{Offset: -1, Err: errs.New(errs.ErrAmbiguous, "two fields of %v are named %s in JSON. Give --proto-names", typ, key)}
@@ -90,6 +90,23 @@ func (c *Converter) fieldsOf(typ *dynamic.Type) (*fields, error) {
 		}
 	}
 	return all, nil
+}
+
+var extensionKey = regexp.MustCompile(`"\[([\w.]+)\]"`)
+
+// fieldsIn returns the fields of a type, and those of its extensions that the expression names.
+func (p *Program) fieldsIn(typ *dynamic.Type) (all []protoreflect.FieldDescriptor) {
+	for i := range typ.Descriptor().Fields().Len() {
+		all = append(all, typ.Descriptor().Fields().Get(i))
+	}
+	named := map[string]bool{}
+	for _, key := range extensionKey.FindAllStringSubmatch(p.text, -1) {
+		extension, err := typ.Resolver().FindExtensionByName(protoreflect.FullName(key[1]))
+		if err == nil && !named[key[1]] && extension.TypeDescriptor().ContainingMessage().FullName() == typ.Descriptor().FullName() {
+			all, named[key[1]] = append(all, extension.TypeDescriptor()), true
+		}
+	}
+	return all
 }
 
 // Match returns v as the whole input of the program. It fails if v has unknown fields that a result may be meant to hold.

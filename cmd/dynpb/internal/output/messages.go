@@ -119,8 +119,9 @@ func (w *Writer) putLine(out io.Writer, item Item) error {
 			}
 			spelling = spelling.Like(old.Text)
 		}
-		if !w.Converts {
-			end = cmp.Or(string(old.Text[len(bytes.TrimRight(old.Text, "\r\n")):]), end)
+		// A last line may lack its end, and gets one only where another file's lines may follow.
+		if oldEnd := old.Text[len(bytes.TrimRight(old.Text, "\r\n")):]; !w.Converts && (len(oldEnd) > 0 || w.InPlace) {
+			end = string(oldEnd)
 		}
 	}
 	var payload bytes.Buffer

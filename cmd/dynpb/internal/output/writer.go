@@ -145,7 +145,7 @@ func (w *Writer) openFirst(f *feed.Feed, sole bool) error {
 	if f.Compression != "" && to == f.Form && (!w.Converts || !w.reader.Chooses()) {
 		w.keep.margins = &f.Margins
 	}
-	if w.KeepsDocuments {
+	if w.KeepsDocuments || w.InPlace && from.ValuePerLine() {
 		w.keep.charset = layer.CharsetOf(f.Head)
 	}
 	w.first = f.Source
@@ -177,10 +177,10 @@ func (w *Writer) ForPeople() bool {
 	return console.IsTerminal(w.reader.Console.Out)
 }
 
-// Rewrites reports whether the flags change even a message that nothing else has.
+// Rewrites reports whether the flags for the output change even a message that nothing else has.
 func (w *Writer) Rewrites() bool {
 	restyles := w.To.Format.FollowsJSON() && w.JSON != JSONOptions{}
-	return w.Canonical || w.reader.DiscardUnknown || restyles
+	return w.Canonical || restyles
 }
 
 // Finish commits the output if err is nil, and otherwise drops it.
