@@ -239,7 +239,7 @@ func (b *build) contents() *contents {
 		for _, imp := range u.imports {
 			add(imp.target())
 		}
-		all.files, all.protos = append(all.files, u.linked), append(all.protos, u.proto)
+		all.files, all.protos = append(all.files, u.linked), append(all.protos, u.withDoubtsRedacted())
 	}
 	for _, u := range b.units {
 		if u.linked == nil {

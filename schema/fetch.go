@@ -90,22 +90,28 @@ func (f *fetcher) missed(name protoreflect.FullName) (bool, error) {
 	return missed, err
 }
 
-// adopt adds fetched files and their imports. A file that the Set already has is not replaced.
+// adopt adds fetched files and their imports. A fetched file keeps the imports that it came with, though the Set
+// may have another version of one. Such a second version serves its importers alone, and Find does not see it.
 func (s *Set) adopt(files []protoreflect.FileDescriptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b := s.build
 	byPath := map[string]*unit{}
-	for _, u := range slices.Concat(b.units, b.fetched) {
+	for _, u := range slices.Backward(slices.Concat(b.units, b.fetched)) {
 		byPath[u.Name] = u
 	}
+	added := map[string]*unit{}
 	var add func(protoreflect.FileDescriptor) *unit
 	add = func(file protoreflect.FileDescriptor) *unit {
-		if byPath[file.Path()] != nil || file.IsPlaceholder() {
-			return byPath[file.Path()]
+		own := byPath[file.Path()]
+		if file.IsPlaceholder() || own != nil && strings.HasPrefix(own.Name, "google/protobuf/") {
+			return own
 		}
-		u := &unit{File: locate.FromDescriptor(file), order: len(byPath)}
-		byPath[u.Name], b.fetched = u, append(b.fetched, u)
+		if u := added[file.Path()]; u != nil {
+			return u
+		}
+		u := &unit{File: locate.FromDescriptor(file), order: len(b.units) + len(b.fetched)}
+		added[u.Name], b.fetched = u, append(b.fetched, u)
 		for i := range file.Imports().Len() {
 			imported := file.Imports().Get(i)
 			imp := edge{locate.Import{Name: imported.Path()}, add(imported.FileDescriptor)}
@@ -114,10 +120,17 @@ func (s *Set) adopt(files []protoreflect.FileDescriptor) {
 			}
 			u.imports = append(u.imports, imp)
 		}
-		s.index(u)
+		if own == nil {
+			s.index(u)
+		} else {
+			b.runNow(own) // if the two prove to be copies, the first that was linked is kept
+		}
 		return u
 	}
 	for _, file := range files {
+		if byPath[file.Path()] != nil {
+			continue
+		}
 		if u := add(file); u != nil {
 			b.schedule(u, nil)
 		}

@@ -39,7 +39,7 @@ func newLinker() *linker {
 // link sets u.linked. If that fails, it sets u.errs, or u.needs where an absent import may be the cause.
 func (l *linker) link(u *unit) {
 	key := similarity{path.Base(u.Name), u.proto.GetPackage()}
-	if i := slices.IndexFunc(l.similar[key], u.isCopyOf); i >= 0 {
+	if i := slices.IndexFunc(l.similar[key], func(other *unit) bool { return l.areCopies(u, other) }); i >= 0 {
 		u.original = l.similar[key][i]
 		u.linked = u.original.linked
 		return
@@ -64,7 +64,7 @@ func (l *linker) link(u *unit) {
 			}
 		}
 		for d := range declare.All(file) {
-			s.parseOptions(d)
+			s.parseOptions(d.Options().ProtoReflect())
 			u.noteLostOptions(d)
 		}
 		u.linked = file
@@ -87,31 +87,42 @@ func (l *linker) register(d protoreflect.Descriptor) {
 	}
 }
 
-// isCopyOf reports whether u and other define the same things in the same way.
+// areCopies reports whether u defines the same things in the same way as other, which is linked.
 // Files that define nothing are never copies: one file may import them both.
-func (u *unit) isCopyOf(other *unit) bool {
+func (l *linker) areCopies(u, other *unit) bool {
 	file := u.proto
 	if len(file.MessageType)+len(file.EnumType)+len(file.Extension)+len(file.Service) == 0 {
 		return false
 	}
-	return proto.Equal(meaning(file), meaning(other.proto))
+	s := newScope(l, other)
+	for _, to := range u.present {
+		if s.files[to.Name] != to.linked {
+			return false
+		}
+	}
+	s.files[other.Name] = other.linked
+	return proto.Equal(s.meaning(file), s.meaning(other.proto))
 }
 
-// meaning returns a file without what differs from compiler to compiler: its
-// name, its comments, and the encoding of its custom options.
-func meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescriptorProto {
+// meaning returns a file without what differs from compiler to compiler: its name, its comments, and its
+// custom options. Those of fields stay, in parsed form, since they may say what is secret.
+func (s *scope) meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescriptorProto {
 	file = proto.CloneOf(file)
 	file.Name, file.SourceCodeInfo = nil, nil
 	if file.GetSyntax() == "proto2" {
 		file.Syntax = nil
 	}
-	discardUnknown(file.ProtoReflect())
+	s.settleUnknown(file.ProtoReflect())
 	return file
 }
 
-func discardUnknown(m protoreflect.Message) {
+func (s *scope) settleUnknown(m protoreflect.Message) {
+	if _, ofField := m.Interface().(*descriptorpb.FieldOptions); ofField {
+		s.parseOptions(m)
+		return
+	}
 	m.SetUnknown(nil)
-	eachChild(m, discardUnknown)
+	eachChild(m, s.settleUnknown)
 }
 
 // eachChild visits the messages that a part of a descriptor proto holds.

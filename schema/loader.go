@@ -62,7 +62,8 @@ type Loader struct {
 
 	// FetchSymbol, unless nil, is asked by [Set.Find] for a name that no file declares,
 	// such as the type of an Any. It returns the file that declares the name and any that
-	// extend it, or none if it has no such name. It must be safe for concurrent use.
+	// extend it, or none if it has no such name. It must be safe for concurrent use. The files
+	// keep their own imports, even where the Set has another version of one.
 	//
 	// Names come from data, so the calls are limited. A name that FetchSymbol lacks, or whose error
 	// wraps an [*Error], is remembered for up to a minute and not asked for again. After 1,000 such

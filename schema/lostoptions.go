@@ -30,16 +30,43 @@ func (u *unit) withRoomForLostOptions() *descriptorpb.FileDescriptorProto {
 		return u.proto
 	}
 	file := proto.CloneOf(u.proto)
-	fields := slices.Clone(file.Extension)
-	for _, message := range declare.Messages(file) {
-		fields = append(append(fields, message.Field...), message.Extension...)
-	}
-	for _, field := range fields {
+	for _, field := range fieldsOf(file) {
 		if field.Options == nil {
 			field.Options = new(descriptorpb.FieldOptions)
 		}
 	}
 	return file
+}
+
+// withDoubtsRedacted returns the descriptor of u, which is linked, for a descriptor set. Other programs refuse
+// the marks of lost options, so a field that such an option may have made secret is marked debug_redact.
+func (u *unit) withDoubtsRedacted() *descriptorpb.FileDescriptorProto {
+	if !u.mayLoseOptions() {
+		return u.proto
+	}
+	file := proto.CloneOf(u.proto)
+	fields := fieldsOf(file)
+	for d := range declare.All(u.linked) {
+		if desc, ok := d.(protoreflect.FieldDescriptor); ok && slices.ContainsFunc(wire.LostOptions(desc), wire.LostOption.MayMarkSecret) {
+			proto.Merge(fields[desc.FullName()], &descriptorpb.FieldDescriptorProto{Options: &descriptorpb.FieldOptions{DebugRedact: new(true)}})
+		}
+	}
+	return file
+}
+
+// fieldsOf returns the fields and the extensions of a file, by their full names.
+func fieldsOf(file *descriptorpb.FileDescriptorProto) map[protoreflect.FullName]*descriptorpb.FieldDescriptorProto {
+	fields := map[protoreflect.FullName]*descriptorpb.FieldDescriptorProto{}
+	add := func(scope protoreflect.FullName, list []*descriptorpb.FieldDescriptorProto) {
+		for _, field := range list {
+			fields[scope.Append(protoreflect.Name(field.GetName()))] = field
+		}
+	}
+	add(protoreflect.FullName(file.GetPackage()), file.Extension)
+	for name, message := range declare.Messages(file) {
+		add(name, slices.Concat(message.Field, message.Extension))
+	}
+	return fields
 }
 
 // noteLostOptions records in a field the custom options that it has lost with a missing

@@ -17,11 +17,10 @@ func (l *linker) registerExtension(field protoreflect.ExtensionDescriptor) {
 	l.extensions[key] = append(l.extensions[key], dynamicpb.NewExtensionType(field))
 }
 
-// parseOptions turns d's custom options from unknown fields into
-// extensions. It changes the options in place, so d must not be shared yet.
+// parseOptions turns custom options from unknown fields into
+// extensions. It changes the options in place, so they must not be shared yet.
 // Options that do not fit their definitions stay as they are.
-func (s *scope) parseOptions(d protoreflect.Descriptor) {
-	options := d.Options().ProtoReflect()
+func (s *scope) parseOptions(options protoreflect.Message) {
 	raw := options.GetUnknown()
 	if len(raw) == 0 {
 		return

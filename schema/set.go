@@ -87,7 +87,8 @@ func (s *Set) Paths() (paths []string) {
 func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.contents().named) }
 
 // Descriptors returns a new descriptor set of [Set.Files], as
-// `protoc --include_imports --include_source_info` writes one.
+// `protoc --include_imports --include_source_info` writes one. If a lenient load has
+// dropped an option that may have made a field secret, the field is marked debug_redact.
 func (s *Set) Descriptors() *descriptorpb.FileDescriptorSet {
 	return proto.CloneOf(&descriptorpb.FileDescriptorSet{File: s.contents().protos})
 }

@@ -63,18 +63,23 @@ func TestServers(t *testing.T) {
 	})
 }
 
-// startBroken returns the address of a server whose service's file needs an import that it lacks.
+// startBroken returns the address of a server whose services' files need imports that it lacks, for a type and for an option.
 func startBroken(t *testing.T) string {
 	set := new(descriptorpb.FileDescriptorSet)
 	must(t, prototext.Unmarshal([]byte(`file {
 		name: "yard.proto" package: "yard" dependency: "crate.proto" service { name: "Yard" }
 		message_type { name: "Pallet" field { name: "crate" number: 1 label: LABEL_OPTIONAL type: TYPE_MESSAGE type_name: ".yard.Crate" } }
+	} file {
+		name: "gate.proto" package: "yard" dependency: "level.proto" service { name: "Gate" }
+		message_type { name: "Pass" field { name: "word" number: 1 label: LABEL_OPTIONAL type: TYPE_STRING options {} } }
 	}`), set))
+	set.File[1].MessageType[0].Field[0].Options.ProtoReflect().SetUnknown([]byte("\x80\xb5\x18\x01")) // the option 50000, set to 1
 	set.File = append(set.File, protodesc.ToFileDescriptorProto(v1.File_grpc_reflection_v1_reflection_proto))
 	files, err := protodesc.FileOptions{AllowUnresolvable: true}.NewFiles(set)
 	must(t, err)
 	server := grpc.NewServer()
 	server.RegisterService(&grpc.ServiceDesc{ServiceName: "yard.Yard"}, nil)
+	server.RegisterService(&grpc.ServiceDesc{ServiceName: "yard.Gate"}, nil)
 	v1.RegisterServerReflectionServer(server, reflection.NewServerV1(reflection.ServerOptions{Services: server, DescriptorResolver: files}))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)

@@ -179,7 +179,7 @@ func (o *optionFilter) test(desc protoreflect.FieldDescriptor, secret bool) (boo
 		return false, err
 	}
 	t := o.program.table
-	data, err := proto.MarshalOptions{AllowPartial: true}.Marshal(desc.Options())
+	data, err := encodeOptions(desc.Options().ProtoReflect(), t)
 	if err != nil {
 		return false, err
 	}
@@ -190,4 +190,33 @@ func (o *optionFilter) test(desc protoreflect.FieldDescriptor, secret bool) (boo
 		return false, err
 	}
 	return o.program.Holds(new(tree.Root(t, data, wire.Top)))
+}
+
+// encodeOptions encodes a field's options as the table t reads them. A custom option goes by its name, since
+// the field may be of another schema, where the same number means something else.
+func encodeOptions(options protoreflect.Message, t *wire.Table) ([]byte, error) {
+	data := slices.Clone(options.GetUnknown())
+	for desc, value := range options.Range {
+		number := desc.Number()
+		if desc.IsExtension() {
+			own, err := t.Extension("." + string(desc.FullName()))
+			if err != nil {
+				continue // so no condition reads it
+			}
+			number = own.Number
+		}
+		alone := options.New()
+		alone.Set(desc, value)
+		encoded, err := proto.MarshalOptions{AllowPartial: true}.Marshal(alone.Interface())
+		if err != nil {
+			return nil, err
+		}
+		for r := range wire.Records(encoded) {
+			data = append(protowire.AppendTag(data, number, r.Type()), encoded[r.Value:r.Stop]...)
+			if r.Type() == protowire.StartGroupType {
+				data = protowire.AppendTag(data, number, protowire.EndGroupType)
+			}
+		}
+	}
+	return data, nil
 }

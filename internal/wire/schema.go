@@ -138,7 +138,7 @@ func (s *Schema) Exact(name string) (*Table, *errs.Error) {
 
 // indexed is the part of Exact that runs after the source has been asked for the name.
 func (s *Schema) indexed(name string) (*Table, *errs.Error) {
-	switch rivals := s.index.definitions(name); len(rivals) {
+	switch rivals := s.index.named(name); len(rivals) {
 	case 0:
 		return nil, nil
 	case 1:

@@ -146,6 +146,21 @@ func (x *index) definitions(name string) []*definition {
 	return x.byName[name]
 }
 
+// named returns the definitions that a full name stands for. A fetched file may import a version of its
+// own of a type, which does not count if the source knows another by that name.
+func (x *index) named(name string) []*definition {
+	rivals := x.definitions(name)
+	if len(rivals) < 2 || x.source == nil {
+		return rivals
+	}
+	files, _ := x.source.Find("." + name) // without an answer, every rival counts
+	known := slices.DeleteFunc(slices.Clone(rivals), func(d *definition) bool { return !slices.Contains(files, d.desc.ParentFile()) })
+	if len(known) == 0 {
+		return rivals
+	}
+	return known
+}
+
 // definitionOf returns the definition that has the very descriptor, or nil.
 func (x *index) definitionOf(desc protoreflect.MessageDescriptor) *definition {
 	find := func() *definition {

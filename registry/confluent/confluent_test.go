@@ -143,6 +143,31 @@ func TestEachValueHasItsOwnSchema(t *testing.T) {
 	}
 }
 
+func TestAPayloadKeepsItsOwnVersionOfAnImport(t *testing.T) {
+	server, _ := start(t)
+	const options = `package acme; import "google/protobuf/descriptor.proto"; `
+	server.SeedSchema("common", 1, 1, source(options+`extend google.protobuf.FieldOptions { bool pii = 50000; }
+		message Person { string name = 1; string ssn = 2; int32 age = 3; }`))
+	server.SeedSchema("common", 2, 2, source(options+`extend google.protobuf.FieldOptions { bool shown = 50000; bool pii = 50007; }
+		message Person { string name = 1 [(shown) = true]; string ssn = 2 [debug_redact = true]; sint32 age = 3; string mail = 4 [(pii) = true]; }`))
+	common := func(version int) sr.SchemaReference {
+		return sr.SchemaReference{Name: "common.proto", Subject: "common", Version: version}
+	}
+	server.SeedSchema("acme.Pay", 1, 3, source(`package acme; import "common.proto"; message Pay { Person to = 1; }`, common(2)))
+	server.SeedSchema("events-value", 1, 4, source(`import "google/protobuf/any.proto"; import "common.proto";
+		message Event { repeated google.protobuf.Any body = 1; }`, common(1)))
+	const value = "\x00\x00\x00\x00\x04\x00" +
+		"\x0a\x1b\x0a\x0ax/acme.Pay\x12\x0d\x0a\x0b\x0a\x01N\x12\x01S\x18\x02\x22\x01M" +
+		"\x0a\x13\x0a\x0dx/acme.Person\x12\x02\x18\x02"
+	client := must(confluent.New(server.URL()))
+	client.Secrets = "acme.pii"
+	m := must(must(client.Decode(t.Context(), []byte(value))).ToBuilder().ClearField("..option(debug_redact)").Build())
+	const want = `{"body":[{"@type":"x/acme.Pay","to":{"name":"N","age":1}},{"@type":"x/acme.Person","age":2}]}`
+	if got := string(must(m.Encode(dynamic.JSON))); got != want {
+		t.Errorf("the redaction leaves %s, want %s", got, want)
+	}
+}
+
 func TestASearchKnowsTheNamesOfAPayloadsSchema(t *testing.T) {
 	server, _ := start(t)
 	server.SeedSchema("pii.proto", 1, 1, source(`package acme; import "google/protobuf/descriptor.proto"; extend google.protobuf.FieldOptions { bool pii = 50000; }`))
