@@ -52,6 +52,7 @@ func (s *Samples) File() (string, error) {
 			k.fold(n.shape)
 			continue
 		}
+		s.dropDeclared(n)
 		for _, f := range n.shape.fields {
 			if v, _ := f.judge(); v.hasShape() {
 				k.fold(f.inner)

@@ -70,6 +70,7 @@ func literal(text string) func(protoreflect.Syntax) string {
 // message returns the name of a known type, which it imports or declares.
 func (w *file) message(t *wire.Table) string {
 	n := cmp.Or(w.byName[t.Desc.FullName()], &named{shape: new(shape)})
+	t = cmp.Or(n.table, t)
 	if t.WellKnown != wire.Ordinary || t.Name() == schemaless.TypeName && len(n.shape.fields) == 0 {
 		w.imports[t.Desc.ParentFile().Path()] = true
 		return "." + t.Name()
@@ -114,8 +115,8 @@ func (w *file) field(f *wire.Field, n *named) declaration {
 		repeated: f.Repeated, required: desc.Cardinality() == protoreflect.Required, packed: f.Packed, presence: f.Presence,
 		utf8: f.Element().Class != wire.String || f.Element().UTF8, isMap: f.IsMap(),
 	}
-	if n.seen[f] > 0 {
-		d.comment = "seen " + strs.Count(n.seen[f], "time")
+	if n.seen[f.Number] > 0 {
+		d.comment = "seen " + strs.Count(n.seen[f.Number], "time")
 	}
 	if f.IsMap() {
 		d.typeName, d.utf8 = "map<"+f.Key.Kind.String()+", "+d.typeName+">", d.utf8 && (f.Key.Class != wire.String || f.Key.UTF8)

@@ -48,10 +48,11 @@ type Samples struct {
 // the samples themselves, one of their schema, or the payload of an Any.
 type named struct {
 	name protoreflect.FullName
-	// table is nil if no schema has the type.
+	// table is nil if no schema has the type. Of several versions it is the widest, and met has them all.
 	table *wire.Table
+	met   map[*wire.Table]bool
 	// seen counts the records of the table's fields, and shape has all others.
-	seen  map[*wire.Field]int64
+	seen  map[protowire.Number]int64
 	shape *shape
 }
 
@@ -74,8 +75,11 @@ func (s *Samples) typeNamed(name protoreflect.FullName, t *wire.Table) *named {
 		if s.byName == nil {
 			s.byName, s.missingValues = map[protoreflect.FullName]*named{}, map[protoreflect.FullName]map[int32]bool{}
 		}
-		n = &named{name: name, table: t, seen: map[*wire.Field]int64{}, shape: new(shape)}
+		n = &named{name: name, table: t, met: map[*wire.Table]bool{}, seen: map[protowire.Number]int64{}, shape: new(shape)}
 		s.byName[name], s.named = n, append(s.named, n)
+	}
+	if t != n.table && !n.met[t] {
+		s.meet(n, t)
 	}
 	return n
 }
@@ -99,7 +103,7 @@ func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth) {
 		if f == nil {
 			continue
 		}
-		n.seen[f]++
+		n.seen[f.Number]++
 		data := b[r.Body:r.Stop]
 		if f.IsMap() {
 			data = f.ReadEntry(data).Data
