@@ -83,6 +83,7 @@ func (c Change) JSON() []byte {
 //
 // The messages must have the same type name. If b is from another load, it is
 // read as the type of a, and a value that would change its meaning is an error.
+// What is secret in either load is masked.
 func Diff(a, b *dynamic.Message, options ...Option) (changes []Change, err error) {
 	switch {
 	case open(a) == nil || open(b) == nil:
@@ -175,18 +176,20 @@ func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error 
 		report(&diff.Change{Kind: diff.Removed, OldPath: ".", Old: *a})
 	case a.Table().Name() != b.Table().Name():
 		report(&diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *a, New: *b})
-	case a.Table() != b.Table():
-		data := b.Bytes()
-		if err := a.Table().Admit(b.Table(), data, b.Depth); err != nil {
-			return err
-		}
-		return compare(a, new(tree.Root(a.Table(), data, b.Depth)), options, yield)
 	default:
+		own := b.Table()
+		if own != a.Table() {
+			data := b.Bytes()
+			if err := a.Table().Admit(own, data, b.Depth); err != nil {
+				return err
+			}
+			b = new(tree.Root(a.Table(), data, b.Depth))
+		}
 		rules, err := s.rules(a.Table(), options)
 		if err != nil {
 			return err
 		}
-		return rules.Compare(a, b, report)
+		return rules.Compare(a, b, own, report)
 	}
 	return nil
 }

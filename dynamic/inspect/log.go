@@ -19,7 +19,7 @@ func (p *Place) String() string {
 	if p.isZero() {
 		return "<nil>"
 	}
-	path, _ := show.MaskedPath(p.at.Steps)
+	path, _ := show.MaskedPath(p.at.From, p.at.Steps)
 	return path + ": " + p.Value().String()
 }
 

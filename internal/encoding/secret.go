@@ -44,3 +44,11 @@ func (r *Reader) concealStray(at int, err *errs.Error) {
 		err.Advice, err.Option = "", ""
 	}
 }
+
+// ConcealStop rewords the fault of syntax that has just ended the reading, if that was a look ahead
+// for the type of an Any. Until the type is known, any of its fields may be secret.
+func (r *Reader) ConcealStop() {
+	if err := r.Faults[len(r.Faults)-1].err; err.Is(errs.ErrMalformed) && !err.Cut {
+		err.Text = "this is not valid JSON. It is not quoted, since it comes before the type of its Any, which may have secrets"
+	}
+}

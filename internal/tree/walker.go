@@ -15,6 +15,8 @@ type Place struct {
 	Value
 	// Steps leads here from the value that the walk began at.
 	Steps []Step
+	// From is the depth of that value.
+	From wire.Depth
 	// Run is where a whole list or map lies in Data, which is then the message that holds it.
 	Run *wire.Run
 
@@ -45,7 +47,7 @@ var walkMemories = sync.Pool{New: func() any { return &walkMemory{Place: Place{r
 // Any and then its payload. An Any that cannot be opened is walked as its two fields.
 func (v *Value) Walk(yield func(*Place) bool) {
 	m := walkMemories.Get().(*walkMemory)
-	m.Place = Place{yield: yield, Steps: m.steps[:0], runs: m.runs[:0], entries: m.entries[:0]}
+	m.Place = Place{yield: yield, From: v.Depth, Steps: m.steps[:0], runs: m.runs[:0], entries: m.entries[:0]}
 	m.single(v.Field, v.Bits, v.Bytes(), v.Depth)
 	m.Place, m.steps = Place{runs: m.runs}, [8]Step{}
 	walkMemories.Put(m)

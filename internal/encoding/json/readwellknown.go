@@ -154,6 +154,10 @@ func (r *reader) any(names *encoding.Names) {
 	}
 	r.Pos = start
 	urlAt := r.find(typeName)
+	if r.Stopped() {
+		r.ConcealStop()
+		return
+	}
 	if urlAt < 0 {
 		if !r.DiscardUnknown {
 			r.Fail(start, errs.New(errs.ErrMalformed, `the object of an Any needs "@type", %s`, anyExample))

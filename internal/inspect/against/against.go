@@ -36,7 +36,7 @@ func Compare(v *tree.Value, to *wire.Table, yield func(Effect) bool) {
 		if secret {
 			e.Path = show.StarredPath(steps)
 		} else {
-			e.Path, _ = show.MaskedPath(steps)
+			e.Path, _ = show.MaskedPath(v.Depth, steps)
 		}
 		return yield(e)
 	}}

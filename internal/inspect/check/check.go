@@ -16,7 +16,7 @@ import (
 
 // Message yields the problems of the message v, each with its path.
 func Message(v *tree.Value, yield func(error) bool) {
-	c := checker{yield: yield}
+	c := checker{from: v.Depth, yield: yield}
 	for steps := range v.Missing {
 		c.report(steps, errOfField(errs.ErrRequired, "missing required field %s", steps[len(steps)-1].Field))
 	}
@@ -30,13 +30,14 @@ func errOfField(kind error, format string, f *wire.Field, args ...any) error {
 }
 
 type checker struct {
+	from    wire.Depth
 	yield   func(error) bool
 	stopped bool
 }
 
 func (c *checker) report(steps []tree.Step, err error) {
 	if !c.stopped {
-		at, _ := show.MaskedPath(steps)
+		at, _ := show.MaskedPath(c.from, steps)
 		c.stopped = !c.yield(errs.PrependPath(err, at))
 	}
 }

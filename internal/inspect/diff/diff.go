@@ -16,9 +16,9 @@ import (
 )
 
 // Compare yields the changes from the message a to b, which both have the type
-// of the rules, until yield returns false.
-func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) (err error) {
-	d := differ{Rules: r, yield: yield}
+// of the rules, until yield returns false. own is the type that b has in its own load.
+func (r *Rules) Compare(a, b *tree.Value, own *wire.Table, yield func(*Change) bool) (err error) {
+	d := differ{Rules: r, own: own, yield: yield}
 	x, y := sideOf(a, nil), sideOf(b, nil)
 	if d.equal(x, y) {
 		return nil
@@ -38,6 +38,7 @@ func (r *Rules) Compare(a, b *tree.Value, yield func(*Change) bool) (err error) 
 
 type differ struct {
 	*Rules
+	own    *wire.Table
 	yield  func(*Change) bool
 	frames []frame
 	// probing is set while the only question is whether there is any change.
@@ -76,12 +77,13 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	at, inSecret := d.paths(c.Kind, false)
+	at, inSecret := d.paths(c.Kind, false, d.inSecret)
 	c.OldPath, c.NewPath, c.moved = at.old, at.new, at.moved
-	c.secret = c.secret || inSecret
+	inOwnSecret, holdsOwnSecret := d.ownSecrets(&c)
+	c.secret = c.secret || inSecret || inOwnSecret || holdsOwnSecret
 	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
 	if c.secret {
-		c.masked, _ = d.paths(c.Kind, true)
+		c.masked, _ = d.paths(c.Kind, true, d.inSecret || inOwnSecret)
 	}
 	c.dropKept()
 	d.stopped = !d.yield(&c)
@@ -89,9 +91,9 @@ func (d *differ) report(c Change) {
 
 // paths writes the way to the current place, for each message that has it. secret
 // is whether it enters a secret field, whose keys mask hides.
-func (d *differ) paths(kind Kind, mask bool) (at paths, secret bool) {
+func (d *differ) paths(kind Kind, mask, fromSecret bool) (at paths, secret bool) {
 	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
-	secret = d.inSecret
+	secret = fromSecret
 	for i, f := range d.frames {
 		secret = secret || f.old.Field.IsSecret()
 		var filter string

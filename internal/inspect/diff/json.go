@@ -7,7 +7,6 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
 	"github.com/dynpb/dynpb/internal/tree"
-	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // object is a change in JSON.
@@ -64,20 +63,4 @@ func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(j) // the values are valid JSON
 	return bytes.TrimSpace(line.Bytes())
-}
-
-// holdsSecret reports whether a secret field is set inside v.
-func holdsSecret(v *tree.Value) bool {
-	if v.Field == nil || !v.IsMessage() || !v.Table().CanHoldSecret() {
-		return false
-	}
-	for p := range v.Walk {
-		if p.Field.IsSecret() {
-			return true
-		}
-		if p.Field.Element().Class != wire.Message {
-			p.Skip()
-		}
-	}
-	return false
 }

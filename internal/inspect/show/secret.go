@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // MaskedPath writes steps as a path, with [*] for the keys in and below a field
-// that is secret. secret reports whether the steps enter such a field.
-func MaskedPath(steps []tree.Step) (path string, secret bool) {
-	texts := make([]string, len(steps))
+// that is secret. from is the depth at which they start, which may lie in such a field already.
+// secret reports whether they end in one.
+func MaskedPath(from wire.Depth, steps []tree.Step) (path string, secret bool) {
+	texts, secret := make([]string, len(steps)), from.Secret
 	for i, step := range steps {
 		secret = secret || step.Field.IsSecret()
 		texts[i] = MaskedStep(step, secret)

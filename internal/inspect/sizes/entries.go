@@ -19,7 +19,7 @@ func (t *Total) entry(n *node, e wire.Entry, size int, depth wire.Depth) {
 	switch {
 	case to != nil:
 	case n.summed || f.Key.Class != wire.String || len(n.byKey) >= maxKeys || len(e.Key.Text) > longestKey ||
-		t.nodes > maxParts/2 || n.secret:
+		t.nodes > maxParts/2 || depth.Secret:
 		t.nodes -= n.sum()
 		to = n
 	default:

@@ -20,7 +20,7 @@ import (
 // elements of lists, values of maps, and the strings, bytes and lists of numbers
 // outside those. None lies inside another. Of equals it keeps the first.
 func Largest(v *tree.Value, n int, floor int64) []Part {
-	l := largest{n: n, floor: max(floor, 0)}
+	l := largest{from: v.Depth, n: n, floor: max(floor, 0)}
 	if n > 0 {
 		v.Walk(l.visit)
 		l.trim()
@@ -29,6 +29,7 @@ func Largest(v *tree.Value, n int, floor int64) []Part {
 }
 
 type largest struct {
+	from  wire.Depth
 	n     int
 	floor int64
 	kept  []Part
@@ -38,7 +39,7 @@ type largest struct {
 func (l *largest) wants(size int) bool { return int64(size) > l.floor }
 
 func (l *largest) keep(steps []tree.Step, size int, below, label string) {
-	at, secret := show.MaskedPath(steps)
+	at, secret := show.MaskedPath(l.from, steps)
 	if secret {
 		label = ""
 	}

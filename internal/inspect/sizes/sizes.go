@@ -46,9 +46,7 @@ type node struct {
 	// field is nil for an unknown field, and a type's Self for a payload.
 	field *wire.Field
 	// name is set for an unknown field.
-	name string
-	// secret is set in and below a secret field.
-	secret       bool
+	name         string
 	bytes, count int64
 	// opaque counts the bytes of the values that were not opened.
 	opaque   int64
@@ -69,7 +67,7 @@ func (t *Total) Add(table *wire.Table, b []byte, depth wire.Depth) {
 func (t *Total) known(n *node, f *wire.Field) *node {
 	child := n.known[f]
 	if child == nil {
-		child = &node{field: f, secret: n.secret || f.IsSecret()}
+		child = &node{field: f}
 		if n.known == nil {
 			n.known = map[*wire.Field]*node{}
 		}
@@ -116,7 +114,7 @@ func (t *Total) message(n *node, table *wire.Table, b []byte, depth wire.Depth) 
 		child.bytes, child.count = child.bytes+int64(r.End-r.Start), child.count+1
 		switch {
 		case f.Class == wire.Message:
-			t.message(child, f.Message, data, depth.Below())
+			t.message(child, f.Message, data, depth.In(f))
 		case f.Repeated && f.IsPacked(&r):
 			child.count += int64(schemaless.CountNumbers(f, b[r.Start:r.End]) - 1)
 		}

@@ -11,13 +11,8 @@ import (
 
 // LoadSchema loads, once, the schema of the flags or else the files of a text header.
 func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
-	flags := r.Schema
-	if flags.HasSource() {
-		headerFiles = nil
-	} else {
-		flags.Protos = headerFiles
-	}
-	key := strings.Join(headerFiles, "\n")
+	flags := r.Schema.WithHeader(headerFiles)
+	key := strings.Join(flags.Protos, "\n")
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil
 	}

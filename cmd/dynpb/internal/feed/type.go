@@ -2,6 +2,7 @@ package feed
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -66,9 +67,16 @@ func (f *Feed) typeByData() error {
 // are all unknown, so that they are checked, salvaged and explained like any others.
 func (f *Feed) useNoSchema() error {
 	switch r := f.reader; {
+	case r.Schema.Secret != "":
+		return fmt.Errorf("--secret goes by the options of a schema's fields\n  %w", load.ErrNoSchema)
 	case r.Schema.Type != "" || r.RanksTypes:
 		f.Type = r.builtIn(r.Schema.Type)
 	case f.Format != form.Binary:
+		if len(f.Peek(1)) == 0 { // so its header, if it has one, has not been read
+			if _, err := f.Source.Next(); errors.Is(err, dynamic.ErrLimit) {
+				return err
+			}
+		}
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
 	default:
 		f.Type = untyped()

@@ -6,6 +6,7 @@ package load
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -33,6 +34,23 @@ func Beside(textFile, proto string) string {
 		}
 	}
 	return found
+}
+
+// WithHeader returns the options for a text file whose header names the files. A flag counts for more
+// than the header. The environment does not know of this file, so it only adds to the files that exist.
+func (o *Options) WithHeader(files []string) Options {
+	with := *o
+	switch {
+	case len(files) == 0 || o.hasFlag():
+	case o.Given():
+		with.Protos = slices.Concat(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+			_, err := os.Stat(file)
+			return err != nil
+		}), o.paths())
+	default:
+		with.Protos = files
+	}
+	return with
 }
 
 // isWorkspace reports whether a folder is the root of a repository, by the marks of git and Bazel.

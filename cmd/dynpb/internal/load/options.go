@@ -43,8 +43,11 @@ func (o *Options) ReadsStdin() bool { return slices.Contains(o.paths(), "-") }
 
 func (o *Options) isLazy() bool { return !o.Strict && (o.Type != "" || o.Lazy) }
 
+// hasFlag reports whether a flag says where the schema is.
+func (o *Options) hasFlag() bool { return len(o.Protos) > 0 || o.Reflect != "" || o.Registry.URL != "" }
+
 func (o *Options) paths() []string {
-	if len(o.Protos) > 0 || o.Reflect != "" || o.Registry.URL != "" {
+	if o.hasFlag() {
 		return o.Protos
 	}
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv(EnvProto)), func(path string) bool { return path == "" })
