@@ -73,7 +73,7 @@ func (f *Feed) useNoSchema() error {
 		f.Type = r.builtIn(r.Schema.Type)
 	case f.Format != form.Binary:
 		if len(f.Peek(1)) == 0 { // so its header, if it has one, has not been read
-			if _, err := f.Source.Next(); errors.Is(err, dynamic.ErrLimit) {
+			if _, err := f.Next(); errors.Is(err, dynamic.ErrLimit) {
 				return err
 			}
 		}
