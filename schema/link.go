@@ -38,10 +38,8 @@ func newLinker() *linker {
 
 // link sets u.linked. If that fails, it sets u.errs, or u.needs where an absent import may be the cause.
 func (l *linker) link(u *unit) {
-	key := similarity{path.Base(u.Name), u.proto.GetPackage()}
-	if i := slices.IndexFunc(l.similar[key], func(other *unit) bool { return l.areCopies(u, other) }); i >= 0 {
-		u.original = l.similar[key][i]
-		u.linked = u.original.linked
+	// What a file has lost is known only once it is linked.
+	if !u.mayLoseOptions() && l.takeOriginal(u) {
 		return
 	}
 
@@ -68,9 +66,25 @@ func (l *linker) link(u *unit) {
 			u.noteLostOptions(d)
 		}
 		u.linked = file
+		if u.mayLoseOptions() && l.takeOriginal(u) {
+			return
+		}
 		l.checkEdition(u)
-		l.similar[key] = append(l.similar[key], u)
+		l.similar[u.similarity()] = append(l.similar[u.similarity()], u)
 	}
+}
+
+func (u *unit) similarity() similarity { return similarity{path.Base(u.Name), u.proto.GetPackage()} }
+
+// takeOriginal reports whether u is a copy of a file that is linked, and then puts that one in its place.
+func (l *linker) takeOriginal(u *unit) bool {
+	for _, other := range l.similar[u.similarity()] {
+		if l.areCopies(u, other) {
+			u.original, u.linked = other, other.linked
+			return true
+		}
+	}
+	return false
 }
 
 func (l *linker) register(d protoreflect.Descriptor) {
@@ -101,11 +115,11 @@ func (l *linker) areCopies(u, other *unit) bool {
 		}
 	}
 	s.files[other.Name] = other.linked
-	return proto.Equal(s.meaning(file), s.meaning(other.proto))
+	return proto.Equal(s.meaning(u.withDoubtsRedacted()), s.meaning(other.withDoubtsRedacted()))
 }
 
 // meaning returns a file without what differs from compiler to compiler: its name, its comments, and its
-// custom options. Those of fields stay, in parsed form, since they may say what is secret.
+// custom options. Those that a field has at run time stay, in parsed form, since they may say what is secret.
 func (s *scope) meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescriptorProto {
 	file = proto.CloneOf(file)
 	file.Name, file.SourceCodeInfo = nil, nil
@@ -119,26 +133,25 @@ func (s *scope) meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.Fi
 func (s *scope) settleUnknown(m protoreflect.Message) {
 	if _, ofField := m.Interface().(*descriptorpb.FieldOptions); ofField {
 		s.parseOptions(m)
-		return
 	}
 	m.SetUnknown(nil)
-	eachChild(m, s.settleUnknown)
-}
-
-// eachChild visits the messages that a part of a descriptor proto holds.
-func eachChild(m protoreflect.Message, visit func(protoreflect.Message)) {
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+	for field, value := range m.Range {
+		options, _ := field.Options().(*descriptorpb.FieldOptions)
 		switch {
-		case field.Message() == nil:
+		case options.GetRetention() == descriptorpb.FieldOptions_RETENTION_SOURCE: // protoc leaves it out of a set
+			m.Clear(field)
+		case field.Message() == nil || field.IsMap():
 		case field.IsList():
 			for i := range value.List().Len() {
-				visit(value.List().Get(i).Message())
+				s.settleUnknown(value.List().Get(i).Message())
 			}
 		default:
-			visit(value.Message())
+			s.settleUnknown(value.Message())
+			if field.Name() == "options" && proto.Size(value.Message().Interface()) == 0 {
+				m.Clear(field)
+			}
 		}
-		return true
-	})
+	}
 }
 
 // A scope is what one file can refer to: its imports, and what they import publicly.

@@ -38,6 +38,10 @@ type Loader struct {
 	// file or one of Paths. If two different files fit, that is an error.
 	ImportPaths []string
 
+	// OwnFilesFirst is for a new version of a schema whose ImportPaths may hold the old one. If a
+	// file of Paths, or of the importing file's own tree, fits an import too, it is taken instead.
+	OwnFilesFirst bool
+
 	// FS holds Paths and ImportPaths. Nil means the operating system's files.
 	// Set it to confine sources that you do not trust. Otherwise their imports
 	// can reach any .proto file on the machine.
@@ -115,8 +119,8 @@ func (l *Loader) Load(ctx context.Context) (*Set, error) {
 		return nil, errors.New("loading a schema needs a context, not nil")
 	}
 	found, err := locate.Find(ctx, locate.Request{
-		Paths: l.Paths, ImportPaths: l.ImportPaths, FS: l.FS, Descriptors: l.Descriptors, Sources: l.Sources,
-		FetchImport: l.FetchImport, Reread: l.rereads(), Builtin: builtin{},
+		Paths: l.Paths, ImportPaths: l.ImportPaths, OwnFilesFirst: l.OwnFilesFirst, FS: l.FS, Descriptors: l.Descriptors,
+		Sources: l.Sources, FetchImport: l.FetchImport, Reread: l.rereads(), Builtin: builtin{},
 		ToBinary: func(text []byte) ([]byte, error) { return setToBinary(ctx, text) },
 	})
 	if bad, ok := errors.AsType[*locate.PathError](err); ok {

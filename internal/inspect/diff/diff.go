@@ -77,13 +77,12 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	at, inSecret := d.paths(c.Kind, false, d.inSecret)
+	at, inSecret := d.paths(c.Kind, false)
 	c.OldPath, c.NewPath, c.moved = at.old, at.new, at.moved
-	inOwnSecret, holdsOwnSecret := d.ownSecrets(&c)
-	c.secret = c.secret || inSecret || inOwnSecret || holdsOwnSecret
+	c.secret = c.secret || inSecret || d.holdsOwnSecret(&c)
 	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
 	if c.secret {
-		c.masked, _ = d.paths(c.Kind, true, d.inSecret || inOwnSecret)
+		c.masked, _ = d.paths(c.Kind, true)
 	}
 	c.dropKept()
 	d.stopped = !d.yield(&c)
@@ -91,11 +90,11 @@ func (d *differ) report(c Change) {
 
 // paths writes the way to the current place, for each message that has it. secret
 // is whether it enters a secret field, whose keys mask hides.
-func (d *differ) paths(kind Kind, mask, fromSecret bool) (at paths, secret bool) {
+func (d *differ) paths(kind Kind, mask bool) (at paths, secret bool) {
 	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
-	secret = fromSecret
+	secret = d.inSecret
 	for i, f := range d.frames {
-		secret = secret || f.old.Field.IsSecret()
+		secret = secret || d.isSecret(f.old.Field)
 		var filter string
 		if f.filter != nil && (!mask || !secret) {
 			filter = f.filter()

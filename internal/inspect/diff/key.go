@@ -118,7 +118,7 @@ func (l *lists) filter(key *path.Program, e element) string {
 	_ = key.Select(&element, func(match tree.Packed, at path.Location) bool { // keyOf has reported any error
 		v := match.Value()
 		for _, step := range at.Steps() {
-			if step.Field.IsSecret() {
+			if l.isSecret(step.Field) {
 				return false
 			}
 		}

@@ -21,29 +21,68 @@ func holdsSecret(v *tree.Value) bool {
 	return false
 }
 
-// ownSecrets reports whether the second message's own schema, if that is another, has the
-// current place in a secret field, or has such a field set in what the change shows.
-func (d *differ) ownSecrets(c *Change) (in, holds bool) {
-	t := d.own
-	if t == d.table {
-		return false, false
+// ownField returns what a field is in the second message's own schema, or nil if that lacks it.
+func (d *differ) ownField(f *wire.Field) *wire.Field {
+	switch {
+	case d.own == d.table || f.Undeclared:
+		return f
+	case f.Parent == nil: // it stands for a payload
+		if t := d.ownType(f.Message); t != nil {
+			return t.Self
+		}
+	default:
+		if t := d.ownType(f.Parent); t != nil {
+			return t.Field(f.Number)
+		}
 	}
-	for _, f := range d.frames {
-		if t == nil {
-			return false, false
+	return nil
+}
+
+// ownType returns what a type is in the second message's own schema, or nil. The type that the
+// way to the current place leads to counts first, since a version may have given it another name.
+func (d *differ) ownType(of *wire.Table) *wire.Table {
+	if of == nil {
+		return nil
+	}
+	before, t := d.table, d.own
+	for _, frame := range d.frames {
+		if before == of && t != nil {
+			return t
 		}
-		if f.new.Select == tree.Unpack {
-			t, _ = t.Schema.Exact(f.new.As.Name())
-			continue
+		f := frame.new.Field
+		before = f.Element().Message
+		if f.Parent == nil && before != nil {
+			t, _ = d.own.Schema.Exact(before.Name())
+		} else if t != nil && t.Field(f.Number) != nil {
+			t = t.Field(f.Number).Element().Message
+		} else {
+			t = nil
 		}
-		field := t.Field(f.new.Field.Number)
-		if field == nil || field.IsSecret() {
-			return field != nil, false
-		}
-		t = field.Element().Message
+	}
+	if before != of || t == nil {
+		t, _ = d.own.Schema.Exact(of.Name())
+	}
+	return t
+}
+
+// isSecret reports whether either message's schema has the field as secret.
+func (d *differ) isSecret(f *wire.Field) bool {
+	own := d.ownField(f)
+	return f.IsSecret() || own != nil && own.IsSecret()
+}
+
+// holdsOwnSecret reports whether the second message's own schema, if that is another, has a
+// secret field that is set in what the change shows.
+func (d *differ) holdsOwnSecret(c *Change) bool {
+	if d.own == d.table {
+		return false
+	}
+	t := d.own
+	if len(d.frames) > 0 {
+		t = d.ownType(d.frames[len(d.frames)-1].new.Field.Element().Message)
 	}
 	if t == nil || !t.CanHoldSecret() {
-		return false, false
+		return false
 	}
 	hides := func(v *tree.Value) bool {
 		if v.Field == nil || v.Shape != tree.Single {
@@ -52,5 +91,5 @@ func (d *differ) ownSecrets(c *Change) (in, holds bool) {
 		_, err := t.Check(v.Bytes(), wire.Top)
 		return err != nil || holdsSecret(new(tree.Root(t, v.Bytes(), wire.Top)))
 	}
-	return false, hides(&c.Old) || hides(&c.New)
+	return hides(&c.Old) || hides(&c.New)
 }

@@ -79,7 +79,11 @@ func (f *finder) candidates(from *File, name string) []candidate {
 	}
 	for _, p := range f.importPaths {
 		if at, ok := p.find(name); ok && f.probe(at) != "" {
-			return []candidate{{root: p.root(), at: at}}
+			given := candidate{root: p.root(), at: at}
+			if own := f.ownInsteadOf(given, p, from, name); len(own) > 0 {
+				return own
+			}
+			return []candidate{given}
 		}
 	}
 	ws := f.workspaceAround(from)

@@ -24,7 +24,8 @@ type Request struct {
 	Descriptors *descriptorpb.FileDescriptorSet
 	Sources     map[string]string
 	FetchImport func(path string) (protoreflect.FileDescriptor, error)
-	Reread      bool
+
+	OwnFilesFirst, Reread bool
 
 	Builtin fs.FS // the sources of google/protobuf
 	// ToBinary reads a descriptor set in JSON or text, whose custom options only a loaded schema can encode.

@@ -43,6 +43,28 @@ func (f *finder) fitting(from *File, name string) (found, itself []candidate) {
 	return found, itself
 }
 
+// ownInsteadOf returns the files that OwnFilesFirst puts before the one that the import path p gives.
+func (f *finder) ownInsteadOf(given candidate, p importPath, from *File, name string) []candidate {
+	if !f.OwnFilesFirst {
+		return nil
+	}
+	// Within the import path's own tree, a file that merely has a fitting path is no other version.
+	_, isWithin := below(p.dir, from.at)
+	own, _ := f.fitting(from, name)
+	own = slices.DeleteFunc(f.withVersions(from, name, append(own, given)), func(c candidate) bool {
+		isOwnTree := slices.Contains(f.foldersAbove(from), c.root)
+		return !f.isNamed(c) && (!isOwnTree || isWithin && !sharesNames(f.outlineAt(given.at), f.outlineAt(c.at)))
+	})
+	isGiven := func(c candidate) bool { return f.probe(c.at) == f.probe(given.at) }
+	if len(own) == 0 {
+		return nil
+	}
+	if own = f.closest(from, own); isGiven(own[0]) {
+		return nil
+	}
+	return slices.DeleteFunc(own, isGiven)
+}
+
 // closest narrows the files that fit to those that were named, if any were, and then to those
 // whose root lies above the importing file, if any does. The nearest root comes first.
 func (f *finder) closest(from *File, found []candidate) []candidate {

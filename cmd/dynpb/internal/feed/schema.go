@@ -12,6 +12,9 @@ import (
 // LoadSchema loads, once, the schema of the flags or else the files of a text header.
 func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 	flags := r.Schema.WithHeader(headerFiles)
+	if given := r.schemas[""]; given != nil && given.HasAll(headerFiles) {
+		return given, nil
+	}
 	key := strings.Join(flags.Protos, "\n")
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil

@@ -41,7 +41,7 @@ func Beside(textFile, proto string) string {
 func (o *Options) WithHeader(files []string) Options {
 	with := *o
 	switch {
-	case len(files) == 0 || o.hasFlag():
+	case len(files) == 0 || o.hasFlag() || o.ReadsStdin():
 	case o.Given():
 		with.Protos = slices.Concat(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 			_, err := os.Stat(file)
@@ -51,6 +51,21 @@ func (o *Options) WithHeader(files []string) Options {
 		with.Protos = files
 	}
 	return with
+}
+
+// HasAll reports whether the schema was read from each of the files that exists.
+func (s *Schema) HasAll(files []string) bool {
+	inputs := s.Set.Inputs()
+	return !slices.ContainsFunc(files, func(file string) bool {
+		wanted, err := os.Stat(file)
+		return err == nil && !slices.ContainsFunc(inputs, func(input string) bool {
+			if filepath.Base(input) != filepath.Base(file) {
+				return false
+			}
+			info, err := os.Stat(input)
+			return err == nil && os.SameFile(info, wanted)
+		})
+	})
 }
 
 // isWorkspace reports whether a folder is the root of a repository, by the marks of git and Bazel.

@@ -104,7 +104,7 @@ func newSchema(reg *registry.Registry, warn func(string)) *Schema {
 
 func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set, error) {
 	loader := &schema.Loader{
-		Paths: slices.Clone(o.paths()), ImportPaths: o.ImportPaths,
+		Paths: slices.Clone(o.paths()), ImportPaths: o.ImportPaths, OwnFilesFirst: o.OwnFilesFirst,
 		Lenient: !o.Strict, Lazy: o.isLazy(), Reread: true, DiscardComments: !o.Comments,
 	}
 	if o.ReadsStdin() && o.Stdin != nil {
