@@ -50,10 +50,10 @@ var printerPool = sync.Pool{New: func() any { return new(memory) }}
 // maxReusedOutput is the largest output buffer that is kept for reuse.
 const maxReusedOutput = 16 << 20
 
-// Run prints with reused memory, to w or else to a slice of just the right size.
+// Run prints with the zero Printer p and reused memory, to w or else to a slice of just the right size.
 func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (out []byte, err error) {
 	kept := printerPool.Get().(*memory)
-	*p = Printer{WriteOptions: options, w: w, Out: kept.out[:0], parts: kept.parts[:0], entries: kept.entries}
+	p.WriteOptions, p.w, p.Out, p.parts, p.entries = options, w, kept.out[:0], kept.parts[:0], kept.entries
 	err = write()
 	switch {
 	case err != nil:
@@ -72,7 +72,9 @@ func (p *Printer) Run(w io.Writer, options WriteOptions, write func() error) (ou
 		} else {
 			clear(p.entries[:min(p.usedEntries, cap(p.entries))])
 		}
-		*kept = memory{p.Out, p.parts, p.entries[:0]}
+		if cap(p.Out) != cap(kept.out) || cap(p.parts) != cap(kept.parts) || cap(p.entries) != cap(kept.entries) {
+			*kept = memory{p.Out, p.parts, p.entries[:0]}
+		}
 		printerPool.Put(kept)
 	}
 	return out, err
@@ -161,7 +163,10 @@ func (p *Printer) addPlainEntries(m *Member, part Part, b []byte) bool {
 		e.Key = wire.Key{Text: key}
 		e.Bits, e.Data = m.Value.ReadValue(entry, value.Value)
 	}
-	p.entries = all
+	if cap(all) > cap(p.entries) {
+		p.entries = all
+	}
+	p.entries = p.entries[:len(all)] // which stores no pointer
 	return true
 }
 
