@@ -51,11 +51,12 @@ func (d *differ) ownType(of *wire.Table) *wire.Table {
 		}
 		f := frame.new.Field
 		before = f.Element().Message
-		if f.Parent == nil && before != nil {
+		switch {
+		case f.Parent == nil && before != nil:
 			t, _ = d.own.Schema.Exact(before.Name())
-		} else if t != nil && t.Field(f.Number) != nil {
+		case t != nil && t.Field(f.Number) != nil:
 			t = t.Field(f.Number).Element().Message
-		} else {
+		default:
 			t = nil
 		}
 	}
