@@ -29,9 +29,9 @@ type build struct {
 
 // contents is the result of a finished build.
 type contents struct {
-	files  []protoreflect.FileDescriptor
-	named  []protoreflect.FileDescriptor
-	protos []*descriptorpb.FileDescriptorProto // one for each of files
+	files []protoreflect.FileDescriptor
+	named []protoreflect.FileDescriptor
+	units []*unit // one for each of files
 }
 
 func newBuild(files []*locate.File, lenient, comments bool) *build {
@@ -239,7 +239,7 @@ func (b *build) contents() *contents {
 		for _, imp := range u.imports {
 			add(imp.target())
 		}
-		all.files, all.protos = append(all.files, u.linked), append(all.protos, u.withDoubtsRedacted())
+		all.files, all.units = append(all.files, u.linked), append(all.units, u)
 	}
 	for _, u := range b.units {
 		if u.linked == nil {

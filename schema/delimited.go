@@ -43,19 +43,3 @@ func (s *scope) regrouped(message protoreflect.MessageDescriptor, raw []byte) (o
 	}
 	return out
 }
-
-// eachChild visits the messages that a part of a descriptor proto holds.
-func eachChild(m protoreflect.Message, visit func(protoreflect.Message)) {
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				visit(value.List().Get(i).Message())
-			}
-		default:
-			visit(value.Message())
-		}
-		return true
-	})
-}

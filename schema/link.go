@@ -135,23 +135,31 @@ func (s *scope) settleUnknown(m protoreflect.Message) {
 		s.parseOptions(m)
 	}
 	m.SetUnknown(nil)
+	eachChild(m, s.settleUnknown)
 	for field, value := range m.Range {
 		options, _ := field.Options().(*descriptorpb.FieldOptions)
-		switch {
-		case options.GetRetention() == descriptorpb.FieldOptions_RETENTION_SOURCE: // protoc leaves it out of a set
+		isStripped := options.GetRetention() == descriptorpb.FieldOptions_RETENTION_SOURCE // protoc leaves it out of a set
+		holdsOptions := field.Name() == "options" && field.Message() != nil && field.Cardinality() != protoreflect.Repeated
+		if isStripped || holdsOptions && proto.Size(value.Message().Interface()) == 0 {
 			m.Clear(field)
+		}
+	}
+}
+
+// eachChild visits the messages that a part of a descriptor proto holds.
+func eachChild(m protoreflect.Message, visit func(protoreflect.Message)) {
+	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
 		case field.Message() == nil || field.IsMap():
 		case field.IsList():
 			for i := range value.List().Len() {
-				s.settleUnknown(value.List().Get(i).Message())
+				visit(value.List().Get(i).Message())
 			}
 		default:
-			s.settleUnknown(value.Message())
-			if field.Name() == "options" && proto.Size(value.Message().Interface()) == 0 {
-				m.Clear(field)
-			}
+			visit(value.Message())
 		}
-	}
+		return true
+	})
 }
 
 // A scope is what one file can refer to: its imports, and what they import publicly.

@@ -90,7 +90,11 @@ func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.
 // `protoc --include_imports --include_source_info` writes one. If a lenient load has
 // dropped an option that may have made a field secret, the field is marked debug_redact.
 func (s *Set) Descriptors() *descriptorpb.FileDescriptorSet {
-	return proto.CloneOf(&descriptorpb.FileDescriptorSet{File: s.contents().protos})
+	set := new(descriptorpb.FileDescriptorSet)
+	for _, u := range s.contents().units {
+		set.File = append(set.File, u.withDoubtsRedacted())
+	}
+	return proto.CloneOf(set)
 }
 
 // Inputs returns the paths of the sources, descriptor sets and compiled code that the load has read.
