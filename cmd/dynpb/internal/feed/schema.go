@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
@@ -12,12 +13,18 @@ import (
 // LoadSchema loads, once, the schema of the flags or else the files of a text header.
 func (r *Reader) LoadSchema(headerFiles ...string) (*load.Schema, error) {
 	flags := r.Schema.WithHeader(headerFiles)
-	if given := r.schemas[""]; given != nil && given.HasAll(headerFiles) {
-		return given, nil
-	}
 	key := strings.Join(flags.Protos, "\n")
 	if schema := r.schemas[key]; schema != nil {
 		return schema, nil
+	}
+	// If the header adds no file to the environment's schema, its input shares that load with the others.
+	given := r.schemas[""]
+	isAdded := func(file string) bool {
+		return slices.Contains(flags.Protos, file) && !input.IsAmong(file, given.Set.Inputs())
+	}
+	if given != nil && !slices.ContainsFunc(headerFiles, isAdded) {
+		r.schemas[key] = given
+		return given, nil
 	}
 	schema, err := r.load(flags)
 	if err == nil {

@@ -53,21 +53,6 @@ func (o *Options) WithHeader(files []string) Options {
 	return with
 }
 
-// HasAll reports whether the schema was read from each of the files that exists.
-func (s *Schema) HasAll(files []string) bool {
-	inputs := s.Set.Inputs()
-	return !slices.ContainsFunc(files, func(file string) bool {
-		wanted, err := os.Stat(file)
-		return err == nil && !slices.ContainsFunc(inputs, func(input string) bool {
-			if filepath.Base(input) != filepath.Base(file) {
-				return false
-			}
-			info, err := os.Stat(input)
-			return err == nil && os.SameFile(info, wanted)
-		})
-	})
-}
-
 // isWorkspace reports whether a folder is the root of a repository, by the marks of git and Bazel.
 func isWorkspace(dir string) bool {
 	for _, mark := range []string{".git", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"} {
