@@ -21,23 +21,6 @@ func holdsSecret(v *tree.Value) bool {
 	return false
 }
 
-// ownField returns what a field is in the second message's own schema, or nil if that lacks it.
-func (d *differ) ownField(f *wire.Field) *wire.Field {
-	switch {
-	case d.own == d.table || f.Undeclared:
-		return f
-	case f.Parent == nil: // it stands for a payload
-		if t := d.ownType(f.Message); t != nil {
-			return t.Self
-		}
-	default:
-		if t := d.ownType(f.Parent); t != nil {
-			return t.Field(f.Number)
-		}
-	}
-	return nil
-}
-
 // ownType returns what a type is in the second message's own schema, or nil. The type that the
 // way to the current place leads to counts first, since a version may have given it another name.
 func (d *differ) ownType(of *wire.Table) *wire.Table {
@@ -68,8 +51,11 @@ func (d *differ) ownType(of *wire.Table) *wire.Table {
 
 // isSecret reports whether either message's schema has the field as secret.
 func (d *differ) isSecret(f *wire.Field) bool {
-	own := d.ownField(f)
-	return f.IsSecret() || own != nil && own.IsSecret()
+	if f.IsSecret() || f.Undeclared || d.own == d.table {
+		return f.IsSecret()
+	}
+	t := d.ownType(f.Parent) // a field that stands for a payload has none
+	return t != nil && t.Field(f.Number) != nil && t.Field(f.Number).IsSecret()
 }
 
 // holdsOwnSecret reports whether the second message's own schema, if that is another, has a
