@@ -115,11 +115,11 @@ func (l *linker) areCopies(u, other *unit) bool {
 		}
 	}
 	s.files[other.Name] = other.linked
-	return proto.Equal(s.meaning(u.withDoubtsRedacted()), s.meaning(other.withDoubtsRedacted()))
+	return proto.Equal(s.meaning(u.withLostOptions()), s.meaning(other.withLostOptions()))
 }
 
 // meaning returns a file without what differs from compiler to compiler: its name, its comments, and its
-// custom options. Those that a field has at run time stay, in parsed form, since they may say what is secret.
+// custom options. Those that a field has at run time stay, parsed or lost, since they may say what is secret.
 func (s *scope) meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescriptorProto {
 	file = proto.CloneOf(file)
 	file.Name, file.SourceCodeInfo = nil, nil
@@ -131,10 +131,12 @@ func (s *scope) meaning(file *descriptorpb.FileDescriptorProto) *descriptorpb.Fi
 }
 
 func (s *scope) settleUnknown(m protoreflect.Message) {
-	if _, ofField := m.Interface().(*descriptorpb.FieldOptions); ofField {
+	if options, ofField := m.Interface().(*descriptorpb.FieldOptions); ofField {
 		s.parseOptions(m)
+		keepOnlyPrivateLosses(options)
+	} else {
+		m.SetUnknown(nil)
 	}
-	m.SetUnknown(nil)
 	eachChild(m, s.settleUnknown)
 	for field, value := range m.Range {
 		options, _ := field.Options().(*descriptorpb.FieldOptions)

@@ -5,6 +5,7 @@ package schema
 // than miss them.
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,17 +39,21 @@ func (u *unit) withRoomForLostOptions() *descriptorpb.FileDescriptorProto {
 	return file
 }
 
-// withDoubtsRedacted returns the descriptor of u, which is linked, for a descriptor set. Other programs refuse
-// the marks of lost options, so a field that such an option may have made secret is marked debug_redact.
-func (u *unit) withDoubtsRedacted() *descriptorpb.FileDescriptorProto {
+// withLostOptions returns the descriptor of u, which is linked, with the marks of its lost options.
+func (u *unit) withLostOptions() *descriptorpb.FileDescriptorProto {
 	if !u.mayLoseOptions() {
 		return u.proto
 	}
 	file := proto.CloneOf(u.proto)
 	fields := fieldsOf(file)
 	for d := range declare.All(u.linked) {
-		if desc, ok := d.(protoreflect.FieldDescriptor); ok && slices.ContainsFunc(wire.LostOptions(desc), wire.LostOption.MayMarkSecret) {
-			proto.Merge(fields[desc.FullName()], &descriptorpb.FieldDescriptorProto{Options: &descriptorpb.FieldOptions{DebugRedact: new(true)}})
+		field := fields[d.FullName()]
+		if field == nil {
+			continue
+		}
+		for _, lost := range wire.LostOptions(d.Options()) {
+			field.Options = cmp.Or(field.Options, new(descriptorpb.FieldOptions))
+			lost.AddTo(field.Options)
 		}
 	}
 	return file
@@ -106,6 +111,16 @@ func (u *unit) lostInSource(d protoreflect.Descriptor, options *descriptorpb.Fie
 		}
 	}
 	return lost
+}
+
+// keepOnlyPrivateLosses drops the unknown fields of options, but for the names and values of a team's own lost options.
+func keepOnlyPrivateLosses(options *descriptorpb.FieldOptions) {
+	lost := wire.LostOptions(options)
+	options.ProtoReflect().SetUnknown(nil)
+	for _, option := range slices.DeleteFunc(lost, wire.LostOption.IsPublic) {
+		option.Imports = ""
+		option.AddTo(options)
+	}
 }
 
 // firstPrivateOption is the lowest number that protobuf leaves to an organization's own options.

@@ -88,11 +88,11 @@ func (s *Set) Requested() []protoreflect.FileDescriptor { return slices.Clone(s.
 
 // Descriptors returns a new descriptor set of [Set.Files], as
 // `protoc --include_imports --include_source_info` writes one. If a lenient load has
-// dropped an option that may have made a field secret, the field is marked debug_redact.
+// dropped an option of a field, an unknown field in its options says so to the next load.
 func (s *Set) Descriptors() *descriptorpb.FileDescriptorSet {
 	set := new(descriptorpb.FileDescriptorSet)
 	for _, u := range s.contents().units {
-		set.File = append(set.File, u.withDoubtsRedacted())
+		set.File = append(set.File, u.withLostOptions())
 	}
 	return proto.CloneOf(set)
 }

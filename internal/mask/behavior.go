@@ -32,7 +32,7 @@ var (
 )
 
 func readBehavior(f *wire.Field) (b behavior) {
-	for _, lost := range wire.LostOptions(f.Desc) {
+	for _, lost := range wire.LostOptions(f.Desc.Options()) {
 		if strs.IsNameSuffix(lost.Name, "google.api.field_behavior") {
 			b = max(b, behaviorByName[lost.Value])
 		}

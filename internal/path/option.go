@@ -160,7 +160,7 @@ func (o *optionFilter) checkBelow(t *wire.Table) *errs.Error {
 // checkLost fails if the field has lost an option that the condition depends on. doubtful says that the field
 // counts as secret only because it has lost an option.
 func (o *optionFilter) checkLost(desc protoreflect.FieldDescriptor, doubtful bool) *errs.Error {
-	for _, lost := range wire.LostOptions(desc) {
+	for _, lost := range wire.LostOptions(desc.Options()) {
 		isRead := slices.ContainsFunc(o.extensions, func(full string) bool { return strs.IsNameSuffix(lost.Name, full) })
 		if isRead || o.readsSecret && doubtful {
 			if lost.Imports == "" {

@@ -76,7 +76,7 @@ func (f *Field) CanHoldSecret() bool {
 func (c *compiler) markSecret(f *Field, extensions optionTypes) {
 	options := extensions.optionsOf(f.Desc)
 	sure := options != nil && (options.GetDebugRedact() || marksSecret(options.ProtoReflect()))
-	possible := slices.ContainsFunc(LostOptions(f.Desc), LostOption.MayMarkSecret)
+	possible := slices.ContainsFunc(LostOptions(f.Desc.Options()), LostOption.MayMarkSecret)
 	for _, rule := range c.schema.secretRules {
 		holds, err := rule(f.Desc)
 		sure, possible = sure || holds, possible || err != nil

@@ -11,9 +11,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // maxWidth is how long a list of options or an option's value may be on one line.
@@ -94,10 +94,15 @@ func (p *Printer) settingsBelow(scope protoreflect.FullName, prefix string, m pr
 	eachUnknown(m.GetUnknown(), func(number protowire.Number, value []byte) {
 		if limits := limitsNames[string(value)]; m.Descriptor().FullName() == featureSet && number == limitsFeature && limits != "" {
 			all = append(all, setting{text: prefix + "enforce_proto_limits = " + limits})
-		} else {
+		} else if number != wire.LostOptionNumber {
 			all = append(all, setting{text: leftOut(number), isComment: true})
 		}
 	})
+	for _, lost := range wire.LostOptions(m.Interface()) {
+		if protoreflect.FullName(strings.TrimPrefix(lost.Name, ".")).IsValid() { // one with only a number is named above
+			all = append(all, setting{text: fmt.Sprintf("/* option (%s) did not load whole */", lost.Name), isComment: true})
+		}
+	}
 	return all
 }
 
@@ -113,10 +118,7 @@ func leftOut(number protowire.Number) string {
 // setFields returns the fields of m that are set, by number.
 func setFields(m protoreflect.Message) (fields []protoreflect.FieldDescriptor) {
 	for field := range m.Range {
-		// The loader's notes on lost options are no options themselves.
-		if field.Message() != (*descriptorpb.UninterpretedOption)(nil).ProtoReflect().Descriptor() {
-			fields = append(fields, field)
-		}
+		fields = append(fields, field)
 	}
 	slices.SortFunc(fields, func(a, b protoreflect.FieldDescriptor) int { return cmp.Compare(a.Number(), b.Number()) })
 	return fields

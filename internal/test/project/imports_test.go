@@ -73,8 +73,8 @@ var layers = map[string][]string{
 	},
 	"internal/": {
 		"inspect/check inspect/infer inspect/diff inspect/sizes inspect/guess inspect/example inspect/jsonschema inspect/stats inspect/against", "inspect/show", "opaque", "path inplace convert", "inspect/schemaless", "coerce",
-		"encoding/layout option", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "wire",
-		"load/locate", "load/compiled load/printer", "load/protofile load/declare", "errs strs align compress",
+		"encoding/layout option", "encoding/json encoding/text", "encoding/reflected", "encoding mask", "tree", "load/printer", "wire",
+		"load/locate", "load/compiled", "load/protofile load/declare", "errs strs align compress",
 	},
 }
 

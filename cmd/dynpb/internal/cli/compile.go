@@ -7,13 +7,12 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/convert"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 )
 
 func newCompile(con *console.Console) *cobra.Command {
 	var (
-		flags                    load.Options
+		in                       = feed.Options{MaxDepth: feed.DepthLimit}
 		out                      output.Options
 		lenient, discardComments bool
 	)
@@ -33,14 +32,15 @@ func newCompile(con *console.Console) *cobra.Command {
 		Long: "The set holds every import. With -t, it holds only that type's file and its imports.\n-p takes it in any format, plain or compressed.",
 		Args: operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			flags.Strict, flags.Comments = !lenient, !discardComments
-			return convert.Compile(feed.NewReader(cmd.Context(), con, feed.Options{Schema: flags, MaxDepth: feed.DepthLimit}), out)
+			in.Schema.Strict, in.Schema.Comments = !lenient, !discardComments
+			return convert.Compile(feed.NewReader(cmd.Context(), con, in), out)
 		},
 	}
 	cmd.Flags().StringVarP(&out.Name, "output", "o", "", "write to this `FILE`, whose name may set the format and compression")
 	addChoice(cmd, &out.Format, "to", form.Formats, "the output's format")
 	cmd.Flags().BoolVar(&lenient, "lenient", false, "leave out the files and the options that do not load, instead of failing")
 	cmd.Flags().BoolVar(&discardComments, "discard-comments", false, "leave out comments and source positions")
-	addSchemaFlags(cmd, &flags)
+	cmd.Flags().BoolVar(&in.DiscardUnknown, "discard-unknown", false, "leave no trace of the options that did not load, so that JSON or text can hold the set")
+	addSchemaFlags(cmd, &in.Schema)
 	return cmd
 }

@@ -39,7 +39,7 @@ func Compile(r *feed.Reader, options output.Options) error {
 	if err != nil {
 		return err
 	}
-	message, err := typ.Decode(dynamic.Binary, data, r.DecodeOptions(dynamic.Lend())...)
+	message, err := typ.Decode(dynamic.Binary, data, r.WithDiscard(r.DecodeOptions(dynamic.Lend()))...)
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/dynamic"
@@ -116,10 +114,7 @@ func (o *Options) loadSet(ctx context.Context, served *schema.Set) (*schema.Set,
 		if len(loader.Paths) == 0 {
 			return served, nil
 		}
-		loader.Descriptors, loader.FetchSymbol = new(descriptorpb.FileDescriptorSet), fetchFrom(served)
-		for _, file := range served.Files() { // unlike its Descriptors, these still say which options they have lost
-			loader.Descriptors.File = append(loader.Descriptors.File, protodesc.ToFileDescriptorProto(file))
-		}
+		loader.Descriptors, loader.FetchSymbol = served.Descriptors(), fetchFrom(served)
 	}
 	return loader.Load(ctx)
 }
