@@ -63,10 +63,24 @@ func (p pairer) pair(n, before, after *goyaml.Node) []step {
 	}
 	for i := 0; i < len(after.Content); i += 2 {
 		if key, value := after.Content[i], after.Content[i+1]; !written[key.Value] && !same(was[key.Value], value) {
-			steps = append(steps, step{index: inserted, key: key, after: value})
+			steps = append(steps, step{index: inserted, key: key, after: p.newEntry(n, key.Value, was[key.Value], value)})
 		}
 	}
 	return steps
+}
+
+// newEntry returns the value to write for a name that a mapping does not spell out. If "<<" gave it
+// one before, that keeps its spelling as far as it can.
+func (p pairer) newEntry(mapping *goyaml.Node, name string, before, after *goyaml.Node) *goyaml.Node {
+	if before == nil {
+		return after
+	}
+	for key, merged := range new(converter).members(mapping) {
+		if nameOf(key) == name {
+			return p.updated(withoutAnchors(merged), before, after)
+		}
+	}
+	return after
 }
 
 func byName(mapping *goyaml.Node) map[string]*goyaml.Node {
@@ -147,6 +161,9 @@ func (p pairer) updated(n, before, after *goyaml.Node) *goyaml.Node {
 	if same(before, after) {
 		return withoutComments(n)
 	}
+	if n.Alias != nil { // the place gets a copy of its own
+		n = withoutAnchors(n.Alias)
+	}
 	if !isAlike(n, before, after) {
 		result := *after
 		result.Anchor = n.Anchor
@@ -178,6 +195,16 @@ func withoutComments(n *goyaml.Node) *goyaml.Node {
 	bare.HeadComment, bare.LineComment, bare.FootComment, bare.Content = "", "", "", nil
 	for _, child := range n.Content {
 		bare.Content = append(bare.Content, withoutComments(child))
+	}
+	return &bare
+}
+
+// withoutAnchors returns a copy of n that can stand in a second place.
+func withoutAnchors(n *goyaml.Node) *goyaml.Node {
+	bare := *n
+	bare.Anchor, bare.Content = "", nil
+	for _, child := range n.Content {
+		bare.Content = append(bare.Content, withoutAnchors(child))
 	}
 	return &bare
 }
