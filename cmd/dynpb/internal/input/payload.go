@@ -60,8 +60,8 @@ func (r *Record) takePayload(payload []byte) error {
 
 // The fields of Kubernetes' envelope, runtime.Unknown, and of the TypeMeta in it.
 const (
-	typeMetaField, rawField, contentEncodingField = 1, 2, 3
-	apiVersionField, kindField                    = 1, 2
+	typeMetaField, rawField, contentEncodingField, contentTypeField = 1, 2, 3, 4
+	apiVersionField, kindField                                      = 1, 2
 )
 
 // Envelope is what Kubernetes stores around an object.
@@ -84,6 +84,9 @@ func (r *Record) openEnvelope() error {
 	if end == 0 || !IsMessage(r.Data) {
 		return errs.New(errs.ErrMalformed, "Kubernetes' prefix is not followed by a whole envelope with an object in it")
 	}
+	if number := strayField(r.Data); number != 0 {
+		return errs.New(errs.ErrMalformed, "Kubernetes' envelope has an unknown or a second field %d. To read the envelope itself, give -t runtime.Unknown", number)
+	}
 	if encoding, _, _ := bytesField(r.Data, contentEncodingField); len(encoding) > 0 {
 		return errs.New(errs.ErrMalformed, "the object in Kubernetes' envelope has the content encoding %q, which dynpb does not read", encoding)
 	}
@@ -93,6 +96,18 @@ func (r *Record) openEnvelope() error {
 	r.Envelope = &Envelope{APIVersion: string(version), Kind: string(kind), before: r.Data[:start], after: r.Data[end:]}
 	r.Data = object
 	return nil
+}
+
+// strayField returns the number of an unknown or a repeated field of an envelope, or 0. No path could reach its contents.
+func strayField(envelope []byte) protowire.Number {
+	var seen [contentTypeField + 1]bool
+	for field := range Fields(envelope) {
+		if field.Number > contentTypeField || field.Type != protowire.BytesType || seen[field.Number] {
+			return field.Number
+		}
+		seen[field.Number] = true
+	}
+	return 0
 }
 
 // bytesField returns the last value of a length-delimited field, and where its wire record lies. end is 0 if there is none.
