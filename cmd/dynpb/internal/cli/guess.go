@@ -33,7 +33,7 @@ The exit status is 1 unless one type clearly wins. That is the type which the ot
 	addInputFlags(cmd, &in)
 	// These need a type, or go past the first records, which are all that is read.
 	unfit := []string{"type", "where", "limit", "skip", "sample", "seed", "skip-others"}
-	hideFlags(cmd, append(unfit, "secret", "keep-unknown")...)
+	hideFlags(cmd, append(unfit, "keep-unknown")...)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, name := range unfit {
 			if cmd.Flags().Changed(name) {

@@ -92,6 +92,7 @@ func newRoot(con *console.Console, version string) *cobra.Command {
 	for _, command := range commands {
 		cmd := command(con)
 		cmd.Flags().SortFlags = false
+		cmd.Flags().VisitAll(refuseRepeats)
 		root.AddCommand(cmd)
 	}
 	return root
