@@ -9,7 +9,7 @@ import (
 // Convert returns a message of another type or version as one of this type. It matches fields and
 // the values of enums by name, as a trip through JSON does, so their numbers do not matter. A field
 // that is unset stays unset, but the zero of a field without presence is a value, and is written if the
-// new field's default is another. The payload of an Any is converted too, if both loads have its type.
+// new field's default is another. The payload of an Any is converted too, or kept as it is if both loads lack its type.
 //
 // Nothing is lost without an error, which has the path in m:
 //
@@ -18,6 +18,7 @@ import (
 //   - a field or an enum's value that this type lacks is [ErrUnknownField], unless [Rename] gives
 //     it a place or drops it, or [DiscardUnknown] drops them all;
 //   - so is an unknown field, unless the new message has the same name and leaves its number free;
+//   - a payload whose type only one load has is [ErrUnresolved], unless [AllowUnresolved] keeps its bytes;
 //   - a required field that is left unset is [ErrRequired], unless [AllowPartial] is given.
 //
 // Unlike JSON, it keeps the contents of a string that becomes bytes, or of bytes that become a
@@ -44,7 +45,9 @@ func (t *Type) convert(m *Message, options []Option) (*Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := c.Convert(v.Bytes(), v.Depth, convert.Options{DiscardUnknown: s.Has(option.DiscardUnknown), AllowRounding: s.Has(option.AllowRounding)})
+	data, err := c.Convert(v.Bytes(), v.Depth, convert.Options{
+		DiscardUnknown: s.Has(option.DiscardUnknown), AllowRounding: s.Has(option.AllowRounding), AllowUnresolved: s.Has(option.AllowUnresolved),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -192,4 +193,37 @@ func TestFindsEveryKindOfDescriptor(t *testing.T) {
 		}, reg)
 		check(t, err)
 	})
+}
+
+// The type of a payload may well exist, and have secrets, if its source does not answer.
+func TestNoOptionPassesOverAFailedFetch(t *testing.T) {
+	loader := &schema.Loader{
+		Sources: map[string]string{"event.proto": `syntax = "proto3"; import "google/protobuf/any.proto"; message Event { string id = 1; google.protobuf.Any body = 2; }`},
+		FetchSymbol: func(protoreflect.FullName) ([]protoreflect.FileDescriptor, error) {
+			return nil, errors.New("the server is down")
+		},
+	}
+	reg, err := registry.New(t.Context(), loader)
+	check(t, err)
+	event := typeOf(t, reg, "Event")
+	m, err := event.Decode(dynamic.Binary, []byte("\x12\x12\x0a\x06x/User\x12\x08\x0a\x06SECRET"))
+	check(t, err)
+	ids, err := event.Path("..id", dynamic.KeepUnknown())
+	check(t, err)
+
+	failures := map[string]error{"KeepUnknown": m.ToBuilder().ClearField(ids).Err()}
+	_, failures["DiscardUnknown"] = event.Decode(dynamic.JSON, []byte(`{"body": {"@type": "x/User", "id": "a"}}`), dynamic.DiscardUnknown())
+	_, failures["KeepLayout"] = event.Decode(dynamic.Text, []byte(`body { [x/User] { id: "a" } }`), dynamic.KeepLayout())
+	_, failures["AllowUnresolved"] = m.Encode(dynamic.JSON, dynamic.AllowUnresolved())
+	_, failures["Redact"] = m.Encode(dynamic.Binary, dynamic.Redact(), dynamic.DiscardUnknown())
+	for option, err := range failures {
+		if !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "the server is down") {
+			t.Errorf("%s: %v", option, err)
+		}
+	}
+	var shown strings.Builder
+	check(t, inspect.Show(&shown, m))
+	if strings.Contains(shown.String(), "SECRET") || !strings.Contains(shown.String(), "the server is down") {
+		t.Errorf("Show gave %s", &shown)
+	}
 }

@@ -38,7 +38,7 @@ type Loader struct {
 	// file or one of Paths. If two different files fit, that is an error.
 	ImportPaths []string
 
-	// OwnFilesFirst is for a new version of a schema whose ImportPaths may hold the old one. If a
+	// OwnFilesFirst is for a version of a schema whose ImportPaths may hold another version. If a
 	// file of Paths, or of the importing file's own tree, fits an import too, it is taken instead.
 	OwnFilesFirst bool
 

@@ -17,7 +17,7 @@ import (
 )
 
 // Options say what may be lost on purpose.
-type Options struct{ DiscardUnknown, AllowRounding bool }
+type Options struct{ DiscardUnknown, AllowRounding, AllowUnresolved bool }
 
 // Convert returns the checked message b as one of the target type. The result may be b itself.
 func (c *Converter) Convert(b []byte, depth wire.Depth, options Options) ([]byte, error) {
@@ -313,14 +313,29 @@ func describe(v tree.Value) string {
 	return "this value of " + v.TypeName()
 }
 
+const onlyOneHas = "the Any holds a %s, which the %s schema does not define. Load the file that does"
+
 // repacked returns the Any b with its payload converted to the type of the same name in the target's
-// schema. If either schema lacks that type, the payload stays as it is, which loses nothing.
+// schema. If both schemas lack that type, the payload stays as it is. If only one does, there is no
+// telling what the bytes will mean.
 func (w *writer) repacked(p *plan, b []byte, depth wire.Depth) ([]byte, error) {
 	url, payload := p.from.ReadAny(b)
-	from, _ := p.from.Schema.ByURL(url)
-	to, _ := p.to.Schema.ByURL(url)
-	if from == nil || to == nil {
+	from, fromErr := p.from.Schema.ByURL(url)
+	to, toErr := p.to.Schema.ByURL(url)
+	switch {
+	case from != nil && to != nil:
+	case len(payload) == 0, errs.LacksType(fromErr) && errs.LacksType(toErr):
 		return b, nil
+	case fromErr != nil && !fromErr.LacksType:
+		return nil, fromErr
+	case toErr != nil && !toErr.LacksType:
+		return nil, toErr
+	case w.AllowUnresolved:
+		return b, nil
+	case from == nil:
+		return nil, errs.New(errs.ErrUnresolved, onlyOneHas, to.Name(), "old").Lifted("AllowUnresolved")
+	default:
+		return nil, errs.New(errs.ErrUnresolved, onlyOneHas, from.Name(), "new").Lifted("AllowUnresolved")
 	}
 	if err := from.CheckPayload(payload, depth); err != nil {
 		return nil, err

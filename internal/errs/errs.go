@@ -89,6 +89,13 @@ func (e *Error) Is(target error) bool {
 	return target == e.Kind || e.Cut && target == io.ErrUnexpectedEOF
 }
 
+// LacksType reports whether err says that the schema has no message type of a name. That is
+// not so if the type is ambiguous, or if its file or its server has failed.
+func LacksType(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e != nil && e.LacksType
+}
+
 // PrependPath puts steps in front of err's path, and returns err.
 func PrependPath(err error, steps string) error {
 	if e, ok := errors.AsType[*Error](err); ok {

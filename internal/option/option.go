@@ -65,7 +65,7 @@ const (
 	JSONStyles = Pretty | ProtoNames | EmitDefaults | EmitNulls | EnumNumbers | Int64Numbers
 	OfEncode   = JSONStyles | AllowPartial | DiscardUnknown | AllowUnresolved | Hex | Canonical | Redact | EmitUnknown
 	OfPath     = AllowMissing | KeepUnknown | KeepOneofs | Hex | LooseEnums
-	OfConvert  = Rename | DiscardUnknown | AllowRounding | AllowPartial
+	OfConvert  = Rename | DiscardUnknown | AllowRounding | AllowUnresolved | AllowPartial
 )
 
 var names = map[Flag]string{

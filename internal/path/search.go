@@ -172,9 +172,9 @@ func (r *runner) descendAny(s *step, v *tree.Value, again bool, yield Yield) err
 	case err != nil && payload.Size() == 0:
 		// Whatever its type, there is nothing in it to miss.
 		return nil
-	case errors.Is(err, errs.ErrUnresolved) && r.keepsUnknown:
+	case errs.LacksType(err) && r.keepsUnknown:
 		return nil
-	case errors.Is(err, errs.ErrUnresolved):
+	case errs.LacksType(err):
 		return r.here(e.Lifted("KeepUnknown"))
 	case err != nil:
 		return r.here(err)

@@ -69,7 +69,11 @@ func (t *Table) redactPayload(out *Buffer, b []byte, depth Depth, discardUnknown
 		out.Field(t.Fields[1], 0, data)
 		return errs.PrependPath(err, inner.Self.Name)
 	}
-	if e, ok := errors.AsType[*errs.Error](err); ok && e.Is(errs.ErrUnresolved) && !discardUnknown {
+	switch e, _ := errors.AsType[*errs.Error](err); {
+	case !errors.Is(err, errs.ErrUnresolved):
+	case !e.LacksType:
+		return e
+	case !discardUnknown:
 		return e.Lifted("DiscardUnknown")
 	}
 	return nil

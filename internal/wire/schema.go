@@ -220,7 +220,8 @@ func lacksType(format string, args ...any) *errs.Error {
 	return err
 }
 
-// ByURL returns the table for the type URL of an Any.
+// ByURL returns the table for the type URL of an Any. An option may pass over the error only if it
+// [errs.LacksType], since a type that merely failed to load may have fields to keep, or secrets.
 func (s *Schema) ByURL(url string) (*Table, *errs.Error) {
 	name := URLName(url)
 	if t := remembered(&s.byFullName, name); t != nil {
@@ -241,7 +242,9 @@ func (s *Schema) ByURL(url string) (*Table, *errs.Error) {
 
 // Unresolved returns the error for an Any whose type the schema lacks.
 func Unresolved(url string) *errs.Error {
-	return errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", quoteURL(url)).About(url)
+	err := errs.New(errs.ErrUnresolved, "the Any holds %s, which the schema does not define. Load the file that does", quoteURL(url))
+	err.LacksType = true
+	return err.About(url)
 }
 
 func quoteURL(url string) string {

@@ -183,8 +183,11 @@ func (r *reader) any(names *encoding.Names) {
 	switch {
 	case r.AllowUnresolved && r.find(bytesName) >= 0:
 		r.wrapped(bytesName, func() { r.bytes(&names.Members[1], false) })
-	case inner == nil:
+	case errs.LacksType(unresolved):
 		r.unresolved(names, urlAt, unresolved)
+	case inner == nil:
+		r.Fail(urlAt, unresolved)
+		r.skip()
 	case r.EnterPayload():
 		from, body := len(r.Faults), r.Begin(&names.Members[1])
 		r.payload(encoding.NamesOf(inner))

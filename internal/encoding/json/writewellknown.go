@@ -1,7 +1,6 @@
 package json
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"time"
@@ -58,7 +57,7 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 		return nil
 	}
 	// An empty payload is all that DiscardUnknown and KeepLayout leave of an unknown type.
-	unread := errors.Is(err, errs.ErrUnresolved) && (p.AllowUnresolved || len(payload) == 0 && (p.DiscardUnknown || p.EmitKept))
+	unread := errs.LacksType(err) && (p.AllowUnresolved || len(payload) == 0 && (p.DiscardUnknown || p.EmitKept))
 	if err != nil && !unread {
 		return err
 	}

@@ -249,7 +249,7 @@ func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
 	r.Field(frame, payload, at)
 	inner, unresolved := frame.Names.Table.Schema.ByURL(url)
 	switch {
-	case inner == nil && r.KeepLayout:
+	case errs.LacksType(unresolved) && r.KeepLayout:
 		r.skip()
 		r.Keep(frame, nil, at)
 		r.PassOver(at, unresolved)

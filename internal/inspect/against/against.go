@@ -155,11 +155,19 @@ func (c *comparer) message(h *holder, layout *wire.Layout) {
 		c.required(h)
 	}
 	if h.from.WellKnown == wire.Any && h.WellKnown == wire.Any {
-		url, _ := h.from.ReadAny(h.data)
-		before, _ := h.from.Schema.ByURL(url)
-		if after, _ := h.Schema.ByURL(url); before != nil && after == nil {
-			c.report(h, nil, Effect{Fate: Lost, Cause: fmt.Sprintf("the type %s is gone", before.Name()), Count: 1})
-		}
+		c.payloadType(h)
+	}
+}
+
+// payloadType reports an Any whose type only one of the schemas has.
+func (c *comparer) payloadType(h *holder) {
+	url, payload := h.from.ReadAny(h.data)
+	before, _ := h.from.Schema.ByURL(url)
+	switch after, _ := h.Schema.ByURL(url); {
+	case before != nil && after == nil:
+		c.report(h, nil, Effect{Fate: Lost, Cause: fmt.Sprintf("the type %s is gone", before.Name()), Count: 1})
+	case before == nil && after != nil && len(payload) > 0:
+		c.report(h, nil, Effect{Fate: Altered, Cause: fmt.Sprintf("only the new schema has %s, so it may read other values", after.Name()), Count: 1})
 	}
 }
 

@@ -2,7 +2,6 @@
 package check
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -69,7 +68,7 @@ func (c *checker) message(p *tree.Place) {
 		c.report(below(p.Steps, f), errTooWide(f, raw, p.Depth.In(f)))
 	}
 	err := p.Unopened()
-	if errors.Is(err, errs.ErrUnresolved) {
+	if errs.LacksType(err) {
 		url, _ := t.ReadAny(p.Data)
 		err = errs.New(errs.ErrUnresolved, "unresolved Any of type %s", strs.Brief(url)).About(url)
 	}

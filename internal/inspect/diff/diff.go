@@ -5,7 +5,6 @@ package diff
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"math"
 	"strings"
 
@@ -216,7 +215,7 @@ func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth), secret: secret})
 		return true
 	}
-	if err := cmp.Or(oldErr, newErr); err != nil && !errors.Is(err, errs.ErrUnresolved) {
+	if oldErr != nil && !errs.LacksType(oldErr) || newErr != nil && !errs.LacksType(newErr) {
 		outer := d.damaged
 		d.damaged = true
 		d.message(t, a, b, depth)

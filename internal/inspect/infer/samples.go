@@ -7,8 +7,6 @@
 package infer
 
 import (
-	"errors"
-
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -164,7 +162,7 @@ func (s *Samples) payload(t *wire.Table, b []byte, depth wire.Depth) {
 	url, _ := t.ReadAny(b)
 	name := protoreflect.FullName([]byte(wire.URLName(url[max(0, len(url)-longestName):]))) // a copy
 	switch {
-	case !errors.Is(err, errs.ErrUnresolved) || !name.IsValid() || len(name) == longestName || !wire.IsMessage(payload, depth.Below()):
+	case !errs.LacksType(err) || !name.IsValid() || len(name) == longestName || !wire.IsMessage(payload, depth.Below()):
 		s.cannot("an Any of type %s cannot be opened", strs.Brief(url))
 	case s.byName[name] == nil && len(s.named) >= maxPayloads:
 		s.cannot("they have over %d types", maxPayloads)

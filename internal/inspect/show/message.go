@@ -135,9 +135,9 @@ func (p *printer) payload(name string, o *outline, depth wire.Depth) {
 	switch b := o.payload; {
 	case o.inner != nil:
 		p.value(name+"."+o.inner.Self.Name, o.inner.Self, 0, b, depth.Below())
-	case errors.Is(o.unopened, errs.ErrUnresolved) && wire.IsMessage(b, depth.Below()):
+	case errs.LacksType(o.unopened) && wire.IsMessage(b, depth.Below()):
 		p.untyped(name, b, depth.Below(), "")
-	case !p.Full && !errors.Is(o.unopened, errs.ErrUnresolved):
+	case !p.Full && !errs.LacksType(o.unopened):
 		// The type may have secrets, and nothing can tell where they lie.
 		p.leaf(Name, name, "", func() { p.cut(0, len(b)) })
 	default:
@@ -214,7 +214,7 @@ func (p *printer) value(name string, f *wire.Field, bits uint64, data []byte, de
 	var remark string
 	if e, ok := errors.AsType[*errs.Error](o.unopened); ok {
 		remark = "cannot be opened: " + e.Text
-		if e.Is(errs.ErrUnresolved) {
+		if e.LacksType {
 			remark = "not in the schema"
 		}
 	}

@@ -46,6 +46,9 @@ func newMove(r *feed.Reader, t Target) (m *move, err error) {
 	if t.AllowRounding {
 		m.options = append(m.options, dynamic.AllowRounding())
 	}
+	if r.AllowUnresolved {
+		m.options = append(m.options, dynamic.AllowUnresolved())
+	}
 	if t.AllowPartial {
 		m.options = append(m.options, dynamic.AllowPartial())
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/internal/errs"
 )
 
 // Next names the schema or the type that the data is going to have.
@@ -33,7 +34,7 @@ func (r *Reader) NextTypes(next Next) (PerType[*dynamic.Type], error) {
 	}
 	return OncePerType(func(typ *dynamic.Type) (*dynamic.Type, error) {
 		found, err := schema.Type(cmp.Or(next.Type, "."+typ.String()))
-		if next.Type == "" && load.LacksType(err) {
+		if next.Type == "" && errs.LacksType(err) {
 			// A new version often has a new package.
 			found, err = schema.Type(string(typ.Descriptor().Name()))
 		}

@@ -84,7 +84,7 @@ func (r *Reader) InPath(typ *dynamic.Type, lead, expr string, err error) error {
 	if errors.Is(err, dynamic.ErrName) && r.IsUntyped(typ) && r.Schema.Type == "" {
 		return fmt.Errorf("%w\n  %w", console.InPath(lead, expr, err), load.ErrNoSchema)
 	}
-	if r.Schema.Reflect != "" && load.LacksType(err) {
+	if r.Schema.Reflect != "" && errs.LacksType(err) {
 		return fmt.Errorf("%w\n  %s", console.InPath(lead, expr, err), load.FullNameAdvice)
 	}
 	return console.InPath(lead, expr, err)

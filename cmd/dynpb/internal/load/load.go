@@ -168,7 +168,7 @@ func (s *Schema) Type(name string) (*dynamic.Type, error) {
 		s.Set.Files() // a file may be too broken to show that it has the type, so its fault is worth knowing
 	}
 	s.warnOf(s.Set)
-	if s.served != nil && LacksType(err) {
+	if s.served != nil && errs.LacksType(err) {
 		return nil, fmt.Errorf("%w\n  %s", console.Explained(err), FullNameAdvice)
 	}
 	return typ, err
@@ -204,14 +204,8 @@ func (s *Schema) CheckWhole() error {
 	return nil
 }
 
-// FullNameAdvice goes with an error that LacksType, if the schema is a server's.
+// FullNameAdvice goes with an error that errs.LacksType, if the schema is a server's.
 const FullNameAdvice = "A server can be asked only by full name, so give that for a type that no service imports."
-
-// LacksType reports whether err is about the name of a message type that the schema lacks, for no known reason.
-func LacksType(err error) bool {
-	e, ok := errors.AsType[*errs.Error](err)
-	return ok && e.LacksType
-}
 
 // isSmall reports whether all of the schema compiles in a moment.
 func (s *Schema) isSmall() bool {

@@ -22,7 +22,7 @@ type Options struct {
 
 	Comments bool // keep the schema's comments, at some cost in time
 	Strict   bool // make an error of every warning
-	// OwnFilesFirst is for a new version of the schema that ImportPaths were given for.
+	// OwnFilesFirst is for each of two versions of a schema, which share ImportPaths.
 	OwnFilesFirst bool
 	// Lazy is for a caller that needs only some of a large schema, though Type names none.
 	Lazy bool
