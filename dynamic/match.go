@@ -122,6 +122,15 @@ func (m *Match) locate(h holder, use matchUse, scratch []tree.Step) ([]tree.Step
 
 // resolve returns the path to where the match is now, in h, which has the type t.
 func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, error) {
+	steps, err := m.stepsIn(h, use)
+	if err != nil {
+		return nil, err
+	}
+	return path.Along(t, steps)
+}
+
+// stepsIn is locate that fails unless the place is still there.
+func (m *Match) stepsIn(h holder, use matchUse) ([]tree.Step, error) {
 	if m.origin == nil {
 		return nil, errs.New(ErrPath, "the field is a zero Match")
 	}
@@ -129,7 +138,7 @@ func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, e
 	var err error
 	switch {
 	case fate == tree.Kept:
-		return path.Along(t, steps)
+		return steps, nil
 	case fate == tree.Lost:
 		err = errs.New(ErrDetached, "elements have moved since the match was found. Use it inside a loop over this builder's Select")
 	case use == forClearing:
@@ -178,6 +187,37 @@ func (b *Builder) Select(field any) iter.Seq2[Match, error] {
 		defer follower.Stop()
 		selectMatches(b, field, follower, yield)
 	}
+}
+
+// InsertBefore puts value into a list, before the element that is the match.
+func (b *Builder) InsertBefore(element Match, value any) *Builder {
+	if b.Err() != nil {
+		return b
+	}
+	list, index, err := element.listIn(b)
+	if err != nil {
+		b.fail(b.failed("InsertBefore", err))
+		return b
+	}
+	return b.insert("InsertBefore", pathOf(list), index, value)
+}
+
+// listIn returns the list of b that the match is now an element of, and its index there.
+func (m *Match) listIn(b *Builder) (list *path.Program, index int, err error) {
+	if err := b.usable(); err != nil {
+		return nil, 0, err
+	}
+	steps, err := m.stepsIn(holderOf(b), forWriting)
+	if err != nil {
+		return nil, 0, err
+	}
+	last := len(steps) - 1
+	if last < 0 || steps[last].Select != tree.Element {
+		return nil, 0, errs.PrependPath(errs.New(ErrPath, "this is no element of a list"), tree.PathOf(steps))
+	}
+	index, steps[last] = steps[last].Index(), tree.Step{Field: steps[last].Field}
+	list, err = path.Along(b.table(), steps)
+	return list, index, err
 }
 
 // Outcome is what the function of [Builder.Update] returns where it has no new value.

@@ -120,3 +120,29 @@ func TestANegativeIndexCountsFromTheEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestInsertBefore(t *testing.T) {
+	sizes := func(b *dynamic.Builder) []int { return must(dynamic.Get[[]int](b, "sizes")) }
+	start := must(order(sample).ToBuilder().SetField("sizes", []int{1, 5, 2}).Build())
+	for name, b := range map[string]*dynamic.Builder{"a builder": start.ToBuilder(), "Edit": dynamic.Edit(start.Proto())} {
+		for match := range b.Select("sizes[@ < 3]") {
+			b.InsertBefore(match, 0)
+		}
+		if got := sizes(b); !slices.Equal(got, []int{0, 1, 5, 0, 2}) {
+			t.Errorf("%s has %v", name, got)
+		}
+	}
+	for _, path := range []string{".", "sizes", "order_id"} {
+		for match := range start.Select(path) {
+			if err := start.ToBuilder().InsertBefore(match, 0).Err(); !errors.Is(err, dynamic.ErrPath) {
+				t.Errorf("before %s: %v", path, err)
+			}
+		}
+	}
+	b := start.ToBuilder()
+	for match := range b.Select("sizes[1]") {
+		if err := b.ClearField(match).InsertBefore(match, 0).Err(); !errors.Is(err, dynamic.ErrDetached) {
+			t.Errorf("before an element that has gone: %v", err)
+		}
+	}
+}

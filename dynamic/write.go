@@ -270,10 +270,14 @@ func (b *Builder) SetRepeatedField(field any, index int, value any) *Builder {
 // InsertRepeatedField puts value before the element at index in each list that field names. The
 // index is as for [Builder.SetRepeatedField]. The length of the list is a valid one too, and appends.
 func (b *Builder) InsertRepeatedField(field any, index int, value any) *Builder {
+	return b.insert("InsertRepeatedField", field, index, value)
+}
+
+func (b *Builder) insert(op string, field any, index int, value any) *Builder {
 	if b.writeDirect(field, &index, tree.Insert, value) {
 		return b
 	}
-	return b.writeField("InsertRepeatedField", field, forWriting, func(n *tree.Node, p *path.Program) error {
+	return b.writeField(op, field, forWriting, func(n *tree.Node, p *path.Program) error {
 		return p.Insert(n, index, &converter, value)
 	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dynpb/dynpb/cmd/dynpb/internal/feed"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
 )
@@ -101,23 +100,12 @@ func insertEach(b *dynamic.Builder, p *dynamic.Path, value any) error {
 		if err != nil {
 			return err
 		}
-		list, index, ok := listOf(match)
-		if !ok {
-			return &dynamic.Error{Path: feed.ShownPath(match), Offset: -1, Err: errs.New(errs.ErrPath, "this is no element of a list. Name the one to insert before, as in list[0]")}
-		}
-		b.InsertRepeatedField(list, index, value)
+		b.InsertBefore(match, value)
+	}
+	if e, ok := errors.AsType[*errs.Error](b.Err()); ok && e.Is(errs.ErrPath) {
+		e.Advice = "Name the element to insert before, as in list[0]."
 	}
 	return b.Err()
-}
-
-// listOf returns the path of the list that a match is an element of, and its index there. Match.Parent would copy
-// the list after each insertion.
-func listOf(match dynamic.Match) (list any, index int, ok bool) {
-	steps := match.Steps()
-	if !match.Key().IsValid() || steps[len(steps)-1].Field != nil && steps[len(steps)-1].Field.IsMap() {
-		return nil, 0, false
-	}
-	return cutIndex(match.Path())
 }
 
 func (s *step) merge(b *dynamic.Builder, amongMany bool) error {
