@@ -117,7 +117,7 @@ func (x *index) field(f *wire.Field, src []byte) *fieldIndex {
 	case f.IsMap():
 		found.entries = run.Elements(src).Entries(nil)
 	case f.Repeated:
-		found.offsets = offsets(run.Elements(src))
+		found.offsets = appendOffsets(nil, run.Elements(src))
 	default:
 		_, data := run.Value(src)
 		found.child = newNode(f.Message, data)
@@ -126,8 +126,7 @@ func (x *index) field(f *wire.Field, src []byte) *fieldIndex {
 	return x.fields[i].parts.Load()
 }
 
-func offsets(c wire.Cursor) []int32 {
-	var all []int32
+func appendOffsets(all []int32, c wire.Cursor) []int32 {
 	for c.Next() {
 		if len(all) == cap(all) {
 			all = slices.Grow(all, len(all)+4)

@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"slices"
-
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -61,9 +59,9 @@ func (n *Node) needOrder() *sequence {
 		return &m.order
 	}
 	if x := n.index(); x != nil {
-		m.order.items = slices.Clone(x.field(n.Field(), n.src).offsets)
+		m.order.items = append(m.order.first[:0], x.field(n.Field(), n.src).offsets...)
 	} else {
-		m.order.items = offsets(n.Field().Elements(n.src))
+		m.order.items = appendOffsets(m.order.first[:0], n.Field().Elements(n.src))
 	}
 	n.hint = int32(len(m.order.items) + 1)
 	for i := range n.cells {

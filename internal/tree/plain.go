@@ -95,7 +95,9 @@ func (n *Node) newMessage(f *wire.Field) *Node {
 	d := n.slabs()
 	child := d.newNode()
 	child.table, child.parent, child.mutable, child.depth = f.Message, n, true, n.depth.In(f)
-	child.cells = d.newCells(min(int(f.Message.Room[newMessageRoom].Load()), maxFirstCells))
+	if usual := min(int(f.Message.Room[newMessageRoom].Load()), maxFirstCells); usual > cap(child.cells) {
+		child.cells = d.newCells(usual)
+	}
 	return child
 }
 

@@ -65,7 +65,7 @@ func (n *Node) habit() *atomic.Uint32 {
 	return &n.table.Room[newMessageRoom+min(len(n.src), 1)]
 }
 
-// newNode returns a zero node. d may be nil.
+// newNode returns an empty node, which may have room for cells. d may be nil.
 func (d *Draft) newNode() *Node {
 	if d == nil {
 		return new(Node)
@@ -75,7 +75,12 @@ func (d *Draft) newNode() *Node {
 	}
 	d.wanted.nodes++
 	if len(d.nodes) == 0 {
-		return new(Node)
+		both := new(struct { // one allocation
+			node  Node
+			cells [2]cell
+		})
+		both.node.cells = both.cells[:0]
+		return &both.node
 	}
 	n := &d.nodes[0]
 	d.nodes = d.nodes[1:]

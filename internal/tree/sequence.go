@@ -9,6 +9,8 @@ type sequence struct {
 	items []int32
 	// The gap is items[at:at+gap].
 	at, gap int
+	// first is room for the items of a short list, which spares an allocation.
+	first [4]int32
 }
 
 func (s *sequence) len() int { return len(s.items) - s.gap }
@@ -22,7 +24,9 @@ func (s *sequence) ref(i int) *int32 {
 
 func (s *sequence) get(i int) int32 { return *s.ref(i) }
 
-func (s *sequence) clone() sequence { return sequence{slices.Clone(s.items), s.at, s.gap} }
+func (s *sequence) clone() sequence {
+	return sequence{items: slices.Clone(s.items), at: s.at, gap: s.gap}
+}
 
 func (s *sequence) moveGap(to int) {
 	switch {
