@@ -96,6 +96,10 @@ func try(sample input.Sample, options input.Options, typ *dynamic.Type) *reading
 		r.Format, r.options.Format = format, form.Choice[form.Format]{Value: format, Given: format != form.EndingOf(sample.Path).Format}
 		return r
 	}
+	// Any two letters read as a length, but real lengths of a fixed width are seldom text.
+	if IsText(src.Head) && !slices.Contains([]record.Framing{form.Unframed, record.Lines, record.Delimited}, src.Framing) && src.Encoding == "" {
+		return nil
+	}
 	last, err := r.count(src, typ)
 	r.damaged = err != nil && !ranOut(src, err)
 	// Of a message that is too large to try, the start must do, but only inside some layer.

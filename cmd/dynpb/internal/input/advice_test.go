@@ -242,3 +242,19 @@ func TestAMessageThatIsCutGetsNoFlags(t *testing.T) {
 }
 
 var rounds = flag.Int("rounds", 40, "how many random inputs each property tries on each file")
+
+func TestTextIsNotTakenForLengths(t *testing.T) {
+	// As u16le, "1 " is a length, and what follows it is a message.
+	name := filepath.Join(t.TempDir(), "ones")
+	if err := os.WriteFile(name, bytes.Repeat([]byte("1 "), 300_000), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	src, err := open(console.New(nil, os.Stdout, os.Stderr), name, input.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = src.Close() }()
+	if advice := advise.Diagnose(src, nil); !strings.Contains(advice, "plain text") {
+		t.Errorf("the advice is %q", advice)
+	}
+}
