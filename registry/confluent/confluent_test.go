@@ -297,3 +297,22 @@ func TestAClientsOwnSecrets(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAProxysNotFoundIsNoAnswer(t *testing.T) {
+	server, _ := start(t)
+	server.SeedSchema("events-value", 1, 1, source(`import "google/protobuf/any.proto"; message Event { google.protobuf.Any body = 1; }`))
+	encode := func() error {
+		m := must(must(confluent.New(server.URL())).Decode(t.Context(), []byte("\x00\x00\x00\x00\x01\x00\x0a\x0c\x0a\x06x/User\x12\x02\x08\x01")))
+		_, err := m.Encode(dynamic.JSON)
+		return err
+	}
+	wantError(t, encode(), "which the schema does not define")
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		isBlocked := strings.HasPrefix(r.URL.Path, "/subjects/")
+		if isBlocked {
+			http.NotFound(w, r)
+		}
+		return isBlocked
+	})
+	wantError(t, encode(), "which could not be loaded")
+}

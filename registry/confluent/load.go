@@ -193,7 +193,7 @@ func (s *server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDes
 		return nil, nil // the loader supplies those
 	}
 	found, err := s.byVersion(context.Background(), string(name), latest)
-	if answer, ok := errors.AsType[*sr.ResponseError](err); ok && answer.StatusCode == http.StatusNotFound {
+	if answer, ok := errors.AsType[*sr.ResponseError](err); ok && answer.ErrorCode/100 == http.StatusNotFound { // a proxy's 404 has no such code
 		return nil, nil
 	}
 	if err != nil {
