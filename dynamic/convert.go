@@ -64,6 +64,6 @@ func (t *Type) convert(m *Message, options []Option) (*Message, error) {
 // the field or the value is dropped.
 //
 // old is a path of names such as "items.sku", or else the end of a full name such as "Item.sku" or
-// "Color.RED". The rename holds wherever that field's message or that enum occurs. One that applies
-// nowhere is [ErrName].
+// "Color.RED". The rename holds wherever that field's message or that enum occurs. For the payload of an
+// Any, old must name the type. A rename that applies nowhere is [ErrName].
 func Rename(old, name string) Option { return Option(option.New(option.Rename, 0, old, name)) }

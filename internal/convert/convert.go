@@ -330,6 +330,8 @@ func (w *writer) repacked(p *plan, b []byte, depth wire.Depth) ([]byte, error) {
 		return nil, fromErr
 	case toErr != nil && !toErr.LacksType:
 		return nil, toErr
+	case from != nil && len(w.renames) > 0: // they may be meant to drop a part of it
+		return nil, errs.New(errs.ErrUnresolved, onlyOneHas, from.Name(), "new")
 	case w.AllowUnresolved:
 		return b, nil
 	case from == nil:

@@ -1,11 +1,13 @@
 package convert
 
 import (
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/load/declare"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -50,6 +52,11 @@ func (r *rename) matches(d protoreflect.Descriptor) bool {
 	return strs.IsNameSuffix(r.old, string(d.FullName())) || strs.IsNameSuffix(r.old, string(d.Parent().FullName().Append(d.Name())))
 }
 
+func (r *rename) contradicts(other rename) bool {
+	isSame := r.old == other.old || r.field != nil && other.matches(r.field) || other.field != nil && r.matches(other.field)
+	return isSame && r.name != other.name
+}
+
 // renamed returns the new name of a field or an enum's value. A rename applies only where the target has that name.
 func (c *Converter) renamed(d protoreflect.Descriptor, targetHas func(name string) bool) (name string, ok bool) {
 	for i := range c.renames {
@@ -70,13 +77,32 @@ func (c *Converter) checkRenames() error {
 	for _, p := range c.plans {
 		holdsAny = holdsAny || p.from.WellKnown == wire.Any
 	}
-	for _, r := range c.renames {
+	for i, r := range c.renames {
 		switch {
+		case slices.ContainsFunc(c.renames[:i], r.contradicts):
+			return errs.New(errs.ErrAmbiguous, "%s is renamed in two ways", strs.Brief(r.old))
 		case r.found && !r.used:
 			return errs.New(errs.ErrName, "cannot rename %s, since the new type has no %s in its place", strs.Brief(r.old), strs.Brief(r.name))
-		case !r.found && !holdsAny:
-			return errs.New(errs.ErrName, "cannot rename %s, since no field or enum value that is converted from %s has that name", strs.Brief(r.old), c.root.from.Name())
+		case r.found, holdsAny && r.isDeclared(c.root.from.Schema):
+		default:
+			err := errs.New(errs.ErrName, "cannot rename %s, since no field or enum value that is converted from %s has that name", strs.Brief(r.old), c.root.from.Name())
+			if holdsAny {
+				err.Advice = "If it lies in the payload of an Any, name it after its type, as in Item.sku."
+			}
+			return err
 		}
 	}
 	return nil
+}
+
+// isDeclared reports whether old is the name of a type in the schema, and then of a field or a value of that type.
+func (r *rename) isDeclared(s *wire.Schema) bool {
+	for _, file := range s.FilesWith(string(protoreflect.FullName(r.old).Parent())) {
+		for d := range declare.All(file) {
+			if d != file && r.matches(d) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -296,6 +297,17 @@ func (s *Schema) Options(name string) (*Table, *errs.Error) {
 type optionsTable struct {
 	table *Table
 	known int
+}
+
+// FilesWith returns files among which are those that declare a name, or a name that ends in it.
+func (s *Schema) FilesWith(name string) []protoreflect.FileDescriptor {
+	if name == "" {
+		return nil
+	}
+	_ = s.index.fetch(name) // a file that does not load has nothing to offer
+	s.index.mu.Lock()
+	defer s.index.mu.Unlock()
+	return slices.Collect(maps.Keys(s.index.seen))
 }
 
 // Fetches reports whether the schema may still get more types from its source.

@@ -20,6 +20,8 @@ type Rules struct {
 	rules     []rule
 	// records is what the rules say of a stream of such messages.
 	records mark
+	// keys has the key of each list, by their texts.
+	keys map[string]string
 }
 
 // Records is the path that names the records of a stream, as if they were a list.
@@ -36,7 +38,7 @@ type rule struct {
 // written in the dialect.
 func NewRules(t *wire.Table, dialect path.Dialect) *Rules {
 	dialect.AllowMissing = true
-	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName}
+	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName, keys: map[string]string{}}
 }
 
 // Tolerate makes floats the same if they are at most this far apart.
@@ -63,6 +65,10 @@ func (r *Rules) Key(list, key string) (err error) {
 	if key == "" {
 		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), list)
 	}
+	if other, has := r.keys[list]; has && other != key {
+		return errs.PrependPath(errs.New(errs.ErrAmbiguous, "the list has the key %s already, and can have only one", other), list)
+	}
+	r.keys[list] = key
 	if list == Records {
 		if r.records.keyed = true; key != "." {
 			r.records.key, err = r.compile(r.table, key)
