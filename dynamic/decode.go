@@ -55,6 +55,9 @@ func salvaged(t *wire.Table, data []byte, s option.Settings) *Message {
 
 func decodeBinary(t *wire.Table, data []byte, s *option.Settings) (*Message, error) {
 	complete, err := t.Check(data, s.Top())
+	if err == nil && s.Has(option.DiscardUnknown) {
+		err = new(tree.Root(t, data, s.Top())).CheckPayloadTypes()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,11 @@ func toEncode(v *tree.Value, format Format, s *option.Settings) (*tree.Value, er
 			return nil, concealed(v, err)
 		}
 	}
+	if s.Has(option.DiscardUnknown|option.Canonical) && format != JSON { // JSON opens every payload
+		if err := v.CheckPayloadTypes(); err != nil {
+			return nil, concealed(v, err)
+		}
+	}
 	if s.Has(option.Redact) {
 		return redacted(v, s.Has(option.DiscardUnknown))
 	}

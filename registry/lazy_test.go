@@ -206,7 +206,8 @@ func TestNoOptionPassesOverAFailedFetch(t *testing.T) {
 	reg, err := registry.New(t.Context(), loader)
 	check(t, err)
 	event := typeOf(t, reg, "Event")
-	m, err := event.Decode(dynamic.Binary, []byte("\x12\x12\x0a\x06x/User\x12\x08\x0a\x06SECRET"))
+	data := []byte("\x12\x12\x0a\x06x/User\x12\x08\x0a\x06SECRET")
+	m, err := event.Decode(dynamic.Binary, data)
 	check(t, err)
 	ids, err := event.Path("..id", dynamic.KeepUnknown())
 	check(t, err)
@@ -216,6 +217,10 @@ func TestNoOptionPassesOverAFailedFetch(t *testing.T) {
 	_, failures["KeepLayout"] = event.Decode(dynamic.Text, []byte(`body { [x/User] { id: "a" } }`), dynamic.KeepLayout())
 	_, failures["AllowUnresolved"] = m.Encode(dynamic.JSON, dynamic.AllowUnresolved())
 	_, failures["Redact"] = m.Encode(dynamic.Binary, dynamic.Redact(), dynamic.DiscardUnknown())
+	_, failures["Canonical"] = m.Encode(dynamic.Binary, dynamic.Canonical())
+	_, failures["DiscardUnknown out"] = m.Encode(dynamic.Text, dynamic.DiscardUnknown())
+	_, failures["DiscardUnknown in"] = event.Decode(dynamic.Binary, data, dynamic.DiscardUnknown())
+	failures["DiscardUnknownFields"] = m.ToBuilder().DiscardUnknownFields().Err()
 	for option, err := range failures {
 		if !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "the server is down") {
 			t.Errorf("%s: %v", option, err)

@@ -10,6 +10,9 @@ func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 		news News
 	)
 	d, v := n.Draft(), n.Value()
+	if err := v.CheckPayloadTypes(); err != nil {
+		return err
+	}
 	r.Begin(n, false)
 	for p := range v.Messages {
 		if p.hasStrays() || p.Layout().Unknown && !spares(p.Table(), p.Data) {

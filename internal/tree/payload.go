@@ -1,8 +1,10 @@
 package tree
 
 import (
+	"errors"
 	"sync/atomic"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -72,4 +74,21 @@ func (v *Value) Unpack() (Value, error) {
 		return Value{}, err
 	}
 	return payload.Open(t, nil)
+}
+
+// CheckPayloadTypes fails if v has an Any whose type has failed to load. It comes before work that would pass over
+// such a payload as it does over one of an unknown type.
+func (v *Value) CheckPayloadTypes() (err error) {
+	if !v.IsMessage() || !v.Table().CanHoldSecret() { // as every Any can
+		return nil
+	}
+	for p := range v.Messages {
+		if why := p.Unopened(); errors.Is(why, errs.ErrUnresolved) && !errs.LacksType(why) {
+			return errs.PrependPath(why, PathOf(p.Steps))
+		}
+		if !p.Table().CanHoldSecret() {
+			p.Skip()
+		}
+	}
+	return nil
 }

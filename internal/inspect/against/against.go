@@ -162,8 +162,10 @@ func (c *comparer) message(h *holder, layout *wire.Layout) {
 // payloadType reports an Any whose type only one of the schemas has.
 func (c *comparer) payloadType(h *holder) {
 	url, payload := h.from.ReadAny(h.data)
-	before, _ := h.from.Schema.ByURL(url)
-	switch after, _ := h.Schema.ByURL(url); {
+	before, oldErr := h.from.Schema.ByURL(url)
+	switch after, newErr := h.Schema.ByURL(url); {
+	case oldErr != nil && !oldErr.LacksType, newErr != nil && !newErr.LacksType:
+		c.report(h, nil, Effect{Fate: Unreadable, Cause: "the type of its payload did not load", Count: 1})
 	case before != nil && after == nil:
 		c.report(h, nil, Effect{Fate: Lost, Cause: fmt.Sprintf("the type %s is gone", before.Name()), Count: 1})
 	case before == nil && after != nil && len(payload) > 0:
