@@ -33,7 +33,7 @@ With no schema, it checks the framing, the checksums and that each record is a m
 			if next.Type != "" && len(next.Protos) == 0 {
 				return console.Usagef("--to-type is for --against")
 			}
-			r.Schema.OwnFilesFirst = len(next.Protos) > 0
+			r.Schema.KeepApartFrom(next.Protos)
 			return check.Run(r, next, files)
 		}),
 	}

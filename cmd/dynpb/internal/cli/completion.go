@@ -52,6 +52,7 @@ type proposer func(loaded *load.Schema, typ string, operands []string, typed str
 var flagProposers = map[string]proposer{
 	"type":      proposeTypes,
 	"where":     inType(func(root complete.Context, _ []string, typed string) []complete.Choice { return root.Filter(typed) }),
+	"at":        proposePaths,
 	"clear":     proposePaths,
 	"ignore":    proposePaths,
 	"unordered": proposePaths,

@@ -36,7 +36,7 @@ func newConvert(con *console.Console) *cobra.Command {
 the input. A field that the output cannot hold stops the command, unless --discard-unknown is given.
 From binary to binary, no schema is needed.`,
 		RunE: withReader(con, &in, func(r *feed.Reader, files []string) error {
-			r.Schema.OwnFilesFirst = len(to.Protos) > 0
+			r.Schema.KeepApartFrom(to.Protos)
 			return convert.Run(r, out, to, files)
 		}),
 	}

@@ -10,7 +10,7 @@ import (
 
 func newDu(con *console.Console) *cobra.Command {
 	var o view.DuOptions
-	in := feed.Options{FindsForm: true, ShowsMisfit: true}
+	in := feed.Options{FindsForm: true, ShowsMisfit: true, DiscardOnRead: true}
 	cmd := &cobra.Command{
 		Use:        "du [FILE...]",
 		Short:      "Show which fields take the bytes, with or without a schema",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,7 @@ func addInputFlags(cmd *cobra.Command, o *feed.Options) {
 	addChoice(cmd, &o.Input.Encoding, "encoding", form.Encodings, "how the input spells its bytes as text")
 	addChoice(cmd, &o.Input.Compression, "decompress", form.Compressions, "the input's compression, whatever its start says")
 	flags.IntVar(&o.Input.SkipBytes.Value, "skip-bytes", 0, "pass over a header of `N` bytes, which an edit keeps")
-	flags.Var(filterFlag{&o.Where, "&&"}, "where", "take only the records that satisfy this `FILTER`; repeatable")
+	flags.StringArrayVar(&o.Where, "where", nil, "take only the records that satisfy this `FILTER`; repeatable")
 	flags.Int64Var(&o.Limit, "limit", 0, "take only the first `N` records; a file of one message is one record")
 	flags.Int64Var(&o.Skip, "skip", 0, "leave out the first `N` records that would be taken")
 	flags.Var(sampleFlag{o}, "sample", "take a random share of the records, such as 0.01 or 80%; 80%-100% takes the rest")
@@ -42,7 +43,7 @@ func addMessageFlags(cmd *cobra.Command, o *feed.Options) {
 	flags.StringSliceVar(&o.Hex, "hex", nil, "read and write the bytes `FIELD` as hex in JSON, as OpenTelemetry does its ids; repeatable")
 	flags.IntVar(&o.MaxDepth, "max-depth", feed.DefaultDepth, "the deepest nesting to read, `N` levels")
 	addSchemaFlags(cmd, &o.Schema)
-	flags.Var(filterFlag{&o.Schema.Secret, "||"}, "secret", "treat as debug_redact each field whose options pass this `FILTER`, such as acme.pii; repeatable")
+	flags.Var(eitherFlag{&o.Schema.Secret}, "secret", "treat as debug_redact each field whose options pass this `FILTER`, such as acme.pii; repeatable")
 }
 
 // withReader returns the RunE of a command that reads messages as o will say.
@@ -51,6 +52,8 @@ func withReader(con *console.Console, o *feed.Options, run func(r *feed.Reader, 
 		switch {
 		case cmd.Flags().Changed("limit") && o.Limit < 1:
 			return console.Usagef("--limit must be at least 1")
+		case slices.Contains(o.Where, ""):
+			return console.Usagef("--where is empty; leave it out to take every record")
 		case o.Skip < 0 || o.Input.SkipBytes.Value < 0:
 			return console.Usagef("--skip and --skip-bytes must not be negative")
 		case cmd.Flags().Changed("seed") && cmd.Flags().Lookup("sample") != nil && o.Sample == 0:

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -10,25 +9,22 @@ import (
 
 // This file says what a flag means when it is given twice. Left alone, pflag would drop the first value in silence.
 
-// filterFlag is a filter that each further one joins with an operator.
-type filterFlag struct {
-	filter   *string
-	operator string
-}
+// eitherFlag is a filter that holds if any of the given ones does.
+type eitherFlag struct{ filter *string }
 
-func (f filterFlag) Set(filter string) error {
+func (f eitherFlag) Set(filter string) error {
 	if filter == "" {
 		return errors.New("it is empty; give a filter, or leave the flag out")
 	}
 	if *f.filter != "" {
-		filter = fmt.Sprintf("(%s) %s (%s)", *f.filter, f.operator, filter)
+		filter = *f.filter + " || " + filter // no operator binds more loosely
 	}
 	*f.filter = filter
 	return nil
 }
 
-func (filterFlag) String() string { return "" }
-func (filterFlag) Type() string   { return "stringArray" }
+func (eitherFlag) String() string { return "" }
+func (eitherFlag) Type() string   { return "stringArray" }
 
 // onceFlag refuses a second value that differs from the first.
 type onceFlag struct {

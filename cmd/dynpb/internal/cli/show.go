@@ -10,7 +10,7 @@ import (
 
 func newShow(con *console.Console) *cobra.Command {
 	var o view.Options
-	in := feed.Options{FindsForm: true, ShowsMisfit: true}
+	in := feed.Options{FindsForm: true, ShowsMisfit: true, DiscardOnRead: true}
 	cmd := &cobra.Command{
 		Use:        "show [FILE...]",
 		Short:      "Print a message for people, with or without its schema",

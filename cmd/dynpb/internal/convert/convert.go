@@ -61,7 +61,7 @@ func (w converter) convertFeed(f *feed.Feed, single bool) error {
 		return err
 	}
 	first := w.Stream == nil
-	mayBeLeftOut := r.Where != "" || r.Skip > 0 || r.Sample > 0 || r.Salvage || r.Input.SkipDamaged
+	mayBeLeftOut := r.Where != nil || r.Skip > 0 || r.Sample > 0 || r.Salvage || r.Input.SkipDamaged
 	if err := w.OpenFor(f, single && !mayBeLeftOut, false); err != nil {
 		return err
 	}

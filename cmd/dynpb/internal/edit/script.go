@@ -167,7 +167,7 @@ func (s *script) checkMatches(t tally, prefix string, ofStream bool) error {
 	for i, e := range s.Edits {
 		why := ""
 		switch {
-		case t == nil && s.reader.Where != "":
+		case t == nil && s.reader.Where != nil:
 			why = ": no record satisfies --where"
 		case t == nil:
 		case t[i].matched:

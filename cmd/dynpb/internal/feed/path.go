@@ -55,13 +55,22 @@ func (r *Reader) Compile(typ *dynamic.Type, expr string, options ...any) (*Path,
 }
 
 // compileWhere returns nil and no error for a version of a type that cannot match.
-func (r *Reader) compileWhere(typ *dynamic.Type) (*dynamic.Filter, error) {
-	filter, err := typ.Filter(r.Where, r.pathOptions()...)
-	err = r.InPath(typ, "--where ", r.Where, err)
-	if r.VersionLacks(typ, r.Where, err) {
+func (r *Reader) compileWhere(typ *dynamic.Type) (filters []*dynamic.Filter, _ error) {
+	for _, where := range r.Where {
+		filter, err := typ.Filter(where, r.pathOptions()...)
+		err = r.InPath(typ, "--where ", where, err)
+		switch {
+		case r.VersionLacks(typ, where, err):
+		case err != nil:
+			return nil, err
+		default:
+			filters = append(filters, filter)
+		}
+	}
+	if len(filters) < len(r.Where) {
 		return nil, nil
 	}
-	return filter, err
+	return filters, nil
 }
 
 // WhyNot says what is missing, if p names one place that the message lacks.

@@ -36,7 +36,7 @@ const (
 type Options struct {
 	Schema load.Options
 	Input  input.Options
-	Where  string
+	Where  []string
 	Limit  int64
 	Skip   int64
 	// Each record draws a number from 0 up to 1, and is taken if that is from SampleFrom up to
@@ -79,7 +79,7 @@ type Reader struct {
 	schemas   map[string]*load.Schema // by the files that a text header names
 	loaded    []*schema.Set           // all that the run has loaded, which no output may overwrite
 	guessed   *dynamic.Type           // the last type that was guessed
-	filters   PerType[*dynamic.Filter]
+	filters   PerType[[]*dynamic.Filter]
 	hexIDs    PerType[input.HexIDs]
 	versions  versions
 	chosen    selection
@@ -287,7 +287,7 @@ func (r *Reader) open(name string, options input.Options, expected *dynamic.Type
 
 // checkAgainst finds the faults in --where and in the command's paths. typ may be nil.
 func (r *Reader) checkAgainst(typ *dynamic.Type, prepare Prepare) error {
-	if typ != nil && r.Where != "" {
+	if typ != nil && r.Where != nil {
 		if err := r.filters.Prepare(typ); err != nil {
 			return err
 		}

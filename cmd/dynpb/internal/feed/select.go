@@ -19,7 +19,7 @@ type selection struct {
 
 // Chooses reports whether the options leave some records out.
 func (o *Options) Chooses() bool {
-	return o.Where != "" || o.Limit > 0 || o.Skip > 0 || o.Sample > 0 || o.SkipOthers
+	return o.Where != nil || o.Limit > 0 || o.Skip > 0 || o.Sample > 0 || o.SkipOthers
 }
 
 func (r *Reader) isSkipping(s *selection) bool { return s.skipped.Load() < r.Skip }
@@ -46,7 +46,7 @@ func (f *Feed) inSample(rec *input.Record) bool {
 func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 	r, s := p.reader, p.chosen
 	wanted := rec == nil || p.inSample(rec)
-	if wanted && readErr == nil && r.Where == "" && r.isSkipping(s) {
+	if wanted && readErr == nil && r.Where == nil && r.isSkipping(s) {
 		s.skipped.Add(1)
 		wanted = false
 	}
@@ -57,7 +57,7 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 	if it.Record == nil || !wanted {
 		return it, damage
 	}
-	if r.Where != "" {
+	if r.Where != nil {
 		var err error
 		wanted, err = r.matches(it.Message)
 		if err != nil {
@@ -83,11 +83,13 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 
 // matches applies --where.
 func (r *Reader) matches(message *dynamic.Message) (bool, error) {
-	where, err := r.filters(message.Type())
-	if where == nil {
-		return false, err
+	filters, err := r.filters(message.Type())
+	for _, filter := range filters {
+		if holds, err := filter.Match(message); !holds || err != nil {
+			return false, err
+		}
 	}
-	return where.Match(message)
+	return filters != nil, err
 }
 
 // Selected reports whether any record has been chosen.
@@ -100,7 +102,7 @@ func (r *Reader) NoneChosen() error {
 		return nil
 	case r.Skip > 0 || r.Sample > 0:
 		r.Console.Notef("no record is chosen")
-	case r.Where != "":
+	case r.Where != nil:
 		r.Console.Notef("no record satisfies --where")
 	default:
 		return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/dynamic"
@@ -78,6 +79,8 @@ func (f *Feed) useNoSchema() error {
 			}
 		}
 		return fmt.Errorf("%s: only binary can be read without a schema, and this is %v\n  %w", f.Name, f.Format, load.ErrNoSchema)
+	case r.DiscardUnknown && r.DiscardOnRead:
+		return console.Usagef("with no schema every field is unknown, so --discard-unknown would leave nothing")
 	default:
 		f.Type = untyped()
 	}

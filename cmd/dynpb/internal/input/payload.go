@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -84,13 +85,13 @@ func (r *Record) openEnvelope() error {
 	if end == 0 || !IsMessage(r.Data) {
 		return errs.New(errs.ErrMalformed, "Kubernetes' prefix is not followed by a whole envelope with an object in it")
 	}
-	if number := strayField(r.Data); number != 0 {
+	meta, _, _ := bytesField(r.Data, typeMetaField)
+	if number := cmp.Or(strayField(r.Data, contentTypeField), strayField(meta, kindField)); number != 0 {
 		return errs.New(errs.ErrMalformed, "Kubernetes' envelope has an unknown or a second field %d. To read the envelope itself, give -t runtime.Unknown", number)
 	}
 	if encoding, _, _ := bytesField(r.Data, contentEncodingField); len(encoding) > 0 {
 		return errs.New(errs.ErrMalformed, "the object in Kubernetes' envelope has the content encoding %q, which dynpb does not read", encoding)
 	}
-	meta, _, _ := bytesField(r.Data, typeMetaField)
 	version, _, _ := bytesField(meta, apiVersionField)
 	kind, _, _ := bytesField(meta, kindField)
 	r.Envelope = &Envelope{APIVersion: string(version), Kind: string(kind), before: r.Data[:start], after: r.Data[end:]}
@@ -98,11 +99,12 @@ func (r *Record) openEnvelope() error {
 	return nil
 }
 
-// strayField returns the number of an unknown or a repeated field of an envelope, or 0. No path could reach its contents.
-func strayField(envelope []byte) protowire.Number {
+// strayField returns the number of an unknown or a repeated field in an envelope or its TypeMeta, or 0. No
+// path could reach its contents. last is the highest number that is known.
+func strayField(message []byte, last protowire.Number) protowire.Number {
 	var seen [contentTypeField + 1]bool
-	for field := range Fields(envelope) {
-		if field.Number > contentTypeField || field.Type != protowire.BytesType || seen[field.Number] {
+	for field := range Fields(message) {
+		if field.Number > last || field.Number < 1 || field.Type != protowire.BytesType || seen[field.Number] {
 			return field.Number
 		}
 		seen[field.Number] = true

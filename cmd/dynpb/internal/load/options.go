@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // EnvProto names the variable that stands in for -p.
@@ -53,4 +54,31 @@ func (o *Options) paths() []string {
 		return o.Protos
 	}
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv(EnvProto)), func(path string) bool { return path == "" })
+}
+
+// KeepApartFrom makes the schema take its own files first if an import path seems to be meant for another
+// version, which has the paths. That is so if the import path lies nearer to those than to the schema's own.
+func (o *Options) KeepApartFrom(paths []string) {
+	for _, list := range o.ImportPaths {
+		for _, entry := range filepath.SplitList(list) {
+			folder := entry[strings.IndexByte(entry, '=')+1:]
+			o.OwnFilesFirst = o.OwnFilesFirst || sharedFolders(folder, paths) > sharedFolders(folder, o.paths())
+		}
+	}
+}
+
+// sharedFolders returns the most folders, from the root down, that a path has in common with one of some others.
+func sharedFolders(path string, others []string) (most int) {
+	names := func(path string) []string {
+		whole, _ := filepath.Abs(path) // without a working folder, no file loads
+		return strings.Split(whole, string(filepath.Separator))
+	}
+	for _, other := range others {
+		a, b, n := names(path), names(other), 0
+		for n < min(len(a), len(b)) && a[n] == b[n] {
+			n++
+		}
+		most = max(most, n)
+	}
+	return most
 }

@@ -53,9 +53,6 @@ func Diff(r *feed.Reader, o DiffOptions, nameA, nameB string) (err error) {
 			return failed
 		}
 		defer func() { err = cmp.Or(f.Close(), err) }()
-		if r.DiscardUnknown && r.IsUntyped(f.Type) {
-			return console.Usagef("with no schema every field is unknown, so --discard-unknown would leave nothing to compare")
-		}
 		feeds[i], sources, c.streams = f, append(sources, f.Source), c.streams || !f.Single
 	}
 	err = input.Guard(func() error { return c.compare(feeds) }, sources...)

@@ -203,6 +203,9 @@ func withoutComments(n *goyaml.Node) *goyaml.Node {
 func withoutAnchors(n *goyaml.Node) *goyaml.Node {
 	bare := *n
 	bare.Anchor, bare.Content = "", nil
+	if isEmpty(n) { // in braces, the library would write an empty string
+		bare.Value = "null"
+	}
 	for _, child := range n.Content {
 		bare.Content = append(bare.Content, withoutAnchors(child))
 	}
