@@ -11,7 +11,8 @@ import (
 
 // ProtoReflect makes the builder a [proto.Message], for grpc-go, protojson, cel-go
 // and the like. It copies nothing, and neither do its reads, but for bytes and the
-// lists of extensions. Goroutines may share it while nobody writes. Each message
+// lists of extensions, whose Go type proto.GetExtension checks. To change such a list, use Mutable or Range,
+// and not Get. Goroutines may share it while nobody writes. Each message
 // inside it is a *Builder too.
 //
 // [proto.Unmarshal], [proto.Clone] and [proto.Marshal] keep every byte, as

@@ -123,6 +123,24 @@ func extensionList(f *wire.Field, from protoreflect.List) protoreflect.Value {
 	return out
 }
 
+// yieldCopy is a step of Range for a list of the schema's extension f. If the loop changes the copy that it
+// gets, and leaves the field in its place, the copy becomes the field's value.
+func (m *message) yieldCopy(f *wire.Field, yield func(protoreflect.FieldDescriptor, protoreflect.Value) bool) bool {
+	at := &tree.Step{Field: f}
+	holder := m.node().Lend(at)
+	given, before := extensionList(f, viewOf(holder).List()), extensionList(f, viewOf(holder).List()).List()
+	more := yield(f.Desc, given)
+	isSame := given.List().Len() == before.Len()
+	for i := 0; isSame && i < before.Len(); i++ {
+		x, y := given.List().Get(i), before.Get(i)
+		isSame = f.Message != nil && x.Message() == y.Message() || x.Equal(y)
+	}
+	if !isSame && m.node().IsAt(at, holder) {
+		m.Set(f.Desc, given)
+	}
+	return more
+}
+
 // undeclared reads a field whose descriptor is not the schema's, and reports
 // whether it is set.
 func (m *message) undeclared(desc protoreflect.FieldDescriptor) (protoreflect.Value, bool) {

@@ -164,7 +164,11 @@ func (m *message) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Va
 				continue
 			}
 		}
-		if !yield(f.Desc, m.fieldValue(f, &set[i])) {
+		if f.Extension && f.IsList() {
+			if !m.yieldCopy(f, yield) {
+				return
+			}
+		} else if !yield(f.Desc, m.fieldValue(f, &set[i])) {
 			return
 		}
 	}
