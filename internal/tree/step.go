@@ -101,16 +101,22 @@ func (s *Step) appendText(out []byte) []byte {
 	if s.Select == Unpack {
 		return append(out, s.As.Self.Name...)
 	}
-	out = append(out, s.Field.Name...)
-	switch s.Select {
-	case Element:
-		out = append(strconv.AppendInt(append(out, '['), int64(s.Index()), 10), ']')
-	case Entry:
-		out = append(append(append(out, '['), s.Field.KeyText(s.Key)...), ']')
-	}
-	out = append(out, s.Field.Reading...)
+	out = append(s.appendSubscript(append(out, s.Field.Name...)), s.Field.Reading...)
 	if s.As != nil {
 		out = append(append(out, '.'), s.As.Self.Name...)
+	}
+	return out
+}
+
+// Subscript writes the index or the key alone, which is the path from the step's list or map.
+func (s Step) Subscript() string { return string(s.appendSubscript(nil)) }
+
+func (s *Step) appendSubscript(out []byte) []byte {
+	switch s.Select {
+	case Element:
+		return append(strconv.AppendInt(append(out, '['), int64(s.Index()), 10), ']')
+	case Entry:
+		return append(append(append(out, '['), s.Field.KeyText(s.Key)...), ']')
 	}
 	return out
 }

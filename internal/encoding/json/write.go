@@ -57,7 +57,7 @@ func (p *writer) top(v *tree.Value) error {
 			err = p.value(item.Field, item.Bits, item.Bytes(), item.Depth)
 		}
 		if err != nil {
-			return errs.PrependPath(err, at.String())
+			return errs.PrependPath(err, at.Subscript())
 		}
 	}
 	p.close(brackets[1], empty)

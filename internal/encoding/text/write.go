@@ -59,7 +59,7 @@ func (p *writer) top(v *tree.Value) error {
 			err = p.line(label, f, item.Bits, item.Bytes(), v.Depth)
 		}
 		if err != nil {
-			return errs.PrependPath(err, at.String())
+			return errs.PrependPath(err, at.Subscript())
 		}
 	}
 	return nil
