@@ -1,6 +1,7 @@
 package dynamic
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"strconv"
@@ -214,6 +215,9 @@ func (m *Match) listIn(b *Builder) (list *path.Program, index int, err error) {
 	last := len(steps) - 1
 	if last < 0 || steps[last].Select != tree.Element {
 		return nil, 0, errs.PrependPath(errs.New(ErrPath, "this is no element of a list"), tree.PathOf(steps))
+	}
+	if exists, err := has(b, *m); err != nil || !exists {
+		return nil, 0, cmp.Or(err, errs.PrependPath(errs.New(ErrNotFound, "there is no such element"), tree.PathOf(steps)))
 	}
 	index, steps[last] = steps[last].Index(), tree.Step{Field: steps[last].Field}
 	list, err = path.Along(b.table(), steps)

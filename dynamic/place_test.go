@@ -139,6 +139,11 @@ func TestInsertBefore(t *testing.T) {
 			}
 		}
 	}
+	for match := range start.Select("sizes[0]") {
+		if err := start.Type().NewBuilder().InsertBefore(match, 0).Err(); !errors.Is(err, dynamic.ErrNotFound) {
+			t.Errorf("before an element of another message: %v", err)
+		}
+	}
 	b := start.ToBuilder()
 	for match := range b.Select("sizes[1]") {
 		if err := b.ClearField(match).InsertBefore(match, 0).Err(); !errors.Is(err, dynamic.ErrDetached) {

@@ -179,6 +179,22 @@ func makeExample(p *pair) (contest, error) {
 	})
 }
 
+// makeRandomExample compares the types of the results, since any field may be unset.
+func makeRandomExample(p *pair) (contest, error) {
+	const levels = 3
+	var index uint64
+	return readsBeside(func(a *answer) error {
+		index++
+		m, err := inspect.RandomExample(p.typ, 1, index)
+		a.text(m.Type().String())
+		return err
+	}, func(a *answer) {
+		m := p.theirs.New()
+		fill(m, levels)
+		a.text(string(m.Descriptor().FullName()))
+	})
+}
+
 // define returns a JSON Schema for a message, and adds those that it refers to.
 func define(desc protoreflect.MessageDescriptor, defs map[string]any) map[string]any {
 	properties := map[string]any{}

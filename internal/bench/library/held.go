@@ -184,6 +184,26 @@ func insertAndRemove(p *pair) (contest, error) {
 	})
 }
 
+// insertBefore works before the last element, which the peer then has to move.
+func insertBefore(p *pair) (contest, error) {
+	path := p.withValues()
+	last := p.list(p.values).Len() - 1
+	place := dynamic.At(path, last)
+	ours := func(int64) {
+		for match := range p.builder.Select(place) {
+			p.builder.InsertBefore(match, NewText)
+		}
+		p.builder.ClearField(place)
+	}
+	return p.writes(ours, func(int64) {
+		list := p.list(p.values)
+		list.Append(list.Get(last))
+		list.Set(last, protoreflect.ValueOfString(NewText))
+		list.Set(last, list.Get(last+1))
+		list.Truncate(last + 1)
+	})
+}
+
 // appends is how many elements a list is given after it has been cleared.
 const appends = 100
 

@@ -189,7 +189,7 @@ func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspe
 // cutIndex takes an index from 0 up out of the end of a path. In a field that no schema declares, as( ) may follow it.
 func cutIndex(path string) (list string, index int, ok bool) {
 	before, subscript, after, _ := strs.CutLastSubscript(path)
-	index, err := strconv.Atoi(subscript)
+	index, err := strconv.Atoi(strings.TrimSpace(subscript))
 	holder, last := strs.CutLastStep(after)
 	return before + after, index, err == nil && index >= 0 && (after == "" || holder == "" && strings.HasPrefix(last, "as("))
 }
