@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,9 +33,6 @@ var commands = []func(*console.Console) *cobra.Command{
 	newNetworkHelp,
 }
 
-// pagedCommands print for people, and at any length.
-var pagedCommands = []string{"show", "get", "diff", "du", "stats", "guess", "infer", "describe"}
-
 // Main runs the command line args and returns the exit status. An empty
 // version stands for the one that Go recorded in the binary.
 func Main(version string, args []string) int {
@@ -45,9 +41,7 @@ func Main(version string, args []string) int {
 	root := newRoot(con, version)
 	root.SetArgs(args)
 	cmd, _, _ := root.Find(args) // running the command reports an error
-	if slices.Contains(pagedCommands, cmd.Name()) {
-		con.Page()
-	}
+	con.Page()
 	err := singleDash(cmd, args)
 	if err == nil {
 		err = root.Execute()
