@@ -1,6 +1,8 @@
 package dynamic_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -22,6 +24,11 @@ func TestEncodeByNumber(t *testing.T) {
 		var got strings.Builder
 		if err := m.EncodeByNumber(&got); err != nil || got.String() != want {
 			t.Errorf("got %s and %v, want %s", &got, err, want)
+		}
+		var pretty, indented bytes.Buffer
+		err := errors.Join(m.EncodeByNumber(&pretty, dynamic.Pretty()), json.Indent(&indented, []byte(want), "", "  "))
+		if err != nil || pretty.String() != indented.String() {
+			t.Errorf("with Pretty: got %s and %v, want %s", &pretty, err, &indented)
 		}
 	}
 	if err := raw("0801").EncodeByNumber(new(strings.Builder), dynamic.Redact()); !errors.Is(err, dynamic.ErrValue) {

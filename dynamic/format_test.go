@@ -200,6 +200,12 @@ func TestAnOptionThatDoesNotApplyIsAnError(t *testing.T) {
 	all["KeepLayout"] = m.ToBuilder().MergeFrom(dynamic.Document(dynamic.JSON, []byte("{}"), dynamic.KeepLayout())).Err()
 	_, all["Width"] = inspect.Diff(m, m, inspect.Width(1))
 	_, all["Full"] = inspect.Infer(nil, inspect.Full())
+	_, all["Canonical"] = m.EncodeValue(dynamic.Canonical())
+	_, all["SkipReserved"] = typ.DecodeValue(map[string]any{}, dynamic.SkipReserved())
+	_, all["KeepOneofs"] = typ.Filter("total > 0", dynamic.KeepOneofs())
+	_, all["LooseEnums"] = inspect.Raw(nil, dynamic.LooseEnums())
+	_, all["AllowPartial"] = inspect.JSONSchema(typ, dynamic.AllowPartial())
+	all["EmitUnknown"] = m.EncodeByNumber(io.Discard, dynamic.EmitUnknown())
 	for option, err := range all {
 		if !errors.Is(err, dynamic.ErrValue) || !strings.Contains(err.Error(), "the option "+option+" does not apply") {
 			t.Errorf("%s gives %v", option, err)

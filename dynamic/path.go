@@ -30,7 +30,7 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 	if t.table() == nil {
 		return nil, failed("Path", errNil("Type"))
 	}
-	dialect, args, err := dialectOf(args)
+	dialect, args, err := dialectOf(args, option.OfPath, "a path")
 	if err != nil {
 		return nil, failed("Path", err)
 	}
@@ -42,7 +42,7 @@ func (t *Type) Path(expr string, args ...any) (*Path, error) {
 }
 
 // dialectOf takes the options out of a path's arguments.
-func dialectOf(args []any) (dialect path.Dialect, values []any, err error) {
+func dialectOf(args []any, applying option.Flag, operation string) (dialect path.Dialect, values []any, err error) {
 	var options []Option
 	for _, arg := range args {
 		if o, ok := arg.(Option); ok {
@@ -56,7 +56,7 @@ func dialectOf(args []any) (dialect path.Dialect, values []any, err error) {
 		Hex: s.Hex, AllowMissing: s.Has(option.AllowMissing), KeepUnknown: s.Has(option.KeepUnknown), KeepOneofs: s.Has(option.KeepOneofs),
 		LooseEnums: s.Has(option.LooseEnums),
 	}
-	return dialect, values, s.Only(option.OfPath, "a path")
+	return dialect, values, s.Only(applying, operation)
 }
 
 // IsSingular reports whether the path names exactly one place, as one does that has
@@ -92,7 +92,7 @@ func (t *Type) Filter(expr string, args ...any) (*Filter, error) {
 	if t.table() == nil {
 		return nil, failed("Filter", errNil("Type"))
 	}
-	dialect, args, err := dialectOf(args)
+	dialect, args, err := dialectOf(args, option.OfPath&^option.KeepOneofs, "a filter")
 	if err != nil {
 		return nil, failed("Filter", err)
 	}

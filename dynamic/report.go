@@ -5,7 +5,7 @@ import "github.com/dynpb/dynpb/internal/path"
 // Report counts what the reads and writes through a path have matched. Each adds to it, so it
 // serves one goroutine at a time.
 type Report struct {
-	// Matches counts the places that were read or written, and the messages that have met a Filter.
+	// Matches counts the places that were read or written.
 	Matches int
 }
 
@@ -16,6 +16,3 @@ func (p *Path) WithReport(r *Report) *Path {
 	}
 	return pathOf(p.program().WithReport((*path.Report)(r)))
 }
-
-// WithReport is [Path.WithReport].
-func (f *Filter) WithReport(r *Report) *Filter { return (*Filter)((*Path)(f).WithReport(r)) }

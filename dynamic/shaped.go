@@ -25,7 +25,7 @@ func (t *Type) DecodeValue(value any, options ...Option) (*Message, error) {
 		return nil, failed(op, errNil("Type"))
 	}
 	s := option.Sum(options)
-	if err := s.Only(option.OfDecode&^option.KeepLayout, "decoding a Go value"); err != nil {
+	if err := s.Only(option.OfDecode&^(option.KeepLayout|option.Lend|option.Salvage|option.SkipReserved), "decoding a Go value"); err != nil {
 		return nil, failed(op, err)
 	}
 	if err := checkLimits(&s, JSON, 0); err != nil {
@@ -45,7 +45,7 @@ func (t *Type) DecodeValue(value any, options ...Option) (*Message, error) {
 // own. Numbers are float64, and 64-bit integers are strings. Under [Int64Numbers], those
 // integers and all other numbers are json.Number, so that no digit is lost.
 //
-// The options are those of [Message.Encode] for JSON. The caller may keep and change the result.
+// The options are those of [Message.Encode] for JSON, except [Pretty]. The caller may keep and change the result.
 // Its strings share the message's memory, so use strings.Clone to keep a small part of a large message.
 func (m *Message) EncodeValue(options ...Option) (any, error) {
 	const op = "EncodeValue"
@@ -54,6 +54,9 @@ func (m *Message) EncodeValue(options ...Option) (any, error) {
 		return nil, failed(op, errNil("Message"))
 	}
 	s := option.Sum(options)
+	if err := s.Only(option.OfJSON&^option.Pretty|option.AllowPartial|option.Redact, "a Go value"); err != nil {
+		return nil, failed(op, err)
+	}
 	if !s.Has(option.Int64Numbers) {
 		if err := encoding.CheckNoDigits(v); err != nil {
 			return nil, failed(op, concealed(v, err))

@@ -104,7 +104,7 @@ func TestEncodeValue(t *testing.T) {
 	if got := must(m.EncodeValue()); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}
-	for _, option := range []dynamic.Option{{}, dynamic.Int64Numbers(), dynamic.ProtoNames(), dynamic.EmitNulls(), dynamic.EmitDefaults(), dynamic.Pretty()} {
+	for _, option := range []dynamic.Option{{}, dynamic.Int64Numbers(), dynamic.ProtoNames(), dynamic.EmitNulls(), dynamic.EmitDefaults()} {
 		if back := must(m.Type().DecodeValue(must(m.EncodeValue(option)))); !back.Equal(m) {
 			t.Errorf("reads back as %v", back)
 		}

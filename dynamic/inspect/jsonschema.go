@@ -21,7 +21,7 @@ func JSONSchema(t *dynamic.Type, options ...dynamic.Option) ([]byte, error) {
 		return nil, failed(op, errs.New(dynamic.ErrValue, "the Type is nil or a zero value"))
 	}
 	s := option.Sum(options)
-	if err := s.Only(option.OfEncode, "encoding"); err != nil {
+	if err := s.Only(option.OfJSON&^option.Pretty, "a JSON Schema"); err != nil {
 		return nil, failed(op, err)
 	}
 	text, err := jsonschema.Of(table, s.Printing())

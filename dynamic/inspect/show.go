@@ -8,6 +8,7 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/option"
 )
 
 // Show writes m for people, in about 200 lines at most unless [Full] is given.
@@ -34,6 +35,10 @@ func Show(w io.Writer, m *dynamic.Message, options ...Option) error {
 // fields are all unknown. Paths, [Show], [Sizes] and [Diff] then go by field number,
 // and judge from the bytes which fields are text and which are messages.
 func Raw(data []byte, options ...dynamic.Option) (*dynamic.Message, error) {
+	s := option.Sum(options)
+	if err := s.Only(option.OfBinary, "binary data"); err != nil {
+		return nil, failed("Raw", err)
+	}
 	return untyped().Decode(dynamic.Binary, data, options...)
 }
 

@@ -63,7 +63,9 @@ const (
 	OfLiteral  = OfDocument | Quotes
 	OfDecode   = OfDocument | AllowPartial | Lend | MaxDepth | MaxSize | Salvage | AllErrors | KeepLayout
 	JSONStyles = Pretty | ProtoNames | EmitDefaults | EmitNulls | EnumNumbers | Int64Numbers
-	OfEncode   = JSONStyles | AllowPartial | DiscardUnknown | AllowUnresolved | Hex | Canonical | Redact | EmitUnknown
+	OfEncode   = OfJSON | AllowPartial | Canonical | Redact | EmitUnknown
+	OfJSON     = JSONStyles | DiscardUnknown | AllowUnresolved | Hex
+	OfBinary   = DiscardUnknown | AllowPartial | Lend | MaxDepth | MaxSize | Salvage
 	OfPath     = AllowMissing | KeepUnknown | KeepOneofs | Hex | LooseEnums
 	OfConvert  = Rename | DiscardUnknown | AllowRounding | AllowUnresolved | AllowPartial
 )

@@ -271,15 +271,11 @@ func (d Dialect) CompileFilter(t *wire.Table, text string, args []any) (*Program
 
 // Holds reports whether the message v meets a filter.
 func (p *Program) Holds(v *tree.Value) (bool, error) {
-	var err error
-	ok, decided := p.condition.holdsAtOnce(v)
-	if !decided {
-		r := p.runner(v, mode{})
-		ok, err = r.holds(p.condition, v, wire.Key{})
-		r.release()
+	if ok, decided := p.condition.holdsAtOnce(v); decided {
+		return ok, nil
 	}
-	if ok {
-		p.report.matched(1)
-	}
+	r := p.runner(v, mode{})
+	ok, err := r.holds(p.condition, v, wire.Key{})
+	r.release()
 	return ok, err
 }
