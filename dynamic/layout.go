@@ -46,9 +46,9 @@ func (m *Message) encode(w io.Writer, format Format, s *option.Settings) ([]byte
 	case err != nil:
 		return nil, concealed(v, err)
 	case w == nil:
-		return out, nil
+		return out.Bytes(), nil
 	}
-	_, err = w.Write(out)
+	_, err = out.WriteTo(w)
 	return nil, err
 }
 

@@ -69,7 +69,7 @@ func (s *splicer) follow(f field) *excerpt {
 			noteChange()
 			x.addNew(after.element, inserted)
 			continue
-		case item.place == nil && !sameValue(f.Field, before.value, after.value, f.depth.Below()):
+		case item.place == nil && !unshortened.sameValue(f.Field, before.value, after.value, f.depth.Below()):
 			return nil
 		case item.place != nil || s.searched || !before.equal(after.value):
 			noteChange()

@@ -40,7 +40,7 @@ func spliced(t *testing.T, o *Origins, meaning string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(out)
+	return string(out.Bytes())
 }
 
 func TestOriginsTellEqualElementsApart(t *testing.T) {
@@ -135,5 +135,33 @@ func TestAnEditAmongElementsThatAreLeftOut(t *testing.T) {
 	want = strings.Replace(front, "'e'", "'x', 'e'", 1) + middle + back
 	if got := spliced(t, o.After([]tree.Step{tree.ElementStep(oneofs, 4)}, Insert), want); got != want {
 		t.Errorf("an insertion gives %q", got)
+	}
+}
+
+func TestTheCheckOfTheResultSeesHarmToALongField(t *testing.T) {
+	for _, long := range []string{
+		"oneofs: [" + strings.Repeat("'abc', ", longField) + "'z']\n",
+		strings.Repeat("oneofs: 'abc'\n", longField),
+		"source_context { file_name: '" + strings.Repeat("a", longField) + "' }\n",
+	} {
+		const head = "name: 'a'\n"
+		d := read(t, head+long).Document
+		c := change{before: value{data: d.Data}, after: value{data: read(t, "name: 'b'\n"+long).Document.Data}, depth: wire.Top}
+		middle := len(head) + strings.Index(long[len(long)/2:], "a") + len(long)/2
+		for harm, e := range map[string]edit{
+			"":                  {},
+			"a comment before":  {from: len(head), to: len(head), text: "#"},
+			"a change inside":   {from: middle, to: middle + 1, text: "x"},
+			"an element before": {from: len(head), to: len(head), text: "oneofs: 'x' "},
+		} {
+			s := splicer{Document: d, briefs: briefs{}}
+			if err := s.message(typ, nil, c); err != nil || len(s.briefResult()) == 0 || len(s.briefResult()) > 50 {
+				t.Fatalf("%.20s is read back as %.50q: %v", long, s.briefResult(), err)
+			}
+			s.edits = append(s.edits, e)
+			if _, err := s.result(typ, c); (err == nil) != (harm == "") {
+				t.Errorf("%.20s with the harm %q gives %v", long, harm, err)
+			}
+		}
 	}
 }

@@ -43,7 +43,10 @@ func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 			return err
 		}
 	}
-	var changed []field
+	var (
+		changed []field
+		long    []*extent
+	)
 	for _, f := range t.Fields {
 		fc := field{Field: f, change: c, was: before.Run(f), is: after.Run(f)}
 		fc.place = c.place.field(f)
@@ -51,17 +54,29 @@ func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 		if !same || fc.place.isWritten() || s.searched && fc.was.Field != nil {
 			fc.excerpt = s.follow(fc)
 			changed = append(changed, fc)
+		} else if fc.is.End-fc.is.Start >= longField {
+			long = append(long, &extent{run: fc.is})
 		}
 	}
+	var previous *encoding.Member
 	index := s.indexOf(t)
 	b := s.openAround(owner, func(item encoding.Item) bool {
 		member, known := index.Get(strs.UnsafeBytes(item.Name))
+		for _, r := range long {
+			if known && r.run.Field == member.Field {
+				r.add(&item, member == previous)
+			}
+		}
+		previous = member
 		if !known || !member.Repeated || s.isKept(&item) {
 			return false
 		}
 		i := slices.IndexFunc(changed, func(f field) bool { return f.Field == member.Field })
 		return i < 0 || s.skips(changed[i].excerpt, item)
 	})
+	for _, r := range long {
+		s.shorten(t, r, c.after.data, c.depth)
+	}
 	m, added := s.membersOf(t, b, c.after.data)
 	for _, f := range changed {
 		change := s.singular

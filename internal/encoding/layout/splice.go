@@ -10,6 +10,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -23,6 +24,9 @@ type splicer struct {
 	searched bool
 	// habits is nil until something is added.
 	habits *habits
+	// cuts are the edits that make the result brief, and briefs what the fields then read as. See brief.go.
+	cuts   []edit
+	briefs briefs
 }
 
 // edit puts text in the place of Source[from:to].
@@ -56,41 +60,49 @@ func (c *change) isNone() bool { return !c.place.isWritten() && c.before.equal(c
 // Splice returns the document, changed so that it means data, which is a message of
 // type t at the depth. The options style what is added, where the document has no
 // style of its own.
-func Splice(o *Origins, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) ([]byte, error) {
+func Splice(o *Origins, t *wire.Table, data []byte, depth wire.Depth, options encoding.WriteOptions) (*wire.Buffer, error) {
 	d := o.Document
 	c := change{value{data: d.Data}, value{data: data}, depth, o.root}
-	s := splicer{Document: d, searched: o.searched && len(d.Shadowed) > 0, options: encoding.WriteOptions{
+	s := splicer{Document: d, briefs: briefs{}, searched: o.searched && len(d.Shadowed) > 0, options: encoding.WriteOptions{
 		ProtoNames: options.ProtoNames, EnumNumbers: options.EnumNumbers, Int64Numbers: options.Int64Numbers,
 		AllowUnresolved: options.AllowUnresolved, Hex: d.Options.Hex, EmitKept: true,
 	}}
-	if c.isNone() && !s.searched {
-		return bytes.Clone(d.Source), nil
-	}
 	var err error
-	if d.JSON {
+	switch {
+	case c.isNone() && !s.searched:
+	case d.JSON:
 		start := len(d.Source) - len(bytes.TrimLeft(d.Source, blanks+"\n"+encoding.ByteOrderMark))
 		s.root = encoding.Item{Start: start, NameEnd: start, Value: start, End: len(bytes.TrimRight(d.Source, blanks+"\n"))}
 		err = s.value(t.Self, &s.root, c)
-	} else {
+	default:
 		err = s.message(t, nil, c)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(s.edits) == 0:
-		return bytes.Clone(d.Source), nil
 	}
-	out := s.result()
-	return out, s.verify(out, t, data, depth)
+	return s.result(t, c)
+}
+
+// result returns the source with the edits, unless that would not mean what the change has made of the message.
+func (s *splicer) result(t *wire.Table, c change) (*wire.Buffer, error) {
+	out := s.applied(sorted(s.edits), 0, len(s.Source))
+	if len(s.edits) == 0 {
+		return out, nil
+	}
+	if brief := s.briefResult(); brief != nil && s.verify(brief, s.briefs, t, c) == nil {
+		return out, nil
+	}
+	*out = wire.Buffer{Inline: out.Bytes()}
+	return out, s.verify(out.Inline, nil, t, c)
 }
 
 func (s *splicer) replace(from, to int, text string) {
 	s.edits = append(s.edits, edit{from: from, to: to, text: text})
 }
 
-// result applies the edits to the source. If two edits remove the same text, it is removed once.
-func (s *splicer) result() []byte {
-	slices.SortStableFunc(s.edits, func(a, b edit) int {
+// sorted puts edits in the order of their places, and returns them.
+func sorted(edits []edit) []edit {
+	slices.SortStableFunc(edits, func(a, b edit) int {
 		order := cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 		switch {
 		case order != 0 || a.adjoins == b.adjoins:
@@ -100,24 +112,30 @@ func (s *splicer) result() []byte {
 		}
 		return 1
 	})
-	size := len(s.Source)
-	for _, e := range s.edits {
-		size += len(e.text)
-	}
-	out, at := make([]byte, 0, size), 0
+	return edits
+}
+
+// applied returns Source[from:to] with sorted edits. If two edits remove the same text, it is removed once.
+func (s *splicer) applied(edits []edit, from, to int) *wire.Buffer {
+	const room = 2048 // for all of a short document, and otherwise for the pieces that are copied
+	out, endsInWord := &wire.Buffer{Inline: make([]byte, 0, min(to-from+32, room))}, false
 	add := func(piece []byte) {
-		// Text format needs no blank between fields, unless two words would meet.
-		if len(out) > 0 && len(piece) > 0 && encoding.InWord[out[len(out)-1]] && encoding.InWord[piece[0]] {
-			out = append(out, ' ')
+		if len(piece) == 0 {
+			return
 		}
-		out = append(out, piece...)
+		// Text format needs no blank between fields, unless two words would meet.
+		if endsInWord && encoding.InWord[piece[0]] {
+			out.Add([]byte(" "))
+		}
+		out.Add(piece)
+		endsInWord = encoding.InWord[piece[len(piece)-1]]
 	}
-	for _, e := range s.edits {
-		add(s.Source[at:max(at, e.from)])
-		add([]byte(e.text))
-		at = max(at, e.to)
+	for _, e := range edits {
+		add(s.Source[from:max(from, e.from)])
+		add(strs.UnsafeBytes(e.text))
+		from = max(from, e.to)
 	}
-	add(s.Source[at:])
+	add(s.Source[from:to])
 	return out
 }
 

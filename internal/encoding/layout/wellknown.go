@@ -52,7 +52,7 @@ func (s *splicer) integer(t *wire.Table, item *encoding.Item, c change) (done bo
 		return true, s.rewrite(t.Self, item, c.after, c.depth)
 	}
 	// The digits stay if they have only been discarded along with unknown fields.
-	return c.place == nil && sameMessage(t, c.before.data, c.after.data, c.depth), nil
+	return c.place == nil && unshortened.sameMessage(t, c.before.data, c.after.data, c.depth), nil
 }
 
 // checkUnread refuses a write to the type URL or the value of an Any whose payload is kept as unread text. Such an

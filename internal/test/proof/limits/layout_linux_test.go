@@ -25,8 +25,8 @@ func TestAnEditPaysLittleForAListThatItLeaves(t *testing.T) {
 			if !bytes.Equal(out[:kept], document[:kept]) || string(out[kept:]) != newTail {
 				t.Errorf("the result ends in %q", out[kept-len(unit):])
 			}
-			// That is the result, and the message in binary: as read, as edited and as read back.
-			if allocated > 3*size {
+			// That is the result, and the message in binary: as read and as edited.
+			if allocated > 2*size {
 				t.Errorf("allocated %d bytes for a document of %d", allocated, len(document))
 			}
 		}
