@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )

@@ -28,7 +28,7 @@ var confined = map[string][]string{
 	"google.golang.org/grpc":           {"registry/grpcsource", "cmd", "internal/test/testserver"},
 	"github.com/twmb/franz-go":         {"registry/confluent", "cmd"},
 	"github.com/itchyny/gojq":          {"cmd/dynpb/internal/jq"},
-	"go.yaml.in/yaml/v4":               {"cmd/dynpb/internal/yaml"},
+	"go.yaml.in/yaml/v4":               {"cmd/dynpb/internal/yaml", "internal/load/locate"},
 	"github.com/spf13":                 {"cmd/dynpb/internal/cli"},
 	"unsafe":                           {"internal/strs"},
 	"C":                                nil,
