@@ -19,6 +19,7 @@ import (
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/test/fixture"
+	"github.com/dynpb/dynpb/internal/test/proof/inline"
 )
 
 func must[T any](value T, err error) T {
@@ -253,11 +254,13 @@ func TestEditCopiesOnlyTheEndOfAPath(t *testing.T) {
 func TestEditOfPayloadsAndUndeclaredFieldsAgreesWithABuilder(t *testing.T) {
 	const as = ".value.as(google.protobuf.Mixin)"
 	start := &typepb.Type{Options: []*typepb.Option{{Name: "a"}, {Value: must(anypb.New(&apipb.Mixin{Name: "b", Root: "c"}))}}}
+	start.Options = append(start.Options, &typepb.Option{Value: must(anypb.New(&typepb.Type{Name: "e"}))})
 	start.Options[1].ProtoReflect().SetUnknown([]byte("\x4a\x01d"))
 	remove := func(dynamic.Match) (any, error) { return dynamic.Remove, nil }
 	for _, path := range []string{
 		"options[1]" + as, "options[1]" + as + ".name", "options[1]" + as + `[name == "b"]`, "options[0]" + as + ".name",
-		"options[2]" + as + ".name", "options[1].9.as(string)", "options[0].9.as(string)", "source_context.9.as(string)",
+		"options[3]" + as + ".name", "options[1].9.as(string)", "options[0].9.as(string)", "source_context.9.as(string)",
+		"options[2].value.as(google.protobuf.Type).source_context.file_name",
 	} {
 		for name, call := range map[string]func(*dynamic.Builder) string{
 			"GetField":   func(b *dynamic.Builder) string { return fmt.Sprint(b.GetField(path)) },
@@ -288,5 +291,22 @@ func TestApplyMaskUnderEditCreatesAnEmptyMessage(t *testing.T) {
 		if err := dynamic.Edit(file).ApplyMask(source, mask).Err(); err != nil || !proto.Equal(file, source) {
 			t.Errorf("%q: got %v and %v, want %v", mask, file, err, source)
 		}
+	}
+}
+
+func TestEditMergesOverAnExtensionThatIsStillUnknown(t *testing.T) {
+	typ := inline.Type(t, `syntax = "proto2"; message M { extensions 1, 2; } extend M { optional string one = 1; repeated string many = 2; }`)
+	m := typ.Default().Proto()
+	m.ProtoReflect().SetUnknown([]byte("\x0a\x03old\x12\x01a"))
+	if got := must(typ.Edit(m).MergeBytes([]byte("\x0a\x03new\x12\x01b")).Build()); !got.Equal(inline.Text(t, typ, `[one]: "new" [many]: ["a", "b"]`)) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestEditClearsMalformedUnknownFields(t *testing.T) {
+	m := new(typepb.Type)
+	m.ProtoReflect().SetUnknown([]byte("\x92\x03\x09\x01"))
+	if err := dynamic.Edit(m).SetUnknownFields(nil).Err(); err != nil || len(m.ProtoReflect().GetUnknown()) > 0 {
+		t.Errorf("it has %x after %v", m.ProtoReflect().GetUnknown(), err)
 	}
 }

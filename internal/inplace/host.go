@@ -202,7 +202,7 @@ func (j *journal) Hear(steps []tree.Step, e *tree.Edit) {
 		steps = steps[:len(steps)-1]
 	}
 	endsSearch := e.Verb == tree.Unshadow && e.At.Field == nil
-	if e.Verb != tree.Patch && !endsSearch {
+	if e.Verb != tree.Patch && !endsSearch && !e.ChangesNothing {
 		*j = append(*j, edit{steps, *e})
 	}
 }

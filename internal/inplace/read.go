@@ -3,7 +3,6 @@ package inplace
 import (
 	"bytes"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/encoding/reflected"
@@ -84,7 +83,7 @@ func (h *Host) Find(steps []tree.Step) (value protoreflect.Value, set, ok bool) 
 	m := h.Message
 	for i := range steps {
 		at, f := &steps[i], steps[i].Field
-		if f.IsClosed() && f.Repeated || hasUnknown(m, f.Number) {
+		if f.IsClosed() && f.Repeated || reflected.HasUnknown(m, f.Number) {
 			return value, false, false
 		}
 		desc := reflected.FieldIn(m, f)
@@ -164,32 +163,4 @@ func (h *Host) Peek(steps []tree.Step, v *tree.Value) (set, ok bool) {
 		v.Data = bytes.Clone(v.Data)
 	}
 	return set, f.Enum == nil || f.Enum.Allows(v.Bits)
-}
-
-// hasUnknown reports whether m has an unknown field with the number. That happens, for example, to an extension
-// that was not known when m was decoded.
-func hasUnknown(m protoreflect.Message, number protowire.Number) bool {
-	unknown := m.GetUnknown()
-	if len(unknown) == 0 {
-		return false
-	}
-	own, _ := split(unknown, number)
-	return len(own) > 0
-}
-
-// split divides unknown fields into those that have the number and the others. Malformed bytes go with the others.
-func split(unknown []byte, number protowire.Number) (own, others []byte) {
-	for len(unknown) > 0 {
-		found, _, size := protowire.ConsumeField(unknown)
-		switch {
-		case size < 0:
-			return own, append(others, unknown...)
-		case found == number:
-			own = append(own, unknown[:size]...)
-		default:
-			others = append(others, unknown[:size]...)
-		}
-		unknown = unknown[size:]
-	}
-	return own, others
 }

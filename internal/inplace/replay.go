@@ -129,7 +129,7 @@ func takeApart(m protoreflect.Message, t *wire.Table, number protowire.Number) (
 				alone.Set(desc, value)
 			}
 		}
-		own, _ := split(m.GetUnknown(), number)
+		own, _ := reflected.Split(m.GetUnknown(), number)
 		alone.SetUnknown(own)
 	}
 	v, err := Copy(alone, t, Top)

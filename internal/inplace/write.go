@@ -87,24 +87,14 @@ func open(m protoreflect.Message, at *tree.Step) protoreflect.Message {
 // mutable returns the message, list or map in the field f of m, for writing. It first adopts any unknown fields
 // that belong to f.
 func mutable(m protoreflect.Message, f *wire.Field) protoreflect.Value {
-	adopt(m, f)
+	reflected.Adopt(m, f)
 	return m.Mutable(reflected.FieldIn(m, f))
-}
-
-// adopt moves the unknown fields of m that have f's number into the field f, if they are valid for it.
-func adopt(m protoreflect.Message, f *wire.Field) {
-	if hasUnknown(m, f.Number) {
-		if own, others := split(m.GetUnknown(), f.Number); reflected.Check(f.Parent, own, Top) == nil {
-			m.SetUnknown(others)
-			reflected.MergeInto(m, f.Parent, own, false)
-		}
-	}
 }
 
 // purge removes the unknown fields with a number.
 func purge(m protoreflect.Message, number protowire.Number) {
-	if hasUnknown(m, number) {
-		_, others := split(m.GetUnknown(), number)
+	if reflected.HasUnknown(m, number) {
+		_, others := reflected.Split(m.GetUnknown(), number)
 		m.SetUnknown(others)
 	}
 }
@@ -127,7 +117,7 @@ func apply(m protoreflect.Message, t *wire.Table, e *tree.Edit) {
 	case e.At.Select == tree.Element || e.Verb == tree.Append && v.Shape == tree.Single:
 		applyToList(mutable(m, f).List(), e)
 	case e.Verb == tree.Append:
-		adopt(m, f)
+		reflected.Adopt(m, f)
 		reflected.MergeInto(m, t, v.Data, false)
 	case e.Verb != tree.Clear && !f.Repeated:
 		purge(m, f.Number)
@@ -159,8 +149,11 @@ func applyToMessage(m protoreflect.Message, t *wire.Table, e *tree.Edit) {
 func clearUnknown(m protoreflect.Message, t *wire.Table) {
 	for r := m.GetUnknown(); len(r) > 0; {
 		number, _, size := protowire.ConsumeField(r)
+		if size < 0 {
+			break
+		}
 		if f := t.Field(number); f != nil && f.Extension {
-			adopt(m, f)
+			reflected.Adopt(m, f)
 		}
 		r = r[size:]
 	}

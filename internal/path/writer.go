@@ -206,7 +206,7 @@ func convert(c *coerce.Converter, to place, depth wire.Depth, value any) (tree.V
 // clear unsets or removes the current place. Even if that changes no bytes, the draft's Listener is told, since its
 // document may have an explicit zero there.
 func (r *runner) clear(changesBytes bool) error {
-	e := tree.Edit{Verb: tree.Clear}
+	e := tree.Edit{Verb: tree.Clear, ChangesNothing: !changesBytes}
 	depth := r.place(&e.At)
 	switch {
 	case e.At.Select != tree.Unpack:

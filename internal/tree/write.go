@@ -46,6 +46,8 @@ type Edit struct {
 	At    Step
 	Value Value
 	Verb  Verb
+	// ChangesNothing is set for an edit that is only told and not made, such as to clear what is unset.
+	ChangesNothing bool
 }
 
 // Apply makes an edit.

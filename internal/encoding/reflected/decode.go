@@ -37,6 +37,9 @@ func MergeInto(m protoreflect.Message, t *wire.Table, src []byte, replaceAny boo
 		if f == nil || f.IsClosed() {
 			unknown = t.AppendUnknown(unknown, src[r.Start:r.End])
 		}
+		if f != nil && f.Extension {
+			Adopt(m, f) // or else the old records would be encoded last, and win
+		}
 		switch {
 		case f == nil:
 		case f.Repeated:
