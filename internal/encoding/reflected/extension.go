@@ -123,20 +123,24 @@ func extensionList(f *wire.Field, from protoreflect.List) protoreflect.Value {
 	return out
 }
 
-// yieldCopy is a step of Range for a list of the schema's extension f. If the loop changes the copy that it
-// gets, and leaves the field in its place, the copy becomes the field's value.
+// yieldCopy is a step of Range for a list of the schema's extension f. What the loop changes in the copy that it
+// gets is then changed in the list.
 func (m *message) yieldCopy(f *wire.Field, yield func(protoreflect.FieldDescriptor, protoreflect.Value) bool) bool {
-	at := &tree.Step{Field: f}
-	holder := m.node().Lend(at)
-	given, before := extensionList(f, viewOf(holder).List()), extensionList(f, viewOf(holder).List()).List()
+	list := viewOf(m.node().Lend(&tree.Step{Field: f})).List()
+	given, before := extensionList(f, list), extensionList(f, list).List()
 	more := yield(f.Desc, given)
-	isSame := given.List().Len() == before.Len()
-	for i := 0; isSame && i < before.Len(); i++ {
-		x, y := given.List().Get(i), before.Get(i)
-		isSame = f.Message != nil && x.Message() == y.Message() || x.Equal(y)
+	after := given.List()
+	for i := range min(before.Len(), after.Len(), list.Len()) {
+		x, y := before.Get(i), after.Get(i)
+		if isSame := f.Message != nil && x.Message() == y.Message() || x.Equal(y); !isSame {
+			list.Set(i, y)
+		}
 	}
-	if !isSame && m.node().IsAt(at, holder) {
-		m.Set(f.Desc, given)
+	if after.Len() < before.Len() {
+		list.Truncate(min(after.Len(), list.Len()))
+	}
+	for i := before.Len(); i < after.Len(); i++ {
+		list.Append(after.Get(i))
 	}
 	return more
 }

@@ -59,7 +59,8 @@ func TestRangeWritesToTheListOfAnExtension(t *testing.T) {
 		"0a0161 0a012a": func(_ protoreflect.Message, _ protoreflect.FieldDescriptor, l protoreflect.List) {
 			l.Append(protoreflect.ValueOf("*"))
 		},
-		"0a0161 0a0162": func(m protoreflect.Message, f protoreflect.FieldDescriptor, _ protoreflect.List) {
+		"0a012a 0a0162": func(m protoreflect.Message, f protoreflect.FieldDescriptor, l protoreflect.List) {
+			l.Set(0, protoreflect.ValueOf("*"))
 			m.Mutable(f).List().Append(protoreflect.ValueOf("b"))
 		},
 		"": func(m protoreflect.Message, f protoreflect.FieldDescriptor, l protoreflect.List) {
