@@ -133,6 +133,8 @@ func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error
 	}
 	elements := run.Elements(b)
 	switch {
+	case m.missesRename:
+		return errs.PrependPath(errs.New(errs.ErrValue, "it becomes a %s as a whole, so no rename can apply inside it", g.WholeTypeName()), f.Name)
 	case m.value.method == throughJSON:
 		depth.Secret = inside.Secret
 		return errs.PrependPath(w.throughJSON(f, g, b, depth), f.Name)

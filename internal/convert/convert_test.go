@@ -27,6 +27,12 @@ func TestConvert(t *testing.T) {
 		kind error
 	}{
 		{"by name", `message M { int32 a = 1; string b = 2; }`, `a: -1 b: "x"`, `message M { string b = 1; sint64 a = 2; }`, nil, `a: -1 b: "x"`, nil},
+		{"a rename inside a Struct", `message M { Item a = 1; Item b = 2; } message Item { string sku = 1; }`, `a { sku: "a" }`,
+			`message M { google.protobuf.Struct a = 1; Item b = 2; } message Item { string sku = 1; }`,
+			options(dynamic.Rename("Item.sku", "")), "at a: it becomes a google.protobuf.Struct as a whole", dynamic.ErrValue},
+		{"a misspelt rename in a payload", holder + `message P { int32 n = 1; }`, payload, holder + `message P { int32 m = 1; }`,
+			options(dynamic.Rename("P.n", "k"), dynamic.DiscardUnknown()), `cannot rename "P.n", since the new type has no "k"`, dynamic.ErrName},
+		{"two spellings of one rename", item, ``, renamed, options(dynamic.Rename("Item.sku", "code"), dynamic.Rename("sku", "")), `"sku" is renamed in two ways`, dynamic.ErrAmbiguous},
 		{"unset stays unset", `message M { int32 a = 1; }`, `a: 0`, `message M { optional int32 a = 1; }`, nil, ``, nil},
 		{"a zero that is renumbered", colours, ``, `message M { E e = 1; } enum E { UNKNOWN = 0; NONE = 1; }`, nil, `e: NONE`, nil},
 		{"a zero that is lost", colours, ``, `message M { E e = 1; } enum E { UNKNOWN = 0; }`, nil, `at e: the new enum E does not have "NONE"`, dynamic.ErrUnknownField},

@@ -47,6 +47,8 @@ type move struct {
 	key, value rule
 	// copies is set if the contents of the records stay as they are.
 	copies bool
+	// missesRename is set if the field goes through JSON, where a rename inside it could not be made.
+	missesRename bool
 }
 
 // New returns the converter between two types. renames holds old and new names in turn.
@@ -115,6 +117,7 @@ func (c *Converter) compile(from, to *wire.Table) *plan {
 		}
 		sources[m.to] = f
 		m.key, m.value = c.rules(f, m.to)
+		m.missesRename = m.value.method == throughJSON && len(c.renames) > 0 && c.renamesIn(f, map[*wire.Table]bool{})
 		if !f.Presence && !f.Repeated && !m.to.Repeated && m.value.changesZero() {
 			p.zeros = append(p.zeros, f)
 		}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -53,7 +54,8 @@ func (r *rename) matches(d protoreflect.Descriptor) bool {
 }
 
 func (r *rename) contradicts(other rename) bool {
-	isSame := r.old == other.old || r.field != nil && other.matches(r.field) || other.field != nil && r.matches(other.field)
+	isSame := strs.IsNameSuffix(r.old, other.old) || strs.IsNameSuffix(other.old, r.old)
+	isSame = isSame && r.field == nil && other.field == nil || r.field != nil && other.matches(r.field) || other.field != nil && r.matches(other.field)
 	return isSame && r.name != other.name
 }
 
@@ -78,13 +80,15 @@ func (c *Converter) checkRenames() error {
 		holdsAny = holdsAny || p.from.WellKnown == wire.Any
 	}
 	for i, r := range c.renames {
+		if !r.found && holdsAny {
+			c.findInPayloads(&r)
+		}
 		switch {
 		case slices.ContainsFunc(c.renames[:i], r.contradicts):
 			return errs.New(errs.ErrAmbiguous, "%s is renamed in two ways", strs.Brief(r.old))
 		case r.found && !r.used:
 			return errs.New(errs.ErrName, "cannot rename %s, since the new type has no %s in its place", strs.Brief(r.old), strs.Brief(r.name))
-		case r.found, holdsAny && r.isDeclared(c.root.from.Schema):
-		default:
+		case !r.found:
 			err := errs.New(errs.ErrName, "cannot rename %s, since no field or enum value that is converted from %s has that name", strs.Brief(r.old), c.root.from.Name())
 			if holdsAny {
 				err.Advice = "If it lies in the payload of an Any, name it after its type, as in Item.sku."
@@ -95,14 +99,47 @@ func (c *Converter) checkRenames() error {
 	return nil
 }
 
-// isDeclared reports whether old is the name of a type in the schema, and then of a field or a value of that type.
-func (r *rename) isDeclared(s *wire.Schema) bool {
-	for _, file := range s.FilesWith(string(protoreflect.FullName(r.old).Parent())) {
-		for d := range declare.All(file) {
-			if d != file && r.matches(d) {
-				return true
+// findInPayloads looks for a rename's field or value in all of the old schema, and for its new name in the new one.
+func (c *Converter) findInPayloads(r *rename) {
+	for old := range declared(c.root.from.Schema, string(protoreflect.FullName(r.old).Parent())) {
+		if !r.matches(old) {
+			continue
+		}
+		holder := old.Parent().FullName()
+		r.found, r.used = true, r.used || r.name == ""
+		for d := range declared(c.root.to.Schema, "."+string(holder)) {
+			r.used = r.used || d.Parent().FullName() == holder && string(d.Name()) == r.name
+		}
+	}
+}
+
+// declared yields what lies in a type with the name, among other things that the schema's files declare.
+func declared(s *wire.Schema, name string) iter.Seq[protoreflect.Descriptor] {
+	return func(yield func(protoreflect.Descriptor) bool) {
+		for _, file := range s.FilesWith(name) {
+			for d := range declare.All(file) {
+				if d != file && !yield(d) {
+					return
+				}
 			}
 		}
 	}
-	return false
+}
+
+// renamesIn reports whether a rename may apply to a value of f, or to anything inside it.
+func (c *Converter) renamesIn(f *wire.Field, seen map[*wire.Table]bool) bool {
+	isRenamed := func(d protoreflect.Descriptor) bool {
+		return slices.ContainsFunc(c.renames, func(r rename) bool { return r.matches(d) })
+	}
+	for i := 0; f.Enum != nil && i < f.Enum.Desc.Values().Len(); i++ {
+		if isRenamed(f.Enum.Desc.Values().Get(i)) {
+			return true
+		}
+	}
+	t := f.Message
+	if t == nil || seen[t] {
+		return false
+	}
+	seen[t] = true
+	return t.WellKnown == wire.Any || slices.ContainsFunc(t.Fields, func(g *wire.Field) bool { return isRenamed(g.Desc) || c.renamesIn(g, seen) })
 }
