@@ -285,3 +285,26 @@ func TestMisuseIsAnError(t *testing.T) {
 		}
 	}
 }
+
+// tearing takes half of its second write.
+type tearing struct{ writes int }
+
+func (w *tearing) Write(p []byte) (int, error) {
+	if w.writes++; w.writes == 2 {
+		return len(p) / 2, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
+func TestNoRecordFollowsOneThatIsTorn(t *testing.T) {
+	out := new(tearing)
+	w := record.NewWriter(out, record.Delimited)
+	for i, fails := range []bool{false, true, true, true} {
+		if err := w.Write(record.Record{Data: []byte("\x08\x01")}); (err != nil) != fails {
+			t.Errorf("write %d gives %v", i+1, err)
+		}
+	}
+	if out.writes != 2 {
+		t.Errorf("%d writes have gone out", out.writes)
+	}
+}

@@ -17,6 +17,8 @@ type Writer struct {
 	frame   []byte
 	number  int64
 	offset  int64
+	// torn is set once a part of a frame has gone out.
+	torn bool
 }
 
 // NewWriter returns a Writer of records to dst.
@@ -29,14 +31,19 @@ func NewWriter(dst io.Writer, framing Framing) *Writer {
 
 // Write frames rec.Data and passes it to the underlying writer in one call.
 // Its errors are *Error. A Confluent record needs Indexes, and a second one is
-// refused, since nothing would mark the end of the first.
+// refused, since nothing would mark the end of the first. So is every record after
+// one that was written only in part.
 func (w *Writer) Write(rec Record) error {
 	if w == nil || w.dst == nil {
 		return &Error{Number: 1, Err: errors.New("the writer is nil")}
 	}
 	frame, err := w.append(w.frame[:0], &rec)
-	if err == nil {
-		_, err = w.dst.Write(frame)
+	if err == nil && w.torn {
+		err = errors.New("an earlier record was written only in part, so no other could be read after it")
+	} else if err == nil {
+		var n int
+		n, err = w.dst.Write(frame)
+		w.torn = err != nil && n > 0
 	}
 	if err != nil {
 		return &Error{Number: w.number + 1, Offset: w.offset, Err: err}
