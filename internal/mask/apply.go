@@ -88,10 +88,31 @@ func (p *place) equals(v *tree.Value) bool {
 	return p.Bits == v.Bits && bytes.Equal(p.Bytes(), v.Data)
 }
 
+// retypesSecret reports whether old is an Any that would get another type and keep its payload, which may hold a secret.
+func (m Mask) retypesSecret(old, source *tree.Value) bool {
+	t := old.Table()
+	if t.WellKnown != wire.Any || m.at(fieldKey(t.Fields[0])) == nil || m.at(fieldKey(t.Fields[1])) != nil {
+		return false
+	}
+	was, _ := old.Any()
+	if is, _ := source.Any(); wire.URLName(is) == wire.URLName(was) {
+		return false
+	}
+	for p := range old.Walk {
+		if len(p.Steps) > 0 && p.Field.IsSecret() {
+			return true
+		}
+	}
+	return old.CheckPayloadTypes() != nil
+}
+
 func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {
 	// The edits for the fields that source lacks come first. Otherwise, opening one member of a oneof to clear
 	// something inside it could unset another member that the update has just set.
 	var lacking, given []Edit
+	if m.retypesSecret(old, source) {
+		return nil, errs.New(errs.ErrValue, "the payload may hold secrets, which another type_url would show. Name the Any as a whole")
+	}
 	behaviors := behaviorsOf(old.Table())
 	for _, f := range m.fields(old.Table()) {
 		below, at := m.at(fieldKey(f)), tree.Step{Field: f}

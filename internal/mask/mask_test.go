@@ -12,6 +12,7 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/test/fixture"
+	"github.com/dynpb/dynpb/internal/test/proof/inline"
 	"github.com/dynpb/dynpb/schema"
 )
 
@@ -246,5 +247,16 @@ func TestMasksDoNotTakeAnUnreadableValueForNone(t *testing.T) {
 		if got, err := decode(source).Project(paths(mask)); !errors.Is(err, dynamic.ErrUnknownField) {
 			t.Errorf("Project of %s to %s: got %v and %v, want ErrUnknownField", source, mask, got, err)
 		}
+	}
+}
+
+func TestAMaskCannotUnmaskAPayload(t *testing.T) {
+	typ := inline.Type(t, `message M { google.protobuf.Any a = 1; } message Login { string word = 1 [debug_redact = true]; } message Note { string text = 1; }`)
+	stored, update := inline.Text(t, typ, `a { [x/Login] { word: "secret" } }`), inline.Text(t, typ, `a { [x/Note] {} }`)
+	if b := stored.ToBuilder().ApplyMask(update, []string{"a.type_url"}); !errors.Is(b.Err(), dynamic.ErrValue) {
+		t.Errorf("the URL alone gives %v", b)
+	}
+	if got := must(stored.ToBuilder().ApplyMask(update, []string{"a.type_url", "a.value"}).Build()); !got.Equal(update) {
+		t.Errorf("both fields give %v", got)
 	}
 }
