@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -211,4 +212,33 @@ func liveHeap() uint64 {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return stats.HeapAlloc
+}
+
+// failingFS has an I/O error at one path.
+type failingFS struct {
+	files fstest.MapFS
+	at    *string
+}
+
+func (f failingFS) Open(name string) (fs.File, error) {
+	if name == *f.at {
+		return nil, errors.New("input/output error")
+	}
+	return f.files.Open(name)
+}
+
+func TestReloadTakesNoFailureForAbsence(t *testing.T) {
+	files := failingFS{fstest.MapFS{
+		"p/a.proto":         source(`import "user.proto"; message A { User user = 1; }`),
+		"p/sub/b.proto":     source("message B {}"),
+		"new/user.proto":    source("message User { string word = 1 [debug_redact = true]; }"),
+		"vendor/user.proto": source("message User { string word = 1; }"),
+	}, new("")}
+	reg, err := registry.New(t.Context(), &schema.Loader{FS: files, Paths: []string{"p"}, ImportPaths: []string{"new", "vendor"}, Lenient: true})
+	check(t, err)
+	for _, *files.at = range []string{"new/user.proto", "p/sub"} {
+		if changed, err := reg.Reload(t.Context()); changed || err == nil {
+			t.Errorf("with a failure at %s: %v, %v", *files.at, changed, err)
+		}
+	}
 }

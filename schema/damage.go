@@ -2,7 +2,9 @@ package schema
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 var errEmptied = errors.New("the file has become empty. If that is meant, remove it")
@@ -26,6 +28,7 @@ func (s *Set) DamageSince(earlier *Set) error {
 	for _, u := range changedUnits(s.build.units, before) {
 		old := before[u.Path]
 		if old == nil {
+			damage = append(damage, s.faultsOfFolder(u, earlier)...)
 			continue
 		}
 		faults, isLinked := s.outcomeOf(u)
@@ -49,6 +52,18 @@ func (s *Set) DamageSince(earlier *Set) error {
 		damage = causes
 	}
 	return joinErrors(damage)
+}
+
+// faultsOfFolder returns the faults of a new unit if it stands for a folder that cannot be read, and had files earlier.
+func (s *Set) faultsOfFolder(u *unit, earlier *Set) []*Error {
+	isInside := func(old *unit) bool {
+		return strings.HasPrefix(filepath.ToSlash(old.Path), filepath.ToSlash(u.Path)+"/")
+	}
+	if u.Err == nil || !slices.ContainsFunc(earlier.build.units, isInside) {
+		return nil
+	}
+	faults, _ := s.outcomeOf(u)
+	return faults
 }
 
 // changedUnits returns the units that differ from those before, or import one that does.

@@ -78,7 +78,7 @@ func (f *finder) candidates(from *File, name string) []candidate {
 		return []candidate{{held: file}}
 	}
 	for _, p := range f.importPaths {
-		if at, ok := p.find(name); ok && f.probe(at) != "" {
+		if at, ok := p.find(name); ok && (f.probe(at) != "" || slices.Contains(f.unsure, at)) {
 			given := candidate{root: p.root(), at: at}
 			if own := f.ownInsteadOf(given, p, from, name); len(own) > 0 {
 				return own

@@ -123,6 +123,7 @@ type finder struct {
 	ancestors []string                   // the folders above the named paths
 	roots     map[string]bool            // the folders that imports have shown to be import roots
 	probed    map[string]string          // the real path of each file looked for; empty if there is none
+	unsure    []string                   // the paths that could not be probed
 	hasEntry  map[entry]bool             // whether a folder has an entry
 	listed    map[string]map[string]bool // the entries of each folder entered, in lower case
 	last      struct {

@@ -5,11 +5,14 @@ package locate
 // "etcd/api/kv.proto" may mean etcd-3.6.0/api/kv.proto.
 
 import (
+	"errors"
+	"io/fs"
 	"iter"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/dynpb/dynpb/internal/load/protofile"
 )
@@ -241,7 +244,15 @@ func (f *finder) probe(at string) string {
 	}
 	if info, err := f.disk.stat(at); err == nil && info.Mode().IsRegular() {
 		id = f.identify(at)
+	} else if err != nil && !isAbsence(err) {
+		f.unsure = append(f.unsure, at)
 	}
 	f.probed[at] = id
 	return id
+}
+
+// isAbsence reports whether an error says that nothing lies at a path. After any other, there is no telling.
+func isAbsence(err error) bool {
+	is := func(cause error) bool { return errors.Is(err, cause) }
+	return slices.ContainsFunc([]error{fs.ErrNotExist, fs.ErrInvalid, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG}, is)
 }

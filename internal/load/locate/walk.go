@@ -97,8 +97,7 @@ func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 	w.visited[id] = true
 	entries, err := w.disk.readDir(dir)
 	if err != nil {
-		w.add(&File{Named: true, at: dir, root: w.disk.parent(w.top), Path: w.disk.show(dir), Err: cause(err)})
-		w.sources++
+		w.unreadable(dir, err)
 		return
 	}
 	names := make(map[string]bool, len(entries))
@@ -120,6 +119,9 @@ func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 			mode = w.follow(at)
 			realPath, err = w.disk.real(at)
 			if err != nil && mode.IsDir() {
+				if !isAbsence(err) {
+					w.unreadable(at, err)
+				}
 				continue // without its real path, a loop of links could not be detected
 			}
 		}
@@ -142,14 +144,22 @@ func (w *walk) enter(ctx context.Context, dir, id string, ws *workspace) {
 	}
 }
 
-// follow returns the type of a link's target. A broken link counts as a
-// regular file, so that reading it reports the fault.
+// unreadable adds a folder as a broken file, so that its fault is reported like any other.
+func (w *walk) unreadable(dir string, err error) {
+	w.add(&File{Named: true, at: dir, root: w.disk.parent(w.top), Path: w.disk.show(dir), Err: cause(err)})
+	w.sources++
+}
+
+// follow returns the type of a link's target. A broken link counts as a regular file, and one that
+// cannot be followed now as a folder, so that reading it reports the fault.
 func (f *finder) follow(link string) fs.FileMode {
-	info, err := f.disk.stat(link)
-	if err != nil {
-		return 0
+	switch info, err := f.disk.stat(link); {
+	case err == nil:
+		return info.Mode().Type()
+	case !isAbsence(err):
+		return fs.ModeDir
 	}
-	return info.Mode().Type()
+	return 0
 }
 
 // addNamed adds a source that the user named, either directly or by naming the folder top.

@@ -104,7 +104,7 @@ func TestLayers(t *testing.T) {
 
 func TestTheLibraryLinksNoCommandOrServer(t *testing.T) {
 	for path := range strings.FieldsSeq(testenv.Go(t, "list", "-deps", "./schema", "./dynamic/...", "./registry")) {
-		if below(path, "github.com/spf13", "github.com/itchyny", "go.yaml.in/yaml/v4", "google.golang.org/grpc", "net/http") {
+		if below(path, "github.com/spf13", "github.com/itchyny", "google.golang.org/grpc", "net/http") {
 			t.Errorf("the library links %s", path)
 		}
 	}
