@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
@@ -221,6 +222,15 @@ func TestNoOptionPassesOverAFailedFetch(t *testing.T) {
 	_, failures["DiscardUnknown out"] = m.Encode(dynamic.Text, dynamic.DiscardUnknown())
 	_, failures["DiscardUnknown in"] = event.Decode(dynamic.Binary, data, dynamic.DiscardUnknown())
 	failures["DiscardUnknownFields"] = m.ToBuilder().DiscardUnknownFields().Err()
+	failures["Document"] = event.NewBuilder().MergeFrom(dynamic.Document(dynamic.Binary, data, dynamic.DiscardUnknown())).Err()
+	failures["Unmarshal"] = proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, event.NewBuilder())
+	loader.Sources["user.proto"] = `syntax = "proto3"; message User { string word = 1; }`
+	whole, err := registry.New(t.Context(), loader)
+	check(t, err)
+	failures["packing"] = event.NewBuilder().SetField("body", typeOf(t, whole, "User").Default()).Err()
+	other, err := typeOf(t, whole, "Event").Decode(dynamic.Binary, data)
+	check(t, err)
+	failures["another load"] = event.NewBuilder().MergeFrom(other).Err()
 	for option, err := range failures {
 		if !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "the server is down") {
 			t.Errorf("%s: %v", option, err)

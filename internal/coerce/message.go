@@ -123,7 +123,10 @@ func fromBytes(t *wire.Table, depth wire.Depth, name string, pack bool, encode f
 	case !pack:
 		return nil, errs.New(errs.ErrValue, "expected %s, not %s", t.Name(), name)
 	}
-	inner, _ := t.Schema.Exact(name)
+	inner, unresolved := t.Schema.ByURL(name)
+	if unresolved != nil && !unresolved.LacksType {
+		return nil, unresolved
+	}
 	data, err := encode(inner, depth.Below())
 	if err == nil && inner != nil {
 		err = inner.CheckPayload(data, depth)

@@ -9,6 +9,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/encoding/json"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -41,7 +42,7 @@ func (c *Converter) document(t *wire.Table, depth wire.Depth, d Document) (data 
 		return nil, err
 	}
 	if d.DiscardUnknown {
-		return t.StripUnknown(d.Data, depth), nil
+		return t.StripUnknown(d.Data, depth), new(tree.Root(t, d.Data, depth)).CheckPayloadTypes()
 	}
 	return bytes.Clone(d.Data), nil
 }

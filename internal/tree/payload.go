@@ -78,8 +78,16 @@ func (v *Value) Unpack() (Value, error) {
 
 // CheckPayloadTypes fails if v has an Any whose type has failed to load. It comes before work that would pass over
 // such a payload as it does over one of an unknown type.
-func (v *Value) CheckPayloadTypes() (err error) {
-	if !v.IsMessage() || !v.Table().CanHoldSecret() { // as every Any can
+func (v *Value) CheckPayloadTypes() error {
+	if t := v.Field.Element().Message; t == nil || !t.CanHoldSecret() { // as every Any can
+		return nil
+	}
+	if v.Shape != Single {
+		for at, item := range v.Items {
+			if err := item.CheckPayloadTypes(); err != nil {
+				return errs.PrependPath(err, at.Subscript())
+			}
+		}
 		return nil
 	}
 	for p := range v.Messages {

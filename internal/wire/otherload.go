@@ -156,8 +156,11 @@ func checkMeaning(from, to *Table, b []byte, depth Depth) error {
 		return nil
 	}
 	if inner, payload, _ := from.Unpack(b, depth); inner != nil {
-		if target, _ := to.Schema.Exact(inner.Name()); target != nil {
+		switch target, unresolved := to.Schema.ByURL(inner.Name()); {
+		case target != nil:
 			return errs.PrependPath(target.OriginOf(inner).Check(payload, depth.Below()), inner.Self.Name)
+		case !unresolved.LacksType:
+			return unresolved
 		}
 	}
 	var (
