@@ -202,7 +202,7 @@ func (c *converter) field(message protoreflect.MessageDescriptor, key string) (n
 
 // nameOf returns the text of a key. YAML takes the [name] of an extension for a list.
 func nameOf(key *goyaml.Node) string {
-	if key.Kind == goyaml.SequenceNode && len(key.Content) == 1 {
+	if key.Kind == goyaml.SequenceNode && len(key.Content) == 1 && key.Content[0].Kind == goyaml.ScalarNode {
 		return "[" + key.Content[0].Value + "]"
 	}
 	return key.Value
