@@ -63,7 +63,7 @@ type Options struct {
 	PerFile bool
 	// GuessOnce keeps the type that is guessed for the first file for later ones.
 	GuessOnce bool
-	// DiscardOnRead makes DiscardUnknown apply as binary is read, and not only as it is written.
+	// DiscardOnRead makes DiscardUnknown apply to binary once a record is chosen, and not only as it is written.
 	DiscardOnRead bool
 	// ExactEnums refuses the spellings that dynamic.LooseEnums takes.
 	ExactEnums bool
@@ -279,7 +279,7 @@ func (r *Reader) open(name string, options input.Options, expected *dynamic.Type
 	r.notePermissions(src.Info())
 	f := &Feed{Source: src, reader: r, options: r.recordOptions()}
 	// Binary keeps its unknown fields until they are written, which may be never.
-	if f.Format != form.Binary || r.DiscardOnRead {
+	if f.Format != form.Binary {
 		f.options = r.WithDiscard(f.options)
 	}
 	return f, nil

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
+	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/input"
 	"github.com/dynpb/dynpb/dynamic"
 )
@@ -77,6 +78,13 @@ func (p *pass) admit(rec *input.Record, readErr error) (Item, error) {
 		if !r.anyChosen.Load() {
 			r.anyChosen.Store(true)
 		}
+	}
+	if it.Selected && r.DiscardUnknown && r.DiscardOnRead && p.Format == form.Binary {
+		known, err := it.Message.ToBuilder().DiscardUnknownFields().BuildPartial()
+		if err != nil {
+			return Item{}, p.withPlace(it, err)
+		}
+		it.Message = known
 	}
 	return it, damage
 }
