@@ -238,6 +238,20 @@ func TestOnlyLongOutputIsPaged(t *testing.T) {
 	}
 }
 
+func TestAPagerIsAShellCommandThatMayFail(t *testing.T) {
+	for pager, want := range map[string]string{"cat | sed 's/^/paged /'": "paged ", "false": "dynpb: $PAGER has failed"} {
+		screen, tty := openTerminal(t)
+		must(t, unix.IoctlSetWinsize(int(tty.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
+		cmd := command(t, "edit", "--help")
+		cmd.Stdout, cmd.Stderr, cmd.Env = tty, tty, append(cmd.Environ(), "TERM=xterm", "PAGER="+pager)
+		must(t, errors.Join(cmd.Start(), tty.Close()))
+		shown, _ := io.ReadAll(screen) // it ends in an error, when the command does
+		if err := cmd.Wait(); !strings.HasPrefix(string(shown), want) || (err != nil) != (pager == "false") {
+			t.Errorf("%s shows %.40q, and the command gives %v", pager, shown, err)
+		}
+	}
+}
+
 func TestStatsFitTheTerminal(t *testing.T) {
 	const columns = 80
 	schema := tempFile(t, "long.proto", []byte(`syntax = "proto3"; import "google/protobuf/timestamp.proto";

@@ -83,7 +83,7 @@ func newNetworkHelp(con *console.Console) *cobra.Command {
 		model.Flags().SortFlags = false
 		addSchemaFlags(model, new(load.Options))
 		list := listFlags(model, helpWidth(con), func(name string) bool { return isNetworkFlag(model, name) })
-		fmt.Fprintf(con.Out, "Every command that takes -p also takes these.\n\n%s\n", list)
+		fmt.Fprintf(con.Text(), "Every command that takes -p also takes these.\n\n%s\n", list)
 	})
 	return cmd
 }

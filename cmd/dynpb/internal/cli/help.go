@@ -57,7 +57,7 @@ func printHelp(con *console.Console, cmd *cobra.Command) {
 	if cmd.Flags().Lookup("reflect") != nil {
 		sections = append(sections, wrap(`For a schema from a gRPC server or a Confluent registry, see "dynpb help network".`))
 	}
-	fmt.Fprintln(con.Out, strings.Join(sections, "\n\n"))
+	fmt.Fprintln(con.Text(), strings.Join(sections, "\n\n"))
 }
 
 // helpWidth is that of the terminal, within what is good to read.

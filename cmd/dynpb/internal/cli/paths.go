@@ -52,6 +52,6 @@ A --column of get is a path from the match, with or without NAME= before it.
 // newPathsHelp is a topic of help, and no command.
 func newPathsHelp(con *console.Console) *cobra.Command {
 	cmd := &cobra.Command{Use: "paths", Short: "Paths, filters and columns"}
-	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprint(con.Out, pathsHelp) })
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprint(con.Text(), pathsHelp) })
 	return cmd
 }

@@ -37,7 +37,6 @@ var commands = []func(*console.Console) *cobra.Command{
 // version stands for the one that Go recorded in the binary.
 func Main(version string, args []string) int {
 	con := console.New(os.Stdin, os.Stdout, os.Stderr)
-	defer con.Close()
 	root := newRoot(con, version)
 	root.SetArgs(args)
 	cmd, _, _ := root.Find(args) // running the command reports an error
@@ -49,7 +48,11 @@ func Main(version string, args []string) int {
 	if _, ok := errors.AsType[console.UsageError](err); ok {
 		err = fmt.Errorf("%w\n  See %s --help.", err, cmd.CommandPath()) //nolint:staticcheck,revive // advice is a sentence
 	}
-	return console.Report(con, err)
+	status := console.Report(con, err)
+	if err := con.Close(); err != nil {
+		return console.Report(con, err)
+	}
+	return status
 }
 
 func newRoot(con *console.Console, version string) *cobra.Command {

@@ -37,7 +37,7 @@ func Report(con *Console, err error) int {
 		return exitOK
 	case errors.Is(err, ErrNo):
 		return exitNo
-	case closedPipe(err):
+	case IsClosedPipe(err):
 		return exitPipe
 	}
 	list, ok := errors.AsType[List](err)
@@ -50,8 +50,8 @@ func Report(con *Console, err error) int {
 	return exitError
 }
 
-// closedPipe reports whether err only means that the reader has had enough.
-func closedPipe(err error) bool {
+// IsClosedPipe reports whether err only means that the reader has had enough.
+func IsClosedPipe(err error) bool {
 	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // as Windows puts it
 	return errors.Is(err, syscall.EPIPE) ||
 		runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))

@@ -2,9 +2,12 @@ package console
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 
@@ -36,6 +39,9 @@ func (c *Console) Page() {
 	words := strings.Fields(program)
 	if err != nil || rows == 0 || len(words) == 0 || os.Getenv("TERM") == "dumb" {
 		return
+	}
+	if strings.ContainsAny(program, `|&;<>()$'"`) && runtime.GOOS != "windows" {
+		words = []string{"sh", "-c", program}
 	}
 	command := exec.Command(words[0], words[1:]...) //nolint:noctx // the user ends it
 	command.Stdout, command.Stderr = c.Out, c.err
@@ -76,27 +82,33 @@ func (c *Console) stopWaiting() {
 	}
 }
 
-// Close shows what is held, or waits for the user to leave the pager.
-func (c *Console) Close() {
+// Close shows what is held, or waits for the user to leave the pager. It fails if the pager has, since
+// nobody may have seen the output.
+func (c *Console) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pager != nil {
-		_ = c.endPaging() // nothing can be said on a terminal that is gone
+	if c.pager == nil {
+		return nil
 	}
+	return c.endPaging()
 }
 
 func (c *Console) endPaging() error {
 	p := c.pager
 	c.pager = nil
+	var failure error
 	if p.pipe != nil {
-		_, _ = p.pipe.Close(), p.command.Wait() // how the pager ends is the user's business
+		_ = p.pipe.Close()                                                                // the pager may have left already
+		if err := p.command.Wait(); err != nil && p.command.ProcessState.ExitCode() > 0 { // a signal is the user's doing
+			failure = fmt.Errorf("$PAGER has failed: %w\n  Set PAGER= to turn paging off", err)
+		}
 	}
 	c.progress.makeWay()
 	_, err := c.Out.Write(p.held)
 	for _, note := range p.notes {
 		_, _ = io.WriteString(c.err, note)
 	}
-	return err
+	return cmp.Or(failure, err)
 }
 
 // hasScreen reports whether output is held or shown by the pager, so that nothing else may be printed now. p may be nil.

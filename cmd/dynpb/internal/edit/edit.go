@@ -67,7 +67,7 @@ func Run(r *feed.Reader, o Options, files []string) error {
 		switch err := e.writer.Finish(e.file(name)); {
 		case errors.Is(err, console.ErrNo):
 			unmatched = err
-		case err != nil && !e.several:
+		case err != nil && !e.several, console.IsClosedPipe(err) && !o.Output.InPlace:
 			return err
 		case err != nil && !slices.ContainsFunc(failures, func(other error) bool { return errors.Is(err, other) }):
 			failures = append(failures, err)
