@@ -28,7 +28,7 @@ type settings struct {
 // The options that apply to each operation.
 var (
 	showOptions  = []string{"Full", "Width", "Highlight"}
-	diffOptions  = []string{"Full", "Highlight", "Hex", "Key", "Unordered", "Ignore", "Tolerance", "ReadAs"}
+	diffOptions  = []string{"Full", "Highlight", "Hex", "Key", "Unordered", "Ignore", "Tolerance", "ReadAs", "MaskBytes"}
 	inferOptions = []string{"AllowReordering"}
 )
 
@@ -106,4 +106,9 @@ func Tolerance(distance float64) Option {
 // such a message, as that of an edit does, and the secrets in the message are masked.
 func ReadAs(path string) Option {
 	return Option{name: "ReadAs", rule: func(r *diff.Rules) error { return r.ReadAs(path) }}
+}
+
+// MaskBytes makes [Diff] treat the bytes at a path as secret, except where [ReadAs] opens them.
+func MaskBytes(path string) Option {
+	return Option{name: "MaskBytes", rule: func(r *diff.Rules) error { return r.Mask(path) }}
 }

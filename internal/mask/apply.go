@@ -95,15 +95,8 @@ func (m Mask) retypesSecret(old, source *tree.Value) bool {
 		return false
 	}
 	was, _ := old.Any()
-	if is, _ := source.Any(); wire.URLName(is) == wire.URLName(was) {
-		return false
-	}
-	for p := range old.Walk {
-		if len(p.Steps) > 0 && p.Field.IsSecret() {
-			return true
-		}
-	}
-	return old.CheckPayloadTypes() != nil
+	is, _ := source.Any()
+	return wire.URLName(is) != wire.URLName(was) && (old.HasSecret() || old.CheckPayloadTypes() != nil)
 }
 
 func planMessage(m Mask, old, source *tree.Value) ([]Edit, error) {

@@ -100,3 +100,13 @@ func (v *Value) CheckPayloadTypes() error {
 	}
 	return nil
 }
+
+// HasSecret reports whether a secret field is set anywhere inside the single value v.
+func (v *Value) HasSecret() bool {
+	for p := range v.Walk {
+		if len(p.Steps) > 0 && p.Field.IsSecret() {
+			return true
+		}
+	}
+	return false
+}

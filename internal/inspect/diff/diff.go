@@ -212,7 +212,8 @@ func (d *differ) any(f *wire.Field, a, b side, depth wire.Depth) bool {
 			return false
 		}
 		secret := oldErr != nil && other != nil && other.CanHoldSecret() || newErr != nil && inner != nil && inner.CanHoldSecret()
-		d.report(Change{Kind: Changed, Old: a.value(f, depth), New: b.value(f, depth), secret: secret})
+		was, is := a.value(f, depth), b.value(f, depth)
+		d.report(Change{Kind: Changed, Old: was, New: is, secret: secret || was.HasSecret() || is.HasSecret()})
 		return true
 	}
 	if oldErr != nil && !errs.LacksType(oldErr) || newErr != nil && !errs.LacksType(newErr) {

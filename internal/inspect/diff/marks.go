@@ -198,6 +198,8 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 			switch v := match.Value(); {
 			case rule.mark.ignored:
 				end.ignored = true
+			case rule.mark.hidesSecret:
+				end.hidesSecret = true
 			case r.untyped && v.Field.Undeclared: // an element stands for its list
 				way[len(way)-2].mark = rule.mark
 			case v.Shape == tree.Whole && v.Field.IsList():

@@ -37,7 +37,7 @@ type rule struct {
 // NewRules returns the rules that report every change. Paths are read and
 // written in the dialect.
 func NewRules(t *wire.Table, dialect path.Dialect) *Rules {
-	dialect.AllowMissing = true
+	dialect.AllowMissing, dialect.LooseEnums = true, true
 	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName, keys: map[string]string{}}
 }
 
@@ -58,6 +58,11 @@ func (r *Rules) Ignore(expr string) error {
 		}
 		return nil
 	})
+}
+
+// Mask hides what the path matches, unless another rule opens it.
+func (r *Rules) Mask(expr string) error {
+	return r.add(expr, rule{mark: mark{hidesSecret: true}}, func(*path.Program, *wire.Field, bool) error { return nil })
 }
 
 // Key matches the elements of the lists at a path by the value at another.

@@ -117,7 +117,7 @@ func (e *editor) isDocument() bool {
 
 // listChanges prints what diff would for a record and its edited message, which is nil if it is removed.
 func (e *editor) listChanges(w io.Writer, it feed.Item, after *dynamic.Message) error {
-	var payloads []inspect.Option
+	payloads := []inspect.Option{inspect.Hex(e.reader.Hex...)}
 	steps, _ := e.steps(it.Message.Type()) // they have been applied
 	for _, step := range steps {
 		if step != nil {

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -165,17 +166,27 @@ func newPayloads(r *feed.Reader, typ *dynamic.Type, verb Verb, expr, opening str
 	if p, _ := r.Compile(typ, expr); p == nil || !p.Prototype.Message().Type().CanHoldSecret() {
 		return nil
 	}
-	return []inspect.Option{inspect.ReadAs(expr)}
+	return payloadsOf(r, typ, expr)
 }
 
 // payloadsOf returns the options under which a diff opens the bytes that a path does, and so masks the secrets in them.
+// Other edits may move those bytes out of the path's reach, so the same field is masked in every other element.
 func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspect.Option) {
+	holdsSecret := func(v dynamic.Value) bool { return v.Message().Type().CanHoldSecret() }
+	isAny := func(v dynamic.Value) bool { return v.Message().Type().String() == "google.protobuf.Any" }
 	for expr != "" && expr != "." {
 		holder, last := strs.CutLastStep(expr)
-		if p, err := r.Compile(typ, expr); err == nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(p.Defaults(), dynamic.Value.IsMessage) {
-			option := inspect.ReadAs(expr)
-			if _, err := inspect.Diff(typ.Default(), typ.Default(), option); err == nil { // or else it is an Any, which a diff opens
-				options = append(options, option)
+		opened, _ := r.Compile(typ, expr)
+		opensMessage := opened != nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(opened.Defaults(), dynamic.Value.IsMessage)
+		closed, _ := r.Compile(typ, cmp.Or(holder, "."))
+		if opensMessage && (closed == nil || !isAny(closed.Prototype)) { // a diff opens an Any by itself
+			options = append(options, inspect.ReadAs(expr))
+			masked := holder
+			if closed == nil { // a field that no schema declares needs its type
+				masked = expr
+			}
+			if slices.ContainsFunc(opened.Defaults(), holdsSecret) {
+				options = append(options, inspect.MaskBytes(widened(r, typ, masked)))
 			}
 		}
 		if holder == expr {
@@ -184,6 +195,23 @@ func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspe
 		expr = holder
 	}
 	return options
+}
+
+// widened returns a path without its conditions, so that it takes every element and entry on its way.
+func widened(r *feed.Reader, typ *dynamic.Type, expr string) string {
+	before, subscript, after, found := strs.CutLastSubscript(expr)
+	if !found {
+		return expr
+	}
+	switch p, err := r.Compile(typ, before); {
+	case err != nil:
+		subscript = "[" + subscript + "]"
+	case p.MayBeWhole:
+		subscript = "[*]"
+	default:
+		subscript = ""
+	}
+	return widened(r, typ, before) + subscript + after
 }
 
 // cutIndex takes an index from 0 up out of the end of a path. In a field that no schema declares, as( ) may follow it.
