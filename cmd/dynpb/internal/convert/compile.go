@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/load"
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/output"
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 )
 
 // Compile writes the reader's schema as a descriptor set.
@@ -39,11 +42,41 @@ func Compile(r *feed.Reader, options output.Options) error {
 	if err != nil {
 		return err
 	}
+	if r.DiscardUnknown {
+		if err := checkFieldOptions(typ, data); err != nil {
+			return err
+		}
+	}
 	message, err := typ.Decode(dynamic.Binary, data, r.WithDiscard(r.DecodeOptions(dynamic.Lend()))...)
 	if err != nil {
 		return err
 	}
-	return output.NewWriter(r, options).WriteOne(message, output.JSONStyle{Pretty: !options.AsLines()})
+	err = output.NewWriter(r, options).WriteOne(message, output.JSONStyle{Pretty: !options.AsLines()})
+	if errors.Is(err, dynamic.ErrUnknownField) { // whose advice is to discard them
+		return cmp.Or(checkFieldOptions(typ, data), err)
+	}
+	return err
+}
+
+// checkFieldOptions fails if a field of the encoded set has an option that is unknown. Such an option may make the
+// field secret or immutable, and a set without it would look whole to the next load.
+func checkFieldOptions(setType *dynamic.Type, data []byte) error {
+	set, err := setType.Decode(dynamic.Binary, data, dynamic.Lend(), dynamic.AllowPartial())
+	if err != nil {
+		return err
+	}
+	for place := range inspect.Walk(set) {
+		field := place.Value().Message()
+		if field == nil || field.Type().Descriptor().FullName() != "google.protobuf.FieldDescriptorProto" {
+			continue
+		}
+		if options, err := dynamic.Get[*dynamic.Message](field, "options"); err != nil || len(options.UnknownFields()) > 0 {
+			name, _ := dynamic.Get[string](field, "name")
+			return fmt.Errorf("the field %s has an option that the schema cannot read, and the set must not hide that\n"+
+				"  Supply the missing import with -I, or write the set as binary, without --discard-unknown", name)
+		}
+	}
+	return nil
 }
 
 // descriptorSet returns all of the schema, or what one type needs. Other tools
