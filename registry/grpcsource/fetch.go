@@ -34,6 +34,8 @@ type collector struct {
 	known  map[string]bool // the names of files
 	homes  homes
 	size   int
+
+	notFound bool // the server has answered a request with that code
 }
 
 // newCollector returns a collector that lasts as long as ctx.
@@ -160,14 +162,16 @@ func (c *collector) ask(question *request) (*response, error) {
 	reply, err := c.exchange(question)
 	if code := status.Code(err); code == codes.NotFound || code == codes.Unimplemented {
 		// Rust's tonic ends the stream with that status, so the next request opens a new one.
-		c.stream = nil
+		c.stream, c.notFound = nil, c.notFound || code == codes.NotFound
 		return new(response), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	switch code := codes.Code(reply.GetErrorResponse().GetErrorCode()); code {
-	case codes.OK, codes.NotFound, codes.Unimplemented:
+	case codes.OK, codes.Unimplemented:
+	case codes.NotFound:
+		c.notFound = true
 	default:
 		return nil, status.Error(code, reply.GetErrorResponse().GetErrorMessage())
 	}

@@ -2,6 +2,7 @@ package grpcsource
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"google.golang.org/grpc/metadata"
@@ -22,12 +23,16 @@ func (s server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDesc
 	deadline := time.Now().Add(s.source.timeout())
 	ctx, cancel := context.WithDeadline(metadata.NewOutgoingContext(context.Background(), s.outgoing), deadline)
 	defer cancel()
-	files, err := s.source.newCollector(ctx, s.method).fetch([]string{string(name)})
+	c := s.source.newCollector(ctx, s.method)
+	files, err := c.fetch([]string{string(name)})
 	if err != nil {
 		return nil, s.source.explain(err, deadline)
 	}
 	if len(files.File) == 0 {
-		return nil, nil
+		if c.notFound {
+			return nil, nil
+		}
+		return nil, errNoAnswer(name)
 	}
 	set, err := (&schema.Loader{Descriptors: files, Lenient: s.source.Lenient}).Load(ctx)
 	if err == nil {
@@ -36,5 +41,14 @@ func (s server) fetchSymbol(name protoreflect.FullName) ([]protoreflect.FileDesc
 	if err != nil {
 		return nil, err
 	}
+	if found, _ := set.Find("." + string(name)); len(found) == 0 { // a set with no FetchSymbol gives no error
+		return nil, errNoAnswer(name)
+	}
 	return set.Files(), nil
+}
+
+// errNoAnswer is for a name that the server has neither supplied nor denied. That is not a missing type, whose payloads
+// a caller may drop. It is a schema.Error so that the server is not asked again for each record.
+func errNoAnswer(name protoreflect.FullName) error {
+	return &schema.Error{File: string(name), Err: errors.New("the server neither sent its file nor said that it lacks it")}
 }

@@ -7,9 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/grpc/codes"
+	reflection "google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/grpc/status"
 
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/test/testenv"
@@ -64,6 +68,58 @@ func TestLazyAsksForThePayloadOfAnAny(t *testing.T) {
 				t.Errorf("without a connection: %v", err)
 			}
 		})
+	}
+}
+
+func TestOnlyNotFoundMeansAMissingType(t *testing.T) {
+	const keg = "\x0a\x0ax/yard.Keg\x12\x02\x08\x07"
+	type response = reflection.ServerReflectionResponse
+	for name, answer := range map[string]struct {
+		reply *response
+		err   error
+	}{
+		"blank":         {reply: &response{}},
+		"no reflection": {err: status.Error(codes.Unimplemented, "unknown service")},
+		"unimplemented": {reply: &response{MessageResponse: &reflection.ServerReflectionResponse_ErrorResponse{
+			ErrorResponse: &reflection.ErrorResponse{ErrorCode: int32(codes.Unimplemented)},
+		}}},
+		"another file": {reply: &response{MessageResponse: &reflection.ServerReflectionResponse_FileDescriptorResponse{
+			FileDescriptorResponse: &reflection.FileDescriptorResponse{FileDescriptorProto: [][]byte{[]byte("\x0a\x07a.proto")}},
+		}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var asked atomic.Int32
+			conn := dial(t, testserver.Start(t, testserver.Config{OnMiss: func() (*response, error) {
+				asked.Add(1)
+				return answer.reply, answer.err
+			}}))
+			typ := must(must(registry.New(t.Context(), &grpcsource.Source{Conn: conn, Lazy: true})).Type("google.protobuf.Any"))
+			asked.Store(0)
+			for range 3 {
+				got, err := must(typ.Decode(dynamic.Binary, []byte(keg))).Encode(dynamic.Binary, dynamic.Redact(), dynamic.DiscardUnknown())
+				if err == nil || !strings.Contains(err.Error(), "neither sent its file nor said") {
+					t.Errorf("the payload is dropped, or the cause is not named: %q, %v", got, err)
+				}
+			}
+			if asked.Load() != 1 {
+				t.Errorf("the server was asked %d times", asked.Load())
+			}
+		})
+	}
+}
+
+func TestDiscardingInTextFailsOnATypeThatDoesNotLoad(t *testing.T) {
+	const text = `type_url: "x/yard.Barrel" value: "\110\001"`
+	conn := dial(t, testserver.Start(t, testserver.Config{}))
+	typ := must(must(registry.New(t.Context(), &grpcsource.Source{Conn: conn, Lazy: true})).Type("google.protobuf.Any"))
+	_ = conn.Close()
+	_, plain := typ.Decode(dynamic.Text, []byte(text), dynamic.DiscardUnknown())
+	_, laidOut := typ.Decode(dynamic.Text, []byte(text), dynamic.DiscardUnknown(), dynamic.KeepLayout())
+	_, written := must(typ.Decode(dynamic.Text, []byte(text), dynamic.KeepLayout())).Encode(dynamic.Text, dynamic.DiscardUnknown())
+	for i, err := range []error{plain, laidOut, written} {
+		if !errors.Is(err, dynamic.ErrUnresolved) {
+			t.Errorf("%d: got %v", i, err)
+		}
 	}
 }
 

@@ -36,6 +36,8 @@ type Config struct {
 	Token         string // the authorization header to insist on
 	Withhold      string // a file that the server lacks
 	Options       []grpc.ServerOption
+	// OnMiss gives what to send in place of the answer to a failed request, or the error to end the stream with.
+	OnMiss func() (*v1.ServerReflectionResponse, error)
 }
 
 // Start runs a server until the test ends, and returns its address.
@@ -94,17 +96,24 @@ func (c Config) intercept(server any, stream grpc.ServerStream, _ *grpc.StreamSe
 	if c.Token != "" && !slices.Contains(metadata.ValueFromIncomingContext(ctx, "authorization"), c.Token) {
 		return status.Error(codes.Unauthenticated, "who are you?")
 	}
-	if c.EndOnMiss {
-		stream = endingStream{stream}
-	}
-	return handle(server, stream)
+	return handle(server, missingStream{stream, c})
 }
 
-type endingStream struct{ grpc.ServerStream }
+// A missingStream changes the answers to failed requests.
+type missingStream struct {
+	grpc.ServerStream
+	Config
+}
 
-func (s endingStream) SendMsg(m any) error {
-	if reply, ok := m.(*v1.ServerReflectionResponse); ok && reply.GetErrorResponse() != nil {
-		return status.Error(codes.Code(reply.GetErrorResponse().GetErrorCode()), reply.GetErrorResponse().GetErrorMessage())
+func (s missingStream) SendMsg(m any) (err error) {
+	reply, _ := m.(*v1.ServerReflectionResponse)
+	switch refusal := reply.GetErrorResponse(); {
+	case refusal != nil && s.EndOnMiss:
+		return status.Error(codes.Code(refusal.GetErrorCode()), refusal.GetErrorMessage())
+	case refusal != nil && s.OnMiss != nil:
+		if m, err = s.OnMiss(); err != nil {
+			return err
+		}
 	}
 	return s.ServerStream.SendMsg(m)
 }
