@@ -162,7 +162,7 @@ func (n *Node) copyFrom(d *Draft, old *Node) {
 	}
 	if old.more != nil {
 		m := *old.more
-		m.masks, m.unknown, m.purged = slices.Clone(m.masks), slices.Clip(m.unknown), slices.Clip(m.purged)
+		m.unknown, m.purged = slices.Clip(m.unknown), slices.Clip(m.purged)
 		m.order, m.free, m.keys = m.order.clone(), slices.Clone(m.free), maps.Clone(m.keys)
 		n.more = &m
 	}

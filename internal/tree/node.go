@@ -17,9 +17,9 @@ import (
 type Node struct {
 	table *wire.Table
 	src   []byte
-	// A message has one cell for each written field, in the order of their numbers. mask has the bit for the Index of
-	// each such field, so the bits below it count the cells before it. For the cells of a holder, see list.go and
-	// entries.go.
+	// A message has one cell for each written field, in the order of their numbers. For the first 64 fields, mask has
+	// the bit for the Index of each that has a cell, so the bits below it count the cells before it. Any other cell is
+	// found by binary search. For the cells of a holder, see list.go and entries.go.
 	cells []cell
 	mask  uint64
 	// more holds what few nodes need, or is nil.
@@ -78,11 +78,9 @@ type cell struct {
 	sparesShadowed bool
 }
 
-// more is the rarely needed part of a node. It is there if the type has over 64 fields, if unknown fields have
-// been written, or if a list or a map has been edited other than by appending.
+// more is the rarely needed part of a node. It is there if unknown fields have been written, or if a list or a
+// map has been edited other than by appending.
 type more struct {
-	// masks goes on from Node.mask, for a message with over 64 fields.
-	masks []mask
 	// unknown has the unknown fields that writes have added. They follow those of the source, which dropsUnknown
 	// leaves out.
 	unknown []byte
@@ -105,12 +103,6 @@ type more struct {
 	dropsUnknown, ordered bool
 	// dropsShadowed and dropsStrays are for a map. A stray is an unknown field in an entry.
 	dropsShadowed, dropsStrays bool
-}
-
-// mask has the bits of 64 more fields, and the number of bits in the masks before it.
-type mask struct {
-	bits   uint64
-	before int
 }
 
 func newNode(t *wire.Table, src []byte) *Node { return &Node{table: t, src: src} }
@@ -173,17 +165,14 @@ func (n *Node) cell(f *wire.Field) *cell {
 
 // mayHaveCell is false for most fields that have none, and inlines.
 func (n *Node) mayHaveCell(f *wire.Field) bool {
-	return n.mask&f.Rivals != 0 || f.Wide && n.more != nil
+	return n.mask&f.Rivals != 0 || f.Wide && len(n.cells) > 0
 }
 
 func (n *Node) findCell(f *wire.Field) *cell {
 	if c := n.narrowCell(f); c != nil || !f.Wide {
 		return c
 	}
-	if i := n.find(f); i >= 0 {
-		return &n.cells[i]
-	}
-	return nil
+	return n.wideCell(f)
 }
 
 // narrowCell is the part of cell that inlines. It finds only the cells of the first 64 fields.
@@ -194,70 +183,74 @@ func (n *Node) narrowCell(f *wire.Field) *cell {
 	return nil
 }
 
+// wideCell is the other part.
+func (n *Node) wideCell(f *wire.Field) *cell {
+	if i := n.search(f); i >= 0 {
+		return &n.cells[i]
+	}
+	return nil
+}
+
 // find is cell that returns a position in n.cells, or -1.
 func (n *Node) find(f *wire.Field) int {
 	if hit := n.mask & f.Rivals; hit != 0 {
 		return bits.OnesCount64(n.mask & (hit - 1))
 	}
-	if !f.Wide || n.more == nil || n.more.masks == nil {
+	if !f.Wide {
 		return -1
 	}
+	return n.search(f)
+}
+
+// search is find for the cells that the mask lacks.
+func (n *Node) search(f *wire.Field) int {
 	if f.Oneof == nil {
-		return n.wideRank(f.Index, true)
+		if i := rank(n.cells, f.Index); i < len(n.cells) && n.cells[i].at == f.Index {
+			return i
+		}
+		return -1
 	}
-	for i, m := range n.more.masks {
-		if hit := m.bits & f.Oneof.Mask[i+1]; hit != 0 {
-			return n.wideRank(int32(64*(i+1)+bits.TrailingZeros64(hit)), true)
+	for i := rank(n.cells, f.Oneof.First); i < len(n.cells) && n.cells[i].at <= f.Oneof.Last; i++ {
+		if n.field(&n.cells[i]).Oneof == f.Oneof {
+			return i
 		}
 	}
 	return -1
 }
 
-// wideRank returns how many cells come before that of the field with an index from 64 on. If
-// the field must have a cell and has none, it returns -1.
-func (n *Node) wideRank(index int32, mustHave bool) int {
-	m, bit := &n.more.masks[uint(index)/64-1], uint64(1)<<(uint(index)%64)
-	if mustHave && m.bits&bit == 0 {
-		return -1
+// rank returns how many of a message's cells come before that of the field with the index. It is
+// slices.BinarySearchFunc, but inlines.
+func rank(cells []cell, index int32) int {
+	low, high := 0, len(cells)
+	for low < high {
+		if middle := int(uint(low+high) / 2); cells[middle].at < index {
+			low = middle + 1
+		} else {
+			high = middle
+		}
 	}
-	return bits.OnesCount64(n.mask) + m.before + bits.OnesCount64(m.bits&(bit-1))
-}
-
-// flip toggles the mask bit of the field with the index. adds is 1 if the field gains a cell, and -1 if it loses
-// its cell. flip returns the position of that cell.
-func (n *Node) flip(index int32, adds int) int {
-	bit := uint64(1) << (uint(index) % 64)
-	if index < 64 {
-		n.mask ^= bit
-		return bits.OnesCount64(n.mask & (bit - 1))
-	}
-	if m := n.needMore(); m.masks == nil {
-		m.masks = make([]mask, len(n.table.Fields)/64)
-	}
-	n.more.masks[index/64-1].bits ^= bit
-	for i := int(index / 64); i < len(n.more.masks); i++ {
-		n.more.masks[i].before += adds
-	}
-	return n.wideRank(index, false)
+	return low
 }
 
 // addCell gives the field f, which has no cell, an empty one.
 func (n *Node) addCell(f *wire.Field) *cell {
+	old := len(n.cells)
 	c := n.grow()
-	if bit := uint64(1) << uint(f.Index); n.mask < bit && n.more == nil { // it is the last
-		n.mask |= bit
-	} else if i := n.flip(f.Index, 1); i < len(n.cells)-1 {
+	if old > 0 && n.cells[old-1].at > f.Index {
+		i := rank(n.cells[:old], f.Index)
 		copy(n.cells[i+1:], n.cells[i:])
 		c = &n.cells[i]
 		*c = cell{}
 	}
+	n.mask |= 1 << uint(f.Index)
 	c.at = f.Index
 	return c
 }
 
 // removeCell is the inverse of addCell.
 func (n *Node) removeCell(f *wire.Field) {
-	i := n.flip(f.Index, -1)
+	i := rank(n.cells, f.Index)
+	n.mask &^= 1 << uint(f.Index)
 	n.cells = slices.Delete(n.cells, i, i+1)
 }
 

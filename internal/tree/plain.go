@@ -13,7 +13,7 @@ import (
 func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
 	c := n.narrowCell(f)
 	if c == nil && f.Wide {
-		c = n.cell(f)
+		c = n.wideCell(f)
 	}
 	if c == nil {
 		c = n.addCell(f)
@@ -29,8 +29,8 @@ func (n *Node) SetScalar(f *wire.Field, bits uint64, text string) {
 // ClearField unsets a whole field and removes every old copy of it.
 func (n *Node) ClearField(f *wire.Field) {
 	c := n.narrowCell(f)
-	if c == nil {
-		c = n.cell(f)
+	if c == nil && f.Wide {
+		c = n.wideCell(f)
 	}
 	if c != nil && n.standsAlone(c, f) {
 		c.content, c.set = strs.Union[Node]{}, false
@@ -92,12 +92,8 @@ func (n *Node) OpenField(f *wire.Field) *Node {
 
 // newMessage returns an empty child of n, for the field f. It has room for as many cells as its type usually needs.
 func (n *Node) newMessage(f *wire.Field) *Node {
-	d := n.slabs()
-	child := d.newNode()
+	child := n.slabs().newNode(min(int(f.Message.Room[newMessageRoom].Load()), maxFirstCells))
 	child.table, child.parent, child.mutable, child.depth = f.Message, n, true, n.depth.In(f)
-	if usual := min(int(f.Message.Room[newMessageRoom].Load()), maxFirstCells); usual > cap(child.cells) {
-		child.cells = d.newCells(usual)
-	}
 	return child
 }
 

@@ -65,26 +65,44 @@ func (n *Node) habit() *atomic.Uint32 {
 	return &n.table.Room[newMessageRoom+min(len(n.src), 1)]
 }
 
-// newNode returns an empty node, which may have room for cells. d may be nil.
-func (d *Draft) newNode() *Node {
+// newNode returns an empty node that has room for at least so many cells, up to maxFirstCells. d may be nil.
+func (d *Draft) newNode(cells int) *Node {
 	if d == nil {
-		return new(Node)
+		return &Node{cells: make([]cell, 0, cells)}
 	}
 	if d.nodes == nil {
 		d.nodes = make([]Node, d.usualRoom().nodes)
 	}
 	d.wanted.nodes++
 	if len(d.nodes) == 0 {
-		both := new(struct { // one allocation
-			node  Node
-			cells [2]cell
-		})
-		both.node.cells = both.cells[:0]
-		return &both.node
+		d.wanted.cells += uint32(cells)
+		return nodeWithCells(cells)
 	}
 	n := &d.nodes[0]
-	d.nodes = d.nodes[1:]
+	if d.nodes = d.nodes[1:]; cells > 0 {
+		n.cells = d.newCells(cells)
+	}
 	return n
+}
+
+// nodeWithCells is newNode in one allocation.
+func nodeWithCells(count int) *Node {
+	switch {
+	case count <= 2:
+		return withCells(func(cells *[2]cell) []cell { return cells[:0] })
+	case count <= 4:
+		return withCells(func(cells *[4]cell) []cell { return cells[:0] })
+	}
+	return withCells(func(cells *[maxFirstCells]cell) []cell { return cells[:0] })
+}
+
+func withCells[Array any](slice func(*Array) []cell) *Node {
+	both := new(struct {
+		node  Node
+		cells Array
+	})
+	both.node.cells = slice(&both.cells)
+	return &both.node
 }
 
 // newCells returns room for so many cells, all zero. d may be nil.

@@ -316,7 +316,7 @@ func (n *Node) open(at *Step) *Node {
 func (n *Node) child(d *Draft, at *Step) *Node {
 	self := n.Value()
 	v, set := self.Step(*at)
-	child := d.newNode()
+	child := d.newNode(0)
 	child.thaw(d, &v, at.Table())
 	child.depth = at.Depth(n.depth)
 	isFromSource := set && at.As == nil && n.cellAt(at) == nil
@@ -345,7 +345,7 @@ func (n *Node) openHolder(f *wire.Field) *Node {
 
 // newHolder is child for a list or a map, whose cell c may be nil.
 func (n *Node) newHolder(d *Draft, f *wire.Field, c *cell) *Node {
-	holder := d.newNode()
+	holder := d.newNode(0)
 	if c != nil {
 		holder.thaw(d, new(c.value(f)), n.table)
 	} else {

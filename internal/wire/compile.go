@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -110,7 +111,7 @@ func (c *compiler) fill(t *Table) {
 		}
 	}
 	for _, o := range t.Oneofs {
-		o.link(len(t.Fields))
+		o.link()
 	}
 	for _, f := range t.Fields {
 		if f.Number < denseNumbers {
@@ -125,21 +126,20 @@ func (c *compiler) fill(t *Table) {
 	}
 }
 
-// link gives each member of the oneof the masks that name all its members. fields is the number of fields in the
-// table.
-func (o *Oneof) link(fields int) {
+// link gives each member of the oneof the masks that name all its members.
+func (o *Oneof) link() {
 	var (
 		members numbers
-		wide    bool
+		rivals  uint64
 	)
-	o.Mask = make([]uint64, fields/64+1)
+	o.First = math.MaxInt32
 	for _, f := range o.Fields {
 		members.add(f.Number)
-		wide = wide || f.Wide
-		o.Mask[f.Index/64] |= 1 << (f.Index % 64)
+		rivals |= f.Rivals
+		o.First, o.Last = min(o.First, f.Index), max(o.Last, f.Index)
 	}
 	for _, f := range o.Fields {
-		f.oneofMask, f.Rivals, f.Wide = members, o.Mask[0], wide
+		f.oneofMask, f.Rivals, f.Wide = members, rivals, o.Last >= 64
 	}
 }
 

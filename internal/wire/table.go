@@ -133,8 +133,8 @@ func (t *Table) Oneof(name string) (*Oneof, error) {
 type Oneof struct {
 	Name   string
 	Fields []*Field
-	// Mask has a bit for the Index of each member.
-	Mask []uint64
+	// First and Last are the least and the greatest Index of a member.
+	First, Last int32
 }
 
 // Has reports whether f is a member of the oneof. A proto3 optional field is the only member of its synthetic
