@@ -15,9 +15,10 @@ const (
 	// largest leaves room for a frame around protobuf's largest message in a 32-bit int.
 	largest = min(math.MaxInt32, math.MaxInt-maxConfluentHeader-1)
 	// A Reader asks for a chunk at a time, which small records share. Chunks
-	// start small, since many inputs are one short value.
+	// start small, since many inputs are one short value. The largest is well over
+	// 64 KiB, so that its reads bypass a bufio.Reader of that size and are not copied twice.
 	minChunk = 512
-	maxChunk = 64 << 10
+	maxChunk = 128 << 10
 	// maxEmptyReads is how many empty reads in a row count as a broken reader.
 	maxEmptyReads = 100
 )
