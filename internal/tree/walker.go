@@ -8,6 +8,7 @@ import (
 
 // This file is the walker: the one way to visit all that a message holds, by what it means. It reads
 // the message's encoding, so it passes over shadowed records and joins the parts of a split message.
+// Work that needs the records as they are written, such as to measure them or to infer a schema, reads those itself.
 
 // Place is where a walk stands. It is reused for each step, and must only be read.
 type Place struct {

@@ -226,6 +226,17 @@ func TestInferAddsToASchema(t *testing.T) {
 	checkProtocCompiles(t, file)
 }
 
+// A decoder checks every entry of a map, even one whose key comes again.
+func TestInferExplainsShadowedRecords(t *testing.T) {
+	typ := compiled(t, `syntax = "proto3"; message M { map<string, V> m = 1; } message V {}`, "M")
+	entry := func(contents string) string { return "\x0a\x09\x0a\x01k\x12\x04\x0a\x02" + contents }
+	data := []byte(entry("\xff\xff") + entry("ab"))
+	file := must(infer(typ, [][]byte{data}))
+	if _, err := compiled(t, file, "M").Decode(dynamic.Binary, data); err != nil {
+		t.Errorf("%v under\n%s", err, file)
+	}
+}
+
 // TestInferredSchemasLoseNothing draws messages with a field of each kind. It infers
 // with no schema, with their own, and with one that has none of their fields.
 func TestInferredSchemasLoseNothing(t *testing.T) {

@@ -88,8 +88,8 @@ func (s *Samples) cannot(format string, args ...any) {
 	}
 }
 
-// known reads a message of a known type. It needs no order of fields or keys and no path, so it
-// passes over the records itself, which is quicker than the walker.
+// known reads a message of a known type. It reads the records as they are written, since the inferred
+// schema must also decode those that are shadowed, which the walker passes over.
 func (s *Samples) known(t *wire.Table, b []byte, depth wire.Depth) {
 	n := s.typeNamed(t.Desc.FullName(), t)
 	var unknown []byte

@@ -17,8 +17,9 @@ import (
 	"github.com/dynpb/dynpb/internal/errs"
 )
 
-// Decoder reads bytes that are spelt as text. It cuts the text into tokens, to pass over
-// separators and to give a fault its line and column. The standard library decodes the digits.
+// Decoder reads bytes that are spelt as text. The standard library decodes each run of digits in base64
+// or hex, and the Decoder reads only what lies between the runs. The library's own readers take no
+// separator, give a fault no line or column, and notice a second base64 value only within one read.
 type Decoder struct {
 	// Spelling is what the base64 so far has shown of itself.
 	Spelling Spelling

@@ -1,5 +1,9 @@
 // Package safefile replaces a file all at once. Whatever happens on the way, the file holds its
 // old content or its new content, whole, and the same people may use it.
+//
+// It uses no library for that, because google/renameio does not replace files on Windows, and
+// natefinch/atomic, moby/sys/atomicwriter and creachadair/atomicfile hide the temporary file. This package
+// needs that file, to give it an owner and an ACL before the rename and to remove it on a signal.
 package safefile
 
 import (
