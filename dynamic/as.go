@@ -37,7 +37,7 @@ func getByExecutor[T any](op string, from MessageOrBuilder, field any) (out T, e
 	t := reflect.TypeFor[T]()
 	if copiesBuilder(from, t) {
 		err := errs.New(ErrValue, "this would give a copy, and writes to it would not reach this builder. Use FieldBuilder, or Get a *Message")
-		return out, failedIn(from, op, errs.PrependPath(err, p.String()))
+		return out, failedIn(from, op, errs.PrependPath(err, p.Place()...))
 	}
 	if p.Many() && holdsMatches(t, p) {
 		out, err = getAll[T](&root, p)
@@ -54,7 +54,7 @@ func getByExecutor[T any](op string, from MessageOrBuilder, field any) (out T, e
 		}
 	}
 	if err != nil {
-		return out, failedIn(from, op, errs.PrependPath(err, placeOf(&root, p)))
+		return out, failedIn(from, op, errs.PrependPath(err, placeOf(&root, p)...))
 	}
 	return out, nil
 }
@@ -68,15 +68,13 @@ func copiesBuilder(from MessageOrBuilder, t reflect.Type) bool {
 	return isBuilder && t == reflect.TypeFor[*Builder]()
 }
 
-// placeOf returns the path to the one match of p in the message v.
-func placeOf(v *tree.Value, p *path.Program) string {
-	place := p.String()
-	if p.Many() {
-		_ = p.Select(v, func(_ tree.Packed, at path.Location) bool { // it has just succeeded
-			place = at.String()
-			return false
-		})
-	}
+// placeOf returns the place of the one match of p in the message v.
+func placeOf(v *tree.Value, p *path.Program) errs.Place {
+	place := p.Place()
+	_ = p.Select(v, func(_ tree.Packed, at path.Location) bool { // if there is no value, the path stands for its place
+		place = at.Place()
+		return false
+	})
 	return place
 }
 
@@ -91,7 +89,7 @@ func getAll[T any](v *tree.Value, p *path.Program) (out T, err error) {
 			misfit = assign(element, new(match.Value()))
 		}
 		if misfit != nil {
-			misfit = errs.PrependPath(misfit, at.String())
+			misfit = errs.PrependPath(misfit, at.Place()...)
 		}
 		all = reflect.Append(all, element)
 		return misfit == nil
@@ -161,7 +159,7 @@ func As[T any](v Value) (out T, err error) {
 		return out, nil
 	}
 	if out, err = as[T](&x); err != nil {
-		return out, failed("As", errs.PrependPath(concealed(&x, err), x.Field.Name))
+		return out, failed("As", errs.PrependPath(concealed(&x, err), x.Field.Step()))
 	}
 	return out, nil
 }

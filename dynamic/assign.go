@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"reflect"
-	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -173,7 +172,7 @@ func assignAll(to reflect.Value, v *tree.Value) error {
 		to.Set(reflect.MakeSlice(t, v.Len(), v.Len()))
 		for i, element := range v.Elements {
 			if err := assign(to.Index(i), &element); err != nil {
-				return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
+				return errs.PrependPath(err, errs.Index(i))
 			}
 		}
 	case t.Kind() == reflect.Map && f.IsMap():
@@ -181,7 +180,7 @@ func assignAll(to reflect.Value, v *tree.Value) error {
 		for key, value := range v.Entries {
 			from, k, e := tree.KeyValue(f.Key, key), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 			if err := cmp.Or(assign(k, &from), assign(e, &value)); err != nil {
-				return errs.PrependPath(err, "["+f.KeyText(key)+"]")
+				return errs.PrependPath(err, f.KeyStep(key))
 			}
 			to.SetMapIndex(k, e)
 		}

@@ -94,7 +94,7 @@ func assignStruct(to reflect.Value, v *tree.Value) error {
 			err = assign(member, &value)
 		}
 		if err != nil {
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 	}
 	return nil

@@ -108,11 +108,7 @@ func (b *Builder) failed(op string, err error) error {
 	case b.host == nil:
 		return failedAt(b.node, op, err)
 	}
-	place := ""
-	if steps := b.host.Steps(); len(steps) > 0 {
-		place = tree.PathOf(steps)
-	}
-	return failedBelow(b.host.Family().Table, inplace.Top, place, op, err)
+	return failedBelow(b.host.Family().Table, inplace.Top, tree.PlaceOf(b.host.Steps()), op, err)
 }
 
 // Err returns the error of the first write that failed, or nil.

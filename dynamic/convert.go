@@ -53,7 +53,9 @@ func (t *Type) convert(m *Message, options []Option) (*Message, error) {
 	}
 	converted := messageOf(tree.Root(t.table(), data, v.Depth))
 	if !s.Has(option.AllowPartial) {
-		if err := converted.value().RequiredError(); err != nil {
+		whole := *converted.value()
+		whole.Depth.Secret = whole.Depth.Secret || v.Table().CanHoldSecret() // the new type may not know which keys are secret
+		if err := whole.RequiredError(); err != nil {
 			return nil, err
 		}
 	}

@@ -49,17 +49,17 @@ func failedAt(n *tree.Node, op string, err error) error {
 	if n == nil || err == nil {
 		return failed(op, err)
 	}
-	return failedBelow(n.Top().Table(), n.Top().Depth(), n.Path(), op, err)
+	return failedBelow(n.Top().Table(), n.Top().Depth(), n.Place(), op, err)
 }
 
 // failedBelow is failed for an error whose path starts at a place in a message of the type t.
-func failedBelow(t *wire.Table, depth wire.Depth, place, op string, err error) error {
+func failedBelow(t *wire.Table, depth wire.Depth, place errs.Place, op string, err error) error {
 	if _, done := errors.AsType[*Error](err); done {
 		return err
 	}
 	// An error in the text of a path keeps that text as its Path.
 	if e, ok := errors.AsType[*errs.Error](err); ok && (e.Column == 0 || e.Line > 0) {
-		e.Path = errs.JoinPath(place, e.Path)
+		e.Prepend(place...)
 		err = t.Self.Conceal(err, depth)
 	}
 	return failed(op, err)

@@ -76,7 +76,7 @@ func Of(m proto.Message) (*Message, error) {
 	}
 	v, err := inplace.Copy(message, t, inplace.Top)
 	if err != nil {
-		return nil, failedBelow(t, inplace.Top, "", "Of", err)
+		return nil, failedBelow(t, inplace.Top, nil, "Of", err)
 	}
 	return messageOf(v), nil
 }
@@ -218,7 +218,7 @@ func excerptFor(h *inplace.Host, field any, use matchUse) (x excerpt, err error)
 		err = inner.CheckElements(scope.Field)
 	}
 	if err != nil && len(way) > 0 {
-		err = errs.PrependPath(err, tree.PathOf(way))
+		err = errs.PrependPath(err, tree.PlaceOf(way)...)
 	}
 	if err == nil && p == nil {
 		x.rest, err = resolveAfterFetching(x.copied, field)

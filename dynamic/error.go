@@ -126,7 +126,7 @@ func failed(op string, err error) error {
 // errorOf returns an error of the machinery, or of a writer, with its place.
 func errorOf(op string, err error) *Error {
 	out := &Error{Op: op, Err: err}
-	out.Path, out.Offset, out.Line, out.Column = errs.PlaceOf(err)
+	out.Path, out.Offset, out.Line, out.Column = errs.Whereabouts(err)
 	return out
 }
 

@@ -170,7 +170,7 @@ func resolveAfterFetching(v tree.Value, field any) (*path.Program, error) {
 	var unopened error
 	for p := range v.Messages {
 		if err := p.Unopened(); err != nil && unopened == nil {
-			unopened = errs.PrependPath(err, tree.PathOf(p.Steps))
+			unopened = errs.PrependPath(err, tree.PlaceOf(p.Steps)...)
 		}
 	}
 	p, err := path.Compile(v.Table(), text, nil)

@@ -149,6 +149,15 @@ func TestAFieldOfUnresolvedTypeIsUnknown(t *testing.T) {
 	}
 }
 
+func TestDiscardingReachesAPayloadThatTextGivesAsBytes(t *testing.T) {
+	// The Duration has 1 second, and an unknown field 9.
+	const text = `detail { type_url: "type.googleapis.com/google.protobuf.Duration" value: "\010\001\110\001" }`
+	m := must(order("").Type().Decode(dynamic.Text, []byte(text), dynamic.DiscardUnknown()))
+	if got := must(dynamic.Get[[]byte](m, "detail.value")); string(got) != "\x08\x01" {
+		t.Errorf("the payload is %x", got)
+	}
+}
+
 func TestDiscardingAnAnyOfUnknownType(t *testing.T) {
 	m := must(typeNamed("Order").Decode(dynamic.JSON, []byte(`{"detail": {"@type": "x/Gone", "value": {"a": 1}, "b": 2}}`), dynamic.DiscardUnknown()))
 	if got := must(m.Encode(dynamic.JSON, dynamic.DiscardUnknown())); string(got) != `{"detail":{"@type":"x/Gone"}}` {

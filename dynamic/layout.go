@@ -39,7 +39,10 @@ func (m *Message) encode(w io.Writer, format Format, s *option.Settings) ([]byte
 	}
 	data := v.Bytes()
 	if s.Has(option.DiscardUnknown) {
-		data = encoding.WithoutUnknown(v.Table(), data, v.Depth)
+		var err error
+		if data, err = encoding.WithoutUnknown(v.Table(), data, v.Depth); err != nil {
+			return nil, concealed(v, err)
+		}
 	}
 	out, err := layout.Splice(m.history().Origins, v.Table(), data, v.Depth, s.Printing())
 	switch {

@@ -52,6 +52,22 @@ func (m Match) Path() string {
 	return errs.JoinPath(text, tree.PathOf(steps[gone+1:]))
 }
 
+// MaskedPath is Path for a log or an error. It has [*] for the keys in and below a secret field.
+func (m Match) MaskedPath() string {
+	steps, _ := m.now()
+	var from wire.Depth
+	switch origin := m.origin.(type) {
+	case *Message:
+		from = origin.value().Depth
+	case *tree.Follower:
+		from = origin.Message().Depth()
+	}
+	if place, secret := tree.PlaceOf(steps).Masked(from.Secret); secret {
+		return place.String()
+	}
+	return m.Path()
+}
+
 // now returns the steps of Path, and which of them is to an element that has been removed, or -1.
 func (m *Match) now() (steps []tree.Step, gone int) {
 	steps = m.place.Steps()
@@ -123,7 +139,7 @@ func (m *Match) locate(h holder, use matchUse, scratch []tree.Step) ([]tree.Step
 
 // resolve returns the path to where the match is now, in h, which has the type t.
 func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, error) {
-	steps, err := m.stepsIn(h, use)
+	steps, err := m.stepsIn(t, h, use)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +147,7 @@ func (m *Match) resolve(t *wire.Table, h holder, use matchUse) (*path.Program, e
 }
 
 // stepsIn is locate that fails unless the place is still there.
-func (m *Match) stepsIn(h holder, use matchUse) ([]tree.Step, error) {
+func (m *Match) stepsIn(t *wire.Table, h holder, use matchUse) ([]tree.Step, error) {
 	if m.origin == nil {
 		return nil, errs.New(ErrPath, "the field is a zero Match")
 	}
@@ -147,7 +163,7 @@ func (m *Match) stepsIn(h holder, use matchUse) ([]tree.Step, error) {
 	default:
 		err = errs.New(ErrDetached, "the match was removed, or lay in a value that was cleared or replaced")
 	}
-	return nil, errs.PrependPath(err, m.place.String())
+	return nil, errs.PrependPath(err, path.PlaceIn(t, m.place.Steps())...)
 }
 
 // selectMatches is Select for matches with the origin.
@@ -208,16 +224,16 @@ func (m *Match) listIn(b *Builder) (list *path.Program, index int, err error) {
 	if err := b.usable(); err != nil {
 		return nil, 0, err
 	}
-	steps, err := m.stepsIn(holderOf(b), forWriting)
+	steps, err := m.stepsIn(b.table(), holderOf(b), forWriting)
 	if err != nil {
 		return nil, 0, err
 	}
 	last := len(steps) - 1
 	if last < 0 || steps[last].Select != tree.Element {
-		return nil, 0, errs.PrependPath(errs.New(ErrPath, "this is no element of a list"), tree.PathOf(steps))
+		return nil, 0, errs.PrependPath(errs.New(ErrPath, "this is no element of a list"), path.PlaceIn(b.table(), steps)...)
 	}
 	if exists, err := has(b, *m); err != nil || !exists {
-		return nil, 0, cmp.Or(err, errs.PrependPath(errs.New(ErrNotFound, "there is no such element"), tree.PathOf(steps)))
+		return nil, 0, cmp.Or(err, errs.PrependPath(errs.New(ErrNotFound, "there is no such element"), path.PlaceIn(b.table(), steps)...))
 	}
 	index, steps[last] = steps[last].Index(), tree.Step{Field: steps[last].Field}
 	list, err = path.Along(b.table(), steps)
@@ -261,7 +277,7 @@ func (b *Builder) Update(field any, update func(Match) (any, error)) *Builder {
 			value, err := update(Match{packedValue(v), place, origin})
 			if err != nil {
 				// The path must not show a secret's key, but the caller's own error stays as it is.
-				at, _ := errors.AsType[*Error](b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), place.String())))
+				at, _ := errors.AsType[*Error](b.failed("Update", errs.PrependPath(errs.New(ErrValue, ""), place.Place()...)))
 				at.Err = err
 				return nil, at
 			}

@@ -10,10 +10,11 @@ import (
 )
 
 // ProtoReflect makes the builder a [proto.Message], for grpc-go, protojson, cel-go
-// and the like. It copies nothing, and neither do its reads, but for bytes and the
-// lists of extensions, whose Go type proto.GetExtension checks. To change such a list, use Mutable or Range,
-// and not Get. Goroutines may share it while nobody writes. Each message
-// inside it is a *Builder too.
+// and the like. Goroutines may share it while nobody writes. Each message inside it is a *Builder too.
+//
+// It copies nothing, and neither do its reads, but for bytes and for the extensions whose Go type
+// proto.GetExtension checks: lists, and the messages of a generated extension. A change to such a copy
+// does not reach the builder, unless it is made to a list inside Range. Use Mutable, or give the copy to proto.SetExtension.
 //
 // [proto.Unmarshal], [proto.Clone] and [proto.Marshal] keep every byte, as
 // [Type.Decode] and [Message.Encode] do in binary; only [Builder.Clone] keeps the document

@@ -146,3 +146,29 @@ func TestAFailedBuilderGivesNoContent(t *testing.T) {
 		t.Errorf("after Reset it is %v", b)
 	}
 }
+
+func TestPathsHideTheKeysOfASecretMap(t *testing.T) {
+	loader := &schema.Loader{Sources: map[string]string{"bank.proto": `syntax = "proto2";
+		message Bank { map<string, Safe> safes = 1; }
+		message Safe { map<string, Box> boxes = 1 [debug_redact = true]; }
+		message Box { required int32 size = 1; optional string label = 2; }`}, Paths: []string{"bank.proto"}}
+	bank := must(must(registry.New(context.Background(), loader)).Type("Bank"))
+	b := bank.NewBuilder().SetField(`safes["north"].boxes["sesame"].label`, "x")
+	const place = `safes["north"].boxes[*]`
+
+	for match := range must(b.BuildPartial()).Select("safes[*].boxes[*].label") {
+		if got := match.MaskedPath(); got != place+".label" {
+			t.Errorf("the match is at %s", got)
+		}
+	}
+	_, missing := b.Build()
+	_, misfit := dynamic.Get[int](b, `safes["north"].boxes["sesame"].label`)
+	_, unmatched := b.GetField(`safes["north"].boxes["sesame"][size > 1].label`)
+	_, searched := b.GetField(`..boxes["sesame"][size > 1]`)
+	_, inside := must(dynamic.Get[*dynamic.Message](b, `safes["north"]`)).GetField(`boxes["sesame"][size > 1]`)
+	for _, err := range []error{missing, misfit, unmatched, searched, inside, b.SetField(`safes["north"].boxes["sesame"].size`, "x").Err()} {
+		if err == nil || !strings.Contains(err.Error(), "boxes[*]") || strings.Contains(err.Error(), "sesame") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

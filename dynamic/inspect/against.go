@@ -36,9 +36,11 @@ func (f Fate) String() string {
 // Effect is what another schema does to some of the values of one field, in one message.
 type Effect struct {
 	Fate Fate
-	// Path leads to the field. Cause is the change in the schema, as in "int64 becomes int32".
+	// Path leads to the field. Field is the same with [*] for each index and key, so effects can be added up by it.
+	Path, Field string
+	// Cause is the change in the schema, as in "int64 becomes int32".
 	// Example is the first value, as in "5000000000 → 705032704". It is "" for a secret.
-	Path, Cause, Example string
+	Cause, Example string
 	// Count is the number of values.
 	Count int
 }
@@ -55,7 +57,7 @@ func Against(m *dynamic.Message, next *dynamic.Type) iter.Seq2[Effect, error] {
 			return
 		}
 		against.Compare(open(m), tableOf(next), func(e against.Effect) bool {
-			return yield(Effect{Fate(e.Fate), e.Path, e.Cause, e.Example, e.Count}, nil)
+			return yield(Effect{Fate(e.Fate), e.Place.String(), e.Place.Starred().String(), e.Cause, e.Example, e.Count}, nil)
 		})
 	}
 }

@@ -64,6 +64,15 @@ func (c Change) String() string {
 	return c.found.Line(c.settings.Options)
 }
 
+// Field returns the path of a change that [Diff] has found, with [*] for each index and key. All the changes to
+// one field have the same.
+func (c Change) Field() string {
+	if c.found == nil {
+		return ""
+	}
+	return c.found.OldPlace.Starred().String()
+}
+
 // JSON returns a change that [Diff] has found as the object that `dynpb diff --json`
 // prints. It leaves out what String does, and values of over 4 KiB.
 func (c Change) JSON() []byte {
@@ -148,7 +157,8 @@ func records(messages iter.Seq2[int, *dynamic.Message]) iter.Seq[diff.Record] {
 }
 
 func (s *settings) change(c *diff.Change) Change {
-	return Change{Kind: Kind(c.Kind), OldPath: c.OldPath, NewPath: c.NewPath, Old: valueOf(&c.Old), New: valueOf(&c.New), found: c, settings: s}
+	before, after := c.Paths(true)
+	return Change{Kind: Kind(c.Kind), OldPath: before, NewPath: after, Old: valueOf(&c.Old), New: valueOf(&c.New), found: c, settings: s}
 }
 
 func (s *settings) rules(t *wire.Table, options []Option) (*diff.Rules, error) {
@@ -171,11 +181,11 @@ func compare(a, b *tree.Value, options []Option, yield func(Change) bool) error 
 	switch {
 	case a == nil && b == nil:
 	case a == nil:
-		report(&diff.Change{Kind: diff.Added, NewPath: ".", New: *b})
+		report(&diff.Change{Kind: diff.Added, New: *b})
 	case b == nil:
-		report(&diff.Change{Kind: diff.Removed, OldPath: ".", Old: *a})
+		report(&diff.Change{Kind: diff.Removed, Old: *a})
 	case a.Table().Name() != b.Table().Name():
-		report(&diff.Change{Kind: diff.Changed, OldPath: ".", NewPath: ".", Old: *a, New: *b})
+		report(&diff.Change{Kind: diff.Changed, Old: *a, New: *b})
 	default:
 		own := b.Table()
 		if own != a.Table() {

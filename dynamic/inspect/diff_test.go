@@ -146,6 +146,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"misspelt path":        {diff(m, m, inspect.Ignore("rout")), dynamic.ErrName},
 		"a view of bytes":      {diff(m, m, inspect.Ignore("photo.as(float32)[0]")), dynamic.ErrPath},
 		"misspelt key":         {diff(m, m, inspect.Key("crates", "lable")), dynamic.ErrName},
+		"two keys for a list":  {diff(m, yard.Text(crates("a")), inspect.Key("crates", "label"), inspect.Key("..crates", ".")), dynamic.ErrAmbiguous},
 		"key of a map":         {diff(m, m, inspect.Key("counts", ".")), dynamic.ErrPath},
 		"key of no list":       {diff(m, m, inspect.Key("next", "route")), dynamic.ErrPath},
 		"field of a string":    {diff(m, m, inspect.Key("tags", "x")), dynamic.ErrPath},

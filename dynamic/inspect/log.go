@@ -3,7 +3,7 @@ package inspect
 import (
 	"log/slog"
 
-	"github.com/dynpb/dynpb/internal/inspect/show"
+	"github.com/dynpb/dynpb/internal/tree"
 )
 
 // LogValue gives package slog the change as [Change.String] does, so with secrets masked.
@@ -19,8 +19,8 @@ func (p *Place) String() string {
 	if p.isZero() {
 		return "<nil>"
 	}
-	path, _ := show.MaskedPath(p.at.From, p.at.Steps)
-	return path + ": " + p.Value().String()
+	place, _ := tree.PlaceOf(p.at.Steps).Masked(p.at.From.Secret)
+	return place.String() + ": " + p.Value().String()
 }
 
 // LogValue is [dynamic.Value.LogValue] of the place's value.

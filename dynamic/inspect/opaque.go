@@ -32,7 +32,7 @@ func valueOf(v *tree.Value) dynamic.Value {
 
 func failed(op string, err error) *dynamic.Error {
 	out := &dynamic.Error{Op: op, Err: err}
-	out.Path, out.Offset, out.Line, out.Column = errs.PlaceOf(err)
+	out.Path, out.Offset, out.Line, out.Column = errs.Whereabouts(err)
 	return out
 }
 

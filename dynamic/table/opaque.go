@@ -40,6 +40,6 @@ func eachValue(start dynamic.Value, p *dynamic.Path, take func(dynamic.Value) er
 		return stopped
 	}
 	failure := &dynamic.Error{Op: "Select", Err: message.Field.Conceal(err, message.Depth)}
-	failure.Path, failure.Offset, failure.Line, failure.Column = errs.PlaceOf(failure.Err)
+	failure.Path, failure.Offset, failure.Line, failure.Column = errs.Whereabouts(failure.Err)
 	return failure
 }

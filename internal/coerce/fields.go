@@ -34,7 +34,7 @@ func (c *Converter) Fields(t *wire.Table, depth wire.Depth, values map[string]an
 	f := t.Fields[0]
 	members, err := c.Whole(f, depth, values)
 	if err != nil {
-		return nil, errs.PrependPath(err, f.Name)
+		return nil, errs.PrependPath(err, f.Step())
 	}
 	var all []Assignment
 	for _, e := range f.Elements(members.Data).Entries(nil) {
@@ -102,7 +102,7 @@ func (c *Converter) payload(t *wire.Table, depth wire.Depth, values map[string]a
 	plain := Converter{Unwrap: c.Unwrap, inMap: c.inMap}
 	data, err := plain.Message(inner, depth.Below(), payload)
 	if err != nil {
-		return nil, errs.PrependPath(err, inner.Self.Name)
+		return nil, errs.PrependPath(err, inner.Self.Step())
 	}
 	return []Assignment{
 		{tree.Step{Field: t.Fields[0]}, tree.Value{Data: []byte(url)}},
@@ -137,7 +137,7 @@ func (c *Converter) field(f *wire.Field, depth wire.Depth, value any) (v tree.Va
 		v, err = c.Single(f, depth.In(f), value)
 	}
 	if err != nil {
-		return v, errs.PrependPath(err, f.Name)
+		return v, errs.PrependPath(err, f.Step())
 	}
 	return v, nil
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -145,13 +144,13 @@ func (c *Converter) writeMember(w *wire.Buffer, b *binding, depth wire.Depth, va
 		list := wire.NewListWriter(w, f)
 		for i := range value.Len() {
 			if err := c.writePlain(w, &list, f, depth.In(f), value.Index(i)); err != nil {
-				return errs.PrependPath(err, f.Name+"["+strconv.Itoa(i)+"]")
+				return errs.PrependPath(err, f.Step(), errs.Index(i))
 			}
 		}
 		list.Close()
 	default:
 		if err := c.writePlain(w, nil, f, depth.In(f), value); err != nil {
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 	}
 	return nil

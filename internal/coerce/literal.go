@@ -228,7 +228,10 @@ func (c *collector) jsonMap(l Literal, adding bool) (bool, error) {
 	}
 	data, _, err := json.Read(f.Parent, []byte(document), c.depth, l.ReadOptions)
 	if e, ok := errors.AsType[*errs.Error](err); ok {
-		e.Path, e.Line, e.Column = strings.TrimPrefix(e.Path, f.Name), 0, 0
+		e.Line, e.Column = 0, 0
+		if place := e.Place(); len(place) > 0 && place[0].Field == f { // the caller adds that step
+			e.MoveTo(place[1:]...)
+		}
 	}
 	c.out.Add(data)
 	c.count += f.Elements(data).Count()

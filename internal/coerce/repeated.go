@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -129,7 +128,7 @@ func (c *collector) element(i int, value any, adding bool) error {
 	}
 	err := c.one(value)
 	if err != nil && !adding && c.field.IsList() {
-		return errs.PrependPath(err, "["+strconv.Itoa(i)+"]")
+		return errs.PrependPath(err, errs.Index(i))
 	}
 	return err
 }
@@ -224,7 +223,7 @@ func (c *collector) pairs(values *Converter, pairs [][2]any) error {
 			err = errs.New(errs.ErrValue, "the key is given twice")
 		}
 		if err := cmp.Or(err, depth.Err(), wire.CheckSize(c.out.Len())); err != nil {
-			return errs.PrependPath(err, "["+f.KeyText(e.key)+"]")
+			return errs.PrependPath(err, f.KeyStep(e.key))
 		}
 		c.out.MapEntry(f, e.key, v.Bits, v.Data)
 		c.count++

@@ -42,7 +42,7 @@ func (c *Converter) document(t *wire.Table, depth wire.Depth, d Document) (data 
 		return nil, err
 	}
 	if d.DiscardUnknown {
-		return t.StripUnknown(d.Data, depth), new(tree.Root(t, d.Data, depth)).CheckPayloadTypes()
+		return tree.StripUnknown(t, d.Data, depth)
 	}
 	return bytes.Clone(d.Data), nil
 }

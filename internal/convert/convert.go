@@ -87,7 +87,7 @@ func (w *writer) message(p *plan, b []byte, depth wire.Depth) error {
 		m, before := &p.moves[run.Field.Index], w.out.Len()
 		if m.to == nil {
 			if !m.dropped && !w.DiscardUnknown {
-				return errs.PrependPath(w.lost("the new %s has no field %s", p.to.Name(), run.Field.Name), run.Field.Name)
+				return errs.PrependPath(w.lost("the new %s has no field %s", p.to.Name(), run.Field.Name), run.Field.Step())
 			}
 			continue
 		}
@@ -99,7 +99,7 @@ func (w *writer) message(p *plan, b []byte, depth wire.Depth) error {
 		}
 		if i := slices.IndexFunc(oneofs, m.to.Oneof.Has); i >= 0 {
 			err := errs.New(errs.ErrValue, "%s is set too, and the oneof %s of the new %s holds only one of them", oneofs[i].Name, m.to.Oneof.Name, p.to.Name())
-			return errs.PrependPath(err, run.Field.Name)
+			return errs.PrependPath(err, run.Field.Step())
 		}
 		oneofs = append(oneofs, m.to)
 	}
@@ -125,7 +125,7 @@ func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error
 	inside := depth.In(g)
 	inside.Secret = inside.Secret || f.IsSecret()
 	if err := inside.Err(); err != nil {
-		return errs.PrependPath(err, f.Name)
+		return errs.PrependPath(err, f.Step())
 	}
 	if !f.Repeated && m.value.method == asMessage {
 		_, data := run.Value(b)
@@ -134,14 +134,14 @@ func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error
 	elements := run.Elements(b)
 	switch {
 	case m.missesRename:
-		return errs.PrependPath(errs.New(errs.ErrValue, "it becomes a %s as a whole, so no rename can apply inside it", g.WholeTypeName()), f.Name)
+		return errs.PrependPath(errs.New(errs.ErrValue, "it becomes a %s as a whole, so no rename can apply inside it", g.WholeTypeName()), f.Step())
 	case m.value.method == throughJSON:
 		depth.Secret = inside.Secret
-		return errs.PrependPath(w.throughJSON(f, g, b, depth), f.Name)
+		return errs.PrependPath(w.throughJSON(f, g, b, depth), f.Step())
 	case f.IsMap():
 		return w.entries(m, f, elements, inside)
 	case f.Repeated && !g.Repeated && elements.Count() > 1:
-		return errs.PrependPath(errs.New(errs.ErrValue, "the new %s is no list, and cannot hold %d values", g.Name, elements.Count()), f.Name)
+		return errs.PrependPath(errs.New(errs.ErrValue, "the new %s is no list, and cannot hold %d values", g.Name, elements.Count()), f.Step())
 	}
 	list := wire.NewListWriter(w.out, g)
 	if !f.Repeated {
@@ -153,12 +153,12 @@ func (w *writer) field(m *move, run *wire.Run, b []byte, depth wire.Depth) error
 			bits, data = run.Value(b)
 		}
 		if err := w.value(&list, m, bits, data, inside); err != nil {
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 	}
 	for i := 0; f.Repeated && elements.Next(); i++ {
 		if err := w.value(&list, m, elements.Bits, elements.Data, inside); err != nil {
-			return errs.PrependPath(err, f.ElementPath(i))
+			return errs.PrependPath(err, f.Step(), errs.Index(i))
 		}
 	}
 	list.Close()
@@ -170,7 +170,7 @@ func within(f *wire.Field, err error) error {
 	if err == nil {
 		return nil
 	}
-	return errs.PrependPath(err, f.Name)
+	return errs.PrependPath(err, f.Step())
 }
 
 // copy is the fast path for values that need only the tag of g. It declines numbers that are
@@ -219,16 +219,16 @@ func (w *writer) nested(r *rule, data []byte, depth wire.Depth) error {
 
 func (w *writer) entries(m *move, f *wire.Field, elements wire.Cursor, depth wire.Depth) error {
 	if !w.DiscardUnknown && elements.Stray() != nil {
-		return errs.PrependPath(w.lost("an entry of the map has an unknown field"), f.Name)
+		return errs.PrependPath(w.lost("an entry of the map has an unknown field"), f.Step())
 	}
 	var scratch [8]wire.Entry
 	for _, e := range elements.Entries(scratch[:]) {
 		switch err := w.entry(m, &e, depth); {
 		case err == nil || errors.Is(err, errDropped):
 		case depth.Secret:
-			return errs.PrependPath(err, f.Name+"[*]")
+			return errs.PrependPath(err, f.Step(), errs.Every())
 		default:
-			return errs.PrependPath(err, f.EntryPath(e.Key))
+			return errs.PrependPath(err, f.Step(), f.KeyStep(e.Key))
 		}
 	}
 	return nil
@@ -346,7 +346,7 @@ func (w *writer) repacked(p *plan, b []byte, depth wire.Depth) ([]byte, error) {
 	}
 	inner := writer{Converter: w.Converter, Options: w.Options, out: new(wire.Buffer)}
 	if err := inner.message(w.planFor(from, to), payload, depth.Below()); err != nil {
-		return nil, errs.PrependPath(err, from.Self.Name)
+		return nil, errs.PrependPath(err, from.Self.Step())
 	}
 	out := wire.Buffer{Flat: true}
 	out.Field(p.to.Fields[0], 0, strs.UnsafeBytes(url))

@@ -47,21 +47,21 @@ func (r *Reader) Fail(at int, err *errs.Error) {
 func (r *Reader) Stopped() bool { return r.stopped }
 
 // PrependPath puts a step before the paths of Faults[from:].
-func (r *Reader) PrependPath(from int, step string) {
+func (r *Reader) PrependPath(from int, step errs.Step) {
 	for _, fault := range r.Faults[from:] {
 		if !fault.err.Cut {
-			fault.err.Path = errs.JoinPath(step, fault.err.Path)
+			fault.err.Prepend(step)
 		}
 	}
 }
 
 // KeyStep returns the step to an entry of the map f, from the record of its key. That
 // is empty if the key has not been read.
-func KeyStep(f *wire.Field, key []byte) string {
+func KeyStep(f *wire.Field, key []byte) errs.Step {
 	if len(key) == 0 {
-		return "[*]"
+		return errs.Every()
 	}
-	return "[" + strs.Shorten(f.KeyText(f.ReadKey(key)), 100) + "]"
+	return errs.Key(strs.Shorten(f.KeyText(f.ReadKey(key)), 100))
 }
 
 // TooDeep ends the reading at the limit on nesting.

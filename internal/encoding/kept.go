@@ -173,7 +173,7 @@ func findKept(v tree.Value, label string) error {
 	if v.Shape == tree.Whole && v.Field.Message != nil {
 		for step, item := range v.Items {
 			if err := findKept(item, label); err != nil {
-				return errs.PrependPath(err, step.String())
+				return errs.PrependPath(err, step.Place()...)
 			}
 		}
 	}
@@ -184,7 +184,7 @@ func findKept(v tree.Value, label string) error {
 	for p := range v.Messages {
 		hasUnopened = hasUnopened || p.Unopened() != nil
 		if err := KeptError(p.Table(), p.Data); err != nil && bytes.Contains(p.Unknown(), []byte(label)) {
-			return errs.PrependPath(err, tree.PathOf(p.Steps))
+			return errs.PrependPath(err, tree.PlaceOf(p.Steps)...)
 		}
 	}
 	// An Any may have been given another URL since its payload was read.

@@ -118,7 +118,7 @@ func (p *Printer) Entries(m *Member, part *Part, b []byte) ([]wire.Entry, error)
 	p.usedEntries = math.MaxInt
 	run := part.Run(m)
 	if entry := run.Elements(b).Stray(); entry != nil && !p.allowsUnknown(m.Message, entry) {
-		return nil, errs.PrependPath(unknownError(m.Message, entry), m.EntryPath(m.ReadKey(entry)))
+		return nil, errs.PrependPath(unknownError(m.Message, entry), m.Step(), m.KeyStep(m.ReadKey(entry)))
 	}
 	if base == 0 {
 		p.entries = run.Elements(b).Entries(p.entries) // which spares a copy of a large map

@@ -9,7 +9,7 @@ import (
 )
 
 // A stray quote ends a secret early, as in "hun"ter2", and the reader then takes the rest
-// for syntax. The path of that fault does not lead to the secret, so wire.Table.Conceal
+// for syntax. The path of that fault does not lead to the secret, so wire.Conceal
 // cannot see it. This file keeps such text out of the error.
 
 // lastSecret is a secret field, and the level of its message. It holds from the name of

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -43,11 +44,15 @@ func UntypedWithoutKept(b []byte, depth wire.Depth) []byte {
 }
 
 // WithoutUnknown is wire.Table.WithoutUnknown that spares kept digits, since those belong to a known value.
-func WithoutUnknown(t *wire.Table, b []byte, depth wire.Depth) []byte {
-	if !bytes.Contains(b, []byte(digitsLabel)) {
-		return t.WithoutUnknown(b, depth)
+// It fails on a payload whose type has failed to load.
+func WithoutUnknown(t *wire.Table, b []byte, depth wire.Depth) ([]byte, error) {
+	if err := new(tree.Root(t, b, depth)).CheckPayloadTypes(); err != nil {
+		return nil, err
 	}
-	return without(t, b, depth, func(t *wire.Table, b []byte, r *wire.Record) bool { return !isDigits(t, b, r) })
+	if !bytes.Contains(b, []byte(digitsLabel)) {
+		return t.WithoutUnknown(b, depth), nil
+	}
+	return without(t, b, depth, func(t *wire.Table, b []byte, r *wire.Record) bool { return !isDigits(t, b, r) }), nil
 }
 
 func isDigits(t *wire.Table, b []byte, r *wire.Record) bool {

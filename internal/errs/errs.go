@@ -1,12 +1,13 @@
 // Package errs is the error that the machinery raises and package dynamic
-// hands on. It gathers its path as the stack unwinds, so that work which
-// succeeds never pays for one.
+// hands on, and the place in a message that an error or a report is about. An error
+// gathers its place as the stack unwinds, so that work which succeeds never pays for one.
 package errs
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -43,9 +44,15 @@ type Error struct {
 	// LacksType reports that the schema has no message type of a name, for no known reason.
 	LacksType bool
 
-	Path         string
+	way          *way
 	Offset       int // -1 if there is none
 	Line, Column int // 0 if there is none
+}
+
+// way is a Place as a linked list, so that a step can go before it cheaply and copies of an error can share it.
+type way struct {
+	Step
+	next *way
 }
 
 // New returns an error of the given kind that has no place yet.
@@ -96,35 +103,51 @@ func LacksType(err error) bool {
 	return ok && e != nil && e.LacksType
 }
 
-// PrependPath puts steps in front of err's path, and returns err.
-func PrependPath(err error, steps string) error {
+// Place returns where in its message the error lies.
+func (e *Error) Place() (place Place) {
+	for w := e.way; w != nil; w = w.next {
+		place = append(place, w.Step)
+	}
+	return place
+}
+
+// MoveTo replaces the error's place.
+func (e *Error) MoveTo(steps ...Step) {
+	e.way = nil
+	e.Prepend(steps...)
+}
+
+// Prepend puts steps in front of the error's place.
+func (e *Error) Prepend(steps ...Step) {
+	for _, step := range slices.Backward(steps) {
+		e.way = &way{step, e.way}
+	}
+}
+
+// PrependPath is Prepend for any error, or nil. It returns err.
+func PrependPath(err error, steps ...Step) error {
 	if e, ok := errors.AsType[*Error](err); ok {
-		e.Path = JoinPath(steps, e.Path)
+		e.Prepend(steps...)
 	}
 	return err
 }
 
-// JoinPath appends one path to another. Either may be empty or ".".
-func JoinPath(outer, inner string) string {
-	switch {
-	case outer == "" || outer == ".":
-		return inner
-	case inner == "" || inner == ".":
-		return outer
-	case strings.HasPrefix(inner, "[") || strings.HasPrefix(inner, "."):
-		return outer + inner
+// PlaceOf is Place for any error. One that is not of this package has no place.
+func PlaceOf(err error) Place {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Place()
 	}
-	return outer + "." + inner
+	return nil
 }
 
-// PlaceOf returns where an error lies, as the fields of a dynamic.Error have it.
-func PlaceOf(err error) (path string, offset, line, column int) {
+// Whereabouts returns where an error lies, as the fields of a dynamic.Error have it.
+func Whereabouts(err error) (path string, offset, line, column int) {
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
 		return "", -1, 0, 0
 	}
-	if e.Path != "." {
-		path = e.Path
+	if path = e.Place().String(); path == "." {
+		path = ""
 	}
 	return path, e.Offset, e.Line, e.Column
 }

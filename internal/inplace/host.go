@@ -126,7 +126,7 @@ func (h *Host) Steps() (steps []tree.Step) {
 func (h *Host) Child(way []tree.Step, add bool) (*Host, error) {
 	if slices.ContainsFunc(way, isInBytes) {
 		err := errs.New(errs.ErrPath, "a message that is kept as bytes has no builder under Edit. Write through its path")
-		return nil, errs.PrependPath(err, tree.PathOf(way))
+		return nil, errs.PrependPath(err, tree.PlaceOf(way)...)
 	}
 	h.tell(way, &tree.Edit{Verb: tree.Patch}, nil) // it may set a member of a oneof
 	for i, at := range way {

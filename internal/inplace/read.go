@@ -58,7 +58,7 @@ func (h *Host) CheckElements(f *wire.Field) error {
 	list := h.Message.Get(reflected.FieldIn(h.Message, f)).List()
 	for i := range list.Len() {
 		if !f.Enum.Allows(uint64(list.Get(i).Enum())) {
-			return errs.PrependPath(tree.MisreadError(f), f.Name)
+			return errs.PrependPath(tree.MisreadError(f), f.Step())
 		}
 	}
 	return nil

@@ -73,7 +73,7 @@ func placeAt(message *tree.Value, f *wire.Field) place {
 	return place{v, set && (v.Shape == tree.Single || v.Len() > 0), misread}
 }
 
-func errMisread(f *wire.Field) error { return errs.PrependPath(tree.MisreadError(f), f.Name) }
+func errMisread(f *wire.Field) error { return errs.PrependPath(tree.MisreadError(f), f.Step()) }
 
 // equals reports whether the place is set, and its value is equal to v. v is in the form that a write takes.
 func (p *place) equals(v *tree.Value) bool {
@@ -179,7 +179,7 @@ func planValue(at tree.Step, m Mask, to, from *place) ([]Edit, error) {
 	}
 	below, err := planMessage(m, &to.Value, &from.Value)
 	if err != nil || to.set && len(below) == 0 {
-		return nil, errs.PrependPath(err, at.String())
+		return nil, errs.PrependPath(err, at.Place()...)
 	}
 	if len(below) == 0 {
 		return []Edit{{at: at, verb: set}}, nil
@@ -192,7 +192,7 @@ func planItems(m Mask, old, source *tree.Value) (all []Edit, err error) {
 	f := old.Field
 	if f.IsList() && old.Len() != source.Len() {
 		err := errs.New(errs.ErrValue, "the mask names fields of each element, but the list has %d and the update %d", old.Len(), source.Len())
-		return nil, errs.PrependPath(err, f.Name)
+		return nil, errs.PrependPath(err, f.Step())
 	}
 	to, from := byStep(old), byStep(source)
 	steps := slices.Concat(slices.Collect(maps.Keys(to)), slices.Collect(maps.Keys(from)))

@@ -10,7 +10,7 @@ import (
 // and those of its immutable fields that the update leaves out.
 
 func errImmutable(f *wire.Field) error {
-	return errs.PrependPath(errs.New(errs.ErrValue, "the field is immutable, so an update cannot change it"), f.Name)
+	return errs.PrependPath(errs.New(errs.ErrValue, "the field is immutable, so an update cannot change it"), f.Step())
 }
 
 // isNew reports whether an update is creating the message old, and so may set its immutable fields.
@@ -86,7 +86,7 @@ func replacement(at tree.Step, to, from *place) (v tree.Value, isSet bool, err e
 		return from.Copied(), true, nil
 	case from.Shape == tree.Single:
 		v.Data, err = keep(&to.Value, &from.Value)
-		return v, from.set || len(v.Data) > 0, errs.PrependPath(err, at.String())
+		return v, from.set || len(v.Data) > 0, errs.PrependPath(err, at.Place()...)
 	}
 	var w wire.Buffer
 	if from.Field.IsMap() {
@@ -104,7 +104,7 @@ func keepEntries(w *wire.Buffer, old, source *tree.Value) error {
 		before, _ := old.Lookup(key)
 		data, err := keep(&before, &value)
 		if err != nil {
-			return errs.PrependPath(err, f.EntryPath(key))
+			return errs.PrependPath(err, f.Step(), f.KeyStep(key))
 		}
 		w.MapEntry(f, key, 0, data)
 	}
@@ -119,7 +119,7 @@ func keepElements(w *wire.Buffer, old, source *tree.Value) error {
 	empty, unchanged := tree.Root(t, nil, source.Depth), map[string][][]byte{}
 	asNew := func(i int, element *tree.Value) (data []byte, key string, err error) {
 		if data, err = keep(&empty, element); err != nil {
-			return nil, "", errs.PrependPath(err, f.ElementPath(i))
+			return nil, "", errs.PrependPath(err, f.Step(), errs.Index(i))
 		}
 		return data, string(t.EqualityKey(data)), nil
 	}

@@ -48,7 +48,8 @@ func Parse(t *wire.Table, paths []string) (Mask, error) {
 	for _, path := range paths {
 		if err := root.add(t, path); err != nil {
 			// With a column, the error's path is the text that could not be compiled.
-			err.Path, err.Column = path, 1+len([]rune(path[:err.Column]))
+			err.MoveTo(errs.Name(path, nil))
+			err.Column = 1 + len([]rune(path[:err.Column]))
 			return nil, err
 		}
 	}

@@ -35,7 +35,7 @@ func (m Mask) Project(w *wire.Buffer, v *tree.Value) (err error) {
 func (m Mask) projectMessage(w *wire.Buffer, v *tree.Value, at tree.Step) error {
 	mark := w.Begin(v.Field)
 	if err := m.Project(w, v); err != nil {
-		return errs.PrependPath(err, at.String())
+		return errs.PrependPath(err, at.Place()...)
 	}
 	w.End(v.Field, mark)
 	return nil

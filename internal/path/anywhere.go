@@ -112,13 +112,13 @@ func (s *search) add(t *wire.Table) (branches []*step) {
 	c.searching++
 	for _, f := range t.Fields {
 		if s.selects(f) {
-			branch := fieldStep(f)
+			branch := c.fieldStep(f)
 			if s.fit(branch) {
 				branches, s.fitsField = append(branches, branch), true
 			}
 		}
 		if s.selectsKeysOf(f) {
-			branch := fieldStep(f)
+			branch := c.fieldStep(f)
 			branch.byKey, branch.next = true, &step{op: opEntry, place: place{field: f.Value}, key: wire.Key{Text: s.name}}
 			if s.fit(branch.next) {
 				branches = append(branches, branch)

@@ -55,8 +55,9 @@ type step struct {
 	// list is set if opEach is on all of a list, and slice if on part of one.
 	list  bool
 	slice *slice
-	// sweep holds the rest of the path as tree steps, if this step canSweep.
+	// sweep holds the rest of the path as tree steps, if this step canSweep. match is then what its matches share.
 	sweep []tree.Step
+	match tree.Packed
 	// streams is set if a tree.Stream can follow the rest of the path from each element. below is that rest.
 	streams bool
 	below   []tree.Step
@@ -140,6 +141,8 @@ type compiler struct {
 	jsonSteps map[jsonStart]compiled
 	// meetsJSON is set if a search may come to a value that HoldsJSON, also in an Any.
 	meetsJSON bool
+	// meetsSecret is set if a step is to a secret field.
+	meetsSecret bool
 	// untyped is set if there is no schema.
 	untyped bool
 	// mu guards the compiler once the path is in use, when a search may meet a new type.
@@ -208,13 +211,16 @@ func (c *compiler) typedSteps(terms []term, from place) (*step, *errs.Error) {
 		return nil, err
 	}
 	if s.canSweep() {
-		s.sweep = s.swept()
+		s.planSweep()
 	}
 	s.planStream()
 	return s, nil
 }
 
-func fieldStep(f *wire.Field) *step { return &step{op: opField, place: place{f, f.Repeated}} }
+func (c *compiler) fieldStep(f *wire.Field) *step {
+	c.meetsSecret = c.meetsSecret || f.IsSecret()
+	return &step{op: opField, place: place{f, f.Repeated}}
+}
 
 func (c *compiler) field(t *term, table *wire.Table) (*step, *errs.Error) {
 	var (
@@ -245,7 +251,7 @@ func (c *compiler) field(t *term, table *wire.Table) (*step, *errs.Error) {
 	if err != nil {
 		return nil, errorAt(c.text, t.at, err)
 	}
-	return fieldStep(f), nil
+	return c.fieldStep(f), nil
 }
 
 func (c *compiler) brackets(t *term, from place) (s *step, err *errs.Error) {

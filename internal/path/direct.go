@@ -3,7 +3,6 @@ package path
 import (
 	"slices"
 
-	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -46,21 +45,6 @@ func (p *Program) Direct(t *wire.Table) []tree.Step {
 		return nil
 	}
 	return p.direct
-}
-
-// plainRecipe is the recipe of a path without options.
-var plainRecipe recipe
-
-// Along returns the path of a match's steps, which may come from another load of t.
-func Along(t *wire.Table, steps []tree.Step) (*Program, error) {
-	if len(steps) > 0 && steps[0].Field.Parent != nil && steps[0].Field.Parent.Name() != t.Name() {
-		err := errs.New(errs.ErrPath, "the match was found in %s, not in %s", steps[0].Field.Parent.Name(), t.Name())
-		return nil, errs.PrependPath(err, tree.PathOf(steps))
-	}
-	if !IsDirect(t, steps) {
-		return Compile(t, tree.PathOf(steps), nil)
-	}
-	return newDirect(t, &plainRecipe, nil, slices.Clone(steps)), nil
 }
 
 // IsDirect reports whether steps are a direct path from a message of the type t.

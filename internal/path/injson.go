@@ -94,7 +94,7 @@ func (c *compiler) typedWay(way jsonWay, from place) (*step, *errs.Error) {
 	if len(way.fields) == 0 {
 		return c.typedSteps(way.terms, from)
 	}
-	s := fieldStep(from.field.Message.Named(way.fields[0]))
+	s := c.fieldStep(from.field.Message.Named(way.fields[0]))
 	var err *errs.Error
 	s.next, err = c.typedWay(jsonWay{way.fields[1:], way.terms}, s.place)
 	return s, err

@@ -115,11 +115,11 @@ func (p *Program) compileAt(k *Key) (*Program, error) {
 	isMessage := slices.ContainsFunc(p.ends(), func(end place) bool { return !end.whole && end.field.Message != nil })
 	switch {
 	case k.class == wire.Message:
-		return nil, errs.PrependPath(errs.New(errs.ErrPath, "a key is a string, an integer or a bool, not %s", k.key.Text), text)
+		return nil, errs.PrependPath(errs.New(errs.ErrPath, "a key is a string, an integer or a bool, not %s", k.key.Text), p.Place()...)
 	case k.class == wire.String && isMessage:
 		// The name must not be read as syntax.
 		if k.key.Text == "" || strings.ContainsFunc(k.key.Text, func(c rune) bool { return c != '_' && !isAlphanumeric(c) }) || k.key.Text[0] <= '9' {
-			return nil, errs.PrependPath(errs.New(errs.ErrName, "%s is not the name of a field", strs.Brief(k.key.Text)), text)
+			return nil, errs.PrependPath(errs.New(errs.ErrName, "%s is not the name of a field", strs.Brief(k.key.Text)), p.Place()...)
 		}
 		text = strings.TrimSuffix(text, ".") + "." + k.key.Text
 	default:

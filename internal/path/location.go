@@ -3,6 +3,7 @@ package path
 import (
 	"slices"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 )
 
@@ -21,8 +22,8 @@ func LocationOf(steps []tree.Step) (l Location) {
 	return l
 }
 
-// String returns the path to the place.
-func (l Location) String() string { return tree.PathOf(l.Steps()) }
+// Place returns the location in the form that an error has.
+func (l Location) Place() errs.Place { return tree.PlaceOf(l.Steps()) }
 
 // Steps returns the way to the place.
 func (l Location) Steps() []tree.Step { return l.StepsIn(nil) }

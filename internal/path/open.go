@@ -73,7 +73,7 @@ func (c *compiler) open(t *term, f *wire.Field) (*step, *errs.Error) {
 	}
 	if view, ok := views[t.name]; ok && !isAny {
 		as := wire.Scalar(view.kind)
-		as.Name, as.Desc, as.Width = "as("+t.name+")", f.Desc, view.width
+		as.Name, as.ReadAs, as.Desc, as.Width = "as("+t.name+")", t.name, f.Desc, view.width
 		as.Widen, as.Base64 = halfFloats[t.name], t.name == "base64"
 		as.Repeated, as.UTF8 = view.width > 0, view.width == 0
 		return &step{op: opView, place: place{as, as.Repeated}}, nil

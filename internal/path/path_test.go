@@ -47,7 +47,7 @@ func TestWhatAPathReads(t *testing.T) {
 	} {
 		var got []string
 		if err := must(Compile(apiTable, text, nil)).Select(new(tree.Root(apiTable, api(sampleAPI), wire.Top)), func(v tree.Packed, at Location) bool {
-			got = append(got, fmt.Sprintf("%s=%s", at, new(v.Value()).Bytes()))
+			got = append(got, fmt.Sprintf("%s=%s", at.Place(), new(v.Value()).Bytes()))
 			return true
 		}); err != nil {
 			got = append(got, err.Error())

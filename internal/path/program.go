@@ -28,6 +28,8 @@ type Program struct {
 	doublesBack bool
 	// direct holds the steps of a direct path. A direct path that was built at run time has no text.
 	direct []tree.Step
+	// written is the Place of any other path.
+	written errs.Place
 	// sweep is set if the path needs no executor to read a message that has not been written.
 	sweep *wholeSweep
 	// condition is set for a Program from CompileFilter, which has no steps.
@@ -101,11 +103,26 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		return nil, err
 	}
 	c := newCompiler(d, text, t)
+	p, err := (&recipe{Dialect: d, args: snapshot(args)}).compileTerms(c, t, terms)
+	if err != nil {
+		return nil, err
+	}
+	if p.direct == nil {
+		p.written = writtenPlace(terms, c.meetsSecret)
+	}
+	if cached {
+		t.Cache.Store(text, p)
+	}
+	return p, nil
+}
+
+// compileTerms is Compile for a text that has been parsed.
+func (r *recipe) compileTerms(c *compiler, t *wire.Table, terms []term) (*Program, *errs.Error) {
 	first, err := c.steps(terms, place{field: t.Self})
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{text: text, table: t, first: first, recipe: &recipe{Dialect: d, args: snapshot(args)}}
+	p := &Program{text: c.text, table: t, first: first, recipe: r}
 	for i, term := range terms {
 		// In JSON, brackets go down into a value too, except right after "..*".
 		goesDown := !term.isBrackets() || c.meetsJSON && terms[max(i-1, 0)].name != "*"
@@ -123,10 +140,7 @@ func (d Dialect) Compile(t *wire.Table, text string, args []any) (*Program, erro
 		p.searched = p.first.ends()
 	}
 	p.self, p.direct = p, first.directSteps()
-	p.sweep = planSweep(first)
-	if cached {
-		t.Cache.Store(text, p)
-	}
+	p.sweep = wholeSweepOf(first)
 	return p, nil
 }
 
@@ -136,7 +150,7 @@ func Numbered(t *wire.Table, number int64) (*Program, error) {
 		return Compile(t, f.Name, nil)
 	}
 	err := errs.New(errs.ErrName, "%s has no field numbered %d", t.Name(), number)
-	return nil, errs.PrependPath(err, strconv.FormatInt(number, 10))
+	return nil, errs.PrependPath(err, errs.Name(strconv.FormatInt(number, 10), nil))
 }
 
 // Described returns the path of one step, to the field of t that desc is.
@@ -155,7 +169,7 @@ func Described(t *wire.Table, desc protoreflect.FieldDescriptor) (*Program, erro
 	if desc.ContainingMessage().FullName() == t.Desc.FullName() {
 		err.Text = "the descriptor " + string(desc.FullName()) + " is from another load of " + t.Name() + ". Name the field by name or number instead"
 	}
-	return nil, errs.PrependPath(err, string(desc.Name()))
+	return nil, errs.PrependPath(err, errs.Name(string(desc.Name()), nil))
 }
 
 // snapshot copies arguments, so that the caller may go on to change them.
@@ -178,7 +192,7 @@ func (p *Program) For(t *wire.Table) (*Program, error) {
 	case p.table == nil:
 		return nil, errs.New(errs.ErrPath, "the path was never compiled")
 	case p.table.Name() != t.Name():
-		return nil, errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for %s, not %s", p.table.Name(), t.Name()), p.text)
+		return nil, errs.PrependPath(errs.New(errs.ErrPath, "the path was compiled for %s, not %s", p.table.Name(), t.Name()), p.Place()...)
 	}
 	again := p.recipe.latest.Load()
 	if again == nil || again.table != t {
@@ -205,6 +219,41 @@ func (p *Program) String() string {
 		return tree.PathOf(p.direct)
 	}
 	return p.text
+}
+
+// Spelling is String with one spelling for each name of a direct path. It masks nothing, so it is for comparing paths.
+func (p *Program) Spelling() string {
+	if p.direct != nil {
+		return tree.PathOf(p.direct)
+	}
+	return p.text
+}
+
+// Place returns the path for an error about it.
+func (p *Program) Place() errs.Place {
+	switch {
+	case p.direct != nil:
+		return tree.PlaceOf(p.direct)
+	case p.condition != nil:
+		return errs.Place{errs.Name(p.text, nil)}
+	}
+	return p.written
+}
+
+// writtenPlace returns terms as they were written. Where they meet a secret, their brackets may quote it, and get a star.
+func writtenPlace(terms []term, meetsSecret bool) errs.Place {
+	place := make(errs.Place, len(terms))
+	for i, t := range terms {
+		switch {
+		case !t.isBrackets():
+			place[i] = errs.Name(t.text, nil)
+		case meetsSecret:
+			place[i] = errs.Every()
+		default:
+			place[i] = errs.Key(t.text[1 : len(t.text)-1])
+		}
+	}
+	return place
 }
 
 // Many reports whether the path may name several places or none, because it has "..", [*], a slice or a filter.

@@ -64,9 +64,9 @@ func (p *Program) Get(v *tree.Value) (tree.Value, error) {
 	case err != nil:
 		return tree.Value{}, err
 	case count == 0:
-		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.String())
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.Place()...)
 	case count > 1:
-		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.String())
+		return tree.Value{}, errs.PrependPath(errs.New(errs.ErrAmbiguous, "several places match. Use Select or Count, or Get a slice with an element for each"), p.Place()...)
 	}
 	return first, nil
 }
@@ -97,5 +97,5 @@ func (p *Program) Len(v *tree.Value) (int, error) {
 		return n, nil
 	}
 	err = errs.New(errs.ErrPath, "only a list, a map, a string or bytes has a length, and this is of type %s. Count counts matches", value.Field.TypeName())
-	return 0, errs.PrependPath(err, p.String())
+	return 0, errs.PrependPath(err, p.Place()...)
 }

@@ -131,14 +131,11 @@ func (r *runner) trail() tree.Trail {
 	return tree.Trail{}
 }
 
-// path returns the path of the current place.
-func (r *runner) path() string {
+// here puts the current place on an error.
+func (r *runner) here(err error) error {
 	trail := r.trail()
-	return trail.String()
+	return errs.PrependPath(err, trail.Place()...)
 }
-
-// here puts the path of the current place on an error.
-func (r *runner) here(err error) error { return errs.PrependPath(err, r.path()) }
 
 // missing returns the error for a place that does not exist, or nil if the run is lenient.
 func (r *runner) missing(format string, args ...any) error {

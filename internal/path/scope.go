@@ -28,7 +28,7 @@ func (p *Program) After(way []tree.Step) *Program {
 	}
 	rest := *p
 	rest.text, rest.table, rest.above = p.String(), way[len(way)-1].Table(), LocationOf(way).trail
-	rest.self, rest.direct, rest.sweep = &rest, nil, nil
+	rest.self, rest.written, rest.direct, rest.sweep = &rest, p.Place(), nil, nil
 	for _, at := range way {
 		if rest.first = rest.first.next; at.Select != tree.Field {
 			rest.first = rest.first.next

@@ -50,7 +50,7 @@ func (r *runner) descend(s *step, v tree.Value, again bool, yield Yield) error {
 		return r.descendOnce(s, &v, yield)
 	}
 	if again {
-		start := searchStart{s, r.path()}
+		start := searchStart{s, tree.PathOf(r.link(len(r.frames)).Steps(nil))}
 		if r.searched[start] {
 			return nil
 		}

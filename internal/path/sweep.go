@@ -5,6 +5,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // A sweep is the executor's fast path for reading a path such as items[*].sku: every element of a list that has not
@@ -18,6 +19,13 @@ func (s *step) canSweep() bool {
 	}
 	sweeps, plain := s.plainFrom()
 	return plain && sweeps <= maxIndexes
+}
+
+// planSweep records the steps of the sweep from s, and the type and depth of its matches.
+func (s *step) planSweep() {
+	s.sweep = s.swept()
+	match := tree.Value{Field: s.sweep[len(s.sweep)-1].Field, Depth: tree.DepthAt(wire.Depth{}, s.sweep)}
+	s.match = match.Pack()
 }
 
 // plainFrom reports whether the path from s has only fields, [*] on lists, and elements counted from the
@@ -81,8 +89,8 @@ type wholeSweep struct {
 	trail *tree.Trail
 }
 
-// planSweep returns the path from s as a wholeSweep, or nil if it is none.
-func planSweep(s *step) *wholeSweep {
+// wholeSweepOf returns the path from s as a wholeSweep, or nil if it is none.
+func wholeSweepOf(s *step) *wholeSweep {
 	var lead []tree.Step
 	for ; s.op == opField && !s.whole; s = s.next {
 		lead = append(lead, tree.Step{Field: s.field})
@@ -102,7 +110,7 @@ func (p *Program) sweepAlone(v *tree.Value, yield Yield) (swept bool, err error)
 	}
 	swept, err = p.sweep.first.sweepFrom(v, p.sweep.trail, yield)
 	if err != nil && !isStop(err) {
-		err = errs.PrependPath(err, tree.PathOf(p.sweep.lead))
+		err = errs.PrependPath(err, tree.PlaceOf(p.sweep.lead)...)
 	}
 	return swept, err
 }
@@ -117,8 +125,8 @@ func (s *step) sweepFrom(v *tree.Value, trail *tree.Trail, yield Yield) (swept b
 			return false, nil
 		}
 	}
-	match := tree.Value{Field: s.sweep[len(s.sweep)-1].Field, Depth: tree.DepthAt(v.Depth, s.sweep)}
-	w := sweeper{steps: s.sweep, match: match.Pack(), trail: trail}
+	var w sweeper // to copy a literal would stall the processor
+	w.steps, w.match, w.trail = s.sweep, s.match.From(v.Depth), trail
 	return true, w.follow(s, 0, holder.Records(s.field), indexes{}, yield)
 }
 
@@ -176,5 +184,5 @@ func (w *sweeper) followList(s *step, message []byte, in indexes, yield Yield) e
 func (w *sweeper) misread(s *step, in indexes) error {
 	way := slices.Clone(w.steps[:len(w.steps)-len(s.swept())])
 	in.fill(way)
-	return errs.PrependPath(tree.MisreadError(s.field), tree.PathOf(append(way, tree.Step{Field: s.field})))
+	return errs.PrependPath(tree.MisreadError(s.field), tree.PlaceOf(append(way, tree.Step{Field: s.field}))...)
 }

@@ -39,6 +39,8 @@ const (
 type term struct {
 	kind termKind
 	at   int
+	// text is the term as it was written, with its dot or its brackets.
+	text string
 	// name is "*" for ..*, and "" for ..option( ).
 	name string
 	// literal is an index or a key. In a slice, literal and end are the bounds, and either may be nil.
@@ -61,7 +63,8 @@ type parser struct {
 
 // errorAt returns an error that points into the text of a path.
 func errorAt(text string, at int, err *errs.Error) *errs.Error {
-	err.Path, err.Column = text, utf8.RuneCountInString(text[:at])+1
+	err.MoveTo(errs.Name(text, nil))
+	err.Column = utf8.RuneCountInString(text[:at]) + 1
 	return err
 }
 
@@ -163,10 +166,12 @@ func (p *parser) path() ([]term, *errs.Error) {
 		if p.take(".") && !p.next(startsStep) {
 			return nil, nil
 		}
+		start := p.at
 		first, err := p.step()
 		if err != nil {
 			return nil, err
 		}
+		first.text = p.text[start:p.at]
 		return p.steps(append(make([]term, 0, 4), first))
 	}
 	return p.steps(nil)
@@ -178,8 +183,9 @@ func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 	defer func() { p.searches = outer }()
 	for {
 		var (
-			t   term
-			err *errs.Error
+			t     term
+			err   *errs.Error
+			start = p.at
 		)
 		switch {
 		case len(terms) > maxSteps:
@@ -200,6 +206,7 @@ func (p *parser) steps(terms []term) ([]term, *errs.Error) {
 		if err != nil {
 			return nil, err
 		}
+		t.text = p.text[start:p.at]
 		terms = append(terms, t)
 	}
 }

@@ -48,11 +48,11 @@ var guessedKinds = []protoreflect.Kind{
 }
 
 // standIns returns a field with the number for each of the kinds. A message is of type t.
-func standIns(number protowire.Number, kinds []protoreflect.Kind, t *wire.Table, reading string) []*wire.Field {
+func standIns(number protowire.Number, kinds []protoreflect.Kind, t *wire.Table, readAs string) []*wire.Field {
 	var fields []*wire.Field
 	for _, kind := range kinds {
 		f := wire.Scalar(kind)
-		f.Number, f.Name, f.Undeclared, f.Reading = number, strconv.Itoa(int(number)), true, reading
+		f.Number, f.Name, f.Undeclared, f.ReadAs = number, strconv.Itoa(int(number)), true, readAs
 		f.Presence, f.UTF8 = true, kind == protoreflect.StringKind
 		if f.Class == wire.Message {
 			f.Message = t
@@ -98,11 +98,11 @@ func (c *compiler) undeclaredField(terms []term) (s *step, err *errs.Error) {
 	}
 	u := new(undeclared)
 	if kind, ok := scalarTypes[name]; ok {
-		u.readings = standIns(number, []protoreflect.Kind{kind}, nil, ".as("+name+")")
+		u.readings = standIns(number, []protoreflect.Kind{kind}, nil, name)
 	} else if t, err := c.messageType(name, at, slices.Collect(maps.Keys(scalarTypes))); err != nil {
 		return nil, err
 	} else if typed {
-		u.readings = standIns(number, []protoreflect.Kind{protoreflect.MessageKind, protoreflect.GroupKind}, t, "."+t.Self.Name)
+		u.readings = standIns(number, []protoreflect.Kind{protoreflect.MessageKind, protoreflect.GroupKind}, t, t.Name())
 	} else {
 		u.readings = standIns(number, guessedKinds, t, "")
 	}
@@ -207,7 +207,7 @@ func checkRecord(f *wire.Field, record *schemaless.Field, depth wire.Depth) erro
 	case f.UTF8 && !utf8.Valid(record.Data):
 		return errs.New(errs.ErrMalformed, "field %s is not valid UTF-8. Read it with as(bytes)", f.Name)
 	case f.Message != nil:
-		return errs.PrependPath(f.Message.CheckPayload(record.Data, depth), f.Name)
+		return errs.PrependPath(f.Message.CheckPayload(record.Data, depth), f.Step())
 	}
 	for rest := record.Data; f.IsNarrow() && !f.IsUntyped() && len(rest) > 0; {
 		varint, size := protowire.ConsumeVarint(rest)

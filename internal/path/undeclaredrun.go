@@ -133,7 +133,7 @@ func (r *runner) writeUndeclaredList(s *step, data []byte, count int, depth wire
 	for _, value := range values {
 		converted, err := convert(w.converter, place{field: f}, depth.In(f), value)
 		if err != nil {
-			return r.here(errs.PrependPath(err, f.Name))
+			return r.here(errs.PrependPath(err, f.Step()))
 		}
 		if err := r.edit(len(r.frames), &tree.Edit{At: tree.ElementStep(f, index), Verb: verb, Value: converted}); err != nil {
 			return err

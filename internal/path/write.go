@@ -82,9 +82,9 @@ func (p *Program) FindChild(n *tree.Node, add bool) ([]tree.Step, error) {
 	case err != nil:
 		return nil, err
 	case found.count == 0:
-		return nil, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.String())
+		return nil, errs.PrependPath(errs.New(errs.ErrNotFound, "nothing matches"), p.Place()...)
 	case found.count > 1:
-		return nil, errs.PrependPath(errs.New(errs.ErrAmbiguous, "%d places match, and a builder is for one", found.count), p.String())
+		return nil, errs.PrependPath(errs.New(errs.ErrAmbiguous, "%d places match, and a builder is for one", found.count), p.Place()...)
 	}
 	v, way := &found.first, found.trail.Steps(nil)
 	switch {
@@ -97,7 +97,7 @@ func (p *Program) FindChild(n *tree.Node, add bool) ([]tree.Step, error) {
 	case add:
 		err = v.Depth.Below().Err()
 	}
-	return way, errs.PrependPath(err, found.trail.String())
+	return way, errs.PrependPath(err, found.trail.Place()...)
 }
 
 func isUndeclared(at tree.Step) bool { return at.Field != nil && at.Field.Undeclared }

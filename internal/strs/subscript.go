@@ -18,16 +18,3 @@ func CutLastSubscript(path string) (before, subscript, after string, found bool)
 		before, subscript, after = path[:len(path)-len(after)+len(lead)], next, rest
 	}
 }
-
-// ReplaceSubscripts returns a path with text in the place of each pair of brackets.
-func ReplaceSubscripts(path, text string) string {
-	var out []byte
-	for {
-		before, _, after, found := cutSubscript(path)
-		out, path = append(out, before...), after
-		if !found {
-			return string(out)
-		}
-		out = append(out, text...)
-	}
-}

@@ -29,6 +29,14 @@ func (n *Node) DiscardUnknown(spares func(*wire.Table, []byte) bool) error {
 	return r.Commit()
 }
 
+// StripUnknown is wire.Table.StripUnknown, but fails where it would pass over a payload whose type has failed to load.
+func StripUnknown(t *wire.Table, data []byte, depth wire.Depth) ([]byte, error) {
+	if err := new(Root(t, data, depth)).CheckPayloadTypes(); err != nil {
+		return nil, err
+	}
+	return t.StripUnknown(data, depth), nil
+}
+
 // hasStrays reports whether an entry of one of the message's maps has unknown fields.
 func (p *Place) hasStrays() bool {
 	runs := p.Layout().Runs

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -187,13 +188,8 @@ func (n *Node) Steps(out []Step) []Step {
 	return append(out, at)
 }
 
-// Path writes Steps as a path, which is "" for a root.
-func (n *Node) Path() string {
-	if steps := n.Steps(nil); len(steps) > 0 {
-		return PathOf(steps)
-	}
-	return ""
-}
+// Place returns the place that Steps lead to.
+func (n *Node) Place() errs.Place { return PlaceOf(n.Steps(nil)) }
 
 // stepTo returns the step from n to one of its children. It searches outwards from the child's hint.
 func (n *Node) stepTo(child *Node) Step {

@@ -35,6 +35,15 @@ func (p Packed) With(bits uint64, data []byte) Packed {
 	return p
 }
 
+// From returns p at its depth in a message at d. p must have its depth in a message at the zero Depth.
+func (p Packed) From(d wire.Depth) Packed {
+	p.place += uint64(uint16(d.Level)) | uint64(uint16(d.Limit))<<limitShift
+	if d.Secret {
+		p.place |= 1 << secretShift
+	}
+	return p
+}
+
 // If returns p, marked as the default of a place that does not exist unless exists is set.
 func (p Packed) If(exists bool) Packed {
 	if !exists {

@@ -92,7 +92,7 @@ func (v *Value) CheckPayloadTypes() error {
 	}
 	for p := range v.Messages {
 		if why := p.Unopened(); errors.Is(why, errs.ErrUnresolved) && !errs.LacksType(why) {
-			return errs.PrependPath(why, PathOf(p.Steps))
+			return errs.PrependPath(why, PlaceOf(p.Steps)...)
 		}
 		if !p.Table().CanHoldSecret() {
 			p.Skip()
@@ -101,11 +101,17 @@ func (v *Value) CheckPayloadTypes() error {
 	return nil
 }
 
-// HasSecret reports whether a secret field is set anywhere inside the single value v.
+// HasSecret reports whether v is a message in which a secret field is set, at any depth.
 func (v *Value) HasSecret() bool {
+	if v.Field == nil || !v.IsMessage() || !v.Table().CanHoldSecret() {
+		return false
+	}
 	for p := range v.Walk {
 		if len(p.Steps) > 0 && p.Field.IsSecret() {
 			return true
+		}
+		if p.Field.Element().Class != wire.Message {
+			p.Skip()
 		}
 	}
 	return false

@@ -126,12 +126,13 @@ func (v *Value) RequiredError() error {
 func requiredError(v Value) error {
 	const most = 20
 	var paths []string
-	for path := range v.MissingRequired {
+	for steps := range v.Missing {
 		if len(paths) == most {
 			paths = append(paths, "and more")
 			break
 		}
-		paths = append(paths, path)
+		place, _ := PlaceOf(steps).Masked(v.Depth.Secret)
+		paths = append(paths, place.String())
 	}
 	if paths == nil {
 		return nil

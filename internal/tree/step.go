@@ -2,8 +2,8 @@ package tree
 
 import (
 	"slices"
-	"strconv"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -97,28 +97,32 @@ func DepthAt(d wire.Depth, steps []Step) wire.Depth {
 // String writes the step as a path does.
 func (s Step) String() string { return PathOf([]Step{s}) }
 
-func (s *Step) appendText(out []byte) []byte {
-	if s.Select == Unpack {
-		return append(out, s.As.Self.Name...)
+// Place returns the step as the way to a place.
+func (s Step) Place() errs.Place { return s.AppendTo(nil) }
+
+// AppendTo appends the step to a place.
+func (s *Step) AppendTo(place errs.Place) errs.Place {
+	if s.Select != Unpack {
+		place = append(place, s.Field.Step())
 	}
-	out = append(s.appendSubscript(append(out, s.Field.Name...)), s.Field.Reading...)
+	if s.Select == Element || s.Select == Entry {
+		place = append(place, s.Subscript())
+	}
+	if s.Field.Undeclared && s.Field.ReadAs != "" {
+		place = append(place, errs.Name("as("+s.Field.ReadAs+")", nil))
+	}
 	if s.As != nil {
-		out = append(append(out, '.'), s.As.Self.Name...)
+		place = append(place, s.As.Self.Step())
 	}
-	return out
+	return place
 }
 
-// Subscript writes the index or the key alone, which is the path from the step's list or map.
-func (s Step) Subscript() string { return string(s.appendSubscript(nil)) }
-
-func (s *Step) appendSubscript(out []byte) []byte {
-	switch s.Select {
-	case Element:
-		return append(strconv.AppendInt(append(out, '['), int64(s.Index()), 10), ']')
-	case Entry:
-		return append(append(append(out, '['), s.Field.KeyText(s.Key)...), ']')
+// Subscript returns the index or the key alone, which is the way from the step's list or map.
+func (s *Step) Subscript() errs.Step {
+	if s.Select == Entry {
+		return s.Field.KeyStep(s.Key)
 	}
-	return out
+	return errs.Index(s.Index())
 }
 
 // Step returns the value at a step from v, and whether it is set. v is a message, or the list or
@@ -163,20 +167,22 @@ func (t *Trail) Len() (n int) {
 	return n
 }
 
-// String writes the trail as a path.
-func (t *Trail) String() string { return PathOf(t.Steps(nil)) }
+// Place returns the trail as the way to a place.
+func (t *Trail) Place() errs.Place { return PlaceOf(t.Steps(nil)) }
+
+// PlaceOf returns the place that steps lead to.
+func PlaceOf(steps []Step) errs.Place { return AppendPlace(make(errs.Place, 0, 2*len(steps)), steps) }
+
+// AppendPlace appends PlaceOf(steps) to a place.
+func AppendPlace(place errs.Place, steps []Step) errs.Place {
+	for i := range steps {
+		place = steps[i].AppendTo(place)
+	}
+	return place
+}
 
 // PathOf writes steps as a path.
 func PathOf(steps []Step) string {
-	if len(steps) == 0 {
-		return "."
-	}
-	out := make([]byte, 0, 128) // on the stack
-	for i := range steps {
-		if i > 0 {
-			out = append(out, '.')
-		}
-		out = steps[i].appendText(out)
-	}
-	return string(out)
+	var few [8]errs.Step
+	return AppendPlace(few[:0], steps).String()
 }

@@ -2,11 +2,6 @@ package wire
 
 import (
 	"errors"
-	"regexp"
-	"strconv"
-	"strings"
-
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -14,64 +9,37 @@ import (
 
 // This file keeps the values of secret fields out of errors.
 
-// pathStep matches one step of a path: as(type), (extension), a name, a number, or a pair of brackets.
-var pathStep = regexp.MustCompile(`^\.*(?:as\(([\w.]+)\)|\(([\w.]+)\)|(\w+)|\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]+)`)
-
-// Conceal removes from err any value that it quotes from a secret field, and returns err. It finds the field by
-// following err's path from a message of the type t, so it works for the errors of every reader and writer. t may
-// be nil.
-func (t *Table) Conceal(err error) error {
-	if err == nil {
-		return nil
-	}
+// Conceal removes from err any value that it quotes from a secret field, and returns err. It finds the field in
+// err's place, so it works for the errors of every reader and writer.
+func Conceal(err error) error {
 	e, ok := errors.AsType[*errs.Error](err)
-	if !ok || t == nil || isInPathText(e) {
+	if !ok {
 		return err
 	}
-	var secret, innermost *Field
-	schema, shown := t.Schema, 0
-	for at := 0; at < len(e.Path); {
-		step := pathStep.FindStringSubmatch(e.Path[at:])
-		if step == nil {
-			break
-		}
-		at += len(step[0])
-		var f *Field
-		switch number, notNumber := strconv.ParseInt(step[3], 10, 32); {
-		case step[1] != "":
-			t, _ = schema.Lookup(step[1])
-		case t == nil:
-		case step[2] != "":
-			f, _ = t.Extension(step[2])
-		case notNumber == nil:
-			f = t.Field(protowire.Number(number))
-		case step[3] != "":
-			f = t.Named(step[3])
-		}
-		if f != nil {
-			t, innermost = f.Element().Message, f
-		}
-		if f != nil && secret == nil && f.IsSecret() {
-			secret, shown = f, at
+	place := e.Place()
+	first := place.FirstSecret()
+	if first < 0 {
+		return err
+	}
+	secret := place[first].Field.(*Field)
+	innermost := secret
+	for _, step := range place[first:] {
+		if f, ok := step.Field.(*Field); ok && f.Parent != nil {
+			innermost = f
 		}
 	}
-	if secret != nil {
-		// Keys are values too.
-		if i := strings.IndexByte(e.Path[shown:], '['); i >= 0 {
-			e.Path = e.Path[:shown+i]
-		}
-		conceal(e, strs.Quote(secret.Name)+" is a secret field", innermost)
-	}
+	e.MoveTo(place.MaskedFrom(first)...)
+	conceal(e, strs.Quote(secret.Name)+" is a secret field", innermost)
 	return err
 }
 
-// Conceal is Table.Conceal for an error about a value of f that lies at the depth.
+// Conceal is the function Conceal for an error about a value of f that lies at the depth.
 func (f *Field) Conceal(err error, depth Depth) error {
 	if !f.IsSecret() && !depth.Secret {
-		return f.Element().Message.Conceal(err)
+		return Conceal(err)
 	}
 	if e, ok := errors.AsType[*errs.Error](err); ok && !isInPathText(e) {
-		e.Path, _, _ = strings.Cut(e.Path, "[") // keys are values too
+		e.MoveTo(e.Place().MaskedFrom(0)...)
 		conceal(e, "it lies in a secret field", f)
 	}
 	return err

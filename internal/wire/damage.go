@@ -109,28 +109,25 @@ func (c *checker) within(t *Table, first, start, body, end int) int {
 		c.err.Cut = false
 	}
 	c.damaged = append(c.damaged, damagedRecord{field: f, start: start, body: body, end: end})
-	var step string
 	switch {
 	case f == nil:
-		step = strconv.FormatUint(tag>>3, 10)
+		c.err.Prepend(errs.Name(strconv.FormatUint(tag>>3, 10), nil))
 	case t.Desc.IsMapEntry():
 		// The map's step names the entry's value already.
 		if f.Number == 1 {
 			c.err.Text = "in the key: " + c.err.Text
 		}
 	case f.IsMap():
-		step = f.Name
+		entry := errs.Every()
 		if key, ok := f.leadingKey(c.input[body:end]); ok {
-			step = f.EntryPath(key)
-		} else {
-			step += "[*]"
+			entry = f.KeyStep(key)
 		}
+		c.err.Prepend(f.Step(), entry)
 	case f.Repeated && wireType == f.Wire:
-		step = f.ElementPath(f.Elements(c.input[first:start]).Count())
+		c.err.Prepend(f.Step(), errs.Index(f.Elements(c.input[first:start]).Count()))
 	default:
-		step = f.Name
+		c.err.Prepend(f.Step())
 	}
-	c.err.Path = errs.JoinPath(step, c.err.Path)
 	return -1
 }
 

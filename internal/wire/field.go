@@ -89,10 +89,10 @@ type Field struct {
 	Base64 bool
 	// Widen is set for a view of half-precision floats. It turns the bits of one into the bits of a float32.
 	Widen func(uint16) uint32
-	// Undeclared is set if the Field stands in for records whose number no schema declares. Reading is then the
-	// path step that gives their type, such as ".as(sint64)", or "" if the type is a guess.
+	// Undeclared is set if the Field stands in for records whose number no schema declares.
 	Undeclared bool
-	Reading    string
+	// ReadAs is the type that a path has given in as( ), for such records or for a view of bytes.
+	ReadAs string
 }
 
 // Class groups the kinds that hold the same sort of value.
@@ -125,7 +125,7 @@ func (c Class) IsText() bool { return c == String || c == Bytes }
 func (f *Field) IsMap() bool { return f.Key != nil }
 
 // IsUntyped reports whether the field's type is only a guess from the records at hand.
-func (f *Field) IsUntyped() bool { return f.Undeclared && f.Reading == "" }
+func (f *Field) IsUntyped() bool { return f.Undeclared && f.ReadAs == "" }
 
 // IsList reports whether the field is repeated and not a map.
 func (f *Field) IsList() bool { return f.Repeated && f.Key == nil }
@@ -212,6 +212,12 @@ func (f *Field) KeyText(key Key) string {
 	}
 	return strconv.FormatUint(key.Bits, 10)
 }
+
+// Step returns the field as a step of a place.
+func (f *Field) Step() errs.Step { return errs.Name(f.Name, f) }
+
+// KeyStep returns the step from the map f to the entry with the key.
+func (f *Field) KeyStep(key Key) errs.Step { return errs.Key(f.KeyText(key)) }
 
 // EntryPath returns the path of the entry of the map f with the key.
 func (f *Field) EntryPath(key Key) string { return f.Name + "[" + f.KeyText(key) + "]" }

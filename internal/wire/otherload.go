@@ -158,7 +158,7 @@ func checkMeaning(from, to *Table, b []byte, depth Depth) error {
 	if inner, payload, _ := from.Unpack(b, depth); inner != nil {
 		switch target, unresolved := to.Schema.ByURL(inner.Name()); {
 		case target != nil:
-			return errs.PrependPath(target.OriginOf(inner).Check(payload, depth.Below()), inner.Self.Name)
+			return errs.PrependPath(target.OriginOf(inner).Check(payload, depth.Below()), inner.Self.Step())
 		case !unresolved.LacksType:
 			return unresolved
 		}
@@ -176,7 +176,7 @@ func checkMeaning(from, to *Table, b []byte, depth Depth) error {
 			oneofs = append(oneofs, g.Oneof)
 		}
 		if err != nil {
-			return errs.PrependPath(err, run.Field.Name)
+			return errs.PrependPath(err, run.Field.Step())
 		}
 		if g == nil {
 			continue
@@ -199,11 +199,11 @@ func checkValues(run *Run, g *Field, b []byte, depth Depth) error {
 		switch {
 		case err == nil:
 		case f.IsMap(): // a key may be secret in either load
-			return errs.PrependPath(err, f.Name+"[*]")
+			return errs.PrependPath(err, f.Step(), errs.Every())
 		case f.Repeated:
-			return errs.PrependPath(err, f.ElementPath(int(item.Key.Bits)))
+			return errs.PrependPath(err, f.Step(), errs.Index(int(item.Key.Bits)))
 		default:
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 	}
 	return nil

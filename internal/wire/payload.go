@@ -52,7 +52,7 @@ func (t *Table) CheckPayload(payload []byte, depth Depth) error {
 		}
 		e.Offset, e.Cut = -1, false
 	}
-	return errs.PrependPath(err, t.Self.Name)
+	return errs.PrependPath(err, t.Self.Step())
 }
 
 // IsPayload reports whether f is the field of an Any that has the bytes of its payload.

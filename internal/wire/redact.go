@@ -49,11 +49,11 @@ func (t *Table) redact(out *Buffer, b []byte, depth Depth, discardUnknown bool) 
 		switch {
 		case err == nil:
 		case f.Repeated:
-			return errs.PrependPath(err, f.Name+"[*]")
+			return errs.PrependPath(err, f.Step(), errs.Every())
 		case t.Desc.IsMapEntry():
 			return err
 		default:
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 		last = f
 	}
@@ -67,7 +67,7 @@ func (t *Table) redactPayload(out *Buffer, b []byte, depth Depth, discardUnknown
 	if inner != nil {
 		data, err := inner.Redact(payload, depth.Below(), discardUnknown)
 		out.Field(t.Fields[1], 0, data)
-		return errs.PrependPath(err, inner.Self.Name)
+		return errs.PrependPath(err, inner.Self.Step())
 	}
 	switch e, _ := errors.AsType[*errs.Error](err); {
 	case !errors.Is(err, errs.ErrUnresolved):

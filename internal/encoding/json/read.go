@@ -101,7 +101,7 @@ func (r *reader) members(names *encoding.Names, payload bool) {
 			from := len(r.Faults)
 			r.field(&frame, m, at)
 			if len(r.Faults) > from {
-				r.PrependPath(from, m.Name)
+				r.PrependPath(from, m.Step())
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func (r *reader) list(m *encoding.Member, steps bool) {
 		from := len(r.Faults)
 		r.value(m)
 		if len(r.Faults) > from && steps {
-			r.PrependPath(from, "["+strconv.Itoa(i)+"]")
+			r.PrependPath(from, errs.Index(i))
 		}
 	}
 	if m.Packed {

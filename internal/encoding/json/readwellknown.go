@@ -193,7 +193,7 @@ func (r *reader) any(names *encoding.Names) {
 		r.payload(encoding.NamesOf(inner))
 		r.End(&names.Members[1], body)
 		r.LeavePayload()
-		r.PrependPath(from, inner.Self.Name)
+		r.PrependPath(from, inner.Self.Step())
 	}
 }
 

@@ -166,7 +166,7 @@ func (s *shaper) object(names *encoding.Names, b []byte, depth wire.Depth) (any,
 		m := &names.Members[parts[i].Member]
 		name := m.JSONName(s.ProtoNames)
 		if name == "" {
-			return nil, errs.PrependPath(names.Clash(m.Field), m.Name)
+			return nil, errs.PrependPath(names.Clash(m.Field), m.Step())
 		}
 		if strings.Contains(name, `\`) {
 			s.text.Src, s.text.Pos = []byte(name), 0
@@ -191,7 +191,7 @@ func (s *shaper) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 		bits, data := part.Value(m, b)
 		value, err := s.value(m.Field, bits, data, depth.Below())
 		if err != nil {
-			return nil, errs.PrependPath(err, m.Name)
+			return nil, errs.PrependPath(err, m.Step())
 		}
 		return value, nil
 	}
@@ -200,7 +200,7 @@ func (s *shaper) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 	for c.Next() {
 		element, err := s.value(m.Field, c.Bits, c.Data, depth.Below())
 		if err != nil {
-			return nil, errs.PrependPath(err, m.ElementPath(len(array)))
+			return nil, errs.PrependPath(err, m.Step(), errs.Index(len(array)))
 		}
 		array = append(array, element)
 	}
@@ -224,7 +224,7 @@ func (s *shaper) entries(m *encoding.Member, part *encoding.Part, b []byte, dept
 			object[key], err = s.value(m.Value, e.Bits, e.Data, depth.Below().Below())
 		}
 		if err != nil {
-			return nil, errs.PrependPath(err, m.EntryPath(e.Key))
+			return nil, errs.PrependPath(err, m.Step(), m.KeyStep(e.Key))
 		}
 	}
 	s.ReleaseEntries(entries)

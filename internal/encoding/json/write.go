@@ -135,7 +135,7 @@ func (p *writer) members(names *encoding.Names, b []byte, depth wire.Depth, payl
 		label := m.Labels[style]
 		switch {
 		case label == nil, payload && m.JSONName(p.ProtoNames) == `"`+typeName+`"`:
-			return errs.PrependPath(names.Clash(m.Field), m.Name)
+			return errs.PrependPath(names.Clash(m.Field), m.Step())
 		case p.Pretty:
 			p.Out = out
 			p.member(m.JSONName(p.ProtoNames), empty)
@@ -228,7 +228,7 @@ func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 		err = p.value(m.Field, bits, data, depth.Below())
 	}
 	if err != nil {
-		return errs.PrependPath(err, m.Name)
+		return errs.PrependPath(err, m.Step())
 	}
 	return nil
 }
@@ -262,7 +262,7 @@ func (p *writer) array(m *encoding.Member, part *encoding.Part, b []byte, depth 
 		}
 	}
 	if err != nil {
-		return errs.PrependPath(err, m.ElementPath(n-1))
+		return errs.PrependPath(err, m.Step(), errs.Index(n-1))
 	}
 	p.close(']', n == 0)
 	return nil
@@ -282,7 +282,7 @@ func (p *writer) object(m *encoding.Member, part *encoding.Part, b []byte, depth
 			err = p.value(m.Value, e.Bits, e.Data, depth.Below().Below())
 		}
 		if err != nil {
-			return errs.PrependPath(err, m.EntryPath(e.Key))
+			return errs.PrependPath(err, m.Step(), m.KeyStep(e.Key))
 		}
 	}
 	p.close('}', len(entries) == 0)

@@ -82,7 +82,7 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) error {
 		err = p.message(inner, payload, depth.Below())
 		p.close('}', false)
 	}
-	return errs.PrependPath(err, inner.Self.Name)
+	return errs.PrependPath(err, inner.Self.Step())
 }
 
 // unread finishes the object of b, an Any whose type the schema lacks.

@@ -84,7 +84,7 @@ func (s *splicer) message(t *wire.Table, owner *encoding.Item, c change) error {
 			change = s.repeated
 		}
 		if err := change(m, f); err != nil {
-			return errs.PrependPath(err, f.Name)
+			return errs.PrependPath(err, f.Step())
 		}
 	}
 	for _, member := range added {

@@ -149,7 +149,7 @@ func (s *splicer) elements(e *elements, f field) error {
 			}
 		}
 		if err != nil {
-			return errs.PrependPath(err, "["+strconv.Itoa(x.newIndex(i))+"]")
+			return errs.PrependPath(err, errs.Index(x.newIndex(i)))
 		}
 	}
 	s.removeElements(e, next, len(before))
@@ -196,7 +196,7 @@ func (s *splicer) entries(e *elements, f field) error {
 		}
 		c := change{value{data: before[key]}, value{data: entry}, f.depth.Below(), f.place.entry(key)}
 		if err := s.entry(f.Field, e.at[i].item(), c); err != nil {
-			return errs.PrependPath(err, "["+f.KeyText(key)+"]")
+			return errs.PrependPath(err, f.KeyStep(key))
 		}
 	}
 	if f.is.Field == nil {
@@ -206,7 +206,7 @@ func (s *splicer) entries(e *elements, f field) error {
 		if _, had := last[entry.Key]; !had {
 			n, err := s.printEntry(e.offsetAfter(len(e.at)-1), f.Field, entry, after[entry.Key], f.depth.Below())
 			if err != nil {
-				return errs.PrependPath(err, "["+f.KeyText(entry.Key)+"]")
+				return errs.PrependPath(err, f.KeyStep(entry.Key))
 			}
 			e.add(f.Field, len(e.at)-1, n)
 		}

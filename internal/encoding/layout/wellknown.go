@@ -31,14 +31,14 @@ func (s *splicer) wellKnown(t *wire.Table, item *encoding.Item, c change) (done 
 		e.addBlock(b)
 		err = s.elements(&e, f)
 		s.apply(b)
-		return true, errs.PrependPath(err, f.Name)
+		return true, errs.PrependPath(err, f.Step())
 	case wire.JSONValue:
 		if len(after.Runs) == 0 || after.Runs[0].Field != before.Runs[0].Field || after.Runs[0].Field.Message == nil {
 			return false, nil
 		}
 		f := after.Runs[0].Field
 		inner := change{valueOf(before.Runs[0], c.before.data), valueOf(after.Runs[0], c.after.data), c.depth.Below(), c.place.field(f)}
-		return true, errs.PrependPath(s.value(f, item, inner), f.Name)
+		return true, errs.PrependPath(s.value(f, item, inner), f.Step())
 	case wire.Any:
 		return s.jsonAny(t, item, c)
 	}
@@ -105,7 +105,7 @@ func (s *splicer) jsonAny(t *wire.Table, item *encoding.Item, c change) (done bo
 	default:
 		err = s.value(inner.Self, b.find(func(name string) bool { return name == "value" }), within)
 	}
-	return true, errs.PrependPath(err, inner.Self.Name)
+	return true, errs.PrependPath(err, inner.Self.Step())
 }
 
 // textAny does the work of message for an Any in text format. It returns false if the Any is written as its two
@@ -118,7 +118,7 @@ func (s *splicer) textAny(t *wire.Table, b *block, c change) (done bool, err err
 	}
 	switch {
 	case expanded != nil && inner != nil:
-		return true, errs.PrependPath(s.value(inner.Self, expanded, within), inner.Self.Name)
+		return true, errs.PrependPath(s.value(inner.Self, expanded, within), inner.Self.Step())
 	case c.before.equal(c.after):
 		return true, nil
 	case expanded == nil && len(b.Items) > 0 && !t.Scan(c.after.data, nil).Unknown:

@@ -54,7 +54,7 @@ func (e *Encoder) Message(t *wire.Table, m protoreflect.Message, depth wire.Dept
 		case f.Repeated:
 			err = e.Whole(f, v, depth)
 		default:
-			err = errs.PrependPath(e.value(f, v, depth), f.Name)
+			err = errs.PrependPath(e.value(f, v, depth), f.Step())
 		}
 		if err != nil {
 			return err
@@ -129,7 +129,7 @@ func (e *Encoder) list(f *wire.Field, list protoreflect.List, depth wire.Depth) 
 			out.Add(f.FromReflect(v))
 		}
 		if err != nil {
-			return errs.PrependPath(err, f.ElementPath(i))
+			return errs.PrependPath(err, f.Step(), errs.Index(i))
 		}
 	}
 	out.Close()
@@ -152,7 +152,7 @@ func (e *Encoder) entries(f *wire.Field, m protoreflect.Map, depth wire.Depth) e
 		err := e.value(f.Value, entry.value, depth.Below())
 		e.Out.End(f, mark)
 		if err != nil {
-			return errs.PrependPath(err, f.EntryPath(entry.key))
+			return errs.PrependPath(err, f.Step(), f.KeyStep(entry.key))
 		}
 	}
 	return nil

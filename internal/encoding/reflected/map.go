@@ -21,7 +21,7 @@ func (m *entries) at(key protoreflect.MapKey) (tree.Step, error) {
 	f := m.node().Field()
 	k, err := convertKey(f, key)
 	if err != nil {
-		err = errs.PrependPath(err, f.Name)
+		err = errs.PrependPath(err, f.Step())
 	}
 	return tree.EntryStep(f, k), err
 }

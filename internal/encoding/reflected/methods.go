@@ -119,10 +119,9 @@ func unmarshal(in protoiface.UnmarshalInput) (out protoiface.UnmarshalOutput, er
 	}
 	data := in.Buf
 	if in.Flags&protoiface.UnmarshalDiscardUnknown != 0 {
-		if err := new(tree.Root(m.table(), data, depth)).CheckPayloadTypes(); err != nil {
+		if data, err = tree.StripUnknown(m.table(), data, depth); err != nil {
 			return out, m.failed("Unmarshal", err)
 		}
-		data = m.table().StripUnknown(data, depth)
 	}
 	if complete && n.IsEmpty() {
 		out.Flags = protoiface.UnmarshalInitialized

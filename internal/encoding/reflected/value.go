@@ -73,7 +73,7 @@ func store(n *tree.Node, op string, e *tree.Edit, value protoreflect.Value) {
 		}
 	}
 	if err != nil {
-		fail(n, op, errs.PrependPath(err, e.At.String()))
+		fail(n, op, errs.PrependPath(err, e.At.Place()...))
 		return
 	}
 	n.Write(nil, e)

@@ -134,7 +134,7 @@ func ReadShared(standIn *tree.Node, deeper int16) (data []byte, err error) {
 	}
 	data, err = checkedBytes(standIn.Table(), value.Message(), depth)
 	if deeper == 0 {
-		err = errs.PrependPath(err, standIn.Path())
+		err = errs.PrependPath(err, standIn.Place()...)
 	}
 	return data, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
@@ -17,6 +18,8 @@ type reader struct {
 	encoding.Reader
 	// lists counts the elements so far of each list in the messages that are open.
 	lists []listLength
+	// hasRawPayload is set once an Any has had its payload as bytes, which may hold unknown fields.
+	hasRawPayload bool
 }
 
 type listLength struct {
@@ -38,6 +41,13 @@ func ReadDocument(t *wire.Table, src []byte, depth wire.Depth, options encoding.
 	r.Start(src, false, depth, options)
 	r.fields(encoding.NamesOf(t), 0, nil)
 	result := r.Finish(t)
+	if r.hasRawPayload && options.DiscardUnknown && result.OK {
+		var err error
+		if result.Data, err = tree.StripUnknown(t, result.Data, depth); err != nil {
+			result = encoding.Result{Errors: append(result.Errors, err)}
+		}
+	}
+	r.hasRawPayload = false
 	readers.Put(r)
 	return result
 }
@@ -92,7 +102,7 @@ func (r *reader) fields(names *encoding.Names, closer byte, entryOf *wire.Field)
 			whole = r.field(&in, m, at) && whole
 			switch {
 			case entryOf == nil && len(r.Faults) > from:
-				r.PrependPath(from, m.Name)
+				r.PrependPath(from, m.Step())
 			case entryOf != nil && m.Field == entryOf.Key && len(r.Faults) == from:
 				key = r.Out[start:]
 			}
@@ -166,7 +176,7 @@ func (r *reader) element(frame *encoding.Frame, m *encoding.Member, list int) {
 	}
 	r.value(m)
 	if len(r.Faults) > from && m.IsList() {
-		r.PrependPath(from, "["+strconv.Itoa(r.lists[list].length)+"]")
+		r.PrependPath(from, errs.Index(r.lists[list].length))
 	}
 	r.lists[list].length++
 }
@@ -174,6 +184,7 @@ func (r *reader) element(frame *encoding.Frame, m *encoding.Member, list int) {
 // value appends the value at hand. It reports false if it has dropped it.
 func (r *reader) value(m *encoding.Member) bool {
 	if m.Class != wire.Message {
+		r.hasRawPayload = r.hasRawPayload || m.IsPayload()
 		return r.scalar(m)
 	}
 	closer := closerOf(r.peek())
@@ -262,7 +273,7 @@ func (r *reader) expandedAny(frame *encoding.Frame, url string, at int) {
 		r.fields(encoding.NamesOf(inner), closer, nil)
 		r.End(payload, body)
 		r.LeavePayload()
-		r.PrependPath(from, inner.Self.Name)
+		r.PrependPath(from, inner.Self.Step())
 	}
 }
 

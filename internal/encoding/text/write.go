@@ -114,7 +114,7 @@ func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 	case !m.Repeated:
 		bits, data := part.Value(m, b)
 		if err := p.line(m.TextLabel, m.Field, bits, data, depth); err != nil {
-			return errs.PrependPath(err, m.Name)
+			return errs.PrependPath(err, m.Step())
 		}
 	case m.IsMap():
 		entries, err := p.Entries(m, part, b)
@@ -123,21 +123,21 @@ func (p *writer) field(m *encoding.Member, part *encoding.Part, b []byte, depth 
 		}
 		for i := range entries {
 			if err := p.entry(m.TextLabel, m.Field, &entries[i], depth); err != nil {
-				return errs.PrependPath(err, m.EntryPath(entries[i].Key))
+				return errs.PrependPath(err, m.Step(), m.KeyStep(entries[i].Key))
 			}
 		}
 		p.ReleaseEntries(entries)
 	case m.Wire == protowire.BytesType:
 		for i, more := 0, true; more; i, more = i+1, part.Next(m, b) {
 			if err := p.line(m.TextLabel, m.Field, 0, b[part.Body:part.Stop], depth); err != nil {
-				return errs.PrependPath(err, m.ElementPath(i))
+				return errs.PrependPath(err, m.Step(), errs.Index(i))
 			}
 		}
 	default:
 		c := m.Elements(b[part.Start:part.End])
 		for i := 0; c.Next(); i++ {
 			if err := p.line(m.TextLabel, m.Field, c.Bits, c.Data, depth); err != nil {
-				return errs.PrependPath(err, m.ElementPath(i))
+				return errs.PrependPath(err, m.Step(), errs.Index(i))
 			}
 		}
 	}
@@ -233,7 +233,7 @@ func (p *writer) any(t *wire.Table, b []byte, depth wire.Depth) (expanded bool, 
 	p.open("[" + url + "]")
 	err = p.message(inner, payload, depth.Below())
 	p.close()
-	return true, errs.PrependPath(err, inner.Self.Name)
+	return true, errs.PrependPath(err, inner.Self.Step())
 }
 
 // hasKeptPayload reports whether the Any b was read with a payload in brackets, which was kept unread.

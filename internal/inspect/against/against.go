@@ -2,12 +2,10 @@
 package against
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -25,18 +23,17 @@ const (
 
 // Effect is what becomes of some values at one place. inspect.Effect documents its fields.
 type Effect struct {
-	Fate                 Fate
-	Path, Cause, Example string
-	Count                int
+	Fate           Fate
+	Place          errs.Place
+	Cause, Example string
+	Count          int
 }
 
 // Compare yields the effects of reading the message v as the type to.
 func Compare(v *tree.Value, to *wire.Table, yield func(Effect) bool) {
 	c := comparer{root: to, yield: func(e Effect, steps []tree.Step, secret bool) bool {
-		if secret {
-			e.Path = show.StarredPath(steps)
-		} else {
-			e.Path, _ = show.MaskedPath(v.Depth, steps)
+		if e.Place = tree.PlaceOf(steps); secret {
+			e.Place = e.Place.Starred()
 		}
 		return yield(e)
 	}}
@@ -44,16 +41,13 @@ func Compare(v *tree.Value, to *wire.Table, yield func(Effect) bool) {
 	whole.Walk(c.visit)
 	// The new schema may also fail on records that the old one does not read.
 	if _, err := to.Check(whole.Data, v.Depth); err != nil && !c.unreadable && !c.stopped {
-		at := "."
-		if e, ok := errors.AsType[*errs.Error](to.Conceal(err)); ok && e.Path != "" {
-			at = e.Path
-		}
-		yield(Effect{Fate: Unreadable, Path: at, Cause: "a record that is not read now is invalid there", Count: 1})
+		at := errs.PlaceOf(err).MaskedFrom(0) // either schema may have a key as secret
+		yield(Effect{Fate: Unreadable, Place: at, Cause: "a record that is not read now is invalid there", Count: 1})
 	}
 }
 
 type comparer struct {
-	// yield gets an effect with no Path, the steps that lead to it, and whether those enter a secret.
+	// yield gets an effect with no Place, the steps that lead to it, and whether those enter a secret.
 	yield func(e Effect, steps []tree.Step, secret bool) bool
 	root  *wire.Table
 	// stack has the message at each step of the walk, as the new schema has it.

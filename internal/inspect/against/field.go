@@ -124,7 +124,7 @@ func (c *comparer) values(h *holder, f, g *wire.Field) bool {
 func (c *comparer) entriesAsMessages(h *holder, f, g *wire.Field, records []byte) (kept bool) {
 	kept = true
 	inner := comparer{root: g.Message, yield: func(e Effect, steps []tree.Step, _ bool) bool {
-		kept, e.Cause = kept && e.Fate == Renamed, "in "+show.StarredPath(steps)+", "+e.Cause
+		kept, e.Cause = kept && e.Fate == Renamed, "in "+tree.PlaceOf(steps).Starred().String()+", "+e.Cause
 		c.report(h, f, e)
 		return !c.stopped
 	}}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -36,8 +35,8 @@ type checker struct {
 
 func (c *checker) report(steps []tree.Step, err error) {
 	if !c.stopped {
-		at, _ := show.MaskedPath(c.from, steps)
-		c.stopped = !c.yield(errs.PrependPath(err, at))
+		at, _ := tree.PlaceOf(steps).Masked(c.from.Secret)
+		c.stopped = !c.yield(errs.PrependPath(err, at...))
 	}
 }
 

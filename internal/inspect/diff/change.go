@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/dynpb/dynpb/internal/encoding"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
@@ -38,19 +39,20 @@ func (k Kind) String() string {
 	return [...]string{"changed", "added", "removed", "reordered", "unknown"}[k-Changed]
 }
 
-// Change is one difference. A side that does not exist has no path and no Field.
+// Change is one difference. A side that does not exist has no Field.
 type Change struct {
-	Kind             Kind
-	OldPath, NewPath string
-	Old, New         tree.Value
+	Kind               Kind
+	OldPlace, NewPlace errs.Place
+	Old, New           tree.Value
 	// Tally is set if the values are whole lists.
 	Tally Tally
 
-	// moved is NewPath as far as its last index that differs from the old.
-	moved string
-	// secret is set in and below a secret field. masked then has the paths without the keys that lie there.
-	secret bool
-	masked paths
+	// movedSteps counts the steps of NewPlace up to its last index that differs from the old.
+	movedSteps int
+	// secret is set if the values must be masked. inSecret is set in and below a secret field, and publicSteps then
+	// counts the steps before that field.
+	secret, inSecret bool
+	publicSteps      int
 	// damaged marks the payload of an Any that cannot be opened. Its type may have
 	// secrets, and nothing can tell where they lie.
 	damaged bool
@@ -85,30 +87,39 @@ func (c *Change) dropKept() {
 // briefWidth is the room for a value, beside its path.
 const briefWidth = 60
 
-// paths are those of a Change.
-type paths struct{ old, new, moved string }
-
-// shownPaths returns the paths for output, which only full leaves unmasked.
-func (c *Change) shownPaths(full bool) paths {
-	if c.secret && !full {
-		return c.masked
+// Paths returns the paths to the place in the first and the second message. A message that lacks it has "".
+// Unless full is set, the keys in and below a secret field are masked.
+func (c *Change) Paths(full bool) (before, after string) {
+	if c.Kind != Added {
+		before = c.shown(c.OldPlace, full)
 	}
-	return paths{c.OldPath, c.NewPath, c.moved}
+	if c.Kind != Removed {
+		after = c.shown(c.NewPlace, full)
+	}
+	return before, after
+}
+
+func (c *Change) shown(place errs.Place, full bool) string {
+	if c.inSecret && !full {
+		place = place.MaskedFrom(c.publicSteps)
+	}
+	return place.String()
 }
 
 // Line describes the change on one line, with no control character.
 func (c *Change) Line(options show.Options) string {
 	paint := options.Highlight.Paint
-	at := c.shownPaths(options.Full)
-	switch {
-	case c.Kind == Added:
-		return paint(show.Added, "+ "+at.new) + ": " + c.describe(options)
-	case c.Kind == Removed:
-		return paint(show.Removed, "- "+at.old) + ": " + c.describe(options)
-	case at.moved != "":
-		return paint(show.Changed, "~ "+at.old) + ": " + c.describe(options) + paint(show.Remark, " (now "+at.moved+")")
+	switch c.Kind {
+	case Added:
+		return paint(show.Added, "+ "+c.shown(c.NewPlace, options.Full)) + ": " + c.describe(options)
+	case Removed:
+		return paint(show.Removed, "- "+c.shown(c.OldPlace, options.Full)) + ": " + c.describe(options)
 	}
-	return paint(show.Changed, "~ "+at.old) + ": " + c.describe(options)
+	line := paint(show.Changed, "~ "+c.shown(c.OldPlace, options.Full)) + ": " + c.describe(options)
+	if c.movedSteps > 0 {
+		line += paint(show.Remark, " (now "+c.shown(c.NewPlace[:c.movedSteps], options.Full)+")")
+	}
+	return line
 }
 
 // describe says what the values were and are.

@@ -6,10 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"strings"
 
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -76,42 +74,35 @@ func (d *differ) report(c Change) {
 		d.stopped = true
 		return
 	}
-	at, inSecret := d.paths(c.Kind, false)
-	c.OldPath, c.NewPath, c.moved = at.old, at.new, at.moved
-	c.secret = c.secret || inSecret || d.holdsOwnSecret(&c)
+	d.locate(&c)
+	c.secret = c.secret || c.inSecret || d.holdsOwnSecret(&c)
 	c.damaged = d.damaged && c.Kind == Changed && c.Old.Field.Class == wire.Bytes
-	if c.secret {
-		c.masked, _ = d.paths(c.Kind, true)
-	}
 	c.dropKept()
 	d.stopped = !d.yield(&c)
 }
 
-// paths writes the way to the current place, for each message that has it. secret
-// is whether it enters a secret field, whose keys mask hides.
-func (d *differ) paths(kind Kind, mask bool) (at paths, secret bool) {
-	olds, news := make([]string, len(d.frames)), make([]string, len(d.frames))
-	secret = d.inSecret
-	for i, f := range d.frames {
-		secret = secret || d.isSecret(f.old.Field)
+// locate gives a change the way to the current place, in each message.
+func (d *differ) locate(c *Change) {
+	c.OldPlace, c.NewPlace = make(errs.Place, 0, 2*len(d.frames)), make(errs.Place, 0, 2*len(d.frames))
+	c.inSecret = d.inSecret
+	for _, f := range d.frames {
+		if !c.inSecret && d.isSecret(f.old.Field) {
+			c.inSecret, c.publicSteps = true, len(c.OldPlace)
+		}
 		var filter string
-		if f.filter != nil && (!mask || !secret) {
+		if f.filter != nil && !c.inSecret {
 			filter = f.filter()
 		}
-		olds[i] = cmp.Or(filter, show.MaskedStep(f.old, mask && secret))
-		news[i] = olds[i]
-		if filter == "" && f.new != f.old {
-			news[i] = f.new.String()
-			at.moved = strings.Join(news[:i+1], ".")
+		if filter != "" {
+			list, element := f.old.Field.Step(), errs.Key(filter)
+			c.OldPlace, c.NewPlace = append(c.OldPlace, list, element), append(c.NewPlace, list, element)
+			continue
+		}
+		c.OldPlace, c.NewPlace = f.old.AppendTo(c.OldPlace), f.new.AppendTo(c.NewPlace)
+		if f.new != f.old {
+			c.movedSteps = len(c.NewPlace)
 		}
 	}
-	if kind != Added {
-		at.old = cmp.Or(strings.Join(olds, "."), ".")
-	}
-	if kind != Removed {
-		at.new = cmp.Or(strings.Join(news, "."), ".")
-	}
-	return at, secret
 }
 
 // same reports whether two values have no change between them.

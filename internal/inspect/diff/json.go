@@ -30,12 +30,12 @@ type object struct {
 // being long or secret.
 func (c *Change) JSON(full bool, options encoding.WriteOptions) []byte {
 	const longest = 4096
-	at := c.shownPaths(full)
-	j := object{Kind: c.Kind.String(), OldPath: at.old, NewPath: at.new}
+	j := object{Kind: c.Kind.String()}
+	j.OldPath, j.NewPath = c.Paths(full)
 	switch {
 	case c.Kind == Reordered:
 		j.Moved = c.Tally.Differing
-	case !full && (c.secret || holdsSecret(&c.Old) || holdsSecret(&c.New)):
+	case !full && (c.secret || c.Old.HasSecret() || c.New.HasSecret()):
 		j.Redacted = true
 	case !full && c.Old.Shape != tree.Single:
 		j.OldSize, j.NewSize, j.FirstDifference = &c.Tally.Old, &c.Tally.New, &c.Tally.First

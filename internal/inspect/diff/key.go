@@ -107,7 +107,7 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 
 var plainPath = regexp.MustCompile(`^[A-Za-z]\w*(\.[A-Za-z]\w*)*$`)
 
-// filter names an element by its key, which holds in both messages and says
+// filter returns the condition that names an element by its key, which holds in both messages and says
 // more than an index. It returns "" if the key is not short, plain and public.
 func (l *lists) filter(key *path.Program, e element) string {
 	if key == nil || !plainPath.MatchString(key.String()) {
@@ -127,12 +127,12 @@ func (l *lists) filter(key *path.Program, e element) string {
 			if l.dialect.IsHex(f) {
 				literal = fmt.Appendf(nil, `"%x"`, v.Bytes())
 			}
-			text = l.field.Name + "[" + key.String() + " == " + string(literal) + "]"
+			text = key.String() + " == " + string(literal)
 		}
 		return false
 	})
 	// An enum's name could read as a field, and a field's as a word of the syntax.
-	if _, err := (path.Dialect{Hex: l.dialect.Hex}).Compile(l.field.Parent, text, nil); err != nil {
+	if _, err := (path.Dialect{Hex: l.dialect.Hex}).Compile(l.field.Parent, l.field.Name+"["+text+"]", nil); err != nil {
 		return ""
 	}
 	return text

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -127,6 +128,13 @@ func (m mark) or(other mark) mark {
 	}
 }
 
+func (m mark) keyText() string {
+	if m.key == nil {
+		return "."
+	}
+	return m.key.Spelling()
+}
+
 // marker makes marks. It remembers what each addition has made, which is how they
 // come to be shared.
 type marker map[addition]*marks
@@ -208,6 +216,7 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 					end.key, failed = r.compileKey(rule.path, v.Field, true, rule.key)
 				}
 			}
+			failed = cmp.Or(failed, root.checkKey(rule.path, way))
 			root = k.add(root, way)
 			return failed == nil
 		})
@@ -216,6 +225,17 @@ func (r *Rules) mark(v *tree.Value) (root *marks, err error) {
 		}
 	}
 	return root, nil
+}
+
+// checkKey fails if the way to a match of the path gives a list a key, and m has another for it.
+func (m *marks) checkKey(p *path.Program, way []stop) error {
+	for _, at := range way {
+		if old := m.here(); at.mark.keyed && old.keyed && at.mark.keyText() != old.keyText() {
+			return errs.PrependPath(errs.New(errs.ErrAmbiguous, "the list has another key already, and can have only one"), p.Place()...)
+		}
+		m = m.follow(at.next)
+	}
+	return nil
 }
 
 func appendWay(way []stop, steps []tree.Step) []stop {

@@ -20,8 +20,6 @@ type Rules struct {
 	rules     []rule
 	// records is what the rules say of a stream of such messages.
 	records mark
-	// keys has the key of each list, by their texts.
-	keys map[string]string
 }
 
 // Records is the path that names the records of a stream, as if they were a list.
@@ -38,7 +36,7 @@ type rule struct {
 // written in the dialect.
 func NewRules(t *wire.Table, dialect path.Dialect) *Rules {
 	dialect.AllowMissing, dialect.LooseEnums = true, true
-	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName, keys: map[string]string{}}
+	return &Rules{table: t, dialect: dialect, untyped: t.Name() == schemaless.TypeName}
 }
 
 // Tolerate makes floats the same if they are at most this far apart.
@@ -66,19 +64,12 @@ func (r *Rules) Mask(expr string) error {
 }
 
 // Key matches the elements of the lists at a path by the value at another.
-func (r *Rules) Key(list, key string) (err error) {
+func (r *Rules) Key(list, key string) error {
 	if key == "" {
-		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), list)
+		return errs.PrependPath(errs.New(errs.ErrPath, "the list's key is empty. Name a field of its elements"), errs.Name(list, nil))
 	}
-	if other, has := r.keys[list]; has && other != key {
-		return errs.PrependPath(errs.New(errs.ErrAmbiguous, "the list has the key %s already, and can have only one", other), list)
-	}
-	r.keys[list] = key
 	if list == Records {
-		if r.records.keyed = true; key != "." {
-			r.records.key, err = r.compile(r.table, key)
-		}
-		return err
+		return r.keyRecords(key)
 	}
 	if r.untyped {
 		return r.addUntyped(list, mark{keyed: true}, key)
@@ -87,6 +78,20 @@ func (r *Rules) Key(list, key string) (err error) {
 		_, err := r.compileKey(p, f, whole, key)
 		return err
 	})
+}
+
+func (r *Rules) keyRecords(key string) (err error) {
+	given := mark{keyed: true}
+	if key != "." {
+		if given.key, err = r.compile(r.table, key); err != nil {
+			return err
+		}
+	}
+	if r.records.keyed && r.records.keyText() != given.keyText() {
+		return errs.New(errs.ErrAmbiguous, "the records have a key already, and can have only one")
+	}
+	r.records = r.records.or(given)
+	return nil
 }
 
 // Unordered compares the lists at a path as multisets.
@@ -177,5 +182,5 @@ func (r *Rules) compileKey(list *path.Program, f *wire.Field, whole bool, key st
 }
 
 func refuse(p *path.Program, why string) error {
-	return errs.PrependPath(errs.New(errs.ErrPath, "%s", why), p.String())
+	return errs.PrependPath(errs.New(errs.ErrPath, "%s", why), p.Place()...)
 }

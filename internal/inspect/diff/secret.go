@@ -5,22 +5,6 @@ import (
 	"github.com/dynpb/dynpb/internal/wire"
 )
 
-// holdsSecret reports whether a secret field is set inside v.
-func holdsSecret(v *tree.Value) bool {
-	if v.Field == nil || !v.IsMessage() || !v.Table().CanHoldSecret() {
-		return false
-	}
-	for p := range v.Walk {
-		if p.Field.IsSecret() {
-			return true
-		}
-		if p.Field.Element().Class != wire.Message {
-			p.Skip()
-		}
-	}
-	return false
-}
-
 // ownType returns what a type is in the second message's own schema, or nil. The type that the
 // way to the current place leads to counts first, since a version may have given it another name.
 func (d *differ) ownType(of *wire.Table) *wire.Table {
@@ -76,7 +60,7 @@ func (d *differ) holdsOwnSecret(c *Change) bool {
 			return v.Field != nil
 		}
 		_, err := t.Check(v.Bytes(), wire.Top)
-		return err != nil || holdsSecret(new(tree.Root(t, v.Bytes(), wire.Top)))
+		return err != nil || new(tree.Root(t, v.Bytes(), wire.Top)).HasSecret()
 	}
 	return hides(&c.Old) || hides(&c.New)
 }

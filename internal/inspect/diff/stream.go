@@ -182,7 +182,7 @@ func (s *stream) match(r *Rules, depth wire.Depth) (order *Change, err error) {
 	case r.records.keyed:
 		if moved := l.byKey(nil, xs, ys); moved > 0 && !r.records.unordered {
 			tally := Tally{Old: s.a.read, New: s.b.read, Differing: moved}
-			order = &Change{Kind: Reordered, OldPath: Records, NewPath: Records, Tally: tally}
+			order = &Change{Kind: Reordered, Tally: tally}
 		}
 	case r.records.unordered:
 		l.inAnyOrder(xs, ys)

@@ -10,7 +10,6 @@ import (
 	"github.com/dynpb/dynpb/internal/encoding"
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/schemaless"
-	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/strs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
@@ -39,11 +38,11 @@ type largest struct {
 func (l *largest) wants(size int) bool { return int64(size) > l.floor }
 
 func (l *largest) keep(steps []tree.Step, size int, below, label string) {
-	at, secret := show.MaskedPath(l.from, steps)
+	at, secret := tree.PlaceOf(steps).Masked(l.from.Secret)
 	if secret {
 		label = ""
 	}
-	l.kept = append(l.kept, Part{Path: errs.JoinPath(at, below), Label: label, Bytes: int64(size), Count: 1})
+	l.kept = append(l.kept, Part{Path: errs.JoinPath(at.String(), below), Label: label, Bytes: int64(size), Count: 1})
 	if len(l.kept)/2 >= l.n {
 		l.trim()
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // maxProblems bounds a report, since noise makes a new kind of problem of each record.
@@ -29,7 +28,7 @@ type Problem struct {
 
 // kind is what the problems that are counted together have in common.
 type kind struct {
-	// format and subject are as in an errs.Error, and field is a path without its indexes and keys.
+	// format and subject are as in an errs.Error, and field is a path with [*] for its indexes and keys.
 	format, subject, field string
 	// foreign is an error from outside dynpb, which has none of those.
 	foreign error
@@ -88,7 +87,7 @@ func (r *Report) Add(later Report) {
 
 // Damaged adds an error in reading a record.
 func (r *Report) Damaged(e *input.Error) {
-	kind := kindOf(e.Err, strs.ReplaceSubscripts(e.Path, ""))
+	kind := kindOf(e.Err, errs.PlaceOf(e.Err).Starred().String())
 	r.add(Problem{Text: e.Err.Error(), Advice: e.Advice, First: e.Position, Count: 1, kind: kind})
 }
 

@@ -61,11 +61,15 @@ func Explained(err error) error {
 }
 
 // MissingRequired words the warning of required fields that are not set.
-func MissingRequired(paths []string) string {
+func MissingRequired(gaps []*dynamic.Error) string {
 	const few = 5
-	text := "required fields are missing: " + strings.Join(paths[:min(len(paths), few)], ", ")
-	if len(paths) > few {
-		text += fmt.Sprintf(" and %d more", len(paths)-few)
+	var paths []string
+	for _, gap := range gaps[:min(len(gaps), few)] {
+		paths = append(paths, gap.Path)
+	}
+	text := "required fields are missing: " + strings.Join(paths, ", ")
+	if len(gaps) > few {
+		text += fmt.Sprintf(" and %d more", len(gaps)-few)
 	}
 	return text
 }

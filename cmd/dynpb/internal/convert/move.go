@@ -24,6 +24,8 @@ type Target struct {
 type move struct {
 	types   feed.PerType[*dynamic.Type]
 	options []dynamic.Option
+	// renames is set if a name may mean another field in the new schema than in the old.
+	renames bool
 }
 
 // newMove returns nil if there is no target.
@@ -34,7 +36,7 @@ func newMove(r *feed.Reader, t Target) (m *move, err error) {
 		}
 		return nil, nil
 	}
-	m = new(move)
+	m = &move{renames: len(t.Renames) > 0}
 	for _, pair := range t.Renames {
 		old, name, ok := strings.Cut(pair, "=")
 		if !ok || old == "" {
@@ -81,5 +83,23 @@ func (w converter) putMoved(sink *feed.Sink, it feed.Item, options []dynamic.Opt
 	if err != nil {
 		return err
 	}
-	return w.Put(sink, output.Item{Message: moved, Options: options, From: it.Record, Salvaged: it.Salvaged})
+	err = w.Put(sink, output.Item{Message: moved, Options: options, From: it.Record, Salvaged: it.Salvaged})
+	if e, ok := errors.AsType[*dynamic.Error](err); ok && it.Message.Type().CanHoldSecret() {
+		if w.move.renames || !feed.IsPublicIn(it.Message, e.Path) {
+			hideValues(e)
+		}
+	}
+	return err
+}
+
+// hideValues takes the keys and the value out of an error of the new schema, which may not know that they are secret.
+func hideValues(e *dynamic.Error) {
+	cause, ok := errors.AsType[*errs.Error](e)
+	if !ok {
+		return
+	}
+	e.Path = cause.Place().MaskedFrom(0).String()
+	if cause.Is(dynamic.ErrValue) || cause.Is(dynamic.ErrUnresolved) {
+		cause.Text = "the output cannot hold this value. No more is said, since the old schema may have it as secret"
+	}
 }

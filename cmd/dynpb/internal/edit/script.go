@@ -3,7 +3,6 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -116,22 +115,13 @@ func (s *script) checkOtherType(rec *input.Record) error {
 
 // checkRequired refuses a message that lacks a required field where the old one did not.
 func (s *script) checkRequired(old, edited *dynamic.Message) error {
-	missing := edited.MissingRequired()
-	if s.AllowPartial || len(missing) == 0 {
+	if s.AllowPartial {
 		return nil
 	}
-	// Elements may have moved, so the gaps are counted by their field.
-	gaps := map[string]int{}
-	if !s.isNew {
-		for _, path := range old.MissingRequired() {
-			gaps[strs.ReplaceSubscripts(path, "")]++
-		}
+	if s.isNew {
+		old = nil
 	}
-	missing = slices.DeleteFunc(missing, func(path string) bool {
-		field := strs.ReplaceSubscripts(path, "")
-		gaps[field]--
-		return gaps[field] >= 0
-	})
+	missing := feed.NewGaps(old, edited)
 	if len(missing) == 0 {
 		return nil
 	}

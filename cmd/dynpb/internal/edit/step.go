@@ -172,22 +172,10 @@ func newPayloads(r *feed.Reader, typ *dynamic.Type, verb Verb, expr, opening str
 // payloadsOf returns the options under which a diff opens the bytes that a path does, and so masks the secrets in them.
 // Other edits may move those bytes out of the path's reach, so the same field is masked in every other element.
 func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspect.Option) {
-	holdsSecret := func(v dynamic.Value) bool { return v.Message().Type().CanHoldSecret() }
-	isAny := func(v dynamic.Value) bool { return v.Message().Type().String() == "google.protobuf.Any" }
 	for expr != "" && expr != "." {
 		holder, last := strs.CutLastStep(expr)
-		opened, _ := r.Compile(typ, expr)
-		opensMessage := opened != nil && strings.HasPrefix(last, "as(") && slices.ContainsFunc(opened.Defaults(), dynamic.Value.IsMessage)
-		closed, _ := r.Compile(typ, cmp.Or(holder, "."))
-		if opensMessage && (closed == nil || !isAny(closed.Prototype)) { // a diff opens an Any by itself
-			options = append(options, inspect.ReadAs(expr))
-			masked := holder
-			if closed == nil { // a field that no schema declares needs its type
-				masked = expr
-			}
-			if slices.ContainsFunc(opened.Defaults(), holdsSecret) {
-				options = append(options, inspect.MaskBytes(widened(r, typ, masked)))
-			}
+		if strings.HasPrefix(last, "as(") {
+			options = append(options, openingOptions(r, typ, holder, expr)...)
 		}
 		if holder == expr {
 			break
@@ -195,6 +183,24 @@ func payloadsOf(r *feed.Reader, typ *dynamic.Type, expr string) (options []inspe
 		expr = holder
 	}
 	return options
+}
+
+// openingOptions is payloadsOf for one step: that from the path holder to the path expr, which ends in as( ).
+func openingOptions(r *feed.Reader, typ *dynamic.Type, holder, expr string) []inspect.Option {
+	opened, _ := r.Compile(typ, expr)
+	if opened == nil || !slices.ContainsFunc(opened.Defaults(), dynamic.Value.IsMessage) {
+		return nil
+	}
+	closed, _ := r.Compile(typ, cmp.Or(holder, "."))
+	if closed == nil { // a field that no schema declares needs its type
+		holder = expr
+	} else if closed.Prototype.Message().Type().String() == "google.protobuf.Any" { // a diff opens an Any by itself
+		return nil
+	}
+	if !slices.ContainsFunc(opened.Defaults(), func(v dynamic.Value) bool { return v.Message().Type().CanHoldSecret() }) {
+		return []inspect.Option{inspect.ReadAs(expr)}
+	}
+	return []inspect.Option{inspect.ReadAs(expr), inspect.MaskBytes(widened(r, typ, holder))}
 }
 
 // widened returns a path without its conditions, so that it takes every element and entry on its way.

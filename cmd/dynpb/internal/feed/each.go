@@ -89,7 +89,7 @@ func (p *pass) work(rec *input.Record, readErr error, sink *Sink, visit func(Ite
 	}
 	it, err := p.admit(rec, readErr)
 	if it.Selected && !p.Incomplete {
-		if missing := it.Message.MissingRequired(); len(missing) > 0 {
+		if missing := gapsOf(it.Message); len(missing) > 0 {
 			sink.InOrder(func() { p.reader.Console.WarnOncef("%v: %s", rec, console.MissingRequired(missing)) })
 		}
 	}

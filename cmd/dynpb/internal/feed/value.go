@@ -2,8 +2,7 @@ package feed
 
 import (
 	"bytes"
-	"errors"
-	"strings"
+	"cmp"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -55,18 +54,8 @@ func HoldsSecret(v dynamic.Value) bool {
 	return err != nil || maskErr != nil || !bytes.Equal(plain, masked)
 }
 
-// HideKeys takes the keys out of the path of an error about v, if they may be those of a secret map.
-func HideKeys(err error, v dynamic.Value) error {
-	if e, ok := errors.AsType[*dynamic.Error](err); ok && strings.Contains(e.Path, `["`) && v.IsValid() && HoldsSecret(v) {
-		e.Path = strs.ReplaceSubscripts(e.Path, "[*]")
-	}
-	return err
-}
-
-// ShownPath returns the path of a match without the keys on the way to a secret, which may be secret too.
-func ShownPath(match dynamic.Match) string {
-	if match.Value.IsSecret() {
-		return strs.ReplaceSubscripts(match.Path(), "[*]")
-	}
-	return match.Path()
+// IsPublicIn reports whether m has the place that another schema calls path, and does not have it as secret.
+func IsPublicIn(m *dynamic.Message, path string) bool {
+	v, err := m.GetField(cmp.Or(path, "."))
+	return err == nil && !v.IsSecret()
 }

@@ -133,7 +133,7 @@ func (t *tablePrinter) computeRow(sink *feed.Sink, it feed.Item, row *table.Row)
 		for i, v := range cell.Values {
 			if values[i] = v.Result; v.Result == nil {
 				if values[i], err = t.jqValue(v.Field); err != nil {
-					return err
+					return inColumn(err, cell.Column)
 				}
 			}
 		}

@@ -78,7 +78,7 @@ func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *feed.Path) (matches 
 			return matches, err
 		}
 		if err := g.format(sink, it, match); err != nil {
-			return matches, feed.HideKeys(placed(err, match), match.Value)
+			return matches, placed(err, match)
 		}
 		matches++
 	}
@@ -93,7 +93,7 @@ func (g *getter) printAll(sink *feed.Sink, it feed.Item, p *feed.Path) (matches 
 // placed makes the path of an error about a match start at the record.
 func placed(err error, match dynamic.Match) error {
 	if inner, ok := err.(*dynamic.Error); ok { //nolint:errorlint // a wrapped one has been explained already
-		inner.Path = errs.JoinPath(feed.ShownPath(match), inner.Path)
+		inner.Path = errs.JoinPath(match.MaskedPath(), inner.Path)
 	}
 	return err
 }

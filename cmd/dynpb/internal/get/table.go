@@ -131,11 +131,24 @@ func (t *tablePrinter) printRows(sink *feed.Sink, it feed.Item, p *feed.Path) (r
 			err = placed(t.printRow(sink, m, it, row), row.Match)
 		}
 		if err != nil {
-			return rows, feed.HideKeys(err, row.Match.Value)
+			return rows, err
 		}
 		rows++
 	}
 	return rows, nil
+}
+
+// inColumn names the column in an error about one of its values. The error's path starts at that value and not at
+// the row, so it goes with the column.
+func inColumn(err error, column *table.Column) error {
+	where := "in --column " + column.String()
+	if e, ok := errors.AsType[*dynamic.Error](err); ok && e.Path != "" {
+		where, e.Path = where+", at "+e.Path, ""
+	}
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		e.Text += " (" + where + ")"
+	}
+	return err
 }
 
 func (t *tablePrinter) printRow(sink *feed.Sink, m *lineMaker, it feed.Item, row *table.Row) error {
@@ -158,11 +171,8 @@ func (t *tablePrinter) printRow(sink *feed.Sink, m *lineMaker, it feed.Item, row
 	}
 	for _, cell := range row.Cells {
 		text, err := t.cellText(cell)
-		if e, ok := errors.AsType[*errs.Error](err); ok {
-			e.Text += " (in --column " + cell.Column.String() + ")"
-		}
 		if err != nil {
-			return err
+			return inColumn(err, cell.Column)
 		}
 		t.warnOfBytes(sink, it, cell)
 		m.fields = append(m.fields, field{cell.Column.ID, text})

@@ -170,7 +170,7 @@ func (c *conversion) addField(object map[string]any, m *dynamic.Message, field p
 		}
 		if match.IsSet() {
 			object[key], err = c.value(match.Value)
-			return within(string(field.Name()), err)
+			return within(err, errs.Name(string(field.Name()), nil))
 		}
 	}
 	if value, ok := all.defaults[key]; ok {
@@ -183,10 +183,10 @@ func (c *conversion) value(v dynamic.Value) (_ any, err error) {
 	switch {
 	case v.IsList():
 		list := make([]any, 0, v.Len())
-		for index, element := range v.All() {
+		for _, element := range v.All() {
 			value, err := c.value(element)
 			if err != nil {
-				return nil, within("["+index.String()+"]", err)
+				return nil, within(err, errs.Index(len(list)))
 			}
 			list = append(list, value)
 		}
@@ -195,7 +195,7 @@ func (c *conversion) value(v dynamic.Value) (_ any, err error) {
 		entries := make(map[string]any, v.Len())
 		for key, value := range v.All() {
 			if entries[keyText(key)], err = c.value(value); err != nil {
-				return nil, within("["+key.String()+"]", err)
+				return nil, within(err, keyStep(key))
 			}
 		}
 		return entries, nil
@@ -260,7 +260,7 @@ func (c *conversion) message(m *dynamic.Message) (any, error) {
 		}
 		object, err := c.payload(payload)
 		if err != nil {
-			return nil, within(step, err)
+			return nil, within(err, errs.Name(step, nil))
 		}
 		object[typeKey] = url
 		c.mark(object, m)
@@ -354,7 +354,7 @@ func (c *conversion) object(m *dynamic.Message) (map[string]any, error) {
 	}
 	for field, v := range m.Fields() {
 		if object[keyOf(field, c.ProtoNames)], err = c.value(v); err != nil {
-			return nil, within(string(field.Name()), err)
+			return nil, within(err, errs.Name(string(field.Name()), nil))
 		}
 	}
 	return object, nil
@@ -381,10 +381,17 @@ func (c *conversion) noteUnknown(m *dynamic.Message) error {
 	return err
 }
 
-// within puts a step before the path of an error. It passes nil.
-func within(step string, err error) error {
+func keyStep(key dynamic.Value) errs.Step {
+	if key.IsSecret() {
+		return errs.Every()
+	}
+	return errs.Key(key.String())
+}
+
+// within puts steps before the place of an error. It passes nil.
+func within(err error, steps ...errs.Step) error {
 	if e, ok := errors.AsType[*dynamic.Error](err); ok {
-		e.Path = errs.JoinPath(step, e.Path)
+		e.Path, _, _, _ = errs.Whereabouts(errs.PrependPath(e.Err, steps...))
 	}
 	return err
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/form"
 	"github.com/dynpb/dynpb/dynamic"
 	"github.com/dynpb/dynpb/internal/errs"
-	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // Program is a compiled expression. It is safe for concurrent use.
@@ -157,7 +156,7 @@ func HideSecrets(err error, hasSecret func() bool) error {
 		return err
 	}
 	if e, ok := errors.AsType[*dynamic.Error](err); ok {
-		e.Path = strs.ReplaceSubscripts(e.Path, "[*]")
+		e.Path = errs.PlaceOf(e).Starred().String()
 	}
 	if !errors.Is(err, dynamic.ErrValue) {
 		return err

@@ -115,7 +115,7 @@ func (p *patcher) patchAny(old *dynamic.Message, url, step string, given, result
 		err = errNotA(`an object with only "@type" and "value"`, result)
 	}
 	if err != nil {
-		return nil, within(step, err)
+		return nil, within(err, errs.Name(step, nil))
 	}
 	return old.ToBuilder().SetField(step, patched).BuildPartial()
 }
@@ -137,7 +137,7 @@ func (p *patcher) wellKnown(typ *dynamic.Type, result any) (*dynamic.Message, er
 	if e, ok := errors.AsType[*dynamic.Error](err); ok {
 		// Nobody has seen that text, so a place in it would not help.
 		_, why := console.Cause(e)
-		return nil, within(e.Path, feed.ValueErrorf("%v", why))
+		return nil, within(feed.ValueErrorf("%v", why), errs.PlaceOf(e)...)
 	}
 	return message, err
 }
@@ -193,7 +193,7 @@ func (p *patcher) patchField(b *dynamic.Builder, old *dynamic.Message, field pro
 	}
 	value, err := p.patch(v, given, result)
 	if err != nil {
-		return within(string(field.Name()), err)
+		return within(err, errs.Name(string(field.Name()), nil))
 	}
 	return b.SetField(field, value).Err()
 }
@@ -278,7 +278,7 @@ func (p *patcher) list(old dynamic.Value, given, result any) ([]any, error) {
 			list[j], err = p.element(old, dynamic.Value{}, nil, element)
 		}
 		if err != nil {
-			return nil, within("["+strconv.Itoa(j)+"]", err)
+			return nil, within(err, errs.Index(j))
 		}
 	}
 	return list, nil
@@ -312,7 +312,7 @@ func (p *patcher) entries(old dynamic.Value, given, result any) (map[any]any, er
 			if _, isString := key.(string); isString {
 				text = strs.Quote(text)
 			}
-			return nil, within("["+text+"]", err)
+			return nil, within(err, errs.Key(text))
 		}
 	}
 	return entries, nil

@@ -113,7 +113,7 @@ func (d *du) add(f *feed.Feed, it feed.Item, part dynamic.Match, named bool) {
 		source.Record, d.streams = it.Number, true
 	}
 	for _, found := range inspect.Largest(message, d.Largest, d.floor) {
-		d.largest = append(d.largest, element{source.File, source.Record, errs.JoinPath(feed.ShownPath(part), found.Path), found.Label, found.Bytes})
+		d.largest = append(d.largest, element{source.File, source.Record, errs.JoinPath(part.MaskedPath(), found.Path), found.Label, found.Bytes})
 	}
 	if d.Largest > 0 && len(d.largest)/2 >= d.Largest {
 		d.trim()

@@ -136,7 +136,7 @@ func (s *showRun) pathOf(part dynamic.Match) string {
 	if s.full {
 		return console.Escape(part.Path())
 	}
-	return console.Escape(feed.ShownPath(part))
+	return console.Escape(part.MaskedPath())
 }
 
 // heading says which message follows, if there may be others.

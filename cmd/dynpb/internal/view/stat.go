@@ -23,7 +23,7 @@ type counts struct {
 }
 
 func (s *stat) add(change inspect.Change) {
-	path := strs.ReplaceSubscripts(cmp.Or(change.OldPath, change.NewPath), "[*]")
+	path := change.Field()
 	if s.byPath == nil {
 		s.byPath = map[string]*counts{}
 	}
