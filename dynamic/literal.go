@@ -8,8 +8,9 @@ import (
 // Literal returns a value for any write of a [Builder]: text that a person has typed, as
 // in a query parameter, a form or a cell of CSV. The field's type says how it is read.
 //
-//   - an integer is decimal or 0x hex, and must fit exactly; a fraction is rounded to a float's
-//     width; a bool is true or false; an enum is a name or a number
+//   - an integer is decimal, 0x hex or 0o octal, and must fit exactly. One such as 0644 is an error,
+//     since it could be decimal or octal
+//   - a fraction is rounded to a float's width; a bool is true or false; an enum is a name or a number
 //   - a string is the text as it stands, with any quotes, unless [Quotes] is given
 //   - bytes are an error, since text could be base64 or the bytes themselves. End the path
 //     with .as(base64) or .as(string), or name the field in [Hex]

@@ -249,7 +249,7 @@ func TestLiterals(t *testing.T) {
 		{"set", `order_id`, `"a\n"`, `order_id: "a\n"`},
 		{"set", `blob`, ``, ``},
 		{"set", `total`, `-inf`, `total: -inf`},
-		{"set", `sizes`, `[010, -0x10, +3]`, `sizes: [10, -16, 3]`},
+		{"set", `sizes`, `[0o644, -0x10, +3, 007, 089]`, `sizes: [420, -16, 3, 7, 89]`},
 		{"set", `items`, `[{sku: "a,]" state: STATE_PAID}, {"count": "2"}]`, `items { sku: "a,]" state: STATE_PAID } items { count: 2 }`},
 		{"set", `stock`, `{"b": 1, "a": 2}`, `stock { key: "a" value: 2 } stock { key: "b" value: 1 }`},
 		{"set", `placed`, `1970-01-01T01:00:01.5+01:00`, `placed { seconds: 1 nanos: 500000000 }`},
@@ -273,6 +273,7 @@ func TestLiterals(t *testing.T) {
 	}
 	for path, text := range map[string]string{
 		`order_id`: `"a"b`, `total`: `1e999`, `sizes`: `[1.5]`, `stock`: `3`, `buyer`: `{name: "x"`, `placed`: `today`, `floor`: `2147483648`,
+		`floor.value`: `0644`, `stock["a"]`: `-0010`,
 	} {
 		if err := typeNamed("Order").NewBuilder().SetField(path, coerce.Literal{Text: text, Quotes: true}).Err(); !errors.Is(err, dynamic.ErrValue) {
 			t.Errorf("%s=%s gives %v", path, text, err)

@@ -102,11 +102,13 @@ func (c *Converter) literal(f *wire.Field, depth wire.Depth, l Literal) (v tree.
 	return number(f, s, l)
 }
 
-var wholeNumber = regexp.MustCompile(`^[-+]?(\d+|0[xX][[:xdigit:]]+)$`)
+var wholeNumber = regexp.MustCompile(`^[-+]?(\d+|0[xX][[:xdigit:]]+|0[oO][0-7]+)$`)
 
 func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 	var err error
 	switch {
+	case strs.MayBeOctal(s):
+		return tree.Value{}, errs.New(errs.ErrValue, "%s could be decimal or octal. Leave out the leading zeros, or start an octal integer with 0o", s)
 	case f.Class == wire.Float:
 		width := 64
 		if f.Is32() {
@@ -121,9 +123,8 @@ func number(f *wire.Field, s string, l Literal) (tree.Value, error) {
 			return float(f, x, l)
 		}
 	case wholeNumber.MatchString(s):
-		// A leading zero does not mean octal.
 		base := 10
-		if strings.ContainsAny(s, "xX") {
+		if strings.ContainsAny(s, "xXoO") {
 			base = 0
 		}
 		if n, err := strconv.ParseInt(s, base, 64); err == nil {

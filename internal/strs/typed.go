@@ -57,3 +57,14 @@ func CutLastStep(path string) (holder, step string) {
 		step = after
 	}
 }
+
+// MayBeOctal reports whether text is an integer such as 0644, which has one value in decimal and another in octal.
+// Text format and YAML 1.1 read it as octal, and YAML 1.2 as decimal. 007 and 089 leave no such doubt.
+func MayBeOctal(text string) bool {
+	digits, padded := strings.CutPrefix(strings.TrimLeft(text, "+-"), "0")
+	if !padded {
+		return false
+	}
+	digits = strings.TrimLeft(strings.ReplaceAll(digits, "_", ""), "0")
+	return len(digits) > 1 && strings.Trim(digits, "01234567") == ""
+}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dynpb/dynpb/internal/errs"
+	"github.com/dynpb/dynpb/internal/strs"
 )
 
 // This file gives each scalar its JSON, by the type of its field. It takes the spellings that
@@ -37,7 +38,7 @@ func (c *converter) scalar(n *goyaml.Node, s slot) string {
 	case isNull(n) && s.message != nil && known != "Value":
 		return "{}"
 	case s.field == nil || s.message != nil:
-		return untyped(n)
+		return c.untyped(n)
 	case isBytes:
 		return quote(strings.Join(strings.Fields(n.Value), ""))
 	case s.field.Kind() == protoreflect.StringKind:
@@ -45,15 +46,29 @@ func (c *converter) scalar(n *goyaml.Node, s slot) string {
 	case isNull(n):
 		return "null"
 	}
+	c.checkBase(n, octalAdvice)
 	if text, ok := typed(n.Value, s.field.Kind()); ok {
 		return text
 	}
 	return quote(n.Value)
 }
 
+const octalAdvice = "Leave out the leading zeros, or start an octal number with 0o."
+
+// checkBase refuses a number whose value depends on the version of YAML, unless the message does not read it.
+func (c *converter) checkBase(n *goyaml.Node, advice string) {
+	if strs.MayBeOctal(n.Value) && !c.inUnknown {
+		err := errs.New(errs.ErrMalformed, "a number with a leading zero is octal in YAML 1.1 and decimal in YAML 1.2")
+		err.Advice = advice
+		c.fail(n, err)
+	}
+}
+
 // keyText returns the name that a map's key has in JSON.
-func keyText(text string, key protoreflect.FieldDescriptor) string {
+func (c *converter) keyText(n *goyaml.Node, key protoreflect.FieldDescriptor) string {
+	text := nameOf(n)
 	if key.Kind() != protoreflect.StringKind {
+		c.checkBase(n, octalAdvice)
 		if plain, ok := typed(text, key.Kind()); ok {
 			return plain
 		}
@@ -62,7 +77,7 @@ func keyText(text string, key protoreflect.FieldDescriptor) string {
 }
 
 // untyped returns a value of a Struct, where the way that it is written has to say what it is.
-func untyped(n *goyaml.Node) string {
+func (c *converter) untyped(n *goyaml.Node) string {
 	switch n.ShortTag() {
 	case "!!null":
 		return "null"
@@ -71,6 +86,7 @@ func untyped(n *goyaml.Node) string {
 			return text
 		}
 	case "!!int", "!!float":
+		c.checkBase(n, "Write it in decimal with no leading zero, or put it in quotes if it is text.")
 		if text, ok := decimal(n.Value); ok {
 			return text
 		}

@@ -26,7 +26,9 @@ type converter struct {
 	places  []place
 	nesting int
 	usage   *usage
-	err     error
+	// inUnknown is set inside the value of a name that the type lacks.
+	inUnknown bool
+	err       error
 }
 
 // A slot is what the schema expects in some place. The zero slot takes anything.
@@ -147,21 +149,21 @@ func (c *converter) mapping(n *goyaml.Node, s slot) {
 	}
 	c.token(n, "{")
 	for key, value := range c.members(n) {
-		name, inner, u := nameOf(key), slot{}, c.usage
+		name, inner, u, wasInUnknown := nameOf(key), slot{}, c.usage, c.inUnknown
 		switch {
 		case s.isMap():
-			name, inner = keyText(name, s.field.MapKey()), elementOf(s.field.MapValue())
+			name, inner = c.keyText(key, s.field.MapKey()), elementOf(s.field.MapValue())
 		case payload && name == "value" && s.wellKnown() != "":
 			inner = s
 		case s.message != nil && s.wellKnown() == "":
 			name, inner = c.field(s.message, name)
 			if inner.field == nil && !strings.HasPrefix(name, "@") {
-				c.usage = nil // the message does not show the value of an unknown name
+				c.usage, c.inUnknown = nil, true // the message does not show the value of an unknown name
 			}
 		}
 		c.token(key, quote(name)+":")
 		c.value(value, inner)
-		c.out, c.usage = append(c.out, ','), u
+		c.out, c.usage, c.inUnknown = append(c.out, ','), u, wasInUnknown
 	}
 	c.out = append(bytes.TrimSuffix(c.out, []byte(",")), '}')
 }

@@ -41,7 +41,7 @@ func decode(src string) (*dynamic.Message, error) {
 var likeBuf = map[string]string{
 	"name: no\ntags: [007, 1.10, true, 0x1F, 2025-01-01, ~]":   `{"name":"no","tags":["007","1.10","true","0x1F","2025-01-01","~"]}`,
 	"serial: -9223372036854775807\nsize: 18446744073709551615": `{"serial":"-9223372036854775807","size":"18446744073709551615"}`,
-	"serial: 010\nsize: 0x1F\nlimit: '1e3'":                    `{"serial":"10","size":"31","limit":1000}`,
+	"serial: 089\nsize: 0x1F\nlimit: '1e3'":                    `{"serial":"89","size":"31","limit":1000}`,
 	"serial: 1.5Ki\nsize: 2M\nload: +.5":                       `{"serial":"1536","size":"2000000","load":0.5}`,
 	"load: -Infinity\nlive: false\nseal: !!binary aGk=":        `{"load":"-Infinity","live":false,"seal":"aGk="}`,
 	"lb_policy: 1\nbays: {0x10: 5, -1: off}":                   `{"lbPolicy":"POLICY_RANDOM","bays":{"-1":"off","16":"5"}}`,
@@ -161,6 +161,9 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 		"name: é\nhosts:\n- {name: é, prot: 1}":  `line 3, column 13, at hosts[0]: pool.Host has no field "prot". Did you mean "port"?`,
 		"main:\n  port: eighty":                  `line 2, column 9, at main.port: expected a value of type int32, not "eighty"`,
 		"main:\n  port: 1.5":                     "line 2, column 9",
+		"main: {port: 0644}":                     "line 1, column 14: a number with a leading zero is octal in YAML 1.1",
+		"extra: {a: [1, -010]}":                  "line 1, column 16: a number with a leading zero",
+		"bays: {010: a}":                         "line 1, column 8: a number with a leading zero",
 		"size: 1.0001k":                          "line 1, column 7",
 		"name: a\nname: b":                       "line 2, column 1: the field name is given twice",
 		"timeout: 5":                             "line 1, column 10, at timeout: expected a google.protobuf.Duration",
