@@ -87,7 +87,7 @@ func (e *editor) visit(it feed.Item, sink *feed.Sink) error {
 		}
 		sink.InOrder(func() { e.tally.add(met) })
 		switch {
-		case edited == nil && (e.isDocument() || it.InArray()):
+		case edited == nil && (f.IsDocument() || it.InArray()):
 			return fmt.Errorf("%v: %w, and only a record of a stream can be removed\n  dynpb convert --where chooses records", it.Record, errRemoved)
 		case e.DryRun:
 			return e.listChanges(sink, it, edited)
@@ -105,14 +105,6 @@ func (e *editor) visit(it feed.Item, sink *feed.Sink) error {
 	discards := it.Selected && e.reader.DiscardUnknown
 	untouched := !changed && !discards && !e.writer.Rewrites()
 	return e.writer.Put(sink, output.Item{Message: message, Options: e.options, From: it.Record, Untouched: untouched, Salvaged: it.Salvaged})
-}
-
-// isDocument reports whether the input is one message, and no stream that happens to have one record. JSON or YAML with
-// one value counts as a stream only on standard input, or if its name or a flag says so.
-func (e *editor) isDocument() bool {
-	f := e.feed
-	saysStream := f.Path == "" || form.EndingOf(f.Path).Lines || e.reader.Input.Framing.Given
-	return f.HoldsOne() || f.Single && !saysStream
 }
 
 // listChanges prints what diff would for a record and its edited message, which is nil if it is removed.

@@ -29,6 +29,13 @@ type Feed struct {
 	otherType func(*input.Record) string
 }
 
+// IsDocument reports whether the input is one message, and no stream that happens to have one record. JSON or YAML with
+// one value counts as a stream only on standard input, or if its name or a flag says so.
+func (f *Feed) IsDocument() bool {
+	saysStream := f.Path == "" || form.EndingOf(f.Path).Lines || f.reader.Input.Framing.Given
+	return f.HoldsOne() || f.Single && !saysStream
+}
+
 // Item is a record and, if it holds one of the feed's type, its message.
 type Item struct {
 	*input.Record

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/dynpb/dynpb/cmd/dynpb/internal/console"
@@ -119,10 +120,15 @@ func (c *differ) options(typ *dynamic.Type) ([]inspect.Option, error) {
 
 // compare aligns the records of two feeds, of which one may be nil.
 func (c *differ) compare(feeds [2]*feed.Feed) error {
+	hasRecords := slices.ContainsFunc(feeds[:], func(f *feed.Feed) bool { return f != nil && !f.IsDocument() })
 	for _, key := range c.Keys {
-		if _, _, ofList := strs.CutPath(key, "="); !ofList && !c.streams {
+		if _, _, ofList := strs.CutPath(key, "="); ofList {
+			continue
+		}
+		if !hasRecords {
 			return console.Usagef("--key %s: give a list and a field of its elements, as in --key graph.node=name", key)
 		}
+		c.streams = true // also if each has only one record
 	}
 	options, readErr := c.options(nil)
 	records := func(f *feed.Feed) iter.Seq2[int, *dynamic.Message] {
