@@ -1,7 +1,10 @@
 package dynamic
 
 import (
+	"errors"
+
 	"github.com/dynpb/dynpb/internal/convert"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/option"
 	"github.com/dynpb/dynpb/internal/tree"
 )
@@ -48,8 +51,11 @@ func (t *Type) convert(m *Message, options []Option) (*Message, error) {
 	data, err := c.Convert(v.Bytes(), v.Depth, convert.Options{
 		DiscardUnknown: s.Has(option.DiscardUnknown), AllowRounding: s.Has(option.AllowRounding), AllowUnresolved: s.Has(option.AllowUnresolved),
 	})
+	if errors.Is(err, ErrValue) || errors.Is(err, ErrUnknownField) { // the converter words these for a secret itself
+		return nil, errs.Masked(err)
+	}
 	if err != nil {
-		return nil, err
+		return nil, concealed(v, err)
 	}
 	converted := messageOf(tree.Root(t.table(), data, v.Depth))
 	if !s.Has(option.AllowPartial) {

@@ -42,7 +42,7 @@ func (t *Type) Decode(format Format, data []byte, options ...Option) (*Message, 
 	if err != nil && s.Has(option.Salvage) && !errors.Is(err, ErrRequired) {
 		m = salvaged(t.table(), data, s)
 	}
-	return m, failed("Decode", wire.Conceal(err))
+	return m, failed("Decode", err)
 }
 
 // salvaged returns what comes before the damage in data. It is not checked again,
@@ -107,7 +107,7 @@ func decodeDocument(op string, t *wire.Table, read documentReader, src []byte, s
 		m.history().Origins = &layout.Origins{Document: result.Document}
 	}
 	for i, err := range result.Errors {
-		result.Errors[i] = failed(op, wire.Conceal(err))
+		result.Errors[i] = failed(op, err)
 	}
 	if len(result.Errors) > 0 && !s.Has(option.AllErrors) {
 		return nil, result.Errors[0]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/strs"
+	"github.com/dynpb/dynpb/internal/wire"
 )
 
 // The kinds of [Error], for [errors.Is].
@@ -123,9 +124,9 @@ func failed(op string, err error) error {
 	return errorOf(op, err)
 }
 
-// errorOf returns an error of the machinery, or of a writer, with its place.
+// errorOf returns an error of the machinery, or of a writer, with its place and without the secrets there.
 func errorOf(op string, err error) *Error {
-	out := &Error{Op: op, Err: err}
+	out := &Error{Op: op, Err: wire.Conceal(err)}
 	out.Path, out.Offset, out.Line, out.Column = errs.Whereabouts(err)
 	return out
 }

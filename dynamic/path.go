@@ -114,7 +114,7 @@ func (f *Filter) Match(m *Message) (bool, error) {
 		return false, failed("Match", err)
 	}
 	ok, err := p.Holds(v)
-	return ok, failed("Match", err)
+	return ok, failed("Match", concealed(v, err))
 }
 
 // String returns the condition as it was written.

@@ -1,6 +1,7 @@
 package dynamic_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/dynpb/dynpb/dynamic"
+	"github.com/dynpb/dynpb/dynamic/inspect"
 	"github.com/dynpb/dynpb/registry"
 	"github.com/dynpb/dynpb/schema"
 )
@@ -169,6 +171,28 @@ func TestPathsHideTheKeysOfASecretMap(t *testing.T) {
 	for _, err := range []error{missing, misfit, unmatched, searched, inside, b.SetField(`safes["north"].boxes["sesame"].size`, "x").Err()} {
 		if err == nil || !strings.Contains(err.Error(), "boxes[*]") || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAnAnyThatCannotBeOpenedGivesNoSecretAway(t *testing.T) {
+	loader := &schema.Loader{Sources: map[string]string{"bank.proto": `syntax = "proto3"; import "google/protobuf/any.proto";
+		message Bank { Safe safe = 1 [debug_redact = true]; }
+		message Safe { map<string, google.protobuf.Any> boxes = 1; int32 size = 2; }`}, Paths: []string{"bank.proto"}}
+	typ := must(must(registry.New(context.Background(), loader)).Type("Bank"))
+	bank := must(typ.Decode(dynamic.Text, []byte(`safe { boxes { key: "sesame" value { type_url: "x/sesame.Type" value: "\010\001" } } }`)))
+
+	for _, m := range []*dynamic.Message{bank, must(dynamic.Get[*dynamic.Message](bank, "safe"))} {
+		var walked error
+		for place := range inspect.Walk(m) {
+			walked = cmp.Or(walked, place.Err())
+		}
+		_, matched := must(m.Type().Filter("..size == 1")).Match(m)
+		_, compared := inspect.Diff(m, m.Type().Default(), inspect.Ignore("..size"))
+		for _, err := range []error{walked, matched, compared} {
+			if !errors.Is(err, dynamic.ErrUnresolved) || !strings.Contains(err.Error(), "boxes[*]") || strings.Contains(err.Error(), "sesame") {
+				t.Errorf("in %v: got %v", m.Type(), err)
+			}
 		}
 	}
 }

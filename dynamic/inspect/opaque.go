@@ -30,8 +30,9 @@ func valueOf(v *tree.Value) dynamic.Value {
 	return dynamic.Value(opaque.ValueOf(v.Pack()))
 }
 
+// failed returns an error of the machinery with its place, and without the secrets there.
 func failed(op string, err error) *dynamic.Error {
-	out := &dynamic.Error{Op: op, Err: err}
+	out := &dynamic.Error{Op: op, Err: wire.Conceal(err)}
 	out.Path, out.Offset, out.Line, out.Column = errs.Whereabouts(err)
 	return out
 }

@@ -72,7 +72,10 @@ func (p *Place) Err() error {
 	if p.isZero() || p.at.Unopened() == nil {
 		return nil
 	}
-	err := failed("Walk", p.at.Unopened())
-	err.Path = errs.JoinPath(p.Path(), err.Path)
-	return err
+	_, _, err := p.at.Table().Unpack(p.at.Data, p.at.Depth) // anew, since the place would keep what is added here
+	err = errs.PrependPath(err, tree.PlaceOf(p.at.Steps)...)
+	if p.at.From.Secret {
+		err = p.at.Field.Conceal(err, p.at.From)
+	}
+	return failed("Walk", err)
 }

@@ -217,6 +217,14 @@ func (c *Column) start(row *Row) (dynamic.Value, error) {
 	return valueOf(row.message), nil
 }
 
+// startPath returns the path of start, for an error.
+func (c *Column) startPath(row *Row) string {
+	if c.syntax.FromRecord {
+		return ""
+	}
+	return row.above(c.syntax.Up).MaskedPath()
+}
+
 // addMatches adds the values that a part of the column's path has in the message start.
 func (c *Column) addMatches(row *Row, start dynamic.Value, part pathPart) error {
 	p, err := c.pathIn(typeOf(start), part)

@@ -109,7 +109,9 @@ func (c *Column) spreadMap(row *Row, entries dynamic.Value, isOnly bool, first i
 		case ofKey == nil:
 		case readsEntry && typeOf(value) != nil:
 			start := len(row.values)
-			err = c.addMatches(row, value, entryPath)
+			if err = c.addMatches(row, value, entryPath); err != nil {
+				return cmp.Or(ofKey.read(row), err) // whose error has the way to the entry too
+			}
 			row.Cells = append(row.Cells, Cell{ofKey, row.values[start:]})
 		case isOnly || !slices.ContainsFunc(row.Cells[first:], func(cell Cell) bool { return cell.Column == ofKey }):
 			err = ofKey.read(row)

@@ -140,7 +140,7 @@ func (t *Table) fill(row *Row) (err error) {
 		}
 		if e, ok := err.(*dynamic.Error); ok { //nolint:errorlint // one that Compile has wrapped is not about the row
 			placed := *e
-			placed.Path = errs.JoinPath(row.Match.MaskedPath(), e.Path)
+			placed.Path = errs.JoinPath(c.startPath(row), e.Path)
 			return &placed
 		} else if err != nil {
 			return err

@@ -43,6 +43,8 @@ type Error struct {
 	Cut bool
 	// LacksType reports that the schema has no message type of a name, for no known reason.
 	LacksType bool
+	// IsMasked promises that Text quotes no secret, so that it need not be reworded in a secret field.
+	IsMasked bool
 
 	way          *way
 	Offset       int // -1 if there is none
@@ -101,6 +103,14 @@ func (e *Error) Is(target error) bool {
 func LacksType(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e != nil && e.LacksType
+}
+
+// Masked sets IsMasked, and returns err.
+func Masked(err error) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		e.IsMasked = true
+	}
+	return err
 }
 
 // Place returns where in its message the error lies.

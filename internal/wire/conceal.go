@@ -52,6 +52,8 @@ func conceal(e *errs.Error, why string, f *Field) {
 	inner := f.Element().Message
 	var cause string
 	switch {
+	case e.IsMasked:
+		return
 	case e.Offset >= 0 && e.Line == 0: // it is about the framing of binary input
 		return
 	case (e.Is(errs.ErrName) || e.Is(errs.ErrUnknownField)) && inner != nil && inner.WellKnown == Ordinary: // it is about a field's name

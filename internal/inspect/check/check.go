@@ -33,10 +33,11 @@ type checker struct {
 	stopped bool
 }
 
+// report takes an error that quotes no secret.
 func (c *checker) report(steps []tree.Step, err error) {
 	if !c.stopped {
 		at, _ := tree.PlaceOf(steps).Masked(c.from.Secret)
-		c.stopped = !c.yield(errs.PrependPath(err, at...))
+		c.stopped = !c.yield(errs.PrependPath(errs.Masked(err), at...))
 	}
 }
 

@@ -24,13 +24,13 @@ func (r *Rules) Compare(a, b *tree.Value, own *wire.Table, yield func(*Change) b
 	if err == nil {
 		y.marks, err = r.mark(b)
 	}
+	d.inSecret = a.Depth.Secret || b.Depth.Secret
 	if err != nil {
-		return err
+		return d.conceal(err)
 	}
 	d.digests = map[identity]uint64{}
-	d.inSecret = a.Depth.Secret || b.Depth.Secret
 	d.value(r.table.Self, x, y, wire.Depth{Level: a.Depth.Level, Limit: max(a.Depth.Limit, b.Depth.Limit), Secret: d.inSecret})
-	return d.err
+	return d.conceal(d.err)
 }
 
 type differ struct {

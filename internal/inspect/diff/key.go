@@ -8,6 +8,7 @@ import (
 	"github.com/dynpb/dynpb/internal/align"
 	"github.com/dynpb/dynpb/internal/encoding"
 	textformat "github.com/dynpb/dynpb/internal/encoding/text"
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/inspect/show"
 	"github.com/dynpb/dynpb/internal/path"
 	"github.com/dynpb/dynpb/internal/tree"
@@ -37,7 +38,7 @@ func (l *lists) byKey(key *path.Program, xs, ys []element) (moved int) {
 	}
 	byKey := make(map[string]*holders, len(ys))
 	for j, y := range ys {
-		text := l.keyOf(key, y)
+		text := l.keyOf(key, y, true)
 		if byKey[text] == nil {
 			byKey[text] = new(holders)
 		}
@@ -50,7 +51,7 @@ func (l *lists) byKey(key *path.Program, xs, ys []element) (moved int) {
 		paired = make([]bool, len(ys))
 	)
 	for i, x := range xs {
-		h := byKey[l.keyOf(key, x)]
+		h := byKey[l.keyOf(key, x, false)]
 		if h == nil {
 			continue
 		}
@@ -81,8 +82,8 @@ func (l *lists) byKey(key *path.Program, xs, ys []element) (moved int) {
 	return moved
 }
 
-// keyOf returns a text that is the same exactly for elements with equal keys.
-func (l *lists) keyOf(key *path.Program, e element) string {
+// keyOf returns a text that is the same exactly for elements with equal keys. isNew says that e is of the second message.
+func (l *lists) keyOf(key *path.Program, e element, isNew bool) string {
 	if l.stream != nil {
 		key = l.stream.rules[e.list.field].records.key
 	}
@@ -100,9 +101,25 @@ func (l *lists) keyOf(key *path.Program, e element) string {
 	if v := e.side().value(e.list.field, l.depth); key == nil {
 		add(v)
 	} else if err := key.Values(&v, func(match tree.Packed, _ path.Location) bool { return add(match.Value()) }); err != nil && l.err == nil {
-		l.err, l.stopped = err, true
+		l.err, l.stopped = errs.PrependPath(err, l.placeOf(e, isNew)...), true
 	}
 	return string(text)
+}
+
+// placeOf returns the way to an element in its own message. A record of a stream is that message.
+func (l *lists) placeOf(e element, isNew bool) errs.Place {
+	if l.stream != nil {
+		return nil
+	}
+	var steps []tree.Step
+	for _, f := range l.frames {
+		if isNew {
+			steps = append(steps, f.new)
+		} else {
+			steps = append(steps, f.old)
+		}
+	}
+	return tree.PlaceOf(append(steps, tree.ElementStep(l.field, int(e.index))))
 }
 
 var plainPath = regexp.MustCompile(`^[A-Za-z]\w*(\.[A-Za-z]\w*)*$`)

@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"slices"
+
+	"github.com/dynpb/dynpb/internal/errs"
 	"github.com/dynpb/dynpb/internal/tree"
 	"github.com/dynpb/dynpb/internal/wire"
 )
@@ -40,6 +43,15 @@ func (d *differ) isSecret(f *wire.Field) bool {
 	}
 	t := d.ownType(f.Parent) // a field that stands for a payload has none
 	return t != nil && t.Field(f.Number) != nil && t.Field(f.Number).IsSecret()
+}
+
+// conceal keeps out of an error what is secret in either load. It passes nil.
+func (d *differ) conceal(err error) error {
+	isOwnSecret := func(step errs.Step) bool {
+		f, ok := step.Field.(*wire.Field)
+		return ok && !f.IsSecret() && d.isSecret(f)
+	}
+	return d.table.Self.Conceal(err, wire.Depth{Secret: d.inSecret || slices.ContainsFunc(errs.PlaceOf(err), isOwnSecret)})
 }
 
 // holdsOwnSecret reports whether the second message's own schema, if that is another, has a

@@ -155,7 +155,7 @@ func (s *stream) elements(w *window) ([]element, error) {
 		}
 		marks, err := r.mark(record.Value)
 		if err != nil {
-			return nil, err
+			return nil, record.Value.Field.Conceal(err, record.Value.Depth)
 		}
 		columns[i] = column{field: r.table.Self, side: sideOf(record.Value, marks), isRecord: true}
 		all[i] = element{list: &columns[i], index: int32(i)}
@@ -189,7 +189,7 @@ func (s *stream) match(r *Rules, depth wire.Depth) (order *Change, err error) {
 	default:
 		l.align(xs, ys)
 	}
-	return order, l.err
+	return order, l.field.Conceal(l.err, depth)
 }
 
 func (s *stream) unpaired(xs, ys []element) {
