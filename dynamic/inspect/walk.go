@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/dynpb/dynpb/dynamic"
@@ -72,7 +73,10 @@ func (p *Place) Err() error {
 	if p.isZero() || p.at.Unopened() == nil {
 		return nil
 	}
-	_, _, err := p.at.Table().Unpack(p.at.Data, p.at.Depth) // anew, since the place would keep what is added here
+	err := p.at.Unopened()
+	if e, ok := errors.AsType[*errs.Error](err); ok {
+		err = new(*e) // the place keeps e for the next call
+	}
 	err = errs.PrependPath(err, tree.PlaceOf(p.at.Steps)...)
 	if p.at.From.Secret {
 		err = p.at.Field.Conceal(err, p.at.From)
