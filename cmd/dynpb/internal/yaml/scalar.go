@@ -38,7 +38,7 @@ func (c *converter) scalar(n *goyaml.Node, s slot) string {
 	case isNull(n) && s.message != nil && known != "Value":
 		return "{}"
 	case s.field == nil || s.message != nil:
-		return c.untyped(n)
+		return c.untyped(n, s)
 	case isBytes:
 		return quote(strings.Join(strings.Fields(n.Value), ""))
 	case s.field.Kind() == protoreflect.StringKind:
@@ -55,9 +55,9 @@ func (c *converter) scalar(n *goyaml.Node, s slot) string {
 
 const octalAdvice = "Leave out the leading zeros, or start an octal number with 0o."
 
-// checkBase refuses a number whose value depends on the version of YAML, unless the message does not read it.
+// checkBase refuses a number whose value depends on the version of YAML.
 func (c *converter) checkBase(n *goyaml.Node, advice string) {
-	if strs.MayBeOctal(n.Value) && !c.inUnknown {
+	if strs.MayBeOctal(n.Value) {
 		err := errs.New(errs.ErrMalformed, "a number with a leading zero is octal in YAML 1.1 and decimal in YAML 1.2")
 		err.Advice = advice
 		c.fail(n, err)
@@ -77,7 +77,7 @@ func (c *converter) keyText(n *goyaml.Node, key protoreflect.FieldDescriptor) st
 }
 
 // untyped returns a value of a Struct, where the way that it is written has to say what it is.
-func (c *converter) untyped(n *goyaml.Node) string {
+func (c *converter) untyped(n *goyaml.Node, s slot) string {
 	switch n.ShortTag() {
 	case "!!null":
 		return "null"
@@ -86,7 +86,9 @@ func (c *converter) untyped(n *goyaml.Node) string {
 			return text
 		}
 	case "!!int", "!!float":
-		c.checkBase(n, "Write it in decimal with no leading zero, or put it in quotes if it is text.")
+		if s.takesJSON() { // in any other slot, the message does not read the number
+			c.checkBase(n, "Write it in decimal with no leading zero, or put it in quotes if it is text.")
+		}
 		if text, ok := decimal(n.Value); ok {
 			return text
 		}

@@ -26,9 +26,7 @@ type converter struct {
 	places  []place
 	nesting int
 	usage   *usage
-	// inUnknown is set inside the value of a name that the type lacks.
-	inUnknown bool
-	err       error
+	err     error
 }
 
 // A slot is what the schema expects in some place. The zero slot takes anything.
@@ -37,6 +35,8 @@ type slot struct {
 	field   protoreflect.FieldDescriptor
 	whole   bool
 	message protoreflect.MessageDescriptor
+	// inStruct is set, in place of the others, inside a Struct, a ListValue or a Value.
+	inStruct bool
 }
 
 func elementOf(f protoreflect.FieldDescriptor) slot { return slot{field: f, message: f.Message()} }
@@ -56,6 +56,12 @@ func (s slot) wellKnown() protoreflect.Name {
 }
 
 const wrapper = "a wrapper"
+
+// takesJSON reports whether the message reads the slot as plain JSON.
+func (s slot) takesJSON() bool {
+	known := s.wellKnown()
+	return s.inStruct || known == "Struct" || known == "ListValue" || known == "Value"
+}
 
 func (d *Document) convert(typ *dynamic.Type, u *usage) (text []byte, places []place, err error) {
 	if d.root == nil {
@@ -123,7 +129,7 @@ func (c *converter) value(n *goyaml.Node, s slot) {
 			c.mapping(n, s)
 		}
 	case goyaml.SequenceNode:
-		var element slot
+		element := slot{inStruct: s.takesJSON()}
 		if s.isList() {
 			element = elementOf(s.field)
 		}
@@ -148,8 +154,9 @@ func (c *converter) mapping(n *goyaml.Node, s slot) {
 		s = c.payloadOf(n)
 	}
 	c.token(n, "{")
+	inStruct := s.takesJSON()
 	for key, value := range c.members(n) {
-		name, inner, u, wasInUnknown := nameOf(key), slot{}, c.usage, c.inUnknown
+		name, inner, u := nameOf(key), slot{inStruct: inStruct}, c.usage
 		switch {
 		case s.isMap():
 			name, inner = c.keyText(key, s.field.MapKey()), elementOf(s.field.MapValue())
@@ -158,12 +165,12 @@ func (c *converter) mapping(n *goyaml.Node, s slot) {
 		case s.message != nil && s.wellKnown() == "":
 			name, inner = c.field(s.message, name)
 			if inner.field == nil && !strings.HasPrefix(name, "@") {
-				c.usage, c.inUnknown = nil, true // the message does not show the value of an unknown name
+				c.usage = nil // the message does not show the value of an unknown name
 			}
 		}
 		c.token(key, quote(name)+":")
 		c.value(value, inner)
-		c.out, c.usage, c.inUnknown = append(c.out, ','), u, wasInUnknown
+		c.out, c.usage = append(c.out, ','), u
 	}
 	c.out = append(bytes.TrimSuffix(c.out, []byte(",")), '}')
 }

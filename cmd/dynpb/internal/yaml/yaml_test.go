@@ -164,6 +164,7 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 		"main: {port: 0644}":                     "line 1, column 14: a number with a leading zero is octal in YAML 1.1",
 		"extra: {a: [1, -010]}":                  "line 1, column 16: a number with a leading zero",
 		"bays: {010: a}":                         "line 1, column 8: a number with a leading zero",
+		"timeout: {seconds: 010}":                "line 1, column 10",
 		"size: 1.0001k":                          "line 1, column 7",
 		"name: a\nname: b":                       "line 2, column 1: the field name is given twice",
 		"timeout: 5":                             "line 1, column 10, at timeout: expected a google.protobuf.Duration",
